@@ -1,0 +1,76 @@
+"""Find a running Ray without importing it, which takes a second."""
+
+import logging
+import os
+import socket
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from islands.errors import ClusterError
+
+HOW_TO_START = "Start one with `ray start --head`, or name one with --address or RAY_ADDRESS."
+
+logger = logging.getLogger(__name__)
+
+
+def already_connected() -> bool:
+    return "ray" in sys.modules and sys.modules["ray"].is_initialized()
+
+
+def choose_ray(address: str | None) -> str | None:
+    """The Ray for a search that could also run in process, or None for in process."""
+    if address == "none":
+        return None
+    if already_connected():
+        return address or "auto"
+    if address or os.environ.get("RAY_ADDRESS"):
+        return resolve(address)
+    try:
+        return resolve("auto") if _address_file().exists() else None
+    except ClusterError as error:
+        logger.warning("%s", error)
+        return None
+
+
+def resolve(address: str | None) -> str:
+    """`local`, or an address that answers. Ray itself waits minutes on a dead one."""
+    if address in (None, "auto"):
+        address = os.environ.get("RAY_ADDRESS") or "auto"
+    if address == "local":
+        return address
+    if address == "none" or (address == "auto" and not _address_file().exists()):
+        raise ClusterError(f"Jobs need a running Ray. {HOW_TO_START}")
+    if address == "auto":
+        address = _address_file().read_text().strip()
+        if not _answers(address):
+            raise ClusterError(
+                f"No Ray answers at {address}: the address file {_address_file()} is stale. "
+                "Delete it, or run `ray start --head` again."
+            )
+    elif not _answers(address):
+        raise ClusterError(f"No Ray answers at {address}. {HOW_TO_START}")
+    return address
+
+
+def _answers(address: str) -> bool:
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not (host and port) or parts.scheme not in ("", "ray"):
+        raise ClusterError(
+            f"{address!r} is not a Ray address. Use HOST:PORT, ray://HOST:PORT, local or none."
+        )
+    try:
+        socket.create_connection((host, port), timeout=3).close()
+    except OSError:
+        return False
+    return True
+
+
+def _address_file() -> Path:
+    """Where `ray start` leaves its address."""
+    fallback = os.environ.get("TMPDIR", "/tmp") if sys.platform == "linux" else "/tmp"
+    return Path(os.environ.get("RAY_TMPDIR", fallback), "ray", "ray_current_cluster")

@@ -1,0 +1,131 @@
+"""This process's one connection to Ray, shared by all its clients."""
+
+import logging
+import os
+import secrets
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import ray
+from ray._private import ray_constants
+from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+from ray.exceptions import AuthenticationError
+from ray.job_config import JobConfig
+
+from islands.cluster.addresses import resolve
+from islands.cluster.quiet import quiet_environment
+from islands.config import usable_cpus
+from islands.errors import ClusterError
+
+NAMESPACE = "bn-islands"
+
+
+class _Connection:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._address: str | None = None
+        self._undo = ExitStack()  # stays empty if the user connected: then Ray is theirs to close
+
+    @contextmanager
+    def use(self, address: str | None) -> Iterator[None]:
+        with self._lock:
+            if not ray.is_initialized():
+                self._undo.close()
+                self._open(resolve(address))
+            elif address not in (
+                None,
+                "auto",
+                self._address,
+                ray.get_runtime_context().gcs_address,
+            ):
+                raise ClusterError(
+                    f"This process is already connected to a Ray, so it cannot use {address!r}. "
+                    "Leave the address unset, or close the other connection."
+                )
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._address = None
+                    self._undo.close()
+
+    def _open(self, address: str) -> None:
+        with ExitStack() as undo:
+            if address == "local":
+                _start_private_ray(undo)
+            else:
+                undo.callback(ray.shutdown)
+                _init(address)
+            self._address, self._undo = address, undo.pop_all()
+
+
+connected = _Connection().use
+
+
+def _start_private_ray(undo: ExitStack) -> None:
+    # Not under TMPDIR, which can be too long for Ray's socket paths.
+    scratch = Path(undo.enter_context(tempfile.TemporaryDirectory("", "isl", "/tmp", True)))
+    environment = quiet_environment(scratch)
+    undo.enter_context(_ray_constant("ENABLE_RAY_CLUSTER", False))
+    tokens = AuthenticationTokenLoader.instance()
+    tokens.reset_cache()
+    undo.callback(tokens.reset_cache)
+    undo.enter_context(_environment({"RAY_AUTH_TOKEN": secrets.token_hex(32)}))
+    undo.callback(ray.shutdown)
+    with _environment(environment):
+        _init("local", include_dashboard=False, num_cpus=usable_cpus())
+
+
+def _init(address: str, **options: Any) -> None:
+    try:
+        # Otherwise, under `uv run`, Ray uploads the working folder and builds a new environment.
+        with _ray_constant("RAY_ENABLE_UV_RUN_RUNTIME_ENV", False):
+            ray.init(
+                address,
+                namespace=NAMESPACE,
+                # Keeps the working folder off the workers' path: a scoring.py would shadow ours.
+                job_config=JobConfig(_client_job=True),
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+                **options,
+            )
+    except AuthenticationError:
+        raise ClusterError(
+            f"The Ray at {address} needs its token, and ours is missing or wrong. Copy the head's "
+            "~/.ray/auth_token here, or set RAY_AUTH_TOKEN."
+        ) from None
+    except (ConnectionError, RuntimeError) as error:
+        raise ClusterError(
+            f"Cannot join the Ray at {address}: {' '.join(str(error).split())}"
+        ) from None
+
+
+@contextmanager
+def _ray_constant(name: str, value: object) -> Iterator[None]:
+    """Ray reads these from the environment when imported, which the user may have done already."""
+    before = getattr(ray_constants, name)
+    setattr(ray_constants, name, value)
+    try:
+        yield
+    finally:
+        setattr(ray_constants, name, before)
+
+
+@contextmanager
+def _environment(values: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.pop(name) for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            os.environ.pop(name, None)
+        os.environ.update(before)

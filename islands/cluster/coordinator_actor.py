@@ -1,0 +1,95 @@
+"""A job on Ray: one named actor that runs the search on a thread, and answers polls beside it."""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import ray
+
+from islands.cluster import store
+from islands.errors import IslandsError, SaveError
+from islands.progress import Progress
+
+if TYPE_CHECKING:
+    from islands.evolution.search import Search
+
+_RETRY_SECONDS = 2
+
+logger = logging.getLogger(__name__)
+
+
+class CoordinatorActor:
+    """Takes only the job's id. All else is in the store, so Ray can restart it with no client."""
+
+    def __init__(self, job_id: str) -> None:
+        self._job_id = job_id
+        self._folder = store.locate(job_id)
+        self._status = store.read_status(job_id)
+        if ray.get_runtime_context().was_current_actor_reconstructed and not self._status.done:
+            self._status = replace(
+                self._status, state="pending", restarts=self._status.restarts + 1
+            )
+            with suppress(SaveError):  # the next checkpoint reports a full disk
+                store.write_status(self._folder, self._status)
+        self._search: Search | None = None
+        self._stop_reason: str | None = None
+        myself = ray.get_runtime_context().current_actor
+        threading.Thread(target=self._run, args=[myself], daemon=True).start()
+
+    def progress(self) -> Progress:
+        if self._search is None or self._status.done:
+            return self._status
+        progress = self._search.progress()
+        return replace(progress, restarts=progress.restarts + self._status.restarts)
+
+    def result_files(self) -> dict[str, bytes] | None:
+        result = self._search.result() if self._search else None
+        return result.to_files() if result else None
+
+    def stop(self, reason: str) -> None:
+        self._stop_reason = reason
+        if self._search:
+            self._search.stop(reason)
+
+    def _run(self, myself: "ray.actor.ActorHandle[CoordinatorActor]") -> None:
+        if not self._status.done:
+            self._keep(self._search_to_the_end())
+        ray.kill(myself)
+
+    def _search_to_the_end(self) -> Progress:
+        # Here rather than at the top, so that polls are answered while numba loads.
+        from islands.cluster.ray_host import RayHost
+        from islands.evolution.hosts import ThreadHost
+
+        try:
+            run = self._folder.load_run()
+            host = RayHost(self._job_id) if run.settings.islands > 1 else ThreadHost()
+            self._search = self._folder.search(run, host, "ray")
+            if self._stop_reason:
+                self._search.stop(self._stop_reason)
+            self._search.run()
+        except Exception as error:
+            logger.exception("Job %s failed", self._job_id)
+            reason = str(error) if isinstance(error, IslandsError) else f"{error!r}"
+            if self._search:
+                self._search.stop_reason = "failed"
+            return replace(self.progress(), state="failed", seconds_left=None, message=reason)
+        return self.progress().ended(self._search.stop_reason)
+
+    def _keep(self, end: Progress) -> None:
+        """Store the outcome. On a full disk, serve it from memory until there is room."""
+        files = self.result_files() or {}
+        while True:
+            try:
+                for name, content in files.items():
+                    self._folder.top.write(name, content)
+                store.write_status(self._folder, end)
+            except SaveError as error:
+                self._status = replace(end, message=f"{error} The result is held in memory.")
+                time.sleep(_RETRY_SECONDS)
+            else:
+                self._status = end
+                return

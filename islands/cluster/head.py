@@ -1,0 +1,42 @@
+"""Calls to the head node, where the job store is and coordinators run."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import ray
+from ray.exceptions import RayTaskError
+
+import islands
+from islands.errors import ClusterError, IslandsError
+
+ON_HEAD: dict[str, Any] = {"num_cpus": 0, "resources": {"node:__internal_head__": 0.001}}
+T = TypeVar("T")
+
+
+def on_head(function: Callable[..., T], *arguments: object) -> T:
+    """Call a function where the store is, and raise its errors as our own."""
+    try:
+        return ray.get(_call.options(**ON_HEAD).remote(function, *arguments))
+    except RayTaskError as error:
+        if isinstance(error.cause, IslandsError):
+            raise error.cause from None
+        raise
+
+
+@ray.remote
+def _call(function: Callable[..., T], *arguments: object) -> T:
+    return function(*arguments)
+
+
+def check_version() -> None:
+    def version_there() -> str:  # nested, so that Ray sends its code and not just its name
+        try:
+            return f"bn-islands {__import__('islands').__version__}"
+        except ImportError:
+            return "no bn-islands"
+
+    there = ray.get(ray.remote(version_there).options(**ON_HEAD).remote())
+    if there != (here := f"bn-islands {islands.__version__}"):
+        raise ClusterError(
+            f"The cluster has {there}, and this is {here}. Install the same on both."
+        )

@@ -1,0 +1,44 @@
+"""An island as a Ray actor. It imports little, because a job may start hundreds."""
+
+from typing import Any
+
+import ray
+
+import islands
+from islands.evolution.messages import Bulletin, Individual, Outbox
+from islands.evolution.methods import compile_kernels, new_island
+from islands.evolution.problem import Problem, Workspace, new_stop_flag
+
+
+class IslandActor:
+    """Never restarted by Ray, which would silently start it from nothing: the host replaces it."""
+
+    def __init__(self) -> None:
+        self._stop = new_stop_flag()
+
+    def whereabouts(self) -> tuple[str, str]:
+        """The node's address, and the version of the product there."""
+        return ray.util.get_node_ip_address(), islands.__version__
+
+    def warm_up(self, method: str) -> None:
+        compile_kernels(method, lambda _message: None)
+
+    def settle(
+        self,
+        problem: Problem,
+        index: int,
+        state: dict[str, Any] | None,
+        replay: list[tuple["ray.ObjectRef[Bulletin]", list[Individual]]],
+    ) -> None:
+        self._island = new_island(Workspace(problem, 1, self._stop), index, state)
+        for bulletin, migrants in replay:
+            self._island.step(ray.get(bulletin), migrants)
+
+    def step(self, bulletin: Bulletin, migrants: list[Individual]) -> Outbox:
+        return self._island.step(bulletin, migrants)
+
+    def state(self) -> dict[str, Any]:
+        return self._island.state()
+
+    def interrupt(self) -> None:
+        self._stop[0] = True

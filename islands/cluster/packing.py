@@ -1,0 +1,71 @@
+"""The binary format of checkpoints and stored tables. It holds data only, never code.
+
+A file is a MessagePack map: `format_version`, `size`, `sha256`, and `content`, which is
+Zstandard-compressed MessagePack in which extension type 1 is an array in NumPy's .npy format.
+"""
+
+import hashlib
+import io
+from typing import Any
+
+import msgpack
+import numpy as np
+import pyarrow as pa
+
+from islands.errors import InputError
+from islands.storage import check_version
+
+FORMAT_VERSION = 1
+_ARRAY = 1
+
+
+class DamagedError(InputError):
+    """The bytes are not those that were written."""
+
+
+def pack(value: Any) -> bytes:
+    plain = msgpack.packb(value, default=_pack_array)
+    content = pa.Codec("zstd", 1).compress(plain, asbytes=True)
+    checksum = _checksum(content, len(plain))
+    return msgpack.packb(
+        {
+            "format_version": FORMAT_VERSION,
+            "size": len(plain),
+            "sha256": checksum,
+            "content": content,
+        }
+    )
+
+
+def unpack(packed: bytes, name: str) -> Any:
+    try:
+        envelope = msgpack.unpackb(packed)
+        version, size, content = (
+            int(envelope["format_version"]),
+            envelope["size"],
+            envelope["content"],
+        )
+        intact = envelope["sha256"] == _checksum(content, size)
+    except (ValueError, KeyError, TypeError):
+        intact = False
+    if not intact:
+        raise DamagedError(f"{name} is damaged.")
+    check_version(version, name, FORMAT_VERSION)
+    plain = pa.Codec("zstd").decompress(content, size, asbytes=True)
+    return msgpack.unpackb(plain, ext_hook=_unpack_array)
+
+
+def _checksum(content: bytes, size: int) -> str:
+    digest = hashlib.sha256(content)
+    digest.update(str(size).encode())
+    return digest.hexdigest()
+
+
+def _pack_array(array: Any) -> msgpack.ExtType:
+    buffer = io.BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    return msgpack.ExtType(_ARRAY, buffer.getvalue())
+
+
+def _unpack_array(_code: int, content: bytes) -> Any:
+    return np.load(io.BytesIO(content), allow_pickle=False)

@@ -1,0 +1,27 @@
+"""The stopping rule from population statistics that the chapter's section 6 asks for."""
+
+from bisect import bisect_right
+
+
+class Convergence:
+    """Converged: over the last `patience` generations, or the last half of the run if that is
+    longer, neither the best score nor the islands' mean score has passed its high-water mark by
+    more than the tolerance.
+    """
+
+    def __init__(self) -> None:
+        self.marks: list[tuple[int, float, float]] = []  # generation, best, mean; when they rose
+
+    def note(self, generation: int, best: float, mean: float) -> None:
+        if not self.marks:
+            self.marks.append((generation, best, mean))
+        elif best > self.marks[-1][1] or mean > self.marks[-1][2]:
+            self.marks.append((generation, best, max(mean, self.marks[-1][2])))
+
+    def reached(self, generation: int, patience: int, tolerance: float) -> bool:
+        since = generation - max(patience, generation // 2)
+        place = bisect_right(self.marks, since, key=lambda mark: mark[0])
+        if place == 0:
+            return False
+        (_, best_then, mean_then), (_, best, mean) = self.marks[place - 1], self.marks[-1]
+        return max(best - best_then, mean - mean_then) <= tolerance

@@ -1,0 +1,114 @@
+"""Routes migrants, holds the shared optima list and the best so far, and decides when to stop."""
+
+import time
+from dataclasses import astuple
+from typing import Any
+
+from islands.config import IslandSettings
+from islands.evolution.convergence import Convergence
+from islands.evolution.messages import NO_SCORE, Bulletin, Find, Individual, Outbox
+from islands.evolution.migration import route
+from islands.evolution.optima import OptimaList, list_capacity, listing, restore_optima
+from islands.progress import IslandProgress
+from islands.result import HistoryRow
+
+
+class Coordinator:
+    def __init__(self, settings: IslandSettings, variables: int, unit: float) -> None:
+        self.settings, self.unit = settings, unit
+        self._tolerance = settings.tolerance * variables * unit
+        self.epoch = 0
+        self.generation = 0
+        self.best: Find | None = None
+        self.optima = OptimaList(list_capacity(settings))
+        self.history: list[HistoryRow] = []
+        self.islands: list[IslandProgress] = []
+        self._convergence = Convergence()
+        self.seconds = 0.0  # into the search, when the last outboxes came
+
+    def first_inboxes(self) -> tuple[Bulletin, list[list[Individual]]]:
+        """For the current epoch, which after a restore the islands have already begun."""
+        return self._bulletin(), [[] for _ in range(self.settings.islands)]
+
+    def next_inboxes(self, outboxes: list[Outbox]) -> tuple[Bulletin, list[list[Individual]]]:
+        migrants = route([outbox.emigrants for outbox in outboxes], self.settings, self.epoch)
+        self.epoch += 1
+        listed = listing([optimum for outbox in outboxes for optimum in outbox.optima])
+        return self._bulletin()._replace(listed=listed), migrants
+
+    def absorb(self, outboxes: list[Outbox], seconds: float) -> None:
+        """Take in what the islands report, `seconds` into the search. A repeat is harmless."""
+        self.generation = min(outbox.generation for outbox in outboxes)
+        finds = [outbox.best for outbox in outboxes if outbox.best]
+        self.best = max([*finds, self.best] if self.best else finds, key=lambda find: find.merit)
+        self.optima.add([optimum for outbox in outboxes for optimum in outbox.optima])
+        self._extend_history(outboxes, seconds)
+        self.islands = [
+            IslandProgress(
+                outbox.best.score / self.unit if outbox.best else self.islands[island].best_score,
+                outbox.diversity,
+            )
+            for island, outbox in enumerate(outboxes)
+        ]
+        if self._epoch_complete:
+            mean = sum(outbox.mean_score for outbox in outboxes) / len(outboxes)
+            self._convergence.note(self.generation, self.best.score, mean)
+
+    def stop_reason(self) -> str | None:
+        """The rule that is met, of those that do not read a clock."""
+        settings = self.settings
+        if self._epoch_complete:
+            if settings.optima and len(self.optima) >= settings.optima:
+                return "optima"
+            if settings.patience and self._convergence.reached(
+                self.generation, settings.patience, self._tolerance
+            ):
+                return "convergence"
+        if settings.generations and self.generation >= settings.generations:
+            return "generations"
+        return None
+
+    def state(self) -> dict[str, Any]:
+        """Taken between `absorb` and `next_inboxes`, so no message is under way."""
+        return {
+            "epoch": self.epoch,
+            "generation": self.generation,
+            "seconds": self.seconds,
+            "best": self.best,
+            "optima": self.optima.ranked(),
+            "history": list(self.history),
+            "islands": [astuple(island) for island in self.islands],
+            "marks": list(self._convergence.marks),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.epoch, self.generation = state["epoch"], state["generation"]
+        self.seconds, self.best = state["seconds"], Find(*state["best"])
+        self.optima.add(restore_optima(state["optima"]))
+        self.history = [HistoryRow(*row) for row in state["history"]]
+        self.islands = [IslandProgress(*island) for island in state["islands"]]
+        self._convergence.marks = list(state["marks"])
+
+    @property
+    def _epoch_end(self) -> int:
+        return (self.epoch + 1) * self.settings.migration_interval
+
+    @property
+    def _epoch_complete(self) -> bool:
+        return self.generation == self._epoch_end
+
+    def _bulletin(self) -> Bulletin:
+        until = min(self._epoch_end, self.settings.generations or self._epoch_end)
+        return Bulletin(self.epoch, until, self.best.score if self.best else NO_SCORE)
+
+    def _extend_history(self, outboxes: list[Outbox], seconds: float) -> None:
+        began = time.time() - seconds
+        events = [(*event, i) for i, outbox in enumerate(outboxes) for event in outbox.improvements]
+        for moment, generation, score, island in sorted(events):
+            last = self.history[-1] if self.history else None
+            if last is None or score / self.unit > last.best_score:
+                # Another host's clock may be off, but the event was within this epoch.
+                moment = min(max(moment - began, self.seconds), seconds)
+                generation = max(generation, last.generation if last else 0)
+                self.history.append(HistoryRow(generation, moment, score / self.unit, island))
+        self.seconds = seconds

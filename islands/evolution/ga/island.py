@@ -1,0 +1,105 @@
+"""One population of the chapter's GA."""
+
+from typing import Any
+
+import numpy as np
+
+from islands.config import GaSettings
+from islands.evolution.chance import seeded_permutation
+from islands.evolution.ga.generations import (
+    evolve,
+    new_parameters,
+    new_population,
+    plant_trees,
+    reassess,
+)
+from islands.evolution.ga.mutation import new_mutator
+from islands.evolution.island import Island
+from islands.evolution.messages import NO_SCORE, Bulletin, Individual
+from islands.evolution.problem import Workspace
+from islands.graphs.dag import new_walk
+from scoring.jit import Array
+
+
+class GaIsland(Island):
+    settings: GaSettings
+
+    def __init__(self, workspace: Workspace, index: int) -> None:
+        super().__init__(workspace, index)
+        settings, (rules, _, start) = self.settings, self.constraints
+        rate = 1 / len(start) if settings.mutation_rate is None else settings.mutation_rate
+        self.parameters = new_parameters(settings, rate)
+        self.slots = new_population(start, settings.population, rate)
+        self.mutator = new_mutator(
+            rules,
+            workspace.information,
+            new_walk(len(start)),
+            settings.population,
+            settings.adaptive_mutation,
+        )
+
+    @property
+    def planted(self) -> bool:
+        return self.slots.course["best_score"] != NO_SCORE
+
+    def population(self) -> tuple[Array, Array]:
+        members = self.slots.members[: None if self.planted else 0]
+        return self.slots.dags[members], self.slots.scores[members]
+
+    def _arrays(self) -> dict[str, Any]:
+        mutator = {"zeta": self.mutator.zeta, "tally": self.mutator.tally}
+        return super()._arrays() | mutator | {"slots": self.slots}
+
+    def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
+        for slot, migrant in zip(self.slots.members[::-1], migrants, strict=False):
+            self.slots.dags[slot], self.slots.scores[slot] = migrant
+        if self.planted:
+            reassess(self.slots, self.listed)
+
+    def _evolve(self, bulletin: Bulletin) -> None:
+        tree, stop, course = self.workspace.tree(), self.workspace.stop, self.slots.course
+        if tree is None or stop[0]:
+            return
+        if not self.planted:
+            self._plant(tree)
+        while True:
+            if course["best_score"] > self.best.score:
+                self._consider(self.slots.best, int(course["best_generation"]))
+            if course["stalled"] >= self.parameters["stall_limit"]:
+                self._list_fittest()
+            if self.generation >= bulletin.until or stop[0]:
+                return
+            # The kernel pauses at a record, so that the history has its moment.
+            record = max(self.best.score, bulletin.best_score)
+            evolve(
+                self.slots,
+                self.mutator,
+                self.scorer,
+                self.stream,
+                self.parameters,
+                self.listed,
+                stop,
+                bulletin.until,
+                record,
+            )
+            self.generation = int(course["generation"])
+
+    def _plant(self, tree: Array) -> None:
+        """The islands between them use every root once before any twice (footnote 2)."""
+        size, dags = self.settings.population, self.slots.dags
+        order = seeded_permutation(len(tree), self.settings.seed)
+        roots = order.take(np.arange(size) + self.index * size, mode="wrap")
+        dags[:size] = self.constraints.required
+        plant_trees(dags, tree, roots, self.constraints.rules, self.mutator.walk)
+        if self.settings.start:
+            dags[0] = self.constraints.start
+        for slot in range(size):
+            self.slots.scores[slot] = self.scored(dags[slot]).scores
+        reassess(self.slots, self.listed)
+
+    def _list_fittest(self) -> None:
+        slot = self.slots.members[0]
+        if self.slots.fitness[slot] != NO_SCORE:
+            self._list_optimum(Individual(self.slots.dags[slot], self.slots.scores[slot]))
+            reassess(self.slots, self.listed)
+        self.slots.course["stalled"] = 0

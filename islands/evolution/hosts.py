@@ -1,0 +1,73 @@
+"""Where islands live. The host here is this process; `islands.cluster` has one on Ray."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Protocol
+
+from islands.config import IslandSettings, usable_cpus
+from islands.evolution.island import Island
+from islands.evolution.messages import Bulletin, Individual, Outbox
+from islands.evolution.methods import compile_kernels, new_island
+from islands.evolution.problem import Problem, Workspace, new_stop_flag
+
+State = dict[str, Any]
+
+
+class Host(Protocol):
+    restarts: int  # islands brought back from the dead
+
+    def start(self, settings: IslandSettings, notify: Callable[[str], None]) -> bool:
+        """Get ready, before the clock runs. False if interrupted first."""
+
+    def settle(self, problem: Problem, states: list[State] | None) -> None:
+        """Create the islands, new or from a checkpoint."""
+
+    def step(self, bulletin: Bulletin, migrants: list[list[Individual]]) -> list[Outbox]:
+        """Step every island, and return the outboxes in island order."""
+
+    def states(self) -> list[State]: ...
+
+    def interrupt(self) -> None:
+        """Make this step and all later ones return early. Any thread may call it."""
+
+    def close(self) -> None: ...
+
+
+class ThreadHost:
+    """Kernels release the GIL, so islands on threads use every core."""
+
+    restarts = 0
+
+    def __init__(self) -> None:
+        self.islands: list[Island] = []
+        self._threads = ThreadPoolExecutor(usable_cpus(), "island")
+        self._stop = new_stop_flag()
+
+    def start(self, settings: IslandSettings, notify: Callable[[str], None]) -> bool:
+        compile_kernels(settings.method, notify)
+        return True
+
+    def settle(self, problem: Problem, states: list[State] | None) -> None:
+        count = problem.settings.islands
+        workspace = Workspace(problem, count, self._stop)
+        self.islands = [
+            new_island(workspace, i, states[i] if states else None) for i in range(count)
+        ]
+
+    def step(self, bulletin: Bulletin, migrants: list[list[Individual]]) -> list[Outbox]:
+        steps = [
+            self._threads.submit(island.step, bulletin, arrivals)
+            for island, arrivals in zip(self.islands, migrants, strict=True)
+        ]
+        return [step.result() for step in steps]
+
+    def states(self) -> list[State]:
+        return [island.state() for island in self.islands]
+
+    def interrupt(self) -> None:
+        self._stop[0] = True
+
+    def close(self) -> None:
+        self.interrupt()
+        self._threads.shutdown(cancel_futures=True)
+        self.islands = []

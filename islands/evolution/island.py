@@ -1,0 +1,147 @@
+"""What every island does, whatever its method: take an inbox, evolve, and fill an outbox."""
+
+import time
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from islands.evolution.chance import island_stream
+from islands.evolution.messages import (
+    NO_SCORE,
+    Bulletin,
+    Find,
+    Improvement,
+    Individual,
+    Optimum,
+    Outbox,
+)
+from islands.evolution.optima import (
+    list_capacity,
+    listing,
+    merge_listings,
+    restore_optima,
+    signature_of,
+)
+from islands.evolution.problem import Workspace
+from islands.evolution.snapshots import copy_in, copy_out
+from islands.graphs.cpdag import class_key
+from islands.graphs.dag import arcs_of, parents_of
+from scoring.families import Scorer, family_score
+from scoring.jit import Array, kernel
+
+
+class Island(ABC):
+    def __init__(self, workspace: Workspace, index: int) -> None:
+        self.workspace, self.index = workspace, index
+        self.settings, self.constraints = workspace.problem[:2]
+        self.scorer = workspace.new_scorer()
+        self.stream = island_stream(self.settings.seed, index)
+        self.epoch = -1
+        self.generation = 0
+        self.listed = np.empty((0, 2), np.int64)
+        self.best = Find(np.empty((0, 2), np.uint16), NO_SCORE, 0, index)
+        self._best_before_epoch = NO_SCORE
+        self._improvements: list[Improvement] = []
+        self._optima: list[Optimum] = []
+
+    def step(self, bulletin: Bulletin, migrants: list[Individual]) -> Outbox:
+        """Run an epoch, or as much of it as the stop flag allows.
+
+        Asked for the same epoch again, the island carries on with it and reports all of it, so
+        that neither a retried call nor an interruption changes the search.
+        """
+        if bulletin.epoch == self.epoch + 1:
+            self.epoch += 1
+            self._best_before_epoch, self._improvements, self._optima = self.best.score, [], []
+            if self.epoch == 0:
+                self._consider(self.scored(self.constraints.start))
+            self._note_listed(bulletin.listed)
+            self._receive(bulletin, migrants)
+        elif bulletin.epoch != self.epoch:
+            raise RuntimeError(
+                f"Island {self.index} is in epoch {self.epoch}, not {bulletin.epoch}"
+            )
+        self._evolve(bulletin)
+        return self._outbox()
+
+    def state(self) -> dict[str, Any]:
+        """A copy of all that steers the island, as plain data."""
+        return {
+            "epoch": self.epoch,
+            "generation": self.generation,
+            "listed": self.listed,
+            "best": self.best,
+            "best_before_epoch": self._best_before_epoch,
+            "optima": list(self._optima),
+            "arrays": copy_out(self._arrays()),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.epoch, self.generation = state["epoch"], state["generation"]
+        self.listed, self.best = np.array(state["listed"]), Find(*state["best"])
+        self._best_before_epoch = state["best_before_epoch"]
+        self._optima = restore_optima(state["optima"])
+        copy_in(state["arrays"], self._arrays())
+
+    def rehearse(self) -> None:
+        """Call every kernel once, on an island that is then thrown away."""
+        self.step(Bulletin(epoch=0, until=1), [])
+        self._list_optimum(self.scored(self.constraints.start))
+
+    def scored(self, dag: Array) -> Individual:
+        individual = Individual(dag.copy(), np.empty(len(dag), np.int64))
+        _score_genes(self.scorer, individual.dag, individual.scores)
+        return individual
+
+    @abstractmethod
+    def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
+        """Take in the migrants. `self.listed` already has the new optima."""
+
+    @abstractmethod
+    def _evolve(self, bulletin: Bulletin) -> None:
+        """Advance `self.generation` to `bulletin.until`, unless stopped."""
+
+    @abstractmethod
+    def population(self) -> tuple[Array, Array]:
+        """Copies of the DAGs and of their genes' scores, fittest first."""
+
+    def _arrays(self) -> dict[str, Any]:
+        """The state that kernels update in place: arrays, records, and named tuples of them."""
+        return {"stream": self.stream}
+
+    def _consider(self, individual: Individual, generation: int | None = None) -> None:
+        """Keep it if it is the island's best so far."""
+        if (score := individual.score) > self.best.score:
+            generation = self.generation if generation is None else generation
+            self.best = Find(arcs_of(individual.dag), score, generation, self.index)
+            self._improvements.append(Improvement(time.time(), generation, score))
+
+    def _list_optimum(self, individual: Individual) -> None:
+        dag = individual.dag
+        find = Find(arcs_of(dag), individual.score, self.generation, self.index)
+        self._optima.append(Optimum(class_key(dag), signature_of(dag), find))
+        self._note_listed(listing(self._optima[-1:]))
+
+    def _note_listed(self, new: Array) -> None:
+        if len(new):
+            self.listed = merge_listings(self.listed, new, list_capacity(self.settings))
+
+    def _outbox(self) -> Outbox:
+        dags, scores = self.population()
+        leaving = slice(self.settings.migrants)
+        return Outbox(
+            generation=self.generation,
+            best=self.best if self.best.score > self._best_before_epoch else None,
+            improvements=list(self._improvements),
+            emigrants=list(map(Individual, dags[leaving].copy(), scores[leaving].copy())),
+            optima=list(self._optima),
+            mean_score=float(scores.sum(axis=1).mean()) if len(dags) else self.best.score,
+            diversity=float((scores != scores[0]).mean()) if len(dags) else 0.0,
+        )
+
+
+@kernel
+def _score_genes(scorer: Scorer, dag: Array, scores: Array) -> None:
+    for child in range(len(dag)):
+        scores[child] = family_score(scorer, child, parents_of(dag[child]))

@@ -1,0 +1,63 @@
+"""What the coordinator and the islands tell each other once an epoch. Scores are fixed-point."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scoring.jit import Array
+
+NO_SCORE = -(2**62)  # below every network's score, and the fitness of a penalised individual
+
+
+class Individual(NamedTuple):
+    dag: Array
+    scores: Array  # int64[variables]: each gene's
+
+    @property
+    def score(self) -> int:
+        return int(self.scores.sum())
+
+
+class Find(NamedTuple):
+    """A network worth keeping, and where it turned up."""
+
+    arcs: Array  # uint16[arcs, 2]
+    score: int
+    generation: int
+    island: int
+
+    @property
+    def merit(self) -> tuple[int, int, int]:
+        """Orders finds by score, and breaks ties in a way that timing cannot change."""
+        return self.score, -self.generation, -self.island
+
+
+class Optimum(NamedTuple):
+    key: bytes  # its CPDAG
+    signature: int  # a hash of its class, by which kernels screen for it
+    find: Find
+
+
+class Improvement(NamedTuple):
+    time: float  # by the island's wall clock; for the history only
+    generation: int
+    score: int
+
+
+class Bulletin(NamedTuple):
+    """The part of the inbox that is the same for every island."""
+
+    epoch: int
+    until: int  # the generation to reach
+    best_score: int = NO_SCORE
+    listed: Array = np.empty((0, 2), np.int64)  # signature and score of the new optima
+
+
+class Outbox(NamedTuple):
+    generation: int
+    best: Find | None  # the island's best ever, if this epoch found it
+    improvements: list[Improvement]
+    emigrants: list[Individual]  # best first
+    optima: list[Optimum]
+    mean_score: float
+    diversity: float  # the share of genes that differ from the fittest individual's

@@ -1,0 +1,80 @@
+"""The shared list of local optima (section 4.2.1): the list itself, and the islands' view of it."""
+
+from typing import Any
+
+import numpy as np
+
+from islands.config import IslandSettings
+from islands.evolution.messages import NO_SCORE, Find, Optimum
+from islands.graphs.cpdag import class_signature
+from scoring.jit import Array, helper, kernel
+
+_KEPT = 2000
+
+
+def list_capacity(settings: IslandSettings) -> int:
+    """Past this the worst optima are forgotten, so that a long run does not grow without end."""
+    return max(_KEPT, settings.optima or 0)
+
+
+class OptimaList:
+    """The coordinator's: the best DAG seen of each class, keyed by CPDAG."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity = capacity
+        self._by_class: dict[bytes, Optimum] = {}
+
+    def __len__(self) -> int:
+        return len(self._by_class)
+
+    def add(self, optima: list[Optimum]) -> None:
+        for optimum in optima:
+            known = self._by_class.get(optimum.key)
+            if known is None or optimum.find.merit > known.find.merit:
+                self._by_class[optimum.key] = optimum
+        if len(self) > self._capacity:
+            self._by_class = {optimum.key: optimum for optimum in self.ranked()[: self._capacity]}
+
+    def ranked(self) -> list[Optimum]:
+        return sorted(self._by_class.values(), key=lambda o: (o.find.merit, o.key), reverse=True)
+
+
+def restore_optima(saved: list[Any]) -> list[Optimum]:
+    return [Optimum(key, signature, Find(*find)) for key, signature, find in saved]
+
+
+def listing(optima: list[Optimum]) -> Array:
+    """int64[optima, 2] of signature and score: all that an island needs of them."""
+    return np.array([(o.signature, o.find.score) for o in optima], np.int64).reshape(-1, 2)
+
+
+def merge_listings(listed: Array, new: Array, capacity: int) -> Array:
+    """Sorted by signature, with each class's best score."""
+    merged = np.concatenate([listed, new])
+    merged = merged[np.argsort(merged[:, 0], kind="stable")]  # quick on what is nearly sorted
+    firsts = np.flatnonzero(np.append(True, merged[1:, 0] != merged[:-1, 0]))
+    merged = np.column_stack([merged[firsts, 0], np.maximum.reduceat(merged[:, 1], firsts)])
+    if len(merged) > capacity:
+        merged = merged[np.sort(np.argsort(-merged[:, 1], kind="stable")[:capacity])]
+    return merged
+
+
+@helper
+def niched_fitness(dag: Array, score: int, listed: Array) -> int:
+    """`score`, or NO_SCORE if the DAG's class is listed with a score at least as good."""
+    if len(listed) == 0:
+        return score
+    signature = class_signature(dag)
+    low, high = 0, len(listed) - 1
+    while low < high:
+        middle = (low + high) // 2
+        if listed[middle, 0] < signature:
+            low = middle + 1
+        else:
+            high = middle
+    return NO_SCORE if listed[low, 0] == signature and score <= listed[low, 1] else score
+
+
+@kernel
+def signature_of(dag: Array) -> int:
+    return class_signature(dag)

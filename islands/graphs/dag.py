@@ -1,0 +1,141 @@
+"""The DAG as kernels hold it: uint16[variables, 1 + most parents], one gene per row.
+
+A gene is a variable's parent set: the number of parents, the parents in ascending order, zeros.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from scoring.jit import Array, helper, inline, view
+from scoring.primitives import fill
+
+
+class Walk(NamedTuple):
+    """Scratch space for searching a graph; all int64[variables]."""
+
+    queue: Array
+    via: Array  # -1 between calls
+    path: Array  # the answer
+
+
+def new_walk(variables: int) -> Walk:
+    return Walk(
+        np.empty(variables, np.int64), np.full(variables, -1), np.empty(variables, np.int64)
+    )
+
+
+def dag_from_arcs(arcs: Iterable[Iterable[int]], variables: int, room: int | None = None) -> Array:
+    """`room` is the most parents that a gene can hold; by default, just enough."""
+    pairs = sorted(map(tuple, arcs))
+    if room is None:
+        room = max(Counter(child for _, child in pairs).values(), default=0)
+    dag = np.zeros((variables, 1 + room), np.uint16)
+    for parent, child in pairs:
+        dag[child, 0] += 1
+        dag[child, dag[child, 0]] = parent
+    return dag
+
+
+def arcs_of(dag: Array, chosen: Array | bool = True) -> Array:
+    """uint16[arcs, 2] of (parent, child), by child; `chosen` is a mask shaped like dag[:, 1:]."""
+    children, places = np.nonzero((np.arange(dag.shape[1] - 1) < dag[:, :1]) & chosen)
+    arcs = np.empty((len(children), 2), np.uint16)
+    arcs[:, 0], arcs[:, 1] = dag[children, places + 1], children
+    return arcs
+
+
+@view
+def parents_of(gene: Array) -> Array:
+    return gene[1 : 1 + gene[0]]
+
+
+@inline
+def has_parent(gene: Array, parent: int) -> bool:
+    for place in range(1, 1 + gene[0]):  # noqa: SIM110 (numba has no generator expressions)
+        if gene[place] == parent:
+            return True
+    return False
+
+
+@inline
+def has_room(gene: Array) -> bool:
+    return gene[0] < len(gene) - 1
+
+
+@inline
+def same_gene(one: Array, other: Array) -> bool:
+    for place in range(1 + one[0]):  # noqa: SIM110
+        if one[place] != other[place]:
+            return False
+    return True
+
+
+@inline
+def add_parent(gene: Array, parent: int) -> None:
+    place = gene[0] + 1
+    while place > 1 and gene[place - 1] > parent:
+        gene[place] = gene[place - 1]
+        place -= 1
+    gene[place] = parent
+    gene[0] += 1
+
+
+@inline
+def remove_parent(gene: Array, parent: int) -> None:
+    for place in range(1, gene[0]):
+        if gene[place] >= parent:
+            gene[place] = gene[place + 1]
+    gene[gene[0]] = 0
+    gene[0] -= 1
+
+
+@helper
+def shortest_cycle(dag: Array, variable: int, walk: Walk) -> int:
+    """The length of a shortest cycle through `variable`, or 0 if there is none.
+
+    The cycle is left in `walk.path`: each entry is a parent of the next, and the last of the first.
+    """
+    queue, via, path = walk
+    queue[0], via[variable] = variable, variable
+    head, tail, length = 0, 1, 0
+    while head < tail and not length:
+        child = queue[head]
+        head += 1
+        for parent in parents_of(dag[child]):
+            if parent == variable:
+                path[0], length = child, 1
+            elif via[parent] < 0:
+                queue[tail], via[parent] = parent, child
+                tail += 1
+    while length and path[length - 1] != variable:
+        path[length] = via[path[length - 1]]
+        length += 1
+    for place in range(tail):
+        via[queue[place]] = -1
+    return length
+
+
+@helper
+def sort_topologically(dag: Array, roots: Array, walk: Walk) -> None:
+    """Leave the variables in `walk.path`, parents first, and otherwise in the order of `roots`."""
+    stack, parents_done, order = walk
+    placed = 0
+    for root in roots:
+        if parents_done[root] >= 0:
+            continue
+        stack[0], parents_done[root], depth = root, 0, 1
+        while depth:
+            child = stack[depth - 1]
+            if parents_done[child] == dag[child, 0]:
+                order[placed] = child
+                placed, depth = placed + 1, depth - 1
+                continue
+            parents_done[child] += 1
+            parent = dag[child, parents_done[child]]
+            if parents_done[parent] < 0:
+                stack[depth], parents_done[parent] = parent, 0
+                depth += 1
+    fill(parents_done, -1)

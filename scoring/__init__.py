@@ -1,0 +1,1 @@
+"""How well a parent set explains a column. Internal; needs numpy and numba only."""

@@ -1,0 +1,206 @@
+"""Score a parent set plus one more parent, for every choice of that parent, in one pass.
+
+The rows are bucketed by the joint state of the family. Adding up each bucket's one-hot rows gives
+the contingency table of the family against every other variable.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scoring.families import Scorer, count_configurations, count_family, family_score
+from scoring.formulas import penalised, priors, term
+from scoring.jit import Array, helper, inline
+from scoring.onehot import STRIP, OneHot, add_rows
+from scoring.primitives import copy, fill
+from scoring.rows import group_rows, split_groups
+
+_MAX_COUNTS = 1 << 21
+
+
+class Extender(NamedTuple):
+    """One thread's scratch space; `wanted` goes in and `scores` comes out."""
+
+    onehot: OneHot
+    wanted: Array  # bool[variables]: the candidate parents
+    scores: Array  # int64[variables]
+    chosen: Array  # uint32[rows]: the rows, bucket by bucket
+    counts: Array  # int32[buckets, states]
+    buckets: Array  # int64[buckets + 1, 3]: parent configuration, first place in `chosen`, weight
+    margin: Array  # int32[states]: `counts` summed over one configuration's buckets
+    deviation: Array  # float32[2, states]: chi-squared, of one configuration and of all
+    family: Array  # uint16[variables]: the parents under trial
+
+
+def new_extender(onehot: OneHot) -> Extender:
+    variables, states, rows = len(onehot.starts) - 1, len(onehot.totals), len(onehot.bits)
+    buckets = min(rows, _MAX_COUNTS // max(states, 1))
+    return Extender(
+        onehot,
+        wanted=np.zeros(variables, bool),
+        scores=np.zeros(variables, np.int64),
+        chosen=np.empty(rows, np.uint32),
+        counts=np.empty((buckets, states), np.int32),
+        buckets=np.empty((buckets + 1, 3), np.int64),
+        margin=np.empty(states, np.int32),
+        deviation=np.empty((2, states), np.float32),
+        family=np.empty(variables, np.uint16),
+    )
+
+
+@helper
+def score_extensions(
+    scorer: Scorer, extender: Extender, child: int, parents: Array
+) -> tuple[int, int]:
+    """Set `scores[z]` for each wanted z, which must be outside the family.
+
+    A score is exact if it beats that of `parents` alone; otherwise it may be an estimate.
+    Returns the score of `parents` alone, and the work done, in roughly nanoseconds.
+    """
+    rows, formula = scorer.rows, scorer.formula
+    arity, configurations = rows.arities[child], count_configurations(rows, parents)
+    row_count, states = len(rows.weights), len(extender.margin)
+    buckets = _fill_buckets(scorer, extender, child, parents)
+    work = 2 * row_count + row_count * states // STRIP + buckets * states // 2
+    if buckets:
+        sizes = extender.buckets[:, 2]
+        fit = _column_fit(scorer, extender.buckets, sizes, buckets, configurations, arity)
+        base = penalised(formula, fit, configurations, arity)
+        if formula.penalty:
+            _measure_deviation(extender, buckets)
+    else:
+        base = family_score(scorer, child, parents)
+        fit = base - penalised(formula, 0, configurations, arity)
+
+    for z in range(len(rows.arities)):
+        if not extender.wanted[z]:
+            continue
+        extended = configurations * rows.arities[z]
+        start, stop = extender.onehot.starts[z], extender.onehot.starts[z + 1]
+        if penalised(formula, 0, extended, arity) <= base or rows.arities[z] == 1:
+            extender.scores[z] = formula.floor  # even a perfect fit would not pay for it
+        elif not buckets or start == stop:
+            copy(parents, extender.family)
+            extender.family[len(parents)] = z
+            extender.scores[z] = count_family(scorer, child, extender.family[: len(parents) + 1])
+            work += row_count + int(min(extended * arity, 8 * row_count))
+        else:
+            if formula.penalty:
+                # The likelihood gains at most Pearson's chi-squared, and usually half of it.
+                chi_squared = 0.0
+                for state in range(start, stop):
+                    chi_squared += extender.deviation[1, state]
+                unchanged = penalised(formula, fit, extended, arity)
+                if unchanged + (1.01 * chi_squared + 0.01) * formula.unit < base:
+                    extender.scores[z] = unchanged + int(chi_squared / 2 * formula.unit)
+                    continue
+            gained = 0
+            for state in range(start, stop):
+                counts = extender.counts[:, state]
+                gained += _column_fit(scorer, extender.buckets, counts, buckets, extended, arity)
+            extender.scores[z] = penalised(formula, gained, extended, arity)
+            work += 3 * buckets * (stop - start)
+    return base, work + 8 * len(rows.arities)
+
+
+@helper
+def _fill_buckets(scorer: Scorer, extender: Extender, child: int, parents: Array) -> int:
+    """Count every state in each non-empty bucket. Returns their number, or 0 if too many."""
+    rows, grouping, buckets = scorer.rows, scorer.grouping, extender.buckets
+    groups, tally, arity = grouping.groups, grouping.tally, rows.arities[child]
+    cells = group_rows(rows, grouping, parents)
+    if cells * arity > len(tally):
+        return 0
+    cells = split_groups(grouping, cells, rows.codes[child], arity)
+    for row in range(len(groups)):
+        tally[groups[row]] += 1
+    count = place = 0
+    for cell in range(cells):
+        if tally[cell]:
+            if count == len(extender.counts):
+                fill(tally[:cells], 0)
+                return 0
+            buckets[count, 0], buckets[count, 1] = cell // arity, place
+            place, tally[cell] = place + tally[cell], place
+            count += 1
+    buckets[count, 0], buckets[count, 1] = -1, place
+    for row in range(len(groups)):
+        group = groups[row]
+        place = tally[group]
+        tally[group] = place + 1
+        extender.chosen[np.uint32(place)] = row
+    fill(tally[:cells], 0)
+    _count_buckets(scorer, extender, count)
+    return count
+
+
+@helper
+def _count_buckets(scorer: Scorer, extender: Extender, count: int) -> None:
+    """The largest bucket is never read: it is the table's totals less the others."""
+    buckets, largest = extender.buckets, 0
+    for bucket in range(count):
+        if _bucket_rows(buckets, bucket) > _bucket_rows(buckets, largest):
+            largest = bucket
+    rest = extender.counts[largest]
+    copy(extender.onehot.totals, rest)
+    buckets[largest, 2] = extender.onehot.row_count
+    for bucket in range(count):
+        if bucket != largest:
+            counts = extender.counts[bucket]
+            fill(counts, 0)
+            chosen = extender.chosen[buckets[bucket, 1] : buckets[bucket + 1, 1]]
+            buckets[bucket, 2] = add_rows(extender.onehot, scorer.rows.weights, chosen, counts)
+            buckets[largest, 2] -= buckets[bucket, 2]
+            for state in range(len(counts)):
+                rest[state] -= counts[state]
+
+
+@inline
+def _bucket_rows(buckets: Array, bucket: int) -> int:
+    return buckets[bucket + 1, 1] - buckets[bucket, 1]
+
+
+@helper
+def _measure_deviation(extender: Extender, count: int) -> None:
+    """Each state's share of the chi-squared between the child and its variable, given parents."""
+    buckets, margin = extender.buckets, extender.margin
+    part, whole = extender.deviation[0], extender.deviation[1]
+    fill(whole, 0)
+    first = 0
+    while first < count:
+        stop, weight = first, 0
+        while buckets[stop, 0] == buckets[first, 0]:
+            weight += buckets[stop, 2]
+            stop += 1
+        if stop - first > 1:  # where the child is constant, no parent can add anything
+            fill(margin, 0)
+            fill(part, 0)
+            for bucket in range(first, stop):
+                counts = extender.counts[bucket]
+                for state in range(len(margin)):
+                    margin[state] += counts[state]
+            for bucket in range(first, stop):
+                counts, share = extender.counts[bucket], np.float32(buckets[bucket, 2] / weight)
+                inverse = np.float32(1) / share
+                for state in range(len(margin)):
+                    excess = np.float32(counts[state]) - share * np.float32(margin[state])
+                    part[state] += excess * excess * inverse
+            for state in range(len(margin)):
+                whole[state] += part[state] / np.float32(max(margin[state], np.int32(1)))
+        first = stop
+
+
+@inline
+def _column_fit(
+    scorer: Scorer, buckets: Array, sizes: Array, count: int, configurations: float, arity: int
+) -> int:
+    """The fit of the child among some of the rows, given how many are in each bucket."""
+    cell_prior, configuration_prior = priors(scorer.formula, configurations, arity)
+    fit = total = 0
+    for bucket in range(count):
+        fit += term(scorer.formula, sizes[bucket], cell_prior)
+        total += sizes[bucket]
+        if buckets[bucket + 1, 0] != buckets[bucket, 0]:
+            fit -= term(scorer.formula, total, configuration_prior)
+            total = 0
+    return fit

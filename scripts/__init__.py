@@ -1,0 +1,1 @@
+"""Benchmarks. Run each from the checkout as `./run python -m scripts.NAME`."""

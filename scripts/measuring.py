@@ -1,0 +1,61 @@
+"""What the benchmarks share."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from islands.result import Result
+
+ALARM = Path(__file__).parents[1] / "examples/alarm.csv"
+COMMAND = str(Path(sys.executable).with_name("islands"))
+
+
+class Measured(NamedTuple):
+    result: Result
+    seconds: float  # of the whole command
+    peak_mib: float
+    notices: str
+
+
+@contextmanager
+def cores(count: int) -> Iterator[None]:
+    """Confine this thread, and what it starts, to `count` cores."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(before)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+def learn_command(data: Path, *flags: str, **environment: str) -> Measured:
+    """Time `islands learn` as a user runs it; in process unless `flags` say otherwise."""
+    with tempfile.TemporaryDirectory() as out:
+        command = [COMMAND, "learn", str(data), "--address=none", *flags, "--out", out]
+        began = time.perf_counter()
+        process = subprocess.Popen(
+            command,
+            env=os.environ | environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        notices = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        if status:
+            sys.exit(notices)
+        return Measured(Result.load(out), seconds, usage.ru_maxrss / 1024, notices)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """In Markdown, a row as soon as it is measured."""
+    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)

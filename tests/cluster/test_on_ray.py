@@ -1,0 +1,47 @@
+"""Searches on a real `ray start`."""
+
+import json
+from pathlib import Path
+
+import pytest
+import ray
+
+import islands
+from tests.support import ALARM, ISLAND_METHODS, actor_processes, islands_command, outcome, wait_for
+
+
+@pytest.mark.parametrize("method", ISLAND_METHODS)
+def test_one_actor_an_island_finds_the_same_network_as_threads(client, alarm, method):
+    options = {"method": method, "islands": 3, "generations": 100, "seed": 5, "topology": "random"}
+    counts = set()
+
+    def count_actors(_progress):
+        counts.add((len(actor_processes("Coordinator")), len(actor_processes("Island"))))
+
+    on_ray = islands.learn(alarm, on_progress=count_actors, **options)
+    in_process = islands.learn(alarm, address="none", **options)
+    assert (on_ray.ran_on, in_process.ran_on) == ("ray", "process")
+    assert outcome(on_ray) == outcome(in_process)
+    assert max(counts) == (1, 3)
+    wait_for(lambda: not actor_processes() and ray.available_resources().get("CPU") == 2)
+    assert client.jobs() == []
+
+
+def test_one_population_is_one_actor_and_reports_progress(client, alarm):
+    job = client.submit(alarm, method="ga-sn", time_limit=250)
+    progress = wait_for(lambda: (now := job.progress()).optima and now)
+    assert (progress.state, len(progress.islands), len(actor_processes())) == ("running", 1, 1)
+    assert 0 < progress.seconds_left < 250
+    job.cancel()
+    assert job.result().score >= progress.best_score
+    job.delete()
+
+
+def test_the_command_finds_ray_start_and_a_users_scoring_py_is_harmless(head, alarm):
+    Path("scoring.py").write_text("raise SystemExit('shadowed')")
+    flags = ["--islands=2", "--generations=40"]
+    learned = islands_command("learn", ALARM, *flags, "--json", env=head["env"])
+    assert "Running on Ray" in learned.stderr
+    summary = json.loads(learned.stdout)
+    assert summary["ran_on"] == "ray"
+    assert summary["score"] == islands.learn(alarm, islands=2, generations=40, address="none").score

@@ -1,0 +1,34 @@
+"""Every test runs under the settings that keep Ray on this machine, and in a scratch HOME."""
+
+import os
+import secrets
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from islands.cluster.quiet import quiet_environment
+
+SCRATCH = Path(tempfile.mkdtemp(prefix="isl", dir="/tmp"))
+os.environ.pop("RAY_ADDRESS", None)
+os.environ.update(quiet_environment(SCRATCH))
+os.environ.update(ISLANDS_STORE=str(SCRATCH / "jobs"), RAY_AUTH_TOKEN=secrets.token_hex(32))
+
+
+def pytest_unconfigure():
+    shutil.rmtree(SCRATCH, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def alarm():
+    import pandas as pd
+
+    from tests.support import ALARM
+
+    return pd.read_csv(ALARM, dtype=str, keep_default_na=False)
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

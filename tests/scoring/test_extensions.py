@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from numba import njit
+
+from scoring.extensions import new_extender, score_extensions
+from scoring.families import exact_family_score, new_scorer
+from scoring.information import fill_information
+from scoring.onehot import new_onehot
+from scoring.rows import merge_rows
+from tests.support import SCORES, random_codes
+
+extend = njit(lambda *arguments: score_extensions(*arguments), _nrt=False)
+SHAPES = [
+    ([2, 2, 3], 9000),  # heavy weights, and buckets past 255 rows
+    ([2, 3, 4] * 70, 700),  # several strips
+    ([2, 1, 60, 3, 200, 70, 2], 4000),  # some too wide for the bit matrix
+    ([100] * 60, 3000),  # too many buckets
+    ([2] * 8, 3),
+]
+
+
+@pytest.mark.parametrize("score", SCORES)
+@pytest.mark.parametrize(("arities", "row_count"), SHAPES)
+def test_one_pass_agrees_with_counting_each_family(score, arities, row_count):
+    rng = np.random.default_rng(len(arities))
+    rows = merge_rows(random_codes(rng, arities, row_count), np.array(arities))
+    scorer, extender = new_scorer(rows, score), new_extender(new_onehot(rows))
+    for size in (0, 0, 1, 1, 2, 3, 5):
+        child, *parents = rng.permutation(len(arities))[: size + 1].tolist()
+        extender.wanted[:] = True
+        extender.wanted[[child, *parents]] = False
+        base, _ = extend(scorer, extender, child, np.array(sorted(parents), np.uint16))
+        assert base == max(exact_family_score(scorer, child, parents), scorer.formula.floor)
+        for z in np.flatnonzero(extender.wanted):
+            exact = exact_family_score(scorer, child, [*parents, z])
+            assert max(extender.scores[z], base) == max(exact, base)
+    assert not scorer.grouping.tally.any()
+
+
+def test_mutual_information_is_equation_6():
+    arities = [2, 3, 1, 150, 4]
+    codes = random_codes(np.random.default_rng(0), arities, 900)
+    rows = merge_rows(codes, np.array(arities))
+    scorer, extender = new_scorer(rows, "likelihood"), new_extender(new_onehot(rows))
+    information = np.zeros((5, 5), np.float32)
+    for a in range(5):
+        fill_information(scorer, extender, a, information)
+        for b in range(a):
+            joint = np.zeros((arities[a], arities[b]))
+            np.add.at(joint, (codes[a], codes[b]), 1 / 900)
+            apart, seen = np.outer(joint.sum(1), joint.sum(0)), joint > 0
+            expected = (joint[seen] * np.log(joint[seen] / apart[seen])).sum()
+            assert information[a, b] == information[b, a] == pytest.approx(expected, abs=1e-6)

@@ -1,0 +1,117 @@
+"""Slow, obvious twins of the kernels, and small tools that many tests use."""
+
+import itertools
+import math
+import re
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import psutil
+
+from islands.config import make_settings
+from islands.evolution.methods import new_island
+from islands.evolution.problem import Workspace, make_problem, new_stop_flag
+from islands.tables.reading import read_table
+
+ROOT = Path(__file__).parents[1]
+ALARM = ROOT / "examples/alarm.csv"
+ALARM_OPTIMUM = -22246.9959
+SCORES = ["bic", "aic", "bdeu", "k2", "dirichlet"]
+ISLAND_METHODS = ["ga-hn"]
+COMMAND = str(Path(sys.executable).with_name("islands"))
+
+
+def slow_family_score(codes, arities, child, parents, score, sample_size=1.0):
+    """Straight from the textbook formulas. `codes` is [variables, rows]."""
+    r, q = int(arities[child]), math.prod(int(arities[p]) for p in parents)
+    configurations = [tuple(row) for row in codes[list(parents)].T.tolist()]
+    n_j = Counter(configurations)
+    n_jk = Counter(zip(configurations, codes[child].tolist(), strict=True))
+    if score in ("bic", "aic"):
+        price = math.log(codes.shape[1]) / 2 if score == "bic" else 1
+        return sum(n * math.log(n / n_j[j]) for (j, _), n in n_jk.items()) - price * q * (r - 1)
+    a = {"bdeu": sample_size / (q * r), "k2": 1, "dirichlet": 10}[score]
+    cells = sum(math.lgamma(n + a) - math.lgamma(a) for n in n_jk.values())
+    return cells - sum(math.lgamma(n + a * r) - math.lgamma(a * r) for n in n_j.values())
+
+
+def random_codes(rng, arities, rows):
+    """Each column partly follows the one before, so that some parents help."""
+    codes = np.zeros((len(arities), rows), np.uint16)
+    for variable, arity in enumerate(arities):
+        noise = rng.choice(arity, rows, p=rng.dirichlet(np.ones(arity)))
+        follows = rng.random(rows) < rng.random()
+        codes[variable] = np.where(follows, codes[variable - 1] % arity, noise)
+    return codes
+
+
+def random_frame(seed, variables, rows=300):
+    rng = np.random.default_rng(seed)
+    codes = random_codes(rng, rng.integers(2, 4, variables), rows)
+    return pd.DataFrame({f"v{i:03}": column for i, column in enumerate(codes)})
+
+
+def all_dags(variables):
+    pairs = list(itertools.combinations(range(variables), 2))
+    for choice in itertools.product((0, 1, -1), repeat=len(pairs)):
+        arcs = [pair[::way] for pair, way in zip(pairs, choice, strict=True) if way]
+        if is_dag(arcs):
+            yield arcs
+
+
+def is_dag(arcs):
+    return nx.is_directed_acyclic_graph(nx.DiGraph(list(map(tuple, arcs))))
+
+
+def pattern(arcs):
+    """The skeleton and the v-structures."""
+    arcs = {tuple(arc) for arc in arcs}
+    skeleton = frozenset(map(frozenset, arcs))
+    colliders = frozenset(
+        (frozenset((a, b)), c)
+        for (a, c), (b, d) in itertools.combinations(arcs, 2)
+        if c == d and frozenset((a, b)) not in skeleton
+    )
+    return skeleton, colliders
+
+
+def make_islands(frame, **options):
+    settings = make_settings(options)
+    problem = make_problem(read_table(frame), settings)
+    workspace = Workspace(problem, settings.islands, new_stop_flag())
+    return [new_island(workspace, index) for index in range(settings.islands)]
+
+
+def outcome(result):
+    """All of a result that the seed decides."""
+    return result.score, result.arcs, result.optima, result.generations, result.best_generation
+
+
+def islands_command(*arguments, **options):
+    command = [COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def wait_for(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.05)
+    return value
+
+
+def actor_processes(kind=""):
+    """The live actors that descend from this process, by class name."""
+    found = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if re.match(rf"ray::{kind}\w*Actor", " ".join(process.cmdline())):
+                found.append(process)
+    return found
