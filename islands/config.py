@@ -16,7 +16,7 @@ from islands.errors import InputError, suggestion
 Name = Annotated[str, BeforeValidator(lambda name: str(name).strip())]
 Arcs = tuple[tuple[Name, Name], ...]
 Score = Literal["bic", "aic", "bdeu", "k2", "dirichlet"]
-DEFAULT_METHOD = "ga-hn"
+DEFAULT_METHOD = "memetic"
 
 
 def _setting(default: Any, description: str, **limits: Any) -> Any:
@@ -59,7 +59,7 @@ class IslandSettings(Settings):
     )
     tolerance: float = _setting(0.02, "The gain per variable that counts as progress.", ge=0)
     islands: int = _setting(1, "N_isl, or auto for one per free CPU.", ge=1, le=10_000)
-    population: int = _setting(150, "Individuals on each island (I_size).", ge=2, le=100_000)
+    population: int = _setting(150, "Individuals on each island (I_size).", ge=1, le=100_000)
     crossover_rate: float = _setting(0.8, "P_cross, the chance of a crossover.", ge=0, le=1)
     niching: bool = _setting(False, "List local optima and penalise their equivalence classes.")
     stall_generations: int = _setting(
@@ -105,14 +105,29 @@ class GaSettings(IslandSettings):
         return self
 
 
+class MemeticSettings(IslandSettings):
+    """GA-HN with a gene pool, order-based refinement and block crossover."""
+
+    pool_size: int = _setting(
+        256, "The most parent sets pooled per variable, memory allowing.", ge=8, le=60_000
+    )
+    restart_rate: float = _setting(
+        0.0, "The chance that an individual starts from nothing, not from parents.", ge=0, le=1
+    )
+
+
 METHODS: dict[str, tuple[type[IslandSettings], dict[str, Any]]] = {
+    "memetic": (MemeticSettings, {"niching": True, "islands": 4, "population": 4}),
     "ga": (GaSettings, {}),
     "ga-sn": (GaSettings, {"niching": True}),
     "ga-am": (GaSettings, {"adaptive_mutation": True}),
     "ga-ar": (GaSettings, {"adaptive_rate": True}),
     "ga-hn": (GaSettings, {"niching": True, "islands": 30, "population": 30}),
 }
-DEFAULT_STOP: dict[type[Settings], dict[str, int]] = {GaSettings: {"generations": 1000}}
+DEFAULT_STOP: dict[type[Settings], dict[str, int]] = {
+    GaSettings: {"generations": 1000},
+    MemeticSettings: {"patience": 100},
+}
 BUDGETS = ("generations", "time_limit", "patience")  # any of them replaces the default stop
 STOP_RULES = (*BUDGETS, "optima")
 OPTIONS = {

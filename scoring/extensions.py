@@ -10,10 +10,11 @@ import numpy as np
 
 from scoring.families import Scorer, count_configurations, count_family, family_score
 from scoring.formulas import penalised, priors, term
-from scoring.jit import Array, helper, inline
-from scoring.onehot import STRIP, OneHot, add_rows
+from scoring.jit import Array, helper, inline, vectorised
+from scoring.onehot import OneHot, add_rows
 from scoring.primitives import copy, fill
 from scoring.rows import group_rows, split_groups
+from scoring.strips import STRIP
 
 _MAX_COUNTS = 1 << 21
 
@@ -61,7 +62,7 @@ def score_extensions(
     arity, configurations = rows.arities[child], count_configurations(rows, parents)
     row_count, states = len(rows.weights), len(extender.margin)
     buckets = _fill_buckets(scorer, extender, child, parents)
-    work = 2 * row_count + row_count * states // STRIP + buckets * states // 2
+    work = 4 * row_count + 3 * row_count * states // STRIP + buckets * states
     if buckets:
         sizes = extender.buckets[:, 2]
         fit = _column_fit(scorer, extender.buckets, sizes, buckets, configurations, arity)
@@ -72,26 +73,30 @@ def score_extensions(
         base = family_score(scorer, child, parents)
         fit = base - penalised(formula, 0, configurations, arity)
 
+    starts, deviation = extender.onehot.starts, extender.deviation[1]
+    z_arity, hopeless, unchanged = 0, False, 0
     for z in range(len(rows.arities)):
         if not extender.wanted[z]:
             continue
         extended = configurations * rows.arities[z]
-        start, stop = extender.onehot.starts[z], extender.onehot.starts[z + 1]
-        if penalised(formula, 0, extended, arity) <= base or rows.arities[z] == 1:
+        if rows.arities[z] != z_arity:  # neighbours mostly share an arity, and so a penalty
+            z_arity, unchanged = rows.arities[z], penalised(formula, fit, extended, arity)
+            hopeless = z_arity == 1 or penalised(formula, 0, extended, arity) <= base
+        start, stop = starts[z], starts[z + 1]
+        if hopeless:
             extender.scores[z] = formula.floor  # even a perfect fit would not pay for it
         elif not buckets or start == stop:
             copy(parents, extender.family)
             extender.family[len(parents)] = z
             extender.scores[z] = count_family(scorer, child, extender.family[: len(parents) + 1])
-            work += row_count + int(min(extended * arity, 8 * row_count))
+            work += 2 * row_count + int(min(extended * arity, 8 * row_count))
         else:
             if formula.penalty:
                 # The likelihood gains at most Pearson's chi-squared, and usually half of it.
                 chi_squared = 0.0
                 for state in range(start, stop):
-                    chi_squared += extender.deviation[1, state]
-                unchanged = penalised(formula, fit, extended, arity)
-                if unchanged + (1.01 * chi_squared + 0.01) * formula.unit < base:
+                    chi_squared += deviation[np.uint32(state)]
+                if (1.01 * chi_squared + 0.01) * formula.unit < base - unchanged:
                     extender.scores[z] = unchanged + int(chi_squared / 2 * formula.unit)
                     continue
             gained = 0
@@ -99,11 +104,11 @@ def score_extensions(
                 counts = extender.counts[:, state]
                 gained += _column_fit(scorer, extender.buckets, counts, buckets, extended, arity)
             extender.scores[z] = penalised(formula, gained, extended, arity)
-            work += 3 * buckets * (stop - start)
-    return base, work + 8 * len(rows.arities)
+            work += 5 * buckets * (stop - start)
+    return base, work + 16 * len(rows.arities)
 
 
-@helper
+@vectorised
 def _fill_buckets(scorer: Scorer, extender: Extender, child: int, parents: Array) -> int:
     """Count every state in each non-empty bucket. Returns their number, or 0 if too many."""
     rows, grouping, buckets = scorer.rows, scorer.grouping, extender.buckets
@@ -134,7 +139,7 @@ def _fill_buckets(scorer: Scorer, extender: Extender, child: int, parents: Array
     return count
 
 
-@helper
+@vectorised
 def _count_buckets(scorer: Scorer, extender: Extender, count: int) -> None:
     """The largest bucket is never read: it is the table's totals less the others."""
     buckets, largest = extender.buckets, 0
@@ -160,7 +165,7 @@ def _bucket_rows(buckets: Array, bucket: int) -> int:
     return buckets[bucket + 1, 1] - buckets[bucket, 1]
 
 
-@helper
+@vectorised
 def _measure_deviation(extender: Extender, count: int) -> None:
     """Each state's share of the chi-squared between the child and its variable, given parents."""
     buckets, margin = extender.buckets, extender.margin

@@ -8,7 +8,7 @@ import numpy as np
 
 from scoring.cache import MISS, new_cache, recall, remember
 from scoring.formulas import MAX_CELLS, Formula, new_formula, penalised, priors, term
-from scoring.jit import Array, helper, inline, int64, kernel
+from scoring.jit import Array, helper, inline, int64, kernel, vectorised
 from scoring.primitives import family_key
 from scoring.rows import Grouping, Rows, group_rows, new_grouping, split_groups
 
@@ -73,7 +73,7 @@ def _family_fit(scorer: Scorer, child: int, parents: Array) -> int:
     return _fit(scorer, child, parents)
 
 
-@helper
+@vectorised
 def _fit(scorer: Scorer, child: int, parents: Array) -> int:
     """The score before its penalty."""
     rows, formula, grouping, _ = scorer

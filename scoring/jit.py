@@ -5,6 +5,7 @@ passes in, and no call pays for reference counting.
 """
 
 import hashlib
+import re
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -30,6 +31,21 @@ class _LinkOnlyLibrary(JITCodeLibrary):
     A helper only ever runs as part of a kernel, so leaving both to the kernel halves the time.
     """
 
+    attributes: tuple[str, ...] = ()
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if function.blocks and not function.attributes:
+                function.attributes.update(self.attributes)
+        super().add_ir_module(module)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:  # numba spends as long on those
+                manager, builder = self._codegen._function_pass_manager()
+                manager.run(function, builder)
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -45,11 +61,11 @@ class _LinkOnlyLibrary(JITCodeLibrary):
 class _HelperCompiler(Compiler):
     def compile_extra(self, func: Callable[..., Any]) -> Any:
         self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), func.__name__)
+        self.state.library.attributes = vars(func)["llvm_attributes"]
         return super().compile_extra(func)
 
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_HELPER_OPTIONS = _OPTIONS | {"pipeline_class": _HelperCompiler}
 
 
 def kernel(function: F) -> F:
@@ -60,18 +76,32 @@ def kernel(function: F) -> F:
 
 
 def helper(function: F) -> F:
-    """For kernels to call. It has no Python entry, which would double the time to compile."""
-    return cast(F, register_jitable(**_HELPER_OPTIONS)(function))
+    """For kernels to call. It has no Python entry, which would double the time to compile.
+
+    Left to itself, LLVM would merge all helpers into one vast function and unroll every loop.
+    """
+    return _register(function, ("noinline", "optsize"))
+
+
+def vectorised(function: F) -> F:
+    """A helper whose loops are long and simple enough to gain from vector instructions."""
+    return _register(function, ("noinline",))
 
 
 def inline(function: F) -> F:
     """A helper that is too small, or too hot, to be worth a call."""
-    return cast(F, register_jitable(forceinline=True, **_HELPER_OPTIONS)(function))
+    return _register(function, ("alwaysinline",))
 
 
 def view(function: F) -> F:
     """An inline helper that returns a slice, which numba allows only with its runtime on."""
-    return cast(F, register_jitable(forceinline=True, **_HELPER_OPTIONS | {"_nrt": True})(function))
+    return _register(function, ("alwaysinline",), _nrt=True)
+
+
+def _register(function: F, llvm_attributes: tuple[str, ...], **options: bool) -> F:
+    # Not numba's own forceinline, which the function's callees would inherit.
+    vars(function)["llvm_attributes"] = llvm_attributes
+    return cast(F, register_jitable(pipeline_class=_HelperCompiler, **_OPTIONS | options)(function))
 
 
 def frozen(array: Array) -> Array:
@@ -92,6 +122,6 @@ def _kernel_sources_digest(package: str) -> str:
     for name in sorted({package, "scoring"}):
         for path in sorted(Path(sys.modules[name].__path__[0]).rglob("*.py")):
             source = path.read_bytes()
-            if b"@kernel" in source or b"@helper" in source or b"@inline" in source:
+            if re.search(rb"@(kernel|helper|vectorised|inline|intrinsic)|import numba", source):
                 digest.update(source)
     return digest.hexdigest()[:12]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.jit import Array, frozen, helper
+from scoring.jit import Array, frozen, vectorised
 from scoring.primitives import fill, mix
 
 
@@ -56,7 +56,7 @@ def new_grouping(rows: Rows) -> Grouping:
     )
 
 
-@helper
+@vectorised
 def group_rows(rows: Rows, grouping: Grouping, variables: Array) -> int:
     """Group the rows by the joint state of `variables`. Returns a bound on the group numbers."""
     fill(grouping.groups, 0)
@@ -66,7 +66,7 @@ def group_rows(rows: Rows, grouping: Grouping, variables: Array) -> int:
     return count
 
 
-@helper
+@vectorised
 def split_groups(grouping: Grouping, count: int, column: Array, arity: int) -> int:
     """Split `count` groups by one more column. Returns the new bound."""
     groups, seen = grouping.groups, grouping.seen

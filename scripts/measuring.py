@@ -1,5 +1,7 @@
 """What the benchmarks share."""
 
+import csv
+import math
 import os
 import subprocess
 import sys
@@ -52,6 +54,17 @@ def learn_command(data: Path, *flags: str, **environment: str) -> Measured:
         if status:
             sys.exit(notices)
         return Measured(Result.load(out), seconds, usage.ru_maxrss / 1024, notices)
+
+
+def seconds_to_reach(result: Result, score: float) -> float:
+    return next((row.seconds for row in result.history if row.best_score >= score), math.inf)
+
+
+def read_reference(folder: Path, names: list[str] | None) -> dict[str, dict[str, str]]:
+    """The rows of the folder's reference.tsv, by table, narrowest first."""
+    with (folder / "reference.tsv").open() as file:
+        rows = sorted(csv.DictReader(file, delimiter="\t"), key=lambda row: int(row["variables"]))
+    return {row["table"]: row for row in rows if not names or row["table"] in names}
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

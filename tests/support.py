@@ -24,7 +24,7 @@ ROOT = Path(__file__).parents[1]
 ALARM = ROOT / "examples/alarm.csv"
 ALARM_OPTIMUM = -22246.9959
 SCORES = ["bic", "aic", "bdeu", "k2", "dirichlet"]
-ISLAND_METHODS = ["ga-hn"]
+ISLAND_METHODS = ["ga-hn", "memetic"]
 COMMAND = str(Path(sys.executable).with_name("islands"))
 
 
@@ -115,3 +115,8 @@ def actor_processes(kind=""):
             if re.match(rf"ray::{kind}\w*Actor", " ".join(process.cmdline())):
                 found.append(process)
     return found
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE

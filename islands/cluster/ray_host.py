@@ -130,10 +130,8 @@ class RayHost:
             for answer in settling.values():
                 with contextlib.suppress(*_DEATHS):  # the next call finds out, and counts it
                     ray.get(answer)
-        for (
-            index,
-            actor,
-        ) in fresh.items():  # only now, or an interruption would cut the replay short
+        # Only now, or an interruption would cut the replay short.
+        for index, actor in fresh.items():
             ray.kill(self._actors[index])
             self._actors[index] = actor
         if fresh and self._interrupted.is_set():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.jit import Array, helper, inline
+from scoring.jit import Array, helper, inline, kernel
 from scoring.primitives import mix
 
 
@@ -26,6 +26,11 @@ def uniform(stream: Array) -> float:
 @inline
 def below(stream: Array, count: int) -> int:
     return int(uniform(stream) * count)
+
+
+@kernel
+def draw_uniform(stream: Array) -> float:
+    return uniform(stream)
 
 
 @helper

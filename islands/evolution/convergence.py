@@ -10,16 +10,18 @@ class Convergence:
     """
 
     def __init__(self) -> None:
+        self.generation = 0
         self.marks: list[tuple[int, float, float]] = []  # generation, best, mean; when they rose
 
     def note(self, generation: int, best: float, mean: float) -> None:
+        self.generation = generation
         if not self.marks:
             self.marks.append((generation, best, mean))
         elif best > self.marks[-1][1] or mean > self.marks[-1][2]:
             self.marks.append((generation, best, max(mean, self.marks[-1][2])))
 
-    def reached(self, generation: int, patience: int, tolerance: float) -> bool:
-        since = generation - max(patience, generation // 2)
+    def reached(self, patience: int, tolerance: float) -> bool:
+        since = self.generation - max(patience, self.generation // 2)
         place = bisect_right(self.marks, since, key=lambda mark: mark[0])
         if place == 0:
             return False

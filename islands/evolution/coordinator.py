@@ -4,6 +4,8 @@ import time
 from dataclasses import astuple
 from typing import Any
 
+import numpy as np
+
 from islands.config import IslandSettings
 from islands.evolution.convergence import Convergence
 from islands.evolution.messages import NO_SCORE, Bulletin, Find, Individual, Outbox
@@ -34,7 +36,8 @@ class Coordinator:
         migrants = route([outbox.emigrants for outbox in outboxes], self.settings, self.epoch)
         self.epoch += 1
         listed = listing([optimum for outbox in outboxes for optimum in outbox.optima])
-        return self._bulletin()._replace(listed=listed), migrants
+        expansions = np.concatenate([outbox.expansions for outbox in outboxes])
+        return self._bulletin()._replace(listed=listed, expansions=expansions), migrants
 
     def absorb(self, outboxes: list[Outbox], seconds: float) -> None:
         """Take in what the islands report, `seconds` into the search. A repeat is harmless."""
@@ -52,7 +55,7 @@ class Coordinator:
         ]
         if self._epoch_complete:
             mean = sum(outbox.mean_score for outbox in outboxes) / len(outboxes)
-            self._convergence.note(self.generation, self.best.score, mean)
+            self._convergence.note(min(outbox.age for outbox in outboxes), self.best.score, mean)
 
     def stop_reason(self) -> str | None:
         """The rule that is met, of those that do not read a clock."""
@@ -60,9 +63,7 @@ class Coordinator:
         if self._epoch_complete:
             if settings.optima and len(self.optima) >= settings.optima:
                 return "optima"
-            if settings.patience and self._convergence.reached(
-                self.generation, settings.patience, self._tolerance
-            ):
+            if settings.patience and self._convergence.reached(settings.patience, self._tolerance):
                 return "convergence"
         if settings.generations and self.generation >= settings.generations:
             return "generations"
@@ -91,7 +92,8 @@ class Coordinator:
 
     @property
     def _epoch_end(self) -> int:
-        return (self.epoch + 1) * self.settings.migration_interval
+        """Epoch 0 only sets the islands up."""
+        return self.epoch * self.settings.migration_interval
 
     @property
     def _epoch_complete(self) -> bool:

@@ -55,7 +55,7 @@ class Island(ABC):
             self.epoch += 1
             self._best_before_epoch, self._improvements, self._optima = self.best.score, [], []
             if self.epoch == 0:
-                self._consider(self.scored(self.constraints.start))
+                self._consider(self.scored(self.constraints.start), 0)
             self._note_listed(bulletin.listed)
             self._receive(bulletin, migrants)
         elif bulletin.epoch != self.epoch:
@@ -86,8 +86,9 @@ class Island(ABC):
 
     def rehearse(self) -> None:
         """Call every kernel once, on an island that is then thrown away."""
-        self.step(Bulletin(epoch=0, until=1), [])
-        self._list_optimum(self.scored(self.constraints.start))
+        self.step(Bulletin(epoch=0, until=0), [])
+        self.step(Bulletin(epoch=1, until=1), [])
+        self._list_optimum(self.scored(self.constraints.start), 0)
 
     def scored(self, dag: Array) -> Individual:
         individual = Individual(dag.copy(), np.empty(len(dag), np.int64))
@@ -110,16 +111,15 @@ class Island(ABC):
         """The state that kernels update in place: arrays, records, and named tuples of them."""
         return {"stream": self.stream}
 
-    def _consider(self, individual: Individual, generation: int | None = None) -> None:
+    def _consider(self, individual: Individual, generation: int) -> None:
         """Keep it if it is the island's best so far."""
         if (score := individual.score) > self.best.score:
-            generation = self.generation if generation is None else generation
             self.best = Find(arcs_of(individual.dag), score, generation, self.index)
             self._improvements.append(Improvement(time.time(), generation, score))
 
-    def _list_optimum(self, individual: Individual) -> None:
+    def _list_optimum(self, individual: Individual, generation: int) -> None:
         dag = individual.dag
-        find = Find(arcs_of(dag), individual.score, self.generation, self.index)
+        find = Find(arcs_of(dag), individual.score, generation, self.index)
         self._optima.append(Optimum(class_key(dag), signature_of(dag), find))
         self._note_listed(listing(self._optima[-1:]))
 
@@ -129,7 +129,7 @@ class Island(ABC):
 
     def _outbox(self) -> Outbox:
         dags, scores = self.population()
-        leaving = slice(self.settings.migrants)
+        leaving = slice(self.settings.migrants if self.epoch else 0)
         return Outbox(
             generation=self.generation,
             best=self.best if self.best.score > self._best_before_epoch else None,
@@ -138,6 +138,7 @@ class Island(ABC):
             optima=list(self._optima),
             mean_score=float(scores.sum(axis=1).mean()) if len(dags) else self.best.score,
             diversity=float((scores != scores[0]).mean()) if len(dags) else 0.0,
+            age=self.generation,
         )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scoring.jit import Array
 
 NO_SCORE = -(2**62)  # below every network's score, and the fitness of a penalised individual
+_NOTHING = np.empty((0, 2), np.int64)
 
 
 class Individual(NamedTuple):
@@ -16,6 +17,9 @@ class Individual(NamedTuple):
     @property
     def score(self) -> int:
         return int(self.scores.sum())
+
+    def copy(self) -> "Individual":
+        return Individual(self.dag.copy(), self.scores.copy())
 
 
 class Find(NamedTuple):
@@ -50,7 +54,8 @@ class Bulletin(NamedTuple):
     epoch: int
     until: int  # the generation to reach
     best_score: int = NO_SCORE
-    listed: Array = np.empty((0, 2), np.int64)  # signature and score of the new optima
+    listed: Array = _NOTHING  # signature and score of the new optima
+    expansions: Array = _NOTHING  # all the islands' counting of the last epoch
 
 
 class Outbox(NamedTuple):
@@ -61,3 +66,5 @@ class Outbox(NamedTuple):
     optima: list[Optimum]
     mean_score: float
     diversity: float  # the share of genes that differ from the fittest individual's
+    age: int  # the generations that count towards convergence
+    expansions: Array = _NOTHING  # what a memetic island counted this epoch

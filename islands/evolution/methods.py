@@ -6,14 +6,18 @@ from typing import Any
 import numpy as np
 from numba.core import event
 
-from islands.config import GaSettings, Settings, make_settings
+from islands.config import GaSettings, MemeticSettings, Settings, make_settings
 from islands.evolution.ga.island import GaIsland
 from islands.evolution.island import Island
+from islands.evolution.memetic.island import MemeticIsland
 from islands.evolution.problem import Workspace, make_problem, new_stop_flag
 from islands.tables.table import Table
 
 COMPILING = "Compiling the search kernels. This takes up to half a minute, and happens only once."
-_ISLANDS: dict[type[Settings], type[Island]] = {GaSettings: GaIsland}
+_ISLANDS: dict[type[Settings], type[Island]] = {
+    GaSettings: GaIsland,
+    MemeticSettings: MemeticIsland,
+}
 
 
 def new_island(workspace: Workspace, index: int, state: dict[str, Any] | None = None) -> Island:

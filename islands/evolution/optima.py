@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from islands.config import IslandSettings
-from islands.evolution.messages import NO_SCORE, Find, Optimum
+from islands.evolution.messages import NO_SCORE, Find, Individual, Optimum
 from islands.graphs.cpdag import class_signature
 from scoring.jit import Array, helper, kernel
 
@@ -73,6 +73,12 @@ def niched_fitness(dag: Array, score: int, listed: Array) -> int:
         else:
             high = middle
     return NO_SCORE if listed[low, 0] == signature and score <= listed[low, 1] else score
+
+
+def is_listed(individual: Individual, listed: Array) -> bool:
+    """`niched_fitness` for Python."""
+    same_class = listed[listed[:, 0] == signature_of(individual.dag)]
+    return bool((same_class[:, 1] >= individual.score).any())
 
 
 @kernel

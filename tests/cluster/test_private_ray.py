@@ -7,17 +7,12 @@ from pathlib import Path
 import psutil
 
 import islands
-from tests.support import ALARM, COMMAND, outcome, wait_for
+from tests.support import ALARM, COMMAND, is_alive, outcome, wait_for
 
 
 def is_loopback(address):
     ip = ipaddress.ip_address(address.ip)
     return (getattr(ip, "ipv4_mapped", None) or ip).is_loopback
-
-
-def is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
 
 
 def test_a_private_ray_keeps_to_loopback_and_is_gone_afterwards(alarm):

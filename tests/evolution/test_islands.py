@@ -28,6 +28,7 @@ def test_the_best_three_replace_the_next_islands_worst_every_twenty_generations(
     islands = make_islands(alarm, method="ga-hn", islands=3, niching=False)
     coordinator = coordinator_of(islands)
     bulletin, migrants = coordinator.first_inboxes()
+    bulletin, migrants = coordinator.next_inboxes(step_all(islands, bulletin, migrants))
     for epoch in range(3):
         outboxes = step_all(islands, bulletin, migrants)
         assert [island.generation for island in islands] == [20 * (epoch + 1)] * 3

@@ -100,6 +100,7 @@ class GaIsland(Island):
     def _list_fittest(self) -> None:
         slot = self.slots.members[0]
         if self.slots.fitness[slot] != NO_SCORE:
-            self._list_optimum(Individual(self.slots.dags[slot], self.slots.scores[slot]))
+            fittest = Individual(self.slots.dags[slot], self.slots.scores[slot])
+            self._list_optimum(fittest, self.generation)
             reassess(self.slots, self.listed)
         self.slots.course["stalled"] = 0

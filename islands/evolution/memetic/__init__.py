@@ -1,0 +1,1 @@
+"""The default method: GA-HN with a gene pool, order-based refinement and block crossover."""

@@ -1,0 +1,175 @@
+"""One memetic population: what to refine next, and what to keep of it."""
+
+from typing import Any
+
+import numpy as np
+
+from islands.config import MemeticSettings
+from islands.evolution.chance import draw_uniform
+from islands.evolution.island import Island
+from islands.evolution.memetic.breeder import Breeder
+from islands.evolution.memetic.schedules import FRESH, POLISH, SKETCH, Schedule, new_tuner
+from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Outbox
+from islands.evolution.optima import is_listed
+from islands.evolution.problem import Workspace
+from scoring.jit import Array, new_record
+from scoring.onehot import OneHot
+
+_LEAST_TRIES = 8  # offspring without gain, before a population counts as stalled
+_AGE_PER_INDIVIDUAL = 10  # at most, so that slow individuals do not look like convergence
+_PROBING_STEP, _MOST_PROBING = 0.03, 0.5  # shares of the work; more the longer nothing improves
+
+
+def generation_work(onehot: OneHot) -> int:
+    """A few milliseconds: enough to outweigh an exchange, little enough to share counts soon."""
+    sweep = (len(onehot.starts) - 1) * len(onehot.bits) * (2 + len(onehot.totals) // 256)
+    return min(max(sweep // 3, 2_500_000), 12_000_000)
+
+
+class MemeticIsland(Island):
+    settings: MemeticSettings
+
+    def __init__(self, workspace: Workspace, index: int) -> None:
+        super().__init__(workspace, index)
+        problem = workspace.problem
+        self.required = self.scored(self.constraints.required)
+        self.breeder = Breeder(problem, self.scorer, self.required, self.settings.pool_size, index)
+        self.members: list[Individual] = []  # best first
+        self._tuner = new_tuner()
+        self._generation_work = generation_work(problem.onehot)
+        self._origin = self.required.copy()  # of the individual being refined
+        self._elite = self.required.copy()  # every individual so far, crossed together
+        self._life = new_record(
+            made=0,
+            bred=0,  # whether the individual being refined is an offspring
+            fresh=len(FRESH) - 1,  # individuals still to make from nothing
+            last_work=0,
+            best_before=NO_SCORE,  # the individual being refined
+            idle=0,  # individuals since the island's best rose
+            stalled=0,  # individuals since the population's best rose
+            gained_at=0,  # and the generation when it did
+        )
+
+    def population(self) -> tuple[Array, Array]:
+        return np.array([m.dag for m in self.members]), np.array([m.scores for m in self.members])
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | self.breeder.state() | {"members": list(self.members)}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
+        self.breeder.restore(state)
+        self.members = [Individual(*member).copy() for member in state["members"]]
+
+    def rehearse(self) -> None:
+        self._generation_work = 1
+        super().rehearse()
+        self._cross(self.required, self.required)
+        self._chance(0)
+
+    def _arrays(self) -> dict[str, Any]:
+        own = {"tuner": self._tuner, "origin": self._origin, "elite": self._elite}
+        return super()._arrays() | self.breeder.arrays() | own | {"life": self._life}
+
+    def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
+        self.breeder.take_in(bulletin.expansions)
+        self.members = [member for member in self.members if not is_listed(member, self.listed)]
+        for migrant in map(Individual.copy, migrants):  # Ray's arrays are read-only
+            if self._is_new(migrant):
+                if self.members and self.settings.crossover_rate:
+                    migrant = self._cross(migrant, self.members[0])
+                self._admit(migrant)
+
+    def _outbox(self) -> Outbox:
+        age = min(self.generation, _AGE_PER_INDIVIDUAL * int(self._life["made"]))
+        return super()._outbox()._replace(age=age, expansions=self.breeder.outgoing)
+
+    def _evolve(self, bulletin: Bulletin) -> None:
+        breeder, course, stop = self.breeder, self.breeder.course, self.workspace.stop
+        if self.epoch == 0:  # the survey, which counts as no work
+            breeder.refine(1, NO_SCORE, self.stream, stop)
+        until = bulletin.until * self._generation_work
+        while breeder.work < until and not stop[0]:
+            if breeder.done:
+                self._begin()
+            breeder.refine(until, self.best.score, self.stream, stop)
+            if course["peak_score"] > self.best.score:
+                found_in = int(course["peak_work"]) // self._generation_work + 1
+                self._consider(breeder.refiner.peak, found_in)
+            if breeder.done:
+                self._finish(breeder.refiner.peak.copy())
+        self.generation = min(self._clock, bulletin.until)
+
+    @property
+    def _clock(self) -> int:
+        """The generation by counted work, which unlike `generation` no budget cuts short."""
+        return self.breeder.work // self._generation_work
+
+    def _begin(self) -> None:
+        life = self._life
+        life["bred"], life["best_before"] = False, self.best.score
+        start, schedule = self._plan()
+        life["made"] += 1
+        self._origin = start.copy()
+        arc_gain = (self.best.score - self.required.score) / max(len(self.best.arcs), 1)
+        probing = min(_PROBING_STEP * (1 + life["idle"]), _MOST_PROBING) * life["last_work"]
+        self.breeder.begin(start, schedule, max(arc_gain, 0), probing, self.stream)
+
+    def _plan(self) -> tuple[Individual, Schedule]:
+        life = self._life
+        if life["made"] == 0:
+            return self.scored(self.constraints.start), SKETCH
+        if life["made"] == 1 and self.members:
+            return self.members[0], POLISH
+        if life["fresh"] > 0 or not self.members or self._chance(self.settings.restart_rate):
+            life["fresh"] -= 1
+            return self.required, FRESH[(self.index + life["made"]) % len(FRESH)]
+        life["bred"], start = True, self._select()
+        if self._chance(self.settings.crossover_rate):
+            start = self._cross(start, self._select())
+        return start, self._tuner.choose(self.stream)
+
+    def _finish(self, child: Individual) -> None:
+        life, leader = self._life, self._leader
+        life["last_work"] = self.breeder.work - self.breeder.course["probe_until"]
+        if self.settings.crossover_rate:
+            if life["bred"]:  # annealing gains in some places and loses in others
+                child = self._cross(child, self._origin)
+            self._elite = self._cross(child, self._elite)
+        if life["bred"]:
+            self._tuner.credit(child.score - self._origin.score, life["last_work"])
+        self._admit(child)
+        life["idle"] = 0 if self.best.score > life["best_before"] else life["idle"] + 1
+        life["stalled"] += 1
+        if self._leader > leader:
+            life["stalled"], life["gained_at"] = 0, self._clock
+        waited = self._clock - life["gained_at"] >= self.settings.stall_generations
+        if waited and life["stalled"] >= _LEAST_TRIES and self.members and self.settings.niching:
+            self._list_optimum(self.members[0], self._clock)
+            self.members, life["stalled"], life["fresh"] = [], 0, len(FRESH)
+
+    @property
+    def _leader(self) -> int:
+        return self.members[0].score if self.members else NO_SCORE
+
+    def _select(self) -> Individual:
+        """By rank (Eq. 5): the better of two distinct draws from one more than there are."""
+        count = len(self.members)
+        one, other = (int(draw_uniform(self.stream) * among) for among in (count + 1, count))
+        return self.members[min(one, other + (other >= one))]
+
+    def _chance(self, rate: float) -> bool:
+        return draw_uniform(self.stream) < rate
+
+    def _cross(self, one: Individual, other: Individual) -> Individual:
+        child = self.breeder.cross(one, other)
+        self._consider(child, self._clock)
+        return child
+
+    def _is_new(self, individual: Individual) -> bool:
+        return all(member.score != individual.score for member in self.members)
+
+    def _admit(self, individual: Individual) -> None:
+        if self._is_new(individual) and not is_listed(individual, self.listed):
+            ranked = sorted([*self.members, individual], key=lambda member: -member.score)
+            self.members = ranked[: self.settings.population]

@@ -1,0 +1,96 @@
+"""Whatever dies in mid-search, the run ends as an undisturbed one does."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+import islands
+from islands.cluster.ray_host import MAX_DEATHS
+from tests.cluster.support import (
+    assert_as_if_undisturbed,
+    assert_nothing_left,
+    finish_in_process,
+    run_on,
+    submit_endless,
+)
+from tests.support import ALARM, COMMAND, ISLAND_METHODS, actor_processes, wait_for
+
+every_method = pytest.mark.parametrize("method", ISLAND_METHODS)
+
+
+@every_method
+def test_a_dead_island_is_restored_and_replayed(client, method):
+    job = submit_endless(client, method, checkpoint_every=0.5)
+    wait_for(lambda: job.progress().checkpoints)
+    run_on(job)
+    actor_processes("Island")[0].kill()
+    wait_for(lambda: job.progress().restarts == 1)
+    finish_in_process(job)
+    assert_nothing_left()
+
+
+@every_method
+def test_a_dead_coordinator_comes_back_from_its_checkpoint(client, method):
+    job = submit_endless(client, method, checkpoint_every=0.2)
+    earlier = wait_for(lambda: (now := job.progress()).checkpoints > 2 and now)
+    wait_for(lambda: job.progress().checkpoints > earlier.checkpoints)
+    actor_processes("Coordinator")[0].kill()
+    back = wait_for(lambda: (now := job.progress()).restarts and now.best_score and now)
+    assert back.generation >= earlier.generation
+    finish_in_process(job)
+    assert_nothing_left()
+
+
+@every_method
+def test_a_job_outlives_its_client(client, head, method):
+    program = (
+        "import sys, islands; from tests.cluster.support import submit_endless;"
+        f"job = submit_endless(islands.Client(), {method!r});"
+        "print(job.id, flush=True); job.result()"
+    )
+    environment = head["env"] | {"PYTHONPATH": str(ALARM.parents[1])}
+    with subprocess.Popen(
+        [sys.executable, "-c", program], env=environment, stdout=subprocess.PIPE, text=True
+    ) as process:
+        job = client.job(process.stdout.readline().strip())
+        run_on(job)
+        process.kill()
+    actor_processes("Island")[0].kill()  # its replacement needs the table, with no client to ask
+    wait_for(lambda: job.progress().restarts == 1)
+    finish_in_process(job)
+    assert_nothing_left()
+
+
+def test_a_killed_learn_frees_its_actors_and_resumes_from_its_own_folder(client, head):
+    flags = ["--islands=2", "--time-limit=250", "--checkpoint-every=0.2", "--out=out"]
+    with subprocess.Popen([COMMAND, "learn", ALARM, *flags], env=head["env"]) as process:
+        wait_for(lambda: any(Path("out/resume").glob("checkpoint-*")))
+        process.kill()
+    assert_nothing_left()
+    assert_as_if_undisturbed("out")
+
+
+def test_retries_are_bounded_and_the_failed_job_keeps_its_best(client, head):
+    job = submit_endless(client, "ga-hn", checkpoint_every=1e6)
+    run_on(job)
+    survivor = actor_processes("Island")[0]
+
+    def kill_the_other():
+        for process in set(actor_processes("Island")) - {survivor}:
+            try:
+                process.kill()
+            except psutil.NoSuchProcess:
+                continue
+        return job.progress().done
+
+    wait_for(kill_the_other)
+    with pytest.raises(islands.JobFailedError, match=f"died {MAX_DEATHS + 1} times"):
+        job.result()
+    assert job.best().score == job.progress().best_score
+    status = subprocess.check_output([COMMAND, "status", job.id, "--json"], env=head["env"])
+    assert json.loads(status)["state"] == "failed"
+    assert_nothing_left()
