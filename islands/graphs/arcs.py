@@ -87,4 +87,7 @@ class Variables:
         try:
             graphlib.TopologicalSorter(parents_by_child(arcs)).prepare()
         except graphlib.CycleError as error:
-            raise InputError(f"{what} form a cycle: {self.path(error.args[1])}.") from None
+            cycle = error.args[1][1:]
+            first = cycle.index(min(cycle))
+            path = self.path([*cycle[first:], *cycle[: first + 1]])
+            raise InputError(f"{what} form a cycle: {path}.") from None
