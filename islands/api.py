@@ -90,7 +90,7 @@ def _run(
 def _run_in_process(run: Run, folder: RunFolder | None, on_progress: OnProgress) -> Result:
     if folder:
         search = folder.search(run, ThreadHost(), "process")
-        folder.write_state(run_files(run))
+        folder.write_run(run)
     else:
         search = Search(run.table, run.settings, ThreadHost(), "process")
     logger.info("Running in this process.")

@@ -28,7 +28,7 @@ def run_on_ray(
         run = run.for_cpus(int(placement.free_cpus()))
         files = run_files(run)
         if folder:
-            folder.write_state(files)
+            folder.write_run(run)
             folder.load_checkpoint(run.key())  # a damaged one is named here, not on the cluster
             files = folder.read_state()
         job = start_job(files, None, detached=False)

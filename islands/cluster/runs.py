@@ -147,6 +147,13 @@ class RunFolder:
         with lock:
             yield
 
+    def write_run(self, run: Run) -> None:
+        """Leaves alone what is there already, so that a run can resume on a nearly full disk."""
+        present = self.state.names()
+        for name, content in run_files(run).items():
+            if name not in present or self.state.read(name) != content:
+                self.state.write(name, content)
+
     def write_state(self, files: Mapping[str, bytes]) -> None:
         for name, content in files.items():
             self.state.write(name, content)
