@@ -5,8 +5,14 @@ import sys
 
 import click
 
-from driver import job_commands, search_commands
-from driver.display import show_notices
+from driver import (
+    graph_commands,
+    job_commands,
+    network_commands,
+    reproduce_command,
+    search_commands,
+)
+from driver.display import be_quiet, show_notices
 from islands import __version__
 from islands.errors import IslandsError, JobFailedError, SaveError
 
@@ -17,8 +23,23 @@ def islands() -> None:
     """Learn Bayesian networks from tables, in this process or on Ray."""
 
 
-for command in (*search_commands.COMMANDS, *job_commands.COMMANDS):
-    islands.add_command(command)
+@islands.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script for tab completion: eval "$(islands completion bash)"."""
+    from click.shell_completion import shell_complete
+
+    shell_complete(islands, {}, "islands", "_ISLANDS_COMPLETE", f"{shell}_source")
+
+
+for module in (search_commands, job_commands, graph_commands, network_commands, reproduce_command):
+    for command in module.COMMANDS:
+        islands.add_command(command)
+for command in (islands, *islands.commands.values()):
+    text = "Show no progress and no notices."
+    click.option("-q", "--quiet", is_flag=True, expose_value=False, callback=be_quiet, help=text)(
+        command
+    )
 
 
 def main(arguments: list[str] | None = None) -> None:

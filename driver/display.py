@@ -3,12 +3,13 @@
 import datetime
 import json
 import logging
+import math
 import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -32,6 +33,11 @@ def show_notices() -> None:
     logger.setLevel(logging.INFO)
 
 
+def be_quiet(_context: object, _flag: object, wanted: bool) -> None:
+    if wanted:
+        logging.getLogger("islands").setLevel(logging.ERROR)
+
+
 def describe(progress: Progress) -> str:
     if progress.best_score is None:
         return progress.state
@@ -43,37 +49,66 @@ def describe(progress: Progress) -> str:
     ]
     if progress.seconds_left is not None and not progress.done:
         parts.append(f"{_duration(progress.seconds_left)} left")
+    if progress.stage:
+        parts.append(progress.stage)
     if progress.restarts:
         parts.append(f"restarts {progress.restarts}")
     return ", ".join(parts)
 
 
 @contextmanager
-def live_progress() -> Iterator[Callable[[Progress], None]]:
-    """One line that updates on a terminal; elsewhere, a plain line now and then."""
+def live_line() -> Iterator[Callable[[str, bool], None]]:
+    """One line that updates on a terminal; elsewhere, a plain line now and then, and the last."""
     terminal, shown_at = sys.stderr.isatty(), -float("inf")
+    quiet = not logging.getLogger("islands").isEnabledFor(logging.INFO)
 
-    def show(progress: Progress) -> None:
+    def show(line: str, last: bool) -> None:
         nonlocal shown_at
+        if quiet:
+            return
         if terminal:
-            line = describe(progress)[: shutil.get_terminal_size().columns - 1]
-            click.echo(_CLEAR_LINE + line, err=True, nl=False)
-        elif progress.best_score is not None and (
-            progress.done or time.monotonic() - shown_at >= _PLAIN_SECONDS
-        ):
-            click.echo(describe(progress), err=True)
+            click.echo(
+                _CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1], err=True, nl=False
+            )
+        elif last or time.monotonic() - shown_at >= _PLAIN_SECONDS:
+            click.echo(line, err=True)
             shown_at = time.monotonic()
 
     try:
         yield show
     finally:
-        if terminal:
+        if terminal and not quiet:
             click.echo(_CLEAR_LINE, err=True, nl=False)
+
+
+@contextmanager
+def live_progress() -> Iterator[Callable[[Progress], None]]:
+    with live_line() as show:
+        yield lambda now: None if now.best_score is None else show(describe(now), now.done)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value))
+
+
+def print_figures(figures: dict[str, Any], as_json: bool) -> None:
+    if as_json:  # which has no infinity
+        print_json({name: None if value == -math.inf else value for name, value in figures.items()})
+        return
+    for name, value in figures.items():
+        click.echo(
+            f"{name.replace('_', ' '):24} {round(value, 4) if isinstance(value, float) else value}"
+        )
+
+
+def printable(label: object) -> str:
+    """As it is, unless it could act on a terminal."""
+    return str(label) if str(label).isprintable() else repr(label)
 
 
 def print_result(result: "Result", out: str | None, as_json: bool) -> None:
     if as_json:
-        click.echo(json.dumps(result.summary()))
+        print_json(result.summary())
         return
     where = "on Ray" if result.ran_on == "ray" else "in process"
     click.echo(
@@ -82,6 +117,13 @@ def print_result(result: "Result", out: str | None, as_json: bool) -> None:
         f"{result.method} ran {where} for {result.generations:,} generations and "
         f"{result.search_seconds:.2f} s; stop reason: {result.stop_reason}"
     )
+    if result.ensemble:
+        click.echo(f"An ensemble of {len(result.ensemble.members)} networks")
+    if sure := result.confidence:
+        click.echo(
+            f"The consensus of {sure.resamples:,} resamples has {len(sure.consensus.arcs):,} arcs "
+            f"of strength {sure.threshold:.2f} or more"
+        )
     if out:
         click.echo(f"Written to {out}")
     else:

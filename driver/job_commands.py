@@ -26,7 +26,7 @@ def detached_client(address: str | None, store: str | None = None) -> "islands.C
 
 
 @click.command(cls=options.WithSettings)
-@click.argument("data")
+@options.path("data")
 @options.config
 @address
 @click.option("--store", metavar="DIR|URI", help="Keep the job here. [a folder on the head node]")

@@ -1,5 +1,6 @@
 """Flags that several commands share."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -12,22 +13,41 @@ address = click.option(
     help="A Ray address; local, for a private Ray; or none, for this process. "
     "Unset, a running Ray is used if there is one.",
 )
-config = click.option("--config", metavar="FILE.toml", help="Settings in a file; flags win.")
+config = click.option(
+    "--config", metavar="FILE.toml", help="Settings in a file, or a result.json; flags win."
+)
 overwrite = click.option("--overwrite", is_flag=True, help="Replace an earlier run in --out.")
 
 
-class WithSettings(click.Command):
-    """A command with flags for the named settings, or for all of them."""
+def path(name: str, metavar: str | None = None) -> Callable[[Any], Any]:
+    """An argument that the shell completes as a file's name. The library checks it."""
+    return click.argument(name, metavar=metavar, type=click.Path(readable=False))
 
-    def __init__(self, *arguments: Any, settings: tuple[str, ...] = (), **keywords: Any) -> None:
+
+class WithSettings(click.Command):
+    """A command with a flag for each field of a model, or `only` some. By default, all settings."""
+
+    def __init__(
+        self, *arguments: Any, model: str | None = None, only: tuple[str, ...] = (), **keywords: Any
+    ) -> None:
         super().__init__(*arguments, **keywords)
-        self._settings = settings
+        self._model, self._only = model, only
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
-        return [*super().get_params(ctx), *self._flags]
+        return [
+            *super().get_params(ctx),
+            *(flag for some in self.sections.values() for flag in some),
+        ]
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, flags in {"Options": super().get_params(ctx), **self.sections}.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [record for flag in flags if (record := flag.get_help_record(ctx))]
+                )
 
     @cached_property
-    def _flags(self) -> list[click.Option]:
-        from driver.setting_flags import flags  # loads pydantic, which `islands --help` can skip
+    def sections(self) -> dict[str, list[click.Option]]:
+        from driver.setting_flags import flags_by_section  # loads pydantic, which `--help` can skip
 
-        return flags(self._settings)
+        return flags_by_section(self._model, self._only)

@@ -1,4 +1,4 @@
-"""The commands that work with or without Ray: learn, resume and score."""
+"""The commands that work with or without Ray: learn, resume and validate."""
 
 import json
 import secrets
@@ -11,13 +11,13 @@ import click
 
 import islands
 from driver import options
-from driver.display import live_progress, print_result
+from driver.display import live_progress, print_json, print_result
 from driver.job_commands import detached_client
 from islands.errors import SaveError
 
 
 @click.command(cls=options.WithSettings)
-@click.argument("data")
+@options.path("data")
 @options.config
 @options.address
 @click.option(
@@ -26,15 +26,15 @@ from islands.errors import SaveError
 @options.overwrite
 @options.as_json
 def learn(data: str, out: str | None, as_json: bool, **arguments: Any) -> int:
-    """Learn a network from a CSV or Parquet file."""
+    """Learn a network from a CSV, Excel, Parquet or Arrow file."""
     folder = out or _new_run_folder(data)
     return _run(
         lambda show: islands.learn(data, out=folder, on_progress=show, **arguments), folder, as_json
     )
 
 
-@click.command(cls=options.WithSettings, settings=("generations", "time_limit", "patience"))
-@click.argument("run", metavar="DIR|JOB")
+@click.command(cls=options.WithSettings, only=("generations", "time_limit", "patience"))
+@options.path("run", "DIR|JOB")
 @options.address
 @options.as_json
 def resume(run: str, address: str | None, as_json: bool, **budget: Any) -> int:
@@ -55,16 +55,26 @@ def resume(run: str, address: str | None, as_json: bool, **budget: Any) -> int:
     )
 
 
-@click.command(cls=options.WithSettings, settings=("score", "sample_size"))
-@click.argument("data")
-@click.argument("arcs")
+@click.command(cls=options.WithSettings)
+@options.path("data")
+@click.option("--methods", metavar="M,M", help="The methods to compare. [that of --method]")
+@click.option("--scores", metavar="S,S", help="The scores to compare. [that of --score]")
+@click.option("--folds", metavar="K", default="5", help="The number of folds. [5]")
+@options.config
+@options.address
 @options.as_json
-def score(data: str, arcs: str, as_json: bool, **scoring: Any) -> None:
-    """Score a network on a table. ARCS is a from,to file or a result folder."""
-    given = {name: value for name, value in scoring.items() if value is not None}
-    value = islands.score(data, arcs, **given)
-    name = given.get("score", "bic")
-    click.echo(json.dumps({"score": value, "name": name}) if as_json else f"{name} {value:.4f}")
+def validate(
+    data: str, methods: str | None, scores: str | None, as_json: bool, **given: Any
+) -> None:
+    """Compare methods and scores by K-fold held-out log-likelihood."""
+    chosen = ((names or "").replace(",", " ").split() for names in (methods, scores))
+    rows = islands.cross_validate(data, *chosen, **given)  # type: ignore[arg-type]
+    if as_json:
+        print_json([row._asdict() for row in rows])
+        return
+    click.echo("method     score      log-likelihood per row       arcs")
+    for method, score, mean, error, arcs, _ in rows:
+        click.echo(f"{method:10} {score:10} {mean:12.4f} ± {error:<9.4f} {arcs:8.1f}")
 
 
 def _run(search: Callable[[Any], "islands.Result"], folder: str, as_json: bool) -> int:
@@ -84,4 +94,4 @@ def _new_run_folder(data: str) -> str:
     return str(Path("runs", f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"))
 
 
-COMMANDS = (learn, resume, score)
+COMMANDS = (learn, resume, validate)

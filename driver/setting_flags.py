@@ -1,56 +1,96 @@
 """One flag per setting, made from its model. Unset flags are None; the library checks the rest."""
 
 import csv
+import pkgutil
+from collections.abc import Callable
 from typing import Any, Literal, get_args, get_origin
 
 import click
+from pydantic.fields import FieldInfo
 
-from islands.config import METHODS, OPTIONS
+from islands.config import METHODS
+from islands.options import Names, Options
+
+_METAVARS = {
+    "start": "ARCS",
+    "islands": "N|auto",
+    "method": "|".join(METHODS),
+    "separator": "CHAR",
+    **dict.fromkeys(("time_limit", "checkpoint_every"), "SECONDS"),
+    **dict.fromkeys(("encoding", "sheet", "counts", "target"), "NAME"),
+}
 
 
-def flags(names: tuple[str, ...]) -> list[click.Option]:
-    return [_flag(name) for name in names or OPTIONS]
+def flags_by_section(model: str | None, only: tuple[str, ...]) -> dict[str, list[click.Option]]:
+    """For the model at a dotted path, or else for all the methods' settings."""
+    models = [pkgutil.resolve_name(model)] if model else [each for each, _ in METHODS.values()]
+    bases = [base for each in models for base in each.mro()[::-1] if issubclass(base, Options)]
+    sections: dict[str, list[click.Option]] = {}
+    done = set()
+    for base in bases:
+        for name, field in base.model_fields.items():
+            if name not in done and (not only or name in only):
+                done.add(name)
+                default = _shown(field.default) if model else _method_defaults(name)
+                text = f"{field.description} [{default}]" if default else f"{field.description}"
+                sections.setdefault(base.section, []).append(_flag(name, field, text))
+    return sections
 
 
-def _flag(name: str) -> click.Option:
-    kind, flag = OPTIONS[name].annotation, f"--{name.replace('_', '-')}"
-    text = f"{OPTIONS[name].description}{_default(name)}"
+def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
+    kind, flag = field.annotation, f"--{name.replace('_', '-')}"
+
+    def repeatable(metavar: str, convert: Callable[[Any], Any], flag: str = flag) -> click.Option:
+        return click.Option(
+            [flag, name],
+            nargs=len(metavar.split()),
+            multiple=True,
+            metavar=metavar,
+            callback=lambda _context, _flag, values: convert(values) or None,
+            help=f"{text} Repeatable.",
+        )
+
     if kind is bool:
         return click.Option([f"{flag}/--no-{flag[2:]}"], default=None, help=text)
-    if name in ("require", "forbid"):
-        text = f"{text} Repeatable."
-        return click.Option(
-            [flag], nargs=2, multiple=True, metavar="A B", callback=_arcs, help=text
-        )
+    if name in ("require", "forbid", "na"):
+        return repeatable("TEXT" if name == "na" else "A B", list)
     if name == "tiers":
-        text = f"{text} Give the flag once per tier."
-        return click.Option(
-            ["--tier", name], multiple=True, metavar="A,B", callback=_tiers, help=text
+        return repeatable("A,B", lambda tiers: list(map(_split, tiers)), "--tier")
+    if get_origin(kind) is dict:
+        return repeatable(
+            "COLUMN X,Y", lambda pairs: {column: _split(items) for column, items in pairs}
         )
-    metavar = "N" if int in (kind, *get_args(kind)) else "X"
-    if get_origin(kind) is Literal:
-        metavar = "|".join(get_args(kind))
-    special = {"start": "ARCS", "islands": "N|auto", "method": "|".join(METHODS)}
-    return click.Option([flag], metavar=special.get(name, metavar), help=text)
+    if kind == get_args(Names)[0]:
+        return repeatable("A,B", lambda lists: [item for items in lists for item in _split(items)])
+    choices = [
+        c for each in (kind, *get_args(kind)) if get_origin(each) is Literal for c in get_args(each)
+    ]
+    metavar = "|".join(choices) or ("N" if int in (kind, *get_args(kind)) else "X")
+    metavar = _METAVARS.get(name, metavar)
+    return click.Option([flag], metavar=metavar, help=text, shell_complete=_completion(metavar))
 
 
-def _default(name: str) -> str:
+def _completion(metavar: str) -> Callable[[Any, Any, str], list[str]]:
+    words = metavar.split("|") if "|" in metavar and "N" not in metavar else []
+    return lambda _context, _flag, typed: [word for word in words if word.startswith(typed)]
+
+
+def _method_defaults(name: str) -> str:
     """The usual default, and the methods that have another."""
-    methods: dict[Any, list[str]] = {}
+    methods: dict[str, list[str]] = {}
     for method, (model, preset) in METHODS.items():
         if name in model.model_fields:
-            value = preset.get(name, model.model_fields[name].default)
-            methods.setdefault(value, []).append(method)
+            methods.setdefault(
+                _shown(preset.get(name, model.model_fields[name].default)), []
+            ).append(method)
     usual, *others = sorted(methods, key=lambda value: -len(methods[value]))
-    if usual in (None, ()):
-        return ""
-    shown = [f"{usual}", *(f"{value} for {', '.join(methods[value])}" for value in others)]
-    return f" [{'; '.join(shown).lower()}]"
+    return "; ".join([usual, *(f"{value} for {', '.join(methods[value])}" for value in others)])
 
 
-def _arcs(_context: object, _flag: object, values: tuple[Any, ...]) -> Any:
-    return values or None
+def _shown(default: Any) -> str:
+    return str(default).lower() if isinstance(default, str | int | float) else ""
 
 
-def _tiers(_context: object, _flag: object, values: tuple[str, ...]) -> Any:
-    return [next(csv.reader([tier], skipinitialspace=True)) for tier in values] or None
+def _split(items: str) -> list[str]:
+    """As a line of CSV, so that a name with a comma can be quoted."""
+    return next(csv.reader([items], skipinitialspace=True))

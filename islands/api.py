@@ -2,19 +2,19 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import Any
 
 from islands.cluster.addresses import choose_ray
-from islands.cluster.runs import Run, RunFolder, check_source, plan_run, run_files
+from islands.cluster.runs import Config, Run, RunFolder, check_source, plan_run
 from islands.errors import SaveError
-from islands.evolution.hosts import ThreadHost
-from islands.evolution.methods import compile_kernels
-from islands.evolution.search import Search
+from islands.learning.bootstrap import new_run
+from islands.learning.places import Place, ThisProcess
 from islands.progress import Progress, follow
 from islands.result import Result
-from islands.tables.reading import Data
+from islands.tables.sources import Data
 
 OnProgress = Callable[[Progress], object] | None
 
@@ -27,11 +27,11 @@ def learn(
     address: str | None = None,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
-    config: str | os.PathLike[str] | None = None,
+    config: Config = None,
     on_progress: OnProgress = None,
     **settings: Any,
 ) -> Result:
-    """Learn a Bayesian network from a DataFrame, or from a CSV or Parquet file.
+    """Learn a Bayesian network from a DataFrame, an array, or a CSV, Excel, Parquet or Arrow file.
 
     `settings` are those of `islands learn`, such as `method`, `seed` and `time_limit`; they win
     over the TOML file `config`. `address` is unset (a running Ray if there is one, otherwise this
@@ -69,6 +69,21 @@ def resume(
         return _run(run.with_budget(budget), stored, choose_ray(address), on_progress)
 
 
+@contextmanager
+def place_at(address: str | None) -> Iterator[Place]:
+    """Where to run many searches that this process waits for."""
+    if (address := choose_ray(address)) is None:
+        logger.info("Running in this process.")
+        yield ThisProcess()
+        return
+    from islands.cluster.client import Client  # Ray is slow to import
+    from islands.cluster.ray_place import RayPlace
+
+    with Client(address):
+        logger.info("Running on Ray.")
+        yield RayPlace("")
+
+
 def _run(
     run: Run, folder: RunFolder | None, address: str | None, on_progress: OnProgress
 ) -> Result:
@@ -78,6 +93,8 @@ def _run(
         result = run_on_ray(run, folder, address, on_progress)
     else:
         result = _run_in_process(run, folder, on_progress)
+    for note in result.notes[len(run.table.notes) :]:
+        logger.warning("%s", note)
     if folder:
         try:
             result.save(folder.top.location)
@@ -88,13 +105,11 @@ def _run(
 
 
 def _run_in_process(run: Run, folder: RunFolder | None, on_progress: OnProgress) -> Result:
+    search = new_run(run.table, run.settings, ThisProcess(), folder and folder.checkpoints(run))
     if folder:
-        search = folder.search(run, ThreadHost(), "process")
         folder.write_run(run)
-    else:
-        search = Search(run.table, run.settings, ThreadHost(), "process")
     logger.info("Running in this process.")
-    compile_kernels(run.settings.method, logger.info)  # here, where Ctrl-C can stop it
+    search.warm_up(logger.info)  # here, where Ctrl-C can stop it
     with ThreadPoolExecutor(1, "search") as thread:
         running = thread.submit(search.run)
 
@@ -108,6 +123,6 @@ def _run_in_process(run: Run, folder: RunFolder | None, on_progress: OnProgress)
             follow(poll, lambda: search.stop("interrupted"), on_progress)
         finally:
             search.stop("interrupted")  # whatever went wrong, the threads must end
-    result = search.result()
+    result = run.result(search.findings(), "process")
     assert result is not None  # islands on threads always report their starting network
     return result

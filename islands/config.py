@@ -3,71 +3,142 @@
 These models are the one source of the Python keywords, the config file's keys and the flags.
 """
 
+import json
 import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import model_validator
 
 from islands.errors import InputError, suggestion
+from islands.options import Arcs, Name, Names, setting
+from islands.tables.options import TableOptions
 
-Name = Annotated[str, BeforeValidator(lambda name: str(name).strip())]
-Arcs = tuple[tuple[Name, Name], ...]
 Score = Literal["bic", "aic", "bdeu", "k2", "dirichlet"]
 DEFAULT_METHOD = "memetic"
 
 
-def _setting(default: Any, description: str, **limits: Any) -> Any:
-    return Field(default, description=description, **limits)
+class Seeded(TableOptions):
+    section = "Settings"
+    seed: int = setting(0, "The same seed gives the same result.", ge=0, lt=2**63)
 
 
-class Scoring(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
-
-    score: Score = _setting("bic", "The score to maximise, in natural logs.")
-    sample_size: float = _setting(1.0, "BDeu's equivalent sample size.", ge=1e-6, le=1e6)
+class Scoring(Seeded):
+    score: Score = setting("bic", "The score to maximise, in natural logs.")
+    sample_size: float = setting(1.0, "BDeu's equivalent sample size.", ge=1e-6, le=1e6)
 
 
-class Settings(Scoring):
+class Fitting(Seeded):
+    smoothing: float = setting(
+        1.0, "Added to every count when fitting; 0 gives maximum likelihood.", ge=0, le=1e9
+    )
+
+
+class Settings(Fitting, Scoring):
     """What every method takes."""
 
-    method: str = _setting(DEFAULT_METHOD, "The search method.")
-    seed: int = _setting(0, "The same seed gives the same network.", ge=0, lt=2**63)
-    time_limit: float | None = _setting(None, "Stop after this many seconds.", gt=0, le=1e9)
-    max_parents: int | None = _setting(
+    method: str = setting(DEFAULT_METHOD, "The search method.")
+    time_limit: float | None = setting(None, "Stop after this many seconds.", gt=0, le=1e9)
+    max_parents: int | None = setting(
         None, "The most parents a variable may have (15 unless the given arcs need more).", ge=0
     )
-    require: Arcs = _setting((), "An arc that the network must have.")
-    forbid: Arcs = _setting((), "An arc that the network must not have.")
-    tiers: tuple[tuple[Name, ...], ...] = _setting(
+    max_cells: int | None = setting(
+        None,
+        "The largest table that a variable may have (set from the table's size).",
+        ge=1,
+        le=2**24,
+    )
+    require: Arcs = setting((), "An arc that the network must have.")
+    forbid: Arcs = setting((), "An arc that the network must not have.")
+    tiers: tuple[tuple[Name, ...], ...] = setting(
         (), "Groups of variables, earliest first. No arc points to an earlier tier."
     )
-    start: Arcs = _setting((), "A network to start from: an arcs file or a result folder.")
-    memory_mb: int = _setting(512, "The bound on all islands' caches and pools, in MiB.", ge=1)
-    checkpoint_every: float = _setting(30.0, "Seconds between checkpoints.", ge=0)
+    start: Arcs = setting(
+        (), "A network to start from: an arcs file, a network or a result folder."
+    )
+    memory_mb: int = setting(512, "The bound on all islands' caches and pools, in MiB.", ge=1)
+    checkpoint_every: float = setting(30.0, "Seconds between checkpoints.", ge=0)
+    bootstrap: int | None = setting(
+        None, "Learn on this many resamples too, for each arc's strength.", ge=1, le=100_000
+    )
+    threshold: float | None = setting(
+        None, "The least strength of an arc in the consensus (automatic unless set).", gt=0, le=1
+    )
+
+    @property
+    def workers(self) -> int:
+        """How many cores the search can use."""
+        return 1
+
+    def changed(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    @model_validator(mode="after")
+    def _threshold_needs_bootstrap(self) -> Self:
+        if self.threshold and not self.bootstrap:
+            raise ValueError("threshold applies only with bootstrap")
+        return self
+
+
+class BaselineSettings(Settings):
+    """The classic learners, which run to their own end."""
+
+    @model_validator(mode="after")
+    def _can_be_honoured(self) -> Self:
+        if self.start and self.method not in ("gs", "ges"):
+            raise ValueError(f"{self.method} cannot start from a network; gs and ges can")
+        if self.method == "ges" and self.score in ("k2", "dirichlet"):
+            raise ValueError(
+                f"ges needs a score that is equal for equivalent DAGs; {self.score} is not"
+            )
+        return self
+
+
+class PcSettings(BaselineSettings):
+    section = "PC"
+    alpha: float = setting(0.05, "The level of PC's tests.", gt=0, lt=1)
+    max_conditioning: int | None = setting(None, "The most variables that PC conditions on.", ge=0)
 
 
 class IslandSettings(Settings):
     """What the island methods share. The defaults are the chapter's Table 1."""
 
-    generations: int | None = _setting(None, "Stop after this many generations.", ge=1, lt=2**62)
-    optima: int | None = _setting(None, "Stop once this many optima are listed.", ge=1, le=100_000)
-    patience: int | None = _setting(
+    section = "Evolutionary methods"
+    generations: int | None = setting(None, "Stop after this many generations.", ge=1, lt=2**62)
+    optima: int | None = setting(None, "Stop once this many optima are listed.", ge=1, le=100_000)
+    patience: int | None = setting(
         None, "Stop on convergence: no progress for this many generations, or half the run.", ge=1
     )
-    tolerance: float = _setting(0.02, "The gain per variable that counts as progress.", ge=0)
-    islands: int = _setting(1, "N_isl, or auto for one per free CPU.", ge=1, le=10_000)
-    population: int = _setting(150, "Individuals on each island (I_size).", ge=1, le=100_000)
-    crossover_rate: float = _setting(0.8, "P_cross, the chance of a crossover.", ge=0, le=1)
-    niching: bool = _setting(False, "List local optima and penalise their equivalence classes.")
-    stall_generations: int = _setting(
+    tolerance: float = setting(0.02, "The gain per variable that counts as progress.", ge=0)
+    islands: int = setting(1, "N_isl, or auto for one per free CPU.", ge=1, le=10_000)
+    population: int = setting(150, "Individuals on each island (I_size).", ge=1, le=100_000)
+    crossover_rate: float = setting(0.8, "P_cross, the chance of a crossover.", ge=0, le=1)
+    niching: bool = setting(False, "List local optima and penalise their equivalence classes.")
+    stall_generations: int = setting(
         20, "Ite_opt, the generations without gain that make an optimum.", ge=1, lt=2**62
     )
-    migration_interval: int = _setting(20, "I_mig, the generations between migrations.", ge=1)
-    migration_rate: float = _setting(0.1, "R_mig, the share that migrates.", ge=0, le=1)
-    topology: Literal["ring", "random", "full"] = _setting("ring", "Where migrants go.")
+    migration_interval: int = setting(20, "I_mig, the generations between migrations.", ge=1)
+    migration_rate: float = setting(0.1, "R_mig, the share that migrates.", ge=0, le=1)
+    topology: Literal["ring", "random", "full"] = setting("ring", "Where migrants go.")
+    ensemble: int | None = setting(None, "Keep this many networks that differ.", ge=1, le=200)
+    cluster_bits: float | None = setting(
+        None, "Or keep one for each cluster, where networks this close are joined.", ge=0
+    )
+    target: Name | None = setting(None, "Fit the ensemble's Bayesian rule for this variable.")
+    hidden: Names = setting((), "Variables that the rule will not see.")
+    resample_generations: int | None = setting(
+        None, "The budget of each bootstrap resample (an early convergence unless set).", ge=1
+    )
+
+    @property
+    def workers(self) -> int:
+        return self.islands
+
+    @property
+    def wants_ensemble(self) -> bool:
+        return self.ensemble is not None or self.cluster_bits is not None
 
     @property
     def migrants(self) -> int:
@@ -77,7 +148,11 @@ class IslandSettings(Settings):
         return max(1, int(self.migration_rate * self.population + 0.5))
 
     @model_validator(mode="after")
-    def _optima_need_niching(self) -> Self:
+    def _fit_together(self) -> Self:
+        if (self.target and not self.wants_ensemble) or (self.hidden and not self.target):
+            raise ValueError("hidden applies only with target, and target only with ensemble")
+        if self.ensemble and self.cluster_bits is not None:
+            raise ValueError("give either ensemble or cluster_bits, not both")
         if self.optima and not self.niching:
             raise ValueError("optima are listed only with niching: turn it on, or use ga-sn")
         return self
@@ -86,17 +161,21 @@ class IslandSettings(Settings):
 class GaSettings(IslandSettings):
     """The genetic algorithm of Brouard, Delaplace and Cardot. Its strategies combine freely."""
 
-    elites: int = _setting(5, "The best parents kept each generation.", ge=0)
-    mutation_rate: float | None = _setting(
-        None, "P_mute, each variable's chance to mutate (1/variables unless set).", ge=0, le=1
+    section = "The chapter's GA"
+    elites: int = setting(5, "The best parents kept each generation.", ge=0)
+    mutation_rate: float | None = setting(
+        None,
+        "P_mute (1/variables unless set); for speciated, each bit's chance to flip.",
+        ge=0,
+        le=1,
     )
-    adaptive_mutation: bool = _setting(False, "Learn which arcs to mutate (Eqs. 7 to 11).")
-    gamma: float = _setting(0.5, "How fast adaptive mutation learns.", ge=0, le=100)
-    adaptive_rate: bool = _setting(False, "Give each individual its own mutation rate (Fig. 4).")
-    rate_shrink: float = _setting(0.9, "Fig. 4's factor below one.", gt=0, le=1)
-    rate_growth: float = _setting(1.1, "Fig. 4's factor above one.", ge=1)
-    rate_floor: float = _setting(0.5, "Mute_min, as a multiple of the mutation rate.", gt=0, le=1)
-    rate_ceiling: float = _setting(3.0, "Mute_max, as a multiple of the mutation rate.", ge=1)
+    adaptive_mutation: bool = setting(False, "Learn which arcs to mutate (Eqs. 7 to 11).")
+    gamma: float = setting(0.5, "How fast adaptive mutation learns.", ge=0, le=100)
+    adaptive_rate: bool = setting(False, "Give each individual its own mutation rate (Fig. 4).")
+    rate_shrink: float = setting(0.9, "Fig. 4's factor below one.", gt=0, le=1)
+    rate_growth: float = setting(1.1, "Fig. 4's factor above one.", ge=1)
+    rate_floor: float = setting(0.5, "Mute_min, as a multiple of the mutation rate.", gt=0, le=1)
+    rate_ceiling: float = setting(3.0, "Mute_max, as a multiple of the mutation rate.", ge=1)
 
     @model_validator(mode="after")
     def _elites_leave_room(self) -> Self:
@@ -108,26 +187,52 @@ class GaSettings(IslandSettings):
 class MemeticSettings(IslandSettings):
     """GA-HN with a gene pool, order-based refinement and block crossover."""
 
-    pool_size: int = _setting(
+    section = "Memetic"
+    pool_size: int = setting(
         256, "The most parent sets pooled per variable, memory allowing.", ge=8, le=60_000
     )
-    restart_rate: float = _setting(
+    restart_rate: float = setting(
         0.0, "The chance that an individual starts from nothing, not from parents.", ge=0, le=1
     )
 
 
-METHODS: dict[str, tuple[type[IslandSettings], dict[str, Any]]] = {
+class SpeciatedSettings(IslandSettings):
+    """The speciated GA of Kim, Yoo and Cho, with the values of their section 4."""
+
+    section = "Speciated"
+    selection_rate: float = setting(0.8, "The share of the fittest that may breed.", gt=0, le=1)
+    mutation_rate: float | None = setting(None, "Each bit's chance to flip.", ge=0, le=1)
+    sharing: bool = setting(
+        True, "Share fitness among similar networks; off is the paper's control."
+    )
+
+    @model_validator(mode="after")
+    def _no_niching(self) -> Self:
+        if self.niching:
+            raise ValueError("speciated shares fitness, and has no niching")
+        return self
+
+
+METHODS: dict[str, tuple[type[Settings], dict[str, Any]]] = {
     "memetic": (MemeticSettings, {"niching": True, "islands": 4, "population": 4}),
     "ga": (GaSettings, {}),
     "ga-sn": (GaSettings, {"niching": True}),
     "ga-am": (GaSettings, {"adaptive_mutation": True}),
     "ga-ar": (GaSettings, {"adaptive_rate": True}),
     "ga-hn": (GaSettings, {"niching": True, "islands": 30, "population": 30}),
+    "speciated": (
+        SpeciatedSettings,
+        {"score": "dirichlet", "population": 50, "crossover_rate": 0.5},
+    ),
+    **dict.fromkeys(("mwst", "k2-t", "k2-r", "gs", "ges"), (BaselineSettings, {})),
+    "pc": (PcSettings, {}),
 }
 DEFAULT_STOP: dict[type[Settings], dict[str, int]] = {
     GaSettings: {"generations": 1000},
     MemeticSettings: {"patience": 100},
+    SpeciatedSettings: {"generations": 1000},
 }
+_SPECIES = 5
 BUDGETS = ("generations", "time_limit", "patience")  # any of them replaces the default stop
 STOP_RULES = (*BUDGETS, "optima")
 OPTIONS = {
@@ -135,7 +240,7 @@ OPTIONS = {
 }
 
 
-def make_settings(options: Mapping[str, Any]) -> IslandSettings:
+def make_settings(options: Mapping[str, Any]) -> Settings:
     """Check `options`, where None means unset, and fill in the method's defaults."""
     given = {name: value for name, value in options.items() if value is not None}
     method = given.setdefault("method", DEFAULT_METHOD)
@@ -150,34 +255,21 @@ def make_settings(options: Mapping[str, Any]) -> IslandSettings:
             raise InputError(f"{name} does not apply to {method}, only to {', '.join(users)}.")
     if given.get("islands") == "auto":
         given["islands"] = usable_cpus()
-    stop = {} if given.keys() & BUDGETS else DEFAULT_STOP[model]
-    return validate(model, preset | stop | given)
-
-
-def validate(model: type[BaseModel], values: Mapping[str, Any]) -> Any:
-    try:
-        return model.model_validate(values)
-    except ValidationError as error:
-        first = error.errors()[0]
-        message = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        if not first["loc"]:
-            raise InputError(f"{message}.") from None
-        name = first["loc"][0]
-        if name in ("require", "forbid", "start"):
-            message = "should be a list of (from, to) pairs"
-        elif name == "tiers":
-            message = "should be a list of lists of names"
-        raise InputError(f"{name} {message}; got {first['input']!r}.") from None
+    if model is SpeciatedSettings and "cluster_bits" not in given:
+        given.setdefault("ensemble", _SPECIES)
+    stop = {} if given.keys() & BUDGETS else DEFAULT_STOP.get(model, {})
+    return model.check(preset | stop | given)
 
 
 def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The settings in a TOML file. Keys may be spelt as flags are, with hyphens."""
+    """The settings in a TOML file, where keys may have hyphens as flags do, or in a result.json."""
     try:
-        values = tomllib.loads(Path(path).read_text("utf-8-sig"))
+        text = Path(path).read_text("utf-8-sig")
+        values = json.loads(text)["config"] if Path(path).suffix == ".json" else tomllib.loads(text)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except ValueError as error:
-        raise InputError(f"{path} is not UTF-8 TOML: {error}.") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is neither UTF-8 TOML nor a result.json: {error}.") from None
     if isinstance(values.get("start"), str):
         values["start"] = Path(path).parent / values["start"]
     return {key.replace("-", "_"): value for key, value in values.items()}

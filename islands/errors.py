@@ -1,6 +1,7 @@
 """The errors that the library raises on purpose."""
 
 import difflib
+import itertools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -35,5 +36,10 @@ def suggestion(wrong: str, choices: Iterable[str]) -> str:
     by_case = {choice.casefold(): choice for choice in choices}
     if close := difflib.get_close_matches(wrong.casefold(), by_case, n=1):
         return f"Did you mean {by_case[close[0]]!r}?"
-    shown = [repr(choice) for choice in by_case.values()]
-    return f"Choose from {', '.join(shown[:15])}{', ...' if len(shown) > 15 else '.'}"
+    return f"Choose from {listed(by_case.values())}."
+
+
+def listed(items: Iterable[object], most: int = 15) -> str:
+    """Quoted, so that a user's text cannot pass for ours or act on a terminal."""
+    shown = [repr(item) for item in itertools.islice(items, most + 1)]
+    return ", ".join(shown[:most]) + (" and others" if shown[most:] else "")

@@ -3,9 +3,16 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 logger = logging.getLogger(__name__)
+
+
+class HistoryRow(NamedTuple):
+    generation: int
+    seconds: float
+    best_score: float
+    island: int
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,8 @@ class Progress:
     islands: tuple[IslandProgress, ...] = ()
     restarts: int = 0  # of islands and of the coordinator, after faults
     checkpoints: int = 0  # saved since the search last started
+    resamples: int = 0  # of a bootstrap, done so far
+    stage: str = ""  # what it is doing, where that is not the main search
     message: str = ""  # why it waits, why it failed, or what needs attention
 
     @property
@@ -33,7 +42,9 @@ class Progress:
 
     def ended(self, stop_reason: str | None) -> Self:
         cancelled = stop_reason in ("cancelled", "interrupted")
-        return replace(self, state="cancelled" if cancelled else "finished", seconds_left=0.0)
+        return replace(
+            self, state="cancelled" if cancelled else "finished", seconds_left=0.0, stage=""
+        )
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:

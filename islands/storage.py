@@ -71,7 +71,29 @@ class Folder:
         self._files.delete_dir(self._path)
 
 
-def parse_versioned(content: bytes, name: str, newest: int) -> dict[str, Any]:
+def write_file(path: str | os.PathLike[str], content: bytes) -> None:
+    Folder(Path(path).parent).write(Path(path).name, content)
+
+
+def format_versioned(values: dict[str, Any], version: int) -> str:
+    """JSON that a person can read: a line for each key, and for each object in a list of them."""
+
+    def compact(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    def spread(value: Any) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[\n    " + ",\n    ".join(map(compact, value)) + "\n  ]"
+        return compact(value)
+
+    lines = (
+        f'  "{key}": {spread(value)}'
+        for key, value in ({"format_version": version} | values).items()
+    )
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def parse_versioned(content: bytes | str, name: str, newest: int) -> dict[str, Any]:
     """The keys of a JSON file, less its `format_version`, which must be one that we know."""
     try:
         values = json.loads(content)

@@ -10,7 +10,7 @@ import numpy as np
 
 from scoring.families import Scorer, count_configurations, count_family, family_score
 from scoring.formulas import penalised, priors, term
-from scoring.jit import Array, helper, inline, vectorised
+from scoring.jit import Array, helper, inline, kernel, vectorised
 from scoring.onehot import OneHot, add_rows
 from scoring.primitives import copy, fill
 from scoring.rows import group_rows, split_groups
@@ -209,3 +209,9 @@ def _column_fit(
             fit -= term(scorer.formula, total, configuration_prior)
             total = 0
     return fit
+
+
+@kernel
+def extend_one_family(scorer: Scorer, extender: Extender, child: int, parents: Array) -> int:
+    """`score_extensions` for Python. Returns the score of `parents` alone."""
+    return score_extensions(scorer, extender, child, parents)[0]

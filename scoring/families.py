@@ -23,9 +23,15 @@ class Scorer(NamedTuple):
 
 
 def new_scorer(
-    rows: Rows, score: str, sample_size: float = 1.0, cache: Array | None = None
+    rows: Rows,
+    score: str,
+    sample_size: float = 1.0,
+    cache: Array | None = None,
+    most_cells: float = MAX_CELLS,
 ) -> Scorer:
-    formula = new_formula(score, len(rows.arities), int(rows.weights.sum()), sample_size)
+    formula = new_formula(
+        score, len(rows.arities), int(rows.weights.sum()), sample_size, most_cells
+    )
     return Scorer(rows, formula, new_grouping(rows), new_cache(0) if cache is None else cache)
 
 
@@ -66,6 +72,12 @@ def count_configurations(rows: Rows, parents: Array) -> float:
     for parent in parents:
         configurations *= rows.arities[parent]
     return configurations
+
+
+@kernel
+def score_one_family(scorer: Scorer, child: int, parents: Array) -> int:
+    """`family_score` for Python."""
+    return family_score(scorer, child, parents)
 
 
 @kernel

@@ -26,6 +26,7 @@ class Formula(NamedTuple):
     prior: float  # the prior count, or 0 for the likelihood scores
     spread_prior: bool  # whether `prior` is shared out over the cells (BDeu) or is per cell
     floor: int  # family scores saturate here, so that a network's sum cannot overflow
+    most_cells: float  # a family with a larger table scores the floor
     n_log_n: Array  # int64[counts]
     memo: Array  # int64[slots, 3]: prior (as bits), count and term; one thread's own
 
@@ -35,13 +36,23 @@ def fixed_point_unit(variables: int, row_count: int) -> float:
     return float(2 ** min(32, 58 - (32 * variables * row_count).bit_length()))
 
 
+def family_floor(variables: int) -> int:
+    return -_FLOOR // variables
+
+
 def max_parameters(variables: int, row_count: int) -> float:
     """The free parameters that one family can have under any score, and stay above the floor."""
     price = fixed_point_unit(variables, row_count) * max(math.log(row_count) / 2, 1)
     return _FLOOR / variables / 2 / price
 
 
-def new_formula(score: str, variables: int, row_count: int, sample_size: float = 1.0) -> Formula:
+def new_formula(
+    score: str,
+    variables: int,
+    row_count: int,
+    sample_size: float = 1.0,
+    most_cells: float = MAX_CELLS,
+) -> Formula:
     """`score` is bic, aic, bdeu, k2, dirichlet or likelihood; `sample_size` is BDeu's."""
     penalty, prior = {
         "likelihood": (0.0, 0.0),
@@ -55,8 +66,10 @@ def new_formula(score: str, variables: int, row_count: int, sample_size: float =
     n_log_n = np.zeros(1 if prior else min(row_count, _TABULATED_COUNTS) + 1, np.int64)
     _tabulate(n_log_n, unit)
     memo = np.zeros((1 << 15 if prior else 1, 3), np.int64)
-    floor = -_FLOOR // variables
-    return Formula(unit, round(penalty * unit), prior, score == "bdeu", floor, n_log_n, memo)
+    floor = family_floor(variables)
+    return Formula(
+        unit, round(penalty * unit), prior, score == "bdeu", floor, float(most_cells), n_log_n, memo
+    )
 
 
 @inline
@@ -85,7 +98,10 @@ def term(formula: Formula, count: int, prior: float) -> int:
 def penalised(formula: Formula, fit: int, configurations: float, arity: int) -> int:
     """`fit` less the price of the family's free parameters (Eqs. 2 and 3)."""
     parameters = configurations * (arity - 1)
-    if configurations * arity > MAX_CELLS or fit - parameters * formula.penalty < formula.floor:
+    if (
+        configurations * arity > formula.most_cells
+        or fit - parameters * formula.penalty < formula.floor
+    ):
         return formula.floor
     return fit - int(parameters) * formula.penalty if formula.penalty else fit
 

@@ -2,14 +2,26 @@
 
 import numpy as np
 
-from scoring.extensions import Extender, score_extensions
-from scoring.families import Scorer
+from scoring.extensions import Extender, new_extender, score_extensions
+from scoring.families import Scorer, new_scorer
 from scoring.jit import Array, kernel
+from scoring.onehot import OneHot
+from scoring.rows import Rows
+
+
+def fill_information(rows: Rows, onehot: OneHot, information: Array, stop: Array) -> bool:
+    """Fill in float32[variables, variables], in nats. False if the stop flag cut that short."""
+    scorer, extender = new_scorer(rows, "likelihood"), new_extender(onehot)
+    for variable in range(len(information)):
+        if stop[0]:
+            return False
+        _fill_row(scorer, extender, variable, information)
+    return True
 
 
 @kernel
-def fill_information(scorer: Scorer, extender: Extender, variable: int, information: Array) -> None:
-    """Fill in float32[variables, variables], in nats, between `variable` and those before it.
+def _fill_row(scorer: Scorer, extender: Extender, variable: int, information: Array) -> None:
+    """Between `variable` and those before it.
 
     `scorer` must use the plain likelihood, which one parent raises by N times the information.
     """

@@ -7,13 +7,15 @@ passes in, and no call pays for reference counting.
 import hashlib
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import register_jitable
@@ -102,6 +104,25 @@ def _register(function: F, llvm_attributes: tuple[str, ...], **options: bool) ->
     # Not numba's own forceinline, which the function's callees would inherit.
     vars(function)["llvm_attributes"] = llvm_attributes
     return cast(F, register_jitable(pipeline_class=_HelperCompiler, **_OPTIONS | options)(function))
+
+
+@contextmanager
+def announcing_compilation(announce: Callable[[], object]) -> Iterator[None]:
+    """Calls `announce`, once, if a kernel turns out not to be in the cache on disk."""
+
+    class Announcer(event.Listener):
+        announced = False
+
+        def on_start(self, _event: Any) -> None:
+            if not self.announced:
+                self.announced = True
+                announce()
+
+        def on_end(self, _event: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
+        yield
 
 
 def frozen(array: Array) -> Array:

@@ -24,8 +24,8 @@ class Grouping(NamedTuple):
     seen: Array  # int64[slots, 2]: a hash table from a joint state to its group
 
 
-def merge_rows(codes: Array, arities: Array) -> Rows:
-    """Merge the repeats among the rows of `codes`, uint16[variables, rows]."""
+def merge_rows(codes: Array, arities: Array, counts: Array | None = None) -> Rows:
+    """Merge the repeats in `codes`, uint16[variables, rows], whose rows occur `counts` times."""
     hashes = np.zeros(codes.shape[1], np.uint64)
     for column in codes:
         hashes *= np.uint64(0x9E3779B97F4A7C15)
@@ -37,7 +37,7 @@ def merge_rows(codes: Array, arities: Array) -> Rows:
         cells = column[order]
         differs[1:] |= cells[1:] != cells[:-1]
     firsts = np.flatnonzero(differs)
-    repeats = np.diff(firsts, append=len(order))
+    repeats = np.add.reduceat(np.ones_like(order) if counts is None else counts[order], firsts)
     runs = []
     while repeats.any():
         repeats, digits = np.divmod(repeats, 4)

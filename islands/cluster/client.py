@@ -17,7 +17,7 @@ from islands.cluster.runs import RunFolder, plan_run, run_files
 from islands.errors import ClusterError, InputError, JobFailedError
 from islands.progress import Progress
 from islands.result import Result
-from islands.tables.reading import Data
+from islands.tables.sources import Data
 
 MAX_RESTARTS = 5  # of a job's coordinator
 _GONE = object()

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 import ray
 
 from islands.cluster import store
+from islands.cluster.runs import Run
 from islands.errors import IslandsError, SaveError
 from islands.progress import Progress
+from islands.result import Result
 
 if TYPE_CHECKING:
-    from islands.evolution.search import Search
+    from islands.evolution.findings import Searcher
 
 _RETRY_SECONDS = 2
 
@@ -34,7 +36,8 @@ class CoordinatorActor:
             )
             with suppress(SaveError):  # the next checkpoint reports a full disk
                 store.write_status(self._folder, self._status)
-        self._search: Search | None = None
+        self._search: Searcher | None = None
+        self._run_of_job: Run | None = None
         self._stop_reason: str | None = None
         myself = ray.get_runtime_context().current_actor
         threading.Thread(target=self._run, args=[myself], daemon=True).start()
@@ -46,13 +49,16 @@ class CoordinatorActor:
         return replace(progress, restarts=progress.restarts + self._status.restarts)
 
     def result_files(self) -> dict[str, bytes] | None:
-        result = self._search.result() if self._search else None
-        return result.to_files() if result else None
+        return result.to_files() if (result := self._result()) else None
 
     def stop(self, reason: str) -> None:
         self._stop_reason = reason
         if self._search:
             self._search.stop(reason)
+
+    def _result(self) -> Result | None:
+        run, search = self._run_of_job, self._search
+        return run.result(search.findings(), "ray") if run and search else None
 
     def _run(self, myself: "ray.actor.ActorHandle[CoordinatorActor]") -> None:
         if not self._status.done:
@@ -61,13 +67,13 @@ class CoordinatorActor:
 
     def _search_to_the_end(self) -> Progress:
         # Here rather than at the top, so that polls are answered while numba loads.
-        from islands.cluster.ray_host import RayHost
-        from islands.evolution.hosts import ThreadHost
+        from islands.cluster.ray_place import RayPlace
+        from islands.learning.bootstrap import new_run
 
         try:
-            run = self._folder.load_run()
-            host = RayHost(self._job_id) if run.settings.islands > 1 else ThreadHost()
-            self._search = self._folder.search(run, host, "ray")
+            self._run_of_job = run = self._folder.load_run()
+            place, checkpoints = RayPlace(self._job_id), self._folder.checkpoints(run)
+            self._search = new_run(run.table, run.settings, place, checkpoints)
             if self._stop_reason:
                 self._search.stop(self._stop_reason)
             self._search.run()
@@ -81,11 +87,15 @@ class CoordinatorActor:
 
     def _keep(self, end: Progress) -> None:
         """Store the outcome. On a full disk, serve it from memory until there is room."""
-        files = self.result_files() or {}
+        try:
+            result = self._result()
+        except Exception as error:
+            logger.exception("Job %s has no result", self._job_id)
+            result, end = None, replace(end, state="failed", message=f"{error!r}")
         while True:
             try:
-                for name, content in files.items():
-                    self._folder.top.write(name, content)
+                if result:
+                    result.save(self._folder.top.location)
                 store.write_status(self._folder, end)
             except SaveError as error:
                 self._status = replace(end, message=f"{error} The result is held in memory.")

@@ -5,7 +5,7 @@ from typing import Any
 import ray
 
 import islands
-from islands.evolution.messages import Bulletin, Individual, Outbox
+from islands.evolution.messages import Bulletin, Find, Individual, Outbox
 from islands.evolution.methods import compile_kernels, new_island
 from islands.evolution.problem import Problem, Workspace, new_stop_flag
 
@@ -39,6 +39,9 @@ class IslandActor:
 
     def state(self) -> dict[str, Any]:
         return self._island.state()
+
+    def finds(self) -> list[Find]:
+        return self._island.finds()
 
     def interrupt(self) -> None:
         self._stop[0] = True

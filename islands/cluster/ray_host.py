@@ -16,9 +16,8 @@ from islands.cluster import placement
 from islands.cluster.island_actor import IslandActor
 from islands.config import IslandSettings
 from islands.errors import ClusterError
-from islands.evolution.hosts import State
-from islands.evolution.messages import Bulletin, Individual, Outbox
-from islands.evolution.methods import compile_kernels
+from islands.evolution.checkpoints import State
+from islands.evolution.messages import Bulletin, Find, Individual, Outbox
 from islands.evolution.problem import Problem
 
 MAX_DEATHS = 3  # of one island between two snapshots
@@ -44,7 +43,6 @@ class RayHost:
         self._log: list[tuple[Any, list[list[Individual]]]] = []  # the steps since the snapshots
 
     def start(self, settings: IslandSettings, notify: Callable[[str], None]) -> bool:
-        compile_kernels(settings.method, notify)
         group = placement.reserve(self._job_id, settings.islands, notify, self._interrupted)
         if group is None:
             return False
@@ -87,6 +85,9 @@ class RayHost:
         self._snapshot_time, self._log = time.monotonic(), []
         self._deaths.clear()
         return self._snapshots
+
+    def populations(self) -> list[Find]:
+        return [find for some in self._ask(lambda actor, _: actor.finds.remote()) for find in some]
 
     def interrupt(self) -> None:
         self._interrupted.set()

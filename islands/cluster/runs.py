@@ -14,18 +14,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import filelock
 
 from islands.cluster.packing import DamagedError, pack, unpack
-from islands.config import STOP_RULES, IslandSettings, make_settings, read_config
+from islands.config import STOP_RULES, Settings, make_settings, read_config
 from islands.errors import InputError
-from islands.graphs.arcs import read_arcs
-from islands.result import RESULT_FILES
+from islands.evolution.checkpoints import Checkpoints
+from islands.networks.files import graph_in
+from islands.result import REPORT, RESULT_FILES, Result
 from islands.storage import Folder, parse_versioned
-from islands.tables.reading import Data, read_table
+from islands.tables.columns import Names
+from islands.tables.reading import log_notes, read_table
+from islands.tables.sources import Data
 from islands.tables.table import Table
 
 if TYPE_CHECKING:
-    from islands.evolution.hosts import Host
-    from islands.evolution.search import Search
+    from islands.evolution.findings import Findings
 
+Config = str | os.PathLike[str] | None
 FORMAT_VERSION = 1
 SETTINGS, TABLE = "settings.json", "table.msgpack"
 _CHECKPOINT = "checkpoint-"
@@ -38,7 +41,7 @@ class Run(NamedTuple):
     """All that defines a search."""
 
     table: Table
-    settings: IslandSettings
+    settings: Settings
     source: str | None  # the data file, to notice on resuming that it has changed
     auto_islands: bool = False
 
@@ -63,17 +66,29 @@ class Run(NamedTuple):
         settings = make_settings(self.settings.model_dump() | {"islands": max(free_cpus, 1)})
         return Run(self.table, settings, self.source)
 
+    def result(self, found: "Findings | None", ran_on: str) -> Result | None:
+        from islands.learning.results import (
+            make_result,
+        )  # loads numba, which a client can do without
 
-def plan_run(data: Data, config: str | os.PathLike[str] | None, options: Mapping[str, Any]) -> Run:
+        return found and make_result(self.table, self.settings, found, ran_on, self.source)
+
+
+def gather_options(config: Config, options: Mapping[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in options.items() if value is not None}
+    given = (read_config(config) if config else {}) | given
+    return given | {"start": graph_in(given["start"])[1]} if "start" in given else given
+
+
+def plan_run(data: Data, config: Config, options: Mapping[str, Any]) -> Run:
     """The front door: read and check all that the user gave, before anything starts."""
     from islands.graphs.constraints import make_constraints  # loads numba
 
-    given = {name: value for name, value in options.items() if value is not None}
-    given = (read_config(config) if config else {}) | given
-    if isinstance(given.get("start"), str | os.PathLike):
-        given["start"] = read_arcs(given["start"])
-    settings, table = make_settings(given), read_table(data)
+    settings = make_settings(given := gather_options(config, options))
+    table = log_notes(read_table(data, settings))
     make_constraints(table, settings)
+    for name in filter(None, (getattr(settings, "target", None), *getattr(settings, "hidden", ()))):
+        Names(table.names).index(name, "target or hidden")
     source = (
         str(Path(data).expanduser().absolute()) if isinstance(data, str | os.PathLike) else None
     )
@@ -85,7 +100,7 @@ def check_source(run: Run) -> None:
     if run.source is None or not Path(run.source).is_file():
         return
     with suppress(InputError):
-        if read_table(run.source).fingerprint() == run.table.fingerprint():
+        if read_table(run.source, run.settings).fingerprint() == run.table.fingerprint():
             return
     raise InputError(
         f"The data in {run.source} has changed since the run began. Start a new run, "
@@ -94,11 +109,7 @@ def check_source(run: Run) -> None:
 
 
 def run_files(run: Run) -> dict[str, bytes]:
-    table = run.table
-    return {
-        TABLE: pack({"names": table.names, "states": table.states, "codes": table.codes}),
-        SETTINGS: settings_file(run),
-    }
+    return {TABLE: pack(run.table.to_dict()), SETTINGS: settings_file(run)}
 
 
 def settings_file(run: Run) -> bytes:
@@ -120,7 +131,7 @@ class RunFolder:
 
     def claim(self, overwrite: bool) -> None:
         """Make sure that no earlier run is lost by writing here."""
-        earlier = [name for name in self.top.names() if name in RESULT_FILES]
+        earlier = [name for name in self.top.names() if name in (*RESULT_FILES, REPORT)]
         state = self._checkpoints()
         if (earlier or state) and not overwrite:
             raise InputError(
@@ -174,19 +185,16 @@ class RunFolder:
         stored = parse_versioned(self.state.read(SETTINGS), name, FORMAT_VERSION)
         if not {"source", "table_sha256", "config"} <= stored.keys():
             raise InputError(f"{name} is damaged.")
-        packed = unpack(self.state.read(TABLE), f"{self.state}/{TABLE}")
-        table = Table(tuple(packed["names"]), tuple(map(tuple, packed["states"])), packed["codes"])
+        table = Table.from_dict(unpack(self.state.read(TABLE), f"{self.state}/{TABLE}"))
         if table.fingerprint() != stored["table_sha256"]:
             raise InputError(f"The data has changed: {self.state}/{TABLE} is another run's table.")
         return Run(table, make_settings(stored["config"]), stored["source"])
 
-    def search(self, run: Run, host: "Host", ran_on: str) -> "Search":
-        """A search that continues from this folder's last checkpoint, and saves its own here."""
-        from islands.evolution.search import Search  # loads numba, which a client can do without
-
+    def checkpoints(self, run: Run) -> Checkpoints:
+        """For a search that continues from this folder's last checkpoint, and saves its own here."""
         key = run.key()
         save = functools.partial(self.save_checkpoint, key)
-        return Search(run.table, run.settings, host, ran_on, self.load_checkpoint(key), save)
+        return Checkpoints(self.load_checkpoint(key), save, run.settings.checkpoint_every)
 
     def save_checkpoint(self, run_key: str, state: dict[str, Any]) -> None:
         newest = self._checkpoints()[:1]

@@ -15,7 +15,7 @@ from typing import Any
 from islands.cluster.runs import SETTINGS, RunFolder, settings_file
 from islands.errors import InputError
 from islands.progress import Progress
-from islands.result import RESULT_FILES
+from islands.result import read_result_files
 from islands.storage import Folder, parse_versioned
 
 FORMAT_VERSION = 1
@@ -68,8 +68,7 @@ def read_status(job_id: str) -> Progress:
 
 
 def read_result(job_id: str) -> dict[str, bytes] | None:
-    top = locate(job_id).top
-    return {name: top.read(name) for name in RESULT_FILES} if "result.json" in top.names() else None
+    return read_result_files(locate(job_id).top)
 
 
 def read_state(job_id: str, everything: bool) -> dict[str, bytes]:

@@ -8,11 +8,13 @@ import numpy as np
 
 from islands.config import IslandSettings
 from islands.evolution.convergence import Convergence
+from islands.evolution.findings import Findings
 from islands.evolution.messages import NO_SCORE, Bulletin, Find, Individual, Outbox
 from islands.evolution.migration import route
 from islands.evolution.optima import OptimaList, list_capacity, listing, restore_optima
-from islands.progress import IslandProgress
-from islands.result import HistoryRow
+from islands.progress import HistoryRow, IslandProgress
+
+_TRACE_ROWS, _LEAST_TRACED_EPOCHS = 2000, 20
 
 
 class Coordinator:
@@ -25,6 +27,9 @@ class Coordinator:
         self.optima = OptimaList(list_capacity(settings))
         self.history: list[HistoryRow] = []
         self.islands: list[IslandProgress] = []
+        self._trace: list[tuple[int, float, list[float]]] = []  # generation, seconds, islands' best
+        self._trace_every = 1  # epochs
+        self._repair_rate = 0.0
         self._convergence = Convergence()
         self.seconds = 0.0  # into the search, when the last outboxes came
 
@@ -53,7 +58,9 @@ class Coordinator:
             )
             for island, outbox in enumerate(outboxes)
         ]
+        self._repair_rate = sum(outbox.repair_rate for outbox in outboxes) / len(outboxes)
         if self._epoch_complete:
+            self._extend_trace()
             mean = sum(outbox.mean_score for outbox in outboxes) / len(outboxes)
             self._convergence.note(min(outbox.age for outbox in outboxes), self.best.score, mean)
 
@@ -69,6 +76,25 @@ class Coordinator:
             return "generations"
         return None
 
+    def findings(self) -> Findings | None:
+        if self.best is None:
+            return None
+        points = [*self._trace, self._trace_point()]
+        return Findings(
+            self.best,
+            self.unit,
+            self.generation,
+            self.seconds,
+            list(self.history),
+            optima=[optimum.find for optimum in self.optima.ranked()],
+            trace=[
+                HistoryRow(generation, seconds, score, island)
+                for generation, (seconds, scores) in {g: (s, x) for g, s, x in points}.items()
+                for island, score in enumerate(scores)
+            ],
+            repair_rate=self._repair_rate,
+        )
+
     def state(self) -> dict[str, Any]:
         """Taken between `absorb` and `next_inboxes`, so no message is under way."""
         return {
@@ -80,6 +106,8 @@ class Coordinator:
             "history": list(self.history),
             "islands": [astuple(island) for island in self.islands],
             "marks": list(self._convergence.marks),
+            "trace": list(self._trace),
+            "trace_every": self._trace_every,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -89,6 +117,7 @@ class Coordinator:
         self.history = [HistoryRow(*row) for row in state["history"]]
         self.islands = [IslandProgress(*island) for island in state["islands"]]
         self._convergence.marks = list(state["marks"])
+        self._trace, self._trace_every = list(state["trace"]), state["trace_every"]
 
     @property
     def _epoch_end(self) -> int:
@@ -102,6 +131,16 @@ class Coordinator:
     def _bulletin(self) -> Bulletin:
         until = min(self._epoch_end, self.settings.generations or self._epoch_end)
         return Bulletin(self.epoch, until, self.best.score if self.best else NO_SCORE)
+
+    def _trace_point(self) -> tuple[int, float, list[float]]:
+        return self.generation, self.seconds, [island.best_score for island in self.islands]
+
+    def _extend_trace(self) -> None:
+        """Thinned as it grows, so that a long run costs no more than a short one."""
+        if self.epoch % self._trace_every == 0:
+            self._trace.append(self._trace_point())
+        if len(self._trace) > max(_TRACE_ROWS // len(self.islands), _LEAST_TRACED_EPOCHS):
+            self._trace, self._trace_every = self._trace[::2], 2 * self._trace_every
 
     def _extend_history(self, outboxes: list[Outbox], seconds: float) -> None:
         began = time.time() - seconds

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Protocol
+from typing import Protocol
 
 from islands.config import IslandSettings, usable_cpus
+from islands.evolution.checkpoints import State
 from islands.evolution.island import Island
-from islands.evolution.messages import Bulletin, Individual, Outbox
-from islands.evolution.methods import compile_kernels, new_island
+from islands.evolution.messages import Bulletin, Find, Individual, Outbox
+from islands.evolution.methods import new_island
 from islands.evolution.problem import Problem, Workspace, new_stop_flag
-
-State = dict[str, Any]
 
 
 class Host(Protocol):
@@ -27,6 +26,8 @@ class Host(Protocol):
 
     def states(self) -> list[State]: ...
 
+    def populations(self) -> list[Find]: ...
+
     def interrupt(self) -> None:
         """Make this step and all later ones return early. Any thread may call it."""
 
@@ -38,13 +39,12 @@ class ThreadHost:
 
     restarts = 0
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int | None = None) -> None:
         self.islands: list[Island] = []
-        self._threads = ThreadPoolExecutor(usable_cpus(), "island")
+        self._threads = ThreadPoolExecutor(threads or usable_cpus(), "island")
         self._stop = new_stop_flag()
 
     def start(self, settings: IslandSettings, notify: Callable[[str], None]) -> bool:
-        compile_kernels(settings.method, notify)
         return True
 
     def settle(self, problem: Problem, states: list[State] | None) -> None:
@@ -63,6 +63,9 @@ class ThreadHost:
 
     def states(self) -> list[State]:
         return [island.state() for island in self.islands]
+
+    def populations(self) -> list[Find]:
+        return [find for island in self.islands for find in island.finds()]
 
     def interrupt(self) -> None:
         self._stop[0] = True

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from islands.evolution.chance import island_stream
+from islands.chance import island_stream
 from islands.evolution.messages import (
     NO_SCORE,
     Bulletin,
@@ -89,6 +89,11 @@ class Island(ABC):
         self.step(Bulletin(epoch=0, until=0), [])
         self.step(Bulletin(epoch=1, until=1), [])
         self._list_optimum(self.scored(self.constraints.start), 0)
+
+    def finds(self) -> list[Find]:
+        """The population, as candidates for an ensemble."""
+        individuals = map(Individual, *self.population())
+        return [Find(arcs_of(i.dag), i.score, self.generation, self.index) for i in individuals]
 
     def scored(self, dag: Array) -> Individual:
         individual = Individual(dag.copy(), np.empty(len(dag), np.int64))

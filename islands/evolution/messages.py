@@ -68,3 +68,4 @@ class Outbox(NamedTuple):
     diversity: float  # the share of genes that differ from the fittest individual's
     age: int  # the generations that count towards convergence
     expansions: Array = _NOTHING  # what a memetic island counted this epoch
+    repair_rate: float = 0.0  # the share of offspring so far that had a cycle

@@ -1,22 +1,39 @@
 """Makes the islands of a method, and compiles its kernels."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
-from numba.core import event
 
-from islands.config import GaSettings, MemeticSettings, Settings, make_settings
+from islands.config import (
+    GaSettings,
+    IslandSettings,
+    MemeticSettings,
+    Settings,
+    SpeciatedSettings,
+    make_settings,
+)
 from islands.evolution.ga.island import GaIsland
 from islands.evolution.island import Island
 from islands.evolution.memetic.island import MemeticIsland
 from islands.evolution.problem import Workspace, make_problem, new_stop_flag
+from islands.evolution.speciated.island import SpeciatedIsland
 from islands.tables.table import Table
+from islands.tables.variable import Variable
+from scoring.jit import announcing_compilation
 
+Notify = Callable[[str], object]
 COMPILING = "Compiling the search kernels. This takes up to half a minute, and happens only once."
+TOY = Table(
+    (Variable("a", (0, 1)), Variable("b", (0, 1))),
+    np.array([[0, 1], [0, 1]], np.uint16),
+    np.array([9, 9]),
+)
 _ISLANDS: dict[type[Settings], type[Island]] = {
     GaSettings: GaIsland,
     MemeticSettings: MemeticIsland,
+    SpeciatedSettings: SpeciatedIsland,
 }
 
 
@@ -27,24 +44,17 @@ def new_island(workspace: Workspace, index: int, state: dict[str, Any] | None = 
     return island
 
 
-def compile_kernels(method: str, notify: Callable[[str], object]) -> None:
+def compile_kernels(method: str, notify: Notify) -> None:
     """Load the method's kernels by searching a toy table; `notify` hears if they must compile.
 
     Do this before the clock starts and before islands do: numba's cache has no lock.
     """
+    with announcing_compilation(lambda: notify(COMPILING)):
+        _rehearse(method)
 
-    class Announcer(event.Listener):
-        announced = False
 
-        def on_start(self, _event: Any) -> None:
-            if not self.announced:
-                self.announced = True
-                notify(COMPILING)
-
-        def on_end(self, _event: Any) -> None:
-            pass
-
-    table = Table(("a", "b"), ((0, 1), (0, 1)), np.array([[0, 1], [0, 1]], np.uint16))
+@cache
+def _rehearse(method: str) -> None:
     settings = make_settings({"method": method, "islands": 1, "memory_mb": 1})
-    with event.install_listener("numba:compile", Announcer()):
-        new_island(Workspace(make_problem(table, settings), 1, new_stop_flag()), 0).rehearse()
+    assert isinstance(settings, IslandSettings)
+    new_island(Workspace(make_problem(TOY, settings), 1, new_stop_flag()), 0).rehearse()

@@ -1,7 +1,7 @@
 """Which migrants go where (section 4.2.2)."""
 
+from islands.chance import seeded_permutation
 from islands.config import IslandSettings
-from islands.evolution.chance import seeded_permutation
 from islands.evolution.messages import Individual
 
 

@@ -10,7 +10,6 @@ from islands.graphs.constraints import Constraints, make_constraints
 from islands.graphs.trees import spanning_tree
 from islands.tables.table import Table
 from scoring.cache import new_cache
-from scoring.extensions import new_extender
 from scoring.families import Scorer, new_scorer
 from scoring.information import fill_information
 from scoring.jit import Array
@@ -28,7 +27,7 @@ class Problem(NamedTuple):
 
 
 def make_problem(table: Table, settings: IslandSettings) -> Problem:
-    rows = merge_rows(table.codes, table.arities)
+    rows = merge_rows(table.codes, table.arities, table.counts)
     return Problem(settings, make_constraints(table, settings), rows, new_onehot(rows))
 
 
@@ -50,18 +49,15 @@ class Workspace:
         self._tree: Array | None = None
 
     def new_scorer(self) -> Scorer:
-        settings = self.problem.settings
-        return new_scorer(self.problem.rows, settings.score, settings.sample_size, self._cache)
+        settings, constraints, rows, _ = self.problem
+        return new_scorer(
+            rows, settings.score, settings.sample_size, self._cache, constraints.most_cells
+        )
 
     def tree(self) -> Array | None:
         """Fill in `information` and return its spanning tree, once; None if stopped first."""
         with self._lock:
-            if self._tree is None:
-                scorer = new_scorer(self.problem.rows, "likelihood")
-                extender = new_extender(self.problem.onehot)
-                for variable in range(len(self.information)):
-                    if self.stop[0]:
-                        return None
-                    fill_information(scorer, extender, variable, self.information)
-                self._tree = spanning_tree(self.information, self.problem.constraints.rules)
+            _, constraints, rows, onehot = self.problem
+            if self._tree is None and fill_information(rows, onehot, self.information, self.stop):
+                self._tree = spanning_tree(self.information, constraints.rules)
             return self._tree

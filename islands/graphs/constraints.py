@@ -7,14 +7,17 @@ import numpy as np
 
 from islands.config import Settings
 from islands.errors import InputError
-from islands.graphs.arcs import Arc, Variables, parents_by_child
+from islands.graphs.arcs import Arc, parents_by_child, refuse_cycle
 from islands.graphs.dag import dag_from_arcs
+from islands.tables.columns import Names
 from islands.tables.table import Table
 from scoring.formulas import max_parameters
 from scoring.jit import Array, frozen
 
 FORBIDDEN, FREE, REQUIRED = 0, 1, 2
 DEFAULT_MAX_PARENTS = 15
+_MOST_PARENTS = 32  # as for a fitted network
+_MOST_CELLS, _NETWORK_CELLS, _CELLS_PER_ROW = 1 << 24, 1 << 22, 4
 
 
 class Constraints(NamedTuple):
@@ -23,10 +26,11 @@ class Constraints(NamedTuple):
     rules: Array  # uint8[child, parent]: FORBIDDEN, FREE or REQUIRED
     required: Array  # the DAG of the required arcs
     start: Array  # the starting network, required arcs included
+    most_cells: int  # in one variable's table, so that every network can be fitted
 
 
 def make_constraints(table: Table, settings: Settings) -> Constraints:
-    variables, count = Variables(table.names), len(table.names)
+    variables, count = Names(table.names), len(table.names)
     required = variables.arcs(settings.require, "require")
     forbidden = variables.arcs(settings.forbid, "forbid")
     start = variables.arcs(settings.start, "the starting network") | required
@@ -35,8 +39,8 @@ def make_constraints(table: Table, settings: Settings) -> Constraints:
 
     starting = "The starting arcs, with any required ones,"
     for arcs, what in ((required, "The required arcs"), (start, starting)):
-        variables.refuse_cycle(arcs, what)
-        _refuse_large_families(table, arcs, what, settings.max_parents)
+        refuse_cycle(variables, arcs, what)
+        _refuse_large_families(table, arcs, what, settings)
         for parent, child in sorted(arcs):
             arc = f"{what} include {variables.path((parent, child))}"
             if (parent, child) in forbidden:
@@ -46,7 +50,9 @@ def make_constraints(table: Table, settings: Settings) -> Constraints:
 
     # An arc at a constant column costs nothing and means nothing, so it would drift in.
     varies = table.arities > 1
-    rules = (varies[:, None] & varies[None, :] & ~backward).astype(np.uint8)
+    most_cells = _cell_limit(table, settings, start)
+    fits = table.arities[:, None] <= most_cells // table.arities[None, :]
+    rules = (varies[:, None] & varies[None, :] & fits & ~backward).astype(np.uint8)
     np.fill_diagonal(rules, FORBIDDEN)
     for arcs, rule in ((forbidden, FORBIDDEN), (required, REQUIRED)):
         for parent, child in arcs:
@@ -56,11 +62,25 @@ def make_constraints(table: Table, settings: Settings) -> Constraints:
     limit = settings.max_parents
     if limit is None:
         limit = max([DEFAULT_MAX_PARENTS, *map(len, parents_by_child(start).values())])
-    dags = (dag_from_arcs(arcs, count, min(limit, count - 1)) for arcs in (required, start))
-    return Constraints(frozen(rules), *map(frozen, dags))
+    dags = (
+        dag_from_arcs(arcs, count, min(limit, count - 1, _MOST_PARENTS))
+        for arcs in (required, start)
+    )
+    return Constraints(frozen(rules), frozen(next(dags)), frozen(next(dags)), most_cells)
 
 
-def _tier_of_each(variables: Variables, settings: Settings) -> Array:
+def _cell_limit(table: Table, settings: Settings, start: set[Arc]) -> int:
+    """By default far above what BIC could choose. BDeu, on columns that others fix, needs it."""
+    usual = max(_CELLS_PER_ROW * table.row_count, _NETWORK_CELLS // len(table.names))
+    given = [_cells(table, child, parents) for child, parents in parents_by_child(start).items()]
+    return max(settings.max_cells or min(usual, _MOST_CELLS), int(table.arities.max()), *given)
+
+
+def _cells(table: Table, child: int, parents: list[int]) -> int:
+    return math.prod(table.arities[[child, *parents]].tolist())
+
+
+def _tier_of_each(variables: Names, settings: Settings) -> Array:
     """Counted from 1; 0 for a variable in no tier, which is free."""
     tiers = np.zeros(len(variables.names), np.int64)
     for tier, names in enumerate(settings.tiers, 1):
@@ -72,13 +92,16 @@ def _tier_of_each(variables: Variables, settings: Settings) -> Array:
     return tiers
 
 
-def _refuse_large_families(table: Table, arcs: set[Arc], what: str, limit: int | None) -> None:
-    variables, most_cells = Variables(table.names), max_parameters(*table.codes.shape)
+def _refuse_large_families(table: Table, arcs: set[Arc], what: str, settings: Settings) -> None:
+    variables, limit = Names(table.names), settings.max_parents
+    most_cells = min(
+        max_parameters(len(table.names), table.row_count), settings.max_cells or _MOST_CELLS
+    )
     for child, parents in parents_by_child(arcs).items():
         if limit is not None and len(parents) > limit:
             listed = ", ".join(variables.path((parent, child)) for parent in parents)
             raise InputError(f"{what} exceed max_parents = {limit}: {listed}.")
-        if math.prod(len(table.states[member]) for member in (child, *parents)) > most_cells:
+        if _cells(table, child, parents) > most_cells or len(parents) > _MOST_PARENTS:
             raise InputError(
                 f"{what} give {variables.path([child])} {len(parents)} parents, and a table of "
                 f"more than {most_cells:,.0f} cells. Leave some of them out."

@@ -139,3 +139,17 @@ def sort_topologically(dag: Array, roots: Array, walk: Walk) -> None:
                 stack[depth], parents_done[parent] = parent, 0
                 depth += 1
     fill(parents_done, -1)
+
+
+@helper
+def count_differences(one: Array, other: Array) -> int:
+    """The arcs that are added, missing or reversed."""
+    count = 0
+    for child in range(len(one)):
+        count += other[child, 0]
+        for parent in parents_of(one[child]):
+            if has_parent(other[child], parent):
+                count -= 1
+            elif not has_parent(other[parent], child):
+                count += 1
+    return count

@@ -1,107 +1,179 @@
-"""Read a table from a CSV or Parquet file, or from a DataFrame."""
+"""From a user's data to an encoded table: for a search, or for a network that has its variables."""
 
-import csv
-import os
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
+from numpy.typing import NDArray
 
-from islands.errors import InputError
-from islands.tables.table import Column, Table, check_names, encode
+from islands.errors import InputError, listed
+from islands.tables.columns import Column, Label, Names, Note, Sheet
+from islands.tables.decisions import Decisions
+from islands.tables.limits import MAX_ROWS, MAX_VARIABLES, check_limit
+from islands.tables.numbers import as_numbers, decimal_mark
+from islands.tables.options import RowOptions, TableOptions
+from islands.tables.sources import Data, read_sheet
+from islands.tables.table import Table
+from islands.tables.variable import GAP, GAP_STATE, Variable
 
-if TYPE_CHECKING:
-    import pandas as pd
+_MOST_LOGGED = 30
 
-Data: TypeAlias = "pd.DataFrame | str | os.PathLike[str]"
-_BLOCK_BYTES = 1 << 22
-
-
-def read_table(data: Data) -> Table:
-    if not isinstance(data, str | os.PathLike):
-        return _from_frame(data, "the frame")
-    path = Path(data).expanduser()
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
-    try:
-        return (
-            _from_parquet(path) if path.suffix.lower() in (".parquet", ".pq") else _from_csv(path)
-        )
-    except (OSError, csv.Error, pa.ArrowException) as error:
-        raise InputError(f"Cannot read {path}: {str(error).splitlines()[0]}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from None
+logger = logging.getLogger(__name__)
 
 
-def _from_frame(frame: "pd.DataFrame", source: str) -> Table:
-    import pandas as pd  # slow to import, and a CSV file does not need it
+def read_table(data: Data, options: TableOptions | None = None) -> Table:
+    options = options or TableOptions()
+    sheet = read_sheet(data, options, lambda names: _choose(names, options))
+    sheet, counts = _split_counts(_drop_unnamed(sheet), options)
+    decisions = Decisions(options, options.decimal or decimal_mark(sheet.columns))
+    columns = [decisions.typed(column) for column in sheet.columns]
+    columns = [column for column in columns if decisions.keeps(column, counts)]
+    notes = [*sheet.notes, *_doubts_about_header(sheet), *decisions.notes]
+    if not columns:
+        raise InputError(f"No column of {sheet.source} is left. {' '.join(map(str, notes[:3]))}")
+    rows, about_gaps = _rows_to_keep(columns, options.missing, sheet.source)
+    if not counts[rows].any():
+        raise InputError(f"No row of {sheet.source} is left. {' '.join(map(str, about_gaps))}")
+    if not rows.all():
+        columns, counts = [column.take(rows) for column in columns], counts[rows]
 
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"The data must be a DataFrame or a path; got {type(frame).__name__}.")
-    check_names(frame.columns, source)
-
-    def column(name: object, values: pd.Series) -> Column:
-        if isinstance(values.dtype, pd.CategoricalDtype):
-            return Column(name, list(values.cat.categories), values.cat.codes.to_numpy(), True)
-        try:
-            codes, labels = pd.factorize(values)
-        except (TypeError, NotImplementedError):
-            raise InputError(f"Column {name!r} of {source} holds lists, not labels.") from None
-        return Column(name, list(labels), codes)
-
-    return encode((column(name, values) for name, values in frame.items()), source)
+    decisions.notes.clear()
+    columns.sort(key=lambda column: str(column.name))
+    variables = [decisions.variable(column, counts) for column in columns]
+    if options.missing == "state":
+        variables = list(map(_with_gap_state, variables, columns))
+    codes = np.array([v.encode(column) for v, column in zip(variables, columns, strict=True)])
+    table = Table(tuple(variables), codes, counts, (*notes, *decisions.notes, *about_gaps))
+    return table if counts.all() else table.recounted(counts)
 
 
-def _from_parquet(path: Path) -> Table:
-    import pyarrow.parquet
+def read_for(
+    variables: Sequence[Variable],
+    data: Data,
+    options: RowOptions,
+    unknown_as_gap: bool = False,
+    ignored: Iterable[int] = (),
+) -> Table:
+    """Every row of `data`, in order. A variable that is `ignored`, or has no column, is all gaps."""
+    skipped = set(ignored)
+    wanted = {str(v.name): index for index, v in enumerate(variables) if index not in skipped}
 
-    with pyarrow.parquet.ParquetFile(path) as file:
-        return _from_frame(file.read().to_pandas(), str(path))
+    def choose(names: Sequence[Label]) -> list[int]:
+        if not {str(name) for name in names} & {str(v.name) for v in variables}:
+            raise InputError(
+                f"The columns {listed(names, 5)} are none of the network's variables, "
+                f"{listed([variable.name for variable in variables], 5)}."
+            )
+        if options.counts:
+            Names(names).index(options.counts, "counts")
+        return [i for i, name in enumerate(names) if str(name) in (*wanted, options.counts)] or [0]
+
+    sheet, counts = _split_counts(read_sheet(data, options, choose), options)
+    mark = options.decimal or decimal_mark(sheet.columns)
+    codes, notes = np.full((len(variables), len(counts)), GAP, np.uint16), list(sheet.notes)
+    for column in sheet.columns:
+        if (index := wanted.pop(str(column.name), None)) is not None:
+            codes[index] = variables[index].encode(column, mark, unknown_as_gap)
+    if wanted:
+        notes.append(Note(None, f"{sheet.source} has no {listed(wanted, 5)}: taken as unobserved."))
+    return Table(tuple(variables), codes, counts, tuple(notes))
 
 
-def _from_csv(path: Path) -> Table:
-    """Every cell is read as text, so that `None`, `NA` and `007` stay the labels they are."""
-    with pa.input_stream(path) as stream:
-        lines = stream.read(_BLOCK_BYTES).lstrip(b"\r\n").splitlines(keepends=True)
-    if not lines or not lines[0].decode("utf-8-sig").strip():
-        raise InputError(f"{path} is empty, or its first line is.")
-    delimiter = max(",;\t", key=lines[0].decode().count)
-    names = next(csv.reader((line.decode("utf-8-sig") for line in lines), delimiter=delimiter))
-    check_names(names, str(path))
-    if len(lines) == 1:
-        raise InputError(f"{path} has column names but no rows.")
-    ragged = []
+def log_notes(table: Table) -> Table:
+    for note in table.notes[:_MOST_LOGGED]:
+        logger.warning("%s", note)
+    if rest := table.notes[_MOST_LOGGED:]:
+        logger.warning("And %d more such notes: `islands inspect` lists them all.", len(rest))
+    return table
 
-    def refuse(row: pyarrow.csv.InvalidRow) -> str:
-        ragged.append(row)
-        return "error"
 
-    try:
-        table = pyarrow.csv.read_csv(
-            path,
-            # On one thread the reader knows the number of a ragged row.
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=_BLOCK_BYTES),
-            pyarrow.csv.ParseOptions(
-                delimiter=delimiter, newlines_in_values=True, invalid_row_handler=refuse
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
-            ),
-        )
-    except pa.ArrowInvalid:
-        if not ragged:
-            raise
+def _choose(names: Sequence[Label], options: TableOptions) -> list[int]:
+    known = Names(names)
+    named = {
+        option: {known.index(name, option) for name in getattr(options, option)}
+        for option in ("columns", "drop", "categorical", "numeric", "states", "cuts")
+    }
+    for both in (named["categorical"] | named["states"]) & (named["numeric"] | named["cuts"]):
+        raise InputError(f"Column {names[both]!r} is set both to be binned and not to be.")
+    chosen = (named["columns"] or set(range(len(names)))) - named["drop"]
+    if not chosen:
+        raise InputError("Every column is dropped.")
+    check_limit(len(chosen), MAX_VARIABLES, "columns", "The table", "Choose some with --columns.")
+    if options.counts:
+        chosen.add(known.index(options.counts, "counts"))
+    return sorted(chosen)
+
+
+def _drop_unnamed(sheet: Sheet) -> Sheet:
+    """Row names come first, and a trailing separator leaves an empty column."""
+    notes = list(sheet.notes)
+    for place, column in enumerate(sheet.columns):
+        if column.name == "" and column.labels:
+            if place or 2 * len(column.labels) <= (column.codes >= 0).sum():
+                raise InputError(
+                    f"Column {place + 1} of {sheet.source} has no name. Name or delete it."
+                )
+            notes.append(Note(None, "The first column has no name: left out, as row names."))
+    return Sheet([column for column in sheet.columns if column.name != ""], sheet.source, notes)
+
+
+def _split_counts(sheet: Sheet, options: RowOptions) -> tuple[Sheet, NDArray[np.int64]]:
+    if not sheet.columns or not len(sheet.columns[0].codes):
+        raise InputError(f"{sheet.source} has column names but no rows.")
+    if not options.counts:
+        return sheet, np.ones(len(sheet.columns[0].codes), np.int64)
+    others = [column for column in sheet.columns if str(column.name) != options.counts]
+    [column] = (column for column in sheet.columns if str(column.name) == options.counts)
+    numeric = as_numbers(column, options.decimal) or column
+    valid = [isinstance(label, int) and label >= 0 for label in numeric.labels]
+    counts = np.array(
+        [x if ok else -1 for x, ok in zip(numeric.labels, valid, strict=True)] + [-1], float
+    )
+    counts = counts[numeric.codes]
+    counts[np.all([each.codes < 0 for each in sheet.columns], axis=0)] = 0  # an empty row
+    if len(wrong := np.flatnonzero(counts < 0)):
         raise InputError(
-            f"Row {ragged[0].number} of {path} (the header is row 1) has "
-            f"{ragged[0].actual_columns} cells, but the header has {len(names)}."
-        ) from None
-    if table.num_rows and table.columns[-1][-1].as_py().endswith(("\n", "\r")):
-        raise InputError(f"Row {table.num_rows + 1} of {path} opens a quote that never closes.")
-    return encode(map(_from_text, names, table.columns), str(path))
+            f"Column {column.name!r} must hold whole numbers, 0 or more; data row {wrong[0] + 1} does not."
+        )
+    check_limit(counts.sum(), MAX_ROWS, "rows by its counts", sheet.source, "Scale them down.")
+    return sheet._replace(columns=others), counts.astype(np.int64)
 
 
-def _from_text(name: str, cells: pa.ChunkedArray) -> Column:
-    merged = cells.unify_dictionaries().combine_chunks()
-    return Column(name, merged.dictionary.to_pylist(), np.from_dlpack(merged.indices))
+def _doubts_about_header(sheet: Sheet) -> list[Note]:
+    echoed = sum(isinstance(c.name, str) and c.name in c.labels for c in sheet.columns)
+    if 2 * echoed <= len(sheet.columns):
+        return []
+    return [Note(None, "Most column names recur as values. Is the header missing, or repeated?")]
+
+
+def _rows_to_keep(
+    columns: list[Column], missing: str, source: str
+) -> tuple[NDArray[Any], list[Note]]:
+    gaps = sum((column.codes < 0).astype(np.int16) for column in columns)
+    used = np.asarray(gaps < len(columns))
+    if not (partial := used & (gaps > 0)).any():
+        return used, []
+    cells, rows = np.asarray(gaps)[used].sum(), partial.sum()
+    if missing == "error":
+        row = np.flatnonzero(partial)[0]
+        name = next(column.name for column in columns if column.codes[row] < 0)
+        raise InputError(
+            f"Column {name!r} of {source} has a gap in data row {row + 1} ({cells:,} in the table). "
+            "Fill them, or choose another --missing."
+        )
+    action = {
+        "em": "are filled by structural EM",
+        "state": f"count as the state {GAP_STATE!r}",
+        "drop": "go, with those rows",
+    }[missing]
+    note = Note(None, f"{cells:,} gaps in {rows:,} of {used.sum():,} rows {action}. See --missing.")
+    return used & ~partial if missing == "drop" else used, [note]
+
+
+def _with_gap_state(variable: Variable, column: Column) -> Variable:
+    if column.codes.min() >= 0:
+        return variable
+    named = [state for state in variable.states if state != GAP_STATE]
+    return replace(variable, states=(*named, GAP_STATE), gap_is_state=True)

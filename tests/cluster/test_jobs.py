@@ -22,7 +22,9 @@ def command(head):
 
 def test_the_life_of_a_job_through_the_commands(client, command):
     shutil.copy(ALARM, "mine.csv")
-    submitted = command("submit", "mine.csv", "--islands=2", "--time-limit=250", "--store", Path.cwd())
+    submitted = command(
+        "submit", "mine.csv", "--islands=2", "--time-limit=250", "--store", Path.cwd()
+    )
     job_id = submitted.stdout.strip()
     Path("mine.csv").unlink()  # the cluster never needs the client's files
     run_on(client.job(job_id))

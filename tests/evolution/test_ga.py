@@ -6,7 +6,7 @@ import pytest
 from numba import njit
 
 import islands
-from islands.evolution.chance import island_stream
+from islands.chance import island_stream
 from islands.evolution.ga.generations import adapted_rates
 from islands.evolution.ga.mutation import ADD, REMOVE, adapt, mutate
 from islands.evolution.ga.operators import break_cycle, cross, select_rank

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from islands.chance import uniform
 from islands.config import GaSettings
-from islands.evolution.chance import uniform
 from islands.evolution.ga.mutation import Mutator, adapt, mutate
 from islands.evolution.ga.operators import cross, select_rank
 from islands.evolution.messages import NO_SCORE, Individual

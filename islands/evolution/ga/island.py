@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from islands.chance import seeded_permutation
 from islands.config import GaSettings
-from islands.evolution.chance import seeded_permutation
 from islands.evolution.ga.generations import (
     evolve,
     new_parameters,
@@ -15,7 +15,7 @@ from islands.evolution.ga.generations import (
 )
 from islands.evolution.ga.mutation import new_mutator
 from islands.evolution.island import Island
-from islands.evolution.messages import NO_SCORE, Bulletin, Individual
+from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Outbox
 from islands.evolution.problem import Workspace
 from islands.graphs.dag import new_walk
 from scoring.jit import Array
@@ -26,7 +26,7 @@ class GaIsland(Island):
 
     def __init__(self, workspace: Workspace, index: int) -> None:
         super().__init__(workspace, index)
-        settings, (rules, _, start) = self.settings, self.constraints
+        settings, rules, start = self.settings, self.constraints.rules, self.constraints.start
         rate = 1 / len(start) if settings.mutation_rate is None else settings.mutation_rate
         self.parameters = new_parameters(settings, rate)
         self.slots = new_population(start, settings.population, rate)
@@ -49,6 +49,14 @@ class GaIsland(Island):
     def _arrays(self) -> dict[str, Any]:
         mutator = {"zeta": self.mutator.zeta, "tally": self.mutator.tally}
         return super()._arrays() | mutator | {"slots": self.slots}
+
+    def _outbox(self) -> Outbox:
+        bred = self.generation * self.settings.population
+        return (
+            super()
+            ._outbox()
+            ._replace(repair_rate=float(self.mutator.tally["repairs"] / max(bred, 1)))
+        )
 
     def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
         for slot, migrant in zip(self.slots.members[::-1], migrants, strict=False):

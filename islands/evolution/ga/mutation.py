@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.evolution.chance import below, uniform
+from islands.chance import below, uniform
 from islands.evolution.ga.operators import break_cycle
 from islands.evolution.messages import Individual
 from islands.graphs.constraints import FREE

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from islands.evolution.chance import below
+from islands.chance import below
 from islands.evolution.messages import Individual
 from islands.graphs.constraints import REQUIRED
 from islands.graphs.dag import Walk, remove_parent, shortest_cycle

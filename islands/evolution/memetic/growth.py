@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from islands.evolution.chance import below
+from islands.chance import below
 from islands.evolution.memetic.expansions import HEADER, Expansions, expand
 from islands.evolution.memetic.orders import Order, choose_gene
 from islands.evolution.memetic.pool import Pool, offer

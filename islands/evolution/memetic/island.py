@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from islands.chance import draw_uniform
 from islands.config import MemeticSettings
-from islands.evolution.chance import draw_uniform
 from islands.evolution.island import Island
 from islands.evolution.memetic.breeder import Breeder
 from islands.evolution.memetic.schedules import FRESH, POLISH, SKETCH, Schedule, new_tuner

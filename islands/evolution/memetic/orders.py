@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.evolution.chance import uniform
+from islands.chance import uniform
 from islands.evolution.memetic.pool import Index, Pool, touch
 from islands.evolution.messages import Individual
 from islands.graphs.dag import has_parent, parents_of

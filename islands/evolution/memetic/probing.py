@@ -1,6 +1,6 @@
 """Look for parents that help only jointly, as in XOR, where no climb would lead."""
 
-from islands.evolution.chance import below, uniform
+from islands.chance import below, uniform
 from islands.evolution.memetic.expansions import count_extensions
 from islands.evolution.memetic.growth import Grower
 from islands.evolution.memetic.pool import Pool, offer

@@ -6,7 +6,7 @@ of moves. Each stage is cooler than the last. At zero temperature they go on whi
 
 from typing import NamedTuple
 
-from islands.evolution.chance import shuffle, uniform
+from islands.chance import shuffle, uniform
 from islands.evolution.memetic.expansions import expand
 from islands.evolution.memetic.growth import BLOCKED, FINISHED, Grower, grow
 from islands.evolution.memetic.orders import Events, Order, choose_gene, move, spread_out

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.evolution.chance import draw_uniform
+from islands.chance import draw_uniform
 from scoring.jit import Array, Record, new_record
 
 

@@ -1,0 +1,82 @@
+"""Run an experiment's searches, keeping each outcome as it comes so that none is run twice."""
+
+import json
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from driver.display import live_line
+from islands.api import place_at
+from islands.errors import InputError, SaveError
+from islands.evolution.findings import Findings
+from islands.learning.places import Task
+from islands.storage import write_file
+
+Key = tuple[Any, ...]
+Record = dict[str, Any]
+FORMAT_VERSION = 1
+
+logger = logging.getLogger("islands.reproduce")
+
+
+class Experiment(Protocol):
+    name: str
+    seed: int
+
+    def keys(self) -> list[Key]: ...
+
+    def task(self, key: Key) -> Task: ...
+
+    def measure(self, key: Key, found: Findings) -> Record: ...
+
+    def files(self, records: dict[Key, Record]) -> dict[str, str]:
+        """What to write in the end; `report.md` is among them."""
+
+
+def run_experiment(experiment: Experiment, out: str, address: str | None) -> str:
+    """Returns the report."""
+    journal, keys = Path(out, "runs.jsonl"), experiment.keys()
+    heading = {
+        "format_version": FORMAT_VERSION,
+        "experiment": experiment.name,
+        "seed": experiment.seed,
+    }
+    records = _reopen(journal, heading)
+    left = [key for key in keys if key not in records]
+    if len(left) < len(keys):
+        logger.info("%d of %d runs are in %s already.", len(keys) - len(left), len(keys), journal)
+    with place_at(address) as place, live_line() as show:
+        for done, (key, found) in enumerate(place.search_all(map(experiment.task, left)), 1):
+            records[key] = experiment.measure(key, found)
+            try:
+                with journal.open("a") as file:
+                    file.write(json.dumps([key, records[key]]) + "\n")
+            except OSError as error:
+                raise SaveError(f"Cannot write {journal}: {error.strerror}.") from None
+            show(f"run {len(keys) - len(left) + done:,} of {len(keys):,}", done == len(left))
+    files = experiment.files({key: records[key] for key in keys})
+    for name, text in files.items():
+        write_file(Path(out, name), text.encode())
+    return files["report.md"]
+
+
+def markdown_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    yield ""
+    for cells in (header, ["---"] * len(header), *rows):
+        yield f"| {' | '.join(map(str, cells))} |"
+    yield ""
+
+
+def _reopen(journal: Path, heading: Record) -> dict[Key, Record]:
+    """The runs so far. A last line that was cut short is dropped."""
+    lines = journal.read_bytes().split(b"\n")[:-1] if journal.is_file() else []
+    try:
+        first, *runs = map(json.loads, lines or [json.dumps(heading).encode()])
+        records = {tuple(key): record for key, record in runs}
+    except (ValueError, TypeError):
+        raise InputError(f"{journal} is damaged. Delete it, or choose another folder.") from None
+    if first != heading:
+        raise InputError(f"{journal.parent} holds another experiment or seed: {first}.")
+    write_file(journal, b"\n".join([json.dumps(heading).encode(), *lines[1:], b""]))
+    return records

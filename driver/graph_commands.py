@@ -1,0 +1,89 @@
+"""The commands for tables and graphs that the user brings."""
+
+from typing import Any
+
+import click
+
+import islands
+from driver import options
+from driver.display import print_figures, print_json, printable
+from islands.errors import listed
+
+
+@click.command(cls=options.WithSettings, model="islands.tables.options:TableOptions")
+@options.path("data")
+@options.config
+@options.as_json
+def inspect(data: str, as_json: bool, **given: Any) -> None:
+    """Show what a search would make of a table's columns."""
+    seen = islands.inspect(data, **given)
+    if as_json:
+        columns = [{"name": n, "states": s, "gaps": seen.gaps[n]} for n, s in seen.states.items()]
+        print_json(
+            {"rows": seen.rows, "variables": columns, "notes": [n._asdict() for n in seen.notes]}
+        )
+        return
+    click.echo(f"{seen.rows:,} rows, {len(seen.states):,} variables")
+    width = min(max(len(printable(name)) for name in seen.states), 30)
+    for name, states in seen.states.items():
+        gaps = f"; {seen.gaps[name]:,} gaps" if seen.gaps[name] else ""
+        click.echo(
+            f"  {printable(name):{width}}  {len(states):,} states: {listed(states, 8)}{gaps}"
+        )
+    for note in seen.notes:
+        click.echo(note)
+
+
+@click.command(cls=options.WithSettings, model="islands.config:Scoring")
+@options.path("data")
+@options.path("arcs")
+@options.config
+@options.as_json
+def score(data: str, arcs: str, as_json: bool, **given: Any) -> None:
+    """Score a graph on a table. ARCS is a from,to file, a network or a result folder."""
+    value = islands.score(data, arcs, **given)
+    if as_json:
+        print_json({"score": value})
+    else:
+        click.echo(f"{value:.4f}")
+
+
+@click.command(cls=options.WithSettings, model="islands.config:Fitting")
+@options.path("data")
+@options.path("arcs")
+@click.option("--out", metavar="FILE", required=True, help="Its extension picks the format.")
+@options.config
+def fit(data: str, arcs: str, out: str, **given: Any) -> None:
+    """Fit a graph's probabilities to a table."""
+    islands.fit(data, arcs, **given).save(out)
+
+
+@click.command()
+@options.path("learned")
+@options.path("reference")
+@options.as_json
+def compare(learned: str, reference: str, as_json: bool) -> None:
+    """Count how one graph differs from another. Each is an arcs file or a network."""
+    print_figures(islands.compare(learned, reference)._asdict(), as_json)
+
+
+@click.command()
+@options.path("graph", "ARCS_OR_NETWORK")
+@click.option(
+    "--reference", metavar="ARCS_OR_NETWORK", help="Show the differences from this graph."
+)
+@click.option("--out", metavar="FILE.svg", help="[standard output]")
+def plot(graph: str, reference: str | None, out: str | None) -> None:
+    """Draw a graph as SVG."""
+    from islands.storage import write_file
+
+    if out and not out.lower().endswith(".svg"):
+        raise click.BadParameter(f"the picture is SVG, so its name ends in .svg; got {out}.")
+    picture = islands.plot(graph, reference)
+    if out:
+        write_file(out, picture.encode())
+    else:
+        click.echo(picture)
+
+
+COMMANDS = (inspect, score, fit, compare, plot)

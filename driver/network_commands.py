@@ -1,0 +1,121 @@
+"""The commands that ask a fitted network, or an ensemble."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import islands
+from driver import options
+from driver.display import print_figures, print_json, printable
+from islands.errors import InputError
+
+network = options.path("network")
+out = click.option(
+    "--out", metavar="FILE", required=True, help="A .csv, .tsv, .csv.gz or .parquet."
+)
+seed = click.option("--seed", metavar="N", default="0", help="For random draws. [0]")
+do = click.option(
+    "--do", multiple=True, metavar="A=a", help="Set a variable from outside. Repeatable."
+)
+about_rows = click.command(cls=options.WithSettings, model="islands.networks.model:Predicting")
+
+
+@click.command()
+@network
+@click.option("--rows", metavar="N", required=True, help="How many to draw.")
+@seed
+@do
+@out
+def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) -> None:
+    """Draw rows. NETWORK is a file, a result folder, or asia, insurance or alarm."""
+    from islands.tables.writing import write_frame
+
+    model = islands.load(network)
+    write_frame(model.do(_assignments(do, model.variables)).sample(rows, seed), out)
+
+
+@click.command()
+@network
+@click.option(
+    "--target", "targets", multiple=True, metavar="X", help="Repeatable. [every variable]"
+)
+@click.option("--evidence", multiple=True, metavar="A=a", help="An observed state. Repeatable.")
+@do
+@seed
+@options.as_json
+def query(
+    network: str,
+    targets: tuple[str, ...],
+    evidence: tuple[str, ...],
+    do: tuple[str, ...],
+    seed: Any,
+    as_json: bool,
+) -> None:
+    """Print posterior probabilities."""
+    model = islands.load(network)
+    observed, forced = (_assignments(texts, model.variables) for texts in (evidence, do))
+    posteriors = model.do(forced).marginals(targets or None, observed, seed=seed)
+    if as_json:
+        sampled = [name for name, posterior in posteriors.items() if not posterior.exact]
+        answers = {
+            name: {str(s): p for s, p in posterior.items()}
+            for name, posterior in posteriors.items()
+        }
+        print_json(({"approximate": sampled} if sampled else {}) | answers)
+        return
+    for name, posterior in posteriors.items():
+        click.echo(printable(name) + ("" if posterior.exact else " (approximate)"))
+        for state, chance in posterior.items():
+            click.echo(f"  {chance:.4f}  {printable(state)}")
+
+
+@about_rows
+@network
+@options.path("data")
+@click.option("--target", metavar="X", required=True, help="The variable to predict.")
+@out
+def predict(network: str, data: str, target: str, out: str, **given: Any) -> None:
+    """Write each row's likeliest state of a target, and every state's probability."""
+    from islands.tables.writing import write_frame
+
+    if Path(out).resolve() == Path(data).resolve():
+        raise InputError(f"--out would replace the data, {data}. Choose another file.")
+    chances = islands.load(network).predict_proba(data, target, **given)
+    table = chances.rename(columns=lambda state: f"P({target}={state})")
+    table.insert(0, target, chances.idxmax(axis=1))
+    write_frame(table, out)
+
+
+@about_rows
+@network
+@options.path("data")
+@click.option("--target", metavar="X", help="Also judge predictions of this variable.")
+@options.as_json
+def evaluate(network: str, data: str, target: str | None, as_json: bool, **given: Any) -> None:
+    """Print the log-likelihood of a table, in natural logs."""
+    print_figures(islands.load(network).evaluate(data, target, **given), as_json)
+
+
+@click.command()
+@network
+@options.path("file")
+def convert(network: str, file: str) -> None:
+    """Write a network as .json, .bif, .xmlbif, .net, .dot or .graphml."""
+    islands.load(network).save(file)
+
+
+def _assignments(texts: tuple[str, ...], variables: list[Any]) -> dict[str, str]:
+    """Names and states may hold `=` themselves, as in age=<=40."""
+    known, values = set(map(str, variables)), dict[str, str]()
+    for text in texts:
+        splits = [(text[:i].strip(), text[i + 1 :]) for i, sign in enumerate(text) if sign == "="]
+        if not splits:
+            raise InputError(f"Write {text!r} as VARIABLE=STATE.")
+        name, value = next((split for split in splits if split[0] in known), splits[0])
+        if values.setdefault(name, value) != value:
+            raise InputError(f"{name!r} is given both {values[name]!r} and {value!r}.")
+    return values
+
+
+COMMANDS = (sample, query, predict, evaluate, convert)

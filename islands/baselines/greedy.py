@@ -1,0 +1,66 @@
+"""Greedy search: the best addition, removal or reversal of an arc, until none gains."""
+
+import graphlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from islands.baselines.workbench import Families, Family, Steps, Workbench
+from islands.graphs.constraints import FREE
+
+
+class Move(NamedTuple):
+    gain: int
+    child: int
+    parent: int
+    reverse: bool = False  # otherwise the arc comes or goes
+
+
+def greedy_search(bench: Workbench) -> Steps:
+    families = bench.start if bench.settings.start else bench.tree()
+    while True:
+        yield families
+        best = max(_moves(bench, families), default=None)
+        if best is None or best.gain <= 0:
+            return
+        families = list(families)
+        families[best.child] ^= {best.parent}
+        if best.reverse:
+            families[best.parent] |= {best.child}
+
+
+def _moves(bench: Workbench, families: Families) -> Iterator[Move]:
+    """Each variable's best legal addition, and the removals and reversals that could gain."""
+    ancestors = _ancestors(families)
+    for child, parents in enumerate(families):
+        for gain, parent in bench.additions(child, parents):
+            if not ancestors[parent] >> child & 1:
+                yield Move(gain, child, parent)
+                break
+        for parent in parents:
+            if bench.rules[child, parent] != FREE:
+                continue
+            others = parents - {parent}
+            removal = bench.score(child, others) - bench.score(child, parents)
+            yield Move(removal, child, parent)
+            if not any(ancestors[other] >> parent & 1 for other in others):
+                gain = _gain_of(bench, parent, families[parent], child, -removal)
+                yield Move(removal + gain, child, parent, reverse=True)
+
+
+def _gain_of(bench: Workbench, child: int, parents: Family, parent: int, least: int) -> int:
+    """Of adding `parent`; 0 unless that is above `least`."""
+    for gain, candidate in bench.additions(child, parents):
+        if gain <= least:
+            break
+        if candidate == parent:
+            return gain
+    return 0
+
+
+def _ancestors(families: Families) -> list[int]:
+    """As bit masks."""
+    masks = [0] * len(families)
+    for child in graphlib.TopologicalSorter(dict(enumerate(families))).static_order():
+        for parent in families[child]:
+            masks[child] |= masks[parent] | 1 << parent
+    return masks

@@ -1,0 +1,107 @@
+"""PC (Spirtes and Glymour 1991), with the order-independent skeleton of Colombo and Maathuis."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import combinations
+
+import numpy as np
+
+from islands.baselines.workbench import Steps, Workbench
+from islands.config import PcSettings
+from islands.graphs.arcs import Arc
+from islands.graphs.assembly import Link, assemble
+from islands.graphs.constraints import FORBIDDEN, REQUIRED
+from islands.graphs.pdag import Pdag
+from scoring.families import new_scorer, score_one_family
+from scoring.jit import Array
+
+Test = Callable[[int, int, tuple[int, ...]], float]  # the p-value of "independent, given these"
+Separations = dict[Arc, tuple[float, set[int]]]  # by pair, lower first: p-value and separating set
+
+
+def pc(bench: Workbench) -> Steps:
+    """Yields a DAG after each size of conditioning set."""
+    settings, rules, information = bench.settings, bench.rules, bench.information()
+    assert isinstance(settings, PcSettings)
+    search = thin_skeleton(
+        rules, _g_squared(bench, information), settings.alpha, settings.max_conditioning
+    )
+    for adjacent, separations in search:
+        pdag = orient(adjacent, separations, rules, bench.check_stop)
+        links = [Link(*arc, True) for arc in pdag.arcs()] + [Link(*e, False) for e in pdag.edges()]
+        links.sort(key=lambda link: -information[link[:2]])
+        yield bench.families(assemble(links, bench.constraints, bench.arities, turn=True)[0])
+
+
+def thin_skeleton(
+    rules: Array, test: Test, alpha: float, most: int | None = None
+) -> Iterator[tuple[list[set[int]], Separations]]:
+    """Within one size, every test sees the same adjacencies, and every separating set is tried."""
+    adjacent = [set(np.flatnonzero(row).tolist()) for row in (rules | rules.T) != FORBIDDEN]
+    separations: Separations = {}
+    size = 0
+    while size <= (len(rules) if most is None else most) and size < max(map(len, adjacent)):
+        found: Separations = {}
+        for x, y in ((x, y) for x, some in enumerate(adjacent) for y in some if x < y):
+            if REQUIRED in (rules[x, y], rules[y, x]):
+                continue
+            sides = (sorted(adjacent[a] - {b}) if size else [] for a, b in ((x, y), (y, x)))
+            p_values = {
+                given: test(x, y, given) for side in sides for given in combinations(side, size)
+            }
+            if (highest := max(p_values.values(), default=0)) > alpha:
+                likeliest = (given for given, p_value in p_values.items() if p_value == highest)
+                found[x, y] = highest, set().union(*likeliest)
+        for x, y in found:
+            adjacent[x].remove(y)
+            adjacent[y].remove(x)
+        separations |= found
+        size += 1
+        yield adjacent, separations
+
+
+def orient(
+    adjacent: list[set[int]],
+    separations: Separations,
+    rules: Array,
+    check_stop: Callable[[], None] = lambda: None,
+) -> Pdag:
+    """V-structures, the surest first and none against an earlier one, and then Meek's rules."""
+    pdag = Pdag(len(adjacent), edges=((x, y) for x, some in enumerate(adjacent) for y in some))
+    pdag.direct_by_rules(rules)
+    colliders = (
+        (-separations[pair][0], pair, middle)
+        for middle, some in enumerate(adjacent)
+        for pair in combinations(sorted(some), 2)
+        if pair in separations and middle not in separations[pair][1]
+    )
+    for _, pair, middle in sorted(colliders):
+        check_stop()
+        open_ends = [end for end in pair if end not in pdag.parents[middle]]
+        if not any(end in pdag.children[middle] or pdag.leads_to(middle, end) for end in open_ends):
+            for end in open_ends:
+                pdag.direct(end, middle)
+    pdag.apply_meek_rules()
+    return pdag
+
+
+def _g_squared(bench: Workbench, information: Array) -> Test:
+    from scipy.special import chdtrc  # slow to import
+
+    scorer, arities = new_scorer(bench.rows, "likelihood"), bench.arities.tolist()
+    row_count = int(bench.rows.weights.sum())
+
+    @lru_cache((bench.settings.memory_mb << 20) // 1000)
+    def likelihood(child: int, parents: tuple[int, ...]) -> int:
+        return score_one_family(scorer, child, np.array(parents, np.uint16))
+
+    def test(x: int, y: int, given: tuple[int, ...]) -> float:
+        bench.check_stop()
+        gain = row_count * float(information[x, y])
+        if given:
+            gain = (likelihood(y, (*given, x)) - likelihood(y, given)) / bench.unit
+        freedom = (arities[x] - 1) * (arities[y] - 1) * math.prod(arities[z] for z in given)
+        return float(chdtrc(float(freedom), max(2 * gain, 0)))
+
+    return test

@@ -1,0 +1,1 @@
+"""Pictures and pages: SVG for graphs and charts, and the HTML report."""

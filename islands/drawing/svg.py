@@ -1,0 +1,26 @@
+"""What all pictures share."""
+
+from xml.etree import ElementTree as ET
+
+from islands.markup import add
+
+INK, FAINT, GRID = "#1f2933", "#7b8794", "#e4e7eb"
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+
+
+def new_picture(width: float, height: float, label: str) -> ET.Element:
+    size = {
+        "width": f"{width:.0f}",
+        "height": f"{height:.0f}",
+        "viewBox": f"0 0 {width:.0f} {height:.0f}",
+    }
+    style = {"font-family": "system-ui, sans-serif", "font-size": "12", "fill": INK}
+    about = {"xmlns": "http://www.w3.org/2000/svg", "role": "img", "aria-label": label}
+    picture = ET.Element("svg", about | size | style)
+    add(picture, "rect", width=size["width"], height=size["height"], fill="white")
+    return picture
+
+
+def to_svg(picture: ET.Element) -> str:
+    return ET.tostring(picture, "unicode")

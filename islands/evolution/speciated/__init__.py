@@ -1,0 +1,1 @@
+"""The speciated GA of Kim, Yoo and Cho."""

@@ -1,0 +1,69 @@
+"""Choose networks that really differ: single linkage on the description-length distance."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from islands.evolution.messages import Find
+from islands.graphs.cpdag import class_key
+from islands.graphs.dag import count_differences, dag_from_arcs
+from scoring.jit import Array, helper, kernel
+
+_MOST_CANDIDATES = 200
+
+
+class Species(NamedTuple):
+    candidates: list[Find]  # best first
+    merges: Array  # SciPy's linkage matrix over them, in bits
+    chosen: list[int]  # the fittest of each cluster
+
+
+def bits_per_arc(variables: int) -> float:
+    """Section 3.4 of Kim, Yoo and Cho."""
+    return math.log2(max(variables * (variables - 1), 1))
+
+
+def distinct_classes(finds: Iterable[Find], variables: int) -> list[Find]:
+    """The best of each, best first. Equivalent networks would give the same answers."""
+    by_class: dict[bytes, Find] = {}
+    for find in sorted(finds, key=lambda find: -find.score):
+        by_class.setdefault(class_key(dag_from_arcs(find.arcs, variables)), find)
+        if len(by_class) == _MOST_CANDIDATES:
+            break
+    return list(by_class.values())
+
+
+def cluster(
+    candidates: list[Find], variables: int, count: int | None, bits: float | None
+) -> Species:
+    """Into `count` clusters, or else into those that stay more than `bits` apart."""
+    from scipy.cluster.hierarchy import linkage  # slow to import
+
+    size = len(candidates)
+    if size == 1:
+        return Species(candidates, np.empty((0, 4)), [0])
+    room = max(int(np.bincount(find.arcs[:, 1], minlength=1).max()) for find in candidates)
+    dags = np.array([dag_from_arcs(find.arcs, variables, room) for find in candidates])
+    differences = np.zeros((size, size), np.int64)
+    measure_differences(dags, differences)
+    merges = linkage(differences[np.triu_indices(size, 1)] * bits_per_arc(variables), "single")
+    joins = max(size - count, 0) if count else int((merges[:, 2] <= (bits or 0)).sum())
+    fittest = dict(enumerate(range(size)))
+    for step, (one, other) in enumerate(merges[:joins, :2].astype(int).tolist()):
+        fittest[size + step] = min(fittest.pop(one), fittest.pop(other))
+    return Species(candidates, merges, sorted(fittest.values()))
+
+
+@helper
+def fill_differences(dags: Array, differences: Array) -> None:
+    for one in range(len(dags)):
+        for other in range(one):
+            count = count_differences(dags[one], dags[other])
+            differences[one, other] = differences[other, one] = count
+
+
+@kernel
+def measure_differences(dags: Array, differences: Array) -> None:
+    fill_differences(dags, differences)

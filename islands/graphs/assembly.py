@@ -1,0 +1,55 @@
+"""Make a DAG that obeys the constraints, out of links that may contradict them or each other."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from islands.graphs.arcs import Arc
+from islands.graphs.constraints import FORBIDDEN, Constraints
+from islands.graphs.dag import arcs_of
+from islands.graphs.pdag import Pdag
+from scoring.jit import Array
+
+
+class Link(NamedTuple):
+    parent: int
+    child: int
+    directed: bool
+
+
+def assemble(
+    links: Sequence[Link], constraints: Constraints, arities: Array, turn: bool = False
+) -> tuple[list[Arc], list[Arc]]:
+    """The arcs kept and those dropped. `links` are strongest first, and the weakest give way.
+
+    An arc that would close a cycle is dropped or, with `turn`, free to point the other way.
+    """
+    rules = constraints.rules
+    required = [(parent, child) for parent, child in arcs_of(constraints.required).tolist()]
+    pdag, dropped = Pdag(len(rules), required), []
+    for parent, child, directed in links:
+        if pdag.adjacent(parent, child):
+            continue
+        ways = [(a, b) for a, b in ((parent, child), (child, parent)) if rules[b, a] != FORBIDDEN]
+        if ways and (directed or len(ways) == 1) and not pdag.leads_to(*ways[0][::-1]):
+            pdag.direct(*ways[0])
+        elif len(ways) == 2 and (turn or not directed):
+            pdag.neighbours[parent].add(child)
+            pdag.neighbours[child].add(parent)
+        else:
+            dropped.append((parent, child))
+
+    place = {frozenset(link[:2]): index for index, link in enumerate(links)}
+    place |= dict.fromkeys(map(frozenset, required), -1)
+    kept, families = [], [[int(arity)] for arity in arities]
+    for parent, child in sorted(pdag.to_dag(), key=lambda arc: place[frozenset(arc)]):
+        family = [*families[child], int(arities[parent])]
+        if (
+            len(family) <= constraints.start.shape[1]
+            and math.prod(family) <= constraints.most_cells
+        ):
+            families[child] = family
+            kept.append((parent, child))
+        else:
+            dropped.append((parent, child))
+    return kept, dropped

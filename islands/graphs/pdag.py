@@ -1,0 +1,149 @@
+"""Partly directed graphs as sets, for the methods that think in equivalence classes."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+from typing import Self
+
+from islands.graphs.arcs import Arc
+from islands.graphs.constraints import FORBIDDEN, REQUIRED
+from islands.graphs.cpdag import cpdag_of
+from islands.graphs.dag import dag_from_arcs
+from scoring.jit import Array
+
+
+class Pdag:
+    def __init__(self, variables: int, arcs: Iterable[Arc] = (), edges: Iterable[Arc] = ()) -> None:
+        self.parents: list[set[int]] = [set() for _ in range(variables)]
+        self.children: list[set[int]] = [set() for _ in range(variables)]
+        self.neighbours: list[set[int]] = [set() for _ in range(variables)]  # undirected
+        for one, other in edges:
+            self.neighbours[one].add(other)
+            self.neighbours[other].add(one)
+        for parent, child in arcs:
+            self.direct(parent, child)
+
+    @classmethod
+    def of_class(cls, arcs: Iterable[Arc], rules: Array) -> Self:
+        """The DAG's CPDAG, with what the user's knowledge adds to it."""
+        compelled, edges = cpdag_of(dag_from_arcs(arcs, len(rules)))
+        pdag = cls(len(rules), compelled.tolist(), edges.tolist())
+        if pdag.direct_by_rules(rules):
+            pdag.apply_meek_rules()
+        return pdag
+
+    def arcs(self) -> list[Arc]:
+        return [(p, child) for child, parents in enumerate(self.parents) for p in sorted(parents)]
+
+    def edges(self) -> list[Arc]:
+        return [(a, b) for a, some in enumerate(self.neighbours) for b in sorted(some) if a < b]
+
+    def adjacent(self, one: int, other: int) -> bool:
+        return (
+            other in self.neighbours[one]
+            or other in self.parents[one]
+            or other in self.children[one]
+        )
+
+    def is_clique(self, variables: Iterable[int]) -> bool:
+        return all(self.adjacent(*pair) for pair in combinations(variables, 2))
+
+    def cliques(
+        self, among: Iterable[int], chosen: frozenset[int] = frozenset()
+    ) -> Iterator[frozenset[int]]:
+        yield chosen
+        rest = sorted(among)
+        while rest:
+            variable = rest.pop()
+            yield from self.cliques(
+                [v for v in rest if self.adjacent(v, variable)], chosen | {variable}
+            )
+
+    def remove(self, one: int, other: int) -> None:
+        for links in (self.parents, self.children, self.neighbours):
+            links[one].discard(other)
+            links[other].discard(one)
+
+    def direct(self, parent: int, child: int) -> None:
+        self.remove(parent, child)
+        self.parents[child].add(parent)
+        self.children[parent].add(child)
+
+    def leads_to(self, start: int, end: int, avoiding: Iterable[int] | None = None) -> bool:
+        """Along arcs; with `avoiding`, along edges too, but never through those variables."""
+        seen, stack = {start, *(avoiding or ())}, [start]
+        while stack:
+            variable = stack.pop()
+            onward = self.children[variable]
+            onward = (onward if avoiding is None else onward | self.neighbours[variable]) - seen
+            if end in onward:
+                return True
+            seen |= onward
+            stack += onward
+        return False
+
+    def direct_by_rules(self, rules: Array) -> bool:
+        """Direct the edges that may go one way only. Returns whether there were any."""
+        settled = [
+            (parent, child)
+            for edge in self.edges()
+            for parent, child in (edge, edge[::-1])
+            if rules[child, parent] == REQUIRED
+            or (rules[parent, child] == FORBIDDEN and rules[child, parent] != FORBIDDEN)
+        ]
+        for arc in settled:
+            self.direct(*arc)
+        return bool(settled)
+
+    def apply_meek_rules(self) -> None:
+        """Meek (1995). An edge stays undirected where they would close a cycle."""
+        while implied := [
+            arc for edge in self.edges() for arc in (edge, edge[::-1]) if self._is_implied(*arc)
+        ]:
+            before = len(self.edges())
+            for parent, child in implied:
+                if child in self.neighbours[parent] and not self.leads_to(child, parent):
+                    self.direct(parent, child)
+            if len(self.edges()) == before:
+                return
+
+    def to_dag(self) -> list[Arc]:
+        """Direct every edge, by Dor and Tarsi (1992). The arcs must have no cycle.
+
+        There is no new v-structure if that is possible; otherwise each step makes the fewest.
+        """
+        left = Pdag(len(self.parents), self.arcs(), self.edges())
+        queue, arcs = [(0, -variable) for variable in range(len(self.parents))][::-1], []
+        while queue:
+            expected, negated = heapq.heappop(queue)
+            around = left.parents[sink := -negated] | left.neighbours[sink]
+            if left.children[sink]:
+                continue  # it is queued again when a child goes
+            colliders = sum(
+                other != end and not left.adjacent(end, other)
+                for end in left.neighbours[sink]
+                for other in around
+            )
+            if colliders > expected:
+                heapq.heappush(queue, (colliders, negated))
+                continue
+            for parent in around:
+                arcs.append((parent, sink))
+                left.remove(parent, sink)
+                heapq.heappush(queue, (0, -parent))
+        return sorted(arcs)
+
+    def _is_implied(self, a: int, b: int) -> bool:
+        """Whether the edge between them must be a -> b."""
+        beside = self.neighbours[a]
+        return (
+            any(not self.adjacent(c, b) for c in self.parents[a])
+            or bool(self.children[a] & self.parents[b])
+            or not self.is_clique(beside & self.parents[b])
+            or any(
+                not self.adjacent(c, b)
+                for d in self.parents[b]
+                if self.adjacent(a, d)
+                for c in (self.parents[d] & beside) - {b}
+            )
+        )

@@ -1,0 +1,26 @@
+"""Build XML in which users' text stays text."""
+
+import re
+from xml.etree import ElementTree as ET
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def xml_text(value: object) -> str:
+    """XML cannot hold control characters at all, so they are spelt out."""
+    return _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], str(value))
+
+
+def add(parent: ET.Element, tag: str, text: object = None, /, **attributes: object) -> ET.Element:
+    """An attribute's name has `-` for `_`, and loses a final one."""
+    named = {
+        name.rstrip("_").replace("_", "-"): xml_text(value) for name, value in attributes.items()
+    }
+    element = ET.SubElement(parent, tag, named)
+    element.text = None if text is None else xml_text(text)
+    return element
+
+
+def to_text(root: ET.Element) -> str:
+    ET.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ET.tostring(root, "unicode")}\n'

@@ -1,0 +1,1 @@
+"""Fitted networks: parameters, sampling, inference, ensembles and file formats."""

@@ -1,0 +1,153 @@
+"""Fill a table's gaps with seeded draws from a network, and fit one to them: stochastic EM."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from islands.chance import island_stream, uniform
+from islands.networks.counting import count_families, estimate
+from islands.networks.distribution import Floats, Parents
+from islands.tables.limits import check_cells
+from islands.tables.table import Table
+from islands.tables.variable import GAP
+from scoring.jit import Array, inline, kernel
+
+_STREAM = 2**31  # no island has this number
+_LEAST_STEPS, _MOST_STEPS, _GAPS_PER_FIT = 4, 60, 5_000_000
+
+
+class Families(NamedTuple):
+    """All tables in one array. A variable's links are the families that it is a member of."""
+
+    arities: Array  # int64[variables]
+    offsets: Array  # int64[variables + 1]: where each table starts
+    starts: Array  # int64[variables + 1]: each variable's first link
+    links: Array  # int64[links, 2]: a family, and the variable's stride in its table
+
+
+class Filling:
+    """Holds the current guess at each gap, from which the Gibbs sampler goes on."""
+
+    def __init__(self, table: Table, seed: int) -> None:
+        partial = (table.codes == GAP).any(axis=0)
+        check_cells(
+            table.counts[partial].sum(), len(table.names), "The part of the table with gaps"
+        )
+        rows = np.repeat(table.codes.T[partial], table.counts[partial], axis=0)
+        rows = rows[np.lexsort(rows.T)]  # so that the order of the rows changes nothing
+        self._complete = table.recounted(table.counts * ~partial)
+        self._gaps = rows == GAP
+        self.guesses = np.where(self._gaps, np.uint16(0), rows)  # [rows with gaps, variables]
+        self.stream = island_stream(seed, _STREAM)
+        alone: Parents = [()] * len(table.names)
+        marginals = [
+            np.bincount(column[seen], table.counts[seen], arity)
+            for column, seen, arity in zip(
+                table.codes, table.codes != GAP, table.arities, strict=True
+            )
+        ]
+        self._draw(alone, _link(table.arities, alone), marginals)
+
+    def table(self) -> Table:
+        complete = self._complete
+        codes = np.ascontiguousarray(np.concatenate([complete.codes, self.guesses.T], axis=1))
+        counts = np.concatenate([complete.counts, np.ones(len(self.guesses), np.int64)])
+        return Table(complete.variables, codes, counts, complete.notes)
+
+    def settle(self, parents: Parents, share: float = 1.0) -> list[Floats]:
+        """Estimate and draw in turn. Returns the mean counts over the later half of the steps.
+
+        Many gaps need fewer steps to average out; `share` scales their number.
+        """
+        steps = max(int(share * min(_GAPS_PER_FIT / self._gaps.sum(), _MOST_STEPS)), _LEAST_STEPS)
+        families, fixed = (
+            _link(self._complete.arities, parents),
+            count_families(self._complete, parents),
+        )
+        counts = count_families(self.table(), parents)
+        totals = [np.zeros_like(each) for each in counts]
+        for step in range(steps):
+            drawn = self._draw(parents, families, counts)
+            counts = [a + b.reshape(a.shape) for a, b in zip(fixed, drawn, strict=True)]
+            if step >= steps // 2:
+                totals = [total + each for total, each in zip(totals, counts, strict=True)]
+        return [total / (steps - steps // 2) for total in totals]
+
+    def _draw(self, parents: Parents, families: Families, counts: list[Array]) -> list[Floats]:
+        """Draw every gap again, and count the rows that have gaps."""
+        chances = np.concatenate([table.ravel() for table in estimate(parents, counts, 1.0).tables])
+        drawn, cells = np.zeros(len(chances)), np.empty(len(parents), np.int64)
+        odds = np.empty(families.arities.max())
+        _sweep(families, chances, self.guesses, self._gaps, self.stream, drawn, cells, odds)
+        return np.split(drawn, families.offsets[1:-1])
+
+
+def _link(arities: Array, parents: Parents) -> Families:
+    links: list[list[tuple[int, int]]] = [[] for _ in parents]
+    sizes = []
+    for child, some in enumerate(parents):
+        stride = 1
+        for member in (child, *reversed(some)):
+            links[member].append((child, stride))
+            stride *= int(arities[member])
+        sizes.append(stride)
+    flat = np.array([link for some in links for link in some], np.int64)
+    return Families(
+        np.array(arities), np.cumsum([0, *sizes]), np.cumsum([0, *map(len, links)]), flat
+    )
+
+
+@kernel
+def _sweep(
+    families: Families,
+    chances: Array,
+    guesses: Array,
+    gaps: Array,
+    stream: Array,
+    counts: Array,
+    cells: Array,
+    odds: Array,
+) -> None:
+    """`cells` is scratch: where the row falls in each family's table."""
+    for row in range(len(guesses)):
+        states = guesses[row]
+        for variable in range(len(states)):
+            cells[variable] = families.offsets[variable]
+        for variable in range(len(states)):
+            _move(families, cells, variable, np.int64(states[variable]))
+        for variable in range(len(states)):
+            if gaps[row, variable]:
+                _move(families, cells, variable, -np.int64(states[variable]))
+                states[variable] = _draw_state(families, chances, cells, variable, stream, odds)
+                _move(families, cells, variable, np.int64(states[variable]))
+        for cell in cells:
+            counts[cell] += 1
+
+
+@inline
+def _move(families: Families, cells: Array, variable: int, by: np.int64) -> None:
+    for link in range(families.starts[variable], families.starts[variable + 1]):
+        cells[families.links[link, 0]] += by * families.links[link, 1]
+
+
+@inline
+def _draw_state(
+    families: Families, chances: Array, cells: Array, variable: int, stream: Array, odds: Array
+) -> int:
+    """Given the Markov blanket. `cells` must have the variable at its first state."""
+    arity = families.arities[variable]
+    for state in range(arity):
+        odds[state] = 1.0
+    total = float(arity)
+    for link in range(families.starts[variable], families.starts[variable + 1]):
+        cell, stride = cells[families.links[link, 0]], families.links[link, 1]
+        scale, total = 1 / total, 0.0  # or the product over a hub's children would underflow
+        for state in range(arity):
+            odds[state] *= chances[cell + state * stride] * scale
+            total += odds[state]
+    left = uniform(stream) * total
+    for state in range(arity - 1):
+        left -= odds[state]
+        if left < 0:
+            return state
+    return arity - 1

@@ -1,0 +1,29 @@
+"""A network's probabilities, from a table with or without gaps."""
+
+from collections.abc import Iterable, Sequence
+
+from islands.graphs.arcs import parents_by_child
+from islands.networks.counting import count_families, estimate
+from islands.networks.network import Network, check_table_size
+from islands.tables.table import Table
+
+
+def parent_lists(table: Table, arcs: Iterable[Sequence[int]]) -> list[list[int]]:
+    """Refuses a family whose table would be too large to hold."""
+    by_child = parents_by_child((int(parent), int(child)) for parent, child in arcs)
+    for child, parents in by_child.items():
+        check_table_size(table.names[child], table.arities[[*parents, child]].tolist())
+    return [by_child.get(child, []) for child in range(len(table.names))]
+
+
+def fit_network(
+    table: Table, arcs: Iterable[Sequence[int]], smoothing: float, seed: int
+) -> Network:
+    parents = parent_lists(table, arcs)
+    if table.has_gaps:
+        from islands.networks.filling import Filling  # loads numba
+
+        counts = Filling(table, seed).settle(parents)
+    else:
+        counts = count_families(table, parents)
+    return Network(table.variables, estimate(parents, counts, smoothing))

@@ -1,0 +1,124 @@
+"""BIF, the Bayesian Interchange Format, version 0.15."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from islands.errors import InputError
+from islands.networks.distribution import Floats
+from islands.networks.formats.syntax import (
+    NUMBER,
+    at_line,
+    numbers_in,
+    parse,
+    portable_nodes,
+    unquoted,
+)
+from islands.networks.network import Network, Node, check_table_size, checked_table
+from islands.tables.columns import Names
+from islands.tables.variable import Variable
+
+_GRAMMAR = rf"""
+start: (network | variable | probability)*
+network: "network" _name* "{{" _PROPERTY* "}}"
+variable: "variable" _name "{{" _PROPERTY* "type" "discrete" "[" COUNT "]" "{{" names "}}" ";" _PROPERTY* "}}"
+probability: "probability" "(" _name ("|" | ",")? names ")" "{{" (table | default | row | _PROPERTY)* "}}"
+table: "table" NUMBERS+ ";"
+default: "default" NUMBERS+ ";"
+row: "(" names ")" NUMBERS+ ";"
+names: (_name ","?)*
+_name: WORD | STRING
+
+COUNT: /\d+/
+NUMBERS: /{NUMBER}(?:[\s,]+{NUMBER})*(?:\s*,)?/
+WORD: /(?:(?!\/[\/*])[^\s,;(){{}}\[\]|"])+/
+STRING: /"(?:[^"\\\n]|\\.)*"/
+_PROPERTY: /property\b(?:[^;"]|"[^"]*")*;/
+%ignore /\s+|\/\/[^\n]*|\/\*[\s\S]*?\*\//
+"""
+
+
+def write(network: Network) -> str:
+    nodes = list(portable_nodes(network))
+    states = {variable.name: variable.states for variable, _, _ in nodes}
+    lines = ["network unknown {", "}"]
+    for name, labels in states.items():
+        kind = f"  type discrete [ {len(labels)} ] {{ {_commas(labels)} }};"
+        lines += [f"variable {name} {{", kind, "}"]
+    for variable, parents, table in nodes:
+        given = f" | {_commas(parents)}" if parents else ""
+        lines.append(f"probability ( {variable.name}{given} ) {{")
+        rows = table.reshape(-1, table.shape[-1]).tolist()
+        for labels, row in zip(itertools.product(*(states[p] for p in parents)), rows, strict=True):
+            start = f"({_commas(labels)})" if parents else "table"
+            lines.append(f"  {start} {_commas(row)};")
+        lines.append("}")
+    return "\n".join([*lines, ""])
+
+
+def read(text: str) -> Network:
+    tree, variables, nodes = parse(_GRAMMAR, text), {}, {}
+    for block in (block for block in tree.children if block.data == "variable"):
+        name, count, states = (
+            unquoted(block.children[0]),
+            int(block.children[1]),
+            _names(block.children[2]),
+        )
+        with at_line(block):
+            if name in variables or count != len(states):
+                raise InputError(f"{name!r} must be declared once, and list its {count} states.")
+        variables[name] = Variable(name, states)
+    known = Names(variables, "There is no variable")
+    for block in (block for block in tree.children if block.data == "probability"):
+        name, parents = unquoted(block.children[0]), _names(block.children[1])
+        with at_line(block):
+            family = [
+                variables[known.texts[known.index(n, "a probability")]] for n in (*parents, name)
+            ]
+            if name in nodes:
+                raise InputError(f"{name!r} has a second probability block.")
+            node = Node(family[-1], parents, _table(family, block.children[2:]))
+            checked_table(node, [len(parent.states) for parent in family[:-1]])
+        nodes[name] = node
+    return Network._from_nodes([nodes.get(name, Node(v, (), ())) for name, v in variables.items()])
+
+
+def _table(family: list[Variable], entries: list[Any]) -> Floats:
+    *parents, child = family
+    shape = [len(member.states) for member in family]
+    check_table_size(child.name, shape)
+    table, default = np.full(shape, np.nan), None
+    indices = [{state: code for code, state in enumerate(parent.states)} for parent in parents]
+    for entry in entries:
+        values = numbers_in(entry.children[entry.data == "row" :])
+        with at_line(entry):
+            if len(values) != (needed := table.size if entry.data == "table" else shape[-1]):
+                raise InputError(
+                    f"{child.name!r} needs {needed} numbers here, and has {len(values)}."
+                )
+            if entry.data == "table":  # the child changes slowest, and the last parent fastest
+                table = np.moveaxis(np.reshape(values, (shape[-1], *shape[:-1])), 0, -1)
+            elif entry.data == "default":
+                default = values
+            else:
+                labels = _names(entry.children[0])
+                at = tuple(index.get(label) for index, label in zip(indices, labels, strict=False))
+                if len(labels) != len(parents) or None in at:
+                    raise InputError(
+                        f"({_commas(labels)}) are not states of the parents of {child.name!r}."
+                    )
+                table[at] = values  # type: ignore[index]
+    if (absent := np.isnan(table[..., 0])).any():
+        if default is None:
+            raise InputError(f"{child.name!r} lacks {absent.sum()} of its {absent.size} rows.")
+        table[absent] = default
+    return table
+
+
+def _names(tree: Any) -> tuple[str, ...]:
+    return tuple(map(unquoted, tree.children))
+
+
+def _commas(items: Any) -> str:
+    return ", ".join(map(str, items))

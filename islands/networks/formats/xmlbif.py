@@ -1,0 +1,58 @@
+"""XMLBIF 0.3."""
+
+from xml.etree import ElementTree as ET
+
+from islands.errors import InputError
+from islands.markup import add, to_text
+from islands.networks.formats.syntax import note_lost_cuts, numbers_in
+from islands.networks.network import Network, Node
+from islands.tables.variable import Variable
+
+
+def write(network: Network) -> str:
+    root = ET.Element("BIF", VERSION="0.3")
+    body = add(root, "NETWORK")
+    add(body, "NAME", "unknown")
+    for name, states in network.states.items():
+        variable = add(body, "VARIABLE", TYPE="nature")
+        add(variable, "NAME", name)
+        for state in states:
+            add(variable, "OUTCOME", state)
+    for child, parents, table in network._nodes():
+        definition = add(body, "DEFINITION")
+        add(definition, "FOR", child.name)
+        for parent in parents:
+            add(definition, "GIVEN", parent)
+        add(definition, "TABLE", " ".join(map(str, table.ravel().tolist())))
+    note_lost_cuts(network)
+    return to_text(root)
+
+
+def read(text: str) -> Network:
+    try:
+        root = ET.fromstring(text)
+    except ET.ParseError as error:
+        raise InputError(f"It is not XML: {error}.") from None
+    blocks = [*root.iter("DEFINITION"), *root.iter("PROBABILITY")]
+    definitions = {"".join(_texts(block, "FOR")): block for block in blocks}
+    if len(definitions) < len(blocks):
+        raise InputError("A variable has two definitions.")
+    nodes = []
+    for block in root.iter("VARIABLE"):
+        name = "".join(_texts(block, "NAME"))
+        if (
+            block.get("TYPE", "nature").lower() not in ("nature", "discrete")
+            or name not in definitions
+        ):
+            raise InputError(f"{name!r} must be a chance variable with a definition.")
+        try:
+            table = numbers_in(_texts(definitions[name], "TABLE"))
+        except ValueError as error:
+            raise InputError(f"In the table of {name!r}: {error}.") from None
+        variable = Variable(name, tuple(_texts(block, "OUTCOME") or _texts(block, "VALUE")))
+        nodes.append(Node(variable, _texts(definitions[name], "GIVEN"), table))
+    return Network._from_nodes(nodes)
+
+
+def _texts(block: ET.Element, tag: str) -> list[str]:
+    return [(element.text or "").strip() for element in block.findall(tag)]

@@ -1,0 +1,116 @@
+"""Columns as they were read, before anything is decided about them."""
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from islands.errors import InputError, suggestion
+
+Label = str | int | float | bool
+
+
+class Note(NamedTuple):
+    """A decision or a doubt about the data, with the option that changes it."""
+
+    column: Label | None
+    text: str
+
+    def __str__(self) -> str:
+        return self.text if self.column is None else f"Column {self.column!r}: {self.text}"
+
+
+class Column(NamedTuple):
+    """Cell i is `labels[codes[i]]`, and a code of -1 is a gap."""
+
+    name: Label
+    labels: list[Label]
+    codes: NDArray[Any]
+    declared: bool = False  # whether the labels, and their order, are the user's
+
+    @classmethod
+    def of(cls, name: Label, cells: Iterable[object]) -> Self:
+        values = [plain(cell) for cell in cells]
+        return cls(name, values, np.arange(len(values))).relabelled(values)
+
+    def relabelled(self, labels: Iterable[Label]) -> Self:
+        """With a new label for each old one. Equal ones merge, and "" is a gap."""
+        code_of: dict[Label, int] = {"": -1}
+        recode = [code_of.setdefault(label, len(code_of) - 1) for label in labels]
+        codes = np.array([*recode, -1], np.min_scalar_type(-len(code_of)))[self.codes]
+        return self._replace(labels=list(code_of)[1:], codes=codes)
+
+    def without(self, is_gap: Callable[[Label], bool]) -> Self:
+        gaps = set(filter(is_gap, self.labels))
+        return self.relabelled("" if x in gaps else x for x in self.labels) if gaps else self
+
+    def frequencies(self, counts: NDArray[Any] | None = None) -> NDArray[Any]:
+        """Of each label."""
+        return np.bincount(self.codes.astype(int) + 1, counts, len(self.labels) + 1)[1:]
+
+    def take(self, rows: NDArray[Any]) -> Self:
+        taken = self._replace(codes=self.codes[rows])
+        seen = taken.frequencies().astype(bool) | self.declared
+        return taken.relabelled(
+            x if kept else "" for x, kept in zip(self.labels, seen, strict=True)
+        )
+
+
+class Sheet(NamedTuple):
+    columns: list[Column]
+    source: str  # for messages
+    notes: list[Note]
+
+
+def plain(value: object) -> Label:
+    """A value that JSON holds as it is; "" for a gap."""
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value.strip())
+    if isinstance(value, np.number | np.bool_):
+        value = value.item()
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and math.isfinite(value):
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    return value if isinstance(value, int) else str(value)
+
+
+def check_names(names: Sequence[Label], source: str) -> None:
+    texts = [str(name) for name in names]
+    if not any(texts):
+        raise InputError(f"{source} has no columns.")
+    name, count = Counter(filter(None, texts)).most_common(1)[0]
+    if count > 1:
+        places = " and ".join([str(i) for i, text in enumerate(texts, 1) if text == name][:2])
+        raise InputError(
+            f"Columns {places} of {source} are both named {name!r}. "
+            "Rename one, or add a header row if there is none."
+        )
+
+
+class Names:
+    """Turns names into indices and back. Names match as text, so 2 and "2" are one name."""
+
+    def __init__(self, names: Iterable[object], what: str = "The table has no column") -> None:
+        self.texts, self._what = [str(name) for name in names], what
+        self._indices = {name: index for index, name in enumerate(self.texts)}
+
+    def __contains__(self, name: object) -> bool:
+        return str(plain(name)) in self._indices
+
+    def index(self, name: object, where: str) -> int:
+        text = str(plain(name))
+        if text not in self._indices:
+            hint = suggestion(text, self.texts)
+            raise InputError(f"{self._what} {text!r}, named in {where}. {hint}")
+        return self._indices[text]
+
+    def arcs(self, arcs: Iterable[Sequence[object]], where: str) -> set[tuple[int, int]]:
+        return {(self.index(parent, where), self.index(child, where)) for parent, child in arcs}
+
+    def path(self, variables: Iterable[int]) -> str:
+        return " -> ".join(repr(self.texts[variable]) for variable in variables)

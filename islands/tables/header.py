@@ -1,0 +1,56 @@
+"""Find the header among the first rows of a text file or a worksheet."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from islands.errors import InputError
+from islands.tables.columns import Label, Note
+
+
+class Header(NamedTuple):
+    row: int
+    names: list[Label]  # "" for a column that has none
+    notes: list[Note]
+
+
+def find_header(rows: Sequence[Sequence[Label]], source: str) -> Header:
+    """Rows above the header, such as a title, have far fewer cells than the table."""
+    used = {index: row for index, row in enumerate(rows) if _filled(row)}
+    if not used:
+        raise InputError(f"{source} is empty.")
+    lengths = Counter(map(len, used.values()))
+    width = max(
+        lengths, key=lambda length: (lengths[length], length == 1 + min(lengths) > 2, -length)
+    )
+    if width == 1 and max(lengths) > 1 and lengths[max(lengths)] > 1:
+        width = max(lengths)  # more lines of title than of table
+    body = [row for row in used.values() if len(row) == width]
+    first = next(iter(used))
+    index = next((i for i, row in used.items() if not _is_title(row, body)), first)
+    if index == max(used):
+        index = first
+    names = list(rows[index])
+    if len(names) == width - 1 and len(body) > 1:
+        names.insert(0 if _has_row_names(body) else width, "")
+    skipped = [" ".join(str(cell) for cell in used[i] if cell != "") for i in used if i < index]
+    notes = [Note(None, f"Skipped a line above the header: {line[:80]!r}.") for line in skipped]
+    return Header(index, names, notes)
+
+
+def _filled(row: Sequence[Label]) -> int:
+    return sum(cell != "" for cell in row)
+
+
+def _is_title(row: Sequence[Label], body: list[Sequence[Label]]) -> bool:
+    width = len(body[0])
+    if len(row) == width - 1 and len(row) > 1:
+        return not (_has_row_names(body) or all(cells[-1] == "" for cells in body))
+    if len(row) == width == 2 and row[0] == "":  # one variable, after R's row names
+        return False
+    return len(row) < width or 2 * _filled(row) <= max(map(_filled, body))
+
+
+def _has_row_names(body: list[Sequence[Label]]) -> bool:
+    """R's write.table gives them no name, and no place in the header."""
+    return len({row[0] for row in body}) == len(body) and any(row[-1] != "" for row in body)

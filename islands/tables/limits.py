@@ -1,0 +1,19 @@
+"""How large a table may be. Each limit is checked before the memory for it is taken."""
+
+from islands.errors import InputError
+
+MAX_VARIABLES = 10_000
+MAX_STATES = 65_000
+MAX_CELLS = 1_000_000_000
+MAX_ROWS = 1_000_000_000  # with a column of counts, their sum
+MAX_TEXT_BYTES = 2 << 30  # of a CSV file or a workbook, once decompressed
+
+
+def check_limit(amount: float, limit: int, what: str, source: str, advice: str) -> None:
+    if amount > limit:
+        raise InputError(f"{source} has {amount:,.0f} {what}; the limit is {limit:,}. {advice}")
+
+
+def check_cells(rows: int, columns: int, source: str) -> None:
+    advice = "Take a sample, or merge repeated rows and give --counts."
+    check_limit(rows * columns, MAX_CELLS, "cells", source, advice)

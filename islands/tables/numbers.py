@@ -1,0 +1,85 @@
+"""Which labels are numbers, with either decimal mark."""
+
+import re
+from collections.abc import Iterable
+
+from islands.errors import InputError
+from islands.tables.columns import Column, Label
+
+MOST_STATES = 20  # a numeric column with more distinct values is a measurement
+_GAPS = frozenset(("na", "n/a", "#n/a", "<na>", "nan", "null", "?", ".", "-"))
+# A whole number with a leading zero, such as 007, is a code.
+_PATTERNS = {
+    mark: re.compile(
+        rf"[-+\u2212]?((0|[1-9]\d{{0,99}}|[1-9]\d{{0,2}}([{group} '\xa0\u202f]\d{{3}}){{1,9}})"
+        rf"([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?|[-+]?[iI]nf",
+        re.ASCII,
+    )
+    for mark, group in (".,", ",.")
+}
+_TO_PYTHON = {
+    mark: str.maketrans(f"{mark}\u2212", ".-", f"{group} '\xa0\u202f")
+    for mark, group in (".,", ",.")
+}
+
+
+def is_gap_among_numbers(label: Label) -> bool:
+    return isinstance(label, str) and label.casefold() in _GAPS
+
+
+def to_number(label: Label, mark: str = ".") -> float | None:
+    if not isinstance(label, str):
+        return label
+    if not _PATTERNS[mark].fullmatch(label):
+        return None
+    text = label.translate(_TO_PYTHON[mark])
+    if text.isdigit():
+        return int(text)
+    return int(number) if (number := float(text)).is_integer() and abs(number) < 2**53 else number
+
+
+def decimal_mark(columns: Iterable[Column]) -> str | None:
+    """The mark that a table's columns show, for those such as 1,200 that could have either."""
+    shown = [marks[0] for column in columns if len(marks := _marks(column)) == 1]
+    return shown[0] if len(set(shown)) == 1 else None
+
+
+def as_numbers(column: Column, mark: str | None) -> Column | None:
+    """The column with numbers for labels, if that is what they all are."""
+    marks = _marks(column)
+    numeric = column.without(is_gap_among_numbers) if marks else column
+    if not marks or not numeric.labels:
+        return None
+    if mark not in marks:
+        mark = marks[0]
+        if len(marks) > 1 and (doubtful := _in_doubt(numeric.labels)):
+            if len(numeric.labels) <= MOST_STATES:
+                return None  # as labels, they mean the same either way
+            raise InputError(
+                f"In column {column.name!r}, {doubtful!r} could have a decimal mark or a "
+                "thousands mark. Give --decimal . or --decimal ,"
+            )
+    return numeric.relabelled(_parsed(label, mark) for label in numeric.labels)
+
+
+def _parsed(label: Label, mark: str) -> Label:
+    return label if (number := to_number(label, mark)) is None else number
+
+
+def _marks(column: Column) -> list[str]:
+    """The decimal marks under which every label is a number or a gap."""
+    return [
+        mark
+        for mark, pattern in _PATTERNS.items()
+        if all(
+            not isinstance(label, str) or pattern.fullmatch(label) or is_gap_among_numbers(label)
+            for label in column.labels
+        )
+    ]
+
+
+def _in_doubt(labels: list[Label]) -> str | None:
+    """Among labels that fit either mark: 1,200 is in doubt, and so is 1.200 beside 950."""
+    texts = [label for label in labels if isinstance(label, str)]
+    beside_hundreds = any(len(text) == 3 and text.isdigit() for text in texts)
+    return next((text for text in texts if "," in text or ("." in text and beside_hundreds)), None)

@@ -1,0 +1,143 @@
+"""CSV and its kin. Every cell is read as text, so that `None`, `NA` and `007` stay what they are."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+import clevercsv
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from islands.errors import InputError
+from islands.tables.columns import Column, Label, Note, Sheet, plain
+from islands.tables.header import find_header
+from islands.tables.limits import MAX_TEXT_BYTES
+from islands.tables.options import FileOptions
+from islands.tables.writing import unescape
+
+Choose = Callable[[Sequence[Label]], list[int]]  # from a file's names to the columns to read
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_SEPARATORS = [",", ";", "\t", "|", " "]
+_BLOCK_BYTES = 1 << 22
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 400  # of each line, to find the separator
+
+
+def read_text(path: Path, options: FileOptions, choose: Choose) -> Sheet:
+    content, encoding = decode(path, options.encoding)
+    lines = list(
+        islice(io.StringIO(content[:_BLOCK_BYTES].decode(errors="ignore"), ""), _SAMPLE_LINES)
+    )
+    separator = options.separator or _separator(lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
+    rows = [([plain(unescape(cell)) for cell in row], reader.line_num) for row in reader]
+    header = find_header([cells for cells, _ in rows], str(path))
+    chosen, skipped = choose(header.names), rows[header.row][1]
+    # R quotes every label, and leaves NA bare where it means a gap.
+    from_r = lines[skipped - 1].startswith('"') and any('"' in line for line in lines[skipped:])
+    cells = _parse(content, path, separator, skipped, len(header.names), chosen, from_r)
+    notes = list(header.notes)
+    if not encoding.startswith(("utf", "ascii")) and not options.encoding:
+        notes.append(Note(None, f"Read as {encoding}. If accents look wrong, give --encoding."))
+    if from_r and any(column.null_count for column in cells):
+        notes.append(Note(None, "NA without quotes is a gap, as R writes it."))
+    columns = [_column(header.names[i], column) for i, column in zip(chosen, cells, strict=True)]
+    return Sheet(columns, str(path), notes)
+
+
+def decode(path: Path, encoding: str | None) -> tuple[bytes, str]:
+    """The text in UTF-8, and the encoding that it came in."""
+    size = 0
+    with pa.input_stream(path) as stream:  # decompresses by extension
+        while size <= MAX_TEXT_BYTES and (block := stream.read(_BLOCK_BYTES)):
+            size += len(block)
+    if size > MAX_TEXT_BYTES:
+        raise InputError(
+            f"{path} holds over {MAX_TEXT_BYTES >> 30} GiB of text. Save it as Parquet."
+        )
+    with pa.input_stream(path) as stream:
+        content = stream.read(size)
+    choices = [encoding] if encoding else _ENCODINGS
+    match = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=10).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(
+            f"{path} is not text in {encoding or 'a usual encoding'}. Give --encoding."
+        )
+    return text.removeprefix("\ufeff").encode(), match.encoding
+
+
+def _separator(lines: list[str]) -> str:
+    sample = "\n".join(line.strip("\r\n ")[:_SAMPLE_CHARACTERS] for line in lines if line.strip())
+    dialect = (
+        clevercsv.Detector().detect(sample, _SEPARATORS, method="consistency") if sample else None
+    )
+    return (dialect and dialect.delimiter) or ","
+
+
+def _parse(
+    content: bytes,
+    path: Path,
+    separator: str,
+    skipped: int,
+    width: int,
+    chosen: list[int],
+    from_r: bool,
+) -> list[pa.ChunkedArray]:
+    ragged = []
+
+    def on_ragged(row: pyarrow.csv.InvalidRow) -> str:
+        if not row.text.replace(separator, "").strip():
+            return "skip"
+        ragged.append(row)
+        return "error"
+
+    names = [str(index) for index in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(content + b"\n\n"),  # so that a quote left open shows in the last cell
+            # On one thread the reader knows the number of a ragged row.
+            pyarrow.csv.ReadOptions(
+                use_threads=False, block_size=_BLOCK_BYTES, skip_rows=skipped, column_names=names
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())),
+                include_columns=[names[index] for index in chosen],
+                null_values=["NA"],
+                strings_can_be_null=from_r,
+                quoted_strings_can_be_null=False,
+            ),
+        )
+    except pa.ArrowInvalid:
+        if not ragged:
+            raise
+        row = ragged[0]
+        raise InputError(
+            f"Row {row.number} of {path} has {row.actual_columns} cells, but the header has "
+            f"{width}: {row.text[:60]!r}. Mend it, or give --separator if that is not {separator!r}."
+        ) from None
+    if table.num_rows and (table.columns[-1][-1].as_py() or "").endswith("\n\n"):
+        raise InputError(
+            f"Row {table.num_rows + skipped} of {path} opens a quote that never closes."
+        )
+    return table.columns
+
+
+def _column(name: Label, cells: pa.ChunkedArray) -> Column:
+    merged = cells.unify_dictionaries().combine_chunks()
+    labels = merged.dictionary.to_pylist()
+    indices = merged.indices.fill_null(-1) if merged.null_count else merged.indices
+    codes = np.from_dlpack(indices) if len(indices) else np.empty(0, int)
+    return Column(name, labels, codes).relabelled(map(_tidy, labels))
+
+
+def _tidy(cell: str) -> Label:
+    """After a stray space, the parser takes quotes for text."""
+    if cell.startswith(" ") and len(inner := cell.strip()) > 1 and inner[0] == inner[-1] == '"':
+        cell = inner[1:-1].replace('""', '"')
+    return plain(unescape(cell))

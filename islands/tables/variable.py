@@ -1,0 +1,109 @@
+"""A variable: its states, and how any table's cells map to them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from islands.errors import InputError, listed
+from islands.tables.columns import Column, Label
+from islands.tables.numbers import as_numbers, is_gap_among_numbers, to_number
+
+GAP = 65_535  # among the codes of states
+GAP_STATE = "(missing)"
+_UNKNOWN = -1
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: Label
+    states: tuple[Label, ...]
+    cuts: tuple[float, ...] = ()  # the upper bound of each bin but the last, if it is binned
+    gap_labels: tuple[str, ...] = ()
+    gap_is_state: bool = False  # then it is the last
+    ignore_case: bool = False
+
+    @classmethod
+    def binned(cls, name: Label, cuts: Sequence[float]) -> Self:
+        bounds = [f"{cut:.15g}" for cut in cuts]
+        inner = (f"({low}, {high}]" for low, high in pairwise(bounds))
+        return cls(name, (f"<={bounds[0]}", *inner, f">{bounds[-1]}"), tuple(map(float, bounds)))
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> Self:
+        lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
+        return cls(**fields | lists)
+
+    def to_dict(self) -> dict[str, Any]:
+        optional = ("cuts", "gap_labels", "gap_is_state", "ignore_case")
+        chosen = {key: value for key in optional if (value := getattr(self, key))}
+        return {"name": self.name, "states": self.states} | chosen
+
+    def encode(
+        self, column: Column, mark: str | None = None, unknown_as_gap: bool = False
+    ) -> NDArray[np.uint16]:
+        """The state of each cell, or GAP. `mark` is the table's decimal mark, if known."""
+        column = without_labels(column, self.gap_labels)
+        if self._numeric:
+            column = as_numbers(column, mark) or column
+        codes = np.array([*map(self._code, column.labels), self._gap])
+        if self.cuts:
+            numbers = np.array([self._measurement(label) for label in [*column.labels, ""]], float)
+            codes = np.where(np.isnan(numbers), codes, np.searchsorted(self.cuts, numbers))
+        if (unknown := codes == _UNKNOWN).any():
+            rows = np.flatnonzero(unknown[column.codes])
+            if len(rows) and not unknown_as_gap:
+                raise self._unknown(column.labels[column.codes[rows[0]]])
+            codes[unknown] = self._gap
+        return codes.astype(np.uint16)[column.codes]
+
+    @property
+    def _gap(self) -> int:
+        return len(self.states) - 1 if self.gap_is_state else GAP
+
+    @cached_property
+    def _numeric(self) -> bool:
+        named = self.states[: len(self.states) - self.gap_is_state]
+        return bool(self.cuts) or not any(isinstance(state, str) for state in named)
+
+    @cached_property
+    def _codes(self) -> dict[Label, int]:
+        loosely = {self._loose(state): code for code, state in enumerate(self.states)}
+        return loosely | {str(state): code for code, state in enumerate(self.states)}
+
+    def _code(self, label: Label) -> int:
+        if self.cuts and not isinstance(label, str):
+            return _UNKNOWN  # and binned all at once
+        if (code := self._codes.get(str(label), self._codes.get(self._loose(label)))) is not None:
+            return code
+        return self._gap if self._numeric and is_gap_among_numbers(label) else _UNKNOWN
+
+    def _loose(self, label: Label) -> Label:
+        """What a label keeps when other tools save it: 1, 1.0 and TRUE are alike."""
+        if (number := to_number(label)) is not None:
+            return number
+        folded = str(label).casefold()
+        return {"true": 1, "false": 0}.get(folded, folded if self.ignore_case else label)
+
+    @staticmethod
+    def _measurement(label: Label) -> float:
+        return np.nan if (number := to_number(label)) is None else number
+
+    def _unknown(self, label: Label) -> InputError:
+        kinds = "takes numbers, or" if self.cuts else "has the states"
+        return InputError(
+            f"{self.name!r} has no state {label!r}; it {kinds} {listed(self.states)}. "
+            "To take it as a gap, give --na (or, for a fitted network, --unknown gap)."
+        )
+
+
+def without_labels(column: Column, gap_labels: Sequence[str]) -> Column:
+    """-99 also matches -99.0."""
+    if not gap_labels:
+        return column
+    numbers = {to_number(label) for label in gap_labels} - {None}
+    return column.without(lambda x: str(x) in gap_labels or to_number(x) in numbers)

@@ -1,0 +1,112 @@
+"""K-fold cross-validation: which method and score predict unseen rows best."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from islands.api import place_at
+from islands.cluster.runs import Config, gather_options, plan_run
+from islands.config import DEFAULT_METHOD, METHODS, make_settings
+from islands.errors import InputError
+from islands.learning.places import Task
+from islands.learning.results import make_result
+from islands.options import Options, setting
+from islands.tables.sources import Data
+
+
+class Folding(Options):
+    folds: int = setting(5, "The number of folds.", ge=2, le=100)
+
+
+class Validation(NamedTuple):
+    method: str
+    score: str
+    log_likelihood_per_row: float  # held out, over all folds
+    standard_error: float  # of that mean, from the spread of the folds
+    arcs: float  # the mean number
+    by_fold: list[float]
+
+
+def cross_validate(
+    data: Data,
+    methods: Iterable[str] = (),
+    scores: Iterable[str] = (),
+    folds: int = 5,
+    *,
+    address: str | None = None,
+    config: Config = None,
+    **settings: Any,
+) -> list[Validation]:
+    """Try every method with every score, on the same folds. Best first.
+
+    It takes the settings of `learn`; each goes to the methods that have it. With `ensemble`, the
+    mixture is judged. States and bins come from the whole table.
+    """
+    given, folds = gather_options(config, settings), Folding.check({"folds": folds}).folds
+    methods = _listed(methods) or [given.get("method", DEFAULT_METHOD)]
+    if given.get("bootstrap"):
+        raise InputError("bootstrap does not apply to cross-validation.")
+    own = {m: METHODS[m][0].model_fields if m in METHODS else given for m in methods}
+    unused = {
+        name: value for name, value in given.items() if not any(name in x for x in own.values())
+    }
+    options = [
+        {name: value for name, value in given.items() if name in own[method]}
+        | unused
+        | {"method": method, "score": score}
+        for method, score in itertools.product(methods, _listed(scores) or [given.get("score")])
+    ]
+    candidates = [make_settings(each) for each in options]
+    table = plan_run(data, None, options[0]).table
+    held_out = _split(table.counts, folds, candidates[0].seed)
+
+    def tasks() -> Iterator[Task]:
+        for fold, counts in enumerate(held_out):
+            training = table.recounted(table.counts - counts)
+            yield from (
+                Task((index, fold), training, each) for index, each in enumerate(candidates)
+            )
+
+    totals, arcs = np.zeros((2, len(candidates), folds))
+    with place_at(address) as place:
+        for (index, fold), found in place.search_all(tasks()):
+            training, test = (
+                table.recounted(table.counts - held_out[fold]),
+                table.recounted(held_out[fold]),
+            )
+            result = make_result(training, candidates[index], found, place.name, None)
+            inferred = (result.ensemble or result.network)._infer(test.codes, None, result.seed)
+            totals[index, fold], arcs[index, fold] = (
+                inferred.logs[0] @ test.counts,
+                len(result.arcs),
+            )
+    means = totals / [counts.sum() for counts in held_out]
+    validations = (
+        Validation(
+            each.method,
+            each.score,
+            float(totals[index].sum() / table.row_count),
+            float(means[index].std(ddof=1) / folds**0.5),
+            float(arcs[index].mean()),
+            means[index].tolist(),
+        )
+        for index, each in enumerate(candidates)
+    )
+    return sorted(validations, key=lambda validation: -validation.log_likelihood_per_row)
+
+
+def _listed(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
+
+
+def _split(counts: Any, folds: int, seed: int) -> list[Any]:
+    """How often each row falls in each fold. The folds differ in size by one row at most."""
+    if (rows := int(counts.sum())) < folds:
+        raise InputError(f"{folds} folds need at least {folds} rows; the table has {rows}.")
+    rng, left, parts = np.random.default_rng(seed), counts.copy(), []
+    for remaining in range(folds, 0, -1):
+        parts.append(rng.multivariate_hypergeometric(left, int(left.sum()) // remaining))
+        left -= parts[-1]
+    return parts
