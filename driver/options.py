@@ -1,6 +1,6 @@
 """Flags that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -40,7 +40,8 @@ class WithSettings(click.Command):
         ]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, flags in {"Options": super().get_params(ctx), **self.sections}.items():
+        own: dict[str, Sequence[click.Parameter]] = {"Options": super().get_params(ctx)}
+        for title, flags in {**own, **self.sections}.items():
             with formatter.section(title):
                 formatter.write_dl(
                     [record for flag in flags if (record := flag.get_help_record(ctx))]

@@ -24,7 +24,9 @@ _METAVARS = {
 def flags_by_section(model: str | None, only: tuple[str, ...]) -> dict[str, list[click.Option]]:
     """For the model at a dotted path, or else for all the methods' settings."""
     models = [pkgutil.resolve_name(model)] if model else [each for each, _ in METHODS.values()]
-    bases = [base for each in models for base in each.mro()[::-1] if issubclass(base, Options)]
+    bases: list[Any] = [
+        base for each in models for base in each.mro()[::-1] if issubclass(base, Options)
+    ]
     sections: dict[str, list[click.Option]] = {}
     done = set()
     for base in bases:

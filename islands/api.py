@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from islands.cluster.addresses import choose_ray
-from islands.cluster.runs import Config, Run, RunFolder, check_source, plan_run
+from islands.cluster.runs import Run, RunFolder, check_source, plan_run
+from islands.config import Config
 from islands.errors import SaveError
 from islands.learning.bootstrap import new_run
 from islands.learning.places import Place, ThisProcess
@@ -105,7 +106,8 @@ def _run(
 
 
 def _run_in_process(run: Run, folder: RunFolder | None, on_progress: OnProgress) -> Result:
-    search = new_run(run.table, run.settings, ThisProcess(), folder and folder.checkpoints(run))
+    checkpoints = folder.checkpoints(run) if folder else None
+    search = new_run(run.table, run.settings, ThisProcess(), checkpoints)
     if folder:
         folder.write_run(run)
     logger.info("Running in this process.")

@@ -17,6 +17,7 @@ from islands.options import Arcs, Name, Names, setting
 from islands.tables.options import TableOptions
 
 Score = Literal["bic", "aic", "bdeu", "k2", "dirichlet"]
+Config = str | os.PathLike[str] | None  # a file of settings
 DEFAULT_METHOD = "memetic"
 
 

@@ -1,9 +1,9 @@
 """What can be done without a search: inspect a table, and score, fit or compare given graphs."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from islands.config import Fitting, Scoring
+from islands.config import OPTIONS, Config, Fitting, Scoring, read_config
 from islands.errors import InputError
 from islands.graphs.arcs import Arc, parents_by_child, refuse_cycle
 from islands.graphs.distances import Comparison, compare_arcs
@@ -19,6 +19,8 @@ from islands.tables.table import Table
 from islands.tables.variable import GAP
 from scoring.families import exact_family_score, new_scorer
 from scoring.rows import merge_rows
+
+M = TypeVar("M", bound=TableOptions)
 
 
 class Inspection(NamedTuple):
@@ -48,9 +50,9 @@ class Rescorer:
         return total / int(self._scorer.formula.unit)
 
 
-def inspect(data: Data, **options: Any) -> Inspection:
+def inspect(data: Data, *, config: Config = None, **options: Any) -> Inspection:
     """What a search would make of a table. It takes the table options of `learn`."""
-    table = read_table(data, TableOptions.check(options))
+    table = read_table(data, _checked(TableOptions, config, options))
     gaps = {
         name: int((codes == GAP) @ table.counts)
         for name, codes in zip(table.names, table.codes, strict=True)
@@ -59,13 +61,15 @@ def inspect(data: Data, **options: Any) -> Inspection:
     return Inspection(table.row_count, states, gaps, list(table.notes))
 
 
-def score(data: Data, arcs: Graph, score: str = "bic", **options: Any) -> float:
+def score(
+    data: Data, arcs: Graph, score: str | None = None, *, config: Config = None, **options: Any
+) -> float:
     """The score of a DAG on a table, in natural logs; higher is better.
 
     `arcs` is a list of (from, to) pairs, an arcs file, a network or a result folder. Gaps are
     filled from that DAG, by EM, before counting.
     """
-    scoring = Scoring.check(options | {"score": score})
+    scoring = _checked(Scoring, config, options | {"score": score})
     table, indices = _read(data, arcs, scoring)
     if table.has_gaps:
         filling = Filling(table, scoring.seed)
@@ -74,9 +78,9 @@ def score(data: Data, arcs: Graph, score: str = "bic", **options: Any) -> float:
     return Rescorer(table, scoring).score(indices)
 
 
-def fit(data: Data, arcs: Graph, **options: Any) -> Network:
-    """The network with these arcs, and probabilities from the table. `smoothing=0` is maximum likelihood."""
-    fitting = Fitting.check(options)
+def fit(data: Data, arcs: Graph, *, config: Config = None, **options: Any) -> Network:
+    """The network with these arcs, and probabilities from the table."""
+    fitting = _checked(Fitting, config, options)
     table, indices = _read(data, arcs, fitting)
     return fit_network(table, indices, fitting.smoothing, fitting.seed)
 
@@ -84,6 +88,15 @@ def fit(data: Data, arcs: Graph, **options: Any) -> Network:
 def compare(learned: Graph, reference: Graph) -> Comparison:
     """How `learned` differs from `reference`."""
     return compare_arcs(graph_in(learned)[1], graph_in(reference)[1])
+
+
+def _checked(model: type[M], config: Config, options: dict[str, Any]) -> M:
+    """A config file may be a search's, so its settings for searching are passed over."""
+    stored = read_config(config) if config else {}
+    stored = {k: v for k, v in stored.items() if k in model.model_fields or k not in OPTIONS}
+    return model.check(
+        stored | {name: value for name, value in options.items() if value is not None}
+    )
 
 
 def _read(data: Data, graph: Graph, options: TableOptions) -> tuple[Table, set[Arc]]:

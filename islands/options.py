@@ -13,7 +13,7 @@ Names = Annotated[
     BeforeValidator(lambda names: [names] if isinstance(names, str | int | float) else names),
 ]
 Arcs = tuple[tuple[Name, Name], ...]
-_SHAPES = {
+_SHAPES: dict[Any, str] = {
     Arcs: "a list of (from, to) pairs",
     tuple[tuple[Name, ...], ...]: "a list of lists of names",
 }

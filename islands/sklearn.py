@@ -68,11 +68,11 @@ class _Estimator(BaseEstimator):
             settings.pop("random_state"),
         )
         options = settings.pop("options") or {}
-        # A small fold may show a measurement only 20 values, and the next row would be none of them.
+        # A measurement is binned even in a fold so small that it has 20 values or fewer.
         labelled = {
             str(name) for name in (*options.get("categorical", ()), *options.get("states", ()))
         }
-        floats = frame.select_dtypes("floating")
+        floats = frame.select_dtypes([np.float32, np.float64])
         settings["numeric"] = [
             n for n, x in floats.items() if (x % 1 > 0).any() and str(n) not in labelled
         ]

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from islands.api import place_at
-from islands.cluster.runs import Config, gather_options, plan_run
-from islands.config import DEFAULT_METHOD, METHODS, make_settings
+from islands.cluster.runs import gather_options, plan_run
+from islands.config import DEFAULT_METHOD, METHODS, Config, make_settings
 from islands.errors import InputError
 from islands.learning.places import Task
 from islands.learning.results import make_result
@@ -55,8 +55,8 @@ def cross_validate(
     options = [
         {name: value for name, value in given.items() if name in own[method]}
         | unused
-        | {"method": method, "score": score}
-        for method, score in itertools.product(methods, _listed(scores) or [given.get("score")])
+        | {"method": method, "score": score or None}
+        for method, score in itertools.product(methods, _listed(scores) or [given.get("score", "")])
     ]
     candidates = [make_settings(each) for each in options]
     table = plan_run(data, None, options[0]).table

@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from islands.config import make_settings
+import islands
+from islands.config import METHODS, IslandSettings, make_settings
 from islands.evolution.methods import new_island
 from islands.evolution.problem import Workspace, make_problem, new_stop_flag
 from islands.tables.reading import read_table
@@ -24,6 +25,7 @@ ROOT = Path(__file__).parents[1]
 ALARM = ROOT / "examples/alarm.csv"
 ALARM_OPTIMUM = -22246.9959
 SCORES = ["bic", "aic", "bdeu", "k2", "dirichlet"]
+EVOLUTIONARY = [m for m, (model, _) in METHODS.items() if issubclass(model, IslandSettings)]
 ISLAND_METHODS = ["ga-hn", "memetic"]
 COMMAND = str(Path(sys.executable).with_name("islands"))
 
@@ -87,6 +89,31 @@ def make_islands(frame, **options):
     problem = make_problem(read_table(frame), settings)
     workspace = Workspace(problem, settings.islands, new_stop_flag())
     return [new_island(workspace, index) for index in range(settings.islands)]
+
+
+def briefly(method, generations=30, **evolutionary):
+    """Settings for a short run of any method."""
+    own = {"generations": generations, **evolutionary} if method in EVOLUTIONARY else {}
+    return {"method": method, **own}
+
+
+def random_network(seed, variables, most_states=3, most_parents=3, zeros=0.0):
+    """`zeros` is the share of probabilities, other than each row's largest, that are 0."""
+    rng = np.random.default_rng(seed)
+    names = [f"v{number:02}" for number in rng.permutation(variables)]
+    states = {name: list("abcdefg"[: rng.integers(2, most_states + 1)]) for name in names}
+    parents, tables = {}, {}
+    for place, name in enumerate(names):
+        count = min(place, rng.integers(most_parents + 1))
+        parents[name] = [names[i] for i in rng.permutation(place)[:count]]
+        table = rng.dirichlet([0.7] * len(states[name]), [len(states[p]) for p in parents[name]])
+        table[(rng.random(table.shape) < zeros) & (table < table.max(-1, keepdims=True))] = 0
+        tables[name] = table / table.sum(-1, keepdims=True)
+    return islands.Network.from_tables(dict(sorted(states.items())), parents, tables)
+
+
+def blanked(frame, share, seed=0):
+    return frame.mask(np.random.default_rng(seed).random(frame.shape) < share)
 
 
 def outcome(result):

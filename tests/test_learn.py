@@ -11,8 +11,10 @@ import islands
 from islands.config import METHODS
 from tests.support import (
     ALARM,
+    EVOLUTIONARY,
     ISLAND_METHODS,
     SCORES,
+    briefly,
     is_dag,
     islands_command,
     outcome,
@@ -25,21 +27,27 @@ from tests.support import (
 @pytest.mark.parametrize("method", METHODS)
 def test_the_result_is_a_dag_with_its_true_score(method, score):
     frame = random_frame(0, 70)
-    result = islands.learn(frame, method=method, score=score, islands=2, generations=30)
+    if method == "ges" and score in ("k2", "dirichlet"):
+        with pytest.raises(islands.InputError, match="equal for equivalent DAGs"):
+            islands.learn(frame, method=method, score=score)
+        return
+    frame = frame.iloc[:, : 70 if method in EVOLUTIONARY else 15]
+    result = islands.learn(frame, score=score, **briefly(method, 60, islands=2))
     assert is_dag(result.arcs)
     assert (
         result.score == islands.score(frame, result.arcs, score) > islands.score(frame, [], score)
     )
-    assert (result.generations, result.stop_reason, result.ran_on) == (30, "generations", "process")
+    assert result.stop_reason == ("generations" if method in EVOLUTIONARY else "completed")
+    assert result.network.arcs == result.arcs
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_degenerate_tables(method):
     frame = random_frame(1, 3).assign(constant="x")
-    arcs = islands.learn(frame, method=method, generations=40).arcs
+    arcs = islands.learn(frame, **briefly(method)).arcs
     assert "constant" not in {name for arc in arcs for name in arc}
     for tiny in (frame[["v000"]], frame[["constant"]], frame.head(1)):
-        assert islands.learn(tiny, method=method, generations=40).arcs == []
+        assert islands.learn(tiny, **briefly(method)).arcs == []
 
 
 def test_names_are_labels_and_keep_their_type():

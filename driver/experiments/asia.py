@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import islands
-from driver.experiments.running import Key, Record, markdown_table
+from driver.experiments.running import Key, Record, beside, markdown_table
 from islands.config import make_settings
 from islands.drawing.charts import draw_dendrogram
 from islands.evolution.findings import Findings
@@ -52,7 +52,7 @@ class AsiaExperiment:
         if key[1]:
             models = dict.fromkeys(list(_PUBLISHED)[3:], result.ensemble) | {
                 "Best speciated network": result.network
-            }  # type: ignore[assignment]
+            }
         ranked = sorted(found.population, key=lambda find: -find.score)
         species = cluster(ranked, len(table.names), None, _PAPER_BITS)
         figures = {
@@ -89,11 +89,12 @@ class AsiaExperiment:
                 f"{reward:.2f} ± {figures[:, -1].std():.2f}",
             ]
             theirs = ["", "", "", *(_PUBLISHED[name] if test == "small" else ("", ""))]
-            return [name, *(f"{a} ({b})" if b else a for a, b in zip(cells, theirs, strict=True))]
+            return [name, *map(beside, cells, theirs)]
 
         yield f"# ASIA: means of {self._samples} seeds, with the paper's figures in brackets\n"
         yield (
-            "Accuracy is with all four diseases hidden. The information reward is for `bronc`, with "
+            "Accuracy is with all four diseases hidden. The information reward is "
+            "for `bronc`, with "
             "`dysp` hidden too, per 100 rows.\n"
         )
         for test, count in (("small", _TEST), ("large", _LARGE)):
@@ -118,7 +119,8 @@ class AsiaExperiment:
             ["", "Distinct networks", "Last merge, in bits", f"Clusters at {_PAPER_BITS} bits"],
             rows,
         )
-        yield "![The plain GA](dendrogram-plain.svg)\n\n![With fitness sharing](dendrogram-speciated.svg)\n"
+        yield "![The plain GA](dendrogram-plain.svg)\n"
+        yield "![With fitness sharing](dendrogram-speciated.svg)\n"
 
 
 def _judge(model: Model, rows: pd.DataFrame, rule: str) -> dict[str, list[float]]:

@@ -61,6 +61,10 @@ def run_experiment(experiment: Experiment, out: str, address: str | None) -> str
     return files["report.md"]
 
 
+def beside(ours: str, published: object) -> str:
+    return f"{ours} ({published})" if published else ours
+
+
 def markdown_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Iterator[str]:
     yield ""
     for cells in (header, ["---"] * len(header), *rows):

@@ -42,8 +42,8 @@ def _moves(bench: Workbench, families: Families) -> Iterator[Move]:
             others = parents - {parent}
             removal = bench.score(child, others) - bench.score(child, parents)
             yield Move(removal, child, parent)
-            if not any(ancestors[other] >> parent & 1 for other in others):
-                gain = _gain_of(bench, parent, families[parent], child, -removal)
+            gain = _gain_of(bench, parent, families[parent], child, least=-removal)
+            if gain and not any(ancestors[other] >> parent & 1 for other in others):
                 yield Move(removal + gain, child, parent, reverse=True)
 
 

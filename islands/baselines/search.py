@@ -51,7 +51,8 @@ class BaselineSearch(Searcher):
             bench = Workbench(self._table, self._settings, self._stop)
             self._note(bench, bench.start)
             with suppress(StoppedError):
-                for self._steps, families in enumerate(_METHODS[self._settings.method](bench), 1):
+                for families in _METHODS[self._settings.method](bench):
+                    self._steps += 1
                     self._note(bench, families)
                     bench.check_stop()
                 self.stop_reason = "completed"

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import filelock
 
 from islands.cluster.packing import DamagedError, pack, unpack
-from islands.config import STOP_RULES, Settings, make_settings, read_config
+from islands.config import STOP_RULES, Config, Settings, make_settings, read_config
 from islands.errors import InputError
 from islands.evolution.checkpoints import Checkpoints
 from islands.networks.files import graph_in
@@ -28,7 +28,6 @@ from islands.tables.table import Table
 if TYPE_CHECKING:
     from islands.evolution.findings import Findings
 
-Config = str | os.PathLike[str] | None
 FORMAT_VERSION = 1
 SETTINGS, TABLE = "settings.json", "table.msgpack"
 _CHECKPOINT = "checkpoint-"
@@ -191,7 +190,7 @@ class RunFolder:
         return Run(table, make_settings(stored["config"]), stored["source"])
 
     def checkpoints(self, run: Run) -> Checkpoints:
-        """For a search that continues from this folder's last checkpoint, and saves its own here."""
+        """For a search that continues from this folder's last one, and saves its own here."""
         key = run.key()
         save = functools.partial(self.save_checkpoint, key)
         return Checkpoints(self.load_checkpoint(key), save, run.settings.checkpoint_every)

@@ -124,7 +124,7 @@ def _draw(
 
 
 def _arrow(picture: ET.Element, points: list[Point], stroke: Stroke, reach: float) -> ET.Element:
-    """It lands on the child's box, up to `reach` from its middle, on the side that it comes from."""
+    """It lands on the child's box, up to `reach` from its middle, on the side it comes from."""
     (x0, y0), (x1, y1), (before, _) = points[0], points[-1], points[-2]
     down, width = (
         math.copysign(1, y1 - y0),

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import fast_sugiyama
 
@@ -26,14 +26,16 @@ class Layout(NamedTuple):
 def lay_out(variables: int, arcs: Sequence[Arc]) -> Layout:
     """The arcs must have no cycle."""
     routed = len(arcs) <= _MOST_ROUTED_ARCS
-    options = {"dummy_size": _BEND_WIDTH} if routed else {"ranking_type": "up", "transpose": False}
+    options: dict[str, Any] = (
+        {"dummy_size": _BEND_WIDTH} if routed else {"ranking_type": "up", "transpose": False}
+    )
     edges = [(str(parent), str(child)) for parent, child in arcs]
     found = (
         fast_sugiyama.from_edges(edges, vertex_spacing=1, dummy_vertices=routed, **options)
         if arcs
         else []
-    )  # type: ignore[arg-type]
-    parts = [_part(points, links or []) for points, _, _, links in found]
+    )
+    parts = [_part(points, list(links or [])) for points, _, _, links in found]
     parts = parts if routed else [_folded(part) for part in parts]
     parts.sort(key=lambda part: (-len(part.places), min(part.places)))
     joined = {variable for arc in arcs for variable in arc}
@@ -41,7 +43,7 @@ def lay_out(variables: int, arcs: Sequence[Arc]) -> Layout:
 
 
 def _part(
-    points: list[tuple[int | str, Point]], links: list[tuple[int | str, int | str]]
+    points: Sequence[tuple[int | str, Point]], links: list[tuple[int | str, int | str]]
 ) -> Layout:
     """One connected part. Variables have text for names there, and bends have numbers."""
     left, top = min(x for _, (x, _) in points), max(y for _, (_, y) in points)

@@ -82,7 +82,7 @@ def _cells(table: Table, child: int, parents: list[int]) -> int:
 
 def _tier_of_each(variables: Names, settings: Settings) -> Array:
     """Counted from 1; 0 for a variable in no tier, which is free."""
-    tiers = np.zeros(len(variables.names), np.int64)
+    tiers = np.zeros(len(variables.texts), np.int64)
     for tier, names in enumerate(settings.tiers, 1):
         for name in names:
             variable = variables.index(name, f"tier {tier}")

@@ -26,7 +26,8 @@ def compare_arcs(learned: NamedArcs, reference: NamedArcs) -> Comparison:
     mine, theirs = ({name for arc in arcs for name in arc} for arcs in named)
     if mine and theirs and not mine & theirs:
         raise InputError(
-            f"The two graphs have no variable in common: one has {min(mine)!r}, the other {min(theirs)!r}."
+            f"The two graphs have no variable in common: one has {min(mine)!r}, the "
+            f"other {min(theirs)!r}."
         )
     names = Names(sorted(mine | theirs))
     found, true = (names.arcs(arcs, "the arcs") for arcs in named)

@@ -123,7 +123,8 @@ def _why_empty(table: Table, settings: Settings, found: Findings) -> str:
         return "The search had hardly begun."
     if table.row_count < _ROWS_PER_CELL * np.median(varying) ** 2:
         return (
-            f"{table.row_count:,} rows are too few for columns of about {np.median(varying):.0f} states. "
+            f"{table.row_count:,} rows are too few for columns of about "
+            f"{np.median(varying):.0f} states. "
             "Use more rows, fewer bins or states, or --score aic."
         )
     return f"In these {table.row_count:,} rows, the columns look independent."

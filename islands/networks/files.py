@@ -42,7 +42,8 @@ def load(source: Source) -> Network | Ensemble:
         path = Path(__file__).with_name("bundled") / f"{str(source).lower()}.bif"
     if not path.is_file():
         raise InputError(
-            f"There is no network at {source}. Give a file, a result folder, or one of {listed(BUNDLED)}."
+            f"There is no network at {source}. Give a file, a result folder, or one of "
+            f"{listed(BUNDLED)}."
         )
     module = _format(path.with_suffix("") if path.suffix.lower() == ".gz" else path)
     if not hasattr(module, "read"):

@@ -151,7 +151,9 @@ class Model(ABC):
         codes = self._sample(asked.rows, np.random.default_rng(asked.seed))
         return pd.DataFrame(
             {
-                variable.name: pd.Categorical.from_codes(column, pd.Index(variable.states))
+                variable.name: pd.Categorical.from_codes(
+                    column, pd.Index(list[Any](variable.states))
+                )
                 for variable, column in zip(self._variables, codes, strict=True)
             }
         )

@@ -56,7 +56,7 @@ def read_for(
     unknown_as_gap: bool = False,
     ignored: Iterable[int] = (),
 ) -> Table:
-    """Every row of `data`, in order. A variable that is `ignored`, or has no column, is all gaps."""
+    """Every row, in order. A variable that is `ignored`, or has no column, is all gaps."""
     skipped = set(ignored)
     wanted = {str(v.name): index for index, v in enumerate(variables) if index not in skipped}
 
@@ -135,7 +135,8 @@ def _split_counts(sheet: Sheet, options: RowOptions) -> tuple[Sheet, NDArray[np.
     counts[np.all([each.codes < 0 for each in sheet.columns], axis=0)] = 0  # an empty row
     if len(wrong := np.flatnonzero(counts < 0)):
         raise InputError(
-            f"Column {column.name!r} must hold whole numbers, 0 or more; data row {wrong[0] + 1} does not."
+            f"Column {column.name!r} must hold whole numbers, 0 or more; data row "
+            f"{wrong[0] + 1} does not."
         )
     check_limit(counts.sum(), MAX_ROWS, "rows by its counts", sheet.source, "Scale them down.")
     return sheet._replace(columns=others), counts.astype(np.int64)
@@ -160,7 +161,8 @@ def _rows_to_keep(
         row = np.flatnonzero(partial)[0]
         name = next(column.name for column in columns if column.codes[row] < 0)
         raise InputError(
-            f"Column {name!r} of {source} has a gap in data row {row + 1} ({cells:,} in the table). "
+            f"Column {name!r} of {source} has a gap in data row {row + 1} "
+            f"({cells:,} in the table). "
             "Fill them, or choose another --missing."
         )
     action = {

@@ -1,4 +1,4 @@
-"""CSV and its kin. Every cell is read as text, so that `None`, `NA` and `007` stay what they are."""
+"""CSV and its kin. Every cell is read as text, so that `None`, `NA` and `007` stay labels."""
 
 import csv
 import io
@@ -119,7 +119,8 @@ def _parse(
         row = ragged[0]
         raise InputError(
             f"Row {row.number} of {path} has {row.actual_columns} cells, but the header has "
-            f"{width}: {row.text[:60]!r}. Mend it, or give --separator if that is not {separator!r}."
+            f"{width}: {row.text[:60]!r}. Mend it, or give --separator if that is "
+            f"not {separator!r}."
         ) from None
     if table.num_rows and (table.columns[-1][-1].as_py() or "").endswith("\n\n"):
         raise InputError(

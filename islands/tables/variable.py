@@ -35,7 +35,9 @@ class Variable:
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
-        lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
+        lists: dict[str, Any] = {
+            key: tuple(value) for key, value in fields.items() if isinstance(value, list)
+        }
         return cls(**fields | lists)
 
     def to_dict(self) -> dict[str, Any]:

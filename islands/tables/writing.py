@@ -46,7 +46,7 @@ def write_frame(frame: "pd.DataFrame", path: str | os.PathLike[str]) -> None:
         safe = frame.copy()
         for column in texts:
             safe[column] = frame[column].map(escape)
-        content = safe.rename(columns=escape).to_csv(index=False, sep=_SEPARATORS[suffix]).encode()  # type: ignore[call-overload]
+        content = safe.rename(columns=escape).to_csv(index=False, sep=_SEPARATORS[suffix]).encode()
     else:
         raise InputError(
             f"The name of a table ends in .csv, .tsv, .csv.gz or .parquet; got {path}."

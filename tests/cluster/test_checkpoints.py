@@ -11,9 +11,16 @@ import pytest
 
 import islands
 from islands.cluster import packing
-from islands.config import METHODS
 from tests.cluster.support import assert_as_if_undisturbed
-from tests.support import ALARM, COMMAND, ISLAND_METHODS, islands_command, outcome, wait_for
+from tests.support import (
+    ALARM,
+    COMMAND,
+    EVOLUTIONARY,
+    ISLAND_METHODS,
+    islands_command,
+    outcome,
+    wait_for,
+)
 
 
 def checkpoints(folder="out"):
@@ -37,7 +44,7 @@ def test_a_killed_run_resumes_exactly(method, stop):
     assert_as_if_undisturbed("out")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EVOLUTIONARY)
 def test_a_finished_run_extends_as_if_it_had_never_stopped(method):
     small_run(method=method, islands=2, generations=27)
     resumed = islands_command("resume", "out", "--generations=70", "--json")

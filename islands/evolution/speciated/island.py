@@ -29,7 +29,8 @@ class SpeciatedIsland(Island):
         pairs = variables * (variables - 1) // 2
         if size * max(pairs, size) > _MOST_BITS:
             raise InputError(
-                f"{size:,} chromosomes of {pairs:,} bits are past the limit of {_MOST_BITS:,} in all. "
+                f"{size:,} chromosomes of {pairs:,} bits are past the limit of "
+                f"{_MOST_BITS:,} in all. "
                 "Lower --population, or use another method."
             )
         orders, bits = np.tile(np.arange(variables), (size, 1)), np.zeros((size, pairs), bool)

@@ -22,8 +22,10 @@ from islands.tables.variable import Variable
 _GRAMMAR = rf"""
 start: (network | variable | probability)*
 network: "network" _name* "{{" _PROPERTY* "}}"
-variable: "variable" _name "{{" _PROPERTY* "type" "discrete" "[" COUNT "]" "{{" names "}}" ";" _PROPERTY* "}}"
-probability: "probability" "(" _name ("|" | ",")? names ")" "{{" (table | default | row | _PROPERTY)* "}}"
+variable: "variable" _name "{{" _PROPERTY* _type _PROPERTY* "}}"
+_type: "type" "discrete" "[" COUNT "]" "{{" names "}}" ";"
+probability: "probability" "(" _name ("|" | ",")? names ")" "{{" _entry* "}}"
+_entry: table | default | row | _PROPERTY
 table: "table" NUMBERS+ ";"
 default: "default" NUMBERS+ ";"
 row: "(" names ")" NUMBERS+ ";"
@@ -108,7 +110,7 @@ def _table(family: list[Variable], entries: list[Any]) -> Floats:
                     raise InputError(
                         f"({_commas(labels)}) are not states of the parents of {child.name!r}."
                     )
-                table[at] = values  # type: ignore[index]
+                table[at] = values
     if (absent := np.isnan(table[..., 0])).any():
         if default is None:
             raise InputError(f"{child.name!r} lacks {absent.sum()} of its {absent.size} rows.")

@@ -18,8 +18,9 @@ from islands.tables.variable import Variable
 
 # A whole run of numbers is one token, which keeps files of megabytes quick.
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_KEYWORDS = frozenset(
-    ["class", "continuous", "data", "decision", "default", "discrete", "label", "net", "network", "node", "potential", "probability", "property", "states", "table", "type", "utility", "variable"]
+_KEYWORD = re.compile(
+    "class|continuous|data|decision|default|discrete|label|net|network|node|potential|probability"
+    "|property|states|table|type|utility|variable"
 )
 _SPELLINGS = {"<=": "le_", ">=": "ge_", "<": "lt_", ">": "gt_", "+": "_plus", "-": "_minus_"}
 
@@ -78,13 +79,15 @@ def note_lost_cuts(network: Network) -> None:
 def _renaming(labels: Iterable[Label], what: str, may_be_number: bool) -> dict[Label, str]:
     pattern = re.compile(r"[A-Za-z_]\w*" + (r"|0|[1-9]\d{0,8}" if may_be_number else ""), re.ASCII)
     texts = {label: str(label) for label in labels}
-    taken = {text for text in texts.values() if pattern.fullmatch(text) and text not in _KEYWORDS}
+    taken = {
+        text for text in texts.values() if pattern.fullmatch(text) and not _KEYWORD.fullmatch(text)
+    }
     changed = {label: text for label, text in texts.items() if text not in taken}
     for label, text in changed.items():
         spelt = re.sub(r"[<>]=?|\+|(?<![\w])-", lambda sign: _SPELLINGS[sign[0]], text)
         letters = unicodedata.normalize("NFKD", spelt).encode("ascii", "ignore").decode()
         stem = re.sub(r"[\W_]+", "_", letters).strip("_")
-        stem = stem if stem[:1].isalpha() and stem not in _KEYWORDS else f"x_{stem}"
+        stem = stem if stem[:1].isalpha() and not _KEYWORD.fullmatch(stem) else f"x_{stem}"
         name, number = stem, 1
         while name in taken:
             name = f"{stem}_{(number := number + 1)}"
