@@ -30,7 +30,7 @@ def test_learn_then_score():
         (["learn", ALARM, "--require", "HR", "BPP"], "Did you mean 'BP'"),
         (["learn", ALARM, "--out", ALARM], "Cannot write in"),
         (["learn", ALARM, "--address", "127.0.0.1:1"], "No Ray answers at 127.0.0.1:1"),
-        (["score", ALARM, "absent.csv"], "Cannot read absent.csv"),
+        (["score", ALARM, "absent.csv"], "There is no file absent.csv"),
         (["submit", ALARM], "ray start --head"),
         (["resume", "."], "holds no run to resume"),
     ],

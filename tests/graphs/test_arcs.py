@@ -4,12 +4,13 @@ import pandas as pd
 import pytest
 
 import islands
-from islands.graphs.arcs import format_arcs, read_arcs
+from islands.graphs.arcs import read_arcs
+from islands.tables.writing import format_rows
 
 
 def test_names_survive_the_file_and_are_never_formulas():
     arcs = [("=1+1", "@x"), ("'=quoted", "-1"), ('"a" -> b, c', "âge band"), ("-x", "'plain")]
-    Path("arcs.csv").write_text(format_arcs(arcs))
+    Path("arcs.csv").write_text(format_rows(("from", "to"), arcs))
     assert read_arcs("arcs.csv") == arcs
     cells = pd.read_csv("arcs.csv", dtype=str).to_numpy().ravel()
     assert [cell for cell in cells if cell[0] in "=+-@"] == ["-1"]

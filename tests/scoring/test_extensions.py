@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numba import njit
 
+from islands.evolution.problem import new_stop_flag
 from scoring.extensions import new_extender, score_extensions
 from scoring.families import exact_family_score, new_scorer
 from scoring.information import fill_information
@@ -41,10 +42,9 @@ def test_mutual_information_is_equation_6():
     arities = [2, 3, 1, 150, 4]
     codes = random_codes(np.random.default_rng(0), arities, 900)
     rows = merge_rows(codes, np.array(arities))
-    scorer, extender = new_scorer(rows, "likelihood"), new_extender(new_onehot(rows))
     information = np.zeros((5, 5), np.float32)
+    fill_information(rows, new_onehot(rows), information, new_stop_flag())
     for a in range(5):
-        fill_information(scorer, extender, a, information)
         for b in range(a):
             joint = np.zeros((arities[a], arities[b]))
             np.add.at(joint, (codes[a], codes[b]), 1 / 900)

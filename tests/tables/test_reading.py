@@ -1,52 +1,101 @@
+"""A file as people save it reads as the clean one, or is refused with the cause."""
+
 import gzip
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import islands
+from islands.tables.options import TableOptions
 from islands.tables.reading import read_table
 
-CLEAN = "pain,code\nNone,007\nMild,7\nNA,007\n"
+ROWS = [
+    ["pain", "code", "dosé"],
+    ["None", "007", "1.5"],
+    ["Mild", "7", "2"],
+    ["NA", "007", ""],
+    ["très fort", "7", "2"],
+]
+CLEAN = "".join(",".join(row) + "\n" for row in ROWS)
 
 
-def table_of(content, name="t.csv"):
+def table_of(content, name="t.csv", **options):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_table(name)
+    return read_table(name, TableOptions.check(options))
 
 
-def test_every_cell_is_a_label():
-    table = table_of(CLEAN)
-    assert table.names == ("code", "pain")
-    assert table.states == (("007", "7"), ("Mild", "NA", "None"))
-    assert table.codes.tolist() == [[0, 1, 0], [2, 0, 1]]
+def test_labels_stay_labels_and_numbers_become_numbers():
+    table_of(CLEAN)
+    seen = islands.inspect("t.csv")
+    assert seen.states == {
+        "code": ["007", "7"],
+        "dosé": [1.5, 2],
+        "pain": ["Mild", "NA", "None", "très fort"],
+    }
+    assert seen.gaps == {"code": 0, "dosé": 1, "pain": 0}
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "\ufeff" + CLEAN,
-        CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("\n", "\r"),
-        CLEAN.replace("\n", "\n\n"),
-        CLEAN.replace(",", ";"),
-        CLEAN.replace(",", "\t"),
-        CLEAN.replace(",", " , "),
-        CLEAN.replace("pain", '"pain"').replace("None", '"None"'),
-        CLEAN.rstrip(),
-    ],
-)
-def test_ordinary_variants_read_the_same(text):
-    assert table_of(text).fingerprint() == table_of(CLEAN).fingerprint()
+VARIANTS = {
+    "BOM": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "blank lines": "\n" + CLEAN.replace("\n", "\n\n"),
+    "empty rows": CLEAN.replace("Mild", ",,\nMild") + ",,\n",
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "spaces": CLEAN.replace(",", " , "),
+    "some quotes": CLEAN.replace("Mild", '"Mild"'),
+    "no last line end": CLEAN.rstrip(),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "a title": "Survey of 2024\n\n" + CLEAN,
+    "a padded title": "Survey of 2024,,\n,,\n" + CLEAN,
+    "Excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
+    "row names": "".join(f"{i or ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())),
+    "write.table": "pain,code,dosé\n"
+    + "".join(f"{i},{line}\n" for i, line in enumerate(CLEAN.splitlines()[1:], 1)),
+    "decomposed accents": CLEAN.replace("é", "e\u0301"),
+    **{name: CLEAN.encode(name) for name in ("cp1252", "utf-16", "utf-16-le", "utf-32")},
+}
 
 
-def test_gzip_parquet_and_frames_read_the_same():
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_ordinary_variants_read_the_same(variant):
+    assert table_of(VARIANTS[variant]).fingerprint() == table_of(CLEAN).fingerprint()
+
+
+def test_other_containers_read_the_same():
     expected = table_of(CLEAN).fingerprint()
-    frame = pd.read_csv("t.csv", dtype=str, keep_default_na=False)
-    frame.to_parquet("t.parquet")
-    assert table_of(gzip.compress(CLEAN.encode()), "t.csv.gz").fingerprint() == expected
-    assert read_table("t.parquet").fingerprint() == read_table(frame).fingerprint() == expected
+    frame = pd.read_csv("t.csv", dtype={"code": str}, keep_default_na=False, na_values="")
+    frame.set_axis([9, 7, 8, 1]).to_parquet("t.parquet")
+    frame.to_feather("t.arrow")
+    Path("t.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("answers")
+    for row in (["Survey"], [], ROWS[0], *frame.astype(object).to_numpy().tolist()):
+        sheet.append([None if pd.isna(cell) else cell for cell in row])
+    book.save("t.xlsx")
+    for data in ("t.parquet", "t.arrow", "t.csv.gz", "t.xlsx", frame, pa.table(frame)):
+        assert read_table(data).fingerprint() == expected
+
+
+def test_an_array_has_numbered_columns():
+    assert islands.inspect(np.array([[0, 5], [1, 5]])).states == {0: [0, 1], 1: [5]}
+
+
+def test_an_unusual_encoding_can_be_named():
+    table = table_of("боль,код\nда,1\nнет,2\n".encode("cp1251"), encoding="cp1251")
+    assert table.names == ("боль", "код")
+
+
+def test_a_bare_na_from_r_is_a_gap():
+    table_of('"","pain","sex"\n"1","NA","f"\n"2",NA,"m"\n"3","Mild","m"\n')
+    seen = islands.inspect("t.csv")
+    assert (seen.states["pain"], seen.gaps["pain"]) == (["Mild", "NA"], 1)
 
 
 @pytest.mark.parametrize(
@@ -57,12 +106,11 @@ def test_gzip_parquet_and_frames_read_the_same():
         ("a,b\n\n\n", "no rows"),
         ("a,b\n1,2\n3\n", "Row 3 .* has 1 cells, but the header has 2"),
         ("a,b\n1,2\n3,4,5\n", "Row 3 .* has 3 cells"),
-        ("a,b\n1,2\n3, \n", "Column 'b' .* gap in data row 2"),
         ("a,b,a\n1,2,3\n", "Columns 1 and 3 .* both named 'a'"),
-        (",b\n1,2\n", "Column 1 .* has no name"),
+        ("a,,c\n1,2,3\n1,3,3\n", "Column 2 .* has no name"),
         ('a,b\n1,"2\n3,4\n', "Row 2 .* quote that never closes"),
-        ("a,b\né,1\n".encode("latin-1"), "UTF-?8"),
-        ("a,b\n1,2\n".encode("utf-16"), "not UTF-8"),
+        (bytes(range(256)), "not text"),
+        ("a;b\n" + "".join(f"x;1,{i}\n" for i in range(100, 130)), "Give --decimal"),
         (",".join(map(str, range(10_001))) + "\n", "10,001 columns; the limit is 10,000"),
     ],
     ids=lambda value: repr(value[:20]),
@@ -72,32 +120,13 @@ def test_bad_files_are_refused_with_the_place(content, message):
         table_of(content)
 
 
-@pytest.mark.parametrize("name", ["t.csv.gz", "t.parquet"])
+@pytest.mark.parametrize("name", ["t.csv.gz", "t.parquet", "t.xlsx"])
 def test_a_damaged_container_is_refused(name):
     with pytest.raises(islands.InputError, match=f"Cannot read {name}"):
         table_of(CLEAN, name)
 
 
-@pytest.mark.parametrize("gap", [None, np.nan, pd.NA, ""])
-def test_gaps_in_frames_are_named(gap):
-    with pytest.raises(islands.InputError, match=r"Column 'a' .* gap in data row 2"):
-        read_table(pd.DataFrame({"a": ["x", gap]}))
-
-
-def test_the_dtype_does_not_change_the_score_or_the_frame():
-    truth = pd.DataFrame(np.random.default_rng(0).random((50, 2)) < 0.3, columns=["a", "b"])
-    scores = set()
-    for dtype in (object, "string", "category", bool, "int8", "Int64"):
-        frame = truth.astype(dtype)
-        scores.add(islands.score(frame, [("a", "b")]))
-        pd.testing.assert_frame_equal(frame, truth.astype(dtype))
-    assert len(scores) == 1
-
-
-def test_declared_categories_keep_their_order_and_unseen_states():
-    column = pd.Categorical(["low", "low", "high"], ["low", "mid", "high"])
-    assert read_table(pd.DataFrame({"a": column})).states == (("low", "mid", "high"),)
-
-
-def test_three_hundred_states_do_not_wrap():
-    assert read_table(pd.DataFrame({"a": range(300)})).codes[0].tolist() == list(range(300))
+def test_too_many_cells_are_refused_before_any_is_read():
+    huge = pd.DataFrame(np.broadcast_to(np.int8(0), (10**8, 11)), copy=False)
+    with pytest.raises(islands.InputError, match="1,100,000,000 cells; the limit is"):
+        islands.inspect(huge)

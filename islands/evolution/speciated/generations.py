@@ -127,7 +127,8 @@ def _assess(
     population: Population, scratch: Scratch, constraints: Constraints, scorer: Scorer
 ) -> None:
     totals, fittest = population.totals, 0
-    for place, dag in enumerate(population.dags):
+    for place in range(len(totals)):
+        dag = population.dags[place]
         chromosome = Chromosome(population.orders[place], population.bits[place])
         decode(chromosome, constraints, dag, scratch.places, scratch.walk)
         totals[place] = 0

@@ -1,0 +1,64 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import islands
+from tests.support import ALARM_OPTIMUM, blanked, briefly, outcome, random_frame, random_network
+
+
+def test_em_recovers_more_than_a_state_or_dropping(alarm):
+    holes, empty = blanked(alarm, 0.1), islands.score(alarm, [])
+
+    def gap_left(missing):
+        arcs = islands.learn(holes, missing=missing, generations=20).arcs
+        return (ALARM_OPTIMUM - islands.score(alarm, arcs)) / (ALARM_OPTIMUM - empty)
+
+    assert gap_left("em") < min(0.02, gap_left("state"), gap_left("drop"))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_gaps_do_not_make_an_arc_between_independent_columns(seed):
+    frame = pd.DataFrame(
+        np.random.default_rng(seed).integers(2, size=(1000, 2)), columns=["A", "B"]
+    )
+    frame["A"] = frame.A.mask(frame.index % 2 == 0)
+    assert islands.learn(frame, generations=5, seed=seed).arcs == []
+
+
+def test_fitting_is_unbiased_where_gaps_depend_on_what_is_seen():
+    tables = {"a": [0.5, 0.5], "b": [[0.9, 0.1], [0.2, 0.8]]}
+    rows = islands.Network.from_tables(dict.fromkeys("ab", (0, 1)), {"b": "a"}, tables).sample(
+        20_000
+    )
+    rows["a"] = rows.a.mask((rows.b == 1) & (rows.index % 3 > 0))
+    assert islands.fit(rows, [("a", "b")]).probabilities("a") == pytest.approx(0.5, abs=0.015)
+    assert islands.fit(rows, [("a", "b")], missing="drop").probabilities("a")[0] > 0.6
+
+
+@pytest.mark.parametrize("method", ["memetic", "ga", "ges"])
+def test_the_order_of_rows_and_columns_changes_nothing(method):
+    frame = blanked(random_frame(0, 8), 0.1)
+    one, other = (
+        islands.learn(rows, **briefly(method, 10)) for rows in (frame, frame.iloc[::-1, ::-1])
+    )
+    assert (outcome(one), one.network) == (outcome(other), other.network)
+
+
+def test_a_gap_state_serves_later_rows_too():
+    frame = pd.DataFrame({"a": ["x", None] * 20, "b": ["seen", "unseen"] * 20})
+    network = islands.learn(frame, missing="state", generations=2).network
+    assert network.states["a"] == ["x", "(missing)"]
+    assert network.predict(frame, "b").tolist() == frame.b.tolist()
+
+
+def test_a_run_stopped_while_filling_resumes_to_the_same_network():
+    frame = blanked(random_network(0, 60).sample(3000), 0.3)
+
+    def interrupt_once(progress, asked=[]):  # noqa: B006
+        if "filling" in progress.stage and progress.best_score and not asked:
+            asked.append(True)
+            raise KeyboardInterrupt
+
+    stopped = islands.learn(frame, generations=5, out="run", on_progress=interrupt_once)
+    assert stopped.stop_reason == "interrupted"
+    assert outcome(islands.resume("run")) == outcome(islands.learn(frame, generations=5))
