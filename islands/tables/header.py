@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from islands.errors import InputError
 from islands.tables.columns import Label, Note
+from islands.tables.numbers import to_number
 
 
 class Header(NamedTuple):
@@ -45,7 +46,8 @@ def _filled(row: Sequence[Label]) -> int:
 def _is_title(row: Sequence[Label], body: list[Sequence[Label]]) -> bool:
     width = len(body[0])
     if len(row) == width - 1 and len(row) > 1:
-        return not (_has_row_names(body) or all(cells[-1] == "" for cells in body))
+        short_header = _has_row_names(body) or all(cells[-1] == "" for cells in body)
+        return not short_header or _starts_with_names(body)
     if len(row) == width == 2 and row[0] == "":  # one variable, after R's row names
         return False
     return len(row) < width or 2 * _filled(row) <= max(map(_filled, body))
@@ -54,3 +56,11 @@ def _is_title(row: Sequence[Label], body: list[Sequence[Label]]) -> bool:
 def _has_row_names(body: list[Sequence[Label]]) -> bool:
     """R's write.table gives them no name, and no place in the header."""
     return len({row[0] for row in body}) == len(body) and any(row[-1] != "" for row in body)
+
+
+def _starts_with_names(body: list[Sequence[Label]]) -> bool:
+    """Its first row is all words, and none of them comes again in its column."""
+    return all(
+        first != "" and to_number(first) is None and first not in rest
+        for first, *rest in zip(*body, strict=True)
+    )

@@ -53,6 +53,7 @@ VARIANTS = {
     "no last line end": CLEAN.rstrip(),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "a title": "Survey of 2024\n\n" + CLEAN,
+    "a title with a comma": "Survey, 2024\n" + CLEAN,
     "a padded title": "Survey of 2024,,\n,,\n" + CLEAN,
     "Excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "row names": "".join(f"{i or ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())),

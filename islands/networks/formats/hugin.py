@@ -50,8 +50,9 @@ def read(text: str) -> Network:
         with at_line(block):
             if name in variables:
                 raise InputError(f"{name!r} is declared twice.")
-            states = _attribute(block, "states", "STRING")
-        variables[name] = Variable(name, tuple(map(unquoted, states)))
+            states = _attribute(block, "states", "STRING", "WORD", "NUMBERS")  # pyAgrum's are bare
+        labels = (s.split() if s.type == "NUMBERS" else [unquoted(s)] for s in states)
+        variables[name] = Variable(name, tuple(label for some in labels for label in some))
     known = Names(variables, "There is no node")
     for block in tree.find_data("potential"):
         name, *parents = map(str, block.children[:-1])
@@ -68,10 +69,10 @@ def read(text: str) -> Network:
     return Network._from_nodes([nodes.get(name, Node(v, (), ())) for name, v in variables.items()])
 
 
-def _attribute(block: Any, wanted: str, kind: str) -> list[str]:
+def _attribute(block: Any, wanted: str, *kinds: str) -> list[Any]:
     for attribute in block.children[-1].children:
         name, *values = attribute.children
-        if name == wanted and all(value.type == kind for value in values):
+        if name == wanted and all(value.type in kinds for value in values):
             return values
     raise InputError(f"{str(block.children[0])!r} needs a plain list of {wanted}.")
 
