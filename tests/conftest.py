@@ -29,6 +29,19 @@ def alarm():
     return pd.read_csv(ALARM, dtype=str, keep_default_na=False)
 
 
+@pytest.fixture
+def cli(capsys):
+    """Runs `islands` in this process, which is quick, and returns its standard output."""
+    from driver.cli import islands as command
+
+    def run(*arguments):
+        capsys.readouterr()
+        assert not command.main(list(map(str, arguments)), standalone_mode=False)
+        return capsys.readouterr().out
+
+    return run
+
+
 @pytest.fixture(autouse=True)
 def _in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -20,7 +20,7 @@ from islands.tables.options import FileOptions
 from islands.tables.writing import unescape
 
 Choose = Callable[[Sequence[Label]], list[int]]  # from a file's names to the columns to read
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SEPARATORS = [",", ";", "\t", "|", " "]
 _BLOCK_BYTES = 1 << 22
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 400  # of each line, to find the separator
@@ -61,7 +61,9 @@ def decode(path: Path, encoding: str | None) -> tuple[bytes, str]:
     with pa.input_stream(path) as stream:
         content = stream.read(size)
     choices = [encoding] if encoding else _ENCODINGS
-    match = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=10).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=10)
+    # Not its best(), which can prefer cp1252 for UTF-8 that is rich in signs such as µ and ≥.
+    match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             f"{path} is not text in {encoding or 'a usual encoding'}. Give --encoding."

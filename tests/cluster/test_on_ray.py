@@ -7,7 +7,7 @@ import pytest
 import ray
 
 import islands
-from tests.support import ALARM, ISLAND_METHODS, actor_processes, islands_command, outcome, wait_for
+from tests.support import ALARM, ISLAND_METHODS, actor_processes, blanked, islands_command, outcome, wait_for
 
 
 @pytest.mark.parametrize("method", ISLAND_METHODS)
@@ -45,3 +45,37 @@ def test_the_command_finds_ray_start_and_a_users_scoring_py_is_harmless(head, al
     summary = json.loads(learned.stdout)
     assert summary["ran_on"] == "ray"
     assert summary["score"] == islands.learn(alarm, islands=2, generations=40, address="none").score
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "speciated", "generations": 30},
+        {"method": "ges"},
+        {"islands": 2, "generations": 10, "ensemble": 3, "bootstrap": 4},
+    ],
+    ids=["speciated", "ges", "bootstrap"],
+)
+def test_gaps_ensembles_and_resamples_come_out_as_in_process(client, alarm, options):
+    frame = blanked(alarm.iloc[:500, :12], 0.05)
+    job = client.submit(frame, **options)
+    here, there = islands.learn(frame, address="none", **options), job.result()
+    assert outcome(there) == outcome(here)
+    assert (there.ensemble, there.confidence) == (here.ensemble, here.confidence)
+    job.delete()
+
+
+def test_a_bootstrap_job_is_polled_cancelled_and_resumed(client, alarm):
+    options = {"method": "k2-r", "bootstrap": 24}
+    job = client.submit(alarm, **options)
+    wait_for(lambda: job.progress().resamples)
+    job.cancel()
+    assert 0 < job.result().confidence.resamples < 24
+    job.resume()
+    assert job.result().confidence == islands.learn(alarm, address="none", **options).confidence
+    job.delete()
+
+
+def test_cross_validation_spreads_over_ray(client, alarm):
+    there, here = (islands.cross_validate(alarm, "gs", address=at) for at in (None, "none"))
+    assert there == here

@@ -148,3 +148,8 @@ def test_a_newer_format_asks_for_an_upgrade():
     Path("n.json").write_text('{"format_version": 99}')
     with pytest.raises(islands.InputError, match="from a newer bn-islands"):
         islands.load("n.json")
+
+
+def test_pyagrums_unquoted_states_may_start_with_digits():
+    pyagrum.saveBN(pyagrum.fastBN("a{0|1|2}->b{1|1a|x}"), "n.net")
+    assert islands.load("n.net").states == {"a": ["0", "1", "2"], "b": ["1", "1a", "x"]}

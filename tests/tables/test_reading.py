@@ -60,7 +60,7 @@ VARIANTS = {
     "write.table": "pain,code,dosé\n"
     + "".join(f"{i},{line}\n" for i, line in enumerate(CLEAN.splitlines()[1:], 1)),
     "decomposed accents": CLEAN.replace("é", "e\u0301"),
-    **{name: CLEAN.encode(name) for name in ("cp1252", "utf-16", "utf-16-le", "utf-32")},
+    **{name: CLEAN.encode(name) for name in ("cp1252", "utf-16", "utf-32")},
 }
 
 
@@ -88,6 +88,13 @@ def test_an_array_has_numbered_columns():
     assert islands.inspect(np.array([[0, 5], [1, 5]])).states == {0: [0, 1], 1: [5]}
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("label", ["µg/L", "±1", "°C", "€", "½", "£5", "“q”", "m²"])
+def test_signs_are_never_garbled(label, encoding):
+    table = table_of(("BMI,b\n" + f"{label},{label}\n" * 9).encode(encoding))
+    assert table.variables[0].states == (label,)
+
+
 def test_an_unusual_encoding_can_be_named():
     table = table_of("боль,код\nда,1\nнет,2\n".encode("cp1251"), encoding="cp1251")
     assert table.names == ("боль", "код")
@@ -111,6 +118,7 @@ def test_a_bare_na_from_r_is_a_gap():
         ("a,,c\n1,2,3\n1,3,3\n", "Column 2 .* has no name"),
         ('a,b\n1,"2\n3,4\n', "Row 2 .* quote that never closes"),
         (bytes(range(256)), "not text"),
+        (CLEAN.encode("utf-16-le"), "Give --encoding"),
         ("a;b\n" + "".join(f"x;1,{i}\n" for i in range(100, 130)), "Give --decimal"),
         (",".join(map(str, range(10_001))) + "\n", "10,001 columns; the limit is 10,000"),
     ],

@@ -25,8 +25,8 @@ attribute: WORD "=" _value ";"
 _value: STRING+ | NUMBERS+ | WORD | "(" _item* ")"
 _item: STRING | NUMBERS | WORD | "(" _item* ")"
 
-NUMBERS: /{NUMBER}(?:\s+{NUMBER})*/
-WORD: /[^\W\d][\w.-]*/
+NUMBERS.2: /{NUMBER}(?:\s+{NUMBER})*(?![\w.])/
+WORD: /\w[\w.-]*/
 STRING: /"(?:[^"\\]|\\.)*"/
 %ignore /\s+|%[^\n]*/
 """
