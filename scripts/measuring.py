@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import argparse
 import csv
 import math
 import os
@@ -7,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +17,8 @@ from islands.result import Result
 
 ALARM = Path(__file__).parents[1] / "examples/alarm.csv"
 COMMAND = str(Path(sys.executable).with_name("islands"))
+
+Rows = Iterator[tuple[str, str]]  # what was measured, and the result
 
 
 class Measured(NamedTuple):
@@ -72,3 +75,14 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
         print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def run_parts(description: str | None, *parts: Callable[[Path], Rows]) -> None:
+    """The command line of a benchmark whose parts each take the folder of tables."""
+    by_name = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of benchmark tables")
+    parser.add_argument("--parts", nargs="+", choices=by_name, default=by_name)
+    given = parser.parse_args()
+    rows = (row for name in given.parts for row in by_name[name](given.data))
+    print_table(["Measure", "Result"], rows)

@@ -54,14 +54,21 @@ def _pgmpy(frame: pd.DataFrame) -> Search:
     return lambda: list(learner.fit(frame).causal_graph_.edges())
 
 
-_IN_PYTHON = {"pybnesian": _pybnesian, "pyAgrum": _pyagrum, "pgmpy": _pgmpy}
+def _pgmpy_ges(frame: pd.DataFrame) -> Search:
+    from pgmpy.causal_discovery import GES
+
+    return lambda: list(GES("bic-d", return_type="dag").fit(frame).causal_graph_.edges())
+
+
+_CLIMBERS = {"pybnesian": _pybnesian, "pyAgrum": _pyagrum, "pgmpy": _pgmpy}
+_IN_PYTHON = _CLIMBERS | {"pgmpy's GES": _pgmpy_ges}
 
 
 def installed_peers() -> list[str]:
     has_bnlearn = shutil.which("Rscript") and not (
         subprocess.run(["Rscript", "-e", "library(bnlearn)"], capture_output=True).returncode
     )
-    return [*_IN_PYTHON, *(["bnlearn"] if has_bnlearn else [])]
+    return [*_CLIMBERS, *(["bnlearn"] if has_bnlearn else [])]
 
 
 def run_peer(peer: str, data: Path, most_seconds: float) -> PeerRun | None:

@@ -1,12 +1,10 @@
 """What the service costs: polling, checkpoints and coordination, leaks, and many islands."""
 
-import argparse
 import itertools
 import os
 import pickle
 import tempfile
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -20,13 +18,12 @@ from islands.evolution.messages import Outbox
 from islands.evolution.methods import new_island
 from islands.evolution.problem import Workspace, make_problem, new_stop_flag
 from islands.tables.reading import read_table
-from scripts.measuring import ALARM, print_table
-
-Rows = Iterator[tuple[str, str]]
+from scripts.measuring import ALARM, Rows, run_parts
 
 
-def overhead(client: islands.Client, data: Path) -> Rows:
+def overhead(folder: Path) -> Rows:
     """The seed fixes the work, so all that differs is Ray, checkpoints and being polled."""
+    client, data = islands.Client(), folder / "bbc.csv.gz"
     bare = islands.learn(data, time_limit=60, address="none")
     job, waits = client.submit(data, generations=bare.generations), []
     while True:
@@ -46,8 +43,8 @@ def overhead(client: islands.Client, data: Path) -> Rows:
     )
 
 
-def leaks(client: islands.Client, _data: Path) -> Rows:
-    sizes = []
+def leaks(_folder: Path) -> Rows:
+    client, sizes = islands.Client(), []
     for _ in range(20):
         client.submit(ALARM, islands=2, generations=20).result()
         time.sleep(1)  # for the actors to exit
@@ -70,8 +67,8 @@ class Echo:
         return self.outbox
 
 
-def many_islands(_client: islands.Client, data: Path) -> Rows:
-    table = read_table(data)
+def many_islands(folder: Path) -> Rows:
+    table = read_table(folder / "bbc.csv.gz")
     for count in (10, 100, 1000):
         settings = make_settings({"islands": count, "memory_mb": 128 * count})
         # One real island, with the share of the traffic that it would have among `count`.
@@ -99,15 +96,8 @@ def many_islands(_client: islands.Client, data: Path) -> Rows:
         )
 
 
-PARTS = {part.__name__: part for part in (overhead, leaks, many_islands)}
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", type=Path, help="a wide one, such as bbc")
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as store:
         os.environ["ISLANDS_STORE"] = store
-        with islands.Client("local") as connection:
-            rows = (row for part in given.parts for row in PARTS[part](connection, given.table))
-            print_table(["Measure", "Result"], rows)
+        with islands.Client("local"):
+            run_parts(__doc__, overhead, leaks, many_islands)

@@ -9,7 +9,7 @@ from islands.drawing.svg import COLOURS, FAINT, GRID, INK, new_picture, to_svg
 from islands.markup import add
 
 _WIDTH, _HEIGHT = 760, 320
-_LEFT, _RIGHT, _TOP, _BOTTOM = 76, _WIDTH - 130, 16, _HEIGHT - 46
+_LEFT, _RIGHT, _TOP, _BOTTOM = 90, _WIDTH - 130, 16, _HEIGHT - 46
 
 
 def draw_scores(

@@ -6,11 +6,13 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import fast_sugiyama
+import numpy as np
 
 Point = tuple[float, float]  # in columns and rows, from the top left
 Arc = tuple[int, int]
 _MOST_ROUTED_ARCS = 250  # past this, arcs run straight and wide layers are folded
 _BEND_WIDTH = 0.3  # of a column
+_SQUEEZE = 0.55
 _SHAPE = 0.75  # columns per row, for a whole picture that suits a screen
 
 
@@ -46,8 +48,9 @@ def _part(
     points: Sequence[tuple[int | str, Point]], links: list[tuple[int | str, int | str]]
 ) -> Layout:
     """One connected part. Variables have text for names there, and bends have numbers."""
-    left, top = min(x for _, (x, _) in points), max(y for _, (_, y) in points)
-    at = {name: (x - left, top - y) for name, (x, y) in points}
+    squeezed = _squeezed(points)
+    left, top = min(x for x, _ in squeezed.values()), max(y for _, y in squeezed.values())
+    at = {name: (x - left, top - y) for name, (x, y) in squeezed.items()}
     onward, bends = dict(links), {}
     for parent, step in links:
         if isinstance(parent, str):
@@ -57,6 +60,19 @@ def _part(
                 step = onward[step]
             bends[int(parent), int(step)] = path
     return Layout({int(name): point for name, point in at.items() if isinstance(name, str)}, bends)
+
+
+def _squeezed(points: Sequence[tuple[int | str, Point]]) -> dict[int | str, Point]:
+    """Narrower, as far as each layer has room. Lining parents up with children wastes width."""
+    squeezed = {}
+    for y, members in groupby(sorted(points, key=lambda p: p[1][::-1]), key=lambda p: p[1][1]):
+        layer = dict(members)
+        widths = np.array([1 if isinstance(name, str) else _BEND_WIDTH for name in layer])
+        packed = widths.cumsum() - widths / 2
+        slack = _SQUEEZE * np.array([x for x, _ in layer.values()]) - packed
+        pushed = np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]
+        squeezed |= {name: (x, y) for name, x in zip(layer, packed + pushed / 2, strict=True)}
+    return squeezed
 
 
 def _folded(part: Layout) -> Layout:

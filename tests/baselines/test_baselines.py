@@ -61,7 +61,7 @@ def test_k2_takes_the_best_earlier_parent_while_one_gains(seed):
         parents = frozenset()
         while True:
             choices = [parents, *(parents | {other} for other in order[: order.index(child)])]
-            if (best := max(choices, key=lambda some: bench.score(child, some))) == parents:  # noqa: B023
+            if (best := max(choices, key=lambda some: bench.score(child, some))) == parents:
                 break
             parents = best
         assert found == parents

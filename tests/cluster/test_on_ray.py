@@ -7,7 +7,15 @@ import pytest
 import ray
 
 import islands
-from tests.support import ALARM, ISLAND_METHODS, actor_processes, blanked, islands_command, outcome, wait_for
+from tests.support import (
+    ALARM,
+    ISLAND_METHODS,
+    actor_processes,
+    blanked,
+    islands_command,
+    outcome,
+    wait_for,
+)
 
 
 @pytest.mark.parametrize("method", ISLAND_METHODS)

@@ -89,6 +89,8 @@ def test_the_reports_command_repeats_the_run(cli):
 
 
 def test_plot_marks_each_kind_of_difference():
-    picture = islands.plot([("a", "b"), ("c", "b"), ("a", "d")], [("a", "b"), ("b", "c"), ("c", "d")])
+    picture = islands.plot(
+        [("a", "b"), ("c", "b"), ("a", "d")], [("a", "b"), ("b", "c"), ("c", "d")]
+    )
     kinds = [element.get("class") for element in ET.fromstring(picture).iter()]
     assert all(kinds.count(f"arc {kind}") == 1 for kind in ("same", "added", "reversed", "missing"))

@@ -15,8 +15,8 @@ from islands.graphs.dag import arcs_of
 from tests.support import (
     ALARM,
     EVOLUTIONARY,
-    briefly,
     ISLAND_METHODS,
+    briefly,
     is_dag,
     islands_command,
     make_islands,

@@ -106,3 +106,8 @@ byId("fit").onclick = showAll;
 window.onresize = showAll;
 frame.classList.toggle("dense", arcs.length > 250);
 showAll();
+if (scaleFor(whole) < READABLE_SCALE / 2) {  // too large to read whole: open on its busiest variable
+  const degrees = variables.map(() => 0);
+  for (const { ends } of arcs) ends.forEach((end) => degrees[end]++);
+  goTo(degrees.indexOf(Math.max(...degrees)));
+}
