@@ -43,9 +43,9 @@ def resume(run: str, address: str | None, as_json: bool, **budget: Any) -> int:
     A budget replaces the run's own, and counts from its first start. Given a job's id instead of
     a folder, the job runs on detached.
     """
-    from islands.cluster.store import is_job_id
+    from islands.cluster.store import STATUS, is_job_id
 
-    if is_job_id(run) and not Path(run).exists():
+    if is_job_id(run) and (not Path(run).exists() or Path(run, STATUS).exists()):
         with detached_client(address) as client:
             client.job(run).resume(**budget)
         click.echo(json.dumps({"job": run}) if as_json else run)

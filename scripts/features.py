@@ -83,7 +83,7 @@ def bootstrap(_folder: Path) -> Rows:
     same = here.result.confidence == there.result.confidence
     yield (
         "200 resamples of ALARM, the whole command, in process and on a private Ray",
-        f"{here.seconds:.0f} s and {there.seconds:.0f} s; {'the same' if same else 'other'} strengths",
+        f"{here.seconds:.0f} s and {there.seconds:.0f} s; the same strengths: {same}",
     )
 
 

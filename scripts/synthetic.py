@@ -31,17 +31,6 @@ def random_network_sample(
     return Sample(pd.DataFrame(codes.T, columns=names), arcs)
 
 
-def alarm_sample(rows: int) -> Sample:
-    import gzip
-    from importlib.resources import files
-
-    from pgmpy.readwrite import BIFReader
-
-    text = gzip.decompress((files("pgmpy") / "utils/example_models/alarm.bif.gz").read_bytes())
-    model = BIFReader(string=text.decode()).get_model()
-    return Sample(model.simulate(rows, seed=0, show_progress=False), list(model.edges()))
-
-
 def parity_sample(variables: int, rows: int, families: int, parents: int) -> Sample:
     """Fair coins, of which `families` are the parity of `parents` others, wrong one time in ten."""
     rng = np.random.default_rng(0)

@@ -30,8 +30,8 @@ _INTRODUCTION = """\
 # {name}: means of {samples} samples, with the chapter's figures in brackets
 
 BIC is on a separate sample of {rows:,} rows, divided by 10. The generating network scores
-{our_true:,.0f} ({true:,}), and the empty one {our_empty:,.0f} ({empty:,}). † is worse, and * better,
-than the best of the chapter's nine methods, by Mann-Whitney's test at 5%.
+{our_true:,.0f} ({true:,}), and the empty one {our_empty:,.0f} ({empty:,}).
+† is worse, and * better, than the best of the chapter's nine methods, by Mann-Whitney's test at 5%.
 """
 _FIGURE = """\
 ## Fig. 6

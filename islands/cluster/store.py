@@ -19,7 +19,7 @@ from islands.result import read_result_files
 from islands.storage import Folder, parse_versioned
 
 FORMAT_VERSION = 1
-_STATUS, _POINTER = "status.json", "location.txt"
+STATUS, _POINTER = "status.json", "location.txt"
 _JOB_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
@@ -57,13 +57,13 @@ def locate(job_id: str) -> RunFolder:
 
 def write_status(folder: RunFolder, progress: Progress) -> None:
     status = {"format_version": FORMAT_VERSION} | asdict(progress)
-    folder.top.write(_STATUS, json.dumps(status).encode())
+    folder.top.write(STATUS, json.dumps(status).encode())
 
 
 def read_status(job_id: str) -> Progress:
     top = locate(job_id).top
     return Progress.from_dict(
-        parse_versioned(top.read(_STATUS), f"{top}/{_STATUS}", FORMAT_VERSION)
+        parse_versioned(top.read(STATUS), f"{top}/{STATUS}", FORMAT_VERSION)
     )
 
 

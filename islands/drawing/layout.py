@@ -64,7 +64,7 @@ def _part(
 
 def _squeezed(points: Sequence[tuple[int | str, Point]]) -> dict[int | str, Point]:
     """Narrower, as far as each layer has room. Lining parents up with children wastes width."""
-    squeezed = {}
+    squeezed: dict[int | str, Point] = {}
     for y, members in groupby(sorted(points, key=lambda p: p[1][::-1]), key=lambda p: p[1][1]):
         layer = dict(members)
         widths = np.array([1 if isinstance(name, str) else _BEND_WIDTH for name in layer])

@@ -16,7 +16,7 @@ from islands.tables.table import Table
 from scoring.jit import Array
 
 _MAIN_SHARE = 0.2  # of a time limit, at most
-_PATIENCE = 30
+_PATIENCE = 20
 
 
 def new_run(

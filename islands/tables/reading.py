@@ -77,7 +77,7 @@ def read_for(
         if (index := wanted.pop(str(column.name), None)) is not None:
             codes[index] = variables[index].encode(column, mark, unknown_as_gap)
     if wanted:
-        notes.append(Note(None, f"{sheet.source} has no {listed(wanted, 5)}: taken as unobserved."))
+        notes.append(Note(None, f"Not in the data, so unobserved: {listed(wanted, 5)}."))
     return Table(tuple(variables), codes, counts, tuple(notes))
 
 

@@ -21,7 +21,7 @@ from tests.support import (
 @pytest.mark.parametrize("method", ISLAND_METHODS)
 def test_one_actor_an_island_finds_the_same_network_as_threads(client, alarm, method):
     options = {"method": method, "islands": 3, "generations": 100, "seed": 5, "topology": "random"}
-    counts = set()
+    counts, earlier = set(), len(client.jobs())
 
     def count_actors(_progress):
         counts.add((len(actor_processes("Coordinator")), len(actor_processes("Island"))))
@@ -32,7 +32,7 @@ def test_one_actor_an_island_finds_the_same_network_as_threads(client, alarm, me
     assert outcome(on_ray) == outcome(in_process)
     assert max(counts) == (1, 3)
     wait_for(lambda: not actor_processes() and ray.available_resources().get("CPU") == 2)
-    assert client.jobs() == []
+    assert len(client.jobs()) == earlier
 
 
 def test_one_population_is_one_actor_and_reports_progress(client, alarm):

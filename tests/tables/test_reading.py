@@ -96,7 +96,7 @@ def test_signs_are_never_garbled(label, encoding):
 
 
 def test_an_unusual_encoding_can_be_named():
-    table = table_of("боль,код\nда,1\nнет,2\n".encode("cp1251"), encoding="cp1251")
+    table = table_of("боль,код\n0,1\n1,2\n".encode("cp1251"), encoding="cp1251")
     assert table.names == ("боль", "код")
 
 
