@@ -1,5 +1,6 @@
 """The `islands` command. It imports the library only once a command runs, so help is instant."""
 
+import gc
 import signal
 import sys
 
@@ -43,6 +44,7 @@ for command in (islands, *islands.commands.values()):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # loading numba makes many objects, and no garbage
     show_notices()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a polite kill is a Ctrl-C
     try:

@@ -5,6 +5,7 @@ import os
 import pickle
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -23,24 +24,28 @@ from scripts.measuring import ALARM, Rows, run_parts
 
 def overhead(folder: Path) -> Rows:
     """The seed fixes the work, so all that differs is Ray, checkpoints and being polled."""
-    client, data = islands.Client(), folder / "bbc.csv.gz"
-    bare = islands.learn(data, time_limit=60, address="none")
-    job, waits = client.submit(data, generations=bare.generations), []
-    while True:
-        began = time.perf_counter()
-        progress = job.progress()
-        if progress.done:
-            break
-        if progress.state == "running":
-            waits.append(1000 * (time.perf_counter() - began))
-        time.sleep(0.2)
-    usual, slow, slowest = np.percentile(waits, [50, 99, 100])
+    client, data, waits, costs = islands.Client(), folder / "bbc.csv.gz", [], []
+    for _ in range(3):
+        bare = islands.learn(data, time_limit=60, address="none")
+        job = client.submit(data, generations=bare.generations)
+        waits += _poll_to_the_end(job)
+        costs.append(job.result().search_seconds / bare.search_seconds - 1)
+    usual, slow, slowest = 1000 * np.percentile(waits, [50, 99, 100])
     yield "A poll: median, 99th percentile, slowest", f"{usual:.0f}, {slow:.0f}, {slowest:.0f} ms"
-    alone, served = bare.history[-1].seconds, job.result().search_seconds
     yield (
-        f"{data.name}: in process with no checkpoints, and as a polled job on Ray",
-        f"{alone:.1f} s and {served:.1f} s: {served / alone - 1:+.1%}",
+        "bbc, 60 s: a polled job on Ray against threads with no checkpoints, in three pairs",
+        ", ".join(f"{cost:+.1%}" for cost in costs),
     )
+
+
+def _poll_to_the_end(job: islands.Job) -> Iterator[float]:
+    while True:
+        began, progress = time.perf_counter(), job.progress()
+        if progress.done:
+            return
+        if progress.state == "running":
+            yield time.perf_counter() - began
+        time.sleep(0.2)
 
 
 def leaks(_folder: Path) -> Rows:

@@ -62,9 +62,7 @@ def write_status(folder: RunFolder, progress: Progress) -> None:
 
 def read_status(job_id: str) -> Progress:
     top = locate(job_id).top
-    return Progress.from_dict(
-        parse_versioned(top.read(STATUS), f"{top}/{STATUS}", FORMAT_VERSION)
-    )
+    return Progress.from_dict(parse_versioned(top.read(STATUS), f"{top}/{STATUS}", FORMAT_VERSION))
 
 
 def read_result(job_id: str) -> dict[str, bytes] | None:

@@ -7,7 +7,6 @@ from itertools import islice
 from pathlib import Path
 
 import charset_normalizer
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -72,6 +71,8 @@ def decode(path: Path, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _separator(lines: list[str]) -> str:
+    import clevercsv  # slow to import, and no actor needs it
+
     sample = "\n".join(line.strip("\r\n ")[:_SAMPLE_CHARACTERS] for line in lines if line.strip())
     dialect = (
         clevercsv.Detector().detect(sample, _SEPARATORS, method="consistency") if sample else None
