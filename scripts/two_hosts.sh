@@ -76,7 +76,7 @@ eventually on $head true
 eventually on $worker true
 
 step "ray up, with only the login changed"
-sed 's/ssh_user: .*/ssh_user: root/' "$root/deploy/hosts.yaml" >hosts.yaml
+sed "s/ssh_user: .*/ssh_user: root/; s|~/.ssh|$HOME/.ssh|" "$root/deploy/hosts.yaml" >hosts.yaml
 ray up -y hosts.yaml >up.log 2>&1 </dev/null || { cat up.log && exit 1; }
 eventually on $worker pgrep -x raylet
 ray rsync-up hosts.yaml "$root/examples/alarm.csv" '~/alarm.csv' >/dev/null 2>&1
