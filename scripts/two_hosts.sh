@@ -16,6 +16,7 @@ if [[ -z ${STATE:-} ]]; then
 fi
 
 cd "$STATE"
+trap 'echo "Failed at line $LINENO" >&2; tail -n 30 last.log >&2' ERR
 quiet=(RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=disabled
   RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 RAY_ENABLE_UV_RUN_RUNTIME_ENV=0
   RAY_GRAFANA_HOST=DISABLED RAY_PROMETHEUS_HOST=disabled)
@@ -54,7 +55,7 @@ END
 }
 
 on() { ssh -q -i "$HOME/.ssh/id_ed25519" -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null "root@$1" "${@:2}"; }
-submit() { ray submit hosts.yaml "$root/deploy/submit.py" -- "$@" 2>&1 </dev/null | tr -d '\r'; }
+submit() { ray submit hosts.yaml "$root/deploy/submit.py" -- "$@" 2>&1 </dev/null | tr -d '\r' | tee last.log; }
 eventually() {
   for _ in $(seq 180); do "$@" >/dev/null 2>&1 && return; sleep 1; done
   echo "Never succeeded: $*" >&2 && exit 1
@@ -77,7 +78,7 @@ eventually on $worker true
 
 step "ray up, with only the login changed"
 sed "s/ssh_user: .*/ssh_user: root/; s|~/.ssh|$HOME/.ssh|" "$root/deploy/hosts.yaml" >hosts.yaml
-ray up -y hosts.yaml >up.log 2>&1 </dev/null || { cat up.log && exit 1; }
+ray up -y hosts.yaml >last.log 2>&1 </dev/null
 eventually on $worker pgrep -x raylet
 ray rsync-up hosts.yaml "$root/examples/alarm.csv" '~/alarm.csv' >/dev/null 2>&1
 
@@ -89,7 +90,7 @@ for host in $head $worker; do
 done
 searching() { submit status "$job" | grep -E 'running: generation [1-9]'; }
 eventually searching
-submit cancel "$job" | grep -x cancelled
+submit cancel "$job" | grep -o 'cancelled$'
 submit result "$job" --out best | grep 'ran on Ray'
 ray rsync-down hosts.yaml '~/best' . >/dev/null 2>&1
 islands score "$root/examples/alarm.csv" best
