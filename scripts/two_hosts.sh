@@ -6,7 +6,9 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 head=192.0.2.1 worker=192.0.2.2
 
-if [[ -z ${STATE:-} ]]; then
+if [[ $root == /tmp/* ]]; then
+  echo "Each test host has a /tmp of its own. Move the checkout elsewhere." >&2 && exit 1
+elif [[ -z ${STATE:-} ]]; then
   STATE=$(mktemp -d /var/tmp/hosts.XXXX)
   trap 'rm -rf "$STATE"' EXIT
   "$root/.tools/bin/uv" build -q --wheel --out-dir "$STATE/dist" "$root"
@@ -19,7 +21,7 @@ cd "$STATE"
 trap 'echo "Failed at line $LINENO" >&2; tail -n 30 last.log >&2' ERR
 quiet=(RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=disabled
   RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 RAY_ENABLE_UV_RUN_RUNTIME_ENV=0
-  RAY_GRAFANA_HOST=DISABLED RAY_PROMETHEUS_HOST=disabled)
+  RAY_GRAFANA_HOST=DISABLED RAY_PROMETHEUS_HOST=disabled PIP_NO_INDEX=1)
 export "${quiet[@]}" HOME=$STATE/laptop RAY_TMPDIR=$STATE/laptop RAY_UP_enable_autoscaler_v2=0
 packages=$(python -c 'import site; print(site.getsitepackages()[0])')
 

@@ -79,6 +79,11 @@ def plain(value: object) -> Label:
     return value if isinstance(value, int) else str(value)
 
 
+def folded(label: Label) -> str:
+    """Without what typing varies: letter case, the width of characters and a final full stop."""
+    return unicodedata.normalize("NFKC", str(label)).casefold().removesuffix(".")
+
+
 def check_names(names: Sequence[Label], source: str) -> None:
     texts = [str(name) for name in names]
     if not any(texts):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
 from islands.tables.binning import choose_cuts
-from islands.tables.columns import Column, Label, Note, plain
+from islands.tables.columns import Column, Label, Note, folded, plain
 from islands.tables.limits import MAX_STATES, check_limit
 from islands.tables.numbers import MOST_STATES, as_numbers, to_number
 from islands.tables.options import TableOptions
@@ -129,7 +129,7 @@ def _is_number(label: Label) -> bool:
 def _alike(labels: list[Label]) -> Iterator[list[Label]]:
     spellings: dict[str, list[Label]] = {}
     for label in labels:
-        spellings.setdefault(str(label).casefold(), []).append(label)
+        spellings.setdefault(folded(label), []).append(label)
     return (group for group in spellings.values() if len(group) > 1)
 
 

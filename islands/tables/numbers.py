@@ -7,7 +7,8 @@ from islands.errors import InputError
 from islands.tables.columns import Column, Label
 
 MOST_STATES = 20  # a numeric column with more distinct values is a measurement
-_GAPS = frozenset(("na", "n/a", "#n/a", "<na>", "nan", "null", "?", ".", "-"))
+_SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?")
+_GAPS = frozenset(("na", "n/a", "<na>", "nan", "null", "?", ".", "-", *_SPREADSHEET_ERRORS))
 # A whole number with a leading zero, such as 007, is a code.
 _PATTERNS = {
     mark: re.compile(

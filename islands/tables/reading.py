@@ -1,6 +1,7 @@
 """From a user's data to an encoded table: for a search, or for a network that has its variables."""
 
 import logging
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -19,6 +20,7 @@ from islands.tables.table import Table
 from islands.tables.variable import GAP, GAP_STATE, Variable
 
 _MOST_LOGGED = 30
+_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +28,7 @@ logger = logging.getLogger(__name__)
 def read_table(data: Data, options: TableOptions | None = None) -> Table:
     options = options or TableOptions()
     sheet = read_sheet(data, options, lambda names: _choose(names, options))
-    sheet, counts = _split_counts(_drop_unnamed(sheet), options)
+    sheet, counts = _split_counts(_drop_totals(_drop_unnamed(sheet)), options)
     decisions = Decisions(options, options.decimal or decimal_mark(sheet.columns))
     columns = [decisions.typed(column) for column in sheet.columns]
     columns = [column for column in columns if decisions.keeps(column, counts)]
@@ -117,6 +119,18 @@ def _drop_unnamed(sheet: Sheet) -> Sheet:
                 )
             notes.append(Note(None, "The first column has no name: left out, as row names."))
     return Sheet([column for column in sheet.columns if column.name != ""], sheet.source, notes)
+
+
+def _drop_totals(sheet: Sheet) -> Sheet:
+    """A spreadsheet's last row, which starts with a word that no other row has."""
+    for first in sheet.columns[:1]:
+        rows = np.flatnonzero(first.codes >= 0)
+        if len(rows) > 1 and _TOTAL.fullmatch(word := str(first.labels[first.codes[rows[-1]]])):
+            others = first.codes != first.codes[rows[-1]]
+            if others[: rows[-1]].all():
+                notes = [*sheet.notes, Note(None, f"Skipped the last row, headed {word!r}.")]
+                return Sheet([column.take(others) for column in sheet.columns], sheet.source, notes)
+    return sheet
 
 
 def _split_counts(sheet: Sheet, options: RowOptions) -> tuple[Sheet, NDArray[np.int64]]:

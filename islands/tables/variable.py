@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
-from islands.tables.columns import Column, Label
+from islands.tables.columns import Column, Label, folded
 from islands.tables.numbers import as_numbers, is_gap_among_numbers, to_number
 
 GAP = 65_535  # among the codes of states
@@ -88,8 +88,8 @@ class Variable:
         """What a label keeps when other tools save it: 1, 1.0 and TRUE are alike."""
         if (number := to_number(label)) is not None:
             return number
-        folded = str(label).casefold()
-        return {"true": 1, "false": 0}.get(folded, folded if self.ignore_case else label)
+        text = folded(label)
+        return {"true": 1, "false": 0}.get(text, text if self.ignore_case else label)
 
     @staticmethod
     def _measurement(label: Label) -> float:

@@ -31,6 +31,7 @@ def test_case_is_kept_with_a_notice_or_merged_on_request():
     assert seen.states == {"answer": ["No", "Yes", "yes"], "gene": ["AA", "Aa", "aa"]}
     assert "'AA', 'Aa', 'aa' are kept apart. --merge-case" in told(seen)
     assert inspect(columns, merge_case=True).states["answer"] == ["No", "Yes"]
+    assert inspect({"answer": ["No", "No", "no."]}, merge_case=True).states["answer"] == ["No"]
 
 
 def test_gap_words_leave_a_numeric_column_numeric():

@@ -54,6 +54,8 @@ VARIANTS = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "a title": "Survey of 2024\n\n" + CLEAN,
     "a title with a comma": "Survey, 2024\n" + CLEAN,
+    "a row of totals": CLEAN + "Total,,5.5\n",
+    "a spreadsheet error": CLEAN.replace("007,\n", "007,#DIV/0!\n"),
     "a padded title": "Survey of 2024,,\n,,\n" + CLEAN,
     "Excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "row names": "".join(f"{i or ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())),

@@ -22,8 +22,10 @@ _PROBING_STEP, _MOST_PROBING = 0.03, 0.5  # shares of the work; more the longer 
 
 def generation_work(onehot: OneHot) -> int:
     """A few milliseconds: enough to outweigh an exchange, little enough to share counts soon."""
-    sweep = (len(onehot.starts) - 1) * len(onehot.bits) * (2 + len(onehot.totals) // 256)
-    return min(max(sweep // 3, 2_500_000), 12_000_000)
+    variables = len(onehot.starts) - 1
+    sweep = variables * len(onehot.bits) * (2 + len(onehot.totals) // 256)
+    least = min(5000 * variables**2, 2_500_000)  # a narrow table is searched out long before
+    return min(max(sweep // 3, least), 12_000_000)
 
 
 class MemeticIsland(Island):
