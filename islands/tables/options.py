@@ -55,7 +55,9 @@ class TableOptions(RowOptions):
     cuts: dict[Name, tuple[float, ...]] = setting({}, "Bin a column at these upper bounds.")
     bins: int = setting(3, "The bins of a numeric column with over 20 values.", ge=2, le=1000)
     binning: Literal["quantile", "width"] = setting("quantile", "Equal counts, or equal widths.")
-    merge_case: bool = setting(False, "Merge labels that differ only in letter case, width or a final full stop.")
+    merge_case: bool = setting(
+        False, "Merge labels that differ only in letter case, width or a final full stop."
+    )
     missing: Literal["em", "state", "drop", "error"] = setting(
         "em", "For gaps: structural EM, a state of their own, drop those rows, or refuse."
     )

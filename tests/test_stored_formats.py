@@ -1,0 +1,39 @@
+"""What each format version stored must go on opening. Add fixtures; never edit them."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+
+import islands
+from tests.support import ROOT
+
+FOLDERS = sorted(ROOT.glob("tests/fixtures/v*/*"))
+
+
+@pytest.fixture(params=FOLDERS, ids=lambda folder: f"{folder.parent.name}-{folder.name}")
+def folder(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / "run")
+
+
+def test_a_result_and_its_networks_open_whole(folder):
+    stored, result = json.loads((folder / "result.json").read_text()), islands.Result.load(folder)
+    assert (result.score, result.config) == (stored["score"], stored["config"])
+    assert result.network.arcs == result.arcs == list(map(tuple, stored["arcs"]))
+    assert len(result.history) == len(pd.read_csv(folder / "history.csv"))
+    assert len(result.optima) == len(json.loads((folder / "optima.json").read_text())["optima"])
+    assert bool(result.ensemble) == (folder / "ensemble.json").exists()
+    assert bool(result.confidence) == (folder / "consensus.json").exists()
+    for variable in json.loads((folder / "network.json").read_text())["variables"]:
+        table = result.network.probabilities(variable["name"])
+        assert table.reshape(-1, table.shape[-1]).tolist() == variable["probabilities"]
+    assert sum(islands.load(folder).query("smoker", {"age": 67}).values()) == pytest.approx(1)
+
+
+def test_a_checkpoint_resumes(folder):
+    before = islands.Result.load(folder)
+    after = islands.resume(folder, generations=before.generations + 20, address="none")
+    assert after.generations == before.generations + 20
+    assert after.score >= before.score
+    assert after.history[0] == before.history[0]  # its time shows that it did not start again
