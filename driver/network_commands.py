@@ -18,7 +18,7 @@ seed = click.option("--seed", metavar="N", default="0", help="For random draws. 
 do = click.option(
     "--do", multiple=True, metavar="A=a", help="Set a variable from outside. Repeatable."
 )
-about_rows = click.command(cls=options.WithSettings, model="islands.networks.model:Predicting")
+_ABOUT_ROWS = "islands.networks.model:Predicting"
 
 
 @click.command()
@@ -70,7 +70,7 @@ def query(
             click.echo(f"  {chance:.4f}  {printable(state)}")
 
 
-@about_rows
+@click.command(cls=options.WithSettings, model=_ABOUT_ROWS)
 @network
 @options.path("data")
 @click.option("--target", metavar="X", required=True, help="The variable to predict.")
@@ -87,7 +87,7 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
     write_frame(table, out)
 
 
-@about_rows
+@click.command(cls=options.WithSettings, model=_ABOUT_ROWS)
 @network
 @options.path("data")
 @click.option("--target", metavar="X", help="Also judge predictions of this variable.")

@@ -11,6 +11,8 @@ from driver.cli import islands as program
 from driver.setting_flags import flags_by_section
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
+_ATTRIBUTES = {"Job": ["id"], "Ensemble": ["members", "dendrogram", "rule"]}
+_INTERNAL = ("ended", "from_dict", "from_files", "to_files")
 _INTRODUCTION = """\
 # Reference
 
@@ -42,8 +44,8 @@ def _commands() -> Iterator[str]:
         yield f"### `{' '.join(['islands', name, *command.collect_usage_pieces(context)[1:]])}`\n"
         yield inspect.cleandoc(command.help or "") + "\n"
         added = [flag for flag in command.get_params(context) if flag.name not in shared]
-        own = command.params if not hasattr(command, "sections") else added
-        yield from _flags(flag for flag in own if flag.name not in ("quiet", "help"))
+        own = dict.fromkeys([*command.params, *added])
+        yield from _flags(flag for flag in own if not {"--quiet", "--help"} & {*flag.opts})
 
 
 def _settings() -> Iterator[str]:
@@ -72,10 +74,10 @@ def _python() -> Iterator[str]:
 
 
 def _members(kind: type) -> Iterator[str]:
-    if fields := getattr(kind, "__dataclass_fields__", ()):
+    if fields := getattr(kind, "__dataclass_fields__", _ATTRIBUTES.get(kind.__name__)):
         yield f"- Fields: {', '.join(f'`{name}`' for name in fields)}."
     for name, member in inspect.getmembers(kind, lambda m: callable(m) or isinstance(m, property)):
-        if not name.startswith("_"):
+        if not name.startswith("_") and name not in _INTERNAL:
             text = " ".join((inspect.getdoc(member) or "").split())
             yield f"- `{name}{_arguments(member) if callable(member) else ''}` {text}".rstrip()
 

@@ -36,7 +36,10 @@ def make_result(
         notes.append(Note(None, f"The network has no arcs. {_why_empty(table, settings, found)}"))
     if ensemble and len(ensemble.members) < (getattr(settings, "ensemble", None) or 0):
         notes.append(
-            Note(None, f"The search found only {len(ensemble.members)} networks that differ.")
+            Note(
+                None,
+                f"The search kept few distinct networks: the ensemble has {len(ensemble.members)}.",
+            )
         )
     if settings.bootstrap and len(found.resamples) < settings.bootstrap:
         notes.append(

@@ -32,7 +32,7 @@ class BayesRule(NamedTuple):
 
 
 class Ensemble(Model):
-    """Its members, best first, have equal weight: weights by score would all go to the best."""
+    """A mixture of networks, best first. All weigh the same, or the best would take all."""
 
     def __init__(
         self,

@@ -29,7 +29,7 @@ class Node(NamedTuple):
 
 
 class Network(Model):
-    """Get one from `learn`, `fit`, `load` or `from_tables`."""
+    """A fitted Bayesian network. Get one from `learn`, `fit`, `load` or `from_tables`."""
 
     def __init__(self, variables: Sequence[Variable], distribution: Distribution) -> None:
         super().__init__(variables)
