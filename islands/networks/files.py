@@ -2,6 +2,7 @@
 
 import importlib
 import os
+from collections.abc import Iterable, Sized
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -75,8 +76,9 @@ def graph_in(source: Graph) -> tuple[list[Any], list[Any]]:
         source = load(source) if is_network else read_arcs(source)
     if isinstance(source, Ensemble):
         source = source.members[0]
-    arcs = list(getattr(source, "arcs", source))  # type: ignore[arg-type]
-    if any(isinstance(arc, str) or len(arc) != 2 for arc in arcs):
+    pairs = getattr(source, "arcs", getattr(source, "edges", source))  # networkx has edges
+    arcs: list[Any] = list(pairs) if isinstance(pairs, Iterable) else [pairs]
+    if any(isinstance(arc, str) or not isinstance(arc, Sized) or len(arc) != 2 for arc in arcs):
         raise InputError("Arcs should be a list of (from, to) pairs.")
     return getattr(source, "variables", [name for arc in arcs for name in arc]), arcs
 

@@ -88,6 +88,7 @@ class Model(ABC):
         for index, state in self._encode(evidence or {}, "the evidence").items():
             codes[index] = state
         seed, posteriors = Chance.check({"seed": seed}).seed, {}
+        targets = [targets] if isinstance(targets, str) else targets
         for target in self.variables if targets is None else targets:
             index = self._names.index(target, "the query")
             variable, inferred = self._variables[index], self._infer(codes, index, seed, True)

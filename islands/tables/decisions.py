@@ -157,6 +157,8 @@ def _stray_text(column: Column) -> str:
     if len(column.labels) <= MOST_STATES or column.declared:
         return ""
     words = [x for x in column.labels if to_number(x) is None and to_number(x, ",") is None]
+    if words and all(to_number(str(word).strip("%$€£ ")) is not None for word in words):
+        return f", though only a unit, as in {words[0]!r}, keeps them from being numbers"
     if not words or len(words) > len(column.labels) / 4:
         return ""
     return f", though all are numbers but {listed(words, 3)} (--na makes a gap of a label)"

@@ -1,7 +1,6 @@
 """From a user's data to an encoded table: for a search, or for a network that has its variables."""
 
 import logging
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,6 +12,7 @@ from islands.errors import InputError, listed
 from islands.tables.columns import Column, Label, Names, Note, Sheet
 from islands.tables.decisions import Decisions
 from islands.tables.limits import MAX_ROWS, MAX_VARIABLES, check_limit
+from islands.tables.margins import doubts_about_header, drop_footer, drop_unnamed
 from islands.tables.numbers import as_numbers, decimal_mark
 from islands.tables.options import RowOptions, TableOptions
 from islands.tables.sources import Data, read_sheet
@@ -20,7 +20,6 @@ from islands.tables.table import Table
 from islands.tables.variable import GAP, GAP_STATE, Variable
 
 _MOST_LOGGED = 30
-_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 
 logger = logging.getLogger(__name__)
 
@@ -28,11 +27,11 @@ logger = logging.getLogger(__name__)
 def read_table(data: Data, options: TableOptions | None = None) -> Table:
     options = options or TableOptions()
     sheet = read_sheet(data, options, lambda names: _choose(names, options))
-    sheet, counts = _split_counts(_drop_totals(_drop_unnamed(sheet)), options)
+    sheet, counts = _split_counts(drop_footer(drop_unnamed(sheet)), options)
     decisions = Decisions(options, options.decimal or decimal_mark(sheet.columns))
     columns = [decisions.typed(column) for column in sheet.columns]
     columns = [column for column in columns if decisions.keeps(column, counts)]
-    notes = [*sheet.notes, *_doubts_about_header(sheet), *decisions.notes]
+    notes = [*sheet.notes, *doubts_about_header(sheet), *decisions.notes]
     if not columns:
         raise InputError(f"No column of {sheet.source} is left. {' '.join(map(str, notes[:3]))}")
     rows, about_gaps = _rows_to_keep(columns, options.missing, sheet.source)
@@ -108,31 +107,6 @@ def _choose(names: Sequence[Label], options: TableOptions) -> list[int]:
     return sorted(chosen)
 
 
-def _drop_unnamed(sheet: Sheet) -> Sheet:
-    """Row names come first, and a trailing separator leaves an empty column."""
-    notes = list(sheet.notes)
-    for place, column in enumerate(sheet.columns):
-        if column.name == "" and column.labels:
-            if place or 2 * len(column.labels) <= (column.codes >= 0).sum():
-                raise InputError(
-                    f"Column {place + 1} of {sheet.source} has no name. Name or delete it."
-                )
-            notes.append(Note(None, "The first column has no name: left out, as row names."))
-    return Sheet([column for column in sheet.columns if column.name != ""], sheet.source, notes)
-
-
-def _drop_totals(sheet: Sheet) -> Sheet:
-    """A spreadsheet's last row, which starts with a word that no other row has."""
-    for first in sheet.columns[:1]:
-        rows = np.flatnonzero(first.codes >= 0)
-        if len(rows) > 1 and _TOTAL.fullmatch(word := str(first.labels[first.codes[rows[-1]]])):
-            others = first.codes != first.codes[rows[-1]]
-            if others[: rows[-1]].all():
-                notes = [*sheet.notes, Note(None, f"Skipped the last row, headed {word!r}.")]
-                return Sheet([column.take(others) for column in sheet.columns], sheet.source, notes)
-    return sheet
-
-
 def _split_counts(sheet: Sheet, options: RowOptions) -> tuple[Sheet, NDArray[np.int64]]:
     if not sheet.columns or not len(sheet.columns[0].codes):
         raise InputError(f"{sheet.source} has column names but no rows.")
@@ -154,13 +128,6 @@ def _split_counts(sheet: Sheet, options: RowOptions) -> tuple[Sheet, NDArray[np.
         )
     check_limit(counts.sum(), MAX_ROWS, "rows by its counts", sheet.source, "Scale them down.")
     return sheet._replace(columns=others), counts.astype(np.int64)
-
-
-def _doubts_about_header(sheet: Sheet) -> list[Note]:
-    echoed = sum(isinstance(c.name, str) and c.name in c.labels for c in sheet.columns)
-    if 2 * echoed <= len(sheet.columns):
-        return []
-    return [Note(None, "Most column names recur as values. Is the header missing, or repeated?")]
 
 
 def _rows_to_keep(

@@ -41,6 +41,8 @@ def read_text(path: Path, options: FileOptions, choose: Choose) -> Sheet:
     notes = list(header.notes)
     if not encoding.startswith(("utf", "ascii")) and not options.encoding:
         notes.append(Note(None, f"Read as {encoding}. If accents look wrong, give --encoding."))
+    if separator == " " and not options.separator:
+        notes.append(Note(None, "Cells are split at spaces. --separator changes that."))
     if from_r and any(column.null_count for column in cells):
         notes.append(Note(None, "NA without quotes is a gap, as R writes it."))
     columns = [_column(header.names[i], column) for i, column in zip(chosen, cells, strict=True)]

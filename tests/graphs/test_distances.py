@@ -15,3 +15,7 @@ def test_each_kind_of_difference_is_counted():
     assert (found.added, found.missing, found.reversed, found.distance) == (2, 1, 1, 4)
     assert (found.precision, found.recall) == (1 / 4, 1 / 3)
     assert (found.skeleton_precision, found.skeleton_recall) == (2 / 4, 2 / 3)
+
+
+def test_a_networkx_graph_is_taken_as_its_edges():
+    assert islands.compare(islands.load("asia").to_networkx(), "asia").distance == 0

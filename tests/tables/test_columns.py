@@ -143,3 +143,14 @@ def test_an_empty_graph_comes_with_its_reason():
         (pd.DataFrame({"a": [0, 1], "b": [0, 0]}), "Fewer than two columns vary"),
     ]:
         assert reason in told(islands.learn(frame, generations=5))
+
+
+def test_cuts_are_short_and_part_the_rows_as_the_quantiles_do():
+    values = np.random.default_rng(0).random(90)
+    cuts = islands.fit(pd.DataFrame({"x": values}), []).cuts["x"]
+    assert [(values <= cut).sum() for cut in cuts] == [30, 60]
+    assert cuts == [round(cut, 3) for cut in cuts]
+
+
+def test_numbers_with_a_unit_are_pointed_out():
+    assert "only a unit, as in '0%'" in told(inspect({"share": [f"{n % 30}%" for n in range(90)]}))

@@ -55,6 +55,7 @@ VARIANTS = {
     "a title": "Survey of 2024\n\n" + CLEAN,
     "a title with a comma": "Survey, 2024\n" + CLEAN,
     "a row of totals": CLEAN + "Total,,5.5\n",
+    "a footnote": CLEAN + ",,\nSource: our own survey,,\n",
     "a spreadsheet error": CLEAN.replace("007,\n", "007,#DIV/0!\n"),
     "a padded title": "Survey of 2024,,\n,,\n" + CLEAN,
     "Excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),

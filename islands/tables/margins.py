@@ -1,0 +1,51 @@
+"""What surrounds a table and is no part of it: row names, totals and footnotes."""
+
+import re
+
+import numpy as np
+
+from islands.errors import InputError
+from islands.tables.columns import Note, Sheet
+from islands.tables.numbers import to_number
+
+_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+_MOST_FOOTER_ROWS = 10
+
+
+def drop_unnamed(sheet: Sheet) -> Sheet:
+    """Row names come first, and a trailing separator leaves an empty column."""
+    notes = list(sheet.notes)
+    for place, column in enumerate(sheet.columns):
+        if column.name == "" and column.labels:
+            if place or 2 * len(column.labels) <= (column.codes >= 0).sum():
+                raise InputError(
+                    f"Column {place + 1} of {sheet.source} has no name. Name or delete it."
+                )
+            notes.append(Note(None, "The first column has no name: left out, as row names."))
+    return Sheet([column for column in sheet.columns if column.name != ""], sheet.source, notes)
+
+
+def drop_footer(sheet: Sheet) -> Sheet:
+    """Last rows that start with a text that no other row has: totals, or a text alone."""
+    if not sheet.columns:
+        return sheet
+    (first, *others), notes = sheet.columns, list(sheet.notes)
+    kept = np.ones(len(first.codes), bool)
+    for row in np.flatnonzero(first.codes >= 0)[:0:-1][:_MOST_FOOTER_ROWS]:
+        text = str(first.labels[first.codes[row]])
+        alone = len(others) > 1 and all(column.codes[row] < 0 for column in others)
+        is_note = alone and " " in text and to_number(text) is None
+        if not (is_note or _TOTAL.fullmatch(text)) or (first.codes == first.codes[row]).sum() > 1:
+            break
+        kept[row] = False
+        notes.append(Note(None, f"Skipped a row below the table: {text[:80]!r}."))
+    if kept.all():
+        return sheet
+    return Sheet([column.take(kept) for column in sheet.columns], sheet.source, notes)
+
+
+def doubts_about_header(sheet: Sheet) -> list[Note]:
+    echoed = sum(isinstance(c.name, str) and c.name in c.labels for c in sheet.columns)
+    if 2 * echoed <= len(sheet.columns):
+        return []
+    return [Note(None, "Most column names recur as values. Is the header missing, or repeated?")]
