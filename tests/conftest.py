@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -14,6 +15,8 @@ SCRATCH = Path(tempfile.mkdtemp(prefix="isl", dir="/tmp"))
 os.environ.pop("RAY_ADDRESS", None)
 os.environ.update(quiet_environment(SCRATCH))
 os.environ.update(ISLANDS_STORE=str(SCRATCH / "jobs"), RAY_AUTH_TOKEN=secrets.token_hex(32))
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_unconfigure():
