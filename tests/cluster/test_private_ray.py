@@ -1,6 +1,7 @@
 import ipaddress
 import os
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,6 +21,7 @@ def test_a_private_ray_keeps_to_loopback_and_is_gone_afterwards(alarm):
     process = psutil.Popen([COMMAND, "learn", ALARM, *flags], stderr=subprocess.DEVNULL)
     family, addresses, homes = set(), set(), set()
     while process.poll() is None:
+        time.sleep(0.2)
         with suppress(psutil.Error, KeyError):
             for member in process.children(recursive=True):
                 family.add(member)
