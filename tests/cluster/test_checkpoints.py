@@ -46,11 +46,12 @@ def test_a_killed_run_resumes_exactly(method, stop):
 
 @pytest.mark.parametrize("method", EVOLUTIONARY)
 def test_a_finished_run_extends_as_if_it_had_never_stopped(method):
-    small_run(method=method, islands=2, generations=27)
+    small_run(method=method, islands=2, generations=27, ensemble=6)
     resumed = islands_command("resume", "out", "--generations=70", "--json")
     assert json.loads(resumed.stdout)["generations"] == 70
-    straight = islands.learn(ALARM, method=method, islands=2, generations=70)
+    straight = islands.learn(ALARM, method=method, islands=2, generations=70, ensemble=6)
     assert outcome(islands.Result.load("out")) == outcome(straight)
+    assert islands.load("out") == straight.ensemble
     assert outcome(islands.resume("out")) == outcome(straight)  # nothing is left to do
 
 

@@ -18,7 +18,8 @@ HOSTILE = {"smoke": "</script><b>", "lung": '"a" -> b', "xray": "<img src=x oner
 def result():
     frame = islands.load("asia").sample(3000).rename(columns=HOSTILE)
     frame["dysp"] = frame.dysp.cat.rename_categories(["<b>", "<B>"])
-    return islands.learn(frame, generations=60, ensemble=2, bootstrap=5, address="none")
+    search = {"method": "ga-hn", "islands": 4, "generations": 200}
+    return islands.learn(frame, **search, ensemble=2, bootstrap=5, address="none")
 
 
 @pytest.fixture

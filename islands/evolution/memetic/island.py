@@ -9,9 +9,10 @@ from islands.config import MemeticSettings
 from islands.evolution.island import Island
 from islands.evolution.memetic.breeder import Breeder
 from islands.evolution.memetic.schedules import FRESH, POLISH, SKETCH, Schedule, new_tuner
-from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Outbox
+from islands.evolution.messages import NO_SCORE, Bulletin, Find, Individual, Outbox
 from islands.evolution.optima import is_listed
 from islands.evolution.problem import Workspace
+from islands.graphs.dag import arcs_of
 from scoring.jit import Array, new_record
 from scoring.onehot import OneHot
 
@@ -37,6 +38,7 @@ class MemeticIsland(Island):
         self.required = self.scored(self.constraints.required)
         self.breeder = Breeder(problem, self.scorer, self.required, self.settings.pool_size, index)
         self.members: list[Individual] = []  # best first
+        self._founders: list[Find] = []  # the first individuals that were not bred
         self._tuner = new_tuner()
         self._generation_work = generation_work(problem.onehot)
         self._origin = self.required.copy()  # of the individual being refined
@@ -55,13 +57,19 @@ class MemeticIsland(Island):
     def population(self) -> tuple[Array, Array]:
         return np.array([m.dag for m in self.members]), np.array([m.scores for m in self.members])
 
+    def finds(self) -> list[Find]:
+        """Breeding makes the members alike, and an ensemble gains from networks that differ."""
+        return super().finds() + self._founders
+
     def state(self) -> dict[str, Any]:
-        return super().state() | self.breeder.state() | {"members": list(self.members)}
+        own = {"members": list(self.members), "founders": list(self._founders)}
+        return super().state() | self.breeder.state() | own
 
     def restore(self, state: dict[str, Any]) -> None:
         super().restore(state)
         self.breeder.restore(state)
         self.members = [Individual(*member).copy() for member in state["members"]]
+        self._founders = [Find(*founder) for founder in state["founders"]]
 
     def rehearse(self) -> None:
         self._generation_work = 1
@@ -134,6 +142,8 @@ class MemeticIsland(Island):
     def _finish(self, child: Individual) -> None:
         life, leader = self._life, self._leader
         life["last_work"] = self.breeder.work - self.breeder.course["probe_until"]
+        if not life["bred"] and life["made"] > 1:  # the first is only a sketch
+            self._keep_founder(child)
         if self.settings.crossover_rate:
             if life["bred"]:  # annealing gains in some places and loses in others
                 child = self._cross(child, self._origin)
@@ -170,6 +180,12 @@ class MemeticIsland(Island):
 
     def _is_new(self, individual: Individual) -> bool:
         return all(member.score != individual.score for member in self.members)
+
+    def _keep_founder(self, individual: Individual) -> None:
+        known = [founder.score for founder in self._founders]
+        if len(known) < self.settings.population and individual.score not in known:
+            arcs = arcs_of(individual.dag)
+            self._founders.append(Find(arcs, individual.score, self._clock, self.index))
 
     def _admit(self, individual: Individual) -> None:
         if self._is_new(individual) and not is_listed(individual, self.listed):
