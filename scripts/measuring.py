@@ -17,6 +17,12 @@ from islands.result import Result
 
 ALARM = Path(__file__).parents[1] / "examples/alarm.csv"
 COMMAND = str(Path(sys.executable).with_name("islands"))
+# A child's peak memory starts at its parent's, so a small process stands between.
+_PRINT_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 Rows = Iterator[tuple[str, str]]  # what was measured, and the result
 
@@ -44,19 +50,16 @@ def learn_command(data: Path, *flags: str, **environment: str) -> Measured:
     with tempfile.TemporaryDirectory() as out:
         command = [COMMAND, "learn", str(data), "--address=none", *flags, "--out", out]
         began = time.perf_counter()
-        process = subprocess.Popen(
-            command,
+        ended = subprocess.run(
+            [sys.executable, "-S", "-c", _PRINT_PEAK, *command],
             env=os.environ | environment,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
+            capture_output=True,
             text=True,
         )
-        notices = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began
-        if status:
-            sys.exit(notices)
-        return Measured(Result.load(out), seconds, usage.ru_maxrss / 1024, notices)
+        if ended.returncode:
+            sys.exit(ended.stderr)
+        return Measured(Result.load(out), seconds, int(ended.stdout) / 1024, ended.stderr)
 
 
 def seconds_to_reach(result: Result, score: float) -> float:
