@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 import ray
-from ray.exceptions import RayActorError
+from ray.exceptions import ActorUnavailableError, RayActorError
 
 from islands.cluster import placement, store
 from islands.cluster.connection import NAMESPACE, connected
@@ -20,6 +20,7 @@ from islands.result import Result
 from islands.tables.sources import Data
 
 MAX_RESTARTS = 5  # of a job's coordinator
+_RESTART_SECONDS = 60  # how long a call waits for one to come back
 _GONE = object()
 
 
@@ -149,19 +150,24 @@ class Job:
             namespace=NAMESPACE,
             lifetime="detached" if detached else None,
             max_restarts=MAX_RESTARTS,
-            max_task_retries=MAX_RESTARTS,
             max_concurrency=4,
             **ON_HEAD,
         ).remote(self.id)
 
     def _ask(self, method: str, *arguments: object) -> Any:
         """The coordinator's answer, or _GONE: it exits once the job's end is in the store."""
-        try:
-            self._coordinator = self._coordinator or ray.get_actor(self.id, NAMESPACE)
-            return ray.get(getattr(self._coordinator, method).remote(*arguments))
-        except (ValueError, RayActorError):
-            self._coordinator = None
-            return _GONE
+        # Ray's own retries print a warning whenever a poll meets that exit.
+        deadline = time.monotonic() + _RESTART_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                self._coordinator = self._coordinator or ray.get_actor(self.id, NAMESPACE)
+                return ray.get(getattr(self._coordinator, method).remote(*arguments))
+            except ActorUnavailableError:
+                time.sleep(0.1)
+            except (ValueError, RayActorError):
+                break
+        self._coordinator = None
+        return _GONE
 
     def _wait_until_gone(self, action: str) -> None:
         if not self.progress().done:

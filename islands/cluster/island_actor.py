@@ -5,6 +5,7 @@ from typing import Any
 import ray
 
 import islands
+from islands.cluster.packing import Part, unpack
 from islands.evolution.messages import Bulletin, Find, Individual, Outbox
 from islands.evolution.methods import compile_kernels, new_island
 from islands.evolution.problem import Problem, Workspace, new_stop_flag
@@ -27,18 +28,20 @@ class IslandActor:
         self,
         problem: Problem,
         index: int,
-        state: dict[str, Any] | None,
+        state: Part | dict[str, Any] | None,
         replay: list[tuple["ray.ObjectRef[Bulletin]", list[Individual]]],
     ) -> None:
-        self._island = new_island(Workspace(problem, 1, self._stop), index, state)
+        saved = unpack(state.packed, "A snapshot") if isinstance(state, Part) else state
+        self._island = new_island(Workspace(problem, 1, self._stop), index, saved)
         for bulletin, migrants in replay:
             self._island.step(ray.get(bulletin), migrants)
 
     def step(self, bulletin: Bulletin, migrants: list[Individual]) -> Outbox:
         return self._island.step(bulletin, migrants)
 
-    def state(self) -> dict[str, Any]:
-        return self._island.state()
+    def state(self) -> Part:
+        """Compressed here, or the coordinator would stall its polls doing it for every island."""
+        return Part(self._island.state())
 
     def finds(self) -> list[Find]:
         return self._island.finds()

@@ -38,7 +38,7 @@ class RayHost:
         self._actors: list[Any] = []
         self._deaths: Counter[int] = Counter()
         self._problem: Any = None
-        self._snapshots: list[State] | None = None
+        self._snapshots: list[Any] | None = None
         self._snapshot_time = time.monotonic()
         self._log: list[tuple[Any, list[list[Individual]]]] = []  # the steps since the snapshots
 
@@ -80,7 +80,7 @@ class RayHost:
         self._log.append((shared, migrants))
         return outboxes
 
-    def states(self) -> list[State]:
+    def states(self) -> list[Any]:
         self._snapshots = self._ask(lambda actor, _: actor.state.remote())
         self._snapshot_time, self._log = time.monotonic(), []
         self._deaths.clear()

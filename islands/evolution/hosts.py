@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Protocol
+from typing import Any, Protocol
 
 from islands.config import IslandSettings, usable_cpus
 from islands.evolution.checkpoints import State
@@ -24,7 +24,8 @@ class Host(Protocol):
     def step(self, bulletin: Bulletin, migrants: list[list[Individual]]) -> list[Outbox]:
         """Step every island, and return the outboxes in island order."""
 
-    def states(self) -> list[State]: ...
+    def states(self) -> list[Any]:
+        """For a checkpoint, from which they come back as `settle` takes them."""
 
     def populations(self) -> list[Find]: ...
 
