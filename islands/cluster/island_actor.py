@@ -5,10 +5,10 @@ from typing import Any
 import ray
 
 import islands
-from islands.cluster.packing import Part, unpack
 from islands.evolution.messages import Bulletin, Find, Individual, Outbox
 from islands.evolution.methods import compile_kernels, new_island
 from islands.evolution.problem import Problem, Workspace, new_stop_flag
+from islands.packing import Part, unpack
 
 
 class IslandActor:

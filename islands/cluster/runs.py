@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import filelock
 
-from islands.cluster.packing import DamagedError, pack, unpack
 from islands.config import STOP_RULES, Config, Settings, make_settings, read_config
 from islands.errors import InputError
 from islands.evolution.checkpoints import Checkpoints
 from islands.networks.files import graph_in
+from islands.packing import DamagedError, pack, unpack
 from islands.result import REPORT, RESULT_FILES, Result
 from islands.storage import Folder, parse_versioned
 from islands.tables.columns import Names

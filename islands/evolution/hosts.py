@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Protocol
+from typing import Protocol
 
 from islands.config import IslandSettings, usable_cpus
 from islands.evolution.checkpoints import State
@@ -10,6 +10,7 @@ from islands.evolution.island import Island
 from islands.evolution.messages import Bulletin, Find, Individual, Outbox
 from islands.evolution.methods import new_island
 from islands.evolution.problem import Problem, Workspace, new_stop_flag
+from islands.packing import Part
 
 
 class Host(Protocol):
@@ -24,7 +25,7 @@ class Host(Protocol):
     def step(self, bulletin: Bulletin, migrants: list[list[Individual]]) -> list[Outbox]:
         """Step every island, and return the outboxes in island order."""
 
-    def states(self) -> list[Any]:
+    def states(self) -> list[Part]:
         """For a checkpoint, from which they come back as `settle` takes them."""
 
     def populations(self) -> list[Find]: ...
@@ -62,8 +63,9 @@ class ThreadHost:
         ]
         return [step.result() for step in steps]
 
-    def states(self) -> list[State]:
-        return [island.state() for island in self.islands]
+    def states(self) -> list[Part]:
+        """Compressed one by one, so that there is never a second copy of all the pools."""
+        return [Part(island.state()) for island in self.islands]
 
     def populations(self) -> list[Find]:
         return [find for island in self.islands for find in island.finds()]

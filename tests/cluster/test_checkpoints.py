@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import islands
-from islands.cluster import packing
+from islands import packing
 from tests.cluster.support import assert_as_if_undisturbed
 from tests.support import (
     ALARM,
