@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from islands.progress import Progress
+from islands.search.progress import Progress
 
 if TYPE_CHECKING:
     from islands.result import Result

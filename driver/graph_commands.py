@@ -5,15 +5,15 @@ from typing import Any
 import click
 
 import islands
-from driver import options
+from driver import flags
 from driver.display import print_figures, print_json, printable
 from islands.errors import listed
 
 
-@click.command(cls=options.WithSettings, model="islands.tables.options:TableOptions")
-@options.path("data")
-@options.config
-@options.as_json
+@click.command(cls=flags.WithSettings, call="inspect")
+@flags.path("data")
+@flags.config
+@flags.as_json
 def inspect(data: str, as_json: bool, **given: Any) -> None:
     """Show what a search would make of a table's columns."""
     seen = islands.inspect(data, **given)
@@ -34,11 +34,11 @@ def inspect(data: str, as_json: bool, **given: Any) -> None:
         click.echo(note)
 
 
-@click.command(cls=options.WithSettings, model="islands.config:Scoring")
-@options.path("data")
-@options.path("arcs")
-@options.config
-@options.as_json
+@click.command(cls=flags.WithSettings, call="score")
+@flags.path("data")
+@flags.path("arcs")
+@flags.config
+@flags.as_json
 def score(data: str, arcs: str, as_json: bool, **given: Any) -> None:
     """Score a graph on a table. ARCS is a from,to file, a network or a result folder."""
     value = islands.score(data, arcs, **given)
@@ -48,34 +48,34 @@ def score(data: str, arcs: str, as_json: bool, **given: Any) -> None:
         click.echo(f"{value:.4f}")
 
 
-@click.command(cls=options.WithSettings, model="islands.config:Fitting")
-@options.path("data")
-@options.path("arcs")
+@click.command(cls=flags.WithSettings, call="fit")
+@flags.path("data")
+@flags.path("arcs")
 @click.option("--out", metavar="FILE", required=True, help="Its extension picks the format.")
-@options.config
+@flags.config
 def fit(data: str, arcs: str, out: str, **given: Any) -> None:
     """Fit a graph's probabilities to a table."""
     islands.fit(data, arcs, **given).save(out)
 
 
 @click.command()
-@options.path("learned")
-@options.path("reference")
-@options.as_json
+@flags.path("learned")
+@flags.path("reference")
+@flags.as_json
 def compare(learned: str, reference: str, as_json: bool) -> None:
     """Count how one graph differs from another. Each is an arcs file or a network."""
     print_figures(islands.compare(learned, reference)._asdict(), as_json)
 
 
 @click.command()
-@options.path("graph", "ARCS_OR_NETWORK")
+@flags.path("graph", "ARCS_OR_NETWORK")
 @click.option(
     "--reference", metavar="ARCS_OR_NETWORK", help="Show the differences from this graph."
 )
 @click.option("--out", metavar="FILE.svg", help="[standard output]")
 def plot(graph: str, reference: str | None, out: str | None) -> None:
     """Draw a graph as SVG."""
-    from islands.storage import write_file
+    from islands.storage.folder import write_file
 
     if out and not out.lower().endswith(".svg"):
         raise click.BadParameter(f"the picture is SVG, so its name ends in .svg; got {out}.")

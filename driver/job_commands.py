@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import islands
-from driver import options
+from driver import flags
 from driver.display import describe, live_progress, print_result
 from islands.errors import InputError
 
@@ -25,12 +25,12 @@ def detached_client(address: str | None, store: str | None = None) -> "islands.C
     return islands.Client(address, store)
 
 
-@click.command(cls=options.WithSettings)
-@options.path("data")
-@options.config
+@click.command(cls=flags.WithSettings)
+@flags.path("data")
+@flags.config
 @address
 @click.option("--store", metavar="DIR|URI", help="Keep the job here. [a folder on the head node]")
-@options.as_json
+@flags.as_json
 def submit(data: str, address: str | None, store: str | None, as_json: bool, **given: Any) -> None:
     """Start a job on Ray that outlives this command, and print its id."""
     with detached_client(address, store) as client:
@@ -41,7 +41,7 @@ def submit(data: str, address: str | None, store: str | None, as_json: bool, **g
 
 @click.command()
 @address
-@options.as_json
+@flags.as_json
 def jobs(address: str | None, as_json: bool) -> None:
     """List the jobs in the store."""
     with islands.Client(address) as client:
@@ -60,7 +60,7 @@ def jobs(address: str | None, as_json: bool) -> None:
 @job_id
 @click.option("--watch", is_flag=True, help="Follow the job until it ends.")
 @address
-@options.as_json
+@flags.as_json
 def status(job_id: str, watch: bool, address: str | None, as_json: bool) -> None:
     """Show how far a job has got."""
     with islands.Client(address) as client:
@@ -93,9 +93,9 @@ def cancel(job_id: str, address: str | None) -> None:
 @job_id
 @click.option("--out", metavar="DIR", help="Copy the job's files here. [print the arcs]")
 @click.option("--now", is_flag=True, help="Take the best so far, and do not wait for the end.")
-@options.overwrite
+@flags.overwrite
 @address
-@options.as_json
+@flags.as_json
 def result(
     job_id: str, out: str | None, now: bool, overwrite: bool, address: str | None, as_json: bool
 ) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 import islands
-from driver import options
+from driver import flags
 from driver.display import print_figures, print_json, printable
 from islands.errors import InputError
 
-network = options.path("network")
+network = flags.path("network")
 out = click.option(
     "--out", metavar="FILE", required=True, help="A .csv, .tsv, .csv.gz or .parquet."
 )
@@ -18,7 +18,6 @@ seed = click.option("--seed", metavar="N", default="0", help="For random draws. 
 do = click.option(
     "--do", multiple=True, metavar="A=a", help="Set a variable from outside. Repeatable."
 )
-_ABOUT_ROWS = "islands.networks.model:Predicting"
 
 
 @click.command()
@@ -43,7 +42,7 @@ def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) ->
 @click.option("--evidence", multiple=True, metavar="A=a", help="An observed state. Repeatable.")
 @do
 @seed
-@options.as_json
+@flags.as_json
 def query(
     network: str,
     targets: tuple[str, ...],
@@ -70,9 +69,9 @@ def query(
             click.echo(f"  {chance:.4f}  {printable(state)}")
 
 
-@click.command(cls=options.WithSettings, model=_ABOUT_ROWS)
+@click.command(cls=flags.WithSettings, call="predict")
 @network
-@options.path("data")
+@flags.path("data")
 @click.option("--target", metavar="X", required=True, help="The variable to predict.")
 @out
 def predict(network: str, data: str, target: str, out: str, **given: Any) -> None:
@@ -87,11 +86,11 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
     write_frame(table, out)
 
 
-@click.command(cls=options.WithSettings, model=_ABOUT_ROWS)
+@click.command(cls=flags.WithSettings, call="predict")
 @network
-@options.path("data")
+@flags.path("data")
 @click.option("--target", metavar="X", help="Also judge predictions of this variable.")
-@options.as_json
+@flags.as_json
 def evaluate(network: str, data: str, target: str | None, as_json: bool, **given: Any) -> None:
     """Print the log-likelihood of a table, in natural logs."""
     print_figures(islands.load(network).evaluate(data, target, **given), as_json)
@@ -99,7 +98,7 @@ def evaluate(network: str, data: str, target: str | None, as_json: bool, **given
 
 @click.command()
 @network
-@options.path("file")
+@flags.path("file")
 def convert(network: str, file: str) -> None:
     """Write a network as .json, .bif, .xmlbif, .net, .dot or .graphml."""
     islands.load(network).save(file)

@@ -2,7 +2,7 @@
 
 import click
 
-from driver import options
+from driver import flags
 
 
 @click.command()
@@ -14,7 +14,7 @@ from driver import options
 @click.option(
     "--out", metavar="DIR", required=True, help="Run again with the same one to continue."
 )
-@options.address
+@flags.address
 def reproduce(network: str, samples: int | None, seed: int, out: str, address: str | None) -> None:
     """Run a paper's experiment, and write our figures beside its own."""
     from driver.experiments.asia import AsiaExperiment

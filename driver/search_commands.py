@@ -10,21 +10,22 @@ from typing import Any
 import click
 
 import islands
-from driver import options
+from driver import flags
 from driver.display import live_progress, print_json, print_result
 from driver.job_commands import detached_client
+from islands.cluster.addresses import names_a_job
 from islands.errors import SaveError
 
 
-@click.command(cls=options.WithSettings)
-@options.path("data")
-@options.config
-@options.address
+@click.command(cls=flags.WithSettings)
+@flags.path("data")
+@flags.config
+@flags.address
 @click.option(
     "--out", metavar="DIR", help="For the result and checkpoints. [a new folder in runs/]"
 )
-@options.overwrite
-@options.as_json
+@flags.overwrite
+@flags.as_json
 def learn(data: str, out: str | None, as_json: bool, **arguments: Any) -> int:
     """Learn a network from a CSV, Excel, Parquet or Arrow file."""
     folder = out or _new_run_folder(data)
@@ -33,19 +34,17 @@ def learn(data: str, out: str | None, as_json: bool, **arguments: Any) -> int:
     )
 
 
-@click.command(cls=options.WithSettings, only=("generations", "time_limit", "patience"))
-@options.path("run", "DIR|JOB")
-@options.address
-@options.as_json
+@click.command(cls=flags.WithSettings, only=("generations", "time_limit", "patience"))
+@flags.path("run", "DIR|JOB")
+@flags.address
+@flags.as_json
 def resume(run: str, address: str | None, as_json: bool, **budget: Any) -> int:
     """Continue a run from its last checkpoint.
 
     A budget replaces the run's own, and counts from its first start. Given a job's id instead of
     a folder, the job runs on detached.
     """
-    from islands.cluster.store import STATUS, is_job_id
-
-    if is_job_id(run) and (not Path(run).exists() or Path(run, STATUS).exists()):
+    if names_a_job(run):
         with detached_client(address) as client:
             client.job(run).resume(**budget)
         click.echo(json.dumps({"job": run}) if as_json else run)
@@ -55,14 +54,14 @@ def resume(run: str, address: str | None, as_json: bool, **budget: Any) -> int:
     )
 
 
-@click.command(cls=options.WithSettings)
-@options.path("data")
+@click.command(cls=flags.WithSettings)
+@flags.path("data")
 @click.option("--methods", metavar="M,M", help="The methods to compare. [that of --method]")
 @click.option("--scores", metavar="S,S", help="The scores to compare. [that of --score]")
 @click.option("--folds", metavar="K", default="5", help="The number of folds. [5]")
-@options.config
-@options.address
-@options.as_json
+@flags.config
+@flags.address
+@flags.as_json
 def validate(
     data: str, methods: str | None, scores: str | None, as_json: bool, **given: Any
 ) -> None:

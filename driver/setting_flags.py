@@ -1,15 +1,15 @@
 """One flag per setting, made from its model. Unset flags are None; the library checks the rest."""
 
 import csv
-import pkgutil
 from collections.abc import Callable
 from typing import Any, Literal, get_args, get_origin
 
 import click
 from pydantic.fields import FieldInfo
 
-from islands.config import METHODS
-from islands.options import Names, Options
+from islands.settings.base import NameList
+from islands.settings.catalogue import catalogue
+from islands.settings.methods import METHODS
 
 _METAVARS = {
     "start": "ARCS",
@@ -21,21 +21,12 @@ _METAVARS = {
 }
 
 
-def flags_by_section(model: str | None, only: tuple[str, ...]) -> dict[str, list[click.Option]]:
-    """For the model at a dotted path, or else for all the methods' settings."""
-    models = [pkgutil.resolve_name(model)] if model else [each for each, _ in METHODS.values()]
-    bases: list[Any] = [
-        base for each in models for base in each.mro()[::-1] if issubclass(base, Options)
-    ]
+def flags_by_section(call: str, only: tuple[str, ...] = ()) -> dict[str, list[click.Option]]:
+    """The flags of a call in the catalogue of settings, or `only` some of them."""
     sections: dict[str, list[click.Option]] = {}
-    done = set()
-    for base in bases:
-        for name, field in base.model_fields.items():
-            if name not in done and (not only or name in only):
-                done.add(name)
-                default = _shown(field.default) if model else _method_defaults(name)
-                text = f"{field.description} [{default}]" if default else f"{field.description}"
-                sections.setdefault(base.section, []).append(_flag(name, field, text))
+    for name, field, section, text in catalogue(call):
+        if not only or name in only:
+            sections.setdefault(section, []).append(_flag(name, field, text))
     return sections
 
 
@@ -62,7 +53,7 @@ def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
         return repeatable(
             "COLUMN X,Y", lambda pairs: {column: _split(items) for column, items in pairs}
         )
-    if kind == get_args(Names)[0]:
+    if kind == get_args(NameList)[0]:
         return repeatable("A,B", lambda lists: [item for items in lists for item in _split(items)])
     choices = [
         c for each in (kind, *get_args(kind)) if get_origin(each) is Literal for c in get_args(each)
@@ -75,22 +66,6 @@ def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
 def _completion(metavar: str) -> Callable[[Any, Any, str], list[str]]:
     words = metavar.split("|") if "|" in metavar and "N" not in metavar else []
     return lambda _context, _flag, typed: [word for word in words if word.startswith(typed)]
-
-
-def _method_defaults(name: str) -> str:
-    """The usual default, and the methods that have another."""
-    methods: dict[str, list[str]] = {}
-    for method, (model, preset) in METHODS.items():
-        if name in model.model_fields:
-            methods.setdefault(
-                _shown(preset.get(name, model.model_fields[name].default)), []
-            ).append(method)
-    usual, *others = sorted(methods, key=lambda value: -len(methods[value]))
-    return "; ".join([usual, *(f"{value} for {', '.join(methods[value])}" for value in others)])
-
-
-def _shown(default: Any) -> str:
-    return str(default).lower() if isinstance(default, str | int | float) else ""
 
 
 def _split(items: str) -> list[str]:

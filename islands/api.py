@@ -2,35 +2,36 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Unpack
 
 from islands.cluster.addresses import choose_ray
-from islands.cluster.runs import Run, RunFolder, check_source, plan_run
-from islands.config import Config
 from islands.errors import SaveError
-from islands.learning.bootstrap import new_run
-from islands.learning.places import Place, ThisProcess
-from islands.progress import Progress, follow
 from islands.result import Result
+from islands.runs.folder import RunFolder
+from islands.runs.host import Host
+from islands.runs.in_process import ProcessHost, run_in_process
+from islands.runs.plan import Run, check_source, plan_run
+from islands.search.progress import OnProgress
+from islands.settings.catalogue import takes_settings
+from islands.settings.config_file import ConfigFile
+from islands.settings.keywords import LearnKeywords
 from islands.tables.sources import Data
-
-OnProgress = Callable[[Progress], object] | None
 
 logger = logging.getLogger(__name__)
 
 
+@takes_settings("learn")
 def learn(
     data: Data,
     *,
     address: str | None = None,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
-    config: Config = None,
+    config: ConfigFile = None,
     on_progress: OnProgress = None,
-    **settings: Any,
+    **settings: Unpack[LearnKeywords],
 ) -> Result:
     """Learn a Bayesian network from a DataFrame, an array, or a CSV, Excel, Parquet or Arrow file.
 
@@ -71,60 +72,36 @@ def resume(
 
 
 @contextmanager
-def place_at(address: str | None) -> Iterator[Place]:
+def host_at(address: str | None) -> Iterator[Host]:
     """Where to run many searches that this process waits for."""
     if (address := choose_ray(address)) is None:
         logger.info("Running in this process.")
-        yield ThisProcess()
+        yield ProcessHost()
         return
     from islands.cluster.client import Client  # Ray is slow to import
-    from islands.cluster.ray_place import RayPlace
+    from islands.cluster.host import RayHost
 
     with Client(address):
         logger.info("Running on Ray.")
-        yield RayPlace("")
+        yield RayHost("")
 
 
 def _run(
     run: Run, folder: RunFolder | None, address: str | None, on_progress: OnProgress
 ) -> Result:
+    files = None
     if address:
         from islands.cluster.attached import run_on_ray  # Ray is slow to import
 
-        result = run_on_ray(run, folder, address, on_progress)
+        result = Result.from_files(files := run_on_ray(run, folder, address, on_progress))
     else:
-        result = _run_in_process(run, folder, on_progress)
+        result = run_in_process(run, folder, on_progress)
     for note in result.notes[len(run.table.notes) :]:
         logger.warning("%s", note)
     if folder:
         try:
-            result.save(folder.top.location)
+            result._write(folder.top, files or result.to_files())
         except SaveError as error:
             error.result = result
             raise
-    return result
-
-
-def _run_in_process(run: Run, folder: RunFolder | None, on_progress: OnProgress) -> Result:
-    checkpoints = folder.checkpoints(run) if folder else None
-    search = new_run(run.table, run.settings, ThisProcess(), checkpoints)
-    if folder:
-        folder.write_run(run)
-    logger.info("Running in this process.")
-    search.warm_up(logger.info)  # here, where Ctrl-C can stop it
-    with ThreadPoolExecutor(1, "search") as thread:
-        running = thread.submit(search.run)
-
-        def poll() -> Progress:
-            if not wait([running], 0.1).done:
-                return search.progress()
-            running.result()
-            return search.progress().ended(search.stop_reason)
-
-        try:
-            follow(poll, lambda: search.stop("interrupted"), on_progress)
-        finally:
-            search.stop("interrupted")  # whatever went wrong, the threads must end
-    result = run.result(search.findings(), "process")
-    assert result is not None  # islands on threads always report their starting network
     return result

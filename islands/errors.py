@@ -3,10 +3,7 @@
 import difflib
 import itertools
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from islands.result import Result
+from typing import Any
 
 
 class IslandsError(Exception):
@@ -28,7 +25,7 @@ class JobFailedError(ClusterError):
 class SaveError(IslandsError, OSError):
     """A file could not be written. If a search had ended by then, `result` is its result."""
 
-    result: "Result | None" = None
+    result: Any = None
 
 
 def suggestion(wrong: str, choices: Iterable[str]) -> str:

@@ -2,22 +2,22 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from islands.api import place_at
-from islands.cluster.runs import gather_options, plan_run
-from islands.config import DEFAULT_METHOD, METHODS, Config, make_settings
+from islands.api import host_at
 from islands.errors import InputError
-from islands.learning.places import Task
-from islands.learning.results import make_result
-from islands.options import Options, setting
+from islands.runs.building import make_result
+from islands.runs.host import Task
+from islands.runs.plan import Run, gather_settings, plan_run
+from islands.settings.catalogue import takes_settings
+from islands.settings.config_file import ConfigFile
+from islands.settings.keywords import LearnKeywords
+from islands.settings.methods import METHODS, make_settings
+from islands.settings.questions import FoldSettings
+from islands.settings.search import DEFAULT_METHOD
 from islands.tables.sources import Data
-
-
-class Folding(Options):
-    folds: int = setting(5, "The number of folds.", ge=2, le=100)
 
 
 class Validation(NamedTuple):
@@ -29,6 +29,7 @@ class Validation(NamedTuple):
     by_fold: list[float]
 
 
+@takes_settings("learn")
 def cross_validate(
     data: Data,
     methods: Iterable[str] = (),
@@ -36,15 +37,15 @@ def cross_validate(
     folds: int = 5,
     *,
     address: str | None = None,
-    config: Config = None,
-    **settings: Any,
+    config: ConfigFile = None,
+    **settings: Unpack[LearnKeywords],
 ) -> list[Validation]:
     """Try every method with every score, on the same folds. Best first.
 
     It takes the settings of `learn`; each goes to the methods that have it. With `ensemble`, the
     mixture is judged. States and bins come from the whole table.
     """
-    given, folds = gather_options(config, settings), Folding.check({"folds": folds}).folds
+    given, folds = gather_settings(config, settings), FoldSettings.check({"folds": folds}).folds
     methods = _listed(methods) or [given.get("method", DEFAULT_METHOD)]
     if given.get("bootstrap"):
         raise InputError("bootstrap does not apply to cross-validation.")
@@ -52,14 +53,14 @@ def cross_validate(
     unused = {
         name: value for name, value in given.items() if not any(name in x for x in own.values())
     }
-    options = [
+    combinations = [
         {name: value for name, value in given.items() if name in own[method]}
         | unused
         | {"method": method, "score": score or None}
         for method, score in itertools.product(methods, _listed(scores) or [given.get("score", "")])
     ]
-    candidates = [make_settings(each) for each in options]
-    table = plan_run(data, None, options[0]).table
+    candidates = [make_settings(each) for each in combinations]
+    table = plan_run(data, None, combinations[0]).table
     held_out = _split(table.counts, folds, candidates[0].seed)
 
     def tasks() -> Iterator[Task]:
@@ -70,13 +71,13 @@ def cross_validate(
             )
 
     totals, arcs = np.zeros((2, len(candidates), folds))
-    with place_at(address) as place:
-        for (index, fold), found in place.search_all(tasks()):
+    with host_at(address) as host:
+        for (index, fold), found in host.search_all(tasks()):
             training, test = (
                 table.recounted(table.counts - held_out[fold]),
                 table.recounted(held_out[fold]),
             )
-            result = make_result(training, candidates[index], found, place.name, None)
+            result = make_result(Run(training, candidates[index]), found, host.name)
             inferred = (result.ensemble or result.network)._infer(test.codes, None, result.seed)
             totals[index, fold], arcs[index, fold] = (
                 inferred.logs[0] @ test.counts,

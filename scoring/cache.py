@@ -7,7 +7,7 @@ import numpy as np
 
 from scoring.jit import Array, inline
 
-MISS = 1  # no score is positive
+MISS = -(2**63)  # below every score
 _SLOT_BYTES = 16
 
 

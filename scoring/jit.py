@@ -1,79 +1,49 @@
 """The decorators that compile kernels.
 
 Kernels run without numba's runtime: they allocate nothing, so their memory is what the caller
-passes in, and no call pays for reference counting.
+passes in, and no call pays for reference counting. Under NUMBA_DISABLE_JIT=1 they are plain Python.
 """
 
-import hashlib
-import re
-import sys
+import functools
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
+
+from scoring.sources import sources_digest
 
 Array = NDArray[Any]
 Record = Any  # one element of a structured array: mutable scalars that a kernel can update
 int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # numba's int() never widens
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
 
+TESTED_NUMBA = {(0, 68)}  # on any other version, helpers are compiled in numba's plain way
+QUICK_COMPILER = numba.version_info.short in TESTED_NUMBA and not os.getenv("ISLANDS_PLAIN_NUMBA")
+INTERPRETED = bool(numba.config.DISABLE_JIT)
 
-class _LinkOnlyLibrary(JITCodeLibrary):
-    """numba optimises and assembles each function with all its callees, level upon level.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER_OPTIONS = dict(_OPTIONS)
+if QUICK_COMPILER:
+    from scoring.quick_compiler import HelperCompiler
 
-    A helper only ever runs as part of a kernel, so leaving both to the kernel halves the time.
-    """
-
-    attributes: tuple[str, ...] = ()
-
-    def add_ir_module(self, module: Any) -> None:
-        for function in module.functions:
-            if function.blocks and not function.attributes:
-                function.attributes.update(self.attributes)
-        super().add_ir_module(module)
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-        for function in module.functions:
-            if not function.is_declaration:  # numba spends as long on those
-                manager, builder = self._codegen._function_pass_manager()
-                manager.run(function, builder)
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-        self._get_module_for_linking()  # keeps the copy that kernels link
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"  # LLVM emits no code for these
-        super()._finalize_final_module()
-
-
-class _HelperCompiler(Compiler):
-    def compile_extra(self, func: Callable[..., Any]) -> Any:
-        self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), func.__name__)
-        self.state.library.attributes = vars(func)["llvm_attributes"]
-        return super().compile_extra(func)
-
-
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+    _HELPER_OPTIONS["pipeline_class"] = HelperCompiler
+# numba's cache does not tell these ways of compiling apart.
+_WAY = ("" if QUICK_COMPILER else "_plain") + ("_checked" if numba.config.BOUNDSCHECK else "")
 
 
 def kernel(function: F) -> F:
     """An entry point: called from Python, releases the GIL, and is cached on disk."""
-    # numba names the cache file after the function, and would not notice an edit to a callee.
-    function.__qualname__ += "_" + _kernel_sources_digest(function.__module__.partition(".")[0])
+    if INTERPRETED:
+        return cast(F, np.errstate(all="ignore")(function))  # hashes overflow on purpose
+    # numba names the cache file after the function.
+    function.__qualname__ += f"_{sources_digest(function.__module__)}{_WAY}"
     return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
@@ -100,10 +70,32 @@ def view(function: F) -> F:
     return _register(function, ("alwaysinline",), _nrt=True)
 
 
+def per_kind(stub: Callable[..., T]) -> "functools._SingleDispatchCallable[T]":
+    """A helper that has one implementation for each class of its first argument, a named tuple.
+
+    Add one with `@name.register(TheClass)` above its own decorator.
+    """
+    generic = functools.singledispatch(stub)
+
+    @overload(generic, jit_options=_HELPER_OPTIONS, strict=False)
+    def choose(*types: Any) -> Any:
+        return generic.dispatch(types[0].instance_class)
+
+    return generic
+
+
+def compiled_as(instructions: Any) -> Callable[[F], F]:
+    """An inline helper that kernels replace by an `intrinsic`, which writes LLVM instructions.
+
+    The function's own body says the same in numpy, and runs only with the compiler off.
+    """
+    return lambda function: function if INTERPRETED else instructions
+
+
 def _register(function: F, llvm_attributes: tuple[str, ...], **options: bool) -> F:
-    # Not numba's own forceinline, which the function's callees would inherit.
+    # Only the quick compiler reads these. numba's own forceinline would spread to the callees.
     vars(function)["llvm_attributes"] = llvm_attributes
-    return cast(F, register_jitable(pipeline_class=_HelperCompiler, **_OPTIONS | options)(function))
+    return cast(F, register_jitable(**_HELPER_OPTIONS | options)(function))
 
 
 @contextmanager
@@ -135,14 +127,3 @@ def new_record(**fields: Any) -> Record:
     """A record with these fields and first values; floats and 64-bit integers."""
     layout = [(name, type(value)) for name, value in fields.items()]
     return np.array([tuple(fields.values())], layout)[0]
-
-
-@cache
-def _kernel_sources_digest(package: str) -> str:
-    digest = hashlib.sha256()
-    for name in sorted({package, "scoring"}):
-        for path in sorted(Path(sys.modules[name].__path__[0]).rglob("*.py")):
-            source = path.read_bytes()
-            if re.search(rb"@(kernel|helper|vectorised|inline|intrinsic)|import numba", source):
-                digest.update(source)
-    return digest.hexdigest()[:12]

@@ -7,13 +7,13 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from scoring.jit import Array, helper, inline, int64
+from scoring.jit import Array, compiled_as, helper, inline, int64
 
 
 @inline
 def mix(value: int) -> int:
     """A well-spread 64-bit hash of an integer (the SplitMix64 output function)."""
-    bits = np.uint64(value) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(0x632BE59BD9B4E019)
+    bits = np.uint64(int64(value)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(0x632BE59BD9B4E019)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return int64(bits ^ (bits >> np.uint64(31)))
@@ -29,8 +29,7 @@ def family_key(child: int, parents: Array) -> int:
 
 
 @intrinsic
-def copy(_context: Any, source: Any, target: Any) -> Any:
-    """Copy a contiguous array to the start of another. For kernels only."""
+def _memmove(_context: Any, source: Any, target: Any) -> Any:
     if not (source.dtype == target.dtype and source.layout == target.layout == "C"):
         return None
 
@@ -42,6 +41,12 @@ def copy(_context: Any, source: Any, target: Any) -> Any:
         cgutils.raw_memmove(build, target.data, source.data, source.nitems, source.itemsize)
 
     return types.void(source, target), generate
+
+
+@compiled_as(_memmove)
+def copy(source: Array, target: Array) -> None:
+    """Copy a contiguous array to the start of another."""
+    target.reshape(-1)[: source.size] = source.reshape(-1)
 
 
 @inline

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from statistics import median
 
-from islands.config import DEFAULT_METHOD
+from islands.settings.search import DEFAULT_METHOD
 from scripts.measuring import ALARM, COMMAND, cores, learn_command, print_table
 
 

@@ -38,7 +38,7 @@ def page() -> str:
 
 
 def _commands() -> Iterator[str]:
-    shared = {flag.name for flags in flags_by_section(None, ()).values() for flag in flags}
+    shared = {flag.name for flags in flags_by_section("learn").values() for flag in flags}
     for name, command in program.commands.items():
         context = click.Context(command)
         yield f"### `{' '.join(['islands', name, *command.collect_usage_pieces(context)[1:]])}`\n"
@@ -49,7 +49,7 @@ def _commands() -> Iterator[str]:
 
 
 def _settings() -> Iterator[str]:
-    for title, flags in flags_by_section(None, ()).items():
+    for title, flags in flags_by_section("learn").items():
         yield f"### {'Every method' if title == 'Settings' else title}\n"
         yield from _flags(flags)
 

@@ -13,11 +13,12 @@ import psutil
 import ray
 
 import islands
-from islands.config import make_settings
 from islands.evolution.coordinator import Coordinator
 from islands.evolution.messages import Outbox
 from islands.evolution.methods import new_island
-from islands.evolution.problem import Workspace, make_problem, new_stop_flag
+from islands.evolution.workspace import Workspace
+from islands.search.problem import make_problem, new_stop_flag
+from islands.settings.methods import make_settings
 from islands.tables.reading import read_table
 from scripts.measuring import ALARM, Rows, run_parts
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from islands.cluster.quiet import quiet_environment
+from islands.cluster.loopback import loopback_environment
 
 SCRATCH = Path(tempfile.mkdtemp(prefix="isl", dir="/tmp"))
 os.environ.pop("RAY_ADDRESS", None)
-os.environ.update(quiet_environment(SCRATCH))
+os.environ.update(loopback_environment(SCRATCH))
 os.environ.update(ISLANDS_STORE=str(SCRATCH / "jobs"), RAY_AUTH_TOKEN=secrets.token_hex(32))
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -8,26 +8,37 @@ import sys
 import time
 from collections import Counter
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import psutil
+from numba import njit
 
 import islands
-from islands.config import METHODS, IslandSettings, make_settings
 from islands.evolution.methods import new_island
-from islands.evolution.problem import Workspace, make_problem, new_stop_flag
+from islands.evolution.workspace import Workspace
+from islands.runs.folder import RunFolder
+from islands.search.problem import make_problem, new_stop_flag
+from islands.settings.methods import METHODS, make_settings
+from islands.settings.search import IslandSettings
 from islands.tables.reading import read_table
+from scoring import scores
 
 ROOT = Path(__file__).parents[1]
 ALARM = ROOT / "examples/alarm.csv"
 ALARM_OPTIMUM = -22246.9959
-SCORES = ["bic", "aic", "bdeu", "k2", "dirichlet"]
+SCORES = list(scores.SCORES)
 EVOLUTIONARY = [m for m, (model, _) in METHODS.items() if issubclass(model, IslandSettings)]
 ISLAND_METHODS = ["ga-hn", "memetic"]
 COMMAND = str(Path(sys.executable).with_name("islands"))
+
+
+@cache
+def callable_from_python(helper):
+    return njit(lambda *arguments: helper(*arguments), _nrt=False)
 
 
 def slow_family_score(codes, arities, child, parents, score, sample_size=1.0):
@@ -147,3 +158,18 @@ def actor_processes(kind=""):
 def is_alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+
+def assert_as_if_undisturbed(folder):
+    """Run the folder's search a little further, and compare it with one that ran straight there."""
+    stored = RunFolder(folder)
+    run = stored.load_run()
+    generations = stored.load_checkpoint(run.key())["coordinator"]["generation"] + 50
+    resumed = islands.resume(folder, generations=generations, address="none")
+    straight = islands.learn(run.source, address="none", out="straight", **resumed.config)
+    assert outcome(resumed) == outcome(straight)
+    streams = [
+        [island["arrays"]["stream"] for island in each.load_checkpoint(run.key())["islands"]]
+        for each in (stored, RunFolder("straight"))
+    ]
+    assert streams[0] == streams[1]  # every random draw was the same, and not only the outcome

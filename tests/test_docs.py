@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 
-from scripts import reference
+from scripts import keywords, reference
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -17,7 +17,12 @@ def blocks(page):
     return re.findall(r"^```(sh|python|toml)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
+def marked(page):
+    starts_ray = any("Client(" in text for _, text in blocks(page))
+    return pytest.param(page, id=page.name, marks=[pytest.mark.ray] * starts_ray)
+
+
+@pytest.mark.parametrize("page", [marked(page) for page in PAGES if blocks(page)])
 def test_examples(page, cli):
     shutil.copytree(ROOT / "examples", "examples")
     for language, text in blocks(page):
@@ -42,3 +47,7 @@ def test_links_lead_somewhere():
 
 def test_the_reference_is_current():
     assert reference.PAGE.read_text("utf-8") == reference.page()
+
+
+def test_the_keywords_for_editors_are_current():
+    assert keywords.MODULE.read_text("utf-8") == keywords.module()

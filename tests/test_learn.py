@@ -2,13 +2,15 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import islands
-from islands.config import METHODS
+from islands.settings.methods import METHODS
 from tests.support import (
     ALARM,
     EVOLUTIONARY,
@@ -108,3 +110,15 @@ def test_the_files_hold_the_whole_result(alarm, tmp_path):
     assert len(history) > 10
     assert history.best_score.iloc[-1] == pytest.approx(result.score)
     assert len(result.cpdag.directed) + len(result.cpdag.undirected) == len(result.arcs)
+
+
+def test_a_run_in_process_imports_nothing_of_the_cluster_but_its_choice_of_address():
+    program = (
+        "import sys; from driver.cli import islands as command\n"
+        f"for words in [['learn', {str(ALARM)!r}, '--generations=1', '--bootstrap=1', '--out=o'],"
+        "              ['resume', 'o']]:\n"
+        "    command.main(words, standalone_mode=False)\n"
+        "print(*(name for name in sys.modules if name == 'ray' or 'islands.cluster.' in name))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.splitlines()[-1] == "islands.cluster.addresses"

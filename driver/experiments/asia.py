@@ -1,20 +1,21 @@
 """Section 4 of Kim, Yoo and Cho, on ASIA."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 import islands
-from driver.experiments.running import Key, Record, beside, markdown_table
-from islands.config import make_settings
+from driver.experiments.running import Key, Measures, beside, markdown_table
 from islands.drawing.charts import draw_dendrogram
-from islands.evolution.findings import Findings
 from islands.evolution.species import cluster
-from islands.learning.places import Task
-from islands.learning.results import make_result
 from islands.networks.model import Model
+from islands.runs.building import make_result
+from islands.runs.host import Task
+from islands.runs.plan import Run
+from islands.search.findings import Findings
+from islands.settings.methods import make_settings
 from islands.tables.reading import read_table
 
 DISEASES = ["tub", "lung", "bronc", "either"]
@@ -44,9 +45,9 @@ class AsiaExperiment:
         )
         return Task(key, read_table(self._rows(key[0])[:_TRAINING]), settings)
 
-    def measure(self, key: Key, found: Findings) -> Record:
-        (_, table, settings), rows = self.task(key), self._rows(key[0])
-        result = make_result(table, settings, found, "", None)
+    def measure(self, key: Key, found: Findings) -> Measures:
+        task, rows = self.task(key), self._rows(key[0])
+        result = make_result(Run(task.table, task.settings), found, "")
         assert result.ensemble
         models = {"Generating network": self._network, "Plain GA": result.network}
         if key[1]:
@@ -54,7 +55,7 @@ class AsiaExperiment:
                 "Best speciated network": result.network
             }
         ranked = sorted(found.population, key=lambda find: -find.score)
-        species = cluster(ranked, len(table.names), None, _PAPER_BITS)
+        species = cluster(ranked, len(task.table.names), None, _PAPER_BITS)
         figures = {
             name: _judge(model, rows, "bayes" if "rule" in name else "mixture")
             for name, model in models.items()
@@ -65,11 +66,11 @@ class AsiaExperiment:
             "clusters": len(species.chosen),
         }
 
-    def files(self, records: dict[Key, Record]) -> dict[str, str]:
+    def files(self, measured: dict[Key, Measures]) -> dict[str, str]:
         return {
-            "report.md": "\n".join(self._report(records)),
-            "dendrogram-plain.svg": draw_dendrogram(records[0, False]["merges"]),
-            "dendrogram-speciated.svg": draw_dendrogram(records[0, True]["merges"]),
+            "report.md": "\n".join(self._report(measured)),
+            "dendrogram-plain.svg": draw_dendrogram(measured[0, False]["merges"]),
+            "dendrogram-speciated.svg": draw_dendrogram(measured[0, True]["merges"]),
         }
 
     def _seed(self, sample: int) -> int:
@@ -78,10 +79,10 @@ class AsiaExperiment:
     def _rows(self, sample: int) -> pd.DataFrame:
         return self._network.sample(_TRAINING + _TEST + _LARGE, self._seed(sample))
 
-    def _report(self, records: dict[Key, Record]) -> Iterator[str]:
+    def _report(self, measured: dict[Key, Measures]) -> Iterator[str]:
         def row(name: str, test: str) -> list[str]:
             figures = np.array(
-                [r["models"][name][test] for r in records.values() if name in r["models"]]
+                [r["models"][name][test] for r in measured.values() if name in r["models"]]
             )
             *accuracies, reward = figures.mean(axis=0)
             cells = [
@@ -104,9 +105,9 @@ class AsiaExperiment:
         yield "## The last population"
         rows = []
         for name, sharing in (("Plain GA", False), ("Speciated", True)):
-            own = [record for key, record in records.items() if key[1] == sharing]
-            heights = np.array([record["merges"] for record in own])[:, :, 2]
-            clusters = np.mean([record["clusters"] for record in own])
+            own = [measures for key, measures in measured.items() if key[1] == sharing]
+            heights = np.array([measures["merges"] for measures in own])[:, :, 2]
+            clusters = np.mean([measures["clusters"] for measures in own])
             rows.append(
                 [
                     name,
@@ -123,7 +124,9 @@ class AsiaExperiment:
         yield "![With fitness sharing](dendrogram-speciated.svg)\n"
 
 
-def _judge(model: Model, rows: pd.DataFrame, rule: str) -> dict[str, list[float]]:
+def _judge(
+    model: Model, rows: pd.DataFrame, rule: Literal["mixture", "bayes"]
+) -> dict[str, list[float]]:
     """On each test set: the accuracy for each disease, and then the reward."""
     tests = {"small": rows[_TRAINING : _TRAINING + _TEST], "large": rows[_TRAINING + _TEST :]}
     figures: dict[str, list[float]] = {name: [] for name in tests}

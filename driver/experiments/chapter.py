@@ -1,6 +1,7 @@
 """Section 5 of Brouard, Delaplace and Cardot (2008), on INSURANCE or ALARM."""
 
 import tomllib
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,11 +9,13 @@ import numpy as np
 
 import islands
 from driver.experiments.chapter_report import CURVE, GAS, METHODS, SIZES, ChapterReport
-from driver.experiments.running import Key, Record
-from islands.config import Scoring, make_settings
-from islands.evolution.findings import Findings
-from islands.given import Rescorer
-from islands.learning.places import Task
+from driver.experiments.running import Key, Measures
+from islands.graphs.arcs import Arc
+from islands.runs.host import Task
+from islands.search.findings import Findings
+from islands.search.problem import network_score, scored_table
+from islands.settings.methods import make_settings
+from islands.settings.search import ScoreSettings
 from islands.tables.columns import Names
 from islands.tables.reading import read_table
 from islands.tables.table import Table
@@ -27,11 +30,11 @@ class ChapterExperiment:
         self._network = islands.load(name)
         self._table = lru_cache(8)(self._draw)
         self._large = self._draw(self._published["rows"], 0)
-        self._rescorer = Rescorer(self._large, Scoring())
+        self._scored = scored_table(self._large, ScoreSettings())
         assert isinstance(self._network, islands.Network)
         self._arcs = self._network.arcs
-        self._true = self._rescorer.score(Names(self._large.names).arcs(self._arcs, name))
-        self._empty = self._rescorer.score([])
+        self._true = self._bic(Names(self._large.names).arcs(self._arcs, name))
+        self._empty = self._bic([])
 
     def keys(self) -> list[Key]:
         return [
@@ -46,9 +49,9 @@ class ChapterExperiment:
             make_settings({"method": method, "seed": self._seed(size, sample)}),
         )
 
-    def measure(self, key: Key, found: Findings) -> Record:
-        bic = self._rescorer.score(found.best.arcs.tolist())
-        record = islands.compare(self._large.named(found.best.arcs), self._arcs)._asdict() | {
+    def measure(self, key: Key, found: Findings) -> Measures:
+        bic = self._bic(found.best.arcs.tolist())
+        measures = islands.compare(self._large.named(found.best.arcs), self._arcs)._asdict() | {
             "bic": bic,
             "gap": (self._true - bic) / (self._true - self._empty),
             "best_generation": found.best.generation,
@@ -56,13 +59,16 @@ class ChapterExperiment:
             "seconds": found.seconds,
         }
         if key[0] in GAS and key[1] == SIZES[-1]:
-            record["curve"] = [
+            measures["curve"] = [
                 max(r.best_score for r in found.history if r.generation <= g) for g in CURVE
             ]
-        return record
+        return measures
 
-    def files(self, records: dict[Key, Record]) -> dict[str, str]:
-        return ChapterReport(records, self._published).files(self.name, self._true, self._empty)
+    def files(self, measured: dict[Key, Measures]) -> dict[str, str]:
+        return ChapterReport(measured, self._published).files(self.name, self._true, self._empty)
+
+    def _bic(self, arcs: Iterable[Arc]) -> float:
+        return network_score(self._scored, self._large.names, arcs)
 
     def _seed(self, size: int, sample: int) -> int:
         return int(np.random.SeedSequence([self.seed, size, sample]).generate_state(1)[0])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import mannwhitneyu
 
-from driver.experiments.running import Key, Record, beside, markdown_table
+from driver.experiments.running import Key, Measures, beside, markdown_table
 from islands.drawing.charts import draw_scores
 from islands.tables.writing import format_rows
 
@@ -44,9 +44,9 @@ Cell = Callable[[str, int], Any]  # from a method and a number of rows
 
 
 class ChapterReport:
-    def __init__(self, records: dict[Key, Record], published: dict[str, Any]) -> None:
-        self._records, self._published = records, published
-        self._samples = len(records) // len(SIZES) // len(METHODS)
+    def __init__(self, measured: dict[Key, Measures], published: dict[str, Any]) -> None:
+        self._measured, self._published = measured, published
+        self._samples = len(measured) // len(SIZES) // len(METHODS)
 
     def files(self, name: str, true: float, empty: float) -> dict[str, str]:
         """`true` and `empty` are our scores of the generating network and of the empty one."""
@@ -112,7 +112,7 @@ class ChapterReport:
             yield from markdown_table(["Rows", *SIZES], rows)
 
     def _values(self, method: str, size: int, name: str) -> Any:
-        return np.array([self._records[method, size, i][name] for i in range(self._samples)])
+        return np.array([self._measured[method, size, i][name] for i in range(self._samples)])
 
     def _means(self, shape: str, *names: str) -> Cell:
         return lambda m, size: ", ".join(

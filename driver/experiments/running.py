@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from driver.display import live_line
-from islands.api import place_at
+from islands.api import host_at
 from islands.errors import InputError, SaveError
-from islands.evolution.findings import Findings
-from islands.learning.places import Task
-from islands.storage import write_file
+from islands.runs.host import Task
+from islands.search.findings import Findings
+from islands.storage.folder import write_file
 
 Key = tuple[Any, ...]
-Record = dict[str, Any]
+Measures = dict[str, Any]
 FORMAT_VERSION = 1
 
 logger = logging.getLogger("islands.reproduce")
@@ -28,9 +28,9 @@ class Experiment(Protocol):
 
     def task(self, key: Key) -> Task: ...
 
-    def measure(self, key: Key, found: Findings) -> Record: ...
+    def measure(self, key: Key, found: Findings) -> Measures: ...
 
-    def files(self, records: dict[Key, Record]) -> dict[str, str]:
+    def files(self, measured: dict[Key, Measures]) -> dict[str, str]:
         """What to write in the end; `report.md` is among them."""
 
 
@@ -42,20 +42,20 @@ def run_experiment(experiment: Experiment, out: str, address: str | None) -> str
         "experiment": experiment.name,
         "seed": experiment.seed,
     }
-    records = _reopen(journal, heading)
-    left = [key for key in keys if key not in records]
+    measured = _reopen(journal, heading)
+    left = [key for key in keys if key not in measured]
     if len(left) < len(keys):
         logger.info("%d of %d runs are in %s already.", len(keys) - len(left), len(keys), journal)
-    with place_at(address) as place, live_line() as show:
-        for done, (key, found) in enumerate(place.search_all(map(experiment.task, left)), 1):
-            records[key] = experiment.measure(key, found)
+    with host_at(address) as host, live_line() as show:
+        for done, (key, found) in enumerate(host.search_all(map(experiment.task, left)), 1):
+            measured[key] = experiment.measure(key, found)
             try:
                 with journal.open("a") as file:
-                    file.write(json.dumps([key, records[key]]) + "\n")
+                    file.write(json.dumps([key, measured[key]]) + "\n")
             except OSError as error:
                 raise SaveError(f"Cannot write {journal}: {error.strerror}.") from None
             show(f"run {len(keys) - len(left) + done:,} of {len(keys):,}", done == len(left))
-    files = experiment.files({key: records[key] for key in keys})
+    files = experiment.files({key: measured[key] for key in keys})
     for name, text in files.items():
         write_file(Path(out, name), text.encode())
     return files["report.md"]
@@ -72,15 +72,15 @@ def markdown_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -
     yield ""
 
 
-def _reopen(journal: Path, heading: Record) -> dict[Key, Record]:
+def _reopen(journal: Path, heading: Measures) -> dict[Key, Measures]:
     """The runs so far. A last line that was cut short is dropped."""
     lines = journal.read_bytes().split(b"\n")[:-1] if journal.is_file() else []
     try:
         first, *runs = map(json.loads, lines or [json.dumps(heading).encode()])
-        records = {tuple(key): record for key, record in runs}
+        measured = {tuple(key): measures for key, measures in runs}
     except (ValueError, TypeError):
         raise InputError(f"{journal} is damaged. Delete it, or choose another folder.") from None
     if first != heading:
         raise InputError(f"{journal.parent} holds another experiment or seed: {first}.")
     write_file(journal, b"\n".join([json.dumps(heading).encode(), *lines[1:], b""]))
-    return records
+    return measured

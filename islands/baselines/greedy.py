@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from islands.baselines.workbench import Families, Family, Steps, Workbench
-from islands.graphs.constraints import FREE
+from islands.graphs.rules import FREE
 
 
 class Move(NamedTuple):

@@ -4,7 +4,7 @@ import graphlib
 from collections.abc import Iterable
 
 from islands.baselines.workbench import Families, Steps, Workbench
-from islands.chance import seeded_permutation
+from scoring.random_streams import seeded_permutation
 
 _ORDERS_PER_VARIABLE = 5
 

@@ -8,13 +8,13 @@ from itertools import combinations
 import numpy as np
 
 from islands.baselines.workbench import Steps, Workbench
-from islands.config import PcSettings
 from islands.graphs.arcs import Arc
 from islands.graphs.assembly import Link, assemble
-from islands.graphs.constraints import FORBIDDEN, REQUIRED
 from islands.graphs.pdag import Pdag
-from scoring.families import new_scorer, score_one_family
+from islands.graphs.rules import FORBIDDEN, REQUIRED
+from islands.settings.search import PcSettings
 from scoring.jit import Array
+from scoring.scorer import score_one_family
 
 Test = Callable[[int, int, tuple[int, ...]], float]  # the p-value of "independent, given these"
 Separations = dict[Arc, tuple[float, set[int]]]  # by pair, lower first: p-value and separating set
@@ -30,8 +30,8 @@ def pc(bench: Workbench) -> Steps:
     for adjacent, separations in search:
         pdag = orient(adjacent, separations, rules, bench.check_stop)
         links = [Link(*arc, True) for arc in pdag.arcs()] + [Link(*e, False) for e in pdag.edges()]
-        links.sort(key=lambda link: -information[link[:2]])
-        yield bench.families(assemble(links, bench.constraints, bench.arities, turn=True)[0])
+        links.sort(key=lambda link: -information[link.parent, link.child])
+        yield bench.families(assemble(links, bench.constraints, turn=True)[0])
 
 
 def thin_skeleton(
@@ -89,8 +89,7 @@ def orient(
 def _g_squared(bench: Workbench, information: Array) -> Test:
     from scipy.special import chdtrc  # slow to import
 
-    scorer, arities = new_scorer(bench.rows, "likelihood"), bench.arities.tolist()
-    row_count = int(bench.rows.weights.sum())
+    scorer, arities = bench.scored.by_likelihood().new_scorer(), bench.constraints.arities.tolist()
 
     @lru_cache((bench.settings.memory_mb << 20) // 1000)
     def likelihood(child: int, parents: tuple[int, ...]) -> int:
@@ -98,7 +97,7 @@ def _g_squared(bench: Workbench, information: Array) -> Test:
 
     def test(x: int, y: int, given: tuple[int, ...]) -> float:
         bench.check_stop()
-        gain = row_count * float(information[x, y])
+        gain = bench.scored.row_count * float(information[x, y])
         if given:
             gain = (likelihood(y, (*given, x)) - likelihood(y, given)) / bench.unit
         freedom = (arities[x] - 1) * (arities[y] - 1) * math.prod(arities[z] for z in given)

@@ -1,24 +1,19 @@
 """What every baseline works with: remembered scores, the constraints, and the spanning tree."""
 
-import math
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 import numpy as np
 
-from islands.chance import seeded_permutation
-from islands.config import Settings
 from islands.graphs.arcs import Arc
-from islands.graphs.constraints import FORBIDDEN, FREE, make_constraints
 from islands.graphs.dag import Walk, arcs_of, new_walk
+from islands.graphs.rules import FORBIDDEN, FREE
 from islands.graphs.trees import add_tree, spanning_tree
-from islands.tables.table import Table
-from scoring.extensions import extend_one_family, new_extender
-from scoring.families import new_scorer, score_one_family
+from islands.search.problem import Problem
 from scoring.information import fill_information
 from scoring.jit import Array, kernel
-from scoring.onehot import new_onehot
-from scoring.rows import merge_rows
+from scoring.random_streams import seeded_permutation
+from scoring.scorer import extend_one_family, score_one_family
 
 Family = frozenset[int]  # a variable's parents
 Families = list[Family]  # a DAG
@@ -30,17 +25,15 @@ class StoppedError(Exception):
 
 
 class Workbench:
-    def __init__(self, table: Table, settings: Settings, stop: Array) -> None:
-        self.settings, self.variables, self._stop = settings, len(table.names), stop
-        self.constraints = make_constraints(table, settings)
-        self.rules, self.arities = self.constraints.rules, table.arities
-        self.rows = merge_rows(table.codes, table.arities, table.counts)
-        cells = self.constraints.most_cells
-        self._scorer = new_scorer(self.rows, settings.score, settings.sample_size, None, cells)
-        self._extender = new_extender(new_onehot(self.rows))
-        self.unit = self._scorer.formula.unit
-        self.required, self.start = map(self.families, self.constraints[1:3])
-        memory = settings.memory_mb << 20
+    def __init__(self, problem: Problem, stop: Array) -> None:
+        self.settings, self.constraints = problem.settings, problem.constraints
+        self.scored, self.equivalence, self._stop = problem.scored, problem.equivalence, stop
+        self.variables, self.unit = self.scored.variables, self.scored.unit
+        self.rules = self.constraints.rules
+        self._scorer, self._extender = self.scored.new_scorer(), self.scored.new_extender()
+        self.required = self.families(self.constraints.required)
+        self.start = self.families(self.constraints.start)
+        memory = self.settings.memory_mb << 20
         self.score = lru_cache(memory // 2 // 1000)(self._score)
         self.additions = lru_cache(memory // 2 // (1000 + 30 * self.variables))(self._additions)
 
@@ -60,14 +53,13 @@ class Workbench:
     def allows(self, child: int, parents: Collection[int]) -> bool:
         return (
             self.required[child].issubset(parents)
-            and len(parents) < self.constraints.start.shape[1]
+            and self.constraints.has_room_for(child, parents)
             and all(self.rules[child, parent] != FORBIDDEN for parent in parents)
-            and math.prod(self.arities[[child, *parents]].tolist()) <= self.constraints.most_cells
         )
 
     def information(self) -> Array:
         information = np.zeros((self.variables, self.variables), np.float32)
-        fill_information(self.rows, self._extender.onehot, information, self._stop)
+        fill_information(self.scored, information, self._stop)
         self.check_stop()
         return information
 
@@ -85,7 +77,7 @@ class Workbench:
     def _additions(self, child: int, parents: Family) -> list[tuple[int, int]]:
         """Gain and parent, for each one that may be added and would gain; best first."""
         self.check_stop()
-        if len(parents) + 1 >= self.constraints.start.shape[1]:
+        if len(parents) >= self.constraints.most_parents:
             return []
         wanted, given = self._extender.wanted, np.array(sorted(parents), np.uint16)
         wanted[:] = self.rules[child] == FREE

@@ -1,1 +1,1 @@
-"""Jobs that last: their folders and checkpoints, and the only code that imports Ray."""
+"""Ray as a host, and the jobs that run on it. No other package imports Ray."""

@@ -1,7 +1,8 @@
-"""Find a running Ray without importing it, which takes a second."""
+"""Choose where a run goes, without importing Ray, which takes a second."""
 
 import logging
 import os
+import re
 import socket
 import sys
 from pathlib import Path
@@ -10,8 +11,19 @@ from urllib.parse import urlsplit
 from islands.errors import ClusterError
 
 HOW_TO_START = "Start one with `ray start --head`, or name one with --address or RAY_ADDRESS."
+STATUS = "status.json"  # the file that makes a run folder a job's
+_JOB_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 logger = logging.getLogger(__name__)
+
+
+def is_job_id(text: str) -> bool:
+    return bool(_JOB_ID.fullmatch(text))
+
+
+def names_a_job(text: str) -> bool:
+    """Whether `islands resume` is given a job on Ray, and not a folder that is named like one."""
+    return is_job_id(text) and (not Path(text).exists() or Path(text, STATUS).exists())
 
 
 def already_connected() -> bool:

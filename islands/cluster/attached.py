@@ -2,15 +2,14 @@
 
 import logging
 import time
-from collections.abc import Callable
 
 from islands.cluster import placement, store
 from islands.cluster.client import Client, start_job
 from islands.cluster.head import on_head
-from islands.cluster.runs import Run, RunFolder, run_files
 from islands.errors import InputError, SaveError
-from islands.progress import Progress, follow
-from islands.result import Result
+from islands.runs.folder import RunFolder, run_files
+from islands.runs.plan import Run
+from islands.search.progress import OnProgress, Progress, follow
 
 logger = logging.getLogger(__name__)
 
@@ -19,9 +18,12 @@ def run_on_ray(
     run: Run,
     folder: RunFolder | None,
     address: str,
-    on_progress: Callable[[Progress], object] | None,
-) -> Result:
-    """`folder` may not exist on the cluster, so checkpoints are copied to it as they appear."""
+    on_progress: OnProgress,
+) -> dict[str, bytes]:
+    """Returns the result's files.
+
+    `folder` may not exist on the cluster, so checkpoints are copied to it as they appear.
+    """
     if address == "local":
         logger.info("Starting a private Ray.")
     with Client(address):
@@ -50,6 +52,6 @@ def run_on_ray(
             return progress
 
         follow(poll, lambda: job._ask("stop", "interrupted"), on_progress)
-        result = job.result()
+        files = job._final_files()
         job.delete()
-        return result
+        return files

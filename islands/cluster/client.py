@@ -4,19 +4,23 @@ import os
 import time
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import ray
 from ray.exceptions import ActorUnavailableError, RayActorError
 
 from islands.cluster import placement, store
 from islands.cluster.connection import NAMESPACE, connected
-from islands.cluster.coordinator_actor import CoordinatorActor
-from islands.cluster.head import ON_HEAD, check_version, on_head
-from islands.cluster.runs import RunFolder, plan_run, run_files
+from islands.cluster.head import ON_HEAD, check_same_version, on_head
+from islands.cluster.job_actor import JobActor
 from islands.errors import ClusterError, InputError, JobFailedError
-from islands.progress import Progress
 from islands.result import Result
+from islands.runs.folder import RunFolder, run_files
+from islands.runs.plan import plan_run
+from islands.search.progress import Progress
+from islands.settings.catalogue import takes_settings
+from islands.settings.config_file import ConfigFile
+from islands.settings.keywords import LearnKeywords
 from islands.tables.sources import Data
 
 MAX_RESTARTS = 5  # of a job's coordinator
@@ -36,11 +40,12 @@ class Client:
         self._store = os.fspath(store) if store else None
         with ExitStack() as stack:
             stack.enter_context(connected(address))
-            check_version()
+            check_same_version()
             self._connection = stack.pop_all()
 
+    @takes_settings("learn")
     def submit(
-        self, data: Data, *, config: str | os.PathLike[str] | None = None, **settings: Any
+        self, data: Data, *, config: ConfigFile = None, **settings: Unpack[LearnKeywords]
     ) -> "Job":
         """Start a search that outlives this process. It takes the settings of `learn`."""
         run = plan_run(data, config, settings).for_cpus(int(placement.free_cpus()))
@@ -93,23 +98,11 @@ class Job:
 
     def best(self) -> Result | None:
         """The best network so far, whatever the job's state; None before there is one."""
-        files = self._ask("result_files")
-        if files is _GONE or files is None:
-            files = on_head(store.read_result, self.id)
-        return Result.from_files(files) if files else None
+        return Result.from_files(files) if (files := self._best_files()) else None
 
     def result(self, timeout: float | None = None) -> Result:
         """Wait for the end. A cancelled job gives its best; a failed one raises."""
-        began = time.monotonic()
-        while not (progress := self.progress()).done:
-            if timeout is not None and time.monotonic() - began >= timeout:
-                raise TimeoutError(f"Job {self.id} is still {progress.state} after {timeout:g} s.")
-            time.sleep(0.1)
-        if progress.state == "failed":
-            raise JobFailedError(f"Job {self.id} failed. {progress.message}")
-        if (result := self.best()) is None:
-            raise JobFailedError(f"Job {self.id} was stopped before its search began.")
-        return result
+        return Result.from_files(self._final_files(timeout))
 
     def cancel(self) -> None:
         """Ask the job to stop and keep its best. Nothing happens to one that has ended."""
@@ -130,12 +123,13 @@ class Job:
 
     def download(self, out: str | os.PathLike[str], *, overwrite: bool = False) -> Result:
         """Copy the best so far to a folder, with all that `islands.resume` needs."""
-        if (result := self.best()) is None:
+        if (files := self._best_files()) is None:
             raise ClusterError(f"Job {self.id} has no network yet.")
+        result = Result.from_files(files)
         state, folder = on_head(store.read_state, self.id, True), RunFolder(out)
         folder.claim(overwrite)
         folder.write_state(state)
-        result.save(out)
+        result._write(folder.top, files)
         return result
 
     def delete(self) -> None:
@@ -143,8 +137,24 @@ class Job:
         self._wait_until_gone("delete")
         on_head(store.delete, self.id)
 
+    def _best_files(self) -> dict[str, bytes] | None:
+        files = self._ask("result_files")
+        return on_head(store.read_result, self.id) if files in (_GONE, None) else files
+
+    def _final_files(self, timeout: float | None = None) -> dict[str, bytes]:
+        began = time.monotonic()
+        while not (progress := self.progress()).done:
+            if timeout is not None and time.monotonic() - began >= timeout:
+                raise TimeoutError(f"Job {self.id} is still {progress.state} after {timeout:g} s.")
+            time.sleep(0.1)
+        if progress.state == "failed":
+            raise JobFailedError(f"Job {self.id} failed. {progress.message}")
+        if (files := self._best_files()) is None:
+            raise JobFailedError(f"Job {self.id} was stopped before its search began.")
+        return files
+
     def _launch(self, detached: bool) -> None:
-        actor: Any = ray.remote(CoordinatorActor)
+        actor: Any = ray.remote(JobActor)
         self._coordinator = actor.options(
             name=self.id,
             namespace=NAMESPACE,

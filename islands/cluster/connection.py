@@ -17,9 +17,9 @@ from ray.exceptions import AuthenticationError
 from ray.job_config import JobConfig
 
 from islands.cluster.addresses import resolve
-from islands.cluster.quiet import quiet_environment
-from islands.config import usable_cpus
+from islands.cluster.loopback import loopback_environment
 from islands.errors import ClusterError
+from islands.settings.methods import usable_cpus
 
 NAMESPACE = "bn-islands"
 
@@ -73,7 +73,7 @@ connected = _Connection().use
 def _start_private_ray(undo: ExitStack) -> None:
     # Not under TMPDIR, which can be too long for Ray's socket paths.
     scratch = Path(undo.enter_context(tempfile.TemporaryDirectory("", "isl", "/tmp", True)))
-    environment = quiet_environment(scratch)
+    environment = loopback_environment(scratch)
     undo.enter_context(_ray_constant("ENABLE_RAY_CLUSTER", False))
     tokens = AuthenticationTokenLoader.instance()
     tokens.reset_cache()

@@ -28,7 +28,7 @@ def _call(function: Callable[..., T], *arguments: object) -> T:
     return function(*arguments)
 
 
-def check_version() -> None:
+def check_same_version() -> None:
     def version_there() -> str:  # nested, so that Ray sends its code and not just its name
         try:
             return f"bn-islands {__import__('islands').__version__}"

@@ -5,14 +5,16 @@ from typing import Any
 import ray
 
 import islands
-from islands.evolution.messages import Bulletin, Find, Individual, Outbox
+from islands.evolution.messages import Bulletin, Individual, Outbox
 from islands.evolution.methods import compile_kernels, new_island
-from islands.evolution.problem import Problem, Workspace, new_stop_flag
-from islands.packing import Part, unpack
+from islands.evolution.workspace import Workspace
+from islands.search.findings import Find
+from islands.search.problem import Problem, new_stop_flag
+from islands.storage.packing import Part, unpack
 
 
 class IslandActor:
-    """Never restarted by Ray, which would silently start it from nothing: the host replaces it."""
+    """Ray would silently restart it from nothing, so its archipelago replaces it instead."""
 
     def __init__(self) -> None:
         self._stop = new_stop_flag()

@@ -4,10 +4,11 @@ import contextlib
 import itertools
 import math
 import threading
-from collections.abc import Callable
 
 import ray
 from ray.util.placement_group import PlacementGroup
+
+from islands.search.progress import Notify
 
 _LEAST_SHARE = 0.01
 _PATIENCE_SECONDS = 2
@@ -27,7 +28,7 @@ def free_cpus() -> float:
 
 
 def reserve(
-    job_id: str, islands: int, notify: Callable[[str], None], interrupted: threading.Event
+    job_id: str, islands: int, notify: Notify, interrupted: threading.Event
 ) -> PlacementGroup | None:
     """One bundle per island, spread over the nodes. Waits for room, unless interrupted."""
     for attempt in itertools.count():

@@ -5,22 +5,22 @@ A job kept in another store leaves a pointer in the default one, so its id is en
 
 import json
 import os
-import re
 import secrets
 import time
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from islands.cluster.runs import SETTINGS, RunFolder, settings_file
+from islands.cluster.addresses import STATUS, is_job_id
 from islands.errors import InputError
-from islands.progress import Progress
-from islands.result import read_result_files
-from islands.storage import Folder, parse_versioned
+from islands.result.files import read_result_files
+from islands.runs.folder import SETTINGS, RunFolder, settings_file
+from islands.search.progress import Progress
+from islands.storage.folder import Folder
+from islands.storage.versions import parse_versioned
 
 FORMAT_VERSION = 1
-STATUS, _POINTER = "status.json", "location.txt"
-_JOB_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+_POINTER = "location.txt"
 
 
 def default_store() -> str:
@@ -29,10 +29,6 @@ def default_store() -> str:
 
 def new_job_id() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(3)}"
-
-
-def is_job_id(text: str) -> bool:
-    return bool(_JOB_ID.fullmatch(text))
 
 
 def job_ids() -> list[str]:

@@ -1,1 +1,1 @@
-"""Pictures and pages: SVG for graphs and charts, and the HTML report."""
+"""Pictures of graphs, and charts, as SVG."""

@@ -6,7 +6,7 @@ from xml.etree import ElementTree as ET
 
 from islands.drawing.layout import Point
 from islands.drawing.svg import COLOURS, FAINT, GRID, INK, new_picture, to_svg
-from islands.markup import add
+from islands.storage.safe_xml import add
 
 _WIDTH, _HEIGHT = 760, 320
 _LEFT, _RIGHT, _TOP, _BOTTOM = 90, _WIDTH - 130, 16, _HEIGHT - 46

@@ -1,20 +1,19 @@
 """A graph as SVG."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 from xml.etree import ElementTree as ET
 
 from islands.drawing.layout import Point, lay_out
 from islands.drawing.svg import COLOURS, FAINT, INK, new_picture, to_svg
-from islands.graphs.cpdag import cpdag_of
-from islands.graphs.dag import dag_from_arcs
+from islands.graphs.arcs import ArcPairs
+from islands.graphs.equivalence import Equivalence
 from islands.graphs.pdag import Pdag
-from islands.markup import add
+from islands.storage.safe_xml import add
 from islands.tables.columns import Label, Names
 
-Arcs = Iterable[Sequence[object]]
 _ROW, _BOX, _LETTER, _LONGEST = 62, 24, 7.6, 22  # pixels, and the characters of a name shown
 _KEY_WIDTH = 130
 
@@ -39,12 +38,12 @@ class Stroke(NamedTuple):
 
 def draw_network(
     variables: Sequence[Label],
-    arcs: Arcs,
+    arcs: ArcPairs,
     strengths: Mapping[frozenset[Label], float] | None = None,
 ) -> str:
     """A reversible arc points the other way in some network that fits the data equally well."""
     indices = sorted(Names(variables).arcs(arcs, "the arcs"))
-    compelled = set(map(tuple, cpdag_of(dag_from_arcs(indices, len(variables)))[0].tolist()))
+    compelled = set(Equivalence(len(variables)).cpdag(indices).arcs())
     strokes = [
         Stroke(
             a,
@@ -59,7 +58,7 @@ def draw_network(
     return _draw(variables, strokes, indices, (COMPELLED, REVERSIBLE))
 
 
-def draw_differences(variables: Sequence[Label], arcs: Arcs, reference: Arcs) -> str:
+def draw_differences(variables: Sequence[Label], arcs: ArcPairs, reference: ArcPairs) -> str:
     found, true = (Names(variables).arcs(some, "the arcs") for some in (arcs, reference))
     strokes = [
         Stroke(*arc, SAME if arc in true else REVERSED if arc[::-1] in true else ADDED)

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import fast_sugiyama
 import numpy as np
 
+from islands.graphs.arcs import Arc
+
 Point = tuple[float, float]  # in columns and rows, from the top left
-Arc = tuple[int, int]
 _MOST_ROUTED_ARCS = 250  # past this, arcs run straight and wide layers are folded
 _BEND_WIDTH = 0.3  # of a column
 _SQUEEZE = 0.55

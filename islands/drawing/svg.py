@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree as ET
 
-from islands.markup import add
+from islands.storage.safe_xml import add
 
 INK, FAINT, GRID = "#1f2933", "#7b8794", "#e4e7eb"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.

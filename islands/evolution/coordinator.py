@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from islands.config import IslandSettings
 from islands.evolution.convergence import Convergence
-from islands.evolution.findings import Findings
-from islands.evolution.messages import NO_SCORE, Bulletin, Find, Individual, Outbox
+from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Outbox
 from islands.evolution.migration import route
 from islands.evolution.optima import OptimaList, list_capacity, listing, restore_optima
-from islands.progress import HistoryRow, IslandProgress
+from islands.search.findings import Find, Findings
+from islands.search.progress import HistoryRow, IslandProgress
+from islands.settings.search import IslandSettings
 
 _TRACE_ROWS, _LEAST_TRACED_EPOCHS = 2000, 20
 

@@ -6,35 +6,35 @@ from typing import Any
 
 import numpy as np
 
-from islands.chance import island_stream
-from islands.evolution.messages import (
-    NO_SCORE,
-    Bulletin,
-    Find,
-    Improvement,
-    Individual,
-    Optimum,
-    Outbox,
-)
+from islands.evolution.messages import NO_SCORE, Bulletin, Improvement, Individual, Optimum, Outbox
 from islands.evolution.optima import (
+    is_listed,
     list_capacity,
     listing,
     merge_listings,
     restore_optima,
-    signature_of,
 )
-from islands.evolution.problem import Workspace
 from islands.evolution.snapshots import copy_in, copy_out
-from islands.graphs.cpdag import class_key
+from islands.evolution.workspace import Workspace
 from islands.graphs.dag import arcs_of, parents_of
-from scoring.families import Scorer, family_score
+from islands.search.findings import Find
 from scoring.jit import Array, kernel
+from scoring.random_streams import island_stream
+from scoring.scorer import Scorer, family_score
 
 
 class Island(ABC):
+    """One population. A method subclasses this.
+
+    `step` is called once an epoch. It calls `_receive` with the migrants, then `_evolve`, and then
+    `_outbox`, which reads `population`. Between steps, `state` may be taken; a new island that is
+    given it through `restore` must go on exactly as this one would.
+    """
+
     def __init__(self, workspace: Workspace, index: int) -> None:
         self.workspace, self.index = workspace, index
-        self.settings, self.constraints = workspace.problem[:2]
+        self.settings, self.constraints = workspace.settings, workspace.problem.constraints
+        self.equivalence = workspace.problem.equivalence
         self.scorer = workspace.new_scorer()
         self.stream = island_stream(self.settings.seed, index)
         self.epoch = -1
@@ -125,8 +125,13 @@ class Island(ABC):
     def _list_optimum(self, individual: Individual, generation: int) -> None:
         dag = individual.dag
         find = Find(arcs_of(dag), individual.score, generation, self.index)
-        self._optima.append(Optimum(class_key(dag), signature_of(dag), find))
+        self._optima.append(
+            Optimum(self.equivalence.key(find.arcs), self.equivalence.signature(dag), find)
+        )
         self._note_listed(listing(self._optima[-1:]))
+
+    def _is_listed(self, individual: Individual) -> bool:
+        return is_listed(self.equivalence.signature(individual.dag), individual.score, self.listed)
 
     def _note_listed(self, new: Array) -> None:
         if len(new):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from islands.search.findings import Find
 from scoring.jit import Array
 
 NO_SCORE = -(2**62)  # below every network's score, and the fitness of a penalised individual
@@ -20,20 +21,6 @@ class Individual(NamedTuple):
 
     def copy(self) -> "Individual":
         return Individual(self.dag.copy(), self.scores.copy())
-
-
-class Find(NamedTuple):
-    """A network worth keeping, and where it turned up."""
-
-    arcs: Array  # uint16[arcs, 2]
-    score: int
-    generation: int
-    island: int
-
-    @property
-    def merit(self) -> tuple[int, int, int]:
-        """Orders finds by score, and breaks ties in a way that timing cannot change."""
-        return self.score, -self.generation, -self.island
 
 
 class Optimum(NamedTuple):

@@ -1,8 +1,8 @@
 """Which migrants go where (section 4.2.2)."""
 
-from islands.chance import seeded_permutation
-from islands.config import IslandSettings
 from islands.evolution.messages import Individual
+from islands.settings.search import IslandSettings
+from scoring.random_streams import seeded_permutation
 
 
 def route(

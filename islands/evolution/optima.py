@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from islands.config import IslandSettings
-from islands.evolution.messages import NO_SCORE, Find, Individual, Optimum
-from islands.graphs.cpdag import class_signature
-from scoring.jit import Array, helper, kernel
+from islands.evolution.messages import NO_SCORE, Optimum
+from islands.graphs.equivalence import class_signature
+from islands.search.findings import Find
+from islands.settings.search import IslandSettings
+from scoring.jit import Array, helper
 
 _KEPT = 2000
 
@@ -75,12 +76,6 @@ def niched_fitness(dag: Array, score: int, listed: Array) -> int:
     return NO_SCORE if listed[low, 0] == signature and score <= listed[low, 1] else score
 
 
-def is_listed(individual: Individual, listed: Array) -> bool:
-    """`niched_fitness` for Python."""
-    same_class = listed[listed[:, 0] == signature_of(individual.dag)]
-    return bool((same_class[:, 1] >= individual.score).any())
-
-
-@kernel
-def signature_of(dag: Array) -> int:
-    return class_signature(dag)
+def is_listed(signature: int, score: int, listed: Array) -> bool:
+    """The test of `niched_fitness`, for Python."""
+    return bool((listed[listed[:, 0] == signature, 1] >= score).any())

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.evolution.messages import Find
-from islands.graphs.cpdag import class_key
 from islands.graphs.dag import count_differences, dag_from_arcs
+from islands.graphs.equivalence import Equivalence
+from islands.search.findings import Find
 from scoring.jit import Array, helper, kernel
 
 _MOST_CANDIDATES = 200
@@ -25,11 +25,11 @@ def bits_per_arc(variables: int) -> float:
     return math.log2(max(variables * (variables - 1), 1))
 
 
-def distinct_classes(finds: Iterable[Find], variables: int) -> list[Find]:
+def distinct_classes(finds: Iterable[Find], equivalence: Equivalence) -> list[Find]:
     """The best of each, best first. Equivalent networks would give the same answers."""
     by_class: dict[bytes, Find] = {}
     for find in sorted(finds, key=lambda find: -find.score):
-        by_class.setdefault(class_key(dag_from_arcs(find.arcs, variables)), find)
+        by_class.setdefault(equivalence.key(find.arcs), find)
         if len(by_class) == _MOST_CANDIDATES:
             break
     return list(by_class.values())

@@ -5,12 +5,13 @@ import os
 from collections.abc import Iterable, Sequence
 
 from islands.errors import InputError
+from islands.settings.tables import FileSettings
 from islands.tables.columns import Label, Names
-from islands.tables.options import FileOptions
 from islands.tables.sources import read_sheet
 
-NamedArcs = Iterable[Sequence[object]]
-Arc = tuple[int, int]
+Arc = tuple[int, int]  # a parent and a child, by their indices
+NamedArc = tuple[Label, Label]  # the same by their names, as we return it
+ArcPairs = Iterable[Sequence[object]]  # pairs of names, as a user may give them
 
 
 def read_arcs(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
@@ -24,7 +25,7 @@ def read_arcs(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
 
     ends = (
         [[*column.labels, ""][code] for code in column.codes.tolist()]
-        for column in read_sheet(path, FileOptions(), choose).columns
+        for column in read_sheet(path, FileSettings(), choose).columns
     )
     return [(str(a), str(b)) for a, b in zip(*ends, strict=True) if (a, b) != ("", "")]
 

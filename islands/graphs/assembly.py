@@ -1,14 +1,13 @@
 """Make a DAG that obeys the constraints, out of links that may contradict them or each other."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from islands.graphs.arcs import Arc
-from islands.graphs.constraints import FORBIDDEN, Constraints
+from islands.graphs.constraints import Constraints
 from islands.graphs.dag import arcs_of
 from islands.graphs.pdag import Pdag
-from scoring.jit import Array
+from islands.graphs.rules import FORBIDDEN
 
 
 class Link(NamedTuple):
@@ -18,7 +17,7 @@ class Link(NamedTuple):
 
 
 def assemble(
-    links: Sequence[Link], constraints: Constraints, arities: Array, turn: bool = False
+    links: Sequence[Link], constraints: Constraints, turn: bool = False
 ) -> tuple[list[Arc], list[Arc]]:
     """The arcs kept and those dropped. `links` are strongest first, and the weakest give way.
 
@@ -39,16 +38,12 @@ def assemble(
         else:
             dropped.append((parent, child))
 
-    place = {frozenset(link[:2]): index for index, link in enumerate(links)}
+    place = {frozenset((link.parent, link.child)): index for index, link in enumerate(links)}
     place |= dict.fromkeys(map(frozenset, required), -1)
-    kept, families = [], [[int(arity)] for arity in arities]
+    kept, parents = [], [list[int]() for _ in rules]
     for parent, child in sorted(pdag.to_dag(), key=lambda arc: place[frozenset(arc)]):
-        family = [*families[child], int(arities[parent])]
-        if (
-            len(family) <= constraints.start.shape[1]
-            and math.prod(family) <= constraints.most_cells
-        ):
-            families[child] = family
+        if constraints.has_room_for(child, [*parents[child], parent]):
+            parents[child].append(parent)
             kept.append((parent, child))
         else:
             dropped.append((parent, child))

@@ -1,23 +1,25 @@
 """Expert knowledge: checked once for contradictions, then held as arrays that kernels obey."""
 
 import math
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from islands.config import Settings
 from islands.errors import InputError
 from islands.graphs.arcs import Arc, parents_by_child, refuse_cycle
 from islands.graphs.dag import dag_from_arcs
+from islands.graphs.equivalence import Equivalence
+from islands.graphs.rules import FORBIDDEN, REQUIRED
+from islands.settings.search import SearchSettings
 from islands.tables.columns import Names
+from islands.tables.limits import MAX_FAMILY_CELLS, MAX_PARENTS
 from islands.tables.table import Table
-from scoring.formulas import max_parameters
 from scoring.jit import Array, frozen
+from scoring.units import max_parameters
 
-FORBIDDEN, FREE, REQUIRED = 0, 1, 2
 DEFAULT_MAX_PARENTS = 15
-_MOST_PARENTS = 32  # as for a fitted network
-_MOST_CELLS, _NETWORK_CELLS, _CELLS_PER_ROW = 1 << 24, 1 << 22, 4
+_NETWORK_CELLS, _CELLS_PER_ROW = 1 << 22, 4
 
 
 class Constraints(NamedTuple):
@@ -27,9 +29,23 @@ class Constraints(NamedTuple):
     required: Array  # the DAG of the required arcs
     start: Array  # the starting network, required arcs included
     most_cells: int  # in one variable's table, so that every network can be fitted
+    arities: Array  # int64[variables]: the number of states, from which a table's cells follow
+
+    @property
+    def most_parents(self) -> int:
+        return self.required.shape[1] - 1
+
+    @property
+    def equivalence(self) -> Equivalence:
+        return Equivalence(len(self.rules), self.rules)
+
+    def has_room_for(self, child: int, parents: Collection[int]) -> bool:
+        """Whether a family keeps within the limits on parents and on cells."""
+        cells = math.prod(self.arities[[child, *parents]].tolist())
+        return len(parents) <= self.most_parents and cells <= self.most_cells
 
 
-def make_constraints(table: Table, settings: Settings) -> Constraints:
+def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
     variables, count = Names(table.names), len(table.names)
     required = variables.arcs(settings.require, "require")
     forbidden = variables.arcs(settings.forbid, "forbid")
@@ -63,24 +79,29 @@ def make_constraints(table: Table, settings: Settings) -> Constraints:
     if limit is None:
         limit = max([DEFAULT_MAX_PARENTS, *map(len, parents_by_child(start).values())])
     dags = (
-        dag_from_arcs(arcs, count, min(limit, count - 1, _MOST_PARENTS))
-        for arcs in (required, start)
+        dag_from_arcs(arcs, count, min(limit, count - 1, MAX_PARENTS)) for arcs in (required, start)
     )
-    return Constraints(frozen(rules), frozen(next(dags)), frozen(next(dags)), most_cells)
+    return Constraints(
+        frozen(rules),
+        frozen(next(dags)),
+        frozen(next(dags)),
+        most_cells,
+        frozen(table.arities.copy()),
+    )
 
 
-def _cell_limit(table: Table, settings: Settings, start: set[Arc]) -> int:
+def _cell_limit(table: Table, settings: SearchSettings, start: set[Arc]) -> int:
     """By default far above what BIC could choose. BDeu, on columns that others fix, needs it."""
     usual = max(_CELLS_PER_ROW * table.row_count, _NETWORK_CELLS // len(table.names))
     given = [_cells(table, child, parents) for child, parents in parents_by_child(start).items()]
-    return max(settings.max_cells or min(usual, _MOST_CELLS), int(table.arities.max()), *given)
+    return max(settings.max_cells or min(usual, MAX_FAMILY_CELLS), int(table.arities.max()), *given)
 
 
 def _cells(table: Table, child: int, parents: list[int]) -> int:
     return math.prod(table.arities[[child, *parents]].tolist())
 
 
-def _tier_of_each(variables: Names, settings: Settings) -> Array:
+def _tier_of_each(variables: Names, settings: SearchSettings) -> Array:
     """Counted from 1; 0 for a variable in no tier, which is free."""
     tiers = np.zeros(len(variables.texts), np.int64)
     for tier, names in enumerate(settings.tiers, 1):
@@ -92,16 +113,18 @@ def _tier_of_each(variables: Names, settings: Settings) -> Array:
     return tiers
 
 
-def _refuse_large_families(table: Table, arcs: set[Arc], what: str, settings: Settings) -> None:
+def _refuse_large_families(
+    table: Table, arcs: set[Arc], what: str, settings: SearchSettings
+) -> None:
     variables, limit = Names(table.names), settings.max_parents
     most_cells = min(
-        max_parameters(len(table.names), table.row_count), settings.max_cells or _MOST_CELLS
+        max_parameters(len(table.names), table.row_count), settings.max_cells or MAX_FAMILY_CELLS
     )
     for child, parents in parents_by_child(arcs).items():
         if limit is not None and len(parents) > limit:
             listed = ", ".join(variables.path((parent, child)) for parent in parents)
             raise InputError(f"{what} exceed max_parents = {limit}: {listed}.")
-        if _cells(table, child, parents) > most_cells or len(parents) > _MOST_PARENTS:
+        if _cells(table, child, parents) > most_cells or len(parents) > MAX_PARENTS:
             raise InputError(
                 f"{what} give {variables.path([child])} {len(parents)} parents, and a table of "
                 f"more than {most_cells:,.0f} cells. Leave some of them out."

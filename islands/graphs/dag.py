@@ -3,7 +3,6 @@
 A gene is a variable's parent set: the number of parents, the parents in ascending order, zeros.
 """
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -29,13 +28,12 @@ def new_walk(variables: int) -> Walk:
 
 def dag_from_arcs(arcs: Iterable[Iterable[int]], variables: int, room: int | None = None) -> Array:
     """`room` is the most parents that a gene can hold; by default, just enough."""
-    pairs = sorted(map(tuple, arcs))
-    if room is None:
-        room = max(Counter(child for _, child in pairs).values(), default=0)
-    dag = np.zeros((variables, 1 + room), np.uint16)
-    for parent, child in pairs:
-        dag[child, 0] += 1
-        dag[child, dag[child, 0]] = parent
+    pairs = np.array(arcs if isinstance(arcs, np.ndarray) else list(arcs), np.int64).reshape(-1, 2)
+    parents, children = pairs[np.lexsort(pairs.T)].T
+    counts = np.bincount(children, minlength=variables)
+    dag = np.zeros((variables, 1 + (counts.max(initial=0) if room is None else room)), np.uint16)
+    dag[:, 0] = counts
+    dag[children, 1 + np.arange(len(pairs)) - (counts.cumsum() - counts)[children]] = parents
     return dag
 
 
@@ -98,7 +96,7 @@ def shortest_cycle(dag: Array, variable: int, walk: Walk) -> int:
 
     The cycle is left in `walk.path`: each entry is a parent of the next, and the last of the first.
     """
-    queue, via, path = walk
+    queue, via, path = walk.queue, walk.via, walk.path
     queue[0], via[variable] = variable, variable
     head, tail, length = 0, 1, 0
     while head < tail and not length:
@@ -121,7 +119,7 @@ def shortest_cycle(dag: Array, variable: int, walk: Walk) -> int:
 @helper
 def sort_topologically(dag: Array, roots: Array, walk: Walk) -> None:
     """Leave the variables in `walk.path`, parents first, and otherwise in the order of `roots`."""
-    stack, parents_done, order = walk
+    stack, parents_done, order = walk.queue, walk.via, walk.path
     placed = 0
     for root in roots:
         if parents_done[root] >= 0:

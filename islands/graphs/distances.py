@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from islands.errors import InputError
-from islands.graphs.arcs import Arc, NamedArcs, refuse_cycle
-from islands.graphs.cpdag import cpdag_of
-from islands.graphs.dag import dag_from_arcs
+from islands.graphs.arcs import Arc, ArcPairs, refuse_cycle
+from islands.graphs.equivalence import Equivalence
 from islands.tables.columns import Names, plain
 
 
@@ -21,7 +20,7 @@ class Comparison(NamedTuple):
     skeleton_recall: float
 
 
-def compare_arcs(learned: NamedArcs, reference: NamedArcs) -> Comparison:
+def compare_arcs(learned: ArcPairs, reference: ArcPairs) -> Comparison:
     named = [[(str(plain(a)), str(plain(b))) for a, b in arcs] for arcs in (learned, reference)]
     mine, theirs = ({name for arc in arcs for name in arc} for arcs in named)
     if mine and theirs and not mine & theirs:
@@ -52,6 +51,6 @@ def compare_arcs(learned: NamedArcs, reference: NamedArcs) -> Comparison:
 
 def _joins(arcs: set[Arc], variables: int) -> dict[frozenset[int], int]:
     """For each joined pair in the CPDAG, the child; or -1 if it is undirected."""
-    compelled, edges = cpdag_of(dag_from_arcs(arcs, variables))
-    joins = dict.fromkeys(map(frozenset, edges.tolist()), -1)
-    return joins | {frozenset(arc): arc[1] for arc in compelled.tolist()}
+    cpdag = Equivalence(variables).cpdag(arcs)
+    joins = dict.fromkeys(map(frozenset, cpdag.edges()), -1)
+    return joins | {frozenset(arc): arc[1] for arc in cpdag.arcs()}

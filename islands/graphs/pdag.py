@@ -3,12 +3,9 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from itertools import combinations
-from typing import Self
 
 from islands.graphs.arcs import Arc
-from islands.graphs.constraints import FORBIDDEN, REQUIRED
-from islands.graphs.cpdag import cpdag_of
-from islands.graphs.dag import dag_from_arcs
+from islands.graphs.rules import FORBIDDEN, REQUIRED
 from scoring.jit import Array
 
 
@@ -22,15 +19,6 @@ class Pdag:
             self.neighbours[other].add(one)
         for parent, child in arcs:
             self.direct(parent, child)
-
-    @classmethod
-    def of_class(cls, arcs: Iterable[Arc], rules: Array) -> Self:
-        """The DAG's CPDAG, with what the user's knowledge adds to it."""
-        compelled, edges = cpdag_of(dag_from_arcs(arcs, len(rules)))
-        pdag = cls(len(rules), compelled.tolist(), edges.tolist())
-        if pdag.direct_by_rules(rules):
-            pdag.apply_meek_rules()
-        return pdag
 
     def arcs(self) -> list[Arc]:
         return [(p, child) for child, parents in enumerate(self.parents) for p in sorted(parents)]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from islands.graphs.constraints import FREE
 from islands.graphs.dag import Walk, add_parent, has_parent, has_room, remove_parent, shortest_cycle
+from islands.graphs.rules import FREE
 from scoring.jit import Array, helper
 
 

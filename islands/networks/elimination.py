@@ -9,7 +9,7 @@ import numpy as np
 
 from islands.networks.distribution import Floats, log_sum
 
-Graph = dict[int, set[int]]
+Adjacency = dict[int, set[int]]
 _CHEAP_CELLS = 5000  # per variable: a better order would save less than it takes to find
 
 
@@ -29,10 +29,10 @@ def plan_elimination(
 ) -> Plan | None:
     """The cheaper of two greedy orders, or None if both need a table above `most_cells`."""
 
-    def size(graph: Graph, variable: int) -> int:
+    def size(graph: Adjacency, variable: int) -> int:
         return arities[variable] * math.prod(arities[other] for other in graph[variable])
 
-    def fill(graph: Graph, variable: int) -> int:
+    def fill(graph: Adjacency, variable: int) -> int:
         around = graph[variable]
         return sum(arities[a] * arities[b] for a in around for b in around - graph[a] if a < b)
 
@@ -67,8 +67,8 @@ def _product(factors: list[Factor], position: dict[int, int]) -> Factor:
     return Factor(tuple(scope), sum(others, first))
 
 
-def _moral_graph(scopes: Sequence[Sequence[int]]) -> Graph:
-    graph: Graph = {}
+def _moral_graph(scopes: Sequence[Sequence[int]]) -> Adjacency:
+    graph: Adjacency = {}
     for scope in scopes:
         for variable in scope:
             graph.setdefault(variable, set()).update(other for other in scope if other != variable)
@@ -76,9 +76,9 @@ def _moral_graph(scopes: Sequence[Sequence[int]]) -> Graph:
 
 
 def _greedy(
-    graph: Graph,
-    size: Callable[[Graph, int], int],
-    price: Callable[[Graph, int], int],
+    graph: Adjacency,
+    size: Callable[[Adjacency, int], int],
+    price: Callable[[Adjacency, int], int],
     last: int | None,
     most_cells: int,
 ) -> Plan | None:

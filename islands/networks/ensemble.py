@@ -1,15 +1,18 @@
 """Several networks that answer as one: as a mixture, or by the rule of Kim, Yoo and Cho."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
 
 from islands.errors import InputError
 from islands.networks.distribution import Codes, log_sum
 from islands.networks.inference import Inferred
-from islands.networks.model import Asking, Model, Predicting
+from islands.networks.model import Model
 from islands.networks.network import Network
+from islands.settings.catalogue import takes_settings
+from islands.settings.keywords import AskKeywords
+from islands.settings.questions import AskSettings, PredictSettings
 from islands.tables.columns import Label
 from islands.tables.sources import Data
 from islands.tables.table import Table
@@ -61,11 +64,16 @@ class Ensemble(Model):
             "rule": self.rule and self.rule._asdict(),
         }
 
+    @takes_settings("ask")
     def with_rule(
-        self, data: Data, target: Label, hidden: Iterable[Label] = (), **options: Any
+        self,
+        data: Data,
+        target: Label,
+        hidden: Iterable[Label] = (),
+        **settings: Unpack[AskKeywords],
     ) -> Self:
         """A copy that can predict `target` with `rule="bayes"`, from all but `hidden`."""
-        return self._with_rule(self._read(data, Asking.check(options)), target, hidden)
+        return self._with_rule(self._read(data, AskSettings.check(settings)), target, hidden)
 
     def __repr__(self) -> str:
         return f"<Ensemble of {len(self.members)} networks on {len(self._variables):,} variables>"
@@ -89,7 +97,7 @@ class Ensemble(Model):
         answers = [member._infer(codes, target, seed, True) for member in self.members]
         return np.array([a.logs.argmax(axis=0) for a in answers]), all(a.exact for a in answers)
 
-    def _predict(self, codes: Codes, target: int, asked: Predicting) -> Inferred:
+    def _predict(self, codes: Codes, target: int, asked: PredictSettings) -> Inferred:
         rule = self.rule
         if asked.rule != "bayes" or not rule or rule.target != self._variables[target].name:
             return super()._predict(codes, target, asked)

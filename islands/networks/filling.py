@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.chance import island_stream, uniform
 from islands.networks.counting import count_families, estimate
 from islands.networks.distribution import Floats, Parents
 from islands.tables.limits import check_cells
 from islands.tables.table import Table
 from islands.tables.variable import GAP
 from scoring.jit import Array, inline, kernel
+from scoring.random_streams import island_stream, uniform
 
 _STREAM = 2**31  # no island has this number
 _LEAST_STEPS, _MOST_STEPS, _GAPS_PER_FIT = 4, 60, 5_000_000
 
 
-class Families(NamedTuple):
+class FlatTables(NamedTuple):
     """All tables in one array. A variable's links are the families that it is a member of."""
 
     arities: Array  # int64[variables]
@@ -73,7 +73,7 @@ class Filling:
                 totals = [total + each for total, each in zip(totals, counts, strict=True)]
         return [total / (steps - steps // 2) for total in totals]
 
-    def _draw(self, parents: Parents, families: Families, counts: list[Array]) -> list[Floats]:
+    def _draw(self, parents: Parents, families: FlatTables, counts: list[Array]) -> list[Floats]:
         """Draw every gap again, and count the rows that have gaps."""
         chances = np.concatenate([table.ravel() for table in estimate(parents, counts, 1.0).tables])
         drawn, cells = np.zeros(len(chances)), np.empty(len(parents), np.int64)
@@ -82,7 +82,7 @@ class Filling:
         return np.split(drawn, families.offsets[1:-1])
 
 
-def _link(arities: Array, parents: Parents) -> Families:
+def _link(arities: Array, parents: Parents) -> FlatTables:
     links: list[list[tuple[int, int]]] = [[] for _ in parents]
     sizes = []
     for child, some in enumerate(parents):
@@ -92,14 +92,14 @@ def _link(arities: Array, parents: Parents) -> Families:
             stride *= int(arities[member])
         sizes.append(stride)
     flat = np.array([link for some in links for link in some], np.int64)
-    return Families(
+    return FlatTables(
         np.array(arities), np.cumsum([0, *sizes]), np.cumsum([0, *map(len, links)]), flat
     )
 
 
 @kernel
 def _sweep(
-    families: Families,
+    families: FlatTables,
     chances: Array,
     guesses: Array,
     gaps: Array,
@@ -125,14 +125,14 @@ def _sweep(
 
 
 @inline
-def _move(families: Families, cells: Array, variable: int, by: np.int64) -> None:
+def _move(families: FlatTables, cells: Array, variable: int, by: np.int64) -> None:
     for link in range(families.starts[variable], families.starts[variable + 1]):
         cells[families.links[link, 0]] += by * families.links[link, 1]
 
 
 @inline
 def _draw_state(
-    families: Families, chances: Array, cells: Array, variable: int, stream: Array, odds: Array
+    families: FlatTables, chances: Array, cells: Array, variable: int, stream: Array, odds: Array
 ) -> int:
     """Given the Markov blanket. `cells` must have the variable at its first state."""
     arity = families.arities[variable]

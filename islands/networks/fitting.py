@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from islands.graphs.arcs import parents_by_child
 from islands.networks.counting import count_families, estimate
-from islands.networks.network import Network, check_table_size
+from islands.networks.network import Network
+from islands.networks.node import check_table_size
 from islands.tables.table import Table
 
 

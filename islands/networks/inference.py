@@ -13,7 +13,7 @@ from islands.networks.distribution import Codes, Distribution, Floats, log_sum
 from islands.networks.elimination import Factor, Plan, eliminate, plan_elimination
 from islands.tables.variable import GAP
 
-MOST_CELLS = 1 << 24  # in one step of exact inference
+MOST_STEP_CELLS = 1 << 24  # in one step of exact inference
 _CELLS_FOR_ALL_ROWS, _LEAST_CELLS = 1 << 31, 1 << 16  # a large batch lowers that limit
 _MOST_SAMPLES, _LEAST_SAMPLES = 200_000, 2000  # likewise, per row
 _CHUNK_CELLS = 1 << 19
@@ -53,7 +53,7 @@ class _Inference:
         self.exact = True
         self._distribution, self._target, self._relative = distribution, target, relative
         rows = codes.shape[1]
-        self._most_cells = min(max(_CELLS_FOR_ALL_ROWS // rows, _LEAST_CELLS), MOST_CELLS)
+        self._most_cells = min(max(_CELLS_FOR_ALL_ROWS // rows, _LEAST_CELLS), MOST_STEP_CELLS)
         self._samples = max(_MOST_SAMPLES // rows, _LEAST_SAMPLES)
         self._rng = np.random.default_rng(seed)
 

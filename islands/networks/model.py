@@ -4,17 +4,22 @@ import logging
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 
 from islands.errors import InputError
 from islands.networks.distribution import Codes, Floats, log_sum
+from islands.networks.formats import native
+from islands.networks.formats.extensions import format_of
 from islands.networks.inference import Inferred
-from islands.options import Options, setting
+from islands.settings.catalogue import takes_settings
+from islands.settings.keywords import PredictKeywords
+from islands.settings.questions import AskSettings, DrawSettings, PredictSettings, SampleSettings
+from islands.storage.folder import write_file
 from islands.tables.columns import Column, Label, Names
 from islands.tables.limits import MAX_CELLS, check_limit
-from islands.tables.options import RowOptions
 from islands.tables.reading import log_notes, read_for
 from islands.tables.sources import Data
 from islands.tables.table import Table
@@ -26,25 +31,6 @@ if TYPE_CHECKING:
 Evidence = Mapping[Any, Any]
 
 logger = logging.getLogger(__name__)
-
-
-class Chance(Options):
-    seed: int = setting(0, "For random draws.", ge=0, lt=2**63)
-
-
-class Sampling(Chance):
-    rows: int = setting(..., "How many rows to draw.", ge=1)
-
-
-class Asking(RowOptions, Chance):
-    """How to read the rows that a model is asked about."""
-
-    section = "Settings"
-    unknown: Literal["error", "gap"] = setting("error", "What to do with a label that is no state.")
-
-
-class Predicting(Asking):
-    rule: Literal["mixture", "bayes"] = setting("mixture", "How an ensemble's members combine.")
 
 
 class Posterior(dict[Label, float]):
@@ -87,7 +73,7 @@ class Model(ABC):
         codes = np.full((len(self._variables), 1), GAP, np.uint16)
         for index, state in self._encode(evidence or {}, "the evidence").items():
             codes[index] = state
-        seed, posteriors = Chance.check({"seed": seed}).seed, {}
+        seed, posteriors = DrawSettings.check({"seed": seed}).seed, {}
         targets = [targets] if isinstance(targets, str) else targets
         for target in self.variables if targets is None else targets:
             index = self._names.index(target, "the query")
@@ -99,14 +85,17 @@ class Model(ABC):
             posterior.exact = _warn_unless_exact(inferred, f"The posterior of {variable.name!r}")
         return posteriors
 
-    def predict_proba(self, data: Data, target: Label, **options: Any) -> "pd.DataFrame":
+    @takes_settings("predict")
+    def predict_proba(
+        self, data: Data, target: Label, **settings: Unpack[PredictKeywords]
+    ) -> "pd.DataFrame":
         """The target's posterior, a column per state, given whatever else each row has.
 
         `attrs["exact"]` is False if sampling was needed.
         """
         import pandas as pd
 
-        index, asked = self._names.index(target, "target"), Predicting.check(options)
+        index, asked = self._names.index(target, "target"), PredictSettings.check(settings)
         inferred = self._predict(self._read(data, asked, [index]).codes, index, asked)
         frame = pd.DataFrame(
             _normalised(inferred, "Data row {}").T,
@@ -116,17 +105,24 @@ class Model(ABC):
         frame.attrs["exact"] = _warn_unless_exact(inferred, "The prediction")
         return frame
 
-    def predict(self, data: Data, target: Label, **options: Any) -> "pd.Series[Any]":
+    @takes_settings("predict")
+    def predict(
+        self, data: Data, target: Label, **settings: Unpack[PredictKeywords]
+    ) -> "pd.Series[Any]":
         """The likeliest state of the target in each row. Its own column is never looked at."""
-        return self.predict_proba(data, target, **options).idxmax(axis=1).rename(target)
+        return self.predict_proba(data, target, **settings).idxmax(axis=1).rename(target)
 
-    def log_likelihood(self, data: Data, **options: Any) -> float:
+    @takes_settings("predict")
+    def log_likelihood(self, data: Data, **settings: Unpack[PredictKeywords]) -> float:
         """Of all rows together, in natural logs. Gaps are summed out."""
-        return self.evaluate(data, **options)["log_likelihood"]
+        return self.evaluate(data, **settings)["log_likelihood"]
 
-    def evaluate(self, data: Data, target: Label | None = None, **options: Any) -> dict[str, Any]:
+    @takes_settings("predict")
+    def evaluate(
+        self, data: Data, target: Label | None = None, **settings: Unpack[PredictKeywords]
+    ) -> dict[str, Any]:
         """The log-likelihood; with a target, also the accuracy and Good's information reward."""
-        asked = Predicting.check(options)
+        asked = PredictSettings.check(settings)
         table = self._read(data, asked)
         table = table.recounted(table.counts * (table.codes != GAP).any(axis=0))
         if not table.row_count:
@@ -146,7 +142,7 @@ class Model(ABC):
         """Independent rows, as categorical columns."""
         import pandas as pd
 
-        asked = Sampling.check({"rows": rows, "seed": seed})
+        asked = SampleSettings.check({"rows": rows, "seed": seed})
         cells = asked.rows * len(self._variables)
         check_limit(cells, MAX_CELLS, "cells", "That sample", "Draw it in parts, with other seeds.")
         codes = self._sample(asked.rows, np.random.default_rng(asked.seed))
@@ -165,9 +161,7 @@ class Model(ABC):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """In the format that the extension names: json, bif, xmlbif, net, dot or graphml."""
-        from islands.networks.files import save
-
-        save(self, path)
+        write_file(path, self._text_for(Path(path)).encode())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Model) and self.to_dict() == other.to_dict()
@@ -187,7 +181,16 @@ class Model(ABC):
     @abstractmethod
     def _intervened(self, states: dict[int, int]) -> Self: ...
 
-    def _predict(self, codes: Codes, target: int, asked: Predicting) -> Inferred:
+    def _text_for(self, path: Path) -> str:
+        if not native.is_native(path):
+            format_of(path)  # an extension that we do not know is the first thing to mend
+            raise InputError(
+                "Only JSON holds an ensemble. Convert one network: a result's network.json, "
+                "or one of `ensemble.members`."
+            )
+        return native.write(self.to_dict())
+
+    def _predict(self, codes: Codes, target: int, asked: PredictSettings) -> Inferred:
         if asked.rule == "bayes":
             raise InputError(
                 f"There is no Bayesian rule for {self._variables[target].name!r} here. "
@@ -195,7 +198,7 @@ class Model(ABC):
             )
         return self._infer(codes, target, asked.seed, True)
 
-    def _assess(self, table: Table, target: Label, asked: Predicting) -> dict[str, Any]:
+    def _assess(self, table: Table, target: Label, asked: PredictSettings) -> dict[str, Any]:
         index = self._names.index(target, "target")
         table = table.recounted(table.counts * (table.codes[index] != GAP))
         if not table.row_count:
@@ -212,7 +215,7 @@ class Model(ABC):
             "information_reward": float(rewards @ table.counts),
         }
 
-    def _read(self, data: Data, asked: Asking, ignored: Iterable[int] = ()) -> Table:
+    def _read(self, data: Data, asked: AskSettings, ignored: Iterable[int] = ()) -> Table:
         return log_notes(read_for(self._variables, data, asked, asked.unknown == "gap", ignored))
 
     def _encode(self, evidence: Evidence, where: str) -> dict[int, int]:

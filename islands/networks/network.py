@@ -1,7 +1,8 @@
 """A Bayesian network: a DAG, and a table of probabilities for each variable."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,23 +10,13 @@ from numpy.typing import ArrayLike
 from islands.errors import InputError
 from islands.graphs.arcs import refuse_cycle
 from islands.networks.distribution import Codes, Distribution, Floats
+from islands.networks.formats import native
+from islands.networks.formats.extensions import format_of
 from islands.networks.inference import Inferred, infer
 from islands.networks.model import Model
+from islands.networks.node import FittedNode, Node, checked_table
 from islands.tables.columns import Label, Names
-from islands.tables.limits import MAX_STATES
 from islands.tables.variable import Variable
-
-MAX_TABLE_CELLS = 1 << 24
-MAX_PARENTS = 32
-_ROUNDING = 0.02  # published tables have few digits
-
-
-class Node(NamedTuple):
-    """A variable as a file describes it."""
-
-    variable: Variable
-    parents: Sequence[Label]
-    probabilities: ArrayLike  # in any shape; the last parent, then the state, changes fastest
 
 
 class Network(Model):
@@ -109,7 +100,7 @@ class Network(Model):
         return f"<Network of {len(self._variables):,} variables and {len(self.arcs):,} arcs>"
 
     def _repr_svg_(self) -> str:
-        from islands.drawing.graph import draw_network
+        from islands.drawing.graph import draw_network  # loads numba
 
         return draw_network(self.variables, self.arcs)
 
@@ -133,7 +124,7 @@ class Network(Model):
         ]
         return cls(variables, Distribution(parents, tables))
 
-    def _nodes(self) -> Iterator[tuple[Variable, list[Label], Floats]]:
+    def _nodes(self) -> Iterator[FittedNode]:
         names, distribution = self.variables, self._distribution
         for index, variable in enumerate(self._variables):
             yield (
@@ -141,6 +132,11 @@ class Network(Model):
                 [names[p] for p in distribution.parents[index]],
                 distribution.tables[index],
             )
+
+    def _text_for(self, path: Path) -> str:
+        if native.is_native(path):
+            return super()._text_for(path)
+        return format_of(path).write(list(self._nodes()))
 
     def _infer(
         self, codes: Codes, target: int | None, seed: int, relative: bool = False
@@ -156,34 +152,3 @@ class Network(Model):
             parents[variable] = ()
             tables[variable] = (np.arange(tables[variable].shape[-1]) == state).astype(float)
         return type(self)(self._variables, Distribution(parents, tables))
-
-
-def check_table_size(name: Label, shape: Sequence[int]) -> None:
-    cells = np.prod([int(length) for length in shape], dtype=object)
-    if cells > MAX_TABLE_CELLS or len(shape) > MAX_PARENTS + 1:
-        raise InputError(
-            f"With its {len(shape) - 1} parents, the table of {name!r} would have {cells:,} cells. "
-            f"The limits are {MAX_PARENTS} parents and {MAX_TABLE_CELLS:,} cells."
-        )
-
-
-def checked_table(node: Node, parent_arities: list[int]) -> Floats:
-    name, states = node.variable.name, node.variable.states
-    if not 0 < len(set(map(str, states))) == len(states) <= MAX_STATES:
-        raise InputError(f"{name!r} needs 1 to {MAX_STATES:,} states, all different.")
-    if len(set(node.parents)) < len(node.parents):
-        raise InputError(f"{name!r} has a parent twice.")
-    shape = (*parent_arities, len(states))
-    check_table_size(name, shape)
-    table = np.array(node.probabilities, float)
-    if table.size != np.prod(shape):
-        raise InputError(
-            f"{name!r} needs {np.prod(shape):,} probabilities, and has {table.size:,}."
-        )
-    table = table.reshape(shape)
-    sums = table.sum(axis=-1, keepdims=True)
-    if not ((table >= 0).all() and (abs(sums - 1) <= _ROUNDING).all()):
-        raise InputError(
-            f"The probabilities of {name!r} must be at least 0, and sum to 1 in each row."
-        )
-    return np.where(abs(sums - 1) < 1e-12, table, table / sums)

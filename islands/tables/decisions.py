@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
+from islands.settings.tables import TableSettings
 from islands.tables.binning import choose_cuts
 from islands.tables.columns import Column, Label, Note, folded, plain
 from islands.tables.limits import MAX_STATES, check_limit
 from islands.tables.numbers import MOST_STATES, as_numbers, to_number
-from islands.tables.options import TableOptions
 from islands.tables.variable import Variable
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id($|[\W_]))|[a-z]I[dD]$")
@@ -23,14 +23,14 @@ _PERHAPS_GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "?")
 class Decisions:
     """Makes them column by column, and keeps a note of each."""
 
-    def __init__(self, options: TableOptions, mark: str | None) -> None:
+    def __init__(self, settings: TableSettings, mark: str | None) -> None:
         self.notes: list[Note] = []
-        self._options, self._mark = options, mark
+        self._options, self._mark = settings, mark
 
     def typed(self, column: Column) -> Column:
         """With numbers for labels, if they all are and the user has not said otherwise."""
-        name, options = str(column.name), self._options
-        if name in options.states or (column.declared and not self._must_bin(column)):
+        name, settings = str(column.name), self._options
+        if name in settings.states or (column.declared and not self._must_bin(column)):
             return column
         if numeric := as_numbers(column, self._mark):
             return numeric
@@ -43,8 +43,8 @@ class Decisions:
         return column
 
     def keeps(self, column: Column, counts: NDArray[Any]) -> bool:
-        name, options = str(column.name), self._options
-        if name in (*options.categorical, *options.states) or self._must_bin(column):
+        name, settings = str(column.name), self._options
+        if name in (*settings.categorical, *settings.states) or self._must_bin(column):
             return True
         if not column.labels:
             reason = "it is empty"
@@ -58,27 +58,27 @@ class Decisions:
         return False
 
     def variable(self, column: Column, counts: NDArray[Any]) -> Variable:
-        name, options = str(column.name), self._options
+        name, settings = str(column.name), self._options
         numeric = all(map(_is_number, column.labels)) and not column.declared
-        labelled = name in (*options.categorical, *options.states)
+        labelled = name in (*settings.categorical, *settings.states)
         if self._must_bin(column) or (
             numeric and len(column.labels) > MOST_STATES and not labelled
         ):
             variable = self._binned(column, counts)
         else:
             variable = self._labelled(column, counts)
-        return replace(variable, gap_labels=options.na)
+        return replace(variable, gap_labels=settings.na)
 
     def _must_bin(self, column: Column) -> bool:
         return str(column.name) in (*self._options.numeric, *self._options.cuts)
 
     def _binned(self, column: Column, counts: NDArray[Any]) -> Variable:
-        options = self._options
-        cuts = options.cuts.get(str(column.name)) or choose_cuts(
+        settings = self._options
+        cuts = settings.cuts.get(str(column.name)) or choose_cuts(
             np.array(column.labels, float),
             column.frequencies(counts),
-            options.bins,
-            options.binning,
+            settings.bins,
+            settings.binning,
         )
         variable = Variable.binned(column.name, cuts)
         hint = "--bins, --cuts or --categorical changes that"
@@ -88,22 +88,22 @@ class Decisions:
         return variable
 
     def _labelled(self, column: Column, counts: NDArray[Any]) -> Variable:
-        name, options = str(column.name), self._options
+        name, settings = str(column.name), self._options
         check_limit(
             len(column.labels), MAX_STATES, "states", f"Column {name!r}", "Bin it or drop it."
         )
-        if name in options.states:
-            states = [plain(state) for state in options.states[name]]
+        if name in settings.states:
+            states = [plain(state) for state in settings.states[name]]
             if "" in states or not states or len(set(map(str, states))) < len(states):
                 raise InputError(
                     f"The states declared for {name!r} must be distinct, and not empty."
                 )
-            return Variable(column.name, tuple(states), ignore_case=options.merge_case)
+            return Variable(column.name, tuple(states), ignore_case=settings.merge_case)
         states = [plain(label) for label in column.labels]
         if not column.declared:
             states.sort(key=lambda label: (isinstance(label, str), label))
         for spellings in _alike(states):
-            if options.merge_case:
+            if settings.merge_case:
                 frequency = dict(zip(column.labels, column.frequencies(counts), strict=True))
                 usual = max(spellings, key=frequency.__getitem__)
                 states = [state for state in states if state == usual or state not in spellings]
@@ -116,7 +116,7 @@ class Decisions:
                 self._note(column, f"{label!r} is a state. {flag} would make it a gap.")
         if stray := _stray_text(column):
             self._note(column, f"its {len(states):,} values are states{stray}.")
-        return Variable(column.name, tuple(states), ignore_case=options.merge_case)
+        return Variable(column.name, tuple(states), ignore_case=settings.merge_case)
 
     def _note(self, column: Column, text: str) -> None:
         self.notes.append(Note(column.name, text))

@@ -7,6 +7,8 @@ MAX_STATES = 65_000
 MAX_CELLS = 1_000_000_000
 MAX_ROWS = 1_000_000_000  # with a column of counts, their sum
 MAX_TEXT_BYTES = 2 << 30  # of a CSV file or a workbook, once decompressed
+MAX_PARENTS = 32
+MAX_FAMILY_CELLS = 1 << 24  # in one variable's table of probabilities
 
 
 def check_limit(amount: float, limit: int, what: str, source: str, advice: str) -> None:

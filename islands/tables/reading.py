@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
+from islands.settings.tables import RowSettings, TableSettings
 from islands.tables.columns import Column, Label, Names, Note, Sheet
 from islands.tables.decisions import Decisions
 from islands.tables.limits import MAX_ROWS, MAX_VARIABLES, check_limit
-from islands.tables.margins import doubts_about_header, drop_footer, drop_unnamed
 from islands.tables.numbers import as_numbers, decimal_mark
-from islands.tables.options import RowOptions, TableOptions
 from islands.tables.sources import Data, read_sheet
+from islands.tables.surroundings import doubts_about_header, drop_footer, drop_unnamed
 from islands.tables.table import Table
 from islands.tables.variable import GAP, GAP_STATE, Variable
 
@@ -24,17 +24,17 @@ _MOST_LOGGED = 30
 logger = logging.getLogger(__name__)
 
 
-def read_table(data: Data, options: TableOptions | None = None) -> Table:
-    options = options or TableOptions()
-    sheet = read_sheet(data, options, lambda names: _choose(names, options))
-    sheet, counts = _split_counts(drop_footer(drop_unnamed(sheet)), options)
-    decisions = Decisions(options, options.decimal or decimal_mark(sheet.columns))
+def read_table(data: Data, settings: TableSettings | None = None) -> Table:
+    settings = settings or TableSettings()
+    sheet = read_sheet(data, settings, lambda names: _choose(names, settings))
+    sheet, counts = _split_counts(drop_footer(drop_unnamed(sheet)), settings)
+    decisions = Decisions(settings, settings.decimal or decimal_mark(sheet.columns))
     columns = [decisions.typed(column) for column in sheet.columns]
     columns = [column for column in columns if decisions.keeps(column, counts)]
     notes = [*sheet.notes, *doubts_about_header(sheet), *decisions.notes]
     if not columns:
         raise InputError(f"No column of {sheet.source} is left. {' '.join(map(str, notes[:3]))}")
-    rows, about_gaps = _rows_to_keep(columns, options.missing, sheet.source)
+    rows, about_gaps = _rows_to_keep(columns, settings.missing, sheet.source)
     if not counts[rows].any():
         raise InputError(f"No row of {sheet.source} is left. {' '.join(map(str, about_gaps))}")
     if not rows.all():
@@ -43,7 +43,7 @@ def read_table(data: Data, options: TableOptions | None = None) -> Table:
     decisions.notes.clear()
     columns.sort(key=lambda column: str(column.name))
     variables = [decisions.variable(column, counts) for column in columns]
-    if options.missing == "state":
+    if settings.missing == "state":
         variables = list(map(_with_gap_state, variables, columns))
     codes = np.array([v.encode(column) for v, column in zip(variables, columns, strict=True)])
     table = Table(tuple(variables), codes, counts, (*notes, *decisions.notes, *about_gaps))
@@ -53,7 +53,7 @@ def read_table(data: Data, options: TableOptions | None = None) -> Table:
 def read_for(
     variables: Sequence[Variable],
     data: Data,
-    options: RowOptions,
+    settings: RowSettings,
     unknown_as_gap: bool = False,
     ignored: Iterable[int] = (),
 ) -> Table:
@@ -67,12 +67,12 @@ def read_for(
                 f"The columns {listed(names, 5)} are none of the network's variables, "
                 f"{listed([variable.name for variable in variables], 5)}."
             )
-        if options.counts:
-            Names(names).index(options.counts, "counts")
-        return [i for i, name in enumerate(names) if str(name) in (*wanted, options.counts)] or [0]
+        if settings.counts:
+            Names(names).index(settings.counts, "counts")
+        return [i for i, name in enumerate(names) if str(name) in (*wanted, settings.counts)] or [0]
 
-    sheet, counts = _split_counts(read_sheet(data, options, choose), options)
-    mark = options.decimal or decimal_mark(sheet.columns)
+    sheet, counts = _split_counts(read_sheet(data, settings, choose), settings)
+    mark = settings.decimal or decimal_mark(sheet.columns)
     codes, notes = np.full((len(variables), len(counts)), GAP, np.uint16), list(sheet.notes)
     for column in sheet.columns:
         if (index := wanted.pop(str(column.name), None)) is not None:
@@ -90,10 +90,10 @@ def log_notes(table: Table) -> Table:
     return table
 
 
-def _choose(names: Sequence[Label], options: TableOptions) -> list[int]:
+def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
     known = Names(names)
     named = {
-        option: {known.index(name, option) for name in getattr(options, option)}
+        option: {known.index(name, option) for name in getattr(settings, option)}
         for option in ("columns", "drop", "categorical", "numeric", "states", "cuts")
     }
     for both in (named["categorical"] | named["states"]) & (named["numeric"] | named["cuts"]):
@@ -102,19 +102,19 @@ def _choose(names: Sequence[Label], options: TableOptions) -> list[int]:
     if not chosen:
         raise InputError("Every column is dropped.")
     check_limit(len(chosen), MAX_VARIABLES, "columns", "The table", "Choose some with --columns.")
-    if options.counts:
-        chosen.add(known.index(options.counts, "counts"))
+    if settings.counts:
+        chosen.add(known.index(settings.counts, "counts"))
     return sorted(chosen)
 
 
-def _split_counts(sheet: Sheet, options: RowOptions) -> tuple[Sheet, NDArray[np.int64]]:
+def _split_counts(sheet: Sheet, settings: RowSettings) -> tuple[Sheet, NDArray[np.int64]]:
     if not sheet.columns or not len(sheet.columns[0].codes):
         raise InputError(f"{sheet.source} has column names but no rows.")
-    if not options.counts:
+    if not settings.counts:
         return sheet, np.ones(len(sheet.columns[0].codes), np.int64)
-    others = [column for column in sheet.columns if str(column.name) != options.counts]
-    [column] = (column for column in sheet.columns if str(column.name) == options.counts)
-    numeric = as_numbers(column, options.decimal) or column
+    others = [column for column in sheet.columns if str(column.name) != settings.counts]
+    [column] = (column for column in sheet.columns if str(column.name) == settings.counts)
+    numeric = as_numbers(column, settings.decimal) or column
     valid = [isinstance(label, int) and label >= 0 for label in numeric.labels]
     counts = np.array(
         [x if ok else -1 for x, ok in zip(numeric.labels, valid, strict=True)] + [-1], float

@@ -12,10 +12,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from islands.errors import InputError, suggestion
+from islands.settings.tables import FileSettings
 from islands.tables.columns import Column, Label, Note, Sheet, check_names, plain
 from islands.tables.header import find_header
 from islands.tables.limits import MAX_TEXT_BYTES, check_cells, check_limit
-from islands.tables.options import FileOptions
 from islands.tables.text import Choose, read_text
 from islands.tables.variable import without_labels
 
@@ -33,7 +33,7 @@ _ARROW = {
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
-def read_sheet(data: Data, options: FileOptions, choose: Choose) -> Sheet:
+def read_sheet(data: Data, settings: FileSettings, choose: Choose) -> Sheet:
     """Only the columns that `choose` picks are read."""
     source = str(data) if isinstance(data, str | os.PathLike) else "the frame"
 
@@ -42,20 +42,20 @@ def read_sheet(data: Data, options: FileOptions, choose: Choose) -> Sheet:
         return choose(names)
 
     if isinstance(data, str | os.PathLike):
-        sheet = _from_file(Path(data).expanduser(), options, check_and_choose)
+        sheet = _from_file(Path(data).expanduser(), settings, check_and_choose)
     else:
         sheet = _from_frame(data, source, check_and_choose)
-    return sheet._replace(columns=[without_labels(column, options.na) for column in sheet.columns])
+    return sheet._replace(columns=[without_labels(column, settings.na) for column in sheet.columns])
 
 
-def _from_file(path: Path, options: FileOptions, choose: Choose) -> Sheet:
+def _from_file(path: Path, settings: FileSettings, choose: Choose) -> Sheet:
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     suffix = path.suffix.lower()
     try:
         if suffix in _ARROW:
             return _from_arrow(path, _ARROW[suffix], choose)
-        return (_from_workbook if suffix in _WORKBOOKS else read_text)(path, options, choose)
+        return (_from_workbook if suffix in _WORKBOOKS else read_text)(path, settings, choose)
     except (OSError, csv.Error, pa.ArrowException, zipfile.BadZipFile) as error:
         raise InputError(f"Cannot read {path}: {str(error).splitlines()[0]}") from None
 
@@ -72,7 +72,7 @@ def _from_arrow(path: Path, kind: str, choose: Choose) -> Sheet:
     return _from_frame(frame, str(path), lambda names: list(range(len(names))))
 
 
-def _from_workbook(path: Path, options: FileOptions, choose: Choose) -> Sheet:
+def _from_workbook(path: Path, settings: FileSettings, choose: Choose) -> Sheet:
     import python_calamine
 
     if zipfile.is_zipfile(path):
@@ -82,17 +82,17 @@ def _from_workbook(path: Path, options: FileOptions, choose: Choose) -> Sheet:
     try:
         with python_calamine.CalamineWorkbook.from_path(path) as book:
             sheets = book.sheet_names
-            if options.sheet and options.sheet not in sheets:
-                hint = suggestion(options.sheet, sheets)
-                raise InputError(f"{path} has no sheet {options.sheet!r}. {hint}")
-            for name in [options.sheet] if options.sheet else sheets:
+            if settings.sheet and settings.sheet not in sheets:
+                hint = suggestion(settings.sheet, sheets)
+                raise InputError(f"{path} has no sheet {settings.sheet!r}. {hint}")
+            for name in [settings.sheet] if settings.sheet else sheets:
                 if cells := book.get_sheet_by_name(name).to_python():
                     break
     except python_calamine.CalamineError as error:
         raise InputError(f"Cannot read {path}: {error}") from None
     header = find_header([[plain(cell) for cell in row] for row in cells[:60]], str(path))
     notes, body = list(header.notes), cells[header.row + 1 :]
-    if len(sheets) > 1 and not options.sheet:
+    if len(sheets) > 1 and not settings.sheet:
         notes.append(
             Note(None, f"Read the sheet {name!r}, of {len(sheets)}. --sheet picks another.")
         )

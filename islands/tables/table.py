@@ -43,8 +43,10 @@ class Table:
         rows = np.flatnonzero(counts)
         return Table(self.variables, self.codes.take(rows, axis=1), counts[rows], self.notes)
 
-    def named(self, arcs: NDArray[Any]) -> list[tuple[Label, Label]]:
-        return [(self.names[parent], self.names[child]) for parent, child in arcs.tolist()]
+    def named(self, arcs: NDArray[Any] | list[tuple[int, int]]) -> list[tuple[Label, Label]]:
+        return [
+            (self.names[parent], self.names[child]) for parent, child in np.array(arcs).tolist()
+        ]
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(json.dumps([v.to_dict() for v in self.variables]).encode())

@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.csv
 
 from islands.errors import InputError
+from islands.settings.tables import FileSettings
 from islands.tables.columns import Column, Label, Note, Sheet, plain
 from islands.tables.header import find_header
 from islands.tables.limits import MAX_TEXT_BYTES
-from islands.tables.options import FileOptions
 from islands.tables.writing import unescape
 
 Choose = Callable[[Sequence[Label]], list[int]]  # from a file's names to the columns to read
@@ -25,12 +25,12 @@ _BLOCK_BYTES = 1 << 22
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 400  # of each line, to find the separator
 
 
-def read_text(path: Path, options: FileOptions, choose: Choose) -> Sheet:
-    content, encoding = decode(path, options.encoding)
+def read_text(path: Path, settings: FileSettings, choose: Choose) -> Sheet:
+    content, encoding = decode(path, settings.encoding)
     lines = list(
         islice(io.StringIO(content[:_BLOCK_BYTES].decode(errors="ignore"), ""), _SAMPLE_LINES)
     )
-    separator = options.separator or _separator(lines)
+    separator = settings.separator or _separator(lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
     rows = [([plain(unescape(cell)) for cell in row], reader.line_num) for row in reader]
     header = find_header([cells for cells, _ in rows], str(path))
@@ -39,9 +39,9 @@ def read_text(path: Path, options: FileOptions, choose: Choose) -> Sheet:
     from_r = lines[skipped - 1].startswith('"') and any('"' in line for line in lines[skipped:])
     cells = _parse(content, path, separator, skipped, len(header.names), chosen, from_r)
     notes = list(header.notes)
-    if not encoding.startswith(("utf", "ascii")) and not options.encoding:
+    if not encoding.startswith(("utf", "ascii")) and not settings.encoding:
         notes.append(Note(None, f"Read as {encoding}. If accents look wrong, give --encoding."))
-    if separator == " " and not options.separator:
+    if separator == " " and not settings.separator:
         notes.append(Note(None, "Cells are split at spaces. --separator changes that."))
     if from_r and any(column.null_count for column in cells):
         notes.append(Note(None, "NA without quotes is a gap, as R writes it."))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from islands.errors import InputError
-from islands.storage import write_file
+from islands.storage.folder import write_file
 
 if TYPE_CHECKING:
     import pandas as pd

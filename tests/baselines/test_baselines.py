@@ -12,11 +12,10 @@ import islands
 from islands.baselines.ordered import k2
 from islands.baselines.pc import _g_squared, orient, thin_skeleton
 from islands.baselines.workbench import Workbench
-from islands.config import METHODS, Scoring, make_settings
-from islands.evolution.problem import new_stop_flag
-from islands.given import Rescorer
-from islands.graphs.cpdag import cpdag_of
-from islands.graphs.dag import dag_from_arcs
+from islands.graphs.equivalence import Equivalence
+from islands.search.problem import make_problem, network_score, new_stop_flag, scored_table
+from islands.settings.methods import METHODS, make_settings
+from islands.settings.search import ScoreSettings
 from islands.tables.reading import read_table
 from tests.support import EVOLUTIONARY, is_dag, pattern, random_frame, random_network
 
@@ -24,7 +23,9 @@ BASELINES = [method for method in METHODS if method not in EVOLUTIONARY]
 
 
 def workbench(frame, method):
-    return Workbench(read_table(frame), make_settings({"method": method}), new_stop_flag())
+    return Workbench(
+        make_problem(read_table(frame), make_settings({"method": method})), new_stop_flag()
+    )
 
 
 def neighbours(arcs, variables):
@@ -71,10 +72,11 @@ def test_k2_takes_the_best_earlier_parent_while_one_gains(seed):
 @pytest.mark.parametrize("method", ["gs", "ges"])
 def test_a_climber_ends_where_no_removal_gains_and_gs_where_no_move_does(method, seed):
     frame = random_network(seed, 8).sample(2000).set_axis(range(8), axis=1)
-    result, scorer = islands.learn(frame, method=method), Rescorer(read_table(frame), Scoring())
+    result = islands.learn(frame, method=method)
+    scored = scored_table(read_table(frame), ScoreSettings())
     arcs = set(result.arcs)
     moves = [other for other in neighbours(arcs, 8) if method == "gs" or other < arcs]
-    assert max(map(scorer.score, moves)) <= result.score + 1e-6
+    assert max(network_score(scored, range(8), other) for other in moves) <= result.score + 1e-6
 
 
 @pytest.mark.parametrize("method", ["ges", "pc"])
@@ -113,9 +115,8 @@ def test_pc_with_a_perfect_oracle_finds_the_cpdag(seed):
     graph, rules = nx.DiGraph(arcs), 1 - np.eye(8, dtype=np.uint8)
     graph.add_nodes_from(range(8))
     *_, last = thin_skeleton(rules, lambda x, y, z: nx.is_d_separator(graph, x, y, set(z)), 0.5)
-    pdag, (compelled, edges) = orient(*last, rules), cpdag_of(dag_from_arcs(arcs, 8))
-    assert set(pdag.arcs()) == set(map(tuple, compelled.tolist()))
-    assert set(map(frozenset, pdag.edges())) == set(map(frozenset, edges.tolist()))
+    pdag, cpdag = orient(*last, rules), Equivalence(8).cpdag(arcs)
+    assert (pdag.arcs(), pdag.edges()) == (cpdag.arcs(), cpdag.edges())
     assert pattern(pdag.to_dag()) == pattern(arcs)
 
 

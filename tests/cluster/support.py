@@ -2,9 +2,7 @@
 
 import ray
 
-import islands
-from islands.cluster.runs import RunFolder
-from tests.support import ALARM, actor_processes, outcome, wait_for
+from tests.support import ALARM, actor_processes, assert_as_if_undisturbed, wait_for
 
 
 def submit_endless(client, method, **options):
@@ -23,21 +21,6 @@ def finish_in_process(job):
     assert job.result().stop_reason == "cancelled"
     job.download("copy")
     assert_as_if_undisturbed("copy")
-
-
-def assert_as_if_undisturbed(folder):
-    """Run the folder's search a little further, and compare it with one that ran straight there."""
-    stored = RunFolder(folder)
-    run = stored.load_run()
-    generations = stored.load_checkpoint(run.key())["coordinator"]["generation"] + 50
-    resumed = islands.resume(folder, generations=generations, address="none")
-    straight = islands.learn(run.source, address="none", out="straight", **resumed.config)
-    assert outcome(resumed) == outcome(straight)
-    streams = [
-        [island["arrays"]["stream"] for island in each.load_checkpoint(run.key())["islands"]]
-        for each in (stored, RunFolder("straight"))
-    ]
-    assert streams[0] == streams[1]  # every random draw was the same, and not only the outcome
 
 
 def assert_nothing_left():

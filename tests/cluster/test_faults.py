@@ -9,15 +9,24 @@ import psutil
 import pytest
 
 import islands
-from islands.cluster.ray_host import MAX_DEATHS
+from islands.cluster.archipelago import MAX_DEATHS
+from islands.cluster.client import MAX_RESTARTS
 from tests.cluster.support import (
-    assert_as_if_undisturbed,
     assert_nothing_left,
     finish_in_process,
     run_on,
     submit_endless,
 )
-from tests.support import ALARM, COMMAND, ISLAND_METHODS, actor_processes, wait_for
+from tests.support import (
+    ALARM,
+    COMMAND,
+    ISLAND_METHODS,
+    actor_processes,
+    assert_as_if_undisturbed,
+    wait_for,
+)
+
+pytestmark = pytest.mark.ray
 
 every_method = pytest.mark.parametrize("method", ISLAND_METHODS)
 
@@ -38,7 +47,7 @@ def test_a_dead_coordinator_comes_back_from_its_checkpoint(client, method):
     job = submit_endless(client, method, checkpoint_every=0.2)
     earlier = wait_for(lambda: (now := job.progress()).checkpoints > 2 and now)
     wait_for(lambda: job.progress().checkpoints > earlier.checkpoints)
-    actor_processes("Coordinator")[0].kill()
+    actor_processes("Job")[0].kill()
     back = wait_for(lambda: (now := job.progress()).restarts and now.best_score and now)
     assert back.generation >= earlier.generation
     finish_in_process(job)
@@ -94,3 +103,18 @@ def test_retries_are_bounded_and_the_failed_job_keeps_its_best(client, head):
     status = subprocess.check_output([COMMAND, "status", job.id, "--json"], env=head["env"])
     assert json.loads(status)["state"] == "failed"
     assert_nothing_left()
+
+
+def test_a_coordinator_that_keeps_dying_is_given_up_and_its_job_can_be_resumed(client):
+    job = submit_endless(client, "ga-hn", checkpoint_every=0.2)
+    wait_for(lambda: job.progress().checkpoints)
+    for death in range(MAX_RESTARTS + 1):
+        wait_for(lambda death=death: job.progress().restarts == death)
+        assert not job.progress().done
+        [coordinator] = actor_processes("Job")
+        coordinator.kill()
+    with pytest.raises(islands.JobFailedError, match=f"died more than {MAX_RESTARTS} times"):
+        job.result()
+    assert_nothing_left()
+    job.resume()
+    finish_in_process(job)

@@ -11,6 +11,8 @@ import islands
 from tests.cluster.support import assert_nothing_left, run_on, submit_endless
 from tests.support import ALARM, islands_command, outcome, wait_for
 
+pytestmark = pytest.mark.ray
+
 
 @pytest.fixture
 def command(head):

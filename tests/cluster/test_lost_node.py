@@ -9,6 +9,8 @@ import islands
 from tests.cluster.support import assert_nothing_left, finish_in_process, run_on, submit_endless
 from tests.support import ISLAND_METHODS, actor_processes, is_alive, wait_for
 
+pytestmark = pytest.mark.ray
+
 
 @pytest.fixture(scope="module")
 def cluster():

@@ -7,6 +7,7 @@ import pytest
 import ray
 
 import islands
+from tests.cluster.support import assert_nothing_left
 from tests.support import (
     ALARM,
     ISLAND_METHODS,
@@ -17,6 +18,8 @@ from tests.support import (
     wait_for,
 )
 
+pytestmark = pytest.mark.ray
+
 
 @pytest.mark.parametrize("method", ISLAND_METHODS)
 def test_one_actor_an_island_finds_the_same_network_as_threads(client, alarm, method):
@@ -24,7 +27,7 @@ def test_one_actor_an_island_finds_the_same_network_as_threads(client, alarm, me
     counts, earlier = set(), len(client.jobs())
 
     def count_actors(_progress):
-        counts.add((len(actor_processes("Coordinator")), len(actor_processes("Island"))))
+        counts.add((len(actor_processes("Job")), len(actor_processes("Island"))))
 
     on_ray = islands.learn(alarm, on_progress=count_actors, **options)
     in_process = islands.learn(alarm, address="none", **options)
@@ -87,3 +90,16 @@ def test_a_bootstrap_job_is_polled_cancelled_and_resumed(client, alarm):
 def test_cross_validation_spreads_over_ray(client, alarm):
     there, here = (islands.cross_validate(alarm, "gs", address=at) for at in (None, "none"))
     assert there == here
+
+
+def test_auto_is_an_island_for_each_free_cpu_of_the_cluster(client, alarm, monkeypatch):
+    monkeypatch.setattr("islands.settings.methods.usable_cpus", lambda: 7)  # the client's own
+    assert_nothing_left()
+    assert islands.learn(alarm, islands="auto", generations=1).config["islands"] == 2
+
+
+def test_the_heads_report_is_copied_and_not_drawn_again(client, alarm, monkeypatch):
+    monkeypatch.delattr(islands.Result, "report")
+    result = islands.learn(alarm, method="mwst", out="out")
+    assert islands.Result.load("out") == result
+    assert "on Ray" in Path("out/report.html").read_text()

@@ -6,9 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import pytest
 
 import islands
 from tests.support import ALARM, COMMAND, is_alive, outcome, wait_for
+
+pytestmark = pytest.mark.ray
 
 
 def is_loopback(address):

@@ -79,7 +79,7 @@ def test_notebooks_get_pictures_with_names_as_text(result):
 
 
 def test_the_reports_command_repeats_the_run(cli):
-    from islands.drawing.command import repeat_command
+    from islands.result.command import repeat_command
 
     knowledge = {"tiers": [["HR"], ["CO", "BP"]], "require": [("HR", "CO")], "na": ["it's"]}
     first = islands.learn(ALARM, method="ga-sn", patience=5, drop=["CVP"], seed=3, **knowledge)

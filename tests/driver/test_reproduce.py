@@ -6,6 +6,7 @@ import pytest
 import islands
 
 
+@pytest.mark.slow
 def test_the_chapters_protocol_runs_and_continues_after_an_interruption(cli):
     command = ("reproduce", "insurance", "--samples=1", "--out=out")
     assert "## Generations to the best network" in cli(*command)

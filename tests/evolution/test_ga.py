@@ -3,22 +3,21 @@
 import numpy as np
 import pandas as pd
 import pytest
-from numba import njit
 
 import islands
-from islands.chance import island_stream
 from islands.evolution.ga.generations import adapted_rates
 from islands.evolution.ga.mutation import ADD, REMOVE, adapt, mutate
 from islands.evolution.ga.operators import break_cycle, cross, select_rank
 from islands.evolution.messages import NO_SCORE, Bulletin, Individual
-from islands.graphs.constraints import FREE, REQUIRED
 from islands.graphs.dag import arcs_of, dag_from_arcs, new_walk
-from tests.support import is_dag, make_islands, outcome, pattern, random_frame
+from islands.graphs.rules import FREE, REQUIRED
+from scoring.random_streams import island_stream
+from tests.support import callable_from_python, is_dag, make_islands, outcome, pattern, random_frame
 
-run_select = njit(lambda *arguments: select_rank(*arguments), _nrt=False)
-run_cross = njit(lambda *arguments: cross(*arguments), _nrt=False)
-run_break = njit(lambda *arguments: break_cycle(*arguments), _nrt=False)
-run_mutate = njit(lambda *arguments: mutate(*arguments), _nrt=False)
+run_select = callable_from_python(select_rank)
+run_cross = callable_from_python(cross)
+run_break = callable_from_python(break_cycle)
+run_mutate = callable_from_python(mutate)
 
 
 def twins():

@@ -2,18 +2,18 @@
 
 import numpy as np
 import pytest
-from numba import njit
 
-from islands.config import make_settings
 from islands.evolution.coordinator import Coordinator
-from islands.evolution.messages import NO_SCORE, Bulletin, Find, Individual, Optimum
+from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Optimum
 from islands.evolution.migration import route
-from islands.evolution.optima import OptimaList, merge_listings, niched_fitness, signature_of
-from islands.graphs.cpdag import class_key
+from islands.evolution.optima import OptimaList, merge_listings, niched_fitness
 from islands.graphs.dag import dag_from_arcs
-from tests.support import all_dags, make_islands, pattern, random_frame
+from islands.graphs.equivalence import Equivalence
+from islands.search.findings import Find
+from islands.settings.methods import make_settings
+from tests.support import all_dags, callable_from_python, make_islands, pattern, random_frame
 
-fitness_of = njit(lambda *arguments: niched_fitness(*arguments), _nrt=False)
+fitness_of = callable_from_python(niched_fitness)
 
 
 def coordinator_of(islands):
@@ -84,7 +84,7 @@ def test_a_class_listed_by_one_island_is_penalised_on_another_in_all_its_dags():
 
 def test_a_dag_that_beats_its_listed_class_is_not_penalised():
     dag = dag_from_arcs([(0, 1)], 2)
-    listed = np.array([[signature_of(dag), -50]])
+    listed = np.array([[Equivalence(2).signature(dag), -50]])
     assert [fitness_of(dag, score, listed) for score in (-51, -50, -49)] == [
         NO_SCORE,
         NO_SCORE,
@@ -94,7 +94,7 @@ def test_a_dag_that_beats_its_listed_class_is_not_penalised():
 
 def test_the_list_keeps_each_class_once_and_the_best_when_full():
     def optimum(arcs, score):
-        return Optimum(class_key(dag_from_arcs(arcs, 3)), 0, Find(arcs, score, 0, 0))
+        return Optimum(Equivalence(3).key(arcs), 0, Find(arcs, score, 0, 0))
 
     optima = OptimaList(capacity=2)
     optima.add(

@@ -15,9 +15,17 @@ from islands.evolution.memetic.schedules import new_tuner
 from islands.evolution.messages import Bulletin, Individual
 from islands.graphs.dag import arcs_of, dag_from_arcs
 from scripts.synthetic import parity_sample, random_network_sample
-from tests.support import ALARM_OPTIMUM, SCORES, all_dags, is_dag, make_islands, random_frame
+from tests.support import (
+    ALARM_OPTIMUM,
+    SCORES,
+    all_dags,
+    callable_from_python,
+    is_dag,
+    make_islands,
+    random_frame,
+)
 
-offer_gene = njit(lambda *arguments: offer(*arguments), _nrt=False)
+offer_gene = callable_from_python(offer)
 
 
 @njit(_nrt=False)
@@ -28,7 +36,7 @@ def arrange(pool, index, order, last_first):
         choose_gene(pool, order, variable)
 
 
-move_variable = njit(lambda *arguments: move(*arguments), _nrt=False)
+move_variable = callable_from_python(move)
 
 
 def gene(parents, room=3):
@@ -105,6 +113,16 @@ def test_the_tuner_favours_what_gains():
     assert len(set(heats[150:])) == 4
 
 
+@pytest.mark.parametrize("rate", [0, 0.5, 1])
+def test_the_restart_rate_is_the_share_of_individuals_that_start_from_nothing(rate):
+    [island] = make_islands(random_frame(0, 10), islands=1, niching=False, restart_rate=rate)
+    island.step(Bulletin(0, 0), [])
+    island.step(Bulletin(1, 20), [])  # past the first individuals, which always do
+    starts = [island._plan()[0] for _ in range(400)]
+    from_nothing = np.mean([not start.dag.any() for start in starts])
+    assert from_nothing == pytest.approx(rate, abs=0.08 if rate % 1 else 0)
+
+
 def test_islands_split_the_first_counting_and_hear_each_others():
     colony = make_islands(random_frame(0, 30), islands=3)
     coordinator = Coordinator(colony[0].settings, 30, 1.0)
@@ -143,9 +161,7 @@ def test_it_finds_the_best_of_all_dags(score):
     frame = random_frame(7, 4)
     [island] = make_islands(frame, islands=1, score=score)
     best = max(island.scored(dag_from_arcs(arcs, 4, 3)).score for arcs in all_dags(4))
-    assert (
-        islands.learn(frame, score=score, generations=20).score * island.scorer.formula.unit == best
-    )
+    assert islands.learn(frame, score=score, generations=20).score * island.scorer.unit == best
 
 
 def test_with_no_options_it_converges_on_alarms_proven_optimum(alarm):

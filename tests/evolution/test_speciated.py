@@ -1,24 +1,17 @@
 """The mechanisms of Kim, Yoo and Cho, and the ensembles that every evolutionary method makes."""
 
 import itertools
-from functools import cache
 
 import numpy as np
 import pytest
-from numba import njit
 
 import islands
-from islands.chance import island_stream
-from islands.evolution.messages import Find
 from islands.evolution.speciated import chromosome, generations
 from islands.evolution.species import bits_per_arc, cluster
 from islands.graphs.dag import arcs_of
-from tests.support import EVOLUTIONARY, make_islands, pattern, random_frame
-
-
-@cache
-def callable_from_python(helper):
-    return njit(lambda *arguments: helper(*arguments), _nrt=False)
+from islands.search.findings import Find
+from scoring.random_streams import island_stream
+from tests.support import EVOLUTIONARY, callable_from_python, make_islands, pattern, random_frame
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import islands
-from islands.config import METHODS
 from islands.evolution.coordinator import Coordinator
 from islands.graphs.dag import arcs_of
+from islands.settings.methods import METHODS
 from tests.support import (
     ALARM,
     EVOLUTIONARY,

@@ -4,15 +4,16 @@ from collections import defaultdict
 import networkx as nx
 import numpy as np
 import pytest
-from numba import njit
 
-from islands.evolution.optima import signature_of
-from islands.graphs.cpdag import class_key, cpdag_of, extend_to_dag
 from islands.graphs.dag import arcs_of, dag_from_arcs, new_walk, shortest_cycle
+from islands.graphs.equivalence import Equivalence
+from islands.graphs.pdag import Pdag
+from islands.graphs.rules import REQUIRED
 from islands.graphs.trees import spanning_tree
-from tests.support import all_dags, is_dag, pattern
+from tests.support import all_dags, callable_from_python, is_dag, pattern
 
-cycle_through = njit(lambda *arguments: shortest_cycle(*arguments), _nrt=False)
+cycle_through = callable_from_python(shortest_cycle)
+FOUR = Equivalence(4)
 
 
 def as_set(arcs):
@@ -22,23 +23,30 @@ def as_set(arcs):
 def test_the_four_node_census():
     classes = defaultdict(list)
     for arcs in all_dags(4):
-        classes[class_key(dag_from_arcs(arcs, 4))].append(arcs)
+        classes[FOUR.key(arcs)].append(arcs)
     assert (sum(map(len, classes.values())), len(classes)) == (543, 185)
     signatures = set()
     for members in classes.values():
         assert len({pattern(arcs) for arcs in members}) == 1
-        [signature] = {signature_of(dag_from_arcs(arcs, 4)) for arcs in members}
+        [signature] = {FOUR.signature(dag_from_arcs(arcs, 4)) for arcs in members}
         signatures.add(signature)
-        directed, undirected = cpdag_of(dag_from_arcs(members[0], 4))
-        assert as_set(directed) == set.intersection(*map(set, members))
-        assert as_set(extend_to_dag(directed, undirected, 4)) in list(map(set, members))
+        cpdag = FOUR.cpdag(members[0])
+        assert set(cpdag.arcs()) == set.intersection(*map(set, members))
+        assert set(cpdag.to_dag()) in list(map(set, members))
     assert len(signatures) == 185
 
 
 def test_a_v_structure_compels_the_arcs_after_it():
     x, y, z, w = range(4)
-    directed, undirected = cpdag_of(dag_from_arcs([(x, z), (y, z), (z, w), (x, w)], 4))
-    assert (len(directed), len(undirected)) == (4, 0)
+    cpdag = FOUR.cpdag([(x, z), (y, z), (z, w), (x, w)])
+    assert (len(cpdag.arcs()), len(cpdag.edges())) == (4, 0)
+
+
+def test_a_required_arc_directs_the_edges_after_it_in_the_informed_cpdag_only():
+    rules = 1 - np.eye(3, dtype=np.uint8)
+    rules[1, 0], chain = REQUIRED, [(0, 1), (1, 2)]
+    assert Equivalence(3, rules).cpdag(chain).arcs() == []
+    assert Equivalence(3, rules).informed_cpdag(chain).arcs() == chain
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -48,15 +56,15 @@ def test_large_dags_return_to_their_class(seed):
     arcs = [pair for pair in pairs if rng.random() < 0.03]
     dag = dag_from_arcs(arcs, 90)
     assert as_set(arcs_of(dag)) == set(arcs)
-    again = extend_to_dag(*cpdag_of(dag), 90).tolist()
+    again = Equivalence(90).cpdag(arcs).to_dag()
     assert is_dag(again)
     assert pattern(again) == pattern(arcs)
-    assert class_key(dag_from_arcs(again, 90)) == class_key(dag)
+    assert Equivalence(90).key(again) == Equivalence(90).key(arcs)
 
 
-def test_a_chordless_square_has_no_dag():
-    square = np.array([(0, 1), (1, 2), (2, 3), (0, 3)])
-    assert extend_to_dag(square[:0], square, 4) is None
+def test_a_chordless_square_gets_the_one_v_structure_that_it_must():
+    arcs = Pdag(4, edges=[(0, 1), (1, 2), (2, 3), (0, 3)]).to_dag()
+    assert (is_dag(arcs), len(arcs), len(pattern(arcs)[1])) == (True, 4, 1)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -57,6 +57,7 @@ def test_pgmpy_reads_our_files_and_we_read_its(network, suffix):
     assert by_label(islands.load(f"theirs.{suffix}")) == pytest.approx(by_label(network), abs=2e-4)
 
 
+@pytest.mark.slow
 def test_all_24_networks_in_pgmpys_wheel_load():
     sizes = {path.name.partition(".")[0]: islands.load(path) for path in PUBLISHED}
     assert len(sizes) == 24

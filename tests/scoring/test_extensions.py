@@ -1,16 +1,14 @@
 import numpy as np
 import pytest
-from numba import njit
 
-from islands.evolution.problem import new_stop_flag
-from scoring.extensions import new_extender, score_extensions
-from scoring.families import exact_family_score, new_scorer
+from islands.search.problem import new_stop_flag
+from scoring.discrete.rows import merge_rows
+from scoring.discrete.table import DiscreteTable
 from scoring.information import fill_information
-from scoring.onehot import new_onehot
-from scoring.rows import merge_rows
+from scoring.scorer import extend_one_family
+from scoring.units import family_floor
 from tests.support import SCORES, random_codes
 
-extend = njit(lambda *arguments: score_extensions(*arguments), _nrt=False)
 SHAPES = [
     ([2, 2, 3], 9000),  # heavy weights, and buckets past 255 rows
     ([2, 3, 4] * 70, 700),  # several strips
@@ -25,17 +23,18 @@ SHAPES = [
 def test_one_pass_agrees_with_counting_each_family(score, arities, row_count):
     rng = np.random.default_rng(len(arities))
     rows = merge_rows(random_codes(rng, arities, row_count), np.array(arities))
-    scorer, extender = new_scorer(rows, score), new_extender(new_onehot(rows))
+    table = DiscreteTable(rows, score)
+    scorer, extender = table.new_scorer(), table.new_extender()
     for size in (0, 0, 1, 1, 2, 3, 5):
         child, *parents = rng.permutation(len(arities))[: size + 1].tolist()
         extender.wanted[:] = True
         extender.wanted[[child, *parents]] = False
-        base, _ = extend(scorer, extender, child, np.array(sorted(parents), np.uint16))
-        assert base == max(exact_family_score(scorer, child, parents), scorer.formula.floor)
+        base = extend_one_family(scorer, extender, child, np.array(sorted(parents), np.uint16))
+        assert base == max(table.exact_score(child, parents), family_floor(len(arities)))
         for z in np.flatnonzero(extender.wanted):
-            exact = exact_family_score(scorer, child, [*parents, z])
+            exact = table.exact_score(child, [*parents, z])
             assert max(extender.scores[z], base) == max(exact, base)
-    assert not scorer.grouping.tally.any()
+    assert not scorer.own.grouping.tally.any()
 
 
 def test_mutual_information_is_equation_6():
@@ -43,7 +42,7 @@ def test_mutual_information_is_equation_6():
     codes = random_codes(np.random.default_rng(0), arities, 900)
     rows = merge_rows(codes, np.array(arities))
     information = np.zeros((5, 5), np.float32)
-    fill_information(rows, new_onehot(rows), information, new_stop_flag())
+    fill_information(DiscreteTable(rows, "bic"), information, new_stop_flag())
     for a in range(5):
         for b in range(a):
             joint = np.zeros((arities[a], arities[b]))

@@ -4,15 +4,13 @@ import numpy as np
 import pandas as pd
 import pyagrum as gum
 import pytest
-from numba import njit
 
 import islands
 from scoring.cache import new_cache
-from scoring.families import exact_family_score, family_score, new_scorer
-from scoring.rows import merge_rows
+from scoring.discrete.rows import merge_rows
+from scoring.discrete.table import DiscreteTable
+from scoring.scorer import score_one_family
 from tests.support import ALARM, SCORES, all_dags, pattern, random_codes, slow_family_score
-
-cached_score = njit(lambda scorer, child, parents: family_score(scorer, child, parents), _nrt=False)
 
 
 @pytest.mark.parametrize("score", SCORES)
@@ -21,11 +19,11 @@ def test_scores_match_the_formulas(score, seed):
     rng = np.random.default_rng(seed)
     arities = rng.choice([1, 2, 2, 3, 5, 40, 300], 9)
     codes = random_codes(rng, arities, rng.choice([1, 7, 200, 1500]))
-    scorer = new_scorer(merge_rows(codes, arities), score, sample_size=2.5)
+    table = DiscreteTable(merge_rows(codes, arities), score, sample_size=2.5)
     for size in range(8):
         child, *parents = rng.permutation(9)[: size + 1].tolist()
         expected = slow_family_score(codes, arities, child, parents, score, 2.5)
-        actual = exact_family_score(scorer, child, parents) / scorer.formula.unit
+        actual = table.exact_score(child, parents) / table.unit
         assert actual == pytest.approx(expected, rel=1e-9, abs=1e-6)
 
 
@@ -42,31 +40,32 @@ def test_a_cache_too_small_for_the_families_changes_no_score():
     rng = np.random.default_rng(1)
     arities = np.full(70, 2)
     rows = merge_rows(random_codes(rng, arities, 100), arities)
-    scorer = new_scorer(rows, "bic", cache=new_cache(256))
+    table = DiscreteTable(rows, "bic")
+    scorer = table.new_scorer(new_cache(256))
     assert scorer.cache.nbytes == 256
     for _ in range(500):
         child, *parents = rng.permutation([0, 1, 63, 64, 65, 69])[:3].tolist()
-        score = cached_score(scorer, child, np.array(parents, np.uint16))
-        assert score == exact_family_score(scorer, child, parents)
+        score = score_one_family(scorer, child, np.array(parents, np.uint16))
+        assert score == table.exact_score(child, parents)
 
 
 @pytest.mark.parametrize("score", ["bic", "aic", "bdeu"])
 def test_equivalent_dags_tie_exactly(score):
     arities = np.array([2, 3, 4, 3])
-    scorer = new_scorer(
+    table = DiscreteTable(
         merge_rows(random_codes(np.random.default_rng(2), arities, 500), arities), score
     )
     by_class = {}
     for arcs in all_dags(4):
-        total = sum(exact_family_score(scorer, v, [p for p, c in arcs if c == v]) for v in range(4))
+        total = sum(table.exact_score(v, [p for p, c in arcs if c == v]) for v in range(4))
         assert by_class.setdefault(pattern(arcs), total) == total
 
 
 def test_known_values():
     assert islands.score(pd.DataFrame({"a": [0, 0, 1, 1]}), []) == pytest.approx(-5 * math.log(2))
     codes = np.array([[0, 0, 1, 1], [0, 0, 1, 1], [0, 1, 1, 2]], np.uint16)
-    scorer = new_scorer(merge_rows(codes, np.array([2, 2, 3])), "bdeu")
-    assert exact_family_score(scorer, 2, [0, 1]) / scorer.formula.unit == pytest.approx(-7.613325)
+    table = DiscreteTable(merge_rows(codes, np.array([2, 2, 3])), "bdeu")
+    assert table.exact_score(2, [0, 1]) / table.unit == pytest.approx(-7.613325)
 
 
 @pytest.mark.parametrize("score", SCORES)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 import islands
-from islands.tables.options import TableOptions
+from islands.settings.tables import TableSettings
 from islands.tables.reading import read_table
 
 ROWS = [
@@ -25,7 +25,7 @@ CLEAN = "".join(",".join(row) + "\n" for row in ROWS)
 
 def table_of(content, name="t.csv", **options):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_table(name, TableOptions.check(options))
+    return read_table(name, TableSettings.check(options))
 
 
 def test_labels_stay_labels_and_numbers_become_numbers():

@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.chance import uniform
-from islands.config import GaSettings
 from islands.evolution.ga.mutation import Mutator, adapt, mutate
 from islands.evolution.ga.operators import cross, select_rank
 from islands.evolution.messages import NO_SCORE, Individual
 from islands.evolution.optima import niched_fitness
 from islands.graphs.dag import Walk
 from islands.graphs.trees import add_tree
-from scoring.families import Scorer
+from islands.settings.search import GaSettings
 from scoring.jit import Array, Record, helper, inline, kernel, new_record
 from scoring.primitives import copy, rank
+from scoring.random_streams import uniform
+from scoring.scorer import Scorer
 
 
 class Population(NamedTuple):
@@ -86,12 +86,12 @@ def evolve(
     listed: Array,
     stop: Array,
     until: int,
-    record: int,
+    to_beat: int,
 ) -> None:
-    """Run to generation `until`. Returns early if stalled, stopped, or better than `record`."""
+    """Run to generation `until`. Returns early if stalled, stopped, or better than `to_beat`."""
     course = population.course
     while course["generation"] < until and course["stalled"] < parameters["stall_limit"]:
-        if stop[0] or course["best_score"] > record:
+        if stop[0] or course["best_score"] > to_beat:
             return
         course["generation"] += 1
         _breed(population, mutator, scorer, stream, parameters, listed)

@@ -4,8 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from islands.chance import seeded_permutation
-from islands.config import GaSettings
 from islands.evolution.ga.generations import (
     evolve,
     new_parameters,
@@ -16,9 +14,11 @@ from islands.evolution.ga.generations import (
 from islands.evolution.ga.mutation import new_mutator
 from islands.evolution.island import Island
 from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Outbox
-from islands.evolution.problem import Workspace
+from islands.evolution.workspace import Workspace
 from islands.graphs.dag import new_walk
+from islands.settings.search import GaSettings
 from scoring.jit import Array
+from scoring.random_streams import seeded_permutation
 
 
 class GaIsland(Island):
@@ -77,8 +77,8 @@ class GaIsland(Island):
                 self._list_fittest()
             if self.generation >= bulletin.until or stop[0]:
                 return
-            # The kernel pauses at a record, so that the history has its moment.
-            record = max(self.best.score, bulletin.best_score)
+            # The kernel pauses at a new best score, so that the history has its moment.
+            to_beat = max(self.best.score, bulletin.best_score)
             evolve(
                 self.slots,
                 self.mutator,
@@ -88,7 +88,7 @@ class GaIsland(Island):
                 self.listed,
                 stop,
                 bulletin.until,
-                record,
+                to_beat,
             )
             self.generation = int(course["generation"])
 

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.chance import below, uniform
 from islands.evolution.ga.operators import break_cycle
 from islands.evolution.messages import Individual
-from islands.graphs.constraints import FREE
 from islands.graphs.dag import Walk, add_parent, has_parent, has_room, parents_of, remove_parent
-from scoring.families import Scorer, family_score
+from islands.graphs.rules import FREE
 from scoring.jit import Array, Record, helper, inline, new_record
+from scoring.random_streams import below, uniform
+from scoring.scorer import Scorer, family_score
 
 ADD, REMOVE, REVERSE = 0, 1, 2
 ZETA_CEILING = 0.9

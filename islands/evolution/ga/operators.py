@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from islands.chance import below
 from islands.evolution.messages import Individual
-from islands.graphs.constraints import REQUIRED
 from islands.graphs.dag import Walk, remove_parent, shortest_cycle
+from islands.graphs.rules import REQUIRED
 from scoring.jit import Array, helper, inline
 from scoring.primitives import copy
+from scoring.random_streams import below
 
 
 @inline

@@ -12,11 +12,11 @@ from islands.evolution.memetic.pool import gene_bytes, new_pool
 from islands.evolution.memetic.refinement import DONE, Refiner, load, new_course, refine
 from islands.evolution.memetic.schedules import Schedule
 from islands.evolution.messages import Individual
-from islands.evolution.problem import Problem
 from islands.graphs.dag import new_walk
-from scoring.extensions import new_extender
-from scoring.families import Scorer
+from islands.search.problem import Problem
+from islands.settings.search import MemeticSettings
 from scoring.jit import Array, frozen
+from scoring.scorer import Scorer
 
 _LAST_TEMPERATURE = 2  # nats
 _MOST_SHARED_BYTES = 8 << 20  # by all islands in one epoch
@@ -24,12 +24,17 @@ _MOST_SHARED_BYTES = 8 << 20  # by all islands in one epoch
 
 class Breeder:
     def __init__(
-        self, problem: Problem, scorer: Scorer, required: Individual, pool_size: int, island: int
+        self,
+        problem: Problem,
+        settings: MemeticSettings,
+        scorer: Scorer,
+        required: Individual,
+        island: int,
     ) -> None:
-        settings, (variables, width) = problem.settings, required.dag.shape
+        variables, width = required.dag.shape
         # Of an island's memory: 6/16 for its pool, 8/16 for expansions, 2/16 for the score cache.
         part = (settings.memory_mb << 20) // settings.islands // 16
-        capacity = max(min(pool_size, 6 * part // variables // gene_bytes(width)), 8)
+        capacity = max(min(settings.pool_size, 6 * part // variables // gene_bytes(width)), 8)
         pool, self.index = new_pool(required, capacity)
         order, self._events = new_order(required, capacity)
         self.course = new_course(island, settings.islands)
@@ -39,7 +44,7 @@ class Breeder:
         )
         self.grower = Grower(
             scorer,
-            new_extender(problem.onehot),
+            problem.scored.new_extender(),
             self.expansions,
             problem.constraints.rules,
             required,
@@ -61,15 +66,16 @@ class Breeder:
     ) -> None:
         """`probing` is the work to spend first on parents that help only jointly."""
         first = schedule.heat * arc_gain
-        last = min(_LAST_TEMPERATURE * self.grower.scorer.formula.unit, first)
+        last = min(_LAST_TEMPERATURE * self.grower.scorer.unit, first)
         course = self.course
         course["temperature"], course["probe_work"] = first, probing
-        course["stages"], course["sweeps"], course["cold_stages"] = schedule[1:]
+        course["stages"], course["sweeps"] = schedule.stages, schedule.sweeps
+        course["cold_stages"] = schedule.cold_stages
         course["cooling"] = (last / first) ** (1 / max(schedule.stages - 1, 1)) if first else 1
         load(self.refiner, start, stream, self._walk)
 
-    def refine(self, until: int, record: int, stream: Array, stop: Array) -> None:
-        refine(self.refiner, self.grower, self.index, self._events, stream, stop, until, record)
+    def refine(self, until: int, to_beat: int, stream: Array, stop: Array) -> None:
+        refine(self.refiner, self.grower, self.index, self._events, stream, stop, until, to_beat)
 
     def cross(self, one: Individual, other: Individual) -> Individual:
         """At least as good as either."""

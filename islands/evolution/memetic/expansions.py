@@ -1,9 +1,9 @@
 """Expansions: for a child and a parent set, the best parents to add. Islands share them.
 
-A record is rows of int64 pairs: (family key, the set's score), (extensions, work of counting),
+An entry is rows of int64 pairs: (family key, the set's score), (extensions, work of counting),
 then (score, added parent) for each extension that beats the set, best first.
 
-Only `known` and `outgoing` steer the search, by deciding what counts as work. The records are a
+Only `known` and `outgoing` steer the search, by deciding what counts as work. The entries are a
 pure cache, so checkpoints leave them out and a resumed island counts again what it needs.
 """
 
@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.graphs.constraints import FREE
-from scoring.extensions import Extender, score_extensions
-from scoring.families import Scorer
+from islands.graphs.rules import FREE
 from scoring.jit import Array, Record, helper, inline, kernel, new_record, vectorised
 from scoring.primitives import copy, family_key
+from scoring.scorer import Extender, Scorer, score_extensions
 
 HEADER = 2
 MOST_EXTENSIONS = 64
@@ -24,21 +23,21 @@ _LOOKUP_WORK = 400
 
 
 class Expansions(NamedTuple):
-    records: Array  # int64[rows, 2]: a ring, and room for a record to run past its end
-    places: Array  # int64[slots]: by key, the rows that had been written when its record was
+    entries: Array  # int64[rows, 2]: a ring, and room for an entry to run past its end
+    places: Array  # int64[slots]: by key, the rows that had been written when its entry was
     known: Array  # int32[slots]: by key, a tag of what this island has counted or been sent
-    outgoing: Array  # int64[rows, 2]: the records counted this epoch
-    filled: Record  # rows ever written to `records`; rows now in `outgoing`
+    outgoing: Array  # int64[rows, 2]: the entries counted this epoch
+    filled: Record  # rows ever written to `entries`; rows now in `outgoing`
 
 
 def new_expansions(max_bytes: int, outgoing_bytes: int) -> Expansions:
     slots = 1 << max(max_bytes // 128, 64).bit_length() - 1
     return Expansions(
-        records=np.zeros((max((max_bytes - 12 * slots) // 16, 4 * _LONGEST), 2), np.int64),
+        entries=np.zeros((max((max_bytes - 12 * slots) // 16, 4 * _LONGEST), 2), np.int64),
         places=np.zeros(slots, np.int64),
         known=np.zeros(slots, np.int32),
         outgoing=np.zeros((outgoing_bytes // 16, 2), np.int64),
-        filled=new_record(records=0, outgoing=0),
+        filled=new_record(entries=0, outgoing=0),
     )
 
 
@@ -51,25 +50,26 @@ def expand(
     child: int,
     parents: Array,
 ) -> tuple[int, int]:
-    """Returns the record's first row in `expansions.records`, and the work that it took."""
-    records, _, known, outgoing, filled = expansions
+    """Returns the entry's first row in `expansions.entries`, and the work that it took."""
+    entries, known = expansions.entries, expansions.known
+    outgoing, filled = expansions.outgoing, expansions.filled
     key = family_key(child, parents)
     start = _find(expansions, key)
     if start < 0:
         base, work = count_extensions(scorer, extender, rules, child, parents)
-        start = filled["records"] % _ring_length(expansions)
-        count = _keep_best(extender, base, records[start + HEADER : start + _LONGEST])
-        records[start, 0], records[start, 1] = key, base
-        records[start + 1, 0], records[start + 1, 1] = count, work
+        start = filled["entries"] % _ring_length(expansions)
+        count = _keep_best(extender, base, entries[start + HEADER : start + _LONGEST])
+        entries[start, 0], entries[start, 1] = key, base
+        entries[start + 1, 0], entries[start + 1, 1] = count, work
         _register(expansions, key, HEADER + count)
     if known[key & (len(known) - 1)] == key >> 32:
         return start, _LOOKUP_WORK
     known[key & (len(known) - 1)] = key >> 32
-    length = HEADER + records[start + 1, 0]
+    length = HEADER + entries[start + 1, 0]
     if filled["outgoing"] + length <= len(outgoing):
-        copy(records[start : start + length], outgoing[filled["outgoing"] :])
+        copy(entries[start : start + length], outgoing[filled["outgoing"] :])
         filled["outgoing"] += length
-    return start, records[start + 1, 1]
+    return start, entries[start + 1, 1]
 
 
 @vectorised
@@ -86,13 +86,13 @@ def count_extensions(
 
 @kernel
 def take_in(expansions: Expansions, incoming: Array) -> None:
-    """Store the records that other islands counted."""
+    """Store the entries that other islands counted."""
     row = 0
     while row < len(incoming):
         key, length = incoming[row, 0], HEADER + incoming[row + 1, 0]
         if _find(expansions, key) < 0:
-            start = expansions.filled["records"] % _ring_length(expansions)
-            copy(incoming[row : row + length], expansions.records[start:])
+            start = expansions.filled["entries"] % _ring_length(expansions)
+            copy(incoming[row : row + length], expansions.entries[start:])
             _register(expansions, key, length)
         expansions.known[key & (len(expansions.known) - 1)] = key >> 32
         row += length
@@ -119,16 +119,16 @@ def _keep_best(extender: Extender, base: int, best: Array) -> int:
 @inline
 def _find(expansions: Expansions, key: int) -> int:
     place, ring = expansions.places[key & (len(expansions.places) - 1)], _ring_length(expansions)
-    intact = expansions.filled["records"] - place < ring - _LONGEST
-    return place % ring if intact and expansions.records[place % ring, 0] == key else -1
+    intact = expansions.filled["entries"] - place < ring - _LONGEST
+    return place % ring if intact and expansions.entries[place % ring, 0] == key else -1
 
 
 @inline
 def _register(expansions: Expansions, key: int, length: int) -> None:
-    expansions.places[key & (len(expansions.places) - 1)] = expansions.filled["records"]
-    expansions.filled["records"] += length
+    expansions.places[key & (len(expansions.places) - 1)] = expansions.filled["entries"]
+    expansions.filled["entries"] += length
 
 
 @inline
 def _ring_length(expansions: Expansions) -> int:
-    return len(expansions.records) - _LONGEST
+    return len(expansions.entries) - _LONGEST

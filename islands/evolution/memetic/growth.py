@@ -2,17 +2,16 @@
 
 from typing import NamedTuple
 
-from islands.chance import below
 from islands.evolution.memetic.expansions import HEADER, Expansions, expand
 from islands.evolution.memetic.orders import Order, choose_gene
 from islands.evolution.memetic.pool import Pool, offer
 from islands.evolution.messages import Individual
-from islands.graphs.constraints import FREE
 from islands.graphs.dag import add_parent, has_parent, has_room, parents_of, remove_parent
-from scoring.extensions import Extender
-from scoring.families import Scorer
+from islands.graphs.rules import FREE
 from scoring.jit import Array, helper, inline
 from scoring.primitives import copy
+from scoring.random_streams import below
+from scoring.scorer import Extender, Scorer
 
 BLOCKED, FINISHED = -1, -2  # steps of `grow`; 0 and up are places in the gene
 _MOST_BLOCKED = 12  # extensions to pool that the order rules out, reversals aside
@@ -53,15 +52,15 @@ def grow(
 @inline
 def _offer_extensions(grower: Grower, pool: Pool, order: Order, variable: int, base: Array) -> int:
     """Pool `base`, and those of its extensions that one move could bring into use."""
-    scorer, extender, expansions, rules = grower[:4]
-    start, work = expand(expansions, scorer, extender, rules, variable, parents_of(base))
-    records, gene, positions = expansions.records, grower.genes[1], order.positions
-    offer(pool, variable, base, records[start, 1])
+    expansions, scorer, extender = grower.expansions, grower.scorer, grower.extender
+    start, work = expand(expansions, scorer, extender, grower.rules, variable, parents_of(base))
+    entries, gene, positions = expansions.entries, grower.genes[1], order.positions
+    offer(pool, variable, base, entries[start, 1])
     if not has_room(base):
         return work
     earliest, blocked = positions[variable], 0
-    for row in range(start + HEADER, start + HEADER + records[start + 1, 0]):
-        score, parent = records[row, 0], records[row, 1]
+    for row in range(start + HEADER, start + HEADER + entries[start + 1, 0]):
+        score, parent = entries[row, 0], entries[row, 1]
         if positions[parent] < earliest:
             earliest = positions[parent]
         elif positions[parent] < positions[variable] or score <= order.current.scores[variable]:

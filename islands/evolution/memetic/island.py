@@ -4,29 +4,27 @@ from typing import Any
 
 import numpy as np
 
-from islands.chance import draw_uniform
-from islands.config import MemeticSettings
 from islands.evolution.island import Island
 from islands.evolution.memetic.breeder import Breeder
 from islands.evolution.memetic.schedules import FRESH, POLISH, SKETCH, Schedule, new_tuner
-from islands.evolution.messages import NO_SCORE, Bulletin, Find, Individual, Outbox
-from islands.evolution.optima import is_listed
-from islands.evolution.problem import Workspace
+from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Outbox
+from islands.evolution.workspace import Workspace
 from islands.graphs.dag import arcs_of
+from islands.search.findings import Find
+from islands.settings.search import MemeticSettings
 from scoring.jit import Array, new_record
-from scoring.onehot import OneHot
+from scoring.random_streams import draw_uniform
+from scoring.scorer import ScoredTable
 
 _LEAST_TRIES = 8  # offspring without gain, before a population counts as stalled
 _AGE_PER_INDIVIDUAL = 10  # at most, so that slow individuals do not look like convergence
 _PROBING_STEP, _MOST_PROBING = 0.03, 0.5  # shares of the work; more the longer nothing improves
 
 
-def generation_work(onehot: OneHot) -> int:
+def generation_work(scored: ScoredTable) -> int:
     """A few milliseconds: enough to outweigh an exchange, little enough to share counts soon."""
-    variables = len(onehot.starts) - 1
-    sweep = variables * len(onehot.bits) * (2 + len(onehot.totals) // 256)
-    least = min(5000 * variables**2, 2_500_000)  # a narrow table is searched out long before
-    return min(max(sweep // 3, least), 12_000_000)
+    least = min(5000 * scored.variables**2, 2_500_000)  # a narrow table is searched out long before
+    return min(max(scored.sweep_work // 3, least), 12_000_000)
 
 
 class MemeticIsland(Island):
@@ -36,11 +34,11 @@ class MemeticIsland(Island):
         super().__init__(workspace, index)
         problem = workspace.problem
         self.required = self.scored(self.constraints.required)
-        self.breeder = Breeder(problem, self.scorer, self.required, self.settings.pool_size, index)
+        self.breeder = Breeder(problem, self.settings, self.scorer, self.required, index)
         self.members: list[Individual] = []  # best first
         self._founders: list[Find] = []  # the first individuals that were not bred
         self._tuner = new_tuner()
-        self._generation_work = generation_work(problem.onehot)
+        self._generation_work = generation_work(problem.scored)
         self._origin = self.required.copy()  # of the individual being refined
         self._elite = self.required.copy()  # every individual so far, crossed together
         self._life = new_record(
@@ -83,7 +81,7 @@ class MemeticIsland(Island):
 
     def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
         self.breeder.take_in(bulletin.expansions)
-        self.members = [member for member in self.members if not is_listed(member, self.listed)]
+        self.members = [member for member in self.members if not self._is_listed(member)]
         for migrant in map(Individual.copy, migrants):  # Ray's arrays are read-only
             if self._is_new(migrant):
                 if self.members and self.settings.crossover_rate:
@@ -165,7 +163,7 @@ class MemeticIsland(Island):
         return self.members[0].score if self.members else NO_SCORE
 
     def _select(self) -> Individual:
-        """By rank (Eq. 5): the better of two distinct draws from one more than there are."""
+        """By rank, as `ga.operators.select_rank` does (Brouard et al., Eq. 5)."""
         count = len(self.members)
         one, other = (int(draw_uniform(self.stream) * among) for among in (count + 1, count))
         return self.members[min(one, other + (other >= one))]
@@ -188,6 +186,6 @@ class MemeticIsland(Island):
             self._founders.append(Find(arcs, individual.score, self._clock, self.index))
 
     def _admit(self, individual: Individual) -> None:
-        if self._is_new(individual) and not is_listed(individual, self.listed):
+        if self._is_new(individual) and not self._is_listed(individual):
             ranked = sorted([*self.members, individual], key=lambda member: -member.score)
             self.members = ranked[: self.settings.population]

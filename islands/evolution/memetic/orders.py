@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.chance import uniform
 from islands.evolution.memetic.pool import Index, Pool, touch
 from islands.evolution.messages import Individual
 from islands.graphs.dag import has_parent, parents_of
 from scoring.jit import Array, Record, helper, inline, int64, new_record
 from scoring.primitives import copy, rank
+from scoring.random_streams import uniform
 
 _SPACING = 1 << 32  # between neighbours' positions, so that a move shifts nothing else
 _UNREACHABLE = 12  # temperatures below the best: such a position is never drawn

@@ -42,7 +42,7 @@ def new_pool(required: Individual, capacity: int) -> tuple[Pool, Index]:
         sizes=np.ones(variables, np.int64),
         state=new_record(clock=0, arrivals=0),
     )
-    pool.genes[:, 0], pool.scores[:, 0], pool.used[:, 0] = *required, _FOREVER
+    pool.genes[:, 0], pool.scores[:, 0], pool.used[:, 0] = required.dag, required.scores, _FOREVER
     uses = np.empty((variables * capacity * (width - 1), 3), np.uint16)
     return pool, Index(np.zeros(variables + 1, np.int64), uses, new_record(arrivals=-1))
 
@@ -87,8 +87,8 @@ def touch(pool: Pool, variable: int, rank: int) -> None:
 @helper
 def rebuild_index(pool: Pool, index: Index) -> None:
     """A counting sort, filled from the back."""
-    starts, uses, built = index
-    built["arrivals"] = pool.state["arrivals"]
+    starts, uses = index.starts, index.uses
+    index.built["arrivals"] = pool.state["arrivals"]
     fill(starts, 0)
     for child in range(len(pool.sizes)):
         for rank in range(pool.sizes[child]):

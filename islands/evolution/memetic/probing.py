@@ -1,16 +1,15 @@
 """Look for parents that help only jointly, as in XOR, where no climb would lead."""
 
-from islands.chance import below, uniform
 from islands.evolution.memetic.expansions import count_extensions
 from islands.evolution.memetic.growth import Grower
 from islands.evolution.memetic.pool import Pool, offer
 from islands.evolution.messages import Individual
-from islands.graphs.constraints import FREE
 from islands.graphs.dag import add_parent, has_parent, has_room, parents_of
-from scoring.extensions import Extender
-from scoring.families import family_score
+from islands.graphs.rules import FREE
 from scoring.jit import Array, helper, inline, int64
 from scoring.primitives import copy
+from scoring.random_streams import below, uniform
+from scoring.scorer import Extender, family_score
 
 _NEAR_MISS, _TWO_AT_RANDOM = 0, 1  # of four kinds; the other two add one parent at random
 
@@ -21,12 +20,12 @@ def probe(grower: Grower, pool: Pool, network: Individual, stream: Array) -> tup
 
     Returns the work done, and whether some variable has a new best gene.
     """
-    scorer, extender, _, rules, required = grower[:5]
+    scorer, extender, rules = grower.scorer, grower.extender, grower.rules
     base, gene, variables = grower.genes[0], grower.genes[1], len(rules)
     child, other = below(stream, variables), below(stream, variables)
     child = other if network.dag[other, 0] < network.dag[child, 0] else child  # the less explained
     kind, work = below(stream, 4), 200
-    origin = network if kind == _NEAR_MISS else required
+    origin = network if kind == _NEAR_MISS else grower.required
     anchor, anchor_score = origin.dag[child], origin.scores[child]
     copy(anchor, base)
     if kind == _NEAR_MISS:

@@ -6,7 +6,6 @@ of moves. Each stage is cooler than the last. At zero temperature they go on whi
 
 from typing import NamedTuple
 
-from islands.chance import shuffle, uniform
 from islands.evolution.memetic.expansions import expand
 from islands.evolution.memetic.growth import BLOCKED, FINISHED, Grower, grow
 from islands.evolution.memetic.orders import Events, Order, choose_gene, move, spread_out
@@ -16,6 +15,7 @@ from islands.evolution.messages import NO_SCORE, Individual
 from islands.graphs.dag import Walk, parents_of, sort_topologically
 from scoring.jit import Array, Record, inline, kernel, new_record
 from scoring.primitives import copy, rank
+from scoring.random_streams import shuffle, uniform
 
 SURVEYING, PROBING, GROWING, MOVING, DONE = range(5)
 _COLD_SWEEPS = 2
@@ -57,7 +57,7 @@ def new_course(first: int, stride: int) -> Record:
 @kernel
 def load(refiner: Refiner, start: Individual, stream: Array, walk: Walk) -> None:
     """Begin at a random topological order of `start`."""
-    pool, order, turns, _, course = refiner
+    pool, order, turns, course = refiner.pool, refiner.order, refiner.turns, refiner.course
     pool.state["clock"] += 1
     shuffle(stream, turns)
     sort_topologically(start.dag, turns, walk)
@@ -79,10 +79,11 @@ def refine(
     stream: Array,
     stop: Array,
     until: int,
-    record: int,
+    to_beat: int,
 ) -> None:
-    """Work up to `until`. Returns early if done or stopped, or after a sweep that beat `record`."""
-    pool, order, turns, peak, course = refiner
+    """Work up to `until`. Returns early if done, stopped, or above `to_beat` after a sweep."""
+    pool, order, turns = refiner.pool, refiner.order, refiner.turns
+    peak, course = refiner.peak, refiner.course
     while course["phase"] != DONE and course["work"] < until and not stop[0]:
         began = course["work"]
         if course["phase"] == SURVEYING:
@@ -101,14 +102,14 @@ def refine(
             temperature = course["temperature"]
             course["work"] += move(pool, index, order, events, stream, variable, temperature)
         score = order.total["score"]
-        if score > course["peak_score"] and (course["temperature"] == 0 or score > record):
+        if score > course["peak_score"] and (course["temperature"] == 0 or score > to_beat):
             course["peak_score"], course["peak_work"] = score, began
             copy(order.current.dag, peak.dag)
             copy(order.current.scores, peak.scores)
         course["turn"] += 1
         if course["turn"] == len(turns):
             _end_sweep(refiner)
-            if course["peak_score"] > record:
+            if course["peak_score"] > to_beat:
                 return
 
 
@@ -119,15 +120,16 @@ def _survey(grower: Grower, course: Record) -> None:
     if child >= len(grower.rules):
         course["phase"] = DONE
         return
-    scorer, extender, expansions, rules, required = grower[:5]
-    expand(expansions, scorer, extender, rules, child, parents_of(required.dag[child]))
+    parents = parents_of(grower.required.dag[child])
+    expand(grower.expansions, grower.scorer, grower.extender, grower.rules, child, parents)
     course["turn"] += course["stride"]
 
 
 @inline
 def _probe(refiner: Refiner, grower: Grower, stream: Array) -> None:
     """Around the last refinement's peak."""
-    pool, order, turns, peak, course = refiner
+    pool, order, turns = refiner.pool, refiner.order, refiner.turns
+    peak, course = refiner.peak, refiner.course
     if course["work"] < course["probe_until"]:
         work, found = probe(grower, pool, peak, stream)
         course["work"] += work
@@ -142,7 +144,7 @@ def _probe(refiner: Refiner, grower: Grower, stream: Array) -> None:
 @inline
 def _grow(refiner: Refiner, grower: Grower, stream: Array, variable: int) -> bool:
     """Returns whether the variable's turn is over."""
-    pool, order, _, _, course = refiner
+    pool, order, course = refiner.pool, refiner.order, refiner.course
     step, swaps = course["step"], course["swaps"] > 0
     if step == FINISHED:
         ruled_out = swaps and order.ranks[variable] > 0
@@ -156,7 +158,7 @@ def _grow(refiner: Refiner, grower: Grower, stream: Array, variable: int) -> boo
 
 @inline
 def _end_sweep(refiner: Refiner) -> None:
-    pool, order, turns, _, course = refiner
+    pool, order, turns, course = refiner.pool, refiner.order, refiner.turns, refiner.course
     course["turn"] = 0
     course["work"] += 100 * len(turns)
     if course["phase"] == GROWING:

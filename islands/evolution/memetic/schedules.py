@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.chance import draw_uniform
 from scoring.jit import Array, Record, new_record
+from scoring.random_streams import draw_uniform
 
 
 class Schedule(NamedTuple):

@@ -3,11 +3,12 @@
 import math
 from typing import NamedTuple
 
-from islands.chance import below, uniform
-from islands.graphs.constraints import FREE, Constraints
+from islands.graphs.constraints import Constraints
 from islands.graphs.dag import Walk, add_parent, has_parent, has_room, sort_topologically
+from islands.graphs.rules import FREE
 from scoring.jit import Array, helper, inline
 from scoring.primitives import copy, fill
+from scoring.random_streams import below, uniform
 
 
 class Chromosome(NamedTuple):

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from islands.chance import below, shuffle, uniform
 from islands.evolution.speciated.chromosome import (
     Chromosome,
     cross_cycle,
@@ -13,9 +12,10 @@ from islands.evolution.speciated.chromosome import (
 from islands.evolution.species import fill_differences
 from islands.graphs.constraints import Constraints
 from islands.graphs.dag import Walk, parents_of
-from scoring.families import Scorer, family_score
 from scoring.jit import Array, Record, helper, inline, kernel
 from scoring.primitives import copy, rank
+from scoring.random_streams import below, shuffle, uniform
+from scoring.scorer import Scorer, family_score
 
 
 class Population(NamedTuple):
@@ -61,17 +61,17 @@ def evolve(
     parameters: Record,
     stop: Array,
     until: int,
-    record: int,
+    to_beat: int,
 ) -> None:
-    """Run to generation `until`. Returns early if stopped, or better than `record`."""
+    """Run to generation `until`. Returns early if stopped, or better than `to_beat`."""
     course = population.course
     while course["generation"] < until and not stop[0]:
         course["generation"] += 1
-        share_fitness(population, scratch, scorer.formula.unit)
+        share_fitness(population, scratch, scorer.unit)
         rank(scratch.ranking, scratch.shared)
         _breed(population, scratch, stream, parameters)
         _assess(population, scratch, constraints, scorer)
-        if population.totals[course["fittest"]] > record:
+        if population.totals[course["fittest"]] > to_beat:
             return
 
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from islands.config import SpeciatedSettings
 from islands.errors import InputError
 from islands.evolution.island import Island
 from islands.evolution.messages import Bulletin, Individual
-from islands.evolution.problem import Workspace
 from islands.evolution.speciated.generations import Population, Scratch, evolve, reassess, scatter
 from islands.evolution.species import measure_differences
+from islands.evolution.workspace import Workspace
 from islands.graphs.dag import arcs_of, new_walk
+from islands.settings.search import SpeciatedSettings
 from scoring.jit import Array, new_record
 
 _PAPER_RATE = 0.01

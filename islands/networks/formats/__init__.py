@@ -1,1 +1,1 @@
-"""Network files. Each module turns a model into text and, where it can, text into a model."""
+"""Network files. Each module turns nodes into text and, where it can, text into nodes."""

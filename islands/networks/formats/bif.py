@@ -1,6 +1,7 @@
 """BIF, the Bayesian Interchange Format, version 0.15."""
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from islands.networks.formats.syntax import (
     portable_nodes,
     unquoted,
 )
-from islands.networks.network import Network, Node, check_table_size, checked_table
+from islands.networks.node import FittedNode, Node, check_table_size, checked_table
 from islands.tables.columns import Names
 from islands.tables.variable import Variable
 
@@ -41,8 +42,8 @@ _PROPERTY: /property\b(?:[^;"]|"[^"]*")*;/
 """
 
 
-def write(network: Network) -> str:
-    nodes = list(portable_nodes(network))
+def write(nodes: Sequence[FittedNode]) -> str:
+    nodes = list(portable_nodes(nodes))
     states = {variable.name: variable.states for variable, _, _ in nodes}
     lines = ["network unknown {", "}"]
     for name, labels in states.items():
@@ -59,7 +60,7 @@ def write(network: Network) -> str:
     return "\n".join([*lines, ""])
 
 
-def read(text: str) -> Network:
+def read(text: str) -> list[Node]:
     tree, variables, nodes = parse(_GRAMMAR, text), {}, {}
     for block in (block for block in tree.children if block.data == "variable"):
         name, count, states = (
@@ -83,7 +84,7 @@ def read(text: str) -> Network:
             node = Node(family[-1], parents, _table(family, block.children[2:]))
             checked_table(node, [len(parent.states) for parent in family[:-1]])
         nodes[name] = node
-    return Network._from_nodes([nodes.get(name, Node(v, (), ())) for name, v in variables.items()])
+    return [nodes.get(name, Node(v, (), ())) for name, v in variables.items()]
 
 
 def _table(family: list[Variable], entries: list[Any]) -> Floats:

@@ -1,12 +1,18 @@
 """Graphviz's DOT: the graph alone."""
 
-from islands.networks.network import Network
+from collections.abc import Sequence
+
+from islands.networks.node import FittedNode
 
 
-def write(network: Network) -> str:
-    nodes = (f"  {_quoted(name)}{_label(name)};" for name in network.variables)
-    arcs = (f"  {_quoted(parent)} -> {_quoted(child)};" for parent, child in network.arcs)
-    return "\n".join(["digraph {", *nodes, *arcs, "}", ""])
+def write(nodes: Sequence[FittedNode]) -> str:
+    names = (f"  {_quoted(variable.name)}{_label(variable.name)};" for variable, _, _ in nodes)
+    arcs = (
+        f"  {_quoted(parent)} -> {_quoted(child.name)};"
+        for child, parents, _ in nodes
+        for parent in parents
+    )
+    return "\n".join(["digraph {", *names, *arcs, "}", ""])
 
 
 def _quoted(name: object) -> str:

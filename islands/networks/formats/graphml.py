@@ -1,16 +1,18 @@
 """GraphML: the graph alone, with each node's name as its id."""
 
+from collections.abc import Sequence
 from xml.etree import ElementTree as ET
 
-from islands.markup import add, to_text
-from islands.networks.network import Network
+from islands.networks.node import FittedNode
+from islands.storage.safe_xml import add, to_text
 
 
-def write(network: Network) -> str:
+def write(nodes: Sequence[FittedNode]) -> str:
     root = ET.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     graph = add(root, "graph", edgedefault="directed")
-    for name in network.variables:
-        add(graph, "node", id=name)
-    for parent, child in network.arcs:
-        add(graph, "edge", source=parent, target=child)
+    for variable, _, _ in nodes:
+        add(graph, "node", id=variable.name)
+    for child, parents, _ in nodes:
+        for parent in parents:
+            add(graph, "edge", source=parent, target=child.name)
     return to_text(root)

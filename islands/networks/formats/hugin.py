@@ -1,5 +1,6 @@
 """Hugin's NET language, for discrete chance nodes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from islands.errors import InputError
@@ -11,7 +12,7 @@ from islands.networks.formats.syntax import (
     portable_nodes,
     unquoted,
 )
-from islands.networks.network import Network, Node, checked_table
+from islands.networks.node import FittedNode, Node, checked_table
 from islands.tables.columns import Names
 from islands.tables.variable import Variable
 
@@ -32,8 +33,8 @@ STRING: /"(?:[^"\\]|\\.)*"/
 """
 
 
-def write(network: Network) -> str:
-    nodes, lines = list(portable_nodes(network)), ["net", "{", "}"]
+def write(nodes: Sequence[FittedNode]) -> str:
+    nodes, lines = list(portable_nodes(nodes)), ["net", "{", "}"]
     for variable, _, _ in nodes:
         states = " ".join(f'"{state}"' for state in variable.states)
         lines += [f"node {variable.name}", "{", f"  states = ({states});", "}"]
@@ -43,7 +44,7 @@ def write(network: Network) -> str:
     return "\n".join([*lines, ""])
 
 
-def read(text: str) -> Network:
+def read(text: str) -> list[Node]:
     tree, variables, nodes = parse(_GRAMMAR, text), {}, {}
     for block in tree.find_data("node"):
         name = str(block.children[0])
@@ -66,7 +67,7 @@ def read(text: str) -> Network:
                 family[-1], parents, numbers_in(_attribute(block, "data", "NUMBERS"))
             )
             checked_table(nodes[name], [len(parent.states) for parent in family[:-1]])
-    return Network._from_nodes([nodes.get(name, Node(v, (), ())) for name, v in variables.items()])
+    return [nodes.get(name, Node(v, (), ())) for name, v in variables.items()]
 
 
 def _attribute(block: Any, wanted: str, *kinds: str) -> list[Any]:

@@ -3,16 +3,13 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-import lark
-
 from islands.errors import InputError
-from islands.networks.distribution import Floats
-from islands.networks.network import Network
+from islands.networks.node import FittedNode
 from islands.tables.columns import Label
 from islands.tables.variable import Variable
 
@@ -28,14 +25,18 @@ logger = logging.getLogger(__name__)
 
 
 @cache
-def _parser(grammar: str) -> lark.Lark:
+def _parser(grammar: str) -> Any:
+    import lark  # slow to import, and a search does not need it
+
     return lark.Lark(grammar, parser="lalr", propagate_positions=True)
 
 
 def parse(grammar: str, text: str) -> Any:
+    from lark import UnexpectedInput
+
     try:
         return _parser(grammar).parse(text)
-    except lark.UnexpectedInput as error:
+    except UnexpectedInput as error:
         line = text.split("\n")[error.line - 1].strip()
         ended = getattr(getattr(error, "token", None), "type", "") == "$END"
         problem = "the file ends too soon, after" if ended else "cannot make sense of"
@@ -61,18 +62,18 @@ def unquoted(token: str) -> str:
     return token[1:-1].replace('\\"', '"') if token.startswith('"') else str(token)
 
 
-def portable_nodes(network: Network) -> Iterator[tuple[Variable, list[Label], Floats]]:
+def portable_nodes(nodes: Sequence[FittedNode]) -> Iterator[FittedNode]:
     """The nodes under names made of ASCII letters, digits and `_`. Every change is logged."""
-    names = _renaming(network.variables, "Variables", may_be_number=False)
-    for variable, parents, table in network._nodes():
+    names = _renaming((variable.name for variable, _, _ in nodes), "Variables", may_be_number=False)
+    for variable, parents, table in nodes:
         states = _renaming(variable.states, f"States of {variable.name!r}", may_be_number=True)
         renamed = Variable(names[variable.name], tuple(states.values()))
         yield renamed, [names[parent] for parent in parents], table
-    note_lost_cuts(network)
+    note_lost_cuts(nodes)
 
 
-def note_lost_cuts(network: Network) -> None:
-    if network.cuts:
+def note_lost_cuts(nodes: Sequence[FittedNode]) -> None:
+    if any(variable.cuts for variable, _, _ in nodes):
         logger.warning("This format keeps bins by name only. The native JSON keeps their cuts.")
 
 

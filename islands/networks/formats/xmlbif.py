@@ -1,34 +1,35 @@
 """XMLBIF 0.3."""
 
+from collections.abc import Sequence
 from xml.etree import ElementTree as ET
 
 from islands.errors import InputError
-from islands.markup import add, to_text
 from islands.networks.formats.syntax import note_lost_cuts, numbers_in
-from islands.networks.network import Network, Node
+from islands.networks.node import FittedNode, Node
+from islands.storage.safe_xml import add, to_text
 from islands.tables.variable import Variable
 
 
-def write(network: Network) -> str:
+def write(nodes: Sequence[FittedNode]) -> str:
     root = ET.Element("BIF", VERSION="0.3")
     body = add(root, "NETWORK")
     add(body, "NAME", "unknown")
-    for name, states in network.states.items():
+    for child, _, _ in nodes:
         variable = add(body, "VARIABLE", TYPE="nature")
-        add(variable, "NAME", name)
-        for state in states:
+        add(variable, "NAME", child.name)
+        for state in child.states:
             add(variable, "OUTCOME", state)
-    for child, parents, table in network._nodes():
+    for child, parents, table in nodes:
         definition = add(body, "DEFINITION")
         add(definition, "FOR", child.name)
         for parent in parents:
             add(definition, "GIVEN", parent)
         add(definition, "TABLE", " ".join(map(str, table.ravel().tolist())))
-    note_lost_cuts(network)
+    note_lost_cuts(nodes)
     return to_text(root)
 
 
-def read(text: str) -> Network:
+def read(text: str) -> list[Node]:
     try:
         root = ET.fromstring(text)
     except ET.ParseError as error:
@@ -51,7 +52,7 @@ def read(text: str) -> Network:
             raise InputError(f"In the table of {name!r}: {error}.") from None
         variable = Variable(name, tuple(_texts(block, "OUTCOME") or _texts(block, "VALUE")))
         nodes.append(Node(variable, _texts(definitions[name], "GIVEN"), table))
-    return Network._from_nodes(nodes)
+    return nodes
 
 
 def _texts(block: ET.Element, tag: str) -> list[str]:

@@ -1,0 +1,54 @@
+"""Flags that several commands share."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import click
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+address = click.option(
+    "--address",
+    metavar="ADDRESS",
+    help="A Ray address; local, for a private Ray; or none, for this process. "
+    "Unset, a running Ray is used if there is one.",
+)
+config = click.option(
+    "--config", metavar="FILE.toml", help="Settings in a file, or a result.json; flags win."
+)
+overwrite = click.option("--overwrite", is_flag=True, help="Replace an earlier run in --out.")
+
+
+def path(name: str, metavar: str | None = None) -> Callable[[Any], Any]:
+    """An argument that the shell completes as a file's name. The library checks it."""
+    return click.argument(name, metavar=metavar, type=click.Path(readable=False))
+
+
+class WithSettings(click.Command):
+    """A command with a flag for each setting that a `call` of the library takes, or `only` some."""
+
+    def __init__(
+        self, *arguments: Any, call: str = "learn", only: tuple[str, ...] = (), **keywords: Any
+    ) -> None:
+        super().__init__(*arguments, **keywords)
+        self._call, self._only = call, only
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [
+            *super().get_params(ctx),
+            *(flag for some in self.sections.values() for flag in some),
+        ]
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        own: dict[str, Sequence[click.Parameter]] = {"Options": super().get_params(ctx)}
+        for title, flags in {**own, **self.sections}.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [record for flag in flags if (record := flag.get_help_record(ctx))]
+                )
+
+    @cached_property
+    def sections(self) -> dict[str, list[click.Option]]:
+        from driver.setting_flags import flags_by_section  # loads pydantic, which `--help` can skip
+
+        return flags_by_section(self._call, self._only)

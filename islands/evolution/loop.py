@@ -1,0 +1,118 @@
+"""The one search loop of the evolutionary methods."""
+
+import threading
+
+from islands.evolution.archipelago import Archipelago
+from islands.evolution.coordinator import Coordinator
+from islands.evolution.methods import compile_kernels
+from islands.search.checkpoints import Checkpoints, State
+from islands.search.findings import Find, Findings
+from islands.search.problem import make_problem
+from islands.search.progress import Notify, Progress
+from islands.search.searcher import Searcher
+from islands.settings.search import IslandSettings
+from islands.tables.table import Table
+from scoring.units import fixed_point_unit
+
+
+class IslandSearch(Searcher):
+    def __init__(
+        self,
+        table: Table,
+        settings: IslandSettings,
+        archipelago: Archipelago,
+        checkpoints: Checkpoints | None = None,
+        seconds: float = 0.0,
+    ) -> None:
+        """Continues from what `checkpoints` has saved. Otherwise its clock starts at `seconds`."""
+        super().__init__(checkpoints)
+        self._table, self._settings, self._archipelago = table, settings, archipelago
+        unit, saved = fixed_point_unit(len(table.names), table.row_count), self._checkpoints.saved
+        self._coordinator = Coordinator(settings, len(table.names), unit)
+        self._coordinator.seconds = seconds
+        if "coordinator" in saved:
+            self._coordinator.restore(saved["coordinator"])
+        self._seconds_so_far = self._coordinator.seconds
+        self._earlier_restarts = saved.get("restarts", 0)
+        self._lock = threading.Lock()  # held while the coordinator changes
+        self._population: list[Find] = []
+
+    def warm_up(self, notify: Notify) -> None:
+        compile_kernels(self._settings.method, notify)
+
+    def run(self) -> None:
+        settings, archipelago = self._settings, self._archipelago
+        try:
+            self.warm_up(self._notify)
+            if not archipelago.start(settings, self._notify):
+                self.stop_reason = self._asked_to_stop
+                return
+            with self._clock(settings.time_limit):
+                archipelago.settle(
+                    make_problem(self._table, settings), self._checkpoints.saved.get("islands")
+                )
+                self._loop()
+            if settings.wants_ensemble:
+                self._population = archipelago.populations()
+        finally:
+            archipelago.close()
+
+    def progress(self) -> Progress:
+        coordinator = self._coordinator
+        with self._lock:
+            return Progress(
+                state="pending" if self._began is None and not self.stop_reason else "running",
+                generation=coordinator.generation,
+                best_score=coordinator.best.score / coordinator.unit if coordinator.best else None,
+                optima=len(coordinator.optima),
+                seconds=self._seconds,
+                seconds_left=self._seconds_left(),
+                islands=tuple(coordinator.islands),
+                restarts=self._restarts,
+                checkpoints=self._checkpoints.count,
+                message=self._message or self._checkpoints.trouble,
+            )
+
+    def findings(self) -> Findings | None:
+        with self._lock:
+            found = self._coordinator.findings()
+        reason = self.stop_reason or "running"
+        return found and found._replace(population=self._population, stop_reason=reason)
+
+    def _loop(self) -> None:
+        coordinator = self._coordinator
+        inboxes = coordinator.first_inboxes()
+        while True:
+            outboxes = self._archipelago.step(*inboxes)
+            with self._lock:
+                coordinator.absorb(outboxes, self._seconds)
+            self.stop_reason = coordinator.stop_reason() or self._asked_to_stop
+            self._checkpoints.save(self._state, now=bool(self.stop_reason))
+            if self.stop_reason:
+                return
+            inboxes = coordinator.next_inboxes(outboxes)
+
+    def _state(self) -> State:
+        islands = self._archipelago.states()
+        return {
+            "coordinator": self._coordinator.state(),
+            "islands": islands,
+            "restarts": self._restarts,
+        }
+
+    def _interrupt(self) -> None:
+        self._archipelago.interrupt()
+
+    @property
+    def _restarts(self) -> int:
+        return self._earlier_restarts + self._archipelago.restarts
+
+    def _seconds_left(self) -> float | None:
+        """Unknown where only convergence or the optima will end the search."""
+        settings, coordinator, estimates = self._settings, self._coordinator, []
+        if settings.time_limit:
+            estimates.append(settings.time_limit - self._seconds)
+        if settings.generations and coordinator.generation:
+            pace = coordinator.seconds / coordinator.generation
+            estimates.append(settings.generations * pace - self._seconds)
+        return max(min(estimates), 0.0) if estimates else None

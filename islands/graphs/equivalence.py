@@ -1,0 +1,108 @@
+"""Which DAGs are equivalent. Niching, CPDAGs, the consensus, GES and the pictures all ask here.
+
+Two DAGs are equivalent if they state the same independences, so that no table can tell them apart.
+They then have the same skeleton (the arcs without their directions) and the same v-structures
+(a -> c <- b, where a and b are not joined). A class of equivalent DAGs is drawn as its CPDAG, in
+which an arc keeps its direction only if it has that direction in all of them.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from islands.graphs.arcs import Arc
+from islands.graphs.dag import (
+    Walk,
+    arcs_of,
+    dag_from_arcs,
+    has_parent,
+    new_walk,
+    parents_of,
+    sort_topologically,
+)
+from islands.graphs.pdag import Pdag
+from scoring.jit import Array, helper, int64, kernel
+from scoring.primitives import fill, mix
+
+
+class Equivalence(NamedTuple):
+    """The classes of the DAGs on some variables."""
+
+    variables: int
+    rules: Array | None = None  # what the user knows, as `Constraints.rules` holds it
+
+    def key(self, arcs: Iterable[Arc]) -> bytes:
+        """The CPDAG as bytes, which are equal exactly for equivalent DAGs."""
+        compelled, edges = self._split(arcs)
+        return compelled.tobytes() + b"\xff\xff" + edges.tobytes()
+
+    def signature(self, dag: Array) -> int:
+        """A 64-bit hash of the class. Kernels get the same from `class_signature`."""
+        return _signature(dag)
+
+    def cpdag(self, arcs: Iterable[Arc]) -> Pdag:
+        """The class of a DAG, by the data alone."""
+        compelled, edges = self._split(arcs)
+        return Pdag(self.variables, compelled.tolist(), edges.tolist())
+
+    def informed_cpdag(self, arcs: Iterable[Arc]) -> Pdag:
+        """The class of a DAG, with the further directions that follow from the rules."""
+        pdag = self.cpdag(arcs)
+        if self.rules is not None and pdag.direct_by_rules(self.rules):
+            pdag.apply_meek_rules()
+        return pdag
+
+    def _split(self, arcs: Iterable[Arc]) -> tuple[Array, Array]:
+        """The compelled arcs and the undirected edges (lower end first), in a canonical order."""
+        dag = dag_from_arcs(arcs, self.variables)
+        compelled = np.zeros((len(dag), dag.shape[1] - 1), bool)
+        _label_compelled(dag, compelled, np.arange(len(dag)), new_walk(len(dag)))
+        edges = np.sort(arcs_of(dag, ~compelled), axis=1)
+        return arcs_of(dag, compelled), edges[np.lexsort(edges.T)]
+
+
+@helper
+def class_signature(dag: Array) -> int:
+    """A hash of the skeleton and the v-structures, which identify the class (Verma and Pearl)."""
+    signature = 0
+    for child in range(len(dag)):
+        parents = parents_of(dag[child])
+        for place in range(len(parents)):
+            one = int64(parents[place])
+            signature ^= mix(min(one, child) << 16 | max(one, child))
+            for other in parents[:place]:
+                if not (has_parent(dag[one], other) or has_parent(dag[other], one)):
+                    signature ^= mix((child + 1) << 32 | one << 16 | other)
+    return signature
+
+
+@kernel
+def _signature(dag: Array) -> int:
+    return class_signature(dag)
+
+
+@kernel
+def _label_compelled(dag: Array, compelled: Array, position: Array, walk: Walk) -> None:
+    """Chickering (1995). `position` comes in as 0, 1, 2, ..."""
+    sort_topologically(dag, position, walk)
+    for place, variable in enumerate(walk.path):
+        position[variable] = place
+    for child in walk.path:
+        parents = parents_of(dag[child])
+        if len(parents) == 0:
+            continue
+        last = parents[0]
+        for parent in parents:
+            if position[parent] > position[last]:
+                last = parent
+        all_compelled = False
+        for place, grandparent in enumerate(parents_of(dag[last])):
+            if compelled[last, place]:
+                all_compelled |= not has_parent(dag[child], grandparent)
+                for own_place, parent in enumerate(parents):
+                    compelled[child, own_place] |= parent == grandparent
+        for parent in parents:
+            all_compelled |= parent != last and not has_parent(dag[last], parent)
+        if all_compelled:
+            fill(compelled[child], True)

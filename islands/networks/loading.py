@@ -1,0 +1,73 @@
+"""Load a network, or just its graph, from whatever a user names."""
+
+import os
+from collections.abc import Iterable, Sized
+from pathlib import Path
+from typing import Any
+
+from islands.errors import InputError, listed
+from islands.graphs.arcs import ArcPairs, read_arcs
+from islands.networks.ensemble import Ensemble
+from islands.networks.formats import native
+from islands.networks.formats.extensions import EXTENSIONS, format_of
+from islands.networks.network import Network
+from islands.tables.text import decode
+
+BUNDLED = ("asia", "insurance", "alarm")
+Source = str | os.PathLike[str]
+Graph = ArcPairs | Network | Ensemble | Source
+
+
+def load(source: Source) -> Network | Ensemble:
+    """A network or ensemble file, a result folder, or the name asia, insurance or alarm.
+
+    A result folder gives its ensemble if it has one, and otherwise its network.
+    """
+    path = Path(source).expanduser()
+    if (path / "network.json").is_file():
+        path /= "ensemble.json" if (path / "ensemble.json").is_file() else "network.json"
+    elif str(source).lower() in BUNDLED and not path.is_file():
+        path = Path(__file__).with_name("bundled") / f"{str(source).lower()}.bif"
+    if not path.is_file():
+        raise InputError(
+            f"There is no network at {source}. Give a file, a result folder, or one of "
+            f"{listed(BUNDLED)}."
+        )
+    unzipped = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    read_nodes = None
+    if not native.is_native(unzipped) and not (read_nodes := format_of(unzipped).read):
+        raise InputError(f"{path} holds a graph without probabilities, and cannot be loaded.")
+    try:
+        text = decode(path, None)[0].decode()
+        return Network._from_nodes(read_nodes(text)) if read_nodes else read_native(text)
+    except (OSError, InputError) as error:
+        raise InputError(f"Cannot load {path}. {error}") from None
+
+
+def read_native(text: str | bytes) -> Network | Ensemble:
+    fields = native.read(text)
+    if fields.get("kind") not in ("network", "ensemble"):
+        raise InputError("It holds no network. In a result folder, that is network.json.")
+    try:
+        return (Ensemble if fields["kind"] == "ensemble" else Network).from_dict(fields)
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"The file is damaged: {error!r}.") from None
+
+
+def graph_in(source: Graph) -> tuple[list[Any], list[Any]]:
+    """The variables and arcs of pairs, an arcs file, a network, a result, or what `load` takes."""
+    if isinstance(source, str | os.PathLike):
+        suffixes = {suffix.lower() for suffix in Path(source).suffixes[-2:]}
+        is_network = (
+            Path(source).is_dir() or str(source).lower() in BUNDLED or suffixes & set(EXTENSIONS)
+        )
+        source = load(source) if is_network else read_arcs(source)
+    if isinstance(source, Ensemble):
+        source = source.members[0]
+    pairs = getattr(source, "arcs", getattr(source, "edges", source))  # networkx has edges
+    arcs: list[Any] = list(pairs) if isinstance(pairs, Iterable) else [pairs]
+    if any(isinstance(arc, str) or not isinstance(arc, Sized) or len(arc) != 2 for arc in arcs):
+        raise InputError("Arcs should be a list of (from, to) pairs.")
+    return getattr(source, "variables", [name for arc in arcs for name in arc]), arcs

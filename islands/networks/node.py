@@ -1,0 +1,57 @@
+"""One variable with its parents and probabilities, as network files read and write it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from islands.errors import InputError
+from islands.networks.distribution import Floats
+from islands.tables.columns import Label
+from islands.tables.limits import MAX_FAMILY_CELLS, MAX_PARENTS, MAX_STATES
+from islands.tables.variable import Variable
+
+_ROUNDING = 0.02  # published tables have few digits
+
+
+FittedNode = tuple[Variable, list[Label], Floats]  # a checked Node, with its table in shape
+
+
+class Node(NamedTuple):
+    """A variable as a file describes it."""
+
+    variable: Variable
+    parents: Sequence[Label]
+    probabilities: ArrayLike  # in any shape; the last parent, then the state, changes fastest
+
+
+def check_table_size(name: Label, shape: Sequence[int]) -> None:
+    cells = np.prod([int(length) for length in shape], dtype=object)
+    if cells > MAX_FAMILY_CELLS or len(shape) > MAX_PARENTS + 1:
+        raise InputError(
+            f"With its {len(shape) - 1} parents, the table of {name!r} would have {cells:,} cells. "
+            f"The limits are {MAX_PARENTS} parents and {MAX_FAMILY_CELLS:,} cells."
+        )
+
+
+def checked_table(node: Node, parent_arities: list[int]) -> Floats:
+    name, states = node.variable.name, node.variable.states
+    if not 0 < len(set(map(str, states))) == len(states) <= MAX_STATES:
+        raise InputError(f"{name!r} needs 1 to {MAX_STATES:,} states, all different.")
+    if len(set(node.parents)) < len(node.parents):
+        raise InputError(f"{name!r} has a parent twice.")
+    shape = (*parent_arities, len(states))
+    check_table_size(name, shape)
+    table = np.array(node.probabilities, float)
+    if table.size != np.prod(shape):
+        raise InputError(
+            f"{name!r} needs {np.prod(shape):,} probabilities, and has {table.size:,}."
+        )
+    table = table.reshape(shape)
+    sums = table.sum(axis=-1, keepdims=True)
+    if not ((table >= 0).all() and (abs(sums - 1) <= _ROUNDING).all()):
+        raise InputError(
+            f"The probabilities of {name!r} must be at least 0, and sum to 1 in each row."
+        )
+    return np.where(abs(sums - 1) < 1e-12, table, table / sums)

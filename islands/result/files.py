@@ -1,0 +1,97 @@
+"""The files of a result folder."""
+
+import csv
+import io
+from collections.abc import Mapping
+from typing import Any
+
+from islands.graphs.arcs import NamedArc
+from islands.networks.formats import native
+from islands.networks.loading import read_native
+from islands.result.contents import (
+    FORMAT_VERSION,
+    ArcStrength,
+    Confidence,
+    Contents,
+    Cpdag,
+    ListedOptimum,
+)
+from islands.search.progress import HistoryRow
+from islands.storage.folder import Folder
+from islands.storage.versions import format_versioned, parse_versioned
+from islands.tables.columns import Label, Note
+from islands.tables.writing import format_rows
+
+SUMMARY, REPORT = "result.json", "report.html"
+RESULT_FILES = (
+    *("arcs.csv", "network.json", "optima.json", "history.csv", "trace.csv", "ensemble.json"),
+    *("strengths.csv", "consensus.csv", "consensus.json", SUMMARY, REPORT),
+)
+
+
+def write_result_files(folder: Folder, files: Mapping[str, bytes]) -> None:
+    """They replace any other result's. Only the report follows `result.json`, so a folder that
+    has that file can be loaded.
+    """
+    for name in set(RESULT_FILES).intersection(folder.names()) - files.keys():
+        folder.delete(name)
+    for name in filter(files.__contains__, RESULT_FILES):
+        folder.write(name, files[name])
+
+
+def read_result_files(folder: Folder) -> dict[str, bytes] | None:
+    present = [name for name in folder.names() if name in RESULT_FILES]
+    return {name: folder.read(name) for name in present} if SUMMARY in present else None
+
+
+def format_files(result: Contents) -> dict[str, bytes]:
+    """Every file but the report, by name."""
+    optima = [optimum._asdict() for optimum in result.optima]
+    texts = {
+        SUMMARY: format_versioned(result.summary(), FORMAT_VERSION),
+        "arcs.csv": format_rows(("from", "to"), result.arcs),
+        "network.json": native.write(result.network.to_dict()),
+        "optima.json": format_versioned({"optima": optima}, FORMAT_VERSION),
+        "history.csv": format_rows(HistoryRow._fields, result.history),
+        "trace.csv": format_rows(HistoryRow._fields, result.trace),
+    }
+    if result.ensemble:
+        texts["ensemble.json"] = native.write(result.ensemble.to_dict())
+    if sure := result.confidence:
+        header = "from", "to", "strength", "direction"
+        texts["strengths.csv"] = format_rows(header, sure.strengths)
+        texts["consensus.csv"] = format_rows(("from", "to"), sure.consensus.arcs)
+        texts["consensus.json"] = native.write(sure.consensus.to_dict())
+    return {name: text.encode() for name, text in texts.items()}
+
+
+def parse_files(files: Mapping[str, bytes]) -> dict[str, Any]:
+    """The fields of `Contents`, by name. Damage raises a KeyError, TypeError or ValueError."""
+    summary = parse_versioned(files[SUMMARY], SUMMARY, FORMAT_VERSION)
+    optima = parse_versioned(files["optima.json"], "optima.json", FORMAT_VERSION)["optima"]
+    parts: dict[str, Any] = {
+        "arcs": _pairs(summary["arcs"]),
+        "cpdag": Cpdag(**{kind: _pairs(arcs) for kind, arcs in summary["cpdag"].items()}),
+        "notes": [Note(**note) for note in summary["notes"]],
+        "optima": [ListedOptimum(**o | {"arcs": _pairs(o["arcs"])}) for o in optima],
+        "history": _history(files["history.csv"]),
+        "trace": _history(files["trace.csv"]),
+        "network": read_native(files["network.json"]),
+        "ensemble": read_native(files["ensemble.json"]) if "ensemble.json" in files else None,
+    }
+    if sure := summary["confidence"]:
+        sure["strengths"] = [ArcStrength(*row) for row in sure["strengths"]]
+        sure["dropped"] = _pairs(sure["dropped"])
+        parts["confidence"] = Confidence(
+            **sure | {"consensus": read_native(files["consensus.json"])}
+        )
+    return summary | parts
+
+
+def _pairs(arcs: list[list[Label]]) -> list[NamedArc]:
+    return [(parent, child) for parent, child in arcs]
+
+
+def _history(content: bytes) -> list[HistoryRow]:
+    _, *rows = csv.reader(io.StringIO(content.decode()))
+    return [HistoryRow(int(g), float(t), float(s), int(i)) for g, t, s, i in rows]

@@ -1,0 +1,117 @@
+"""A result as one page that works offline, and as a few lines for a notebook."""
+
+import itertools
+from functools import cache
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from islands import __version__
+from islands.drawing.charts import draw_dendrogram, draw_scores
+from islands.drawing.graph import draw_network
+from islands.graphs.arcs import ArcPairs
+from islands.graphs.distances import compare_arcs
+from islands.networks.network import Network
+from islands.result.command import repeat_command
+from islands.result.contents import Contents
+
+_CELLS_SHOWN, _LEAST_CELLS = 100_000, 200  # of probability tables: in all, and for each variable
+_MOST_DRAWN = 100  # variables, for each member of an ensemble to get a picture
+_MOST_MARKS = 300
+
+
+def render_report(result: Contents) -> str:
+    ensemble, sure = result.ensemble, result.confidence
+    members = [
+        {
+            "arcs": len(member.arcs),
+            "against_best": compare_arcs(member.arcs, result.arcs) if number else None,
+            "picture": len(result.variables) <= _MOST_DRAWN
+            and draw_network(result.variables, member.arcs),
+        }
+        for number, member in enumerate(ensemble.members if ensemble else ())
+    ]
+    return _template("report.html").render(
+        result=result,
+        version=__version__,
+        graph=draw_result(result, result.arcs),
+        consensus=sure and draw_result(result, sure.consensus.arcs),
+        scores=_score_chart(result),
+        members=members,
+        dendrogram=ensemble and ensemble.dendrogram and draw_dendrogram(*ensemble.dendrogram),
+        command=repeat_command(result.data, result.config),
+        variables=_variables(result.network),
+    )
+
+
+def render_summary(result: Contents) -> str:
+    return _template("summary.html").render(result=result, graph=draw_result(result, result.arcs))
+
+
+def draw_result(result: Contents, arcs: ArcPairs) -> str:
+    sure = result.confidence
+    strengths = (
+        {frozenset((arc.parent, arc.child)): arc.strength for arc in sure.strengths}
+        if sure
+        else None
+    )
+    return draw_network(result.variables, arcs, strengths)
+
+
+@cache
+def _template(name: str) -> jinja2.Template:
+    loader = jinja2.PackageLoader("islands.result", "templates")
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    return environment.get_template(name)
+
+
+def _score_chart(result: Contents) -> str:
+    lines: dict[str, list[tuple[float, float]]] = {}
+    # The trace has every island now and then; the history adds each moment that one took the lead.
+    for row in sorted([*result.trace, *result.history], key=lambda row: (row.island, row.seconds)):
+        line = lines.setdefault(f"island {row.island}" if result.trace else result.method, [])
+        line.append(
+            (
+                row.seconds,
+                max(row.best_score, line[-1][1]) if line and result.trace else row.best_score,
+            )
+        )
+    clock = {row.generation: row.seconds for row in result.trace}
+    optima = [
+        (float(np.interp(optimum.generation, list(clock), list(clock.values()))), optimum.score)
+        for optimum in result.optima[:_MOST_MARKS]
+    ]
+    migrations = []
+    if len(lines) > 1 and result.config["migration_rate"]:
+        interval = result.config["migration_interval"]
+        every = interval * (1 + result.generations // interval // _MOST_MARKS)
+        moments = np.arange(every, result.generations, every)
+        migrations = np.interp(moments, list(clock), list(clock.values())).tolist()
+    return draw_scores(lines, "seconds", optima, migrations)
+
+
+def _variables(network: Network) -> list[dict[str, Any]]:
+    names, states = network.variables, network.states
+    index, budget = (
+        {name: place for place, name in enumerate(names)},
+        max(_CELLS_SHOWN // len(names), _LEAST_CELLS),
+    )
+    described = []
+    for name in names:
+        parents, table = network.parents(name), network.probabilities(name)
+        rows = table.reshape(-1, table.shape[-1])
+        shown = rows[: max(budget // rows.shape[1], 1)].round(4).tolist()
+        given = itertools.product(*(map(str, states[parent]) for parent in parents))
+        described.append(
+            {
+                "name": str(name),
+                "states": list(map(str, states[name])),
+                "parents": [index[parent] for parent in parents],
+                "rows": list(zip(given, shown, strict=False)),
+                "total": len(rows),
+            }
+        )
+    return described

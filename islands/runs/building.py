@@ -1,0 +1,151 @@
+"""From findings to a result: names, fitted networks, the ensemble and the consensus."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from islands.evolution.species import cluster, distinct_classes
+from islands.graphs.constraints import Constraints, make_constraints
+from islands.graphs.equivalence import Equivalence
+from islands.networks.ensemble import Dendrogram, Ensemble
+from islands.networks.fitting import fit_network
+from islands.networks.network import Network
+from islands.result import Result
+from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum
+from islands.runs.consensus import count_support, find_consensus
+from islands.runs.plan import Run
+from islands.search.findings import Findings
+from islands.search.progress import HistoryRow
+from islands.settings.search import IslandSettings, SearchSettings
+from islands.tables.columns import Note
+from islands.tables.table import Table
+from scoring.jit import Array
+from scoring.units import family_floor
+
+_ROWS_PER_CELL = 5  # fewer, and a pair of variables can hardly show that they are related
+
+
+def make_result(run: Run, found: Findings, ran_on: str) -> Result:
+    table, settings = run.table, run.settings
+    constraints = make_constraints(table, settings)
+    best, score = found.best, found.best.score / found.unit
+    last = HistoryRow(
+        max(found.generations, found.history[-1].generation), found.seconds, score, best.island
+    )
+    ensemble, notes = _ensemble(table, settings, constraints, found), list(table.notes)
+    confidence = _confidence(table, settings, constraints, found) if found.resamples else None
+    if not len(best.arcs):
+        notes.append(
+            Note(
+                None, f"The network has no arcs. {_why_empty(table, settings, constraints, found)}"
+            )
+        )
+    if ensemble and len(ensemble.members) < (getattr(settings, "ensemble", None) or 0):
+        notes.append(
+            Note(
+                None,
+                f"The search kept few distinct networks: the ensemble has {len(ensemble.members)}.",
+            )
+        )
+    if settings.bootstrap and len(found.resamples) < settings.bootstrap:
+        notes.append(
+            Note(None, f"Only {len(found.resamples)} of {settings.bootstrap} resamples are done.")
+        )
+    for parent, child in confidence.dropped if confidence else ():
+        reason = "it would close a cycle, or pass a limit"
+        notes.append(Note(None, f"The consensus leaves out {parent!r} -> {child!r}: {reason}."))
+    return Result(
+        method=settings.method,
+        seed=settings.seed,
+        score=score,
+        variables=list(table.names),
+        rows=table.row_count,
+        arcs=table.named(best.arcs),
+        cpdag=_cpdag(table, constraints.equivalence, best.arcs),
+        generations=found.generations,
+        best_generation=best.generation,
+        repair_rate=found.repair_rate,
+        search_seconds=found.seconds,
+        stop_reason=found.stop_reason,
+        ran_on=ran_on,
+        data=run.source,
+        config=run.config(),
+        notes=notes,
+        optima=[
+            ListedOptimum(f.score / found.unit, f.generation, f.island, table.named(f.arcs))
+            for f in found.optima
+        ],
+        history=[*found.history, last],
+        trace=list(found.trace),
+        network=_fit(table, settings, best.arcs),
+        ensemble=ensemble,
+        confidence=confidence,
+    )
+
+
+def _cpdag(table: Table, equivalence: Equivalence, arcs: Array) -> Cpdag:
+    cpdag = equivalence.cpdag(arcs)
+    by_higher_end = sorted(cpdag.edges(), key=lambda edge: edge[::-1])
+    return Cpdag(table.named(cpdag.arcs()), table.named(by_higher_end))
+
+
+def _fit(table: Table, settings: SearchSettings, arcs: Iterable[Sequence[int]]) -> Network:
+    return fit_network(table, arcs, settings.smoothing, settings.seed)
+
+
+def _ensemble(
+    table: Table, settings: SearchSettings, constraints: Constraints, found: Findings
+) -> Ensemble | None:
+    if not isinstance(settings, IslandSettings) or not settings.wants_ensemble:
+        return None
+    variables = len(table.names)
+    floor = family_floor(variables)  # a network that low has a family too large to fit
+    usable = [find for find in (*found.optima, *found.population) if find.score > floor]
+    candidates = distinct_classes([found.best, *usable], constraints.equivalence)
+    species = cluster(candidates, variables, settings.ensemble, settings.cluster_bits)
+    members = [_fit(table, settings, candidates[index].arcs) for index in species.chosen]
+    ensemble = Ensemble(members, Dendrogram(species.merges.tolist(), species.chosen))
+    return (
+        ensemble._with_rule(table, settings.target, settings.hidden)
+        if settings.target
+        else ensemble
+    )
+
+
+def _confidence(
+    table: Table, settings: SearchSettings, constraints: Constraints, found: Findings
+) -> Confidence:
+    names = table.names
+    supports = count_support(found.resamples, constraints.equivalence)
+    consensus = find_consensus(supports, settings.threshold, constraints)
+    return Confidence(
+        resamples=len(found.resamples),
+        threshold=consensus.threshold,
+        strengths=[
+            ArcStrength(names[s.parent], names[s.child], s.strength, s.direction) for s in supports
+        ],
+        dropped=table.named(consensus.dropped),
+        consensus=_fit(table, settings, consensus.arcs),
+    )
+
+
+def _why_empty(
+    table: Table, settings: SearchSettings, constraints: Constraints, found: Findings
+) -> str:
+    varying = np.sort(table.arities[table.arities > 1])
+    if len(varying) < 2:
+        return "Fewer than two columns vary."
+    if settings.max_parents == 0 or not constraints.rules.any():
+        return "The constraints allow none."
+    if (
+        found.stop_reason in ("time_limit", "interrupted", "cancelled", "running")
+        and not found.generations
+    ):
+        return "The search had hardly begun."
+    if table.row_count < _ROWS_PER_CELL * np.median(varying) ** 2:
+        return (
+            f"{table.row_count:,} rows are too few for columns of about "
+            f"{np.median(varying):.0f} states. "
+            "Use more rows, fewer bins or states, or --score aic."
+        )
+    return f"In these {table.row_count:,} rows, the columns look independent."

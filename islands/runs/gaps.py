@@ -1,0 +1,159 @@
+"""Structural EM (Friedman 1997), with gaps filled by seeded draws so that counts stay whole.
+
+Each round fills the gaps from the network so far, and searches briefly from that network. The
+user's own method then runs on the table as the last round left it.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from islands.evolution.archipelago import ThreadArchipelago
+from islands.evolution.loop import IslandSearch
+from islands.evolution.methods import compile_kernels
+from islands.networks.filling import Filling
+from islands.networks.fitting import parent_lists
+from islands.search.checkpoints import Checkpoints, State
+from islands.search.findings import Findings
+from islands.search.progress import Notify, Progress
+from islands.search.searcher import Searcher
+from islands.search.warm_up import TOY, telling_of_compilation
+from islands.settings.search import MemeticSettings, SearchSettings
+from islands.tables.table import Table
+from islands.tables.variable import GAP
+
+_LEAST_ROUNDS, _MOST_ROUNDS, _ROUNDS_PER_SHARE = 2, 16, 50  # more where more is missing
+_TIME_SHARE = 0.5  # of a time limit, at most
+_STEPS_SHARE = 0.2  # of those of a final fit
+
+
+class StructuralEm(Searcher):
+    def __init__(
+        self,
+        table: Table,
+        settings: SearchSettings,
+        new_search: Callable[[Table, float], Searcher],
+        checkpoints: Checkpoints,
+    ) -> None:
+        """`new_search` makes the user's own search, given the filled table and the seconds used."""
+        super().__init__(checkpoints)
+        self._table, self._settings, self._new_search = table, settings, new_search
+        share = (
+            float((table.codes == GAP).sum(axis=0) @ table.counts)
+            / table.row_count
+            / len(table.names)
+        )
+        self._rounds = min(_LEAST_ROUNDS + int(_ROUNDS_PER_SHARE * share), _MOST_ROUNDS)
+        self._state = self._checkpoints.saved.get(
+            "filling", {"round": 0, "arcs": None, "seconds": 0.0}
+        )
+        self._seconds_so_far = self._state["seconds"]
+        self._round_search: Searcher | None = None
+        self._round_findings: Findings | None = None
+        self._main: Searcher | None = None
+
+    def warm_up(self, notify: Notify) -> None:
+        with telling_of_compilation(notify):
+            _rehearse()
+            self._new_search(self._table, 0.0).warm_up(lambda _: None)
+
+    def run(self) -> None:
+        self.warm_up(self._notify)
+        with self._clock(None):
+            filling = Filling(self._table, self._settings.seed)
+            if "guesses" in self._state:
+                filling.guesses[:], filling.stream[:] = (
+                    self._state["guesses"],
+                    self._state["stream"],
+                )
+            while self._state["round"] < self._rounds:
+                if not self._next_round(filling):
+                    self.stop_reason = self._asked_to_stop
+                    return
+        self._main = self._new_search(filling.table(), self._seconds)
+        if self._asked_to_stop:
+            self._main.stop(self._asked_to_stop)
+        self._main.run()
+        self.stop_reason = self._main.stop_reason
+
+    def progress(self) -> Progress:
+        if self._main and (progress := self._main.progress()).best_score is not None:
+            return progress
+        found, limit = self._round_findings, self._settings.time_limit
+        stage = (
+            f"filling gaps, round {min(self._state['round'] + 1, self._rounds)} of {self._rounds}"
+        )
+        progress = (
+            self._main.progress() if self._main else Progress(message=self._message, stage=stage)
+        )
+        return replace(
+            progress,
+            state="running" if found else progress.state,
+            best_score=found.best.score / found.unit if found else None,
+            seconds=self._seconds,
+            seconds_left=max(limit - self._seconds, 0) if limit else None,
+            checkpoints=self._checkpoints.count,
+            message=progress.message or self._checkpoints.trouble,
+        )
+
+    def findings(self) -> Findings | None:
+        if self._main and (found := self._main.findings()):
+            return found
+        found = self._round_findings
+        return found and found._replace(
+            seconds=self._seconds, stop_reason=self.stop_reason or "running"
+        )
+
+    def _next_round(self, filling: Filling) -> bool:
+        """False if it was cut short from outside. Then it is not saved, and resuming repeats it."""
+        self._round_search = search = IslandSearch(
+            filling.table(), self._round_settings(), ThreadArchipelago(1)
+        )
+        if self._asked_to_stop:
+            search.stop(self._asked_to_stop)
+        search.run()
+        self._round_findings = found = search.findings()
+        assert found is not None
+        if not self._asked_to_stop:
+            filling.settle(parent_lists(self._table, found.best.arcs), _STEPS_SHARE)
+            done = self._rounds if found.stop_reason == "time_limit" else self._state["round"] + 1
+            self._state = {
+                "round": done,
+                "arcs": found.best.arcs,
+                "seconds": self._seconds,
+                "guesses": filling.guesses.copy(),
+                "stream": filling.stream.copy(),
+            }
+        ending = bool(self._asked_to_stop) or self._state["round"] == self._rounds
+        self._checkpoints.save(self._saved, now=ending)
+        return not self._asked_to_stop
+
+    def _saved(self) -> State:
+        return {"filling": self._state}
+
+    def _round_settings(self) -> MemeticSettings:
+        settings, arcs = self._settings, self._state["arcs"]
+        shared = {name: getattr(settings, name) for name in SearchSettings.model_fields}
+        left = settings.time_limit and max(settings.time_limit * _TIME_SHARE - self._seconds, 1e-3)
+        own = {
+            "method": "memetic",
+            "islands": 1,
+            "population": 4,
+            "seed": (settings.seed + self._state["round"]) % 2**63,
+            "generations": 10 + len(self._table.names) // 5,
+            "time_limit": left,
+            "start": settings.start if arcs is None else self._table.named(arcs),
+        }
+        return MemeticSettings.check(shared | own)
+
+    def _interrupt(self) -> None:
+        for search in filter(None, (self._round_search, self._main)):
+            search.stop(self._asked_to_stop or "interrupted")
+
+
+@cache
+def _rehearse() -> None:
+    compile_kernels("memetic", lambda _: None)
+    Filling(replace(TOY, codes=np.array([[0, GAP], [0, 1]], np.uint16)), 0)

@@ -1,0 +1,85 @@
+"""This process as a host: islands and tasks run on threads."""
+
+import itertools
+import logging
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Any
+
+from islands.evolution.archipelago import Archipelago, ThreadArchipelago
+from islands.result import Result
+from islands.runs.building import make_result
+from islands.runs.folder import RunFolder
+from islands.runs.host import Task
+from islands.runs.plan import Run
+from islands.runs.stages import stage
+from islands.search.findings import Findings
+from islands.search.progress import OnProgress, Progress, follow
+from islands.search.searcher import Searcher
+from islands.settings.methods import usable_cpus
+from islands.settings.search import IslandSettings
+
+logger = logging.getLogger(__name__)
+
+
+def run_in_process(run: Run, folder: RunFolder | None, on_progress: OnProgress) -> Result:
+    """Search on another thread, so that this one can report progress and hear Ctrl-C."""
+    checkpoints = folder.checkpoints(run) if folder else None
+    search = stage(run.table, run.settings, ProcessHost(), checkpoints)
+    if folder:
+        folder.write_run(run)
+    logger.info("Running in this process.")
+    search.warm_up(logger.info)  # here, where Ctrl-C can stop it
+    with ThreadPoolExecutor(1, "search") as thread:
+        running = thread.submit(search.run)
+
+        def poll() -> Progress:
+            if not wait([running], 0.1).done:
+                return search.progress()
+            running.result()
+            return search.progress().ended(search.stop_reason)
+
+        try:
+            follow(poll, lambda: search.stop("interrupted"), on_progress)
+        finally:
+            search.stop("interrupted")  # whatever went wrong, the threads must end
+    found = search.findings()
+    assert found is not None  # islands on threads always report their starting network
+    return make_result(run, found, ProcessHost.name)
+
+
+def stage_task(task: Task) -> Searcher:
+    return stage(task.table, task.settings, ProcessHost(threads=1))
+
+
+class ProcessHost:
+    name = "process"
+
+    def __init__(self, threads: int | None = None) -> None:
+        self._threads, self._interrupted = threads or usable_cpus(), False
+
+    def archipelago(self, settings: IslandSettings) -> Archipelago:
+        return ThreadArchipelago(self._threads)
+
+    def search_all(self, tasks: Iterable[Task]) -> Iterator[tuple[Any, Findings]]:
+        waiting, cores = iter(tasks), self._threads
+        running: dict[Future[None], tuple[Any, Searcher]] = {}
+        with ThreadPoolExecutor(cores, "task") as threads:
+            try:
+                while not self._interrupted:
+                    for task in itertools.islice(waiting, cores + 1 - len(running)):
+                        searcher = stage_task(task)
+                        searcher.warm_up(lambda _: None)  # here, since numba's cache has no lock
+                        running[threads.submit(searcher.run)] = task.key, searcher
+                    if not running:
+                        return
+                    for ended in wait(running, 0.1, FIRST_COMPLETED).done:
+                        ended.result()
+                        key, searcher = running.pop(ended)
+                        yield key, searcher.findings()  # type: ignore[misc]  # threads always report
+            finally:
+                for _, searcher in running.values():
+                    searcher.stop("interrupted")
+
+    def interrupt(self) -> None:
+        self._interrupted = True

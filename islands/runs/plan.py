@@ -1,0 +1,95 @@
+"""The plan of a run: all that the user gave, read and checked before anything starts."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic_core import to_json
+
+from islands.errors import InputError
+from islands.networks.loading import graph_in
+from islands.settings.base import without_unset
+from islands.settings.config_file import ConfigFile, with_config
+from islands.settings.methods import STOP_RULES, make_settings
+from islands.settings.search import SearchSettings
+from islands.settings.tables import TableSettings
+from islands.tables.columns import Names
+from islands.tables.reading import log_notes, read_table
+from islands.tables.sources import Data
+from islands.tables.table import Table
+
+_ALL_DEFAULTS = TableSettings.model_construct()
+
+
+class Run(NamedTuple):
+    """All that defines a search. Its `settings` go to every island, and its `reading` to none."""
+
+    table: Table
+    settings: SearchSettings
+    reading: TableSettings = _ALL_DEFAULTS  # how the table was made from the user's data
+    source: str | None = None  # the data file, to notice on resuming that it has changed
+    auto_islands: bool = False
+
+    def config(self, **dumping: Any) -> dict[str, Any]:
+        """Every setting, as a config file would give it."""
+        parts = self.reading, self.settings
+        return {k: v for part in parts for k, v in part.model_dump(mode="json", **dumping).items()}
+
+    def key(self) -> str:
+        """Ties a checkpoint to the table, and to the settings that a resumed run cannot change.
+
+        Defaults are left out, so that adding a setting does not orphan older checkpoints.
+        """
+        fixed = self.config(exclude={*STOP_RULES, "checkpoint_every"}, exclude_defaults=True)
+        return hashlib.sha256(self.table.fingerprint().encode() + to_json(fixed)).hexdigest()
+
+    def with_budget(self, budget: Mapping[str, Any]) -> "Run":
+        """With its stopping rules replaced by those in `budget`, if that has any."""
+        if not without_unset(budget):
+            return self
+        values = self.settings.model_dump() | dict.fromkeys(STOP_RULES) | dict(budget)
+        return self._replace(settings=make_settings(values))
+
+    def for_cpus(self, free_cpus: int) -> "Run":
+        """Settle `islands="auto"` for a cluster."""
+        if not self.auto_islands:
+            return self
+        settings = make_settings(self.settings.model_dump() | {"islands": max(free_cpus, 1)})
+        return self._replace(settings=settings, auto_islands=False)
+
+
+def gather_settings(config: ConfigFile, given: Mapping[str, Any]) -> dict[str, Any]:
+    """From a config file and keywords. A starting network becomes its arcs."""
+    values = with_config(config, given)
+    return values | {"start": graph_in(values["start"])[1]} if "start" in values else values
+
+
+def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
+    from islands.graphs.constraints import make_constraints  # loads numba
+
+    values = gather_settings(config, given)
+    settings, reading = make_settings(values), TableSettings.pick(values)
+    table = log_notes(read_table(data, reading))
+    make_constraints(table, settings)
+    for name in filter(None, (getattr(settings, "target", None), *getattr(settings, "hidden", ()))):
+        Names(table.names).index(name, "target or hidden")
+    source = (
+        str(Path(data).expanduser().absolute()) if isinstance(data, str | os.PathLike) else None
+    )
+    return Run(table, settings, reading, source, values.get("islands") == "auto")
+
+
+def check_source(run: Run) -> None:
+    """A resumed run uses its stored table, which must not pass for a file that has moved on."""
+    if run.source is None or not Path(run.source).is_file():
+        return
+    with suppress(InputError):
+        if read_table(run.source, run.reading).fingerprint() == run.table.fingerprint():
+            return
+    raise InputError(
+        f"The data in {run.source} has changed since the run began. Start a new run, "
+        "or move that file away to continue on the data as it was."
+    )

@@ -1,0 +1,1 @@
+"""What every method shares: its problem, its findings, and how it is run, polled and saved."""

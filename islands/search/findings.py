@@ -1,0 +1,37 @@
+"""What a search has found, in indices and fixed-point scores."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from islands.search.progress import HistoryRow
+from scoring.jit import Array
+
+
+class Find(NamedTuple):
+    """A network worth keeping, and where it turned up."""
+
+    arcs: Array  # uint16[arcs, 2]
+    score: int
+    generation: int
+    island: int
+
+    @property
+    def merit(self) -> tuple[int, int, int]:
+        """Orders finds by score, and breaks ties in a way that timing cannot change."""
+        return self.score, -self.generation, -self.island
+
+
+class Findings(NamedTuple):
+    """All that a result is built from."""
+
+    best: Find
+    unit: float  # fixed-point steps per nat
+    generations: int
+    seconds: float
+    history: Sequence[HistoryRow]
+    optima: Sequence[Find] = ()  # best first
+    trace: Sequence[HistoryRow] = ()  # every island's best, now and then
+    repair_rate: float = 0.0
+    population: Sequence[Find] = ()  # at the end, if an ensemble is wanted
+    resamples: Sequence[Array] = ()  # the arcs learned on each
+    stop_reason: str = "running"

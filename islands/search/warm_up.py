@@ -1,0 +1,29 @@
+"""Load a method's kernels before its clock starts, by rehearsing it on a toy table."""
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+
+from islands.search.problem import Problem, make_problem
+from islands.search.progress import Notify
+from islands.settings.methods import make_settings
+from islands.tables.table import Table
+from islands.tables.variable import Variable
+from scoring.jit import announcing_compilation
+
+COMPILING = "Compiling the search kernels. This takes up to half a minute, and happens only once."
+TOY = Table(
+    (Variable("a", (0, 1)), Variable("b", (0, 1))),
+    np.array([[0, 1], [0, 1]], np.uint16),
+    np.array([9, 9]),
+)
+
+
+def telling_of_compilation(notify: Notify) -> AbstractContextManager[None]:
+    """`notify` hears once if a kernel that is called inside has to be compiled."""
+    return announcing_compilation(lambda: notify(COMPILING))
+
+
+def toy_problem(method: str, **settings: Any) -> Problem:
+    return make_problem(TOY, make_settings({"method": method, **settings}))

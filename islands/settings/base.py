@@ -1,0 +1,65 @@
+"""What all models of settings share: their base class, their field types and their errors."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from islands.errors import InputError, suggestion
+
+Name = Annotated[str, BeforeValidator(lambda name: str(name).strip())]
+NameList = Annotated[
+    tuple[Name, ...],
+    BeforeValidator(lambda names: [names] if isinstance(names, str | int | float) else names),
+]
+NamePairs = tuple[tuple[Name, Name], ...]
+NameGroups = tuple[tuple[Name, ...], ...]
+_SHAPES: dict[Any, str] = {
+    NamePairs: "a list of (from, to) pairs",
+    NameGroups: "a list of lists of names",
+}
+
+
+def setting(default: Any, description: str, **limits: Any) -> Any:
+    """The description is what `--help`, `help()` and the reference show."""
+    return Field(default, description=description, **limits)
+
+
+def without_unset(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Wherever a user gives settings, None means unset."""
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(f"There is no setting {name!r}. {suggestion(name, known)}")
+
+
+class Settings(BaseModel):
+    """A checked group of settings that cannot be changed."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    section: ClassVar[str] = "Settings"  # the heading of a model's own fields, in help and docs
+
+    @classmethod
+    def check(cls, values: Mapping[str, Any]) -> Self:
+        """Make the model from what a user gave. A mistake raises an InputError that names it."""
+        refuse_unknown(without_unset(values), cls.model_fields)
+        return cls.pick(values)
+
+    @classmethod
+    def pick(cls, values: Mapping[str, Any]) -> Self:
+        """As `check`, but names that belong to other models are passed over."""
+        own = {name: value for name, value in values.items() if name in cls.model_fields}
+        try:
+            return cls.model_validate(without_unset(own))
+        except ValidationError as error:
+            first = error.errors()[0]
+        message = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        if not first["loc"]:
+            raise InputError(f"{message}.")
+        name = str(first["loc"][0])
+        if shape := _SHAPES.get(cls.model_fields[name].annotation):
+            message = f"should be {shape}"
+        raise InputError(f"{name} {message}; got {first['input']!r}.")

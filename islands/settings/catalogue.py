@@ -1,0 +1,84 @@
+"""Which settings each call takes, described once for the flags, `help()` and the reference."""
+
+import inspect
+import textwrap
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic.fields import FieldInfo
+
+from islands.settings.base import Settings
+from islands.settings.methods import LEARN_MODELS, METHODS
+from islands.settings.questions import AskSettings, PredictSettings
+from islands.settings.search import FitSettings, ScoreSettings
+from islands.settings.tables import TableSettings
+
+F = TypeVar("F", bound=Callable[..., Any])
+MODELS: dict[str, tuple[type[Settings], ...]] = {
+    "inspect": (TableSettings,),
+    "score": (TableSettings, ScoreSettings),
+    "fit": (TableSettings, FitSettings),
+    "learn": LEARN_MODELS,
+    "ask": (AskSettings,),
+    "predict": (PredictSettings,),
+}
+
+
+class Entry(NamedTuple):
+    name: str
+    field: FieldInfo
+    section: str
+    text: str  # the description, with the default in brackets
+
+
+@cache
+def catalogue(call: str) -> list[Entry]:
+    """The settings of one of the calls in MODELS, the most general first."""
+    entries: dict[str, Entry] = {}
+    for model in MODELS[call]:
+        for base in (base for base in model.mro()[::-1] if issubclass(base, Settings)):
+            for name, field in base.model_fields.items():
+                default = (call == "learn" and _method_defaults(name)) or _shown(field.default)
+                text = f"{field.description} [{default}]" if default else f"{field.description}"
+                entries.setdefault(name, Entry(name, field, base.section, text))
+    return list(entries.values())
+
+
+def takes_settings(call: str) -> Callable[[F], F]:
+    """Spell out a function's `**settings` in its signature and its docstring, for `help()`.
+
+    Editors run no code, and read the same from the typed dictionaries of `keywords.py`.
+    """
+
+    def decorate(function: F) -> F:
+        signature = inspect.signature(function)
+        *named, _ = signature.parameters.values()
+        entries = [entry for entry in catalogue(call) if entry.name not in signature.parameters]
+        keywords = [
+            inspect.Parameter(entry.name, inspect.Parameter.KEYWORD_ONLY, default=None)
+            for entry in entries
+        ]
+        vars(function)["__signature__"] = signature.replace(parameters=[*named, *keywords])
+        lines = [inspect.cleandoc(function.__doc__ or ""), "", "Other Parameters", "-" * 16]
+        for entry in entries:
+            lines += [entry.name, textwrap.indent(textwrap.fill(entry.text, 84), "    ")]
+        function.__doc__ = "\n".join(lines)
+        return function
+
+    return decorate
+
+
+def _method_defaults(name: str) -> str:
+    """The usual default, and the methods that have another. Empty if no method has the setting."""
+    methods: dict[str, list[str]] = {}
+    for method, (model, preset) in METHODS.items():
+        if name in model.model_fields:
+            default = preset.get(name, model.model_fields[name].default)
+            methods.setdefault(_shown(default), []).append(method)
+    usual, *others = sorted(methods, key=lambda value: -len(methods[value])) or [""]
+    return "; ".join([usual, *(f"{value} for {', '.join(methods[value])}" for value in others)])
+
+
+def _shown(default: Any) -> str:
+    return str(default).lower() if isinstance(default, str | int | float) else ""

@@ -1,0 +1,73 @@
+"""The methods. Each is a model of settings, with the defaults that it changes."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from islands.errors import InputError, suggestion
+from islands.settings.base import Settings, refuse_unknown, without_unset
+from islands.settings.search import (
+    DEFAULT_METHOD,
+    BaselineSettings,
+    GaSettings,
+    MemeticSettings,
+    PcSettings,
+    SearchSettings,
+    SpeciatedSettings,
+)
+from islands.settings.tables import TableSettings
+
+METHODS: dict[str, tuple[type[SearchSettings], dict[str, Any]]] = {
+    "memetic": (MemeticSettings, {"niching": True, "islands": 4, "population": 4}),
+    "ga": (GaSettings, {}),
+    "ga-sn": (GaSettings, {"niching": True}),
+    "ga-am": (GaSettings, {"adaptive_mutation": True}),
+    "ga-ar": (GaSettings, {"adaptive_rate": True}),
+    "ga-hn": (GaSettings, {"niching": True, "islands": 30, "population": 30}),
+    "speciated": (
+        SpeciatedSettings,
+        {"score": "dirichlet", "population": 50, "crossover_rate": 0.5},
+    ),
+    **dict.fromkeys(("mwst", "k2-t", "k2-r", "gs", "ges"), (BaselineSettings, {})),
+    "pc": (PcSettings, {}),
+}
+DEFAULT_STOP: dict[type[SearchSettings], dict[str, int]] = {
+    GaSettings: {"generations": 1000},
+    MemeticSettings: {"patience": 100},
+    SpeciatedSettings: {"generations": 1000},
+}
+_SPECIES = 5
+BUDGETS = ("generations", "time_limit", "patience")  # any of them replaces the default stop
+STOP_RULES = (*BUDGETS, "optima")
+LEARN_MODELS: tuple[type[Settings], ...] = (
+    TableSettings,
+    *dict.fromkeys(model for model, _ in METHODS.values()),
+)
+LEARN_NAMES = dict.fromkeys(name for model in LEARN_MODELS for name in model.model_fields).keys()
+
+
+def make_settings(values: Mapping[str, Any]) -> SearchSettings:
+    """Check the settings of a search, and fill in its method's defaults.
+
+    `values` may say how to read the table too. Those are left to `TableSettings.pick`.
+    """
+    given = without_unset(values)
+    method = given.setdefault("method", DEFAULT_METHOD)
+    if not isinstance(method, str) or method not in METHODS:
+        raise InputError(f"There is no method {method!r}. {suggestion(str(method), METHODS)}")
+    model, preset = METHODS[method]
+    refuse_unknown(given, LEARN_NAMES)
+    for name in given:
+        users = [other for other, (kind, _) in METHODS.items() if name in kind.model_fields]
+        if users and method not in users:
+            raise InputError(f"{name} does not apply to {method}, only to {', '.join(users)}.")
+    if given.get("islands") == "auto":
+        given["islands"] = usable_cpus()
+    if model is SpeciatedSettings and "cluster_bits" not in given:
+        given.setdefault("ensemble", _SPECIES)
+    stop = {} if given.keys() & BUDGETS else DEFAULT_STOP.get(model, {})
+    return model.pick(preset | stop | given)
+
+
+def usable_cpus() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,1 @@
+"""Scores of discrete tables, by counting rows. Kernels elsewhere reach them through `scorer.py`."""

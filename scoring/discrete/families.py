@@ -1,0 +1,78 @@
+"""The score of one family: a child and its parents."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scoring.discrete.formulas import Formula, penalised, priors, term
+from scoring.discrete.rows import Grouping, Rows, group_rows, split_groups
+from scoring.jit import Array, helper, inline, kernel, vectorised
+from scoring.scorer import compute_family
+
+
+class FamilyCounter(NamedTuple):
+    """What a discrete table keeps in `Scorer.own`."""
+
+    rows: Rows
+    formula: Formula
+    grouping: Grouping
+
+
+@compute_family.register(FamilyCounter)
+@helper
+def count_family(counter: FamilyCounter, child: int, parents: Array) -> int:
+    configurations = count_configurations(counter.rows, parents)
+    arity = counter.rows.arities[child]
+    if penalised(counter.formula, 0, configurations, arity) == counter.formula.floor:
+        return counter.formula.floor
+    return penalised(counter.formula, _fit(counter, child, parents), configurations, arity)
+
+
+@inline
+def count_configurations(rows: Rows, parents: Array) -> float:
+    """Seen or not. A float, because 64 binary parents overflow an integer."""
+    configurations = 1.0
+    for parent in parents:
+        configurations *= rows.arities[parent]
+    return configurations
+
+
+@kernel
+def fit_one_family(counter: FamilyCounter, child: int, parents: Array) -> int:
+    return _fit(counter, child, parents)
+
+
+@vectorised
+def _fit(counter: FamilyCounter, child: int, parents: Array) -> int:
+    """The score before its penalty."""
+    rows, formula, grouping = counter.rows, counter.formula, counter.grouping
+    column, arity = rows.codes[child], rows.arities[child]
+    cell_prior, configuration_prior = priors(formula, count_configurations(rows, parents), arity)
+    count = group_rows(rows, grouping, parents)
+    groups, tally = grouping.groups, grouping.tally
+    if count * arity > len(tally):
+        fit = -_sum_terms(counter, count, configuration_prior)
+        return fit + _sum_terms(counter, split_groups(grouping, count, column, arity), cell_prior)
+    for row in range(len(groups)):
+        tally[np.uint32(groups[row] * arity + column[row])] += rows.weights[row]
+    fit = 0
+    for configuration in range(count):
+        total = 0
+        for cell in range(configuration * arity, (configuration + 1) * arity):
+            total += tally[cell]
+            fit += term(formula, tally[cell], cell_prior)
+            tally[cell] = 0
+        fit -= term(formula, total, configuration_prior)
+    return fit
+
+
+@helper
+def _sum_terms(counter: FamilyCounter, count: int, prior: float) -> int:
+    groups, tally = counter.grouping.groups, counter.grouping.tally
+    for row in range(len(groups)):
+        tally[groups[row]] += counter.rows.weights[row]
+    total = 0
+    for group in range(count):
+        total += term(counter.formula, tally[group], prior)
+        tally[group] = 0
+    return total

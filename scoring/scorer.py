@@ -1,0 +1,121 @@
+"""The one way in which a search reaches a score.
+
+A kernel may use three things, and knows nothing of how they are worked out:
+
+- `family_score`, the score of one variable (the child) with a set of parents;
+- `score_extensions`, the same for that set plus one more parent, for every choice of that parent;
+- `scorer.unit`, the fixed-point steps in one nat.
+
+Each kind of table supplies them in a package of its own, such as `discrete/`. It subclasses
+`ScoredTable`, and registers its own `compute_family` and `compute_extensions`. numba chooses among
+them by type as it compiles, so the choice costs nothing, and no other kind is ever compiled.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from scoring.cache import MISS, new_cache, recall, remember
+from scoring.jit import Array, inline, int64, kernel, per_kind
+from scoring.primitives import family_key
+
+
+class Scorer(NamedTuple):
+    """For one thread at a time. Scorers of the same `ScoredTable` may share a cache."""
+
+    unit: float
+    cache: Array
+    own: Any  # the data and scratch space of this kind of table, as a named tuple
+
+
+class Extender(NamedTuple):
+    """One thread's space for `score_extensions`: `wanted` goes in, and `scores` comes out."""
+
+    wanted: Array  # bool[variables]: the candidate parents
+    scores: Array  # int64[variables]
+    own: Any  # as in Scorer
+
+
+class ScoredTable(ABC):
+    """A table prepared for one score. It is read-only, and threads and Ray's actors share it."""
+
+    variables: int
+    row_count: int
+    unit: float
+
+    def new_scorer(self, cache: Array | None = None) -> Scorer:
+        return Scorer(self.unit, new_cache(0) if cache is None else cache, self._for_scorer())
+
+    def new_extender(self) -> Extender:
+        wanted, scores = np.zeros(self.variables, bool), np.zeros(self.variables, np.int64)
+        return Extender(wanted, scores, self._for_extender())
+
+    @abstractmethod
+    def exact_score(self, child: int, parents: Sequence[int]) -> int:
+        """`family_score`, but for a family of any size. It may raise OverflowError."""
+
+    @abstractmethod
+    def by_likelihood(self) -> Self:
+        """The same table, scored by the plain log-likelihood."""
+
+    @property
+    @abstractmethod
+    def sweep_work(self) -> int:
+        """Roughly the work of one `score_extensions` for each variable."""
+
+    @abstractmethod
+    def _for_scorer(self) -> Any:
+        """A new `Scorer.own`."""
+
+    @abstractmethod
+    def _for_extender(self) -> Any:
+        """A new `Extender.own`."""
+
+
+@inline
+def family_score(scorer: Scorer, child: int, parents: Array) -> int:
+    """A family that is too large to fit scores `units.family_floor`."""
+    key = family_key(child, parents)
+    score = recall(scorer.cache, key)
+    if score == MISS:
+        score = compute_family(scorer.own, int64(child), parents)
+        remember(scorer.cache, key, score)
+    return score
+
+
+@inline
+def score_extensions(
+    scorer: Scorer, extender: Extender, child: int, parents: Array
+) -> tuple[int, int]:
+    """Set `extender.scores[z]` for each wanted z, which must be outside the family.
+
+    A score is exact if it beats that of `parents` alone; otherwise it may be an estimate.
+    Returns the score of `parents` alone, and the work done, in roughly nanoseconds.
+    """
+    return compute_extensions(scorer.own, extender, int64(child), parents)
+
+
+@per_kind
+def compute_family(own: Any, child: int, parents: Array) -> int:
+    """`family_score` without the cache."""
+    raise NotImplementedError
+
+
+@per_kind
+def compute_extensions(own: Any, extender: Extender, child: int, parents: Array) -> tuple[int, int]:
+    """As `score_extensions`."""
+    raise NotImplementedError
+
+
+@kernel
+def score_one_family(scorer: Scorer, child: int, parents: Array) -> int:
+    """`family_score` for Python."""
+    return family_score(scorer, child, parents)
+
+
+@kernel
+def extend_one_family(scorer: Scorer, extender: Extender, child: int, parents: Array) -> int:
+    """`score_extensions` for Python. Returns the score of `parents` alone."""
+    return score_extensions(scorer, extender, child, parents)[0]

@@ -1,0 +1,45 @@
+"""Every score that a user can choose. The settings, their checks and `--help` are made from this.
+
+A score is a sum over families (a variable with its parents) of a fit, less a price for each free
+parameter. The fit is the log-likelihood or, where there is a prior, the log marginal likelihood.
+This module loads neither numpy nor numba, so that help stays quick.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Score(NamedTuple):
+    description: str
+    price: Callable[[int], float] = lambda rows: 0.0  # in nats, of one free parameter
+    prior: Callable[[float], float] = lambda sample_size: 0.0  # a count; 0 for no prior
+    spread_prior: bool = False  # whether that count is shared out over a table, or is for each cell
+    equivalent: bool = True  # whether equivalent DAGs always score the same
+
+
+SCORES = {
+    "bic": Score(
+        "the log-likelihood less ln(rows) / 2 for each free parameter",
+        price=lambda rows: math.log(rows) / 2,
+    ),
+    "aic": Score("the log-likelihood less 1 for each free parameter", price=lambda rows: 1.0),
+    "bdeu": Score(
+        "the marginal likelihood, with the sample size spread evenly over each table as its prior",
+        prior=float,
+        spread_prior=True,
+    ),
+    "k2": Score(
+        "the marginal likelihood, with a prior count of 1 in each cell",
+        prior=lambda sample_size: 1.0,
+        equivalent=False,
+    ),
+    "dirichlet": Score(
+        "the marginal likelihood, with a prior count of 10 in each cell",
+        prior=lambda sample_size: 10.0,
+        equivalent=False,
+    ),
+}
+# Not a choice, since every arc raises it. Mutual information and PC's tests are made from it.
+LIKELIHOOD = "likelihood"
+ALL_SCORES = SCORES | {LIKELIHOOD: Score("the log-likelihood")}

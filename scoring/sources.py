@@ -1,0 +1,63 @@
+"""Which source files a compiled kernel depends on.
+
+numba notices an edit only to the file that holds the kernel. It would go on running old code after
+an edit to a helper or a constant in another file, and after an upgrade of this package.
+"""
+
+import hashlib
+import importlib.util
+import re
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+_IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
+_OURS = Path(__file__).parent
+
+
+@cache
+def sources_digest(module: str) -> str:
+    """A hash of the module, of all that it imports from its own package, and of all of `scoring`.
+
+    The last is because a kernel runs the code of a kind of table without importing it.
+    """
+    found, waiting = set(_OURS.rglob("*.py")), [module]
+    while waiting:
+        name = waiting.pop()
+        if (path := _path_of(name, module.partition(".")[0])) and path not in found:
+            found.add(path)
+            waiting += _imports(name, path)
+    return hashlib.sha256(b"".join(sorted(map(_hash, found)))).hexdigest()[:12]
+
+
+@cache
+def _path_of(name: str, package: str) -> Path | None:
+    """None for a name that is outside the package, or is not a module."""
+    top, *rest = name.split(".")
+    if top != package:
+        return None
+    own = Path(sys.modules[top].__file__ or "")
+    if not rest:
+        return own
+    stem = own.parent.joinpath(*rest)
+    return next(filter(Path.is_file, (stem.with_suffix(".py"), stem / "__init__.py")), None)
+
+
+@cache
+def _imports(name: str, path: Path) -> tuple[str, ...]:
+    """Every dotted name that might be a module. A pattern is ten times quicker than parsing."""
+    package = name if path.stem == "__init__" else name.rpartition(".")[0]
+
+    def names() -> Iterator[str]:
+        for source, listed in _IMPORT.findall(path.read_text("utf-8")):
+            source = source and importlib.util.resolve_name(source, package)
+            yield source
+            yield from (f"{source}.{word}".lstrip(".") for word in re.findall(r"\w[\w.]*", listed))
+
+    return tuple(names())
+
+
+@cache
+def _hash(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest()
