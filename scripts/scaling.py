@@ -6,6 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 import islands
+from islands.evolution.memetic.island import generation_work
+from islands.search.problem import scored_table
+from islands.settings.methods import make_settings
+from islands.tables.reading import read_table
 from scripts.measuring import (
     ALARM,
     Measured,
@@ -66,6 +70,15 @@ def long(_folder: Path) -> Rows:
         )
 
 
+def work(folder: Path) -> Rows:
+    """The search counts its work, and never times it. This shows how the count follows time."""
+    for name in ("alarm_2000", "plants", "link_5000", "bbc"):
+        data, settings = folder / f"{name}.csv.gz", make_settings({"islands": 1})
+        result = islands.learn(data, islands=1, time_limit=5, address="none")
+        units = result.generations * generation_work(scored_table(read_table(data), settings))
+        yield f"{name}: a unit of work takes", f"{1e9 * result.search_seconds / units:.2f} ns"
+
+
 def memory(folder: Path) -> Rows:
     floor = learn_command(folder / "bbc.csv.gz", "--memory-mb=1", "--time-limit=5").peak_mib
     peak = learn_command(folder / "bbc.csv.gz", "--memory-mb=128", "--time-limit=600").peak_mib
@@ -74,4 +87,4 @@ def memory(folder: Path) -> Rows:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, two_cores, default_stop, wide, long, memory)
+    run_parts(__doc__, two_cores, default_stop, wide, long, work, memory)

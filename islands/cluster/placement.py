@@ -15,8 +15,10 @@ _PATIENCE_SECONDS = 2
 
 
 def cpu_share(islands: int, free_cpus: float) -> float:
-    """A whole CPU each if there are enough. Otherwise the islands take turns on the cores anyway,
-    and reserve half of what is free, so that the next job can start too.
+    """What each island reserves: a whole CPU, if there are enough.
+
+    Otherwise the islands take turns on the cores anyway. They then reserve half of what is free,
+    so that the next job can start too.
     """
     if islands <= free_cpus:
         return 1.0

@@ -34,7 +34,7 @@ class Coordinator:
         self.seconds = 0.0  # into the search, when the last outboxes came
 
     def first_inboxes(self) -> tuple[Bulletin, list[list[Individual]]]:
-        """For the current epoch, which after a restore the islands have already begun."""
+        """They repeat the current epoch, because restored islands are still in the middle of it."""
         return self._bulletin(), [[] for _ in range(self.settings.islands)]
 
     def next_inboxes(self, outboxes: list[Outbox]) -> tuple[Bulletin, list[list[Individual]]]:

@@ -83,7 +83,7 @@ def mutate(mutator: Mutator, scorer: Scorer, stream: Array, child: Individual, r
             gain += _rescore(scorer, child, trial[2])
     if len(mutator.zeta):
         for trial in trials[first : tally["trials"]]:
-            mutator.omega[trial[0], trial[1], trial[2]] += (gain > 0) - (gain < 0)
+            mutator.omega[trial[0], trial[1], trial[2]] += np.sign(gain)
     return gain
 
 

@@ -1,1 +1,1 @@
-"""The default method: GA-HN with a gene pool, order-based refinement and block crossover."""
+"""The default method: a genetic algorithm on islands, whose individuals are refined by annealing."""

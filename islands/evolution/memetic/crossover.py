@@ -1,4 +1,4 @@
-"""Block crossover: the chapter's selective crossover, extended to genes that must move together."""
+"""Block crossover: that of Brouard et al. (section 3.6), extended to genes that move together."""
 
 from islands.evolution.messages import Individual
 from islands.graphs.dag import Walk, has_parent, shortest_cycle

@@ -22,7 +22,10 @@ _PROBING_STEP, _MOST_PROBING = 0.03, 0.5  # shares of the work; more the longer 
 
 
 def generation_work(scored: ScoredTable) -> int:
-    """A few milliseconds: enough to outweigh an exchange, little enough to share counts soon."""
+    """The work in one generation, which is a few milliseconds' worth.
+
+    That is enough to outweigh an exchange of messages, and little enough to share counts soon.
+    """
     least = min(5000 * scored.variables**2, 2_500_000)  # a narrow table is searched out long before
     return min(max(scored.sweep_work // 3, least), 12_000_000)
 

@@ -1,4 +1,30 @@
-"""Search over variable orders. Each variable takes its best pooled gene among its predecessors."""
+"""Search over variable orders. Each variable takes its best pooled gene among its predecessors.
+
+An order can hold no cycle, and fixes the best network that the pool allows. A move takes one
+variable out, scores every place where it could go back in, and draws one of them.
+
+A worked example. The order is A, B, C, and the pool holds these genes (parent sets), best first:
+
+    A:  {B} -4    {} -9
+    B:  {A, C} -2    {A} -5    {} -8
+    C:  {B} -3    {} -7
+
+So A takes {}, B takes {A} and C takes {B}, for -17 in all. Now B moves, from first to last. The
+score changes only where B passes a variable that a gene ties it to. Each such change is an event:
+
+    passing A    A loses its parent B: {B} to {}       -5    found by `_effects_on_others`
+                 B may have A: {} to {A}               +3    found by `_own_genes`
+    passing C    C loses its parent B: {B} to {}       -4
+                 B may have C too: {A} to {A, C}       +3
+
+The events cut the order into stretches, and a running sum scores them all (`_draw_stretch`):
+
+    B, A, C: -15        A, B, C: -17        A, C, B: -18
+
+At temperature 0 the move takes the first. At temperature T it draws one with weight
+exp(score / T). Only the variables whose events were crossed then change their genes. A variable
+that shares no gene with B makes no event, so a move costs the same however wide the table is.
+"""
 
 import math
 from typing import NamedTuple

@@ -1,7 +1,23 @@
 """Refine one individual by annealing its order. It can pause after any step, and go on later.
 
-A refinement probes, then runs in stages: one sweep of growth over the variables, and some sweeps
-of moves. Each stage is cooler than the last. At zero temperature they go on while they gain.
+`course["phase"]` says where a refinement is. A sweep gives every variable one turn.
+
+    SURVEYING   once in an island's life: count its share of what every island needs first
+        |
+        v
+      DONE <-----------------------------------------------------+
+        |  `load` starts the next individual                     |
+        v                                                        |  the temperature is zero, and
+     PROBING    look for parents that help only jointly          |  the stage gained nothing or
+        |                                                        |  was the last
+        v                                                        |
+     GROWING    one sweep: pool genes near those in use <--+     |
+        |                                                  |     |
+        v                                       the next stage   |
+     MOVING     a few sweeps: move each variable ----------+-----+
+
+GROWING and MOVING together are one stage. Each stage is cooler than the last, and the final ones
+are at temperature zero. The best network that the refinement passes through is its `peak`.
 """
 
 from typing import NamedTuple

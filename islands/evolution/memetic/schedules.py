@@ -16,8 +16,8 @@ class Schedule(NamedTuple):
     cold_stages: int = 3
 
 
-SKETCH = Schedule(0.0, 0, 0, cold_stages=1)  # a usable network at once
-POLISH = Schedule(0.05, 3, 2)  # a good one soon after
+SKETCH = Schedule(0.0, 0, 0, cold_stages=1)  # an island's first: a usable network at once
+POLISH = Schedule(0.05, 3, 2)  # its second, which turns the sketch into a good network
 FRESH = (Schedule(2.0, 10, 4), Schedule(0.5, 10, 4))  # in turn, for individuals made from nothing
 
 _HEATS = (0.03, 0.1, 0.3, 1.0)
