@@ -33,12 +33,57 @@ def learn(
     on_progress: OnProgress = None,
     **settings: Unpack[LearnKeywords],
 ) -> Result:
-    """Learn a Bayesian network from a DataFrame, an array, or a CSV, Excel, Parquet or Arrow file.
+    """Learn a Bayesian network from a table.
 
-    `settings` are those of `islands learn`, such as `method`, `seed` and `time_limit`; they win
-    over the TOML file `config`. `address` is unset (a running Ray if there is one, otherwise this
-    process), "none" (this process), "local" (a private Ray) or a Ray address. The folder `out`
-    gets checkpoints and the result. Ctrl-C ends the search and returns the best so far.
+    The search looks for the arcs with the highest score, and the network's probabilities are then
+    estimated from the table. The same table, settings and seed give the same network, unless a time
+    limit or an interruption ends the search. Ctrl-C stops the search and returns the best network
+    so far.
+
+    Parameters
+    ----------
+    data : DataFrame, Arrow table, 2-D array or path
+        The table, with a row for each case and a column for each variable. A path names a CSV,
+        Excel, Parquet or Arrow file.
+    address : str, optional
+        Where to run. "none" is this process, "local" is a private Ray that is started for this
+        call, and "HOST:PORT" is the Ray cluster there. By default, a running Ray is used if there
+        is one, and otherwise this process.
+    out : path or URI, optional
+        A folder for the result's files and for the checkpoints that `resume` continues from.
+    overwrite : bool, default False
+        Whether to replace an earlier run in `out`. Without it, such a folder is refused.
+    config : path, optional
+        A TOML file of settings, or the `result.json` of an earlier run. Keywords override it.
+    on_progress : callable, optional
+        A function that is called with a `Progress` about ten times a second, and at the end.
+    **settings
+        Keywords that control the search and the reading of the table, such as `method`, `seed` and
+        `time_limit`. A value of None means unset.
+
+    Returns
+    -------
+    Result
+        The best network that was found, with its score and a record of the search.
+
+    Raises
+    ------
+    InputError
+        If the table, a setting or the folder `out` cannot be used.
+    ClusterError
+        If Ray cannot be reached, or the search fails on it.
+    SaveError
+        If `out` cannot be written. If the search had ended, the error's `result` holds its result.
+
+    Examples
+    --------
+    >>> import islands
+    >>> rows = islands.load("asia").sample(1000)
+    >>> result = islands.learn(rows, address="none", generations=20, require=[("smoke", "lung")])
+    >>> ("smoke", "lung") in result.arcs
+    True
+    >>> result.stop_reason
+    'generations'
     """
     run, address = plan_run(data, config, settings), choose_ray(address)
     if out is None:
@@ -58,9 +103,47 @@ def resume(
     address: str | None = None,
     on_progress: OnProgress = None,
 ) -> Result:
-    """Continue the run in `folder` from its last checkpoint, wherever it began.
+    """Continue a run from its last checkpoint, to finish it or to search for longer.
 
-    A budget replaces the run's stopping rules, and counts from the run's first start.
+    The run may continue in this process or on Ray, wherever it began. A baseline method saves no
+    checkpoints, so it starts again. If you give `generations`, `time_limit` or `patience`, they
+    replace all the earlier stopping rules. Otherwise those rules stay.
+
+    Parameters
+    ----------
+    folder : path or URI
+        The folder that was given to `learn` as `out`, or to `Job.download`. The new result replaces
+        the one in it.
+    generations : int, optional
+        Stop after this many generations in all, counted from the first start.
+    time_limit : float, optional
+        Stop after this many seconds of searching in all, counted from the first start.
+    patience : int, optional
+        Stop when the scores have hardly improved for this many generations, or for half the run if
+        that is longer.
+    address : str, optional
+        Where to run, as for `learn`.
+    on_progress : callable, optional
+        A function that is called with a `Progress` about ten times a second, and at the end.
+
+    Returns
+    -------
+    Result
+        The result of the whole run, including the part before it was resumed.
+
+    Raises
+    ------
+    InputError
+        If the folder holds no run, another process is using it, or the data file has changed.
+
+    Examples
+    --------
+    >>> import islands
+    >>> rows = islands.load("asia").sample(1000)
+    >>> islands.learn(rows, address="none", generations=20, out="run").generations
+    20
+    >>> islands.resume("run", address="none", generations=50).generations
+    50
     """
     stored = RunFolder(folder)
     stored.require_run()
@@ -73,7 +156,7 @@ def resume(
 
 @contextmanager
 def host_at(address: str | None) -> Iterator[Host]:
-    """Where to run many searches that this process waits for."""
+    """Yield the host that runs a batch of searches: this process, or the Ray at `address`."""
     if (address := choose_ray(address)) is None:
         logger.info("Running in this process.")
         yield ProcessHost()

@@ -7,29 +7,39 @@ from typing import Any
 
 
 class IslandsError(Exception):
-    """The base of them all. The message names the cause and, where there is one, the fix."""
+    """The base class of the errors that this library raises on purpose.
+
+    The message names the cause and, where there is one, the fix.
+    """
 
 
 class InputError(IslandsError, ValueError):
-    """A table, file or setting that cannot be used."""
+    """A table, file, setting or argument cannot be used. This is also a `ValueError`."""
 
 
 class ClusterError(IslandsError, RuntimeError):
-    """Ray cannot be reached or used."""
+    """Ray cannot be reached, or cannot do what was asked. This is also a `RuntimeError`."""
 
 
 class JobFailedError(ClusterError):
-    """A job on Ray ended without finishing."""
+    """A job on Ray failed, or was stopped before it had a network. This is a `ClusterError`."""
 
 
 class SaveError(IslandsError, OSError):
-    """A file could not be written. If a search had ended by then, `result` is its result."""
+    """A file could not be written, as when the disk is full. This is also an `OSError`.
+
+    Attributes
+    ----------
+    result : Result or None
+        If `learn` or `resume` had ended its search before the write failed, this is its result,
+        which you can save elsewhere. Otherwise it is None.
+    """
 
     result: Any = None
 
 
 def suggestion(wrong: str, choices: Iterable[str]) -> str:
-    """A sentence to follow the complaint about a mistyped name."""
+    """Return a sentence that suggests the choice closest to a mistyped name, or lists them."""
     by_case = {choice.casefold(): choice for choice in choices}
     if close := difflib.get_close_matches(wrong.casefold(), by_case, n=1):
         return f"Did you mean {by_case[close[0]]!r}?"
@@ -37,6 +47,10 @@ def suggestion(wrong: str, choices: Iterable[str]) -> str:
 
 
 def listed(items: Iterable[object], most: int = 15) -> str:
-    """Quoted, so that a user's text cannot pass for ours or act on a terminal."""
+    """Join the first `most` items for a message.
+
+    Each is quoted and escaped, so that a user's text cannot be mistaken for part of the message or
+    send control characters to a terminal.
+    """
     shown = [repr(item) for item in itertools.islice(items, most + 1)]
     return ", ".join(shown[:most]) + (" and others" if shown[most:] else "")

@@ -13,6 +13,21 @@ from islands.tables.variable import GAP
 
 
 class Inspection(NamedTuple):
+    """How a table would be read for a search, as `inspect` returns it.
+
+    Attributes
+    ----------
+    rows : int
+        The number of rows that would be used. With the `counts` setting, a row counts as often as
+        it occurred.
+    states : dict
+        For each variable, the list of its states. Columns that would be left out are absent.
+    gaps : dict
+        For each variable, the number of missing values that the search would have to fill.
+    notes : list of Note
+        The decisions and doubts about the data, such as which columns were binned or left out.
+    """
+
     rows: int
     states: dict[Label, list[Label]]
     gaps: dict[Label, int]
@@ -23,7 +38,36 @@ class Inspection(NamedTuple):
 def inspect(
     data: Data, *, config: ConfigFile = None, **settings: Unpack[InspectKeywords]
 ) -> Inspection:
-    """What a search would make of a table. It takes the table settings of `learn`."""
+    """Show how `learn` would read a table, without running a search.
+
+    Parameters
+    ----------
+    data : table
+        The table, in any form that `learn` takes.
+    config : path, optional
+        A file of settings, as for `learn`. Keywords override it.
+    **settings
+        The keywords of `learn` that control the reading of the table, such as `bins` and `drop`. A
+        value of None means unset.
+
+    Returns
+    -------
+    Inspection
+        The variables with their states and missing values, and notes on what was decided.
+
+    Raises
+    ------
+    InputError
+        If the table or a setting cannot be used.
+
+    Examples
+    --------
+    >>> import islands
+    >>> rows = islands.load("asia").sample(100)
+    >>> inspection = islands.inspect(rows, columns=["smoke", "lung"])
+    >>> inspection.rows, inspection.states
+    (100, {'lung': ['yes', 'no'], 'smoke': ['yes', 'no']})
+    """
     table = read_table(data, TableSettings.pick(for_models(config, settings, TableSettings)))
     gaps = {
         name: int((codes == GAP) @ table.counts)

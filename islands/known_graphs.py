@@ -35,10 +35,45 @@ def score(
     config: ConfigFile = None,
     **settings: Unpack[ScoreKeywords],
 ) -> float:
-    """The score of a DAG on a table, in natural logs; higher is better.
+    """Measure how well a graph of your own explains a table, as a search would score it.
 
-    `arcs` is a list of (from, to) pairs, an arcs file, a network or a result folder. Gaps are
-    filled from that DAG, by EM, before counting.
+    If the table has missing values, they are first filled with draws from a network that is fitted
+    to this graph. The score is then that of the filled table.
+
+    Parameters
+    ----------
+    data : table
+        The table, in any form that `learn` takes.
+    arcs : graph
+        The graph, in any form that `compare` takes, such as a list of (parent, child) pairs. A
+        variable that no arc mentions is scored as having no parents.
+    score : str, optional
+        Which score to compute: "bic" (the default), "aic", "bdeu", "k2" or "dirichlet". The first
+        two are the log-likelihood less a penalty for each parameter. The others are marginal
+        likelihoods, which average over all values of the parameters.
+    config : path, optional
+        A file of settings, as for `learn`. Keywords override it.
+    **settings
+        The keywords of `learn` that control the reading of the table, and `sample_size` and `seed`.
+        A value of None means unset.
+
+    Returns
+    -------
+    float
+        The score, in natural logarithms. Higher is better.
+
+    Raises
+    ------
+    InputError
+        If the arcs form a cycle or name an unknown column, or the table or a setting is unusable.
+
+    Examples
+    --------
+    >>> import islands
+    >>> asia = islands.load("asia")
+    >>> rows = asia.sample(1000)
+    >>> islands.score(rows, asia.arcs) > islands.score(rows, [("smoke", "lung")])
+    True
     """
     values = for_models(config, {**settings, "score": score}, TableSettings, ScoreSettings)
     scoring = ScoreSettings.pick(values)
@@ -54,7 +89,43 @@ def score(
 def fit(
     data: Data, arcs: Graph, *, config: ConfigFile = None, **settings: Unpack[FitKeywords]
 ) -> Network:
-    """The network with these arcs, and probabilities from the table."""
+    """Estimate the probabilities of a network whose arcs you already know.
+
+    Missing values are handled by expectation maximisation, which alternates between filling them
+    from the network and estimating the network again.
+
+    Parameters
+    ----------
+    data : table
+        The table, in any form that `learn` takes.
+    arcs : graph
+        The graph, in any form that `compare` takes, such as a list of (parent, child) pairs. A
+        variable that no arc mentions is kept, with no parents.
+    config : path, optional
+        A file of settings, as for `learn`. Keywords override it.
+    **settings
+        The keywords of `learn` that control the reading of the table, and `smoothing` and `seed`. A
+        value of None means unset.
+
+    Returns
+    -------
+    Network
+        The network with these arcs, and with probabilities estimated from the table. Its variables
+        are sorted by name.
+
+    Raises
+    ------
+    InputError
+        If the arcs form a cycle or name an unknown column, or the table or a setting is unusable.
+
+    Examples
+    --------
+    >>> import islands
+    >>> rows = islands.load("asia").sample(1000)
+    >>> network = islands.fit(rows, [("smoke", "lung"), ("lung", "xray")])
+    >>> network.parents("xray")
+    ['lung']
+    """
     values = for_models(config, settings, TableSettings, FitSettings)
     fitting = FitSettings.pick(values)
     table, indices = _read(data, arcs, TableSettings.pick(values))
@@ -62,12 +133,68 @@ def fit(
 
 
 def compare(learned: Graph, reference: Graph) -> Comparison:
-    """How `learned` differs from `reference`."""
+    """Count the differences between two graphs, whose variables are matched by name.
+
+    Parameters
+    ----------
+    learned : graph
+        The graph to judge. A graph is a list of (parent, child) pairs, a CSV file with the columns
+        `from` and `to`, a `Network`, a `Result`, a networkx `DiGraph`, or anything that `load`
+        takes. An `Ensemble` stands for its first member.
+    reference : graph
+        The graph that is taken to be right, in any of the same forms.
+
+    Returns
+    -------
+    Comparison
+        The numbers of added, missing and reversed arcs, and measures that follow from them.
+
+    Raises
+    ------
+    InputError
+        If a graph has a cycle, or both have arcs but those share no variable.
+
+    Examples
+    --------
+    >>> import islands
+    >>> comparison = islands.compare([("a", "b"), ("c", "b")], [("a", "b"), ("b", "c"), ("c", "d")])
+    >>> comparison.added, comparison.missing, comparison.reversed, comparison.distance
+    (0, 1, 1, 2)
+    """
     return compare_arcs(graph_in(learned)[1], graph_in(reference)[1])
 
 
 def plot(graph: Graph | Result, reference: Graph | None = None) -> str:
-    """The graph in layers or, with a `reference`, how it differs from that one."""
+    """Draw a graph, or its differences from another, as an SVG picture.
+
+    Variables are arranged in layers, with parents above their children. An arc is dashed if it
+    points the other way in some equivalent graph, so that the data cannot settle its direction. The
+    picture of a result that used the `bootstrap` setting also shows the strength of each arc.
+
+    Parameters
+    ----------
+    graph : graph
+        The graph to draw, in any form that `compare` takes.
+    reference : graph, optional
+        A graph to compare with. Each arc is then marked as the same, added, reversed or missing
+        instead.
+
+    Returns
+    -------
+    str
+        The text of an SVG file.
+
+    Raises
+    ------
+    InputError
+        If there are no variables to draw, or a graph has a cycle.
+
+    Examples
+    --------
+    >>> import islands
+    >>> islands.plot([("smoke", "lung")], reference="asia").startswith("<svg")
+    True
+    """
     if isinstance(graph, str | os.PathLike) and Path(graph, "result.json").is_file():
         graph = Result.load(graph)
     if isinstance(graph, Result) and reference is None:

@@ -17,6 +17,8 @@ __all__ = ["BayesianNetworkClassifier", "StructureLearner"]
 
 
 class _Estimator(BaseEstimator):
+    """What the two estimators share: their parameters, the checks on X and the call to `learn`."""
+
     def __init__(
         self,
         method: str = "memetic",
@@ -32,9 +34,34 @@ class _Estimator(BaseEstimator):
         address: str | None = "none",
         options: dict[str, Any] | None = None,
     ) -> None:
-        """`scoring_method` is `learn`'s `score`, and `random_state` its `seed`.
+        """Store the parameters. They are checked, and passed to `islands.learn`, by `fit`.
 
-        `options` holds any other settings of `learn`, such as `tiers`.
+        Parameters
+        ----------
+        method : str, default "memetic"
+            The search method.
+        scoring_method : str, optional
+            The score that the search maximises, which `learn` calls `score`. The default is "bic",
+            except for the method "speciated".
+        max_parents : int, optional
+            The most parents that a variable may have. The default is 15.
+        bins : int, default 3
+            The number of ranges that a numeric column is cut into. This applies to a float column
+            that has fractions, and to any other numeric column with over 20 values.
+        smoothing : float, default 1.0
+            The number that is added to every count when probabilities are estimated.
+        ensemble : int, optional
+            Keep up to this many different networks, and predict with all of them together.
+        generations : int, optional
+            Stop the search after this many generations.
+        time_limit : float, optional
+            Stop the search after this many seconds.
+        random_state : int, optional
+            The seed of the search. None means 0, so fitting is repeatable by default.
+        address : str or None, default "none"
+            Where to run, as for `learn`. The default is this process.
+        options : dict, optional
+            Any other keywords of `learn`, such as `tiers`. They override the parameters above.
         """
         self.method, self.scoring_method, self.max_parents = method, scoring_method, max_parents
         self.bins, self.smoothing, self.ensemble = bins, smoothing, ensemble
@@ -47,7 +74,10 @@ class _Estimator(BaseEstimator):
         return tags
 
     def _frame(self, rows: Any, reset: bool) -> pd.DataFrame:
-        """A frame keeps its types. An array's columns are named 0, 1, 2 and so on."""
+        """Check X and return it as a frame. `reset` is True when fitting, to record its columns.
+
+        A frame keeps its column types. An array's columns are named 0, 1, 2 and so on.
+        """
         if not reset:
             check_is_fitted(self)
         is_frame = isinstance(rows, pd.DataFrame)
@@ -68,7 +98,8 @@ class _Estimator(BaseEstimator):
             settings.pop("random_state"),
         )
         options = settings.pop("options") or {}
-        # A measurement is binned even in a fold so small that it has 20 values or fewer.
+        # `learn` bins a column only if it has over 20 values. Name the columns that have fractions
+        # as numeric, so that they are binned even in a small fold of a cross-validation.
         labelled = {
             str(name) for name in (*options.get("categorical", ()), *options.get("states", ()))
         }
@@ -82,9 +113,52 @@ class _Estimator(BaseEstimator):
 
 
 class StructureLearner(DensityMixin, _Estimator):
-    """Learns a network from all the columns of X. Its `score` is the log-likelihood per row."""
+    """A scikit-learn estimator that learns a Bayesian network over all the columns of X.
+
+    Its parameters are described under `__init__`. The attributes below are set by `fit`.
+
+    Attributes
+    ----------
+    adjacency_matrix_ : DataFrame
+        A square table with a row and a column for each column of X. A cell is 1 if there is an arc
+        from its row's variable to its column's variable, and otherwise 0.
+    result_ : Result
+        All that `islands.learn` returned.
+    network_ : Network
+        The best network that was found.
+    model_ : Network or Ensemble
+        The model that gives the probabilities: the ensemble if one was learned, and otherwise
+        `network_`.
+    n_features_in_ : int
+        The number of columns of X.
+    feature_names_in_ : ndarray
+        The names of the columns of X. It is set only if they are all strings.
+
+    Examples
+    --------
+    >>> import islands
+    >>> from islands.sklearn import StructureLearner
+    >>> rows = islands.load("asia").sample(1000)
+    >>> learner = StructureLearner(options={"require": [("smoke", "lung")]}).fit(rows)
+    >>> int(learner.adjacency_matrix_.loc["smoke", "lung"])
+    1
+    """
 
     def fit(self, X: Any, y: object = None) -> Self:  # noqa: N803 (scikit-learn's name)
+        """Learn a network from the rows of X.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            The training rows, which may hold labels, numbers and missing values.
+        y : ignored
+            It is accepted because scikit-learn passes it.
+
+        Returns
+        -------
+        StructureLearner
+            This estimator, now fitted.
+        """
         self._learn(frame := self._frame(X, reset=True))
         names = {str(name): name for name in frame.columns}
         self.adjacency_matrix_ = pd.DataFrame(0, frame.columns, frame.columns)
@@ -94,7 +168,10 @@ class StructureLearner(DensityMixin, _Estimator):
 
     @property
     def causal_graph_(self) -> Any:
-        """A pgmpy DAG. Needs pgmpy."""
+        """The learned arcs as a pgmpy `DAG`, which needs the pgmpy package.
+
+        Despite the name, an arc shows a statistical dependence, which need not be a cause.
+        """
         check_is_fitted(self)
         from pgmpy.base import DAG
 
@@ -103,18 +180,77 @@ class StructureLearner(DensityMixin, _Estimator):
         return graph
 
     def score(self, X: Any, y: object = None) -> float:  # noqa: N803
-        """A label that fitting never saw counts as a gap."""
+        """Measure how probable the fitted model finds the rows of X.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            Rows with the same columns as in `fit`. A label that `fit` never saw counts as a missing
+            value.
+        y : ignored
+            It is accepted because scikit-learn passes it.
+
+        Returns
+        -------
+        float
+            The mean of the natural logarithms of the rows' probabilities. Higher is better.
+        """
         frame = self._frame(X, reset=False)
         return self.model_.evaluate(frame, unknown="gap")["log_likelihood_per_row"]
 
 
 class BayesianNetworkClassifier(ClassifierMixin, _Estimator):
-    """Learns a network over X and y, and predicts y from whatever each row has.
+    """A scikit-learn classifier that learns one Bayesian network over X and y together.
 
-    In `options`, y goes by its name if it is a named Series, and otherwise by "target".
+    It predicts y from whichever values a row has, so missing values need no imputing. Its
+    parameters are described under `__init__`. The attributes below are set by `fit`.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The distinct values of y, sorted.
+    target_ : str
+        The name of y in the network, by which `options` can refer to it. It is y's own name if y is
+        a named Series, and otherwise "target". Underscores are appended if X has a column of that
+        name.
+    result_ : Result
+        All that `islands.learn` returned.
+    network_ : Network
+        The best network that was found.
+    model_ : Network or Ensemble
+        The model that gives the probabilities: the ensemble if one was learned, and otherwise
+        `network_`.
+    n_features_in_ : int
+        The number of columns of X.
+    feature_names_in_ : ndarray
+        The names of the columns of X. It is set only if they are all strings.
+
+    Examples
+    --------
+    >>> import islands
+    >>> from islands.sklearn import BayesianNetworkClassifier
+    >>> rows = islands.load("asia").sample(1000)
+    >>> symptoms = rows[["smoke", "xray", "dysp"]]
+    >>> classifier = BayesianNetworkClassifier().fit(symptoms, rows["lung"])
+    >>> classifier.classes_.tolist(), classifier.predict_proba(symptoms).shape
+    (['no', 'yes'], (1000, 2))
     """
 
     def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
+        """Learn a network over the columns of X and the class y.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            The training rows, which may hold labels, numbers and missing values.
+        y : Series or 1-D array
+            The class of each row.
+
+        Returns
+        -------
+        BayesianNetworkClassifier
+            This estimator, now fitted.
+        """
         frame = self._frame(X, reset=True)
         if y is None:
             raise ValueError("The classifier requires y to be passed, but the target y is None.")
@@ -130,11 +266,36 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):
         return self
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:  # noqa: N803
-        """A label that fitting never saw counts as a gap."""
+        """Compute the probability of each class for each row of X.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            Rows with the same columns as in `fit`. A label that `fit` never saw counts as a missing
+            value.
+
+        Returns
+        -------
+        ndarray
+            A row for each row of X, and a column for each class in the order of `classes_`.
+        """
         frame = self._frame(X, reset=False).copy()
         frame[self.target_] = None
         return self.model_.predict_proba(frame, self.target_, unknown="gap").to_numpy()
 
     def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
+        """Predict the most probable class for each row of X.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            Rows with the same columns as in `fit`. A label that `fit` never saw counts as a missing
+            value.
+
+        Returns
+        -------
+        ndarray
+            One of `classes_` for each row.
+        """
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]

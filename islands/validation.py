@@ -21,11 +21,30 @@ from islands.tables.sources import Data
 
 
 class Validation(NamedTuple):
+    """How well one method with one score predicted unseen rows, in `cross_validate`.
+
+    Attributes
+    ----------
+    method : str
+        The name of the search method.
+    score : str
+        The name of the score that the search maximised.
+    log_likelihood_per_row : float
+        The mean, over all rows, of the natural logarithm of a row's probability under the network
+        that was learned without that row's fold. Higher is better.
+    standard_error : float
+        The uncertainty of that mean, estimated from how much the folds differ.
+    arcs : float
+        The mean number of arcs in the learned networks.
+    by_fold : list of float
+        The log-likelihood per row of each fold.
+    """
+
     method: str
     score: str
-    log_likelihood_per_row: float  # held out, over all folds
-    standard_error: float  # of that mean, from the spread of the folds
-    arcs: float  # the mean number
+    log_likelihood_per_row: float
+    standard_error: float
+    arcs: float
     by_fold: list[float]
 
 
@@ -40,10 +59,49 @@ def cross_validate(
     config: ConfigFile = None,
     **settings: Unpack[LearnKeywords],
 ) -> list[Validation]:
-    """Try every method with every score, on the same folds. Best first.
+    """Find out which method and score best predict rows that they have not seen.
 
-    It takes the settings of `learn`; each goes to the methods that have it. With `ensemble`, the
-    mixture is judged. States and bins come from the whole table.
+    The rows are split at random into parts of nearly equal size, called folds. For each fold, a
+    network is learned from the other folds and judged by the probability that it gives to this one.
+    Every method is tried with every score, on the same folds. States and bins are decided once,
+    from the whole table. With the `ensemble` setting, the ensemble is judged in place of the best
+    network.
+
+    Parameters
+    ----------
+    data : table
+        The table, in any form that `learn` takes.
+    methods : list of str, optional
+        The search methods to try. By default, only that of the `method` setting is tried.
+    scores : list of str, optional
+        The scores to try. By default, each method uses the `score` setting or its own default.
+    folds : int, default 5
+        The number of folds, from 2 to 100.
+    address : str, optional
+        Where to run, as for `learn`.
+    config : path, optional
+        A file of settings, as for `learn`. Keywords override it.
+    **settings
+        The keywords of `learn`, except `bootstrap`. Each goes to those methods that have it. A
+        value of None means unset.
+
+    Returns
+    -------
+    list of Validation
+        One entry for each pair of a method and a score, best first.
+
+    Raises
+    ------
+    InputError
+        If the table has fewer rows than folds, or a setting applies to none of the methods.
+
+    Examples
+    --------
+    >>> import islands
+    >>> rows = islands.load("asia").sample(500)
+    >>> best, other = islands.cross_validate(rows, scores=["bic", "aic"], folds=2, address="none")
+    >>> best.log_likelihood_per_row >= other.log_likelihood_per_row
+    True
     """
     given, folds = gather_settings(config, settings), FoldSettings.check({"folds": folds}).folds
     methods = _listed(methods) or [given.get("method", DEFAULT_METHOD)]
@@ -103,7 +161,10 @@ def _listed(names: Iterable[str]) -> list[str]:
 
 
 def _split(counts: Any, folds: int, seed: int) -> list[Any]:
-    """How often each row falls in each fold. The folds differ in size by one row at most."""
+    """For each fold, count how often each row of the table falls in it.
+
+    The folds differ in size by one row at most.
+    """
     if (rows := int(counts.sum())) < folds:
         raise InputError(f"{folds} folds need at least {folds} rows; the table has {rows}.")
     rng, left, parts = np.random.default_rng(seed), counts.copy(), []

@@ -1,17 +1,32 @@
 """Write docs/reference.md from the commands, the settings and the public names."""
 
 import inspect
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import click
 
 import islands
 from driver.cli import islands as program
 from driver.setting_flags import flags_by_section
+from islands import sklearn
+from islands.graphs.distances import Comparison
+from islands.inspection import Inspection
+from islands.networks.ensemble import BayesRule, Dendrogram
+from islands.networks.model import Posterior
+from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum
+from islands.search.progress import HistoryRow, IslandProgress
+from islands.tables.columns import Note
+from islands.validation import Validation
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
-_ATTRIBUTES = {"Job": ["id"], "Ensemble": ["members", "dendrogram", "rule"]}
+RETURNED_TYPES = (
+    *(ArcStrength, BayesRule, Comparison, Confidence, Cpdag, Dendrogram, HistoryRow),
+    *(Inspection, IslandProgress, ListedOptimum, Note, Posterior, Validation),
+)
+ESTIMATORS = tuple(getattr(sklearn, name) for name in sklearn.__all__)
 _INTERNAL = ("ended", "from_dict", "from_files", "to_files")
 _INTRODUCTION = """\
 # Reference
@@ -31,6 +46,29 @@ _SETTINGS = """\
 take those that apply. In Python and in a `--config` file, `--max-parents 3` is `max_parents = 3`,
 and `--tier` is `tiers`.
 """
+_PYTHON = """\
+`**settings` stands for keywords, which `help()` lists for each call and [Settings](#settings)
+describes. `help()` also has examples. A label is a name or a state: a string, number or boolean.
+"""
+_RETURNED = """\
+## Returned types
+
+The calls above return these, and you need not import them. All but `Posterior` and
+`IslandProgress` are named tuples.
+"""
+_ESTIMATORS = """\
+## scikit-learn estimators
+
+Both are in `islands.sklearn`, and have the same `__init__`.
+"""
+
+
+class Entry(NamedTuple):
+    """One item in a section of a docstring, such as a parameter or an exception."""
+
+    name: str
+    kind: str  # the type that follows " : ", if any
+    text: str
 
 
 def page() -> str:
@@ -61,34 +99,96 @@ def _flags(flags: Iterable[click.Parameter]) -> Iterator[str]:
         yield ""
 
 
-def _python() -> Iterator[str]:
-    yield "## Python\n"
-    for name in sorted(islands.__all__, key=lambda name: (name[0].isupper(), "Error" in name)):
-        value = getattr(islands, name)
-        has_arguments = inspect.isfunction(value) or name == "Client"
-        yield f"### `islands.{name}{_arguments(value) if has_arguments else ''}`\n"
-        if not (text := inspect.getdoc(value)).startswith(f"{name}("):
-            yield text + "\n"
-        if inspect.isclass(value) and not issubclass(value, Exception):
-            yield from (*_members(value), "")
+def parse(docstring: str | None) -> tuple[list[str], dict[str, list[Entry]]]:
+    """Split a NumPy-style docstring into its opening paragraphs and its sections, by title."""
+    opening, *rest = re.split(r"^(\w[\w ]*)\n-{3,}$", inspect.cleandoc(docstring or ""), flags=re.M)
+    sections = {
+        title: [
+            Entry(name, kind, " ".join(text.split()))
+            for name, kind, text in re.findall(r"^(\S.*?)(?: : (.*))?$((?:\n .*)*)", body, re.M)
+        ]
+        for title, body in zip(rest[::2], rest[1::2], strict=True)
+    }
+    return [" ".join(text.split()) for text in opening.split("\n\n") if text.strip()], sections
 
 
-def _members(kind: type) -> Iterator[str]:
-    if fields := getattr(kind, "__dataclass_fields__", _ATTRIBUTES.get(kind.__name__)):
-        yield f"- Fields: {', '.join(f'`{name}`' for name in fields)}."
-    for name, member in inspect.getmembers(kind, lambda m: callable(m) or isinstance(m, property)):
-        if not name.startswith("_") and name not in _INTERNAL:
-            text = " ".join((inspect.getdoc(member) or "").split())
-            yield f"- `{name}{_arguments(member) if callable(member) else ''}` {text}".rstrip()
+def members(kind: type) -> dict[str, Any]:
+    """The public methods and properties of a class, without those of other libraries' bases."""
+    found = {}
+    for name, member in inspect.getmembers(kind):
+        function = member.fget if isinstance(member, property) else member
+        is_function = inspect.isfunction(function) or inspect.ismethod(function)
+        if is_function and function.__module__.startswith("islands") and not name.startswith("_"):
+            found[name] = member
+    return found
 
 
-def _arguments(function: object) -> str:
-    bare = (
+def parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    """A function's parameters as its source has them, with `**settings` not spelt out."""
+    code = function.__code__
+    written = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    own = [
         parameter.replace(annotation=parameter.empty)
         for name, parameter in inspect.signature(function).parameters.items()
-        if name != "self"
-    )
-    return str(inspect.Signature(list(bare)))
+        if name in written and name != "self"
+    ]
+    if code.co_flags & inspect.CO_VARKEYWORDS:
+        own.append(inspect.Parameter("settings", inspect.Parameter.VAR_KEYWORD))
+    return own
+
+
+def _python() -> Iterator[str]:
+    yield from ("## Python\n", _PYTHON, "### Terms\n")
+    yield from (f"- **{term.name}**: {term.text}" for term in parse(islands.__doc__)[1]["Terms"])
+    yield ""
+    described: dict[object, str] = {}
+    # Network comes before Ensemble, so that the methods that they share are described under it.
+    order = sorted(islands.__all__, key=lambda n: (n[0].isupper(), "Error" in n, n == "Ensemble"))
+    for name in order:
+        yield from _describe(f"islands.{name}", getattr(islands, name), described)
+    yield _RETURNED
+    for kind in RETURNED_TYPES:
+        yield from _describe(kind.__name__, kind, described)
+    yield _ESTIMATORS
+    yield from (*_lists(parse(ESTIMATORS[0].__init__.__doc__)[1]), "")
+    for kind in ESTIMATORS:
+        yield from _describe(f"islands.sklearn.{kind.__name__}", kind, described)
+
+
+def _describe(title: str, value: Any, described: dict[object, str]) -> Iterator[str]:
+    """Describe a function or a class. `described` has the class of each member shown so far."""
+    paragraphs, sections = parse(value.__doc__)
+    is_class = inspect.isclass(value)
+    is_called = "Parameters" in sections or value in ESTIMATORS
+    arguments = _arguments(value.__init__ if is_class else value) if is_called else ""
+    yield f"### `{title}{arguments}`\n"
+    yield from (f"{paragraph}\n" for paragraph in paragraphs)
+    if lists := list(_lists(sections)):
+        yield from (*lists, "")
+    shown = {n: m for n, m in members(value).items() if n not in _INTERNAL} if is_class else {}
+    if shared := {name: described[member] for name, member in shown.items() if member in described}:
+        names = ", ".join(f"`{name}`" for name in shared)
+        yield f"These are as for `{next(iter(shared.values()))}`: {names}.\n"
+    for name, member in shown.items():
+        if name not in shared:
+            described[member] = value.__name__
+            paragraphs, sections = parse(member.__doc__)
+            arguments = _arguments(member) if callable(member) else ""
+            yield f"**`{value.__name__}.{name}{arguments}`** {' '.join(paragraphs)}\n"
+            if lists := list(_lists(sections)):
+                yield from (*lists, "")
+
+
+def _lists(sections: dict[str, list[Entry]]) -> Iterator[str]:
+    """Leaves out the examples, and the "Other Parameters" that the Settings section covers."""
+    for entry in (*sections.get("Parameters", ()), *sections.get("Attributes", ())):
+        yield f"- `{entry.name}`{f' ({entry.kind})' if entry.kind else ''}: {entry.text}"
+    for title in ("Returns", "Raises"):
+        yield from (f"- *{title}* {entry.name}: {entry.text}" for entry in sections.get(title, ()))
+
+
+def _arguments(function: Callable[..., Any]) -> str:
+    return str(inspect.Signature(parameters(function)))
 
 
 if __name__ == "__main__":

@@ -23,15 +23,44 @@ from islands.settings.config_file import ConfigFile
 from islands.settings.keywords import LearnKeywords
 from islands.tables.sources import Data
 
-MAX_RESTARTS = 5  # of a job's coordinator
-_RESTART_SECONDS = 60  # how long a call waits for one to come back
+MAX_RESTARTS = 5  # how often Ray restarts a job's coordinator actor after a crash
+_RESTART_SECONDS = 60  # how long a call waits for a restarting coordinator
 _GONE = object()
 
 
 class Client:
-    """A connection to Ray: a running one, or with "local" a private one that ends on `close`.
+    """A connection to Ray, through which you start searches as jobs and look them up later.
 
-    `store` is a folder on the head node, or a storage URI, to keep new jobs in.
+    A job runs on the cluster, and goes on after the process that submitted it has ended. Use the
+    client in a `with` block, or call `close`.
+
+    Parameters
+    ----------
+    address : str, optional
+        The Ray to use. "HOST:PORT" names a running one. "local" starts a private one on this
+        machine, which stops, with any running jobs, when the client is closed. By default, the
+        client uses the Ray that this process is connected to, or else that of `RAY_ADDRESS`, or
+        else one that `ray start` began on this machine.
+    store : path or URI, optional
+        Where new jobs keep their tables, checkpoints and results: a folder on the cluster's head
+        node, or a storage URI such as `s3://bucket/jobs`. The default is the head node's
+        `$ISLANDS_STORE`, or else `~/.local/share/bn-islands/jobs`.
+
+    Raises
+    ------
+    ClusterError
+        If Ray cannot be reached, or has another version of this library.
+
+    Examples
+    --------
+    >>> import islands
+    >>> rows = islands.load("asia").sample(1000)
+    >>> with islands.Client("local") as client:
+    ...     job = client.submit(rows, islands=1, generations=20)
+    ...     result = job.result()
+    ...     job.delete()
+    >>> result.ran_on, result.generations
+    ('ray', 20)
     """
 
     def __init__(
@@ -47,20 +76,70 @@ class Client:
     def submit(
         self, data: Data, *, config: ConfigFile = None, **settings: Unpack[LearnKeywords]
     ) -> "Job":
-        """Start a search that outlives this process. It takes the settings of `learn`."""
+        """Start a search as a job, and return without waiting for it.
+
+        Parameters
+        ----------
+        data : table
+            The table, in any form that `learn` takes. It is read here and sent with the job, so a
+            file need not be on the cluster.
+        config : path, optional
+            A file of settings, as for `learn`. Keywords override it.
+        **settings
+            The keywords of `learn` that control the search and the reading of the table. A value of
+            None means unset.
+
+        Returns
+        -------
+        Job
+            A handle with which to follow the job and fetch its result.
+
+        Raises
+        ------
+        InputError
+            If the table or a setting cannot be used.
+        """
         run = plan_run(data, config, settings).for_cpus(int(placement.free_cpus()))
         return start_job(run_files(run), self._store, detached=True)
 
     def job(self, job_id: str) -> "Job":
+        """Look up a job, which any process may have submitted.
+
+        Parameters
+        ----------
+        job_id : str
+            The job's `id`.
+
+        Returns
+        -------
+        Job
+            A handle on the job.
+
+        Raises
+        ------
+        InputError
+            If the cluster has no such job.
+        """
         job = Job(job_id)
-        job.progress()  # raises if there is none
+        job.progress()  # raises an InputError if there is no such job
         return job
 
     def jobs(self) -> list["Job"]:
-        """Oldest first."""
+        """List the cluster's jobs, including those that have ended and are not yet deleted.
+
+        Returns
+        -------
+        list of Job
+            The jobs, oldest first.
+        """
         return [Job(job_id) for job_id in on_head(store.job_ids)]
 
     def close(self) -> None:
+        """Close the client. Jobs go on, unless they run on a private Ray that this stops.
+
+        The clients of a process share one connection, which ends when the last is closed. A
+        connection that you made yourself with `ray.init` stays open.
+        """
         self._connection.close()
 
     def __enter__(self) -> Self:
@@ -71,9 +150,25 @@ class Client:
 
 
 class Job:
-    """A handle on a job. Get one from a `Client`."""
+    """A handle on a search that runs, or has run, on Ray.
+
+    Get one from `Client.submit`, `Client.job` or `Client.jobs`, and use it while the client is
+    open.
+
+    Attributes
+    ----------
+    id : str
+        The job's identifier, by which `Client.job` and the command line find it.
+    """
 
     def __init__(self, job_id: str) -> None:
+        """Make a handle without checking that the job exists, as `Client.job` would.
+
+        Parameters
+        ----------
+        job_id : str
+            The job's identifier.
+        """
         self.id = job_id
         self._coordinator: Any = None
 
@@ -81,13 +176,20 @@ class Job:
         return f"Job({self.id!r})"
 
     def progress(self) -> Progress:
-        """Never waits for the search."""
+        """Report how far the job has got, without waiting for its search.
+
+        Returns
+        -------
+        Progress
+            The job's present state. A job that was lost, as when Ray stopped, is reported as
+            "failed", and `resume` continues it.
+        """
         if (progress := self._ask("progress")) is not _GONE:
             return progress
         progress = on_head(store.read_status, self.id)
         if progress.done:
             return progress
-        if (late := self._ask("progress")) is not _GONE:  # it was only just being launched
+        if (late := self._ask("progress")) is not _GONE:  # the actor was still starting
             return late
         placement.release(self.id)
         lost = (
@@ -97,15 +199,43 @@ class Job:
         return replace(progress, state="failed", message=lost)
 
     def best(self) -> Result | None:
-        """The best network so far, whatever the job's state; None before there is one."""
+        """Fetch the best network so far, whether the job is running or has ended.
+
+        Returns
+        -------
+        Result or None
+            The result as it stands, or None if the job has no network yet.
+        """
         return Result.from_files(files) if (files := self._best_files()) else None
 
     def result(self, timeout: float | None = None) -> Result:
-        """Wait for the end. A cancelled job gives its best; a failed one raises."""
+        """Wait for the job to end, and return its result.
+
+        Parameters
+        ----------
+        timeout : float, optional
+            The most seconds to wait. By default there is no limit.
+
+        Returns
+        -------
+        Result
+            The final result. A cancelled job gives the best network that it had found.
+
+        Raises
+        ------
+        TimeoutError
+            If the job has not ended in time. The job itself goes on.
+        JobFailedError
+            If the job failed, or was cancelled before its search began.
+        """
         return Result.from_files(self._final_files(timeout))
 
     def cancel(self) -> None:
-        """Ask the job to stop and keep its best. Nothing happens to one that has ended."""
+        """Ask the job to stop and keep its best network so far.
+
+        This does not wait for the job to stop, as `result` does. It has no effect on a job that has
+        ended.
+        """
         self._ask("stop", "cancelled")
 
     def resume(
@@ -115,14 +245,53 @@ class Job:
         time_limit: float | None = None,
         patience: int | None = None,
     ) -> None:
-        """Run an ended job on from its last checkpoint. A budget is for the job as a whole."""
+        """Continue a job that has ended from its last checkpoint, without waiting for it.
+
+        If you give `generations`, `time_limit` or `patience`, they replace all the earlier stopping
+        rules. Otherwise those rules stay.
+
+        Parameters
+        ----------
+        generations : int, optional
+            Stop after this many generations in all, counted from the first start.
+        time_limit : float, optional
+            Stop after this many seconds of searching in all, counted from the first start.
+        patience : int, optional
+            Stop when the scores have hardly improved for this many generations, or for half the run
+            if that is longer.
+
+        Raises
+        ------
+        InputError
+            If the job has not ended.
+        """
         self._wait_until_gone("resume")
         budget = {"generations": generations, "time_limit": time_limit, "patience": patience}
         on_head(store.reopen, self.id, budget)
         self._launch(detached=True)
 
     def download(self, out: str | os.PathLike[str], *, overwrite: bool = False) -> Result:
-        """Copy the best so far to a folder, with all that `islands.resume` needs."""
+        """Copy the job's best result so far to a folder, from which `islands.resume` can continue.
+
+        Parameters
+        ----------
+        out : path or URI
+            The folder, which receives the result's files, the encoded table and the checkpoints.
+        overwrite : bool, default False
+            Whether to replace an earlier run in `out`.
+
+        Returns
+        -------
+        Result
+            The result that was copied.
+
+        Raises
+        ------
+        ClusterError
+            If the job has no network yet.
+        InputError
+            If `out` holds an earlier run, and `overwrite` is False.
+        """
         if (files := self._best_files()) is None:
             raise ClusterError(f"Job {self.id} has no network yet.")
         result = Result.from_files(files)
@@ -133,7 +302,13 @@ class Job:
         return result
 
     def delete(self) -> None:
-        """Remove an ended job, with its table and result, from the store."""
+        """Remove a job that has ended from the cluster, with its table, checkpoints and result.
+
+        Raises
+        ------
+        InputError
+            If the job has not ended. Cancel it first, and wait for it to stop.
+        """
         self._wait_until_gone("delete")
         on_head(store.delete, self.id)
 
@@ -165,8 +340,11 @@ class Job:
         ).remote(self.id)
 
     def _ask(self, method: str, *arguments: object) -> Any:
-        """The coordinator's answer, or _GONE: it exits once the job's end is in the store."""
-        # Ray's own retries print a warning whenever a poll meets that exit.
+        """Call a method of the job's coordinator actor, or return _GONE if there is no such actor.
+
+        The actor exits once it has written the job's outcome to the store.
+        """
+        # We retry here because Ray's own retries print a warning when a call meets that exit.
         deadline = time.monotonic() + _RESTART_SECONDS
         while time.monotonic() < deadline:
             try:

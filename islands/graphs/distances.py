@@ -9,12 +9,41 @@ from islands.tables.columns import Names, plain
 
 
 class Comparison(NamedTuple):
-    distance: int  # the chapter's D: the sum of the next three
+    """How a learned graph differs from a reference graph, as `compare` returns it.
+
+    Each precision and recall lies between 0 and 1, and is 1 if it would be a share of no arcs.
+
+    Attributes
+    ----------
+    distance : int
+        The sum of `added`, `missing` and `reversed`, also known as the structural Hamming distance
+        between the two graphs.
+    added : int
+        The number of learned arcs between variables that the reference does not join.
+    missing : int
+        The number of reference arcs between variables that the learned graph does not join.
+    reversed : int
+        The number of arcs that both graphs have, but in opposite directions.
+    cpdag_distance : int
+        The number of pairs of variables that are joined differently in the graphs' equivalence
+        classes (see `Cpdag`). Unlike `distance`, it is 0 for two graphs that no data could tell
+        apart.
+    precision : float
+        The share of the learned arcs that the reference has in the same direction.
+    recall : float
+        The share of the reference's arcs that were learned in the same direction.
+    skeleton_precision : float
+        The share of the learned arcs that the reference has in either direction.
+    skeleton_recall : float
+        The share of the reference's arcs that were learned in either direction.
+    """
+
+    distance: int
     added: int
     missing: int
     reversed: int
-    cpdag_distance: int  # the pairs that are joined differently in the two equivalence classes
-    precision: float  # of arcs, direction included
+    cpdag_distance: int
+    precision: float
     recall: float
     skeleton_precision: float
     skeleton_recall: float
@@ -50,7 +79,7 @@ def compare_arcs(learned: ArcPairs, reference: ArcPairs) -> Comparison:
 
 
 def _joins(arcs: set[Arc], variables: int) -> dict[frozenset[int], int]:
-    """For each joined pair in the CPDAG, the child; or -1 if it is undirected."""
+    """Map each pair that the CPDAG joins to the arc's child, or to -1 if it has no direction."""
     cpdag = Equivalence(variables).cpdag(arcs)
     joins = dict.fromkeys(map(frozenset, cpdag.edges()), -1)
     return joins | {frozenset(arc): arc[1] for arc in cpdag.arcs()}

@@ -1,4 +1,4 @@
-"""Several networks that answer as one: as a mixture, or by the rule of Kim, Yoo and Cho."""
+"""Several networks that answer as one, by averaging their probabilities or by voting."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self, Unpack
@@ -20,22 +20,82 @@ from islands.tables.variable import GAP
 
 
 class Dendrogram(NamedTuple):
-    """The single-linkage clustering that the members were chosen from."""
+    """The tree of clusters from which the members of an ensemble were chosen.
 
-    merges: list[list[float]]  # as SciPy's linkage gives them: two clusters, distance in bits, size
-    members: list[int]  # each member's leaf
+    Its leaves are the candidate networks, numbered from 0 with the best first. The two closest
+    clusters are merged again and again, where clusters are as close as their closest networks
+    (single linkage). The tree is then cut, and the best network of each cluster becomes a member.
+
+    Attributes
+    ----------
+    merges : list of list
+        A row for each merge, in the form that `scipy.cluster.hierarchy.dendrogram` draws: the
+        numbers of the two clusters, their distance, and the number of leaves in the new cluster.
+        Distances are in bits: with n variables, each added, missing or reversed arc counts log2(n *
+        (n - 1)).
+    members : list of int
+        The number of each member's leaf, in the order of `Ensemble.members`.
+    """
+
+    merges: list[list[float]]
+    members: list[int]
 
 
 class BayesRule(NamedTuple):
-    """Section 3.5, read as the rule of Xu, Krzyzak and Suen. It holds counts, never rows."""
+    """A way to predict one variable from the votes of an ensemble's members.
+
+    Each member votes for the state that it finds most probable. The rule then weighs each possible
+    state by how common it was in the training rows, and by how often each member cast that vote
+    when the state was true. It stores only these counts, and no rows. Its probabilities tend to be
+    overconfident.
+
+    The rule is from section 3.5 of Kim, Yoo and Cho, "Robust Inference of Bayesian Networks Using
+    Speciated Evolution and Ensemble", in the form of Xu, Krzyzak and Suen that they cite.
+
+    Attributes
+    ----------
+    target : label
+        The variable that the rule predicts.
+    hidden : list
+        The other variables whose values the members are not shown when they vote.
+    votes : nested list of int
+        `votes[m][t][v]` counts the training rows in which the target had state number `t`, and
+        member `m` voted for state number `v`.
+    """
 
     target: Label
-    hidden: list[Label]  # the other variables that the members do not see
-    votes: list[list[list[int]]]  # [member][true state][the member's likeliest state]
+    hidden: list[Label]
+    votes: list[list[list[int]]]
 
 
 class Ensemble(Model):
-    """A mixture of networks, best first. All weigh the same, or the best would take all."""
+    """Several networks over the same variables, which answer questions together.
+
+    An ensemble is a mixture: the probability of a row is the mean of the probabilities that the
+    members give it. The members have equal weights, because weights taken from their scores would
+    leave almost nothing to any but the best. In a query, a member still counts for more when it
+    finds the evidence more probable.
+
+    Get one by giving `learn` the `ensemble` setting, or build one from a list of networks.
+
+    Attributes
+    ----------
+    members : list of Network
+        The networks. In a learned ensemble, the one with the best score is first.
+    dendrogram : Dendrogram or None
+        The clustering from which the search chose the members.
+    rule : BayesRule or None
+        A voting rule for predicting one variable, if `with_rule` or the `target` setting of `learn`
+        fitted one. It is used only when a prediction is given `rule="bayes"`.
+
+    Examples
+    --------
+    >>> import islands
+    >>> asia = islands.load("asia")
+    >>> ensemble = islands.Ensemble([asia.do({"smoke": "yes"}), asia.do({"smoke": "no"})])
+    >>> round(ensemble.query("lung")["yes"], 3)  # the mean of 0.1 and 0.01
+    0.055
+    """
 
     def __init__(
         self,
@@ -43,6 +103,22 @@ class Ensemble(Model):
         dendrogram: Dendrogram | None = None,
         rule: BayesRule | None = None,
     ) -> None:
+        """Combine networks into an ensemble.
+
+        Parameters
+        ----------
+        members : list of Network
+            One or more networks, all with the same variables and states in the same order.
+        dendrogram : Dendrogram, optional
+            The clustering from which the members were chosen.
+        rule : BayesRule, optional
+            A voting rule that was fitted to these members.
+
+        Raises
+        ------
+        InputError
+            If there are no members, or their variables or states differ.
+        """
         if not members or any(member._variables != members[0]._variables for member in members):
             raise InputError("An ensemble needs members, all with the same variables and states.")
         super().__init__(members[0]._variables)
@@ -50,6 +126,18 @@ class Ensemble(Model):
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
+        """Rebuild an ensemble from plain values. This is for the library's own use; see `load`.
+
+        Parameters
+        ----------
+        fields : dict
+            The content of an ensemble's `.json` file, as `to_dict` returns it.
+
+        Returns
+        -------
+        Ensemble
+            The ensemble that the values describe.
+        """
         return cls(
             [Network.from_dict(member) for member in fields["members"]],
             fields["dendrogram"] and Dendrogram(**fields["dendrogram"]),
@@ -57,6 +145,13 @@ class Ensemble(Model):
         )
 
     def to_dict(self) -> dict[str, Any]:
+        """Describe the ensemble in plain values, as `save` writes them to a `.json` file.
+
+        Returns
+        -------
+        dict
+            "kind" is "ensemble", and "members", "dendrogram" and "rule" hold those attributes.
+        """
         return {
             "kind": "ensemble",
             "members": [member.to_dict() for member in self.members],
@@ -72,7 +167,41 @@ class Ensemble(Model):
         hidden: Iterable[Label] = (),
         **settings: Unpack[AskKeywords],
     ) -> Self:
-        """A copy that can predict `target` with `rule="bayes"`, from all but `hidden`."""
+        """Make a copy of the ensemble with a `BayesRule`, which predicts from the members' votes.
+
+        Parameters
+        ----------
+        data : table
+            The training rows, in any form that `learn` takes. Rows that lack the target are
+            skipped.
+        target : label
+            The name of the variable to predict.
+        hidden : list, optional
+            The variables that will be unknown when you predict. Any variable that has no value in
+            `data` is hidden too.
+        **settings
+            The keywords of `predict_proba`, except `rule`. A value of None means unset.
+
+        Returns
+        -------
+        Ensemble
+            The copy. Give `rule="bayes"` to its `predict`, `predict_proba` or `evaluate`.
+
+        Raises
+        ------
+        InputError
+            If a variable or label is unknown, or no row has a value of the target.
+
+        Examples
+        --------
+        >>> import islands
+        >>> asia = islands.load("asia")
+        >>> rows = asia.sample(1000)
+        >>> members = [islands.fit(rows, asia.arcs), islands.fit(rows, [("lung", "xray")])]
+        >>> voting = islands.Ensemble(members).with_rule(rows, "lung", hidden=["either"])
+        >>> voting.evaluate(rows, "lung", rule="bayes")["accuracy"] > 0.9
+        True
+        """
         return self._with_rule(self._read(data, AskSettings.check(settings)), target, hidden)
 
     def __repr__(self) -> str:
@@ -117,7 +246,8 @@ class Ensemble(Model):
     def _infer(
         self, codes: Codes, target: int | None, seed: int, relative: bool = False
     ) -> Inferred:
-        # Never relative: a member counts for more where it finds the evidence likelier.
+        # `relative` is not passed on, because it lets a member drop the probability of the
+        # evidence, and that probability is the member's weight in the answer.
         answers = [member._infer(codes, target, seed) for member in self.members]
         logs = log_sum(np.array([answer.logs for answer in answers])) - np.log(len(answers))
         return Inferred(logs, all(answer.exact for answer in answers))

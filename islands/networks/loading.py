@@ -19,9 +19,31 @@ Graph = ArcPairs | Network | Ensemble | Source
 
 
 def load(source: Source) -> Network | Ensemble:
-    """A network or ensemble file, a result folder, or the name asia, insurance or alarm.
+    """Load a network or an ensemble from a file or a result folder, or load a bundled network.
 
-    A result folder gives its ensemble if it has one, and otherwise its network.
+    Parameters
+    ----------
+    source : path or str
+        A `.json`, `.bif`, `.xmlbif` or `.net` file, which may be gzipped; a folder that holds a
+        result; or "asia", "insurance" or "alarm", the benchmark networks that come with the
+        library. A file or result folder with one of those names takes precedence.
+
+    Returns
+    -------
+    Network or Ensemble
+        What the file holds. A result folder gives its ensemble if it has one, and otherwise its
+        network.
+
+    Raises
+    ------
+    InputError
+        If there is no such network, or the file is damaged or holds no probabilities.
+
+    Examples
+    --------
+    >>> import islands
+    >>> islands.load("asia")
+    <Network of 8 variables and 8 arcs>
     """
     path = Path(source).expanduser()
     if (path / "network.json").is_file():
@@ -57,7 +79,7 @@ def read_native(text: str | bytes) -> Network | Ensemble:
 
 
 def graph_in(source: Graph) -> tuple[list[Any], list[Any]]:
-    """The variables and arcs of pairs, an arcs file, a network, a result, or what `load` takes."""
+    """Return the variables and the arcs of a graph, in any form that `islands.compare` takes."""
     if isinstance(source, str | os.PathLike):
         suffixes = {suffix.lower() for suffix in Path(source).suffixes[-2:]}
         is_network = (
@@ -66,7 +88,7 @@ def graph_in(source: Graph) -> tuple[list[Any], list[Any]]:
         source = load(source) if is_network else read_arcs(source)
     if isinstance(source, Ensemble):
         source = source.members[0]
-    pairs = getattr(source, "arcs", getattr(source, "edges", source))  # networkx has edges
+    pairs = getattr(source, "arcs", getattr(source, "edges", source))  # `edges` is for networkx
     arcs: list[Any] = list(pairs) if isinstance(pairs, Iterable) else [pairs]
     if any(isinstance(arc, str) or not isinstance(arc, Sized) or len(arc) != 2 for arc in arcs):
         raise InputError("Arcs should be a list of (from, to) pairs.")

@@ -20,9 +20,30 @@ from islands.tables.variable import Variable
 
 
 class Network(Model):
-    """A fitted Bayesian network. Get one from `learn`, `fit`, `load` or `from_tables`."""
+    """A Bayesian network: a graph without cycles, and a table of probabilities for each variable.
+
+    A variable's table gives the probability of each of its states for every combination of states
+    of its parents, which are the variables that have an arc to it. Get a network from `load`,
+    `fit`, `Network.from_tables` or the `network` field of a `Result`. In Jupyter it draws itself.
+
+    Examples
+    --------
+    >>> import islands
+    >>> asia = islands.load("asia")
+    >>> asia.states["lung"], asia.parents("lung")
+    (['yes', 'no'], ['smoke'])
+    """
 
     def __init__(self, variables: Sequence[Variable], distribution: Distribution) -> None:
+        """Wrap the library's internal types. To build a network by hand, use `from_tables`.
+
+        Parameters
+        ----------
+        variables : list of Variable
+            The name and the states of each variable.
+        distribution : Distribution
+            The parents and the probabilities of each variable, in the same order.
+        """
         super().__init__(variables)
         self._distribution = distribution
 
@@ -33,7 +54,40 @@ class Network(Model):
         parents: Mapping[Any, Sequence[Label]],
         probabilities: Mapping[Any, ArrayLike],
     ) -> Self:
-        """Each variable's probabilities have an axis for each of its parents, and then its own."""
+        """Build a network from probabilities that you supply.
+
+        Parameters
+        ----------
+        states : dict
+            The list of each variable's states, by the variable's name.
+        parents : dict
+            The list of each variable's parents. A variable without parents may be left out.
+        probabilities : dict
+            An array or nested list for each variable. It has an axis for each parent, in the order
+            given, and a last axis for the variable's own states. Along that last axis it must sum
+            to 1; a sum within 0.02 of 1 is rescaled.
+
+        Returns
+        -------
+        Network
+            The network, with its variables in the order of `states`.
+
+        Raises
+        ------
+        InputError
+            If a parent is unknown, the arcs form a cycle, or a table has the wrong size or sums.
+
+        Examples
+        --------
+        >>> import islands
+        >>> network = islands.Network.from_tables(
+        ...     states={"rain": ["yes", "no"], "grass": ["wet", "dry"]},
+        ...     parents={"grass": ["rain"]},
+        ...     probabilities={"rain": [0.2, 0.8], "grass": [[0.9, 0.1], [0.3, 0.7]]},
+        ... )
+        >>> round(network.query("grass")["wet"], 2)
+        0.42
+        """
         return cls._from_nodes(
             [
                 Node(
@@ -47,6 +101,18 @@ class Network(Model):
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
+        """Rebuild a network from plain values. This is for the library's own use; see `load`.
+
+        Parameters
+        ----------
+        fields : dict
+            The content of a network's `.json` file, as `to_dict` returns it.
+
+        Returns
+        -------
+        Network
+            The network that the values describe.
+        """
         nodes = []
         for node in map(dict, fields["variables"]):
             parents, probabilities = node.pop("parents"), node.pop("probabilities")
@@ -54,6 +120,14 @@ class Network(Model):
         return cls._from_nodes(nodes)
 
     def to_dict(self) -> dict[str, Any]:
+        """Describe the network in plain values, as `save` writes them to a `.json` file.
+
+        Returns
+        -------
+        dict
+            "kind" is "network", and "variables" lists each variable with its name, states, parents
+            and probabilities.
+        """
         nodes = [
             variable.to_dict()
             | {"parents": parents, "probabilities": table.reshape(-1, table.shape[-1]).tolist()}
@@ -63,18 +137,57 @@ class Network(Model):
 
     @property
     def arcs(self) -> list[tuple[Label, Label]]:
+        """The arcs, as a list of (parent, child) pairs of names."""
         return [(parent, child.name) for child, parents, _ in self._nodes() for parent in parents]
 
     def parents(self, name: Label) -> list[Label]:
+        """List the parents of a variable, which are the variables that have an arc to it.
+
+        Parameters
+        ----------
+        name : label
+            The name of the variable.
+
+        Returns
+        -------
+        list
+            The names of its parents, in the order of the axes of `probabilities(name)`.
+        """
         indices = self._distribution.parents[self._names.index(name, "the call")]
         return [self._variables[parent].name for parent in indices]
 
     def probabilities(self, name: Label) -> Floats:
-        """An array with an axis for each of `parents(name)`, and then one for its own states."""
+        """Return a copy of a variable's table of probabilities.
+
+        Parameters
+        ----------
+        name : label
+            The name of the variable.
+
+        Returns
+        -------
+        ndarray
+            An array with an axis for each of `parents(name)`, and a last axis for the variable's
+            own states. Each axis is in the order of `states`.
+
+        Examples
+        --------
+        The first row is for smokers, and the second for non-smokers.
+
+        >>> import islands
+        >>> islands.load("asia").probabilities("lung").tolist()
+        [[0.1, 0.9], [0.01, 0.99]]
+        """
         return self._distribution.tables[self._names.index(name, "the call")].copy()
 
     def to_networkx(self) -> Any:
-        """A DiGraph whose nodes have their `states`. Needs networkx."""
+        """Convert the graph for the networkx package, which must be installed.
+
+        Returns
+        -------
+        networkx.DiGraph
+            The variables and arcs, without probabilities. Each node has an attribute `states`.
+        """
         import networkx
 
         graph = networkx.DiGraph()
@@ -83,7 +196,13 @@ class Network(Model):
         return graph
 
     def to_pgmpy(self) -> Any:
-        """A DiscreteBayesianNetwork. Needs pgmpy."""
+        """Convert the network for the pgmpy package, which must be installed.
+
+        Returns
+        -------
+        pgmpy.models.DiscreteBayesianNetwork
+            A model with the same variables, states, arcs and probabilities.
+        """
         from pgmpy.factors.discrete import TabularCPD
         from pgmpy.models import DiscreteBayesianNetwork
 

@@ -17,28 +17,165 @@ from islands.storage.folder import Folder
 
 
 class Result(Contents):
+    """The outcome of a search: the best network, its score, and a record of how it was found.
+
+    Get one from `learn`, `resume`, a `Job` or `Result.load`. Its fields cannot be reassigned. In
+    Jupyter it displays itself as a summary with a picture.
+
+    Attributes
+    ----------
+    method : str
+        The name of the search method.
+    seed : int
+        The seed of the search's random numbers.
+    score : float
+        The score of the network on the table, in natural logarithms; higher is better.
+        `config["score"]` says which score it is. If missing values were filled, it is the score of
+        the filled table, and cannot be compared between runs.
+    variables : list
+        The names of the columns that were used, sorted by name.
+    rows : int
+        The number of rows that were used. With the `counts` setting, a row counts as often as it
+        occurred.
+    arcs : list of tuple
+        The network's arcs, as (parent, child) pairs.
+    cpdag : Cpdag
+        The same arcs, split into those whose direction the data supports and those that could point
+        the other way. The settings `require`, `forbid` and `tiers` play no part in this split.
+    generations : int
+        The number of generations (rounds of the search) that were run. For a baseline method, it is
+        the number of steps.
+    best_generation : int
+        The generation or step in which the network was found.
+    repair_rate : float
+        For the method "ga" and its variants, the share of new candidate graphs that had a cycle and
+        had to be repaired. It is 0 for other methods.
+    search_seconds : float
+        The time spent searching, including any before a resume. Reading, compiling and writing are
+        not counted.
+    stop_reason : str
+        Why the search ended. It is "generations", "time_limit" or "optima" if the setting of that
+        name was reached, "convergence" if the scores stopped improving, "completed" if a baseline
+        method ran to its end, "interrupted" after Ctrl-C, and "cancelled" after `Job.cancel`. The
+        best so far of a job may also have "running" or "failed".
+    ran_on : str
+        Where the search ran: "process" or "ray".
+    data : str or None
+        The absolute path of the data file, or None if the table was given in memory.
+    config : dict
+        Every setting of the run by name, including the defaults.
+    notes : list of Note
+        What was done to the data, and any warnings about the result.
+    optima : list of ListedOptimum
+        The networks at which the search stalled before it looked elsewhere, best first. The list is
+        empty unless the `niching` setting is on, as it is for the default method.
+    history : list of HistoryRow
+        A row for each improvement of the best score, and a last row for the end of the search. A
+        baseline method has a row for each change of its network.
+    trace : list of HistoryRow
+        The best score of every island (each separate population of the search), recorded at
+        intervals. It is empty for a baseline method.
+    network : Network
+        The network with `arcs`, and with probabilities estimated from the table.
+    ensemble : Ensemble or None
+        Several good networks that differ from each other. It is None unless the setting `ensemble`
+        or `cluster_bits` was given, or the method is "speciated".
+    confidence : Confidence or None
+        How strongly the data supports each arc. It is None unless the `bootstrap` setting was given
+        and at least one resample was finished.
+
+    Examples
+    --------
+    >>> import islands
+    >>> result = islands.learn(islands.load("asia").sample(1000), address="none")
+    >>> result.method, result.rows, len(result.variables)
+    ('memetic', 1000, 8)
+    >>> result.save("run")
+    >>> islands.Result.load("run").arcs == result.arcs
+    True
+    """
+
     def report(self) -> str:
-        """A self-contained HTML page."""
+        """Render the report that `save` writes as `report.html`.
+
+        Returns
+        -------
+        str
+            An HTML page that shows the network and the search, and works offline.
+        """
         from islands.result.report import render_report  # loads numba
 
         return render_report(self)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the result's files, in place of any other result's. `folder` may be a URI."""
+        """Write the result's files and its report to a folder, replacing any result there.
+
+        No checkpoints are written. For a run that can be resumed, give `out` to `learn`.
+
+        Parameters
+        ----------
+        folder : path or URI
+            The folder, which is created if necessary.
+
+        Raises
+        ------
+        SaveError
+            If a file cannot be written.
+        """
         self._write(Folder(folder), self.to_files())
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
+        """Read a result from a folder.
+
+        Parameters
+        ----------
+        folder : path or URI
+            A folder that was written by `save`, by `Job.download`, or by `learn` with `out`.
+
+        Returns
+        -------
+        Result
+            The result as it was saved.
+
+        Raises
+        ------
+        InputError
+            If the folder holds no result, or its files are damaged or in a newer format.
+        """
         if (files := read_result_files(Folder(folder))) is None:
             raise InputError(f"{folder} holds no result.")
         return cls.from_files(files)
 
     def to_files(self) -> dict[str, bytes]:
-        """The content of each file but the report, by name."""
+        """Format the result's files in memory. This is for the library's own use.
+
+        Returns
+        -------
+        dict
+            The bytes of each file except the report, by file name.
+        """
         return format_files(self)
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> Self:
+        """Rebuild a result from its files in memory. This is for the library's own use.
+
+        Parameters
+        ----------
+        files : dict
+            The bytes of each file by file name, as `to_files` returns them.
+
+        Returns
+        -------
+        Result
+            The result that the files describe.
+
+        Raises
+        ------
+        InputError
+            If the files are damaged or incomplete.
+        """
         try:
             return cls(**parse_files(files))
         except InputError:
@@ -47,7 +184,10 @@ class Result(Contents):
             raise InputError(f"The result's files are damaged or incomplete: {error!r}.") from None
 
     def _write(self, folder: Folder, files: Mapping[str, bytes]) -> None:
-        """`files` are this result's. A job's come with their report, which is not drawn again."""
+        """Write this result's `files`, and render the report unless it is already among them.
+
+        The files of a job that has ended include the report that the cluster rendered.
+        """
         write_result_files(folder, files)
         if REPORT not in files:
             folder.write(REPORT, self.report().encode())

@@ -14,36 +14,108 @@ _IN_OTHER_FILES = ("optima", "history", "trace", "network", "ensemble")
 
 
 class Cpdag(NamedTuple):
-    """An equivalence class: the arcs that all its DAGs share, and the edges that may turn."""
+    """The equivalence class of a network: all the graphs that imply the same independences.
+
+    These graphs join the same pairs of variables, and differ only in the directions of some arcs.
+    No table of observations can tell them apart. CPDAG stands for completed partially directed
+    acyclic graph.
+
+    Attributes
+    ----------
+    directed : list of tuple
+        The (parent, child) arcs that point the same way in every graph of the class.
+    undirected : list of tuple
+        The pairs whose arc points one way in some graphs of the class, and the other way in others.
+        The order within a pair has no meaning.
+    """
 
     directed: list[NamedArc]
     undirected: list[NamedArc]
 
 
 class ListedOptimum(NamedTuple):
+    """A local optimum: a network that the search could not improve for some generations.
+
+    The search lists such a network, and then avoids it and its equivalents in order to look
+    elsewhere. This is called niching.
+
+    Attributes
+    ----------
+    score : float
+        The network's score.
+    generation : int
+        The generation in which it was listed.
+    island : int
+        The island that listed it, counted from 0.
+    arcs : list of tuple
+        Its (parent, child) arcs. This one graph stands for its whole equivalence class.
+    """
+
     score: float
     generation: int
     island: int
-    arcs: list[NamedArc]  # one DAG of the class
+    arcs: list[NamedArc]
 
 
 class ArcStrength(NamedTuple):
+    """How often two variables were joined in the networks learned from resamples of the table.
+
+    Attributes
+    ----------
+    parent : label
+        The variable that the arc starts from, in its more frequent direction.
+    child : label
+        The variable that the arc points to, in that direction.
+    strength : float
+        The share of the resamples whose network joins the two, in either direction.
+    direction : float
+        Among those resamples, the share in which the arc points from `parent` to `child`. An arc
+        that could point either way counts as half. So 0.5, the least value, means that neither
+        direction is favoured.
+    """
+
     parent: Label
     child: Label
-    strength: float  # the share of the resamples that join the two
-    direction: float  # of those, the share that point this way; at least a half
+    strength: float
+    direction: float
 
 
 class Confidence(NamedTuple):
+    """How strongly the data supports each arc, as measured by the `bootstrap` setting.
+
+    A resample is a table of the same size whose rows are drawn from the original with replacement.
+    A network is learned from each resample, and an arc that appears in most of them is unlikely to
+    be an accident of the sample.
+
+    Attributes
+    ----------
+    resamples : int
+        The number of resamples that were finished.
+    threshold : float
+        The least strength that an arc needs to enter `consensus`. Unless the `threshold` setting
+        was given, it is chosen to admit every arc of strength above 0.5.
+    strengths : list of ArcStrength
+        An entry for each pair of variables that any resample joined, strongest first.
+    dropped : list of tuple
+        The (parent, child) arcs that reached the threshold but were left out of `consensus`,
+        because with the stronger arcs they would close a cycle or break a limit such as
+        `max_parents`.
+    consensus : Network
+        The network of the arcs that reached the threshold, with probabilities estimated from the
+        whole table.
+    """
+
     resamples: int
     threshold: float
-    strengths: list[ArcStrength]  # strongest first
-    dropped: list[NamedArc]  # strong enough for the consensus, but at odds with stronger arcs
+    strengths: list[ArcStrength]
+    dropped: list[NamedArc]
     consensus: Network
 
 
 @dataclass(frozen=True)
 class Contents:
+    """The fields of a result. They are described in the docstring of its subclass, `Result`."""
+
     method: str
     seed: int
     score: float
@@ -53,22 +125,29 @@ class Contents:
     cpdag: Cpdag = field(repr=False)
     generations: int
     best_generation: int = field(repr=False)
-    repair_rate: float = field(repr=False)  # the share of a GA's offspring that had a cycle
+    repair_rate: float = field(repr=False)
     search_seconds: float
     stop_reason: str
     ran_on: str
-    data: str | None = field(repr=False)  # the file, if it was one
+    data: str | None = field(repr=False)
     config: dict[str, Any] = field(repr=False)
-    notes: list[Note] = field(repr=False)  # what was done to the data, and what to look out for
-    optima: list[ListedOptimum] = field(repr=False)  # best first
-    history: list[HistoryRow] = field(repr=False)  # each improvement, then the end
-    trace: list[HistoryRow] = field(repr=False)  # every island's best, now and then
+    notes: list[Note] = field(repr=False)
+    optima: list[ListedOptimum] = field(repr=False)
+    history: list[HistoryRow] = field(repr=False)
+    trace: list[HistoryRow] = field(repr=False)
     network: Network = field(repr=False)
     ensemble: Ensemble | None = field(repr=False)
-    confidence: Confidence | None = field(repr=False)  # of a bootstrap
+    confidence: Confidence | None = field(repr=False)
 
     def summary(self) -> dict[str, Any]:
-        """The content of `result.json`."""
+        """Collect the content of the file `result.json`.
+
+        Returns
+        -------
+        dict
+            A `format_version`, and every field except `optima`, `history`, `trace`, `network` and
+            `ensemble`, as values that `json.dumps` accepts.
+        """
         own = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _IN_OTHER_FILES}
         own |= {"cpdag": self.cpdag._asdict(), "notes": [note._asdict() for note in self.notes]}
         if self.confidence:

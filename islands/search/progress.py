@@ -9,6 +9,20 @@ logger = logging.getLogger(__name__)
 
 
 class HistoryRow(NamedTuple):
+    """The best score at one moment of a search, as listed in `Result.history` and `Result.trace`.
+
+    Attributes
+    ----------
+    generation : int
+        The generation (round of the search), or the step of a baseline method.
+    seconds : float
+        The time spent searching until then.
+    best_score : float
+        The best score until then: of the whole search in `history`, and of one island in `trace`.
+    island : int
+        The island (separate population) that reached this score, counted from 0.
+    """
+
     generation: int
     seconds: float
     best_score: float
@@ -17,12 +31,70 @@ class HistoryRow(NamedTuple):
 
 @dataclass(frozen=True)
 class IslandProgress:
+    """The state of one island, which is one of the separate populations of a search.
+
+    Attributes
+    ----------
+    best_score : float
+        The score of the best network that the island has found.
+    diversity : float
+        How much the island's networks differ, from 0 to 1. It is the share of their variables whose
+        parents score differently from that variable's parents in the population's fittest network.
+        At 0, the networks are all alike.
+    """
+
     best_score: float
-    diversity: float  # the share of its genes that differ from its fittest individual's
+    diversity: float
 
 
 @dataclass(frozen=True)
 class Progress:
+    """A snapshot of how far a search has got.
+
+    `Job.progress` returns one, and `learn` and `resume` pass them to `on_progress`.
+
+    Attributes
+    ----------
+    state : str
+        It is "pending" until the search starts, then "running", and at last "finished", "cancelled"
+        (also after Ctrl-C) or "failed".
+    generation : int
+        The number of generations (rounds of the search) that every island has completed. For a
+        baseline method, it is the number of steps.
+    best_score : float or None
+        The score of the best network so far, or None if there is none yet.
+    optima : int
+        The number of local optima listed so far; see `ListedOptimum`.
+    seconds : float
+        The time spent searching, including any before a resume.
+    seconds_left : float or None
+        An estimate of the time that remains. It is None if there is nothing to estimate from, as
+        when the search will run until its scores stop improving.
+    islands : tuple of IslandProgress
+        The state of each island. It is empty for a baseline method.
+    restarts : int
+        How many times an island, or the process that coordinates them, was restarted after a crash
+        on Ray.
+    checkpoints : int
+        The number of checkpoints saved since the search was last started or resumed.
+    resamples : int
+        The number of resamples finished so far, if the `bootstrap` setting was given.
+    stage : str
+        What the run is doing outside the main search, such as "resample 3 of 100". Otherwise it is
+        empty.
+    message : str
+        Why the search is waiting or has failed, or a warning such as a full disk. Otherwise it is
+        empty.
+
+    Examples
+    --------
+    >>> import islands
+    >>> rows, seen = islands.load("asia").sample(1000), []
+    >>> result = islands.learn(rows, address="none", generations=20, on_progress=seen.append)
+    >>> seen[-1].state, seen[-1].generation, seen[-1].done
+    ('finished', 20, True)
+    """
+
     state: Literal["pending", "running", "finished", "cancelled", "failed"] = "pending"
     generation: int = 0
     best_score: float | None = None
@@ -30,17 +102,31 @@ class Progress:
     seconds: float = 0.0
     seconds_left: float | None = None
     islands: tuple[IslandProgress, ...] = ()
-    restarts: int = 0  # of islands and of the coordinator, after faults
-    checkpoints: int = 0  # saved since the search last started
-    resamples: int = 0  # of a bootstrap, done so far
-    stage: str = ""  # what it is doing, where that is not the main search
-    message: str = ""  # why it waits, why it failed, or what needs attention
+    restarts: int = 0
+    checkpoints: int = 0
+    resamples: int = 0
+    stage: str = ""
+    message: str = ""
 
     @property
     def done(self) -> bool:
+        """Whether the search has ended, by finishing, being cancelled or failing."""
         return self.state not in ("pending", "running")
 
     def ended(self, stop_reason: str | None) -> Self:
+        """Mark a snapshot as the last of its search. This is for the library's own use.
+
+        Parameters
+        ----------
+        stop_reason : str or None
+            Why the search ended, as in `Result.stop_reason`.
+
+        Returns
+        -------
+        Progress
+            A copy whose state is "cancelled" if the user stopped the search, and otherwise
+            "finished".
+        """
         cancelled = stop_reason in ("cancelled", "interrupted")
         return replace(
             self, state="cancelled" if cancelled else "finished", seconds_left=0.0, stage=""
@@ -48,11 +134,23 @@ class Progress:
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
+        """Rebuild a snapshot from a job's status file. This is for the library's own use.
+
+        Parameters
+        ----------
+        fields : dict
+            The fields by name, as `dataclasses.asdict` gives them.
+
+        Returns
+        -------
+        Progress
+            The snapshot that the fields describe.
+        """
         islands = tuple(IslandProgress(**island) for island in fields["islands"])
         return replace(cls(**fields), islands=islands)
 
 
-Notify = Callable[[str], object]  # hears what a search is waiting for
+Notify = Callable[[str], object]  # is called with a message that says why a search is waiting
 OnProgress = Callable[[Progress], object] | None
 
 
@@ -61,7 +159,11 @@ def follow(
     interrupt: Callable[[], object],
     on_progress: OnProgress,
 ) -> None:
-    """Poll to the end. Ctrl-C asks the search to stop and keep its best; a second one raises."""
+    """Poll a search until it ends, logging its messages and calling `on_progress`.
+
+    The first Ctrl-C calls `interrupt`, which asks the search to stop and keep its best network. A
+    second one raises KeyboardInterrupt.
+    """
     message, interrupted = "", False
     while True:
         try:

@@ -15,7 +15,17 @@ Label = str | int | float | bool
 
 
 class Note(NamedTuple):
-    """A decision or a doubt about the data, with the option that changes it."""
+    """A remark about the data or a result, such as that a column was binned or left out.
+
+    `str(note)` gives the column and the text as one message.
+
+    Attributes
+    ----------
+    column : label or None
+        The name of the column that it concerns, or None if it concerns no single column.
+    text : str
+        What was decided or noticed. Where an option would change that, the text usually names it.
+    """
 
     column: Label | None
     text: str
