@@ -21,13 +21,16 @@ from islands.errors import IslandsError, JobFailedError, SaveError
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="bn-islands")
 def islands() -> None:
-    """Learn Bayesian networks from tables, in this process or on Ray."""
+    """Learn Bayesian networks from tables, in this process or on a Ray cluster."""
 
 
 @islands.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
-    """Print the script for tab completion: eval "$(islands completion bash)"."""
+    """Print the script for tab completion.
+
+    To turn it on in bash, run: eval "$(islands completion bash)"
+    """
     from click.shell_completion import shell_complete
 
     shell_complete(islands, {}, "islands", "_ISLANDS_COMPLETE", f"{shell}_source")
@@ -44,9 +47,9 @@ for command in (islands, *islands.commands.values()):
 
 
 def main(arguments: list[str] | None = None) -> None:
-    gc.set_threshold(100_000)  # loading numba makes many objects, and no garbage
+    gc.set_threshold(100_000)  # loading numba makes many objects, and none is worth collecting
     show_notices()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a polite kill is a Ctrl-C
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # treat `kill` as Ctrl-C
     try:
         sys.exit(islands.main(arguments, "islands", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

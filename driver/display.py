@@ -92,7 +92,7 @@ def print_json(value: object) -> None:
 
 
 def print_figures(figures: dict[str, Any], as_json: bool) -> None:
-    if as_json:  # which has no infinity
+    if as_json:  # JSON cannot hold an infinity
         print_json({name: None if value == -math.inf else value for name, value in figures.items()})
         return
     for name, value in figures.items():
@@ -102,7 +102,7 @@ def print_figures(figures: dict[str, Any], as_json: bool) -> None:
 
 
 def printable(label: object) -> str:
-    """As it is, unless it could act on a terminal."""
+    """The label as text, escaped if it has characters that could control a terminal."""
     return str(label) if str(label).isprintable() else repr(label)
 
 

@@ -1,20 +1,22 @@
 """Flags that several commands share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import click
 
-as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
 address = click.option(
     "--address",
     metavar="ADDRESS",
-    help="A Ray address; local, for a private Ray; or none, for this process. "
-    "Unset, a running Ray is used if there is one.",
+    help="Where to run: HOST:PORT for a Ray cluster, local for a private Ray on this machine, or "
+    "none for this process. Unless set, a running Ray is used if there is one.",
 )
 config = click.option(
-    "--config", metavar="FILE.toml", help="Settings in a file, or a result.json; flags win."
+    "--config",
+    metavar="FILE.toml",
+    help="Read settings from a TOML file, or from a run's result.json. Flags override them.",
 )
 overwrite = click.option("--overwrite", is_flag=True, help="Replace an earlier run in --out.")
 
@@ -40,8 +42,8 @@ class WithSettings(click.Command):
         ]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        own: dict[str, Sequence[click.Parameter]] = {"Options": super().get_params(ctx)}
-        for title, flags in {**own, **self.sections}.items():
+        own = [flag for flag in super().get_params(ctx) if isinstance(flag, click.Option)]
+        for title, flags in {"Options": own, **self.sections}.items():
             with formatter.section(title):
                 formatter.write_dl(
                     [record for flag in flags if (record := flag.get_help_record(ctx))]

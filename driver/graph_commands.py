@@ -15,7 +15,7 @@ from islands.errors import listed
 @flags.config
 @flags.as_json
 def inspect(data: str, as_json: bool, **given: Any) -> None:
-    """Show what a search would make of a table's columns."""
+    """Show the variables and states that a table would give."""
     seen = islands.inspect(data, **given)
     if as_json:
         columns = [{"name": n, "states": s, "gaps": seen.gaps[n]} for n, s in seen.states.items()]
@@ -40,7 +40,10 @@ def inspect(data: str, as_json: bool, **given: Any) -> None:
 @flags.config
 @flags.as_json
 def score(data: str, arcs: str, as_json: bool, **given: Any) -> None:
-    """Score a graph on a table. ARCS is a from,to file, a network or a result folder."""
+    """Score a graph on a table.
+
+    ARCS is a CSV file with the columns from and to, a network or a result folder.
+    """
     value = islands.score(data, arcs, **given)
     if as_json:
         print_json({"score": value})
@@ -51,10 +54,18 @@ def score(data: str, arcs: str, as_json: bool, **given: Any) -> None:
 @click.command(cls=flags.WithSettings, call="fit")
 @flags.path("data")
 @flags.path("arcs")
-@click.option("--out", metavar="FILE", required=True, help="Its extension picks the format.")
+@click.option(
+    "--out",
+    metavar="FILE",
+    required=True,
+    help="Write the network here. The extension picks the format.",
+)
 @flags.config
 def fit(data: str, arcs: str, out: str, **given: Any) -> None:
-    """Fit a graph's probabilities to a table."""
+    """Fit a graph's probabilities to a table.
+
+    ARCS is a CSV file with the columns from and to, a network or a result folder.
+    """
     islands.fit(data, arcs, **given).save(out)
 
 
@@ -63,7 +74,12 @@ def fit(data: str, arcs: str, out: str, **given: Any) -> None:
 @flags.path("reference")
 @flags.as_json
 def compare(learned: str, reference: str, as_json: bool) -> None:
-    """Count how one graph differs from another. Each is an arcs file or a network."""
+    """Count how one graph differs from another.
+
+    Each is a CSV file with the columns from and to, a network or a result folder. The distance is
+    the sum of the added, missing and reversed arcs. The cpdag distance ignores the directions that
+    no data could decide, and the skeleton figures ignore all directions.
+    """
     print_figures(islands.compare(learned, reference)._asdict(), as_json)
 
 
@@ -72,7 +88,7 @@ def compare(learned: str, reference: str, as_json: bool) -> None:
 @click.option(
     "--reference", metavar="ARCS_OR_NETWORK", help="Show the differences from this graph."
 )
-@click.option("--out", metavar="FILE.svg", help="[standard output]")
+@click.option("--out", metavar="FILE.svg", help="Write the picture here. [standard output]")
 def plot(graph: str, reference: str | None, out: str | None) -> None:
     """Draw a graph as SVG."""
     from islands.storage.folder import write_file

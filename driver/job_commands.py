@@ -12,7 +12,9 @@ from driver import flags
 from driver.display import describe, live_progress, print_result
 from islands.errors import InputError
 
-address = click.option("--address", metavar="ADDRESS", help="The Ray to use. [a running one]")
+address = click.option(
+    "--address", metavar="ADDRESS", help="The address of the Ray cluster. [a running one]"
+)
 job_id = click.argument("job_id", metavar="JOB")
 
 
@@ -32,10 +34,10 @@ def detached_client(address: str | None, store: str | None = None) -> "islands.C
 @click.option("--store", metavar="DIR|URI", help="Keep the job here. [a folder on the head node]")
 @flags.as_json
 def submit(data: str, address: str | None, store: str | None, as_json: bool, **given: Any) -> None:
-    """Start a job on Ray that outlives this command, and print its id."""
+    """Start a job on Ray, and print its id. The job outlives this command."""
     with detached_client(address, store) as client:
         job = client.submit(data, **given)
-        job.progress()  # the coordinator is up before we leave
+        job.progress()  # wait until the job has started, before disconnecting
     click.echo(json.dumps({"job": job.id}) if as_json else job.id)
 
 
@@ -43,7 +45,7 @@ def submit(data: str, address: str | None, store: str | None, as_json: bool, **g
 @address
 @flags.as_json
 def jobs(address: str | None, as_json: bool) -> None:
-    """List the jobs in the store."""
+    """List the jobs that the cluster has kept, running or ended."""
     with islands.Client(address) as client:
         listed = {job.id: job.progress() for job in client.jobs()}
     if as_json:
@@ -92,7 +94,7 @@ def cancel(job_id: str, address: str | None) -> None:
 @click.command()
 @job_id
 @click.option("--out", metavar="DIR", help="Copy the job's files here. [print the arcs]")
-@click.option("--now", is_flag=True, help="Take the best so far, and do not wait for the end.")
+@click.option("--now", is_flag=True, help="Take the best network so far, without waiting.")
 @flags.overwrite
 @address
 @flags.as_json
@@ -116,7 +118,7 @@ def result(
 @job_id
 @address
 def delete(job_id: str, address: str | None) -> None:
-    """Remove an ended job, with its table and result, from the store."""
+    """Delete a job that has ended, with its stored table and result."""
     with islands.Client(address) as client:
         client.job(job_id).delete()
 

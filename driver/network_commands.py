@@ -1,4 +1,4 @@
-"""The commands that ask a fitted network, or an ensemble."""
+"""The commands that put questions to a fitted network, or to an ensemble."""
 
 from pathlib import Path
 from typing import Any
@@ -12,22 +12,31 @@ from islands.errors import InputError
 
 network = flags.path("network")
 out = click.option(
-    "--out", metavar="FILE", required=True, help="A .csv, .tsv, .csv.gz or .parquet."
+    "--out",
+    metavar="FILE",
+    required=True,
+    help="Write the rows to this .csv, .tsv, .csv.gz or .parquet file.",
 )
-seed = click.option("--seed", metavar="N", default="0", help="For random draws. [0]")
+seed = click.option("--seed", metavar="N", default="0", help="The seed of the random draws. [0]")
 do = click.option(
-    "--do", multiple=True, metavar="A=a", help="Set a variable from outside. Repeatable."
+    "--do",
+    multiple=True,
+    metavar="A=a",
+    help="Force variable A into state a, cutting it off from its parents. Repeatable.",
 )
 
 
 @click.command()
 @network
-@click.option("--rows", metavar="N", required=True, help="How many to draw.")
+@click.option("--rows", metavar="N", required=True, help="How many rows to draw.")
 @seed
 @do
 @out
 def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) -> None:
-    """Draw rows. NETWORK is a file, a result folder, or asia, insurance or alarm."""
+    """Draw random rows from a network.
+
+    NETWORK is a file, a result folder, or one of asia, insurance and alarm.
+    """
     from islands.tables.writing import write_frame
 
     model = islands.load(network)
@@ -37,9 +46,15 @@ def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) ->
 @click.command()
 @network
 @click.option(
-    "--target", "targets", multiple=True, metavar="X", help="Repeatable. [every variable]"
+    "--target",
+    "targets",
+    multiple=True,
+    metavar="X",
+    help="A variable to ask about. Repeatable. [every variable]",
 )
-@click.option("--evidence", multiple=True, metavar="A=a", help="An observed state. Repeatable.")
+@click.option(
+    "--evidence", multiple=True, metavar="A=a", help="Variable A was seen in state a. Repeatable."
+)
 @do
 @seed
 @flags.as_json
@@ -51,7 +66,7 @@ def query(
     seed: Any,
     as_json: bool,
 ) -> None:
-    """Print posterior probabilities."""
+    """Print each state's probability, given the evidence."""
     model = islands.load(network)
     observed, forced = (_assignments(texts, model.variables) for texts in (evidence, do))
     posteriors = model.do(forced).marginals(targets or None, observed, seed=seed)
@@ -75,7 +90,10 @@ def query(
 @click.option("--target", metavar="X", required=True, help="The variable to predict.")
 @out
 def predict(network: str, data: str, target: str, out: str, **given: Any) -> None:
-    """Write each row's likeliest state of a target, and every state's probability."""
+    """Predict a variable for each row of a table.
+
+    The output has the likeliest state, and the probability of every state.
+    """
     from islands.tables.writing import write_frame
 
     if Path(out).resolve() == Path(data).resolve():
@@ -89,10 +107,15 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
 @click.command(cls=flags.WithSettings, call="predict")
 @network
 @flags.path("data")
-@click.option("--target", metavar="X", help="Also judge predictions of this variable.")
+@click.option(
+    "--target",
+    metavar="X",
+    help="Also judge predictions of this variable, by their accuracy and by the information "
+    "reward: the sum over the rows of 1 + log2 of the probability given to the true state.",
+)
 @flags.as_json
 def evaluate(network: str, data: str, target: str | None, as_json: bool, **given: Any) -> None:
-    """Print the log-likelihood of a table, in natural logs."""
+    """Print a table's log-likelihood under a network (natural log)."""
     print_figures(islands.load(network).evaluate(data, target, **given), as_json)
 
 
@@ -100,7 +123,10 @@ def evaluate(network: str, data: str, target: str | None, as_json: bool, **given
 @network
 @flags.path("file")
 def convert(network: str, file: str) -> None:
-    """Write a network as .json, .bif, .xmlbif, .net, .dot or .graphml."""
+    """Write a network in another format.
+
+    The extension of FILE picks it: .json, .bif, .xmlbif, .net, .dot or .graphml.
+    """
     islands.load(network).save(file)
 
 

@@ -22,7 +22,9 @@ from islands.errors import SaveError
 @flags.config
 @flags.address
 @click.option(
-    "--out", metavar="DIR", help="For the result and checkpoints. [a new folder in runs/]"
+    "--out",
+    metavar="DIR",
+    help="Write the result and the checkpoints here. [a new folder in runs/]",
 )
 @flags.overwrite
 @flags.as_json
@@ -41,8 +43,8 @@ def learn(data: str, out: str | None, as_json: bool, **arguments: Any) -> int:
 def resume(run: str, address: str | None, as_json: bool, **budget: Any) -> int:
     """Continue a run from its last checkpoint.
 
-    A budget replaces the run's own, and counts from its first start. Given a job's id instead of
-    a folder, the job runs on detached.
+    Any limit given here replaces all of the run's own, and counts from the run's first start.
+    Given a job's id instead of a folder, the command returns at once and the job continues on Ray.
     """
     if names_a_job(run):
         with detached_client(address) as client:
@@ -58,14 +60,22 @@ def resume(run: str, address: str | None, as_json: bool, **budget: Any) -> int:
 @flags.path("data")
 @click.option("--methods", metavar="M,M", help="The methods to compare. [that of --method]")
 @click.option("--scores", metavar="S,S", help="The scores to compare. [that of --score]")
-@click.option("--folds", metavar="K", default="5", help="The number of folds. [5]")
+@click.option(
+    "--folds",
+    metavar="K",
+    default="5",
+    help="Split the rows into this many parts, and test on each in turn. [5]",
+)
 @flags.config
 @flags.address
 @flags.as_json
 def validate(
     data: str, methods: str | None, scores: str | None, as_json: bool, **given: Any
 ) -> None:
-    """Compare methods and scores by K-fold held-out log-likelihood."""
+    """Compare methods and scores by cross-validation.
+
+    Each learns on all but one part of the rows, and is judged by the log-likelihood of that part.
+    """
     chosen = ((names or "").replace(",", " ").split() for names in (methods, scores))
     rows = islands.cross_validate(data, *chosen, **given)  # type: ignore[arg-type]
     if as_json:
@@ -81,7 +91,7 @@ def _run(search: Callable[[Any], "islands.Result"], folder: str, as_json: bool) 
         with live_progress() as show:
             result = search(show)
     except SaveError as error:
-        if error.result:  # the disk is full: the terminal is all that is left
+        if error.result:  # it could not be saved, so print it rather than lose it
             print_result(error.result, None, as_json)
         raise
     print_result(result, folder, as_json)

@@ -1,4 +1,4 @@
-"""What each part of the default search adds, as BIC against all parts together."""
+"""What each part of the default search adds: the change in BIC when it is turned off."""
 
 import argparse
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Ensembles, prediction, gaps, the bootstrap and the baselines."""
+"""Measure ensembles, prediction, missing values, the bootstrap and the baselines."""
 
 import tempfile
 import time

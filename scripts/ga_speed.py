@@ -1,4 +1,4 @@
-"""The speed of the chapter's GA on ALARM, and the cost of starting the command."""
+"""The speed of the GA of Brouard et al. on ALARM, and the cost of starting the command."""
 
 import argparse
 import subprocess

@@ -72,7 +72,7 @@ def installed_peers() -> list[str]:
 
 
 def run_peer(peer: str, data: Path, most_seconds: float) -> PeerRun | None:
-    """None if it takes too long."""
+    """Run one other learner on a table. Returns None if it takes over `most_seconds`."""
     program = ["Rscript", "-e", _BNLEARN]
     if peer in _IN_PYTHON:
         program = [sys.executable, "-m", "scripts.peers", peer]

@@ -15,7 +15,7 @@ class Sample(NamedTuple):
 def random_network_sample(
     variables: int, rows: int, arities: Sequence[int] = (2, 3, 4), most_parents: int = 3
 ) -> Sample:
-    """Up to `most_parents` earlier parents each, and every distribution from Dirichlet(1/2)."""
+    """Each variable has up to `most_parents` parents, and probabilities from Dirichlet(1/2)."""
     rng = np.random.default_rng(0)
     names = [f"v{number}" for number in rng.permutation(variables)]  # names must not hint at order
     states = rng.choice(arities, variables)

@@ -21,7 +21,7 @@ from islands.tables.reading import read_table
 DISEASES = ["tub", "lung", "bronc", "either"]
 _TRAINING, _TEST, _LARGE = 900, 100, 20_000
 _PAPER_BITS = 90
-# The paper's accuracy for `either`, and its Table 2.
+# From Kim et al.: the accuracy for `either`, and the information reward of their Table 2.
 _PUBLISHED = {
     "Generating network": ("98%", "-2.08"),
     "Plain GA": ("98%", "-3.14 ± 0.18"),

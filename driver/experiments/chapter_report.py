@@ -1,4 +1,4 @@
-"""The chapter's Tables 2 to 7 and Fig. 6, with our figures beside its own."""
+"""Tables 2 to 7 and Fig. 6 of Brouard et al., with our figures beside theirs."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -27,16 +27,16 @@ _MEASURES = (
     "seconds",
 )
 _INTRODUCTION = """\
-# {name}: means of {samples} samples, with the chapter's figures in brackets
+# {name}: means of {samples} samples, with the figures of Brouard et al. in brackets
 
 BIC is on a separate sample of {rows:,} rows, divided by 10. The generating network scores
 {our_true:,.0f} ({true:,}), and the empty one {our_empty:,.0f} ({empty:,}).
-† is worse, and * better, than the best of the chapter's nine methods, by Mann-Whitney's test at 5%.
+† is worse, and * better, than the best of the paper's nine methods, by Mann-Whitney's test at 5%.
 """
 _FIGURE = """\
 ## Fig. 6
 
-The best training score by generation, at 2,000 rows. We have no values for the chapter's curves.
+The best training score by generation, at 2,000 rows. We have no values for the paper's curves.
 
 ![Fig. 6](fig6.svg)
 """

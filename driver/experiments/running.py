@@ -31,11 +31,11 @@ class Experiment(Protocol):
     def measure(self, key: Key, found: Findings) -> Measures: ...
 
     def files(self, measured: dict[Key, Measures]) -> dict[str, str]:
-        """What to write in the end; `report.md` is among them."""
+        """The files to write at the end, by name. `report.md` must be among them."""
 
 
 def run_experiment(experiment: Experiment, out: str, address: str | None) -> str:
-    """Returns the report."""
+    """Run the searches that `out` has no record of, write the files, and return the report."""
     journal, keys = Path(out, "runs.jsonl"), experiment.keys()
     heading = {
         "format_version": FORMAT_VERSION,

@@ -1,4 +1,9 @@
-"""Greedy equivalence search (Chickering 2002): insert while that gains, and then delete."""
+"""Greedy equivalence search (Chickering 2002): insert edges while that gains, and then delete.
+
+The names are Chickering's. Insert(x, y, T) adds x -> y, and directs the edges from T into y.
+Delete(x, y, H) parts x and y, and directs their edges to H. NA(y, x) is the set of y's undirected
+neighbours that are adjacent to x.
+"""
 
 import heapq
 from collections.abc import Callable, Iterator
@@ -46,7 +51,10 @@ def _best_step(
 
 
 def _insertions(bench: Workbench, pdag: Pdag) -> Iterator[Operator]:
-    """Theorem 15, best first. A clique of y's neighbours is NA(y, x) and T together."""
+    """The valid insertions that gain, best first (Chickering, Theorem 15).
+
+    NA(y, x) and T together must form a clique, so this goes through the cliques of y's neighbours.
+    """
 
     def into(y: int, clique: frozenset[int]) -> Iterator[Operator]:
         for gain, x in bench.additions(y, clique | pdag.parents[y]):
@@ -66,7 +74,10 @@ def _insertions(bench: Workbench, pdag: Pdag) -> Iterator[Operator]:
 
 
 def _deletions(bench: Workbench, pdag: Pdag) -> Iterator[Operator]:
-    """Theorem 17, best first. A clique within NA(y, x) is what H leaves of it."""
+    """The valid deletions that gain, best first (Chickering, Theorem 17).
+
+    NA(y, x) without H must form a clique, so this goes through the cliques within NA(y, x).
+    """
     operators = []
     for y in range(bench.variables):
         for x in pdag.parents[y] | pdag.neighbours[y]:

@@ -12,7 +12,7 @@ class Move(NamedTuple):
     gain: int
     child: int
     parent: int
-    reverse: bool = False  # otherwise the arc comes or goes
+    reverse: bool = False  # if not, the arc is added if absent and removed if present
 
 
 def greedy_search(bench: Workbench) -> Steps:
@@ -48,7 +48,7 @@ def _moves(bench: Workbench, families: Families) -> Iterator[Move]:
 
 
 def _gain_of(bench: Workbench, child: int, parents: Family, parent: int, least: int) -> int:
-    """Of adding `parent`; 0 unless that is above `least`."""
+    """The gain from adding `parent`, or 0 if that gain is not above `least`."""
     for gain, candidate in bench.additions(child, parents):
         if gain <= least:
             break
@@ -58,7 +58,7 @@ def _gain_of(bench: Workbench, child: int, parents: Family, parent: int, least: 
 
 
 def _ancestors(families: Families) -> list[int]:
-    """As bit masks."""
+    """Each variable's ancestors, as a bit mask."""
     masks = [0] * len(families)
     for child in graphlib.TopologicalSorter(dict(enumerate(families))).static_order():
         for parent in families[child]:

@@ -38,7 +38,7 @@ class _Step(NamedTuple):
 
 
 class BaselineSearch(Searcher):
-    """It saves no checkpoint: resumed, it starts again, and comes to the same network."""
+    """A baseline saves no checkpoint. If resumed, it starts again and finds the same network."""
 
     def __init__(self, table: Table, settings: SearchSettings, seconds: float = 0.0) -> None:
         super().__init__(None)

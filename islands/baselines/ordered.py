@@ -38,7 +38,7 @@ def k2(bench: Workbench, order: Iterable[int]) -> Families:
 
 
 def _legal(order: list[int], required: Families) -> list[int]:
-    """With each required parent brought forward, to before its child."""
+    """The same order, but with each required parent moved to before its child."""
     placed: dict[int, None] = {}
     stack = order[::-1]
     while stack:

@@ -37,7 +37,10 @@ def pc(bench: Workbench) -> Steps:
 def thin_skeleton(
     rules: Array, test: Test, alpha: float, most: int | None = None
 ) -> Iterator[tuple[list[set[int]], Separations]]:
-    """Within one size, every test sees the same adjacencies, and every separating set is tried."""
+    """Part the pairs that test as independent, given ever larger sets of their neighbours.
+
+    Every set of one size is tried before any edge goes, so the variables' order does not matter.
+    """
     adjacent = [set(np.flatnonzero(row).tolist()) for row in (rules | rules.T) != FORBIDDEN]
     separations: Separations = {}
     size = 0
@@ -67,7 +70,10 @@ def orient(
     rules: Array,
     check_stop: Callable[[], None] = lambda: None,
 ) -> Pdag:
-    """V-structures, the surest first and none against an earlier one, and then Meek's rules."""
+    """Direct the v-structures, surest first, and then the edges that Meek's rules imply.
+
+    A v-structure that contradicts an earlier one is skipped.
+    """
     pdag = Pdag(len(adjacent), edges=((x, y) for x, some in enumerate(adjacent) for y in some))
     pdag.direct_by_rules(rules)
     colliders = (

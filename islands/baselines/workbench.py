@@ -64,7 +64,7 @@ class Workbench:
         return information
 
     def tree(self) -> Families:
-        """Chow and Liu's, directed away from a root that the seed picks."""
+        """The spanning tree of Chow and Liu, directed away from a root that the seed picks."""
         links, dag = spanning_tree(self.information(), self.rules), self.constraints.required.copy()
         root = int(seeded_permutation(self.variables, self.settings.seed)[0])
         _plant(dag, links, root, self.rules, new_walk(self.variables))
@@ -75,7 +75,7 @@ class Workbench:
         return score_one_family(self._scorer, child, np.array(sorted(parents), np.uint16))
 
     def _additions(self, child: int, parents: Family) -> list[tuple[int, int]]:
-        """Gain and parent, for each one that may be added and would gain; best first."""
+        """(gain, parent) for each parent that may be added and raises the score, best first."""
         self.check_stop()
         if len(parents) >= self.constraints.most_parents:
             return []

@@ -89,7 +89,7 @@ def draw_scores(
 
 
 def draw_dendrogram(merges: Sequence[Sequence[float]], members: Sequence[int] = ()) -> str:
-    """From SciPy's linkage matrix. The leaves in `members` are numbered from 1."""
+    """Draw SciPy's linkage matrix as a tree. The leaves in `members` are numbered from 1."""
     leaves, highest = len(merges) + 1, max((merge[2] for merge in merges), default=0) or 1
     below = {leaf: [leaf] for leaf in range(leaves)}
     for step, (one, other, _, _) in enumerate(merges):

@@ -123,7 +123,7 @@ def _draw(
 
 
 def _arrow(picture: ET.Element, points: list[Point], stroke: Stroke, reach: float) -> ET.Element:
-    """It lands on the child's box, up to `reach` from its middle, on the side it comes from."""
+    """Draw an arc. It meets the child's box on the near side, up to `reach` from the middle."""
     (x0, y0), (x1, y1), (before, _) = points[0], points[-1], points[-2]
     down, width = (
         math.copysign(1, y1 - y0),

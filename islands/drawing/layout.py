@@ -48,7 +48,7 @@ def lay_out(variables: int, arcs: Sequence[Arc]) -> Layout:
 def _part(
     points: Sequence[tuple[int | str, Point]], links: list[tuple[int | str, int | str]]
 ) -> Layout:
-    """One connected part. Variables have text for names there, and bends have numbers."""
+    """Lay out one connected part. Within it, variables are named by text and bends by numbers."""
     squeezed = _squeezed(points)
     left, top = min(x for x, _ in squeezed.values()), max(y for _, y in squeezed.values())
     at = {name: (x - left, top - y) for name, (x, y) in squeezed.items()}
@@ -64,7 +64,7 @@ def _part(
 
 
 def _squeezed(points: Sequence[tuple[int | str, Point]]) -> dict[int | str, Point]:
-    """Narrower, as far as each layer has room. Lining parents up with children wastes width."""
+    """Narrow the layers where there is room, since lining parents up with children wastes width."""
     squeezed: dict[int | str, Point] = {}
     for y, members in groupby(sorted(points, key=lambda p: p[1][::-1]), key=lambda p: p[1][1]):
         layer = dict(members)
@@ -77,7 +77,7 @@ def _squeezed(points: Sequence[tuple[int | str, Point]]) -> dict[int | str, Poin
 
 
 def _folded(part: Layout) -> Layout:
-    """Each layer keeps its order, and takes as many rows as it needs."""
+    """Wrap each wide layer onto as many rows as it needs, keeping its order."""
     columns, places, row = math.ceil(_SHAPE * math.sqrt(len(part.places))), {}, 0.0
     by_layer = sorted(part.places, key=lambda variable: part.places[variable][::-1])
     for _, members in groupby(by_layer, key=lambda variable: part.places[variable][1]):

@@ -1,17 +1,19 @@
-"""The stopping rule from population statistics that the chapter's section 6 asks for."""
+"""A stopping rule from population statistics, which Brouard et al. ask for in their section 6."""
 
 from bisect import bisect_right
 
 
 class Convergence:
-    """Converged: over the last `patience` generations, or the last half of the run if that is
-    longer, neither the best score nor the islands' mean score has passed its high-water mark by
-    more than the tolerance.
+    """Tells when a search has stopped making progress.
+
+    It has converged if neither the best score nor the islands' mean score has beaten its earlier
+    record by more than the tolerance, over the last `patience` generations or the last half of the
+    run, whichever is longer.
     """
 
     def __init__(self) -> None:
         self.generation = 0
-        self.marks: list[tuple[int, float, float]] = []  # generation, best, mean; when they rose
+        self.marks: list[tuple[int, float, float]] = []  # generation, best, mean at each record
 
     def note(self, generation: int, best: float, mean: float) -> None:
         self.generation = generation

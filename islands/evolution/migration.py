@@ -1,4 +1,4 @@
-"""Which migrants go where (section 4.2.2)."""
+"""Which migrants go where (Brouard et al., section 4.2.2)."""
 
 from islands.evolution.messages import Individual
 from islands.settings.search import IslandSettings

@@ -1,4 +1,8 @@
-"""The shared list of local optima (section 4.2.1): the list itself, and the islands' view of it."""
+"""The shared list of local optima (Brouard et al., section 4.2.1), and the islands' view of it.
+
+An optimum is the best network of a population that has stopped improving. It is listed with its
+whole equivalence class, which the islands then avoid.
+"""
 
 from typing import Any
 
@@ -19,7 +23,7 @@ def list_capacity(settings: IslandSettings) -> int:
 
 
 class OptimaList:
-    """The coordinator's: the best DAG seen of each class, keyed by CPDAG."""
+    """The coordinator's list. It keeps the best DAG seen of each equivalence class."""
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
@@ -45,12 +49,12 @@ def restore_optima(saved: list[Any]) -> list[Optimum]:
 
 
 def listing(optima: list[Optimum]) -> Array:
-    """int64[optima, 2] of signature and score: all that an island needs of them."""
+    """What an island needs of the optima: int64[optima, 2] of class signature and score."""
     return np.array([(o.signature, o.find.score) for o in optima], np.int64).reshape(-1, 2)
 
 
 def merge_listings(listed: Array, new: Array, capacity: int) -> Array:
-    """Sorted by signature, with each class's best score."""
+    """Join two listings into one that is sorted by signature and has each class's best score."""
     merged = np.concatenate([listed, new])
     merged = merged[np.argsort(merged[:, 0], kind="stable")]  # quick on what is nearly sorted
     firsts = np.flatnonzero(np.append(True, merged[1:, 0] != merged[:-1, 0]))
@@ -77,5 +81,5 @@ def niched_fitness(dag: Array, score: int, listed: Array) -> int:
 
 
 def is_listed(signature: int, score: int, listed: Array) -> bool:
-    """The test of `niched_fitness`, for Python."""
+    """The same test as in `niched_fitness`, for callers that are not compiled."""
     return bool((listed[listed[:, 0] == signature, 1] >= score).any())

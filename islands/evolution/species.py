@@ -1,4 +1,8 @@
-"""Choose networks that really differ: single linkage on the description-length distance."""
+"""Choose an ensemble: cluster the networks, and keep the best of each cluster.
+
+The clustering is single linkage (Kim et al., section 3.5). The distance between two networks is the
+number of bits needed to describe the arcs in which they differ.
+"""
 
 import math
 from collections.abc import Iterable
@@ -21,12 +25,12 @@ class Species(NamedTuple):
 
 
 def bits_per_arc(variables: int) -> float:
-    """Section 3.4 of Kim, Yoo and Cho."""
+    """The bits that it takes to name one of the possible arcs (Kim et al., section 3.4)."""
     return math.log2(max(variables * (variables - 1), 1))
 
 
 def distinct_classes(finds: Iterable[Find], equivalence: Equivalence) -> list[Find]:
-    """The best of each, best first. Equivalent networks would give the same answers."""
+    """The best find of each equivalence class, best first. The rest would give the same answers."""
     by_class: dict[bytes, Find] = {}
     for find in sorted(finds, key=lambda find: -find.score):
         by_class.setdefault(equivalence.key(find.arcs), find)
@@ -38,7 +42,7 @@ def distinct_classes(finds: Iterable[Find], equivalence: Equivalence) -> list[Fi
 def cluster(
     candidates: list[Find], variables: int, count: int | None, bits: float | None
 ) -> Species:
-    """Into `count` clusters, or else into those that stay more than `bits` apart."""
+    """Make `count` clusters or, without a count, clusters that are more than `bits` apart."""
     from scipy.cluster.hierarchy import linkage  # slow to import
 
     size = len(candidates)

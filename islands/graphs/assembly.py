@@ -19,7 +19,7 @@ class Link(NamedTuple):
 def assemble(
     links: Sequence[Link], constraints: Constraints, turn: bool = False
 ) -> tuple[list[Arc], list[Arc]]:
-    """The arcs kept and those dropped. `links` are strongest first, and the weakest give way.
+    """Return the arcs kept and those dropped. `links` are strongest first, and the weakest go.
 
     An arc that would close a cycle is dropped or, with `turn`, free to point the other way.
     """

@@ -23,7 +23,7 @@ _NETWORK_CELLS, _CELLS_PER_ROW = 1 << 22, 4
 
 
 class Constraints(NamedTuple):
-    """The parent limit is the width of the DAGs: a gene has no room for more."""
+    """What every graph must obey. The limit on parents is held as the width of the DAG arrays."""
 
     rules: Array  # uint8[child, parent]: FORBIDDEN, FREE or REQUIRED
     required: Array  # the DAG of the required arcs
@@ -64,7 +64,7 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
             if backward[child, parent]:
                 raise InputError(f"{arc}, from tier {tiers[parent]} back to tier {tiers[child]}.")
 
-    # An arc at a constant column costs nothing and means nothing, so it would drift in.
+    # An arc to or from a constant column leaves the score unchanged, so nothing else keeps it out.
     varies = table.arities > 1
     most_cells = _cell_limit(table, settings, start)
     fits = table.arities[:, None] <= most_cells // table.arities[None, :]
@@ -91,7 +91,10 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
 
 
 def _cell_limit(table: Table, settings: SearchSettings, start: set[Arc]) -> int:
-    """By default far above what BIC could choose. BDeu, on columns that others fix, needs it."""
+    """The most cells in one variable's table. The default is far above what BIC would choose.
+
+    BDeu needs the limit: it can keep adding parents to a column that other columns determine.
+    """
     usual = max(_CELLS_PER_ROW * table.row_count, _NETWORK_CELLS // len(table.names))
     given = [_cells(table, child, parents) for child, parents in parents_by_child(start).items()]
     return max(settings.max_cells or min(usual, MAX_FAMILY_CELLS), int(table.arities.max()), *given)
@@ -102,7 +105,7 @@ def _cells(table: Table, child: int, parents: list[int]) -> int:
 
 
 def _tier_of_each(variables: Names, settings: SearchSettings) -> Array:
-    """Counted from 1; 0 for a variable in no tier, which is free."""
+    """Each variable's tier, counted from 1. A variable in no tier has 0, and is unconstrained."""
     tiers = np.zeros(len(variables.texts), np.int64)
     for tier, names in enumerate(settings.tiers, 1):
         for name in names:

@@ -141,7 +141,7 @@ def sort_topologically(dag: Array, roots: Array, walk: Walk) -> None:
 
 @helper
 def count_differences(one: Array, other: Array) -> int:
-    """The arcs that are added, missing or reversed."""
+    """How many arcs are added, missing or reversed between two DAGs."""
     count = 0
     for child in range(len(one)):
         count += other[child, 0]

@@ -84,7 +84,10 @@ def _signature(dag: Array) -> int:
 
 @kernel
 def _label_compelled(dag: Array, compelled: Array, position: Array, walk: Walk) -> None:
-    """Chickering (1995). `position` comes in as 0, 1, 2, ..."""
+    """Mark the arcs that have the same direction in every equivalent DAG (Chickering 1995).
+
+    `position` is scratch, and must come in as 0, 1, 2 and so on.
+    """
     sort_topologically(dag, position, walk)
     for place, variable in enumerate(walk.path):
         position[variable] = place

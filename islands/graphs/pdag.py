@@ -58,7 +58,10 @@ class Pdag:
         self.children[parent].add(child)
 
     def leads_to(self, start: int, end: int, avoiding: Iterable[int] | None = None) -> bool:
-        """Along arcs; with `avoiding`, along edges too, but never through those variables."""
+        """Whether a path of arcs leads from `start` to `end`.
+
+        With `avoiding`, the path may use undirected edges too, but none of those variables.
+        """
         seen, stack = {start, *(avoiding or ())}, [start]
         while stack:
             variable = stack.pop()
@@ -84,7 +87,7 @@ class Pdag:
         return bool(settled)
 
     def apply_meek_rules(self) -> None:
-        """Meek (1995). An edge stays undirected where they would close a cycle."""
+        """Direct each edge that the arcs imply (Meek 1995), unless that would close a cycle."""
         while implied := [
             arc for edge in self.edges() for arc in (edge, edge[::-1]) if self._is_implied(*arc)
         ]:

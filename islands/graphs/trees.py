@@ -1,4 +1,4 @@
-"""The maximum-weight spanning tree of Chow and Liu, and its DAGs (section 3.3)."""
+"""The maximum-weight spanning tree of Chow and Liu, and its DAGs (Brouard et al., section 3.3)."""
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def spanning_tree(weights: Array, rules: Array) -> Array:
 def add_tree(dag: Array, links: Array, root: int, rules: Array, walk: Walk) -> None:
     """Add the tree's arcs to `dag`, directed away from `root` where the constraints allow."""
     variable = root
-    while links[variable] >= 0:  # the path to the tree's own root is the part that turns round
+    while links[variable] >= 0:  # only the path from `root` to the root of `links` is reversed
         _add_if_allowed(dag, variable, links[variable], rules, walk)
         variable = links[variable]
     for variable in range(len(dag)):

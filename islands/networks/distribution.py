@@ -25,7 +25,7 @@ class Distribution:
 
     @cached_property
     def order(self) -> list[int]:
-        """Parents first."""
+        """The variables, with every parent before its children."""
         return list(graphlib.TopologicalSorter(dict(enumerate(self.parents))).static_order())
 
     @cached_property

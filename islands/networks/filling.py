@@ -12,7 +12,7 @@ from islands.tables.variable import GAP
 from scoring.jit import Array, inline, kernel
 from scoring.random_streams import island_stream, uniform
 
-_STREAM = 2**31  # no island has this number
+_STREAM = 2**31  # the number of a random stream that no island uses
 _LEAST_STEPS, _MOST_STEPS, _GAPS_PER_FIT = 4, 60, 5_000_000
 
 
@@ -55,9 +55,9 @@ class Filling:
         return Table(complete.variables, codes, counts, complete.notes)
 
     def settle(self, parents: Parents, share: float = 1.0) -> list[Floats]:
-        """Estimate and draw in turn. Returns the mean counts over the later half of the steps.
+        """Fit the probabilities and redraw the gaps, in turn. Return the later half's mean counts.
 
-        Many gaps need fewer steps to average out; `share` scales their number.
+        A table with many gaps needs fewer steps to average out. `share` scales the number of steps.
         """
         steps = max(int(share * min(_GAPS_PER_FIT / self._gaps.sum(), _MOST_STEPS)), _LEAST_STEPS)
         families, fixed = (
@@ -108,7 +108,7 @@ def _sweep(
     cells: Array,
     odds: Array,
 ) -> None:
-    """`cells` is scratch: where the row falls in each family's table."""
+    """Redraw every gap once. `cells` is scratch: where the row falls in each family's table."""
     for row in range(len(guesses)):
         states = guesses[row]
         for variable in range(len(states)):
@@ -134,7 +134,7 @@ def _move(families: FlatTables, cells: Array, variable: int, by: np.int64) -> No
 def _draw_state(
     families: FlatTables, chances: Array, cells: Array, variable: int, stream: Array, odds: Array
 ) -> int:
-    """Given the Markov blanket. `cells` must have the variable at its first state."""
+    """Draw a state, given the rest of the row. `cells` must have the variable at state 0."""
     arity = families.arities[variable]
     for state in range(arity):
         odds[state] = 1.0

@@ -72,7 +72,7 @@ class _Inference:
         return total
 
     def _not_barren(self, families: Sequence[int], never_seen: list[bool]) -> list[int]:
-        """A variable with nothing observed at or below it sums to one."""
+        """Leave out each variable with nothing observed at or below it, since it sums to one."""
         needed, kept = {self._target}, []
         for variable in reversed(families):
             if variable in needed or not never_seen[variable]:

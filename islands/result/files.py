@@ -30,8 +30,9 @@ RESULT_FILES = (
 
 
 def write_result_files(folder: Folder, files: Mapping[str, bytes]) -> None:
-    """They replace any other result's. Only the report follows `result.json`, so a folder that
-    has that file can be loaded.
+    """Write a result's files, and delete any that an earlier result left.
+
+    Only the report is written after `result.json`, so a folder that has that file can be loaded.
     """
     for name in set(RESULT_FILES).intersection(folder.names()) - files.keys():
         folder.delete(name)

@@ -17,7 +17,7 @@ from islands.result.command import repeat_command
 from islands.result.contents import Contents
 
 _CELLS_SHOWN, _LEAST_CELLS = 100_000, 200  # of probability tables: in all, and for each variable
-_MOST_DRAWN = 100  # variables, for each member of an ensemble to get a picture
+_MOST_DRAWN = 100  # with more variables than this, an ensemble's members get no pictures
 _MOST_MARKS = 300
 
 

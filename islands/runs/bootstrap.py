@@ -14,8 +14,8 @@ from islands.settings.search import IslandSettings, SearchSettings
 from islands.tables.table import Table
 from scoring.jit import Array
 
-_MAIN_SHARE = 0.2  # of a time limit, at most
-_PATIENCE = 20
+_MAIN_SHARE = 0.2  # the main search takes at most this share of a time limit
+_PATIENCE = 20  # of the search on each resample
 
 
 def main_settings(settings: SearchSettings) -> SearchSettings:
@@ -25,7 +25,7 @@ def main_settings(settings: SearchSettings) -> SearchSettings:
         time_limit=limit and limit * _MAIN_SHARE, bootstrap=None, threshold=None
     )
     if isinstance(main, IslandSettings) and not (main.generations or main.patience or main.optima):
-        return main.changed(patience=100)  # what it does not need goes to the resamples
+        return main.changed(patience=100)  # converging early leaves more time for the resamples
     return main
 
 
@@ -56,7 +56,7 @@ class Bootstrap(Searcher):
             self._seconds_so_far = self._main_seconds + self._resampling_seconds
             with self._clock(self._settings.time_limit):
                 for number, found in self._host.search_all(self._tasks()):
-                    self._arcs = self._arcs | {number: found.best.arcs}  # others may be reading it
+                    self._arcs = self._arcs | {number: found.best.arcs}  # a copy: threads read it
                     self._checkpoints.save(self._state)
             self._checkpoints.save(self._state, now=True)
         complete = len(self._arcs) == self._wanted and self._main_seconds is not None
@@ -108,7 +108,10 @@ class Bootstrap(Searcher):
 
 
 def _lighter(settings: SearchSettings) -> SearchSettings:
-    """Free of the run's own budget, so that resuming with another changes no resample."""
+    """The settings of the search on each resample.
+
+    They ignore the run's own limits, so that resuming with other limits changes no resample.
+    """
     settings = settings.changed(time_limit=None, bootstrap=None, threshold=None)
     if not isinstance(settings, IslandSettings):
         return settings

@@ -12,7 +12,7 @@ from scoring.jit import Array
 
 
 class Support(NamedTuple):
-    """For a pair of variables, written in its likelier direction."""
+    """How the resamples join a pair of variables, which is given in its commoner direction."""
 
     parent: int
     child: int
@@ -24,11 +24,14 @@ class Support(NamedTuple):
 class Consensus(NamedTuple):
     threshold: float
     arcs: list[Arc]
-    dropped: list[Arc]  # strong enough, but at odds with stronger ones
+    dropped: list[Arc]  # strong enough, but they would close a cycle or pass a limit
 
 
 def count_support(resamples: Sequence[Array], equivalence: Equivalence) -> list[Support]:
-    """Counted on equivalence classes. Strongest first."""
+    """The support of each pair, strongest first.
+
+    It is counted on equivalence classes, so that a DAG's arbitrary directions carry no weight.
+    """
     arcs: Counter[Arc] = Counter()
     edges: Counter[Arc] = Counter()
     for dag in resamples:

@@ -114,7 +114,7 @@ class RunFolder:
         return Run(table, make_settings(config), TableSettings.pick(config), stored["source"])
 
     def checkpoints(self, run: Run) -> Checkpoints:
-        """For a search that continues from this folder's last one, and saves its own here."""
+        """Let a search continue from this folder's last checkpoint, and save new ones here."""
         key = run.key()
         save = functools.partial(self.save_checkpoint, key)
         return Checkpoints(self.load_checkpoint(key), save, run.settings.checkpoint_every)
@@ -125,7 +125,7 @@ class RunFolder:
         self.write_state({f"{_CHECKPOINT}{number:08}.msgpack": pack(state | {"run": run_key})})
 
     def load_checkpoint(self, run_key: str) -> dict[str, Any] | None:
-        """The newest that is intact, or None if the run never reached one."""
+        """The newest checkpoint that is intact, or None if the run never saved one."""
         damaged: list[str] = []
         for name in self._checkpoints():
             try:
@@ -147,6 +147,6 @@ class RunFolder:
         return None
 
     def _checkpoints(self) -> list[str]:
-        """Newest first."""
+        """The names of the checkpoint files, newest first."""
         pattern = f"{_CHECKPOINT}{'[0-9]' * 8}.msgpack"
         return fnmatch.filter(self.state.names(), pattern)[::-1]

@@ -25,8 +25,8 @@ from islands.tables.table import Table
 from islands.tables.variable import GAP
 
 _LEAST_ROUNDS, _MOST_ROUNDS, _ROUNDS_PER_SHARE = 2, 16, 50  # more where more is missing
-_TIME_SHARE = 0.5  # of a time limit, at most
-_STEPS_SHARE = 0.2  # of those of a final fit
+_TIME_SHARE = 0.5  # the rounds take at most this share of a time limit
+_STEPS_SHARE = 0.2  # a round takes this share of the sampling steps that a final fit takes
 
 
 class StructuralEm(Searcher):
@@ -107,7 +107,7 @@ class StructuralEm(Searcher):
         )
 
     def _next_round(self, filling: Filling) -> bool:
-        """False if it was cut short from outside. Then it is not saved, and resuming repeats it."""
+        """Run one round. If it is stopped from outside, return False; resuming then repeats it."""
         self._round_search = search = IslandSearch(
             filling.table(), self._round_settings(), ThreadArchipelago(1)
         )

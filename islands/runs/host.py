@@ -24,7 +24,7 @@ class Host(Protocol):
         """A place for the islands of one search."""
 
     def search_all(self, tasks: Iterable[Task]) -> Iterator[tuple[Any, Findings]]:
-        """Each task's key and findings, as it ends. Tasks are taken only as there is room."""
+        """Yield each task's key and findings as it ends. Tasks are drawn only as cores free up."""
 
     def interrupt(self) -> None:
-        """End `search_all` soon, without the tasks under way. Any thread may call it."""
+        """End `search_all` soon, abandoning the tasks under way. Any thread may call it."""

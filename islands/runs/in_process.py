@@ -29,7 +29,7 @@ def run_in_process(run: Run, folder: RunFolder | None, on_progress: OnProgress) 
     if folder:
         folder.write_run(run)
     logger.info("Running in this process.")
-    search.warm_up(logger.info)  # here, where Ctrl-C can stop it
+    search.warm_up(logger.info)  # compile on this thread, where Ctrl-C can stop it
     with ThreadPoolExecutor(1, "search") as thread:
         running = thread.submit(search.run)
 
@@ -69,7 +69,7 @@ class ProcessHost:
                 while not self._interrupted:
                     for task in itertools.islice(waiting, cores + 1 - len(running)):
                         searcher = stage_task(task)
-                        searcher.warm_up(lambda _: None)  # here, since numba's cache has no lock
+                        searcher.warm_up(lambda _: None)  # on one thread: numba's cache has no lock
                         running[threads.submit(searcher.run)] = task.key, searcher
                     if not running:
                         return

@@ -47,7 +47,7 @@ class Run(NamedTuple):
         return hashlib.sha256(self.table.fingerprint().encode() + to_json(fixed)).hexdigest()
 
     def with_budget(self, budget: Mapping[str, Any]) -> "Run":
-        """With its stopping rules replaced by those in `budget`, if that has any."""
+        """The same run, with all its stopping rules replaced by those in `budget`, if any."""
         if not without_unset(budget):
             return self
         values = self.settings.model_dump() | dict.fromkeys(STOP_RULES) | dict(budget)
@@ -62,7 +62,7 @@ class Run(NamedTuple):
 
 
 def gather_settings(config: ConfigFile, given: Mapping[str, Any]) -> dict[str, Any]:
-    """From a config file and keywords. A starting network becomes its arcs."""
+    """Merge a config file with the keywords. A starting network is read, and becomes its arcs."""
     values = with_config(config, given)
     return values | {"start": graph_in(values["start"])[1]} if "start" in values else values
 
@@ -83,7 +83,10 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
 
 
 def check_source(run: Run) -> None:
-    """A resumed run uses its stored table, which must not pass for a file that has moved on."""
+    """Refuse to resume if the data file has changed.
+
+    A resumed run uses its stored table, so its result would not describe the file as it is now.
+    """
     if run.source is None or not Path(run.source).is_file():
         return
     with suppress(InputError):

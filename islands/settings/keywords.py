@@ -6,15 +6,15 @@ from typing import Any, Literal, TypedDict
 
 class InspectKeywords(TypedDict, total=False):
     separator: str | None
-    """The character between cells, or tab."""
+    """The character between cells, or the word tab. It is detected unless set."""
     encoding: str | None
-    """The text encoding, such as cp1251."""
+    """The text encoding, such as cp1251. UTF-8, UTF-16, UTF-32 and cp1252 are detected."""
     decimal: Literal[".", ","] | None
-    """The decimal mark."""
+    """The decimal mark of numbers. It is detected unless set."""
     sheet: str | int | None
-    """The worksheet (the first that has cells, unless set)."""
+    """The worksheet to read. Unless set, it is the first that has cells."""
     na: Iterable[Any] | float | None
-    """A label that means a gap."""
+    """Read this label as a gap, that is, a missing value."""
     counts: str | int | None
     """A column that says how many times each row occurred."""
     columns: Iterable[Any] | float | None
@@ -22,152 +22,194 @@ class InspectKeywords(TypedDict, total=False):
     drop: Iterable[Any] | float | None
     """Leave these columns out."""
     categorical: Iterable[Any] | float | None
-    """Take every value of these columns as a state."""
+    """Keep these columns, with every distinct value as a state (a category)."""
     numeric: Iterable[Any] | float | None
-    """Bin these columns, whatever they look like."""
+    """Cut these columns into bins, even if they have few values or look like identifiers."""
     states: Mapping[Any, Sequence[Any]] | None
-    """A column's states, in order, seen or not."""
+    """Declare a column's states, in order. They may include states that no row has."""
     cuts: Mapping[Any, Sequence[Any]] | None
-    """Bin a column at these upper bounds."""
+    """Cut a numeric column into bins at these values. A bin includes its upper cut."""
     bins: int | None
-    """The bins of a numeric column with over 20 values. [3]"""
+    """Cut each numeric column that has over 20 distinct values into this many bins. [3]"""
     binning: Literal["quantile", "width"] | None
-    """Equal counts, or equal widths. [quantile]"""
+    """Give the bins equal numbers of rows (quantile), or equal widths (width). [quantile]"""
     merge_case: bool | None
-    """Merge labels that differ only in letter case, width or a final full stop. [false]"""
+    """Merge labels that differ only in letter case, Unicode character width or a final full stop.
+    [false]"""
     missing: Literal["em", "state", "drop", "error"] | None
-    """For gaps: structural EM, a state of their own, drop those rows, or refuse. [em]"""
+    """What to do with gaps: fill them from the network as it is learned (em), make them a state of
+    their own (state), leave out their rows (drop), or refuse the table (error). [em]"""
 
 
 class ScoreKeywords(InspectKeywords, total=False):
     seed: int | None
-    """The same seed gives the same result. [0]"""
+    """The seed of the random draws. The same seed gives the same result. [0]"""
     sample_size: float | None
-    """BDeu's equivalent sample size. [1.0]"""
+    """The weight of the bdeu score's prior, as a number of imaginary rows. [1.0]"""
 
 
 class FitKeywords(InspectKeywords, total=False):
     seed: int | None
-    """The same seed gives the same result. [0]"""
+    """The seed of the random draws. The same seed gives the same result. [0]"""
     smoothing: float | None
-    """Added to every count when fitting; 0 gives maximum likelihood. [1.0]"""
+    """Add this to every count when probabilities are fitted; 0 gives maximum likelihood. [1.0]"""
 
 
 class LearnKeywords(FitKeywords, total=False):
     score: Literal["bic", "aic", "bdeu", "k2", "dirichlet"] | None
-    """The score to maximise, in natural logs. [bic; dirichlet for speciated]"""
+    """How a graph is judged, in natural logs; higher is better. bic is the log-likelihood less
+    ln(rows) / 2 for each free parameter; aic is the log-likelihood less 1 for each free parameter;
+    bdeu is the marginal likelihood, with the sample size spread evenly over each table as its
+    prior; k2 is the marginal likelihood, with a prior count of 1 in each cell; dirichlet is the
+    marginal likelihood, with a prior count of 10 in each cell. [bic; dirichlet for speciated]"""
     sample_size: float | None
-    """BDeu's equivalent sample size. [1.0]"""
+    """The weight of the bdeu score's prior, as a number of imaginary rows. [1.0]"""
     method: str | None
-    """The search method. [memetic]"""
+    """The search method. memetic, speciated and the ga methods evolve a population of networks; the
+    others are classic learners, for comparison. [memetic]"""
     time_limit: float | None
-    """Stop after this many seconds."""
+    """Stop the search after this many seconds."""
     max_parents: int | None
-    """The most parents a variable may have (15 unless the given arcs need more)."""
+    """The most parents that a variable may have. Unless set it is 15, or more if the required or
+    starting arcs need more."""
     max_cells: int | None
-    """The largest table that a variable may have (set from the table's size)."""
+    """The most cells that one variable's table of probabilities may have. Unless set, it follows
+    from the numbers of rows and variables."""
     require: Iterable[Sequence[Any]] | None
-    """An arc that the network must have."""
+    """An arc that the network must have, from the first variable to the second."""
     forbid: Iterable[Sequence[Any]] | None
-    """An arc that the network must not have."""
+    """An arc that the network must not have. The opposite arc is still allowed."""
     tiers: Iterable[Sequence[Any]] | None
-    """Groups of variables, earliest first. No arc points to an earlier tier."""
+    """Put groups of variables in order, earliest first. No arc may point to an earlier group."""
     start: Any | None
-    """A network to start from: an arcs file, a network or a result folder."""
+    """Start the search from this graph: a from,to file, a network or a result folder."""
     memory_mb: int | None
-    """The bound on all islands' caches and pools, in MiB. [512]"""
+    """The most memory, in MiB, for the scores and parent sets that the whole search remembers.
+    [512]"""
     checkpoint_every: float | None
-    """Seconds between checkpoints. [30.0]"""
+    """Save the state of the search this often, in seconds, so that it can be resumed. [30.0]"""
     bootstrap: int | None
-    """Learn on this many resamples too, for each arc's strength."""
+    """Also learn on this many resamples (tables drawn from the rows, with replacement). An arc's
+    strength is the share of the resamples that join its two variables."""
     threshold: float | None
-    """The least strength of an arc in the consensus (automatic unless set)."""
+    """With bootstrap, the consensus network keeps the arcs of at least this strength. Unless set,
+    it keeps those above 0.5."""
     generations: int | None
-    """Stop after this many generations."""
+    """Stop after this many generations (rounds of breeding). If no limit is set, the ga methods and
+    speciated stop after 1,000."""
     optima: int | None
-    """Stop once this many optima are listed."""
+    """With niching, stop once this many local optima are listed."""
     patience: int | None
-    """Stop on convergence: no progress for this many generations, or half the run."""
+    """Stop when there has been no progress for this many generations, or for the last half of the
+    run if that is longer. If no limit is set, memetic has a patience of 100."""
     tolerance: float | None
-    """The gain per variable that counts as progress. [0.02]"""
+    """For patience, progress means that the best or the mean score has gained more than this much
+    per variable. [0.02]"""
     islands: int | Literal["auto"] | None
-    """N_isl, or auto for one per free CPU. [1; 4 for memetic; 30 for ga-hn]"""
+    """The number of islands, which are populations that evolve side by side; auto gives one to each
+    free CPU. [1; 4 for memetic; 30 for ga-hn]"""
     population: int | None
-    """Individuals on each island (I_size). [150; 4 for memetic; 30 for ga-hn; 50 for speciated]"""
+    """The number of individuals (candidate networks) on each island. [150; 4 for memetic; 30 for
+    ga-hn; 50 for speciated]"""
     crossover_rate: float | None
-    """P_cross, the chance of a crossover. [0.8; 0.5 for speciated]"""
+    """The chance that a new individual is bred from two others, rather than copied from one. [0.8;
+    0.5 for speciated]"""
     niching: bool | None
-    """List local optima and penalise their equivalence classes. [false; true for memetic, ga-sn,
-    ga-hn]"""
+    """When a population stops improving, list its best network as a local optimum, and steer the
+    search away from that network and its equivalents. [false; true for memetic, ga-sn, ga-hn]"""
     stall_generations: int | None
-    """Ite_opt, the generations without gain that make an optimum. [20]"""
+    """With niching, a population has stopped improving after this many generations without gain.
+    [20]"""
     migration_interval: int | None
-    """I_mig, the generations between migrations. [20]"""
+    """The islands send each other copies of their best networks once in this many generations.
+    [20]"""
     migration_rate: float | None
-    """R_mig, the share that migrates. [0.1]"""
+    """The share of its population that an island sends at each migration; 0 turns migration off.
+    [0.1]"""
     topology: Literal["ring", "random", "full"] | None
-    """Where migrants go. [ring]"""
+    """Where an island's migrants go: to the next island (ring), to the next in a ring that is
+    shuffled each time (random), or to all the others, which take the best (full). [ring]"""
     ensemble: int | None
-    """Keep this many networks that differ."""
+    """Also keep an ensemble of this many good networks that differ from one another. Unless set,
+    only speciated keeps one, of 5."""
     cluster_bits: float | None
-    """Or keep one for each cluster, where networks this close are joined."""
+    """Size the ensemble by distance instead: group the networks that are within this many bits of
+    each other, and keep the best of each group. Among n variables, each differing arc counts
+    log2(n(n-1)) bits."""
     target: str | int | None
-    """Fit the ensemble's Bayesian rule for this variable."""
+    """With an ensemble, also fit the Bayesian rule, which predicts this variable from the votes of
+    the ensemble's networks."""
     hidden: Iterable[Any] | float | None
-    """Variables that the rule will not see."""
+    """The variables that will not be observed when the Bayesian rule predicts its target."""
     resample_generations: int | None
-    """The budget of each bootstrap resample (an early convergence unless set)."""
+    """With bootstrap, search each resample for this many generations. Unless set, each search stops
+    with a patience of 20."""
     pool_size: int | None
-    """The most parent sets pooled per variable, memory allowing. [256]"""
+    """The most candidate parent sets that an island keeps for each variable, if memory allows.
+    [256]"""
     restart_rate: float | None
-    """The chance that an individual starts from nothing, not from parents. [0.0]"""
+    """The chance that a new individual is built from scratch, rather than bred from the population.
+    [0.0]"""
     elites: int | None
-    """The best parents kept each generation. [5]"""
+    """This many of the best individuals survive unchanged into the next generation. [5]"""
     mutation_rate: float | None
-    """P_mute (1/variables unless set); for speciated, each bit's chance to flip."""
+    """The chance that each variable of a new individual has one arc added, removed or reversed;
+    unless set, 1 over the number of variables. For speciated, it is the chance that each pair of
+    variables is joined or parted; unless set, 0.01 or 1 over the number of pairs, whichever is
+    less."""
     adaptive_mutation: bool | None
-    """Learn which arcs to mutate (Eqs. 7 to 11). [false; true for ga-am]"""
+    """Try more often the changes of arcs that have raised the score, and less often those that have
+    lowered it. [false; true for ga-am]"""
     gamma: float | None
-    """How fast adaptive mutation learns. [0.5]"""
+    """How fast adaptive mutation learns: a success multiplies the weight of that change by 1 +
+    gamma, and a failure divides it by the same. [0.5]"""
     adaptive_rate: bool | None
-    """Give each individual its own mutation rate (Fig. 4). [false; true for ga-ar]"""
+    """Give each individual its own mutation rate, which falls for the fitter and rises for the less
+    fit. [false; true for ga-ar]"""
     rate_shrink: float | None
-    """Fig. 4's factor below one. [0.9]"""
+    """With an adaptive rate, this multiplies the rate of the fitter of an individual and its
+    mutated copy, and the rates of the elites. [0.9]"""
     rate_growth: float | None
-    """Fig. 4's factor above one. [1.1]"""
+    """With an adaptive rate, this multiplies the rate of the less fit of an individual and its
+    mutated copy. [1.1]"""
     rate_floor: float | None
-    """Mute_min, as a multiple of the mutation rate. [0.5]"""
+    """An adaptive rate never falls below this multiple of the mutation rate. [0.5]"""
     rate_ceiling: float | None
-    """Mute_max, as a multiple of the mutation rate. [3.0]"""
+    """An adaptive rate never rises above this multiple of the mutation rate. [3.0]"""
     selection_rate: float | None
-    """The share of the fittest that may breed. [0.8]"""
+    """This share of the population, taken from the fittest down, may breed. [0.8]"""
     sharing: bool | None
-    """Share fitness among similar networks; off is the paper's control. [true]"""
+    """Lower the fitness of networks that resemble many others, to keep the population diverse.
+    Without it, speciated is a plain genetic algorithm. [true]"""
     alpha: float | None
-    """The level of PC's tests. [0.05]"""
+    """The significance level of the independence tests. A lower one tends to keep fewer arcs.
+    [0.05]"""
     max_conditioning: int | None
-    """The most variables that PC conditions on."""
+    """The most variables that an independence test may condition on. There is no limit unless
+    set."""
 
 
 class AskKeywords(TypedDict, total=False):
     seed: int | None
-    """For random draws. [0]"""
+    """The seed of the random draws. [0]"""
     separator: str | None
-    """The character between cells, or tab."""
+    """The character between cells, or the word tab. It is detected unless set."""
     encoding: str | None
-    """The text encoding, such as cp1251."""
+    """The text encoding, such as cp1251. UTF-8, UTF-16, UTF-32 and cp1252 are detected."""
     decimal: Literal[".", ","] | None
-    """The decimal mark."""
+    """The decimal mark of numbers. It is detected unless set."""
     sheet: str | int | None
-    """The worksheet (the first that has cells, unless set)."""
+    """The worksheet to read. Unless set, it is the first that has cells."""
     na: Iterable[Any] | float | None
-    """A label that means a gap."""
+    """Read this label as a gap, that is, a missing value."""
     counts: str | int | None
     """A column that says how many times each row occurred."""
     unknown: Literal["error", "gap"] | None
-    """What to do with a label that is no state. [error]"""
+    """What to do with a label that is not one of its variable's states: refuse the table (error),
+    or read it as a missing value (gap). [error]"""
 
 
 class PredictKeywords(AskKeywords, total=False):
     rule: Literal["mixture", "bayes"] | None
-    """How an ensemble's members combine. [mixture]"""
+    """How an ensemble's networks make one prediction: as a mixture with equal weights (mixture), or
+    by the voting rule that was fitted for this target (bayes). [mixture]"""

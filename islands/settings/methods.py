@@ -36,7 +36,7 @@ DEFAULT_STOP: dict[type[SearchSettings], dict[str, int]] = {
     MemeticSettings: {"patience": 100},
     SpeciatedSettings: {"generations": 1000},
 }
-_SPECIES = 5
+_SPECIES = 5  # the size of the ensemble that Kim et al. found (section 4)
 BUDGETS = ("generations", "time_limit", "patience")  # any of them replaces the default stop
 STOP_RULES = (*BUDGETS, "optima")
 LEARN_MODELS: tuple[type[Settings], ...] = (

@@ -7,7 +7,7 @@ from islands.settings.tables import RowSettings
 
 
 class DrawSettings(Settings):
-    seed: int = setting(0, "For random draws.", ge=0, lt=2**63)
+    seed: int = setting(0, "The seed of the random draws.", ge=0, lt=2**63)
 
 
 class SampleSettings(DrawSettings):
@@ -18,12 +18,22 @@ class AskSettings(RowSettings, DrawSettings):
     """How to read the rows that a model is asked about."""
 
     section = "Settings"
-    unknown: Literal["error", "gap"] = setting("error", "What to do with a label that is no state.")
+    unknown: Literal["error", "gap"] = setting(
+        "error",
+        "What to do with a label that is not one of its variable's states: refuse the table "
+        "(error), or read it as a missing value (gap).",
+    )
 
 
 class PredictSettings(AskSettings):
-    rule: Literal["mixture", "bayes"] = setting("mixture", "How an ensemble's members combine.")
+    rule: Literal["mixture", "bayes"] = setting(
+        "mixture",
+        "How an ensemble's networks make one prediction: as a mixture with equal weights "
+        "(mixture), or by the voting rule that was fitted for this target (bayes).",
+    )
 
 
 class FoldSettings(Settings):
-    folds: int = setting(5, "The number of folds.", ge=2, le=100)
+    folds: int = setting(
+        5, "Split the rows into this many parts, and test on each in turn.", ge=2, le=100
+    )

@@ -15,52 +15,93 @@ if TYPE_CHECKING:
 else:
     ScoreName = Literal[*SCORES]
 DEFAULT_METHOD = "memetic"
+_SCORE_LIST = "; ".join(f"{name} is {score.description}" for name, score in SCORES.items())
 
 
 class SeedSettings(Settings):
-    seed: int = setting(0, "The same seed gives the same result.", ge=0, lt=2**63)
+    seed: int = setting(
+        0, "The seed of the random draws. The same seed gives the same result.", ge=0, lt=2**63
+    )
 
 
 class ScoreSettings(SeedSettings):
-    score: ScoreName = setting("bic", "The score to maximise, in natural logs.")
-    sample_size: float = setting(1.0, "BDeu's equivalent sample size.", ge=1e-6, le=1e6)
+    score: ScoreName = setting(
+        "bic", f"How a graph is judged, in natural logs; higher is better. {_SCORE_LIST}."
+    )
+    sample_size: float = setting(
+        1.0, "The weight of the bdeu score's prior, as a number of imaginary rows.", ge=1e-6, le=1e6
+    )
 
 
 class FitSettings(SeedSettings):
     smoothing: float = setting(
-        1.0, "Added to every count when fitting; 0 gives maximum likelihood.", ge=0, le=1e9
+        1.0,
+        "Add this to every count when probabilities are fitted; 0 gives maximum likelihood.",
+        ge=0,
+        le=1e9,
     )
 
 
 class SearchSettings(FitSettings, ScoreSettings):
     """What every method takes."""
 
-    method: str = setting(DEFAULT_METHOD, "The search method.")
-    time_limit: float | None = setting(None, "Stop after this many seconds.", gt=0, le=1e9)
+    method: str = setting(
+        DEFAULT_METHOD,
+        "The search method. memetic, speciated and the ga methods evolve a population of "
+        "networks; the others are classic learners, for comparison.",
+    )
+    time_limit: float | None = setting(
+        None, "Stop the search after this many seconds.", gt=0, le=1e9
+    )
     max_parents: int | None = setting(
-        None, "The most parents a variable may have (15 unless the given arcs need more).", ge=0
+        None,
+        "The most parents that a variable may have. Unless set it is 15, or more if the required "
+        "or starting arcs need more.",
+        ge=0,
     )
     max_cells: int | None = setting(
         None,
-        "The largest table that a variable may have (set from the table's size).",
+        "The most cells that one variable's table of probabilities may have. Unless set, it "
+        "follows from the numbers of rows and variables.",
         ge=1,
         le=2**24,
     )
-    require: NamePairs = setting((), "An arc that the network must have.")
-    forbid: NamePairs = setting((), "An arc that the network must not have.")
+    require: NamePairs = setting(
+        (), "An arc that the network must have, from the first variable to the second."
+    )
+    forbid: NamePairs = setting(
+        (), "An arc that the network must not have. The opposite arc is still allowed."
+    )
     tiers: NameGroups = setting(
-        (), "Groups of variables, earliest first. No arc points to an earlier tier."
+        (),
+        "Put groups of variables in order, earliest first. No arc may point to an earlier group.",
     )
     start: NamePairs = setting(
-        (), "A network to start from: an arcs file, a network or a result folder."
+        (), "Start the search from this graph: a from,to file, a network or a result folder."
     )
-    memory_mb: int = setting(512, "The bound on all islands' caches and pools, in MiB.", ge=1)
-    checkpoint_every: float = setting(30.0, "Seconds between checkpoints.", ge=0)
+    memory_mb: int = setting(
+        512,
+        "The most memory, in MiB, for the scores and parent sets that the whole search remembers.",
+        ge=1,
+    )
+    checkpoint_every: float = setting(
+        30.0,
+        "Save the state of the search this often, in seconds, so that it can be resumed.",
+        ge=0,
+    )
     bootstrap: int | None = setting(
-        None, "Learn on this many resamples too, for each arc's strength.", ge=1, le=100_000
+        None,
+        "Also learn on this many resamples (tables drawn from the rows, with replacement). An "
+        "arc's strength is the share of the resamples that join its two variables.",
+        ge=1,
+        le=100_000,
     )
     threshold: float | None = setting(
-        None, "The least strength of an arc in the consensus (automatic unless set).", gt=0, le=1
+        None,
+        "With bootstrap, the consensus network keeps the arcs of at least this strength. Unless "
+        "set, it keeps those above 0.5.",
+        gt=0,
+        le=1,
     )
 
     def changed(self, **changes: Any) -> Self:
@@ -88,39 +129,119 @@ class BaselineSettings(SearchSettings):
 
 
 class PcSettings(BaselineSettings):
-    section = "PC"
-    alpha: float = setting(0.05, "The level of PC's tests.", gt=0, lt=1)
-    max_conditioning: int | None = setting(None, "The most variables that PC conditions on.", ge=0)
+    section = "The pc method"
+    alpha: float = setting(
+        0.05,
+        "The significance level of the independence tests. A lower one tends to keep fewer arcs.",
+        gt=0,
+        lt=1,
+    )
+    max_conditioning: int | None = setting(
+        None,
+        "The most variables that an independence test may condition on. There is no limit unless "
+        "set.",
+        ge=0,
+    )
 
 
 class IslandSettings(SearchSettings):
-    """What the island methods share. The defaults are the chapter's Table 1."""
+    """What the island methods share. The defaults are from Brouard et al., Table 1."""
 
     section = "Evolutionary methods"
-    generations: int | None = setting(None, "Stop after this many generations.", ge=1, lt=2**62)
-    optima: int | None = setting(None, "Stop once this many optima are listed.", ge=1, le=100_000)
+    generations: int | None = setting(
+        None,
+        "Stop after this many generations (rounds of breeding). If no limit is set, the ga methods "
+        "and speciated stop after 1,000.",
+        ge=1,
+        lt=2**62,
+    )
+    optima: int | None = setting(
+        None, "With niching, stop once this many local optima are listed.", ge=1, le=100_000
+    )
     patience: int | None = setting(
-        None, "Stop on convergence: no progress for this many generations, or half the run.", ge=1
+        None,
+        "Stop when there has been no progress for this many generations, or for the last half of "
+        "the run if that is longer. If no limit is set, memetic has a patience of 100.",
+        ge=1,
     )
-    tolerance: float = setting(0.02, "The gain per variable that counts as progress.", ge=0)
-    islands: int = setting(1, "N_isl, or auto for one per free CPU.", ge=1, le=10_000)
-    population: int = setting(150, "Individuals on each island (I_size).", ge=1, le=100_000)
-    crossover_rate: float = setting(0.8, "P_cross, the chance of a crossover.", ge=0, le=1)
-    niching: bool = setting(False, "List local optima and penalise their equivalence classes.")
+    tolerance: float = setting(
+        0.02,
+        "For patience, progress means that the best or the mean score has gained more than this "
+        "much per variable.",
+        ge=0,
+    )
+    islands: int = setting(
+        1,
+        "The number of islands, which are populations that evolve side by side; auto gives one to "
+        "each free CPU.",
+        ge=1,
+        le=10_000,
+    )
+    population: int = setting(
+        150, "The number of individuals (candidate networks) on each island.", ge=1, le=100_000
+    )
+    crossover_rate: float = setting(
+        0.8,
+        "The chance that a new individual is bred from two others, rather than copied from one.",
+        ge=0,
+        le=1,
+    )
+    niching: bool = setting(
+        False,
+        "When a population stops improving, list its best network as a local optimum, and steer "
+        "the search away from that network and its equivalents.",
+    )
     stall_generations: int = setting(
-        20, "Ite_opt, the generations without gain that make an optimum.", ge=1, lt=2**62
+        20,
+        "With niching, a population has stopped improving after this many generations without "
+        "gain.",
+        ge=1,
+        lt=2**62,
     )
-    migration_interval: int = setting(20, "I_mig, the generations between migrations.", ge=1)
-    migration_rate: float = setting(0.1, "R_mig, the share that migrates.", ge=0, le=1)
-    topology: Literal["ring", "random", "full"] = setting("ring", "Where migrants go.")
-    ensemble: int | None = setting(None, "Keep this many networks that differ.", ge=1, le=200)
+    migration_interval: int = setting(
+        20,
+        "The islands send each other copies of their best networks once in this many generations.",
+        ge=1,
+    )
+    migration_rate: float = setting(
+        0.1,
+        "The share of its population that an island sends at each migration; 0 turns migration "
+        "off.",
+        ge=0,
+        le=1,
+    )
+    topology: Literal["ring", "random", "full"] = setting(
+        "ring",
+        "Where an island's migrants go: to the next island (ring), to the next in a ring that is "
+        "shuffled each time (random), or to all the others, which take the best (full).",
+    )
+    ensemble: int | None = setting(
+        None,
+        "Also keep an ensemble of this many good networks that differ from one another. Unless "
+        "set, only speciated keeps one, of 5.",
+        ge=1,
+        le=200,
+    )
     cluster_bits: float | None = setting(
-        None, "Or keep one for each cluster, where networks this close are joined.", ge=0
+        None,
+        "Size the ensemble by distance instead: group the networks that are within this many bits "
+        "of each other, and keep the best of each group. Among n variables, each differing arc "
+        "counts log2(n(n-1)) bits.",
+        ge=0,
     )
-    target: Name | None = setting(None, "Fit the ensemble's Bayesian rule for this variable.")
-    hidden: NameList = setting((), "Variables that the rule will not see.")
+    target: Name | None = setting(
+        None,
+        "With an ensemble, also fit the Bayesian rule, which predicts this variable from the "
+        "votes of the ensemble's networks.",
+    )
+    hidden: NameList = setting(
+        (), "The variables that will not be observed when the Bayesian rule predicts its target."
+    )
     resample_generations: int | None = setting(
-        None, "The budget of each bootstrap resample (an early convergence unless set).", ge=1
+        None,
+        "With bootstrap, search each resample for this many generations. Unless set, each search "
+        "stops with a patience of 20.",
+        ge=1,
     )
 
     @property
@@ -129,7 +250,7 @@ class IslandSettings(SearchSettings):
 
     @property
     def migrants(self) -> int:
-        """R_mig * I_size, rounded, and at least one unless migration is off."""
+        """How many individuals each island sends: at least one, unless migration is off."""
         if self.islands == 1 or self.migration_rate == 0:
             return 0
         return max(1, int(self.migration_rate * self.population + 0.5))
@@ -148,21 +269,55 @@ class IslandSettings(SearchSettings):
 class GaSettings(IslandSettings):
     """The genetic algorithm of Brouard, Delaplace and Cardot. Its strategies combine freely."""
 
-    section = "The chapter's GA"
-    elites: int = setting(5, "The best parents kept each generation.", ge=0)
+    section = "The ga methods (genetic algorithms)"
+    elites: int = setting(
+        5, "This many of the best individuals survive unchanged into the next generation.", ge=0
+    )
     mutation_rate: float | None = setting(
         None,
-        "P_mute (1/variables unless set); for speciated, each bit's chance to flip.",
+        "The chance that each variable of a new individual has one arc added, removed or "
+        "reversed; unless set, 1 over the number of variables. For speciated, it is the chance "
+        "that each pair of variables is joined or parted; unless set, 0.01 or 1 over the number "
+        "of pairs, whichever is less.",
         ge=0,
         le=1,
     )
-    adaptive_mutation: bool = setting(False, "Learn which arcs to mutate (Eqs. 7 to 11).")
-    gamma: float = setting(0.5, "How fast adaptive mutation learns.", ge=0, le=100)
-    adaptive_rate: bool = setting(False, "Give each individual its own mutation rate (Fig. 4).")
-    rate_shrink: float = setting(0.9, "Fig. 4's factor below one.", gt=0, le=1)
-    rate_growth: float = setting(1.1, "Fig. 4's factor above one.", ge=1)
-    rate_floor: float = setting(0.5, "Mute_min, as a multiple of the mutation rate.", gt=0, le=1)
-    rate_ceiling: float = setting(3.0, "Mute_max, as a multiple of the mutation rate.", ge=1)
+    adaptive_mutation: bool = setting(
+        False,
+        "Try more often the changes of arcs that have raised the score, and less often those that "
+        "have lowered it.",
+    )
+    gamma: float = setting(
+        0.5,
+        "How fast adaptive mutation learns: a success multiplies the weight of that change by 1 + "
+        "gamma, and a failure divides it by the same.",
+        ge=0,
+        le=100,
+    )
+    adaptive_rate: bool = setting(
+        False,
+        "Give each individual its own mutation rate, which falls for the fitter and rises for the "
+        "less fit.",
+    )
+    rate_shrink: float = setting(
+        0.9,
+        "With an adaptive rate, this multiplies the rate of the fitter of an individual and its "
+        "mutated copy, and the rates of the elites.",
+        gt=0,
+        le=1,
+    )
+    rate_growth: float = setting(
+        1.1,
+        "With an adaptive rate, this multiplies the rate of the less fit of an individual and its "
+        "mutated copy.",
+        ge=1,
+    )
+    rate_floor: float = setting(
+        0.5, "An adaptive rate never falls below this multiple of the mutation rate.", gt=0, le=1
+    )
+    rate_ceiling: float = setting(
+        3.0, "An adaptive rate never rises above this multiple of the mutation rate.", ge=1
+    )
 
     @model_validator(mode="after")
     def _elites_leave_room(self) -> Self:
@@ -172,25 +327,38 @@ class GaSettings(IslandSettings):
 
 
 class MemeticSettings(IslandSettings):
-    """GA-HN with a gene pool, order-based refinement and block crossover."""
+    """The default search: the islands of `ga-hn`, with a local search in place of mutation."""
 
-    section = "Memetic"
+    section = "The memetic method"
     pool_size: int = setting(
-        256, "The most parent sets pooled per variable, memory allowing.", ge=8, le=60_000
+        256,
+        "The most candidate parent sets that an island keeps for each variable, if memory allows.",
+        ge=8,
+        le=60_000,
     )
     restart_rate: float = setting(
-        0.0, "The chance that an individual starts from nothing, not from parents.", ge=0, le=1
+        0.0,
+        "The chance that a new individual is built from scratch, rather than bred from the "
+        "population.",
+        ge=0,
+        le=1,
     )
 
 
 class SpeciatedSettings(IslandSettings):
     """The speciated GA of Kim, Yoo and Cho, with the values of their section 4."""
 
-    section = "Speciated"
-    selection_rate: float = setting(0.8, "The share of the fittest that may breed.", gt=0, le=1)
-    mutation_rate: float | None = setting(None, "Each bit's chance to flip.", ge=0, le=1)
+    section = "The speciated method"
+    selection_rate: float = setting(
+        0.8, "This share of the population, taken from the fittest down, may breed.", gt=0, le=1
+    )
+    mutation_rate: float | None = setting(
+        None, "The chance that each pair of variables is joined or parted.", ge=0, le=1
+    )
     sharing: bool = setting(
-        True, "Share fitness among similar networks; off is the paper's control."
+        True,
+        "Lower the fitness of networks that resemble many others, to keep the population diverse. "
+        "Without it, speciated is a plain genetic algorithm.",
     )
 
     @model_validator(mode="after")

@@ -10,14 +10,22 @@ from islands.settings.base import Name, NameList, Settings, setting
 
 
 class FileSettings(Settings):
-    """Needed only where a file leaves them in doubt."""
+    """How a file is written. These are needed only where that cannot be detected."""
 
     section = "Reading the file"
-    separator: str | None = setting(None, "The character between cells, or tab.")
-    encoding: str | None = setting(None, "The text encoding, such as cp1251.")
-    decimal: Literal[".", ","] | None = setting(None, "The decimal mark.")
-    sheet: Name | None = setting(None, "The worksheet (the first that has cells, unless set).")
-    na: NameList = setting((), "A label that means a gap.")
+    separator: str | None = setting(
+        None, "The character between cells, or the word tab. It is detected unless set."
+    )
+    encoding: str | None = setting(
+        None, "The text encoding, such as cp1251. UTF-8, UTF-16, UTF-32 and cp1252 are detected."
+    )
+    decimal: Literal[".", ","] | None = setting(
+        None, "The decimal mark of numbers. It is detected unless set."
+    )
+    sheet: Name | None = setting(
+        None, "The worksheet to read. Unless set, it is the first that has cells."
+    )
+    na: NameList = setting((), "Read this label as a gap, that is, a missing value.")
 
     @field_validator("separator")
     @classmethod
@@ -47,19 +55,36 @@ class TableSettings(RowSettings):
     section = "Columns and gaps"
     columns: NameList = setting((), "Use only these columns.")
     drop: NameList = setting((), "Leave these columns out.")
-    categorical: NameList = setting((), "Take every value of these columns as a state.")
-    numeric: NameList = setting((), "Bin these columns, whatever they look like.")
-    states: dict[Name, tuple[str | bool | int | float, ...]] = setting(
-        {}, "A column's states, in order, seen or not."
+    categorical: NameList = setting(
+        (), "Keep these columns, with every distinct value as a state (a category)."
     )
-    cuts: dict[Name, tuple[float, ...]] = setting({}, "Bin a column at these upper bounds.")
-    bins: int = setting(3, "The bins of a numeric column with over 20 values.", ge=2, le=1000)
-    binning: Literal["quantile", "width"] = setting("quantile", "Equal counts, or equal widths.")
+    numeric: NameList = setting(
+        (), "Cut these columns into bins, even if they have few values or look like identifiers."
+    )
+    states: dict[Name, tuple[str | bool | int | float, ...]] = setting(
+        {}, "Declare a column's states, in order. They may include states that no row has."
+    )
+    cuts: dict[Name, tuple[float, ...]] = setting(
+        {}, "Cut a numeric column into bins at these values. A bin includes its upper cut."
+    )
+    bins: int = setting(
+        3,
+        "Cut each numeric column that has over 20 distinct values into this many bins.",
+        ge=2,
+        le=1000,
+    )
+    binning: Literal["quantile", "width"] = setting(
+        "quantile", "Give the bins equal numbers of rows (quantile), or equal widths (width)."
+    )
     merge_case: bool = setting(
-        False, "Merge labels that differ only in letter case, width or a final full stop."
+        False,
+        "Merge labels that differ only in letter case, Unicode character width or a final full "
+        "stop.",
     )
     missing: Literal["em", "state", "drop", "error"] = setting(
-        "em", "For gaps: structural EM, a state of their own, drop those rows, or refuse."
+        "em",
+        "What to do with gaps: fill them from the network as it is learned (em), make them a "
+        "state of their own (state), leave out their rows (drop), or refuse the table (error).",
     )
 
     @field_validator("cuts")

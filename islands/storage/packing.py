@@ -25,7 +25,7 @@ class DamagedError(InputError):
 
 
 class Part:
-    """A value packed ahead of the file that it will be in, which unpacks as the value itself."""
+    """A value that is packed now, to go into a file later. It unpacks as the value itself."""
 
     def __init__(self, value: Any) -> None:
         self.packed = pack(value)

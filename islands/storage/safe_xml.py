@@ -12,7 +12,7 @@ def xml_text(value: object) -> str:
 
 
 def add(parent: ET.Element, tag: str, text: object = None, /, **attributes: object) -> ET.Element:
-    """An attribute's name has `-` for `_`, and loses a final one."""
+    """Add a child element. Write `class_` for the attribute class, and `a_b` for a-b."""
     named = {
         name.rstrip("_").replace("_", "-"): xml_text(value) for name, value in attributes.items()
     }

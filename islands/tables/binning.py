@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 
 def choose_cuts(values: NDArray[Any], counts: NDArray[Any], bins: int, binning: str) -> list[float]:
-    """Upper bounds for distinct `values`. There are fewer where ties would leave a bin empty."""
+    """The bins' upper bounds, given distinct `values`. Ties can leave fewer bins than asked for."""
     finite = np.isfinite(values)
     values, counts = values[finite], counts[finite]
     if len(values) < 2:

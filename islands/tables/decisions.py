@@ -21,14 +21,14 @@ _PERHAPS_GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "?")
 
 
 class Decisions:
-    """Makes them column by column, and keeps a note of each."""
+    """Decides about one column at a time, and keeps a note of each decision for the user."""
 
     def __init__(self, settings: TableSettings, mark: str | None) -> None:
         self.notes: list[Note] = []
         self._options, self._mark = settings, mark
 
     def typed(self, column: Column) -> Column:
-        """With numbers for labels, if they all are and the user has not said otherwise."""
+        """Turn the labels into numbers, if all are numeric and no states were declared."""
         name, settings = str(column.name), self._options
         if name in settings.states or (column.declared and not self._must_bin(column)):
             return column

@@ -54,12 +54,12 @@ def _is_title(row: Sequence[Label], body: list[Sequence[Label]]) -> bool:
 
 
 def _has_row_names(body: list[Sequence[Label]]) -> bool:
-    """R's write.table gives them no name, and no place in the header."""
+    """Whether the first column is row names, which R's write.table leaves out of the header."""
     return len({row[0] for row in body}) == len(body) and any(row[-1] != "" for row in body)
 
 
 def _starts_with_names(body: list[Sequence[Label]]) -> bool:
-    """Its first row is all words, and none of them comes again in its column."""
+    """Whether the first row looks like a header: all words, and none recurs in its column."""
     return all(
         first != "" and to_number(first) is None and first not in rest
         for first, *rest in zip(*body, strict=True)

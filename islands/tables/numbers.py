@@ -40,13 +40,13 @@ def to_number(label: Label, mark: str = ".") -> float | None:
 
 
 def decimal_mark(columns: Iterable[Column]) -> str | None:
-    """The mark that a table's columns show, for those such as 1,200 that could have either."""
+    """The decimal mark that the table's clear columns use, to settle labels such as 1,200."""
     shown = [marks[0] for column in columns if len(marks := _marks(column)) == 1]
     return shown[0] if len(set(shown)) == 1 else None
 
 
 def as_numbers(column: Column, mark: str | None) -> Column | None:
-    """The column with numbers for labels, if that is what they all are."""
+    """The column with its labels turned into numbers, or None if they are not all numbers."""
     marks = _marks(column)
     numeric = column.without(is_gap_among_numbers) if marks else column
     if not marks or not numeric.labels:
@@ -80,7 +80,7 @@ def _marks(column: Column) -> list[str]:
 
 
 def _in_doubt(labels: list[Label]) -> str | None:
-    """Among labels that fit either mark: 1,200 is in doubt, and so is 1.200 beside 950."""
+    """A label whose value depends on the decimal mark, such as 1,200, or 1.200 beside 950."""
     texts = [label for label in labels if isinstance(label, str)]
     beside_hundreds = any(len(text) == 3 and text.isdigit() for text in texts)
     return next((text for text in texts if "," in text or ("." in text and beside_hundreds)), None)

@@ -57,7 +57,10 @@ def read_for(
     unknown_as_gap: bool = False,
     ignored: Iterable[int] = (),
 ) -> Table:
-    """Every row, in order. A variable that is `ignored`, or has no column, is all gaps."""
+    """Encode every row, in order, by the states of a network's variables.
+
+    A variable that is `ignored`, or has no column, is all gaps.
+    """
     skipped = set(ignored)
     wanted = {str(v.name): index for index, v in enumerate(variables) if index not in skipped}
 

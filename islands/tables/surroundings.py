@@ -13,7 +13,7 @@ _MOST_FOOTER_ROWS = 10
 
 
 def drop_unnamed(sheet: Sheet) -> Sheet:
-    """Row names come first, and a trailing separator leaves an empty column."""
+    """Drop a nameless first column of row names, and the empty one after a trailing separator."""
     notes = list(sheet.notes)
     for place, column in enumerate(sheet.columns):
         if column.name == "" and column.labels:
@@ -26,7 +26,7 @@ def drop_unnamed(sheet: Sheet) -> Sheet:
 
 
 def drop_footer(sheet: Sheet) -> Sheet:
-    """Last rows that start with a text that no other row has: totals, or a text alone."""
+    """Drop totals and footnotes: last rows whose first cell is a text that no other row has."""
     if not sheet.columns:
         return sheet
     (first, *others), notes = sheet.columns, list(sheet.notes)

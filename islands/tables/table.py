@@ -1,4 +1,4 @@
-"""The encoded table: labels at the edge, integer codes inside."""
+"""The encoded table. Cells are integer codes, and only the variables know the user's labels."""
 
 import hashlib
 import json

@@ -63,7 +63,7 @@ def decode(path: Path, encoding: str | None) -> tuple[bytes, str]:
         content = stream.read(size)
     choices = [encoding] if encoding else _ENCODINGS
     matches = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=10)
-    # Not its best(), which can prefer cp1252 for UTF-8 that is rich in signs such as µ and ≥.
+    # `matches.best()` can prefer cp1252 for UTF-8 that is rich in signs such as µ and ≥.
     match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(
@@ -143,7 +143,7 @@ def _column(name: Label, cells: pa.ChunkedArray) -> Column:
 
 
 def _tidy(cell: str) -> Label:
-    """After a stray space, the parser takes quotes for text."""
+    """Strip spaces, and the quotes that the parser takes for text when a space comes first."""
     if cell.startswith(" ") and len(inner := cell.strip()) > 1 and inner[0] == inner[-1] == '"':
         cell = inner[1:-1].replace('""', '"')
     return plain(unescape(cell))

@@ -13,7 +13,7 @@ from islands.errors import InputError, listed
 from islands.tables.columns import Column, Label, folded
 from islands.tables.numbers import as_numbers, is_gap_among_numbers, to_number
 
-GAP = 65_535  # among the codes of states
+GAP = 65_535  # the code of a missing value, which is above that of any state
 GAP_STATE = "(missing)"
 _UNKNOWN = -1
 
@@ -24,7 +24,7 @@ class Variable:
     states: tuple[Label, ...]
     cuts: tuple[float, ...] = ()  # the upper bound of each bin but the last, if it is binned
     gap_labels: tuple[str, ...] = ()
-    gap_is_state: bool = False  # then it is the last
+    gap_is_state: bool = False  # if so, it is the last state
     ignore_case: bool = False
 
     @classmethod
@@ -79,13 +79,13 @@ class Variable:
 
     def _code(self, label: Label) -> int:
         if self.cuts and not isinstance(label, str):
-            return _UNKNOWN  # and binned all at once
+            return _UNKNOWN  # numbers are binned afterwards, all at once
         if (code := self._codes.get(str(label), self._codes.get(self._loose(label)))) is not None:
             return code
         return self._gap if self._numeric and is_gap_among_numbers(label) else _UNKNOWN
 
     def _loose(self, label: Label) -> Label:
-        """What a label keeps when other tools save it: 1, 1.0 and TRUE are alike."""
+        """A form of the label that survives other tools' rewriting: 1, 1.0 and TRUE are alike."""
         if (number := to_number(label)) is not None:
             return number
         text = folded(label)
@@ -104,7 +104,7 @@ class Variable:
 
 
 def without_labels(column: Column, gap_labels: Sequence[str]) -> Column:
-    """-99 also matches -99.0."""
+    """Turn `gap_labels` into gaps. Numbers match by value, so -99 also matches -99.0."""
     if not gap_labels:
         return column
     numbers = {to_number(label) for label in gap_labels} - {None}

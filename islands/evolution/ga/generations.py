@@ -1,4 +1,4 @@
-"""The generation loop (Fig. 2 and section 3.8), with niching and the self-adaptive rate."""
+"""The generation loop (Brouard et al., Fig. 2 and section 3.8), with niching and adaptive rates."""
 
 from typing import NamedTuple
 
@@ -18,11 +18,11 @@ from scoring.scorer import Scorer
 
 
 class Population(NamedTuple):
-    """Twice as many slots as individuals: children are bred in those that parents are not in."""
+    """There are twice as many slots as individuals, so that children never overwrite parents."""
 
     dags: Array  # uint16[slots, variables, 1 + most parents]
     scores: Array  # int64[slots, variables]
-    fitness: Array  # int64[slots]: the score, or NO_SCORE in a listed class
+    fitness: Array  # int64[slots]: the score, or NO_SCORE if equivalent to a listed optimum
     rates: Array  # float64[slots]: the mutation rate
     members: Array  # int64[size]: the slots of the individuals, fittest first
     nursery: Array  # int64[size]: the other slots
@@ -132,7 +132,10 @@ def _breed(
 
 @inline
 def adapted_rates(rate: float, gain: int, parameters: Record) -> tuple[float, float]:
-    """Fig. 4: the rates of the mutant and of its origin. The fitter of the two gets the lower."""
+    """The new mutation rates of a mutant and of the individual that it came from.
+
+    The fitter of the two gets the lower rate (Brouard et al., Fig. 4).
+    """
     lower = max(rate * parameters["shrink"], parameters["floor"])
     higher = min(rate * parameters["growth"], parameters["ceiling"])
     return (lower, higher) if gain > 0 else (higher, lower)

@@ -1,4 +1,4 @@
-"""One population of the chapter's GA."""
+"""One population of the genetic algorithm of Brouard et al."""
 
 from typing import Any
 
@@ -77,7 +77,7 @@ class GaIsland(Island):
                 self._list_fittest()
             if self.generation >= bulletin.until or stop[0]:
                 return
-            # The kernel pauses at a new best score, so that the history has its moment.
+            # The kernel returns at each new best score, so that the history can record its time.
             to_beat = max(self.best.score, bulletin.best_score)
             evolve(
                 self.slots,
@@ -93,7 +93,10 @@ class GaIsland(Island):
             self.generation = int(course["generation"])
 
     def _plant(self, tree: Array) -> None:
-        """The islands between them use every root once before any twice (footnote 2)."""
+        """Make the first population: the spanning tree, directed from a different root in each.
+
+        Together the islands use every root once before any twice (Brouard et al., footnote 2).
+        """
         size, dags = self.settings.population, self.slots.dags
         order = seeded_permutation(len(tree), self.settings.seed)
         roots = order.take(np.arange(size) + self.index * size, mode="wrap")

@@ -1,4 +1,8 @@
-"""Mutation (section 3.7 and Fig. 5), and its adaptive distribution (Eqs. 7 to 11)."""
+"""Mutation adds, removes or reverses arcs (Brouard et al., section 3.7 and Fig. 5).
+
+Adaptive mutation (their Eqs. 7 to 11) gives each operation on each arc a weight, zeta. The weight
+rises when that change improves an individual, and falls when it makes one worse.
+"""
 
 from typing import NamedTuple
 
@@ -34,7 +38,7 @@ def new_mutator(rules: Array, information: Array, walk: Walk, size: int, adaptiv
     return Mutator(
         rules,
         information,
-        zeta=np.full(shape, 1 / max(variables - 1, 1), np.float32),  # Eq. 9
+        zeta=np.full(shape, 1 / max(variables - 1, 1), np.float32),  # Brouard et al., Eq. 9
         omega=np.zeros(shape, np.int32),
         trials=np.empty((size * variables, 3), np.int64),
         tally=new_record(trials=0, repairs=0),
@@ -89,9 +93,13 @@ def mutate(mutator: Mutator, scorer: Scorer, stream: Array, child: Individual, r
 
 @helper
 def adapt(mutator: Mutator, gamma: float) -> None:
-    """End a generation: Eq. 11, read as zeta * (1 + gamma) ** omega, within Eq. 10's bounds."""
+    """End a generation: multiply each weight that was tried by (1 + gamma) ** omega.
+
+    That is our reading of Brouard et al., Eq. 11. The bounds are those of their Eq. 10.
+    """
     if len(mutator.zeta):
-        floor = min(0.01, 0.36 / len(mutator.rules))  # keeps its ratio to Eq. 9 on wide tables
+        # On a wide table, the paper's floor of 0.01 would be above the weights' starting value.
+        floor = min(0.01, 0.36 / len(mutator.rules))
         for trial in mutator.trials[: mutator.tally["trials"]]:
             at = trial[0], trial[1], trial[2]
             change = (1 + gamma) ** float(mutator.omega[at])
@@ -103,7 +111,10 @@ def adapt(mutator: Mutator, gamma: float) -> None:
 
 @helper
 def _choose(mutator: Mutator, stream: Array, dag: Array, child: int) -> tuple[int, int]:
-    """One of the allowed operations, and its parent by Eq. 8; the parent is -1 if there is none."""
+    """Draw an allowed operation, and then a parent for it by weight (Brouard et al., Eq. 8).
+
+    The parent is -1 if no operation is allowed.
+    """
     rules, odds, gene = mutator.rules, mutator.odds, dag[child]
     for parent in range(len(dag)):
         odds[ADD, parent] = (rules[child, parent] == FREE) & has_room(gene)

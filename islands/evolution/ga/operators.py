@@ -1,4 +1,4 @@
-"""Selection, crossover and repair (sections 3.4 to 3.6)."""
+"""Selection, crossover and repair (Brouard et al., sections 3.4 to 3.6)."""
 
 import numpy as np
 
@@ -12,7 +12,10 @@ from scoring.random_streams import below
 
 @inline
 def select_rank(stream: Array, size: int) -> int:
-    """A rank, 0 the best, by Eq. 5: it is the lower of two distinct draws from 0 to `size`."""
+    """Draw a rank, where 0 is the best, with a chance that falls linearly (Brouard et al., Eq. 5).
+
+    The lower of two distinct draws from 0 to `size` has exactly that distribution.
+    """
     one, other = below(stream, size + 1), below(stream, size)
     return min(one, other + (other >= one))
 

@@ -1,4 +1,7 @@
-"""An order of the variables, and a bit for each pair of them (sections 3.1 and 3.2)."""
+"""A network as an order of the variables and a bit for each pair (Kim et al., sections 3.1, 3.2).
+
+The bit says whether the two variables are joined, and the order gives the arc's direction.
+"""
 
 import math
 from typing import NamedTuple
@@ -71,7 +74,7 @@ def displace(stream: Array, order: Array) -> None:
 
 @helper
 def flip_bits(stream: Array, bits: Array, rate: float) -> None:
-    """Each with probability `rate`. It draws the gaps between flips, since flips are rare."""
+    """Flip each bit with probability `rate`. Flips are rare, so draw the distances between them."""
     place = -1.0
     while rate > 0:
         place += 1 + math.floor(min(math.log1p(-uniform(stream)) / math.log1p(-rate), 1e18))

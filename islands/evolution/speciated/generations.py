@@ -1,4 +1,4 @@
-"""The generation loop, with fitness sharing (sections 3 and 3.4)."""
+"""The generation loop, with fitness sharing (Kim et al., sections 3 and 3.4)."""
 
 from typing import NamedTuple
 
@@ -77,7 +77,11 @@ def evolve(
 
 @helper
 def share_fitness(population: Population, scratch: Scratch, unit: float) -> None:
-    """Log scores are negative, so fitness is the lead over the worst, and one nat more."""
+    """Divide each individual's fitness by how crowded it is, so that similar networks compete.
+
+    Dividing a negative log score would reward crowding. So the fitness is the individual's lead
+    over the worst score, plus one nat.
+    """
     totals, radius = population.totals, population.course["radius"]
     worst = totals[0]
     for total in totals:
@@ -94,7 +98,7 @@ def share_fitness(population: Population, scratch: Scratch, unit: float) -> None
 
 @inline
 def _breed(population: Population, scratch: Scratch, stream: Array, parameters: Record) -> None:
-    """The best by raw score survives, in the first place."""
+    """Replace the population by its children. The best by unshared score survives, at index 0."""
     copy(population.orders, scratch.orders)
     copy(population.bits, scratch.bits)
     copy(scratch.orders[population.course["fittest"]], population.orders[0])

@@ -1,4 +1,4 @@
-"""One speciated population."""
+"""One population of the speciated genetic algorithm of Kim et al."""
 
 import graphlib
 from typing import Any
@@ -15,7 +15,7 @@ from islands.graphs.dag import arcs_of, new_walk
 from islands.settings.search import SpeciatedSettings
 from scoring.jit import Array, new_record
 
-_PAPER_RATE = 0.01
+_PAPER_RATE = 0.01  # the mutation rate of Kim et al., section 4
 _MOST_BITS = 1 << 30
 
 
@@ -94,7 +94,10 @@ class SpeciatedIsland(Island):
             self.generation = int(slots.course["generation"])
 
     def _start(self) -> None:
-        """About one arc a variable. The radius is half the mean distance among these."""
+        """Make random networks with about one arc a variable.
+
+        The radius within which networks share fitness is half the mean distance among these.
+        """
         slots, differences = self.slots, self.scratch.differences
         size, variables = slots.orders.shape
         scatter(slots, self.stream, min(2 / max(variables - 1, 1), 0.5))

@@ -20,5 +20,5 @@ def _quoted(name: object) -> str:
 
 
 def _label(name: object) -> str:
-    """Graphviz reads entities in labels, so a name such as R&amp;D needs its own."""
+    """Graphviz decodes HTML entities in labels, so a name such as R&amp;D needs an escaped one."""
     return f" [label={_quoted(str(name).replace('&', '&amp;'))}]" if "&" in str(name) else ""

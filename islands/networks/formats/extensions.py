@@ -25,7 +25,7 @@ EXTENSIONS = (native.EXTENSION, *_FORMATS)
 
 
 def format_of(path: Path) -> Format:
-    """For any file but the native one, which holds more than nodes."""
+    """The format that the extension names. Our JSON is not here, as it holds more than nodes."""
     if path.suffix.lower() not in _FORMATS:
         raise InputError(
             f"The name of a network file ends in one of {listed(EXTENSIONS)}; got {path}."

@@ -51,7 +51,7 @@ def read(text: str) -> list[Node]:
         with at_line(block):
             if name in variables:
                 raise InputError(f"{name!r} is declared twice.")
-            states = _attribute(block, "states", "STRING", "WORD", "NUMBERS")  # pyAgrum's are bare
+            states = _attribute(block, "states", "STRING", "WORD", "NUMBERS")  # pyAgrum: no quotes
         labels = (s.split() if s.type == "NUMBERS" else [unquoted(s)] for s in states)
         variables[name] = Variable(name, tuple(label for some in labels for label in some))
     known = Names(variables, "There is no node")
