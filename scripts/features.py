@@ -55,7 +55,7 @@ def prediction(_folder: Path) -> Rows:
         return [known[row] for row in keys]
 
     ours, expected = _timed(lambda: network.predict_proba(rows, _TARGET))
-    yield "PredictSettings 10,000 ALARM rows with half the columns hidden", f"{ours:.3f} s"
+    yield "Predicting 10,000 ALARM rows with half the columns hidden", f"{ours:.3f} s"
     for name, peer in (("pyAgrum", by_pyagrum), ("pgmpy", by_pgmpy)):
         seconds, answers = _timed(peer)
         np.testing.assert_allclose(answers, expected, atol=1e-5)

@@ -52,7 +52,7 @@ class Outbox(NamedTuple):
     emigrants: list[Individual]  # best first
     optima: list[Optimum]
     mean_score: float
-    diversity: float  # the share of genes that differ from the fittest individual's
+    diversity: float  # the share of genes that score differently from the fittest individual's
     age: int  # the generations that count towards convergence
     expansions: Array = _NOTHING  # what a memetic island counted this epoch
     repair_rate: float = 0.0  # the share of offspring so far that had a cycle

@@ -1,4 +1,4 @@
-"""Each mechanism of the chapter does its job."""
+"""Each mechanism of the GA of Brouard et al. does its job."""
 
 import numpy as np
 import pandas as pd

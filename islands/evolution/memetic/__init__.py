@@ -1,1 +1,1 @@
-"""The default method: a genetic algorithm on islands, whose individuals are refined by annealing."""
+"""The default method: a genetic algorithm whose individuals are refined by annealing."""
