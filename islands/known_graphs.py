@@ -48,9 +48,7 @@ def score(
         The graph, in any form that `compare` takes, such as a list of (parent, child) pairs. A
         variable that no arc mentions is scored as having no parents.
     score : str, optional
-        Which score to compute: "bic" (the default), "aic", "bdeu", "k2" or "dirichlet". The first
-        two are the log-likelihood less a penalty for each parameter. The others are marginal
-        likelihoods, which average over all values of the parameters.
+        Which score to compute; "bic" unless set. The `score` setting of `learn` lists them all.
     config : path, optional
         A file of settings, as for `learn`. Keywords override it.
     **settings
@@ -161,7 +159,7 @@ def compare(learned: Graph, reference: Graph) -> Comparison:
     >>> comparison.added, comparison.missing, comparison.reversed, comparison.distance
     (0, 1, 1, 2)
     """
-    return compare_arcs(graph_in(learned)[1], graph_in(reference)[1])
+    return compare_arcs(graph_in(learned).arcs, graph_in(reference).arcs)
 
 
 def plot(graph: Graph | Result, reference: Graph | None = None) -> str:
@@ -206,12 +204,12 @@ def plot(graph: Graph | Result, reference: Graph | None = None) -> str:
     for _, arcs in drawn:
         refuse_cycle(Names(variables), Names(variables).arcs(arcs, "the arcs"), "The arcs")
     if reference is None:
-        return draw_network(variables, drawn[0][1])
-    return draw_differences(variables, drawn[0][1], drawn[1][1])
+        return draw_network(variables, drawn[0].arcs)
+    return draw_differences(variables, drawn[0].arcs, drawn[1].arcs)
 
 
 def _read(data: Data, graph: Graph, reading: TableSettings) -> tuple[Table, set[Arc]]:
-    named, table = graph_in(graph)[1], log_notes(read_table(data, reading))
+    named, table = graph_in(graph).arcs, log_notes(read_table(data, reading))
     names = Names(table.names)
     refuse_cycle(names, arcs := names.arcs(named, "the arcs"), "The arcs")
     return table, arcs

@@ -1,6 +1,6 @@
 """Scores are fixed-point integers, so that sums are exact in any order and equivalent DAGs tie."""
 
-import math
+from scoring.scores import SCORES
 
 _FLOOR = 1 << 61
 
@@ -17,5 +17,6 @@ def family_floor(variables: int) -> int:
 
 def max_parameters(variables: int, row_count: int) -> float:
     """The free parameters that one family can have under any score, and stay above the floor."""
-    price = fixed_point_unit(variables, row_count) * max(math.log(row_count) / 2, 1)
+    dearest = max(score.price(row_count) for score in SCORES.values())
+    price = fixed_point_unit(variables, row_count) * dearest
     return _FLOOR / variables / 2 / price

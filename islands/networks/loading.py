@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sized
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from islands.errors import InputError, listed
 from islands.graphs.arcs import ArcPairs, read_arcs
@@ -78,7 +78,12 @@ def read_native(text: str | bytes) -> Network | Ensemble:
         raise InputError(f"The file is damaged: {error!r}.") from None
 
 
-def graph_in(source: Graph) -> tuple[list[Any], list[Any]]:
+class NamedGraph(NamedTuple):
+    variables: list[Any]
+    arcs: list[Any]
+
+
+def graph_in(source: Graph) -> NamedGraph:
     """Return the variables and the arcs of a graph, in any form that `islands.compare` takes."""
     if isinstance(source, str | os.PathLike):
         suffixes = {suffix.lower() for suffix in Path(source).suffixes[-2:]}
@@ -92,4 +97,4 @@ def graph_in(source: Graph) -> tuple[list[Any], list[Any]]:
     arcs: list[Any] = list(pairs) if isinstance(pairs, Iterable) else [pairs]
     if any(isinstance(arc, str) or not isinstance(arc, Sized) or len(arc) != 2 for arc in arcs):
         raise InputError("Arcs should be a list of (from, to) pairs.")
-    return getattr(source, "variables", [name for arc in arcs for name in arc]), arcs
+    return NamedGraph(getattr(source, "variables", [name for arc in arcs for name in arc]), arcs)

@@ -246,7 +246,7 @@ class Network(Model):
     def _nodes(self) -> Iterator[FittedNode]:
         names, distribution = self.variables, self._distribution
         for index, variable in enumerate(self._variables):
-            yield (
+            yield FittedNode(
                 variable,
                 [names[p] for p in distribution.parents[index]],
                 distribution.tables[index],

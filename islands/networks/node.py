@@ -15,7 +15,12 @@ from islands.tables.variable import Variable
 _ROUNDING = 0.02  # published tables have few digits
 
 
-FittedNode = tuple[Variable, list[Label], Floats]  # a checked Node, with its table in shape
+class FittedNode(NamedTuple):
+    """A variable of a network, as a format writes it. A `Node` becomes one by being checked."""
+
+    variable: Variable
+    parents: list[Label]
+    table: Floats  # an axis for each parent, and then one for the variable's own states
 
 
 class Node(NamedTuple):

@@ -10,6 +10,7 @@ from islands.search.checkpoints import Checkpoints, State
 from islands.search.findings import Findings
 from islands.search.progress import Notify, Progress
 from islands.search.searcher import Searcher
+from islands.settings.methods import STOP_RULES
 from islands.settings.search import IslandSettings, SearchSettings
 from islands.tables.table import Table
 from scoring.jit import Array
@@ -24,7 +25,8 @@ def main_settings(settings: SearchSettings) -> SearchSettings:
     main = settings.changed(
         time_limit=limit and limit * _MAIN_SHARE, bootstrap=None, threshold=None
     )
-    if isinstance(main, IslandSettings) and not (main.generations or main.patience or main.optima):
+    rules = [rule for rule in STOP_RULES if getattr(main, rule, None)]
+    if isinstance(main, IslandSettings) and rules == ["time_limit"]:
         return main.changed(patience=100)  # converging early leaves more time for the resamples
     return main
 
@@ -115,9 +117,8 @@ def _lighter(settings: SearchSettings) -> SearchSettings:
     settings = settings.changed(time_limit=None, bootstrap=None, threshold=None)
     if not isinstance(settings, IslandSettings):
         return settings
-    return settings.changed(
+    return settings.changed(**dict.fromkeys((*STOP_RULES, "ensemble", "cluster_bits"))).changed(
         islands=1 if settings.method == "memetic" else min(settings.islands, 4),
         generations=settings.resample_generations,
         patience=None if settings.resample_generations else _PATIENCE,
-        **dict.fromkeys(("optima", "ensemble", "cluster_bits")),
     )

@@ -137,10 +137,7 @@ def _why_empty(
         return "Fewer than two columns vary."
     if settings.max_parents == 0 or not constraints.rules.any():
         return "The constraints allow none."
-    if (
-        found.stop_reason in ("time_limit", "interrupted", "cancelled", "running")
-        and not found.generations
-    ):
+    if found.stop_reason != "completed" and not found.generations:
         return "The search had hardly begun."
     if table.row_count < _ROWS_PER_CELL * np.median(varying) ** 2:
         return (

@@ -64,7 +64,7 @@ class Run(NamedTuple):
 def gather_settings(config: ConfigFile, given: Mapping[str, Any]) -> dict[str, Any]:
     """Merge a config file with the keywords. A starting network is read, and becomes its arcs."""
     values = with_config(config, given)
-    return values | {"start": graph_in(values["start"])[1]} if "start" in values else values
+    return values | {"start": graph_in(values["start"]).arcs} if "start" in values else values
 
 
 def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:

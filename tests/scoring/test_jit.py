@@ -69,4 +69,7 @@ def test_an_untested_numba_takes_the_plain_path_to_the_same_networks():
         "import numba, sys; numba.version_info = numba.version_info._replace(short=(0, 999))\n"
         "sys.modules['scoring.quick_compiler'] = None  # so that importing it would fail\n"
     )
-    assert searches("memetic", "ga-hn", before=pretend) == searches("memetic", "ga-hn")
+    usual = searches("memetic", "ga-hn")
+    assert searches("memetic", "ga-hn", before=pretend) == usual
+    forbid = "import sys; sys.modules['scoring.quick_compiler'] = None\n"
+    assert searches("memetic", "ga-hn", before=forbid, ISLANDS_PLAIN_NUMBA="1") == usual

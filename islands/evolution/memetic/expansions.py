@@ -24,7 +24,7 @@ _LOOKUP_WORK = 400
 
 class Expansions(NamedTuple):
     entries: Array  # int64[rows, 2]: a ring, and room for an entry to run past its end
-    places: Array  # int64[slots]: by key, the rows that had been written when its entry was
+    places: Array  # int64[slots]: by key, where its entry starts, counted in rows ever written
     known: Array  # int32[slots]: by key, a tag of what this island has counted or been sent
     outgoing: Array  # int64[rows, 2]: the entries counted this epoch
     filled: Record  # rows ever written to `entries`; rows now in `outgoing`

@@ -14,7 +14,9 @@ from scoring.random_streams import below
 from scoring.scorer import Extender, Scorer
 
 BLOCKED, FINISHED = -1, -2  # steps of `grow`; 0 and up are places in the gene
-_MOST_BLOCKED = 12  # extensions to pool that the order rules out, reversals aside
+# An extension is blocked if its new parent comes later in the order. Only so many of those are
+# pooled, besides any that would reverse an arc in use.
+_MOST_BLOCKED = 12
 _OFFER_WORK = 200
 
 

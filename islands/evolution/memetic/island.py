@@ -17,7 +17,9 @@ from scoring.random_streams import draw_uniform
 from scoring.scorer import ScoredTable
 
 _LEAST_TRIES = 8  # offspring without gain, before a population counts as stalled
-_AGE_PER_INDIVIDUAL = 10  # at most, so that slow individuals do not look like convergence
+# Convergence counts at most this many generations for one individual. Otherwise a table on which
+# one takes long would seem to have converged before a second was made.
+_AGE_PER_INDIVIDUAL = 10
 _PROBING_STEP, _MOST_PROBING = 0.03, 0.5  # shares of the work; more the longer nothing improves
 
 
@@ -26,7 +28,7 @@ def generation_work(scored: ScoredTable) -> int:
 
     That is enough to outweigh an exchange of messages, and little enough to share counts soon.
     """
-    least = min(5000 * scored.variables**2, 2_500_000)  # a narrow table is searched out long before
+    least = min(5000 * scored.variables**2, 2_500_000)  # a narrow table needs little work
     return min(max(scored.sweep_work // 3, least), 12_000_000)
 
 

@@ -25,7 +25,7 @@ class Index(NamedTuple):
 
     starts: Array  # int64[variables + 1]: each variable's first row in `uses`
     uses: Array  # uint16[rows, 3]: child, rank, and how many rows from here on have this child
-    built: Record  # at how many arrivals in the pool
+    built: Record  # the pool's count of arrivals when this was built, to tell when it is stale
 
 
 def gene_bytes(width: int) -> int:

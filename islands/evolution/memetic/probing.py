@@ -1,4 +1,4 @@
-"""Look for parents that help only jointly, as in XOR, where no climb would lead."""
+"""Look for parents that help only jointly, as in XOR. Adding one at a time never finds them."""
 
 from islands.evolution.memetic.expansions import count_extensions
 from islands.evolution.memetic.growth import Grower

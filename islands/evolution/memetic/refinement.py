@@ -60,7 +60,7 @@ def new_course(first: int, stride: int) -> Record:
         temperature=0.0,
         cooling=1.0,  # the factor from one stage to the next
         stages=0,  # left before the temperature is zero
-        cold_stages=0,  # at most
+        cold_stages=0,  # the most stages still to run at temperature zero
         sweeps=0,  # in each stage
         sweep=0,
         swaps=0,  # whether growth tries them yet
@@ -180,7 +180,7 @@ def _end_sweep(refiner: Refiner) -> None:
     if course["phase"] == GROWING:
         course["phase"], course["sweep"] = MOVING, 0
         for variable in range(len(turns)):
-            course["work"] += 20 * pool.sizes[variable]  # for the index
+            course["work"] += 20 * pool.sizes[variable]  # the cost of rebuilding the index
         return
     rank(turns, order.positions)
     spread_out(order, turns)

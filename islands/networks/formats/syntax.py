@@ -68,7 +68,7 @@ def portable_nodes(nodes: Sequence[FittedNode]) -> Iterator[FittedNode]:
     for variable, parents, table in nodes:
         states = _renaming(variable.states, f"States of {variable.name!r}", may_be_number=True)
         renamed = Variable(names[variable.name], tuple(states.values()))
-        yield renamed, [names[parent] for parent in parents], table
+        yield FittedNode(renamed, [names[parent] for parent in parents], table)
     note_lost_cuts(nodes)
 
 
