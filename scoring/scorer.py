@@ -60,6 +60,13 @@ class ScoredTable(ABC):
     def by_likelihood(self) -> Self:
         """The same table, scored by the plain log-likelihood."""
 
+    @abstractmethod
+    def part(self, variables: Array) -> tuple[Self, int]:
+        """A table of only these variables, and the work of making it.
+
+        A family scores exactly the same in it, and `score_extensions` costs less.
+        """
+
     @property
     @abstractmethod
     def sweep_work(self) -> int:

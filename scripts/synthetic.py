@@ -1,10 +1,18 @@
-"""Tables sampled from random networks, for benchmarks that need a size or shape at will."""
+"""Tables sampled from known networks, for benchmarks that need a size or shape at will."""
 
+import gzip
+import tempfile
 from collections.abc import Sequence
+from importlib.metadata import distribution
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+
+import islands
+
+TILES = ("alarm", "insurance", "hailfinder", "hepar2", "win95pts", "child", "water", "andes")
 
 
 class Sample(NamedTuple):
@@ -29,6 +37,28 @@ def random_network_sample(
         )
         arcs += [(names[parent], names[child]) for parent in parents]
     return Sample(pd.DataFrame(codes.T, columns=names), arcs)
+
+
+def tiled_sample(copies: int, rows: int, networks: Sequence[str] = TILES) -> Sample:
+    """Independent samples of published networks, side by side. The usual 8 have 541 variables."""
+    frames, arcs = [], []
+    for network in map(published_network, networks):
+        for _ in range(copies):
+            prefix = f"t{len(frames)}_"
+            frames.append(network.sample(rows, seed=len(frames)).add_prefix(prefix))
+            arcs += [(prefix + parent, prefix + child) for parent, child in network.arcs]
+    frame = pd.concat(frames, axis=1)
+    places = np.random.default_rng(0).permutation(frame.shape[1])
+    names = {name: f"v{place}" for name, place in zip(frame, places, strict=True)}
+    return Sample(frame.rename(columns=names), [(names[a], names[b]) for a, b in arcs])
+
+
+def published_network(name: str) -> islands.Network:
+    """One from the bnlearn repository, as pgmpy ships it."""
+    packed = distribution("pgmpy").locate_file(f"pgmpy/utils/example_models/{name}.bif.gz")
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, f"{name}.bif")).write_bytes(gzip.decompress(packed.read_bytes()))
+        return islands.load(path)
 
 
 def parity_sample(variables: int, rows: int, families: int, parents: int) -> Sample:

@@ -18,6 +18,7 @@ import psutil
 from numba import njit
 
 import islands
+from islands.evolution.coordinator import Coordinator
 from islands.evolution.methods import new_island
 from islands.evolution.workspace import Workspace
 from islands.runs.folder import RunFolder
@@ -100,6 +101,17 @@ def make_islands(frame, **options):
     problem = make_problem(read_table(frame), settings)
     workspace = Workspace(problem, settings.islands, new_stop_flag())
     return [new_island(workspace, index) for index in range(settings.islands)]
+
+
+def coordinator_of(islands):
+    problem = islands[0].workspace.problem
+    coordinator = Coordinator(problem.settings, problem.scored.variables, problem.scored.unit)
+    coordinator.begin(problem)
+    return coordinator
+
+
+def step_all(islands, bulletin, migrants):
+    return [island.step(bulletin, group) for island, group in zip(islands, migrants, strict=True)]
 
 
 def briefly(method, generations=30, **evolutionary):

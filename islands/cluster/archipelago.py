@@ -3,9 +3,9 @@
 import contextlib
 import threading
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import ray
 from ray.exceptions import ObjectLostError, OutOfMemoryError, RayActorError
@@ -15,7 +15,7 @@ import islands
 from islands.cluster import placement
 from islands.cluster.island_actor import IslandActor
 from islands.errors import ClusterError
-from islands.evolution.messages import Bulletin, Individual, Outbox
+from islands.evolution.messages import Inboxes, Individual, Outbox
 from islands.search.checkpoints import State
 from islands.search.findings import Find
 from islands.search.problem import Problem
@@ -25,11 +25,18 @@ from islands.settings.search import IslandSettings
 MAX_DEATHS = 3  # of one island between two snapshots
 _SNAPSHOT_SECONDS = 60  # bounds the replay log when checkpoints are rarer
 _DEATHS = (RayActorError, ObjectLostError, OutOfMemoryError)
-_Actor: Any = ray.remote(IslandActor)
+_PATIENCE_SECONDS = 2
+# An actor takes its calls one at a time and in order. Only `interrupt` has a thread of its own.
+_Actor: Any = ray.remote(concurrency_groups={"urgent": 1})(IslandActor)  # type: ignore[call-overload]
 
 
-def _new_actor(**placing: Any) -> Any:
-    return _Actor.options(max_concurrency=2, **placing).remote()  # one thread is for `interrupt`
+class _Epoch(NamedTuple):
+    bulletin: Any  # in the object store, so it crosses the network once for each node
+    migrants: list[list[Individual]]
+    outboxes: dict[int, Any]  # as promised by each island
+
+    def give_to(self, actor: Any, index: int) -> None:
+        self.outboxes[index] = actor.step.remote(self.bulletin, self.migrants[index])
 
 
 class ActorArchipelago:
@@ -42,18 +49,21 @@ class ActorArchipelago:
         self._problem: Any = None
         self._snapshots: list[Any] | None = None
         self._snapshot_time = time.monotonic()
-        self._log: list[tuple[Any, list[list[Individual]]]] = []  # the steps since the snapshots
+        self._under_way: deque[_Epoch] = deque()
+        self._log: list[_Epoch] = []  # those that have ended since the snapshots
+        self._notify: Notify = lambda _message: None
 
-    def start(self, settings: IslandSettings, notify: Notify) -> bool:
+    def start(self, settings: IslandSettings, variables: int, notify: Notify) -> bool:
+        self._notify = notify
         group = placement.reserve(self._job_id, settings.islands, notify, self._interrupted)
         if group is None:
             return False
         notify(f"Starting {settings.islands} island actors.")
         self._actors = [
-            _new_actor(
+            _Actor.options(
                 num_cpus=bundle["CPU"],
                 scheduling_strategy=PlacementGroupSchedulingStrategy(group, index),
-            )
+            ).remote()
             for index, bundle in enumerate(group.bundle_specs)
         ]
         places = self._ask(lambda actor, _: actor.whereabouts.remote())
@@ -67,19 +77,24 @@ class ActorArchipelago:
         notify(f"Loading kernels for {len(places)} islands on {', '.join(sorted(nodes))}.")
         # First one island per node: if it has to compile, the others find its work in the cache.
         for wave in (nodes.values(), None):
-            self._ask(lambda actor, _: actor.warm_up.remote(settings.method), wave)
+            self._ask(lambda actor, _: actor.warm_up.remote(settings, variables), wave)
         return True
 
     def settle(self, problem: Problem, states: list[State] | None) -> None:
         self._problem, self._snapshots = ray.put(problem), states
         self._ask(self._settle)
 
-    def step(self, bulletin: Bulletin, migrants: list[list[Individual]]) -> list[Outbox]:
+    def send(self, epochs: list[Inboxes]) -> None:
         if time.monotonic() - self._snapshot_time > _SNAPSHOT_SECONDS and self._log:
             self.states()
-        shared = ray.put(bulletin)  # crosses the network once per node, not once per island
-        outboxes = self._ask(lambda actor, index: actor.step.remote(shared, migrants[index]))
-        self._log.append((shared, migrants))
+        for bulletin, migrants in epochs:
+            self._under_way.append(epoch := _Epoch(ray.put(bulletin), migrants, {}))
+            for index, actor in enumerate(self._actors):
+                epoch.give_to(actor, index)
+
+    def receive(self) -> list[Outbox]:
+        outboxes = self._ask(lambda _, index: self._under_way[0].outboxes[index])
+        self._log.append(self._under_way.popleft()._replace(outboxes={}))
         return outboxes
 
     def states(self) -> list[Any]:
@@ -94,7 +109,7 @@ class ActorArchipelago:
     def interrupt(self) -> None:
         self._interrupted.set()
         for actor in self._actors:
-            actor.interrupt.remote()
+            actor.interrupt.options(concurrency_group="urgent").remote()
 
     def close(self) -> None:
         actors, self._actors = self._actors, []
@@ -126,9 +141,12 @@ class ActorArchipelago:
             raise ClusterError(f"Island {index} died {self._deaths[index]} times. Last: {cause}")
 
     def _replace(self, dead: list[int]) -> None:
-        # The lost node's CPUs may never come back, so a replacement does not wait for any.
-        fresh = {i: _new_actor(num_cpus=0, scheduling_strategy="SPREAD") for i in dead}
-        if fresh and self._problem is not None:
+        if not dead:
+            return
+        # The lost node's CPUs may never come back, so a replacement does not wait to reserve any.
+        placing = {"num_cpus": 0, "scheduling_strategy": "SPREAD", **self._on_a_node_with_cpus()}
+        fresh = {index: _Actor.options(**placing).remote() for index in dead}
+        if self._problem is not None:
             settling = {index: self._settle(actor, index) for index, actor in fresh.items()}
             for answer in settling.values():
                 with contextlib.suppress(*_DEATHS):  # the next call finds out, and counts it
@@ -137,10 +155,22 @@ class ActorArchipelago:
         for index, actor in fresh.items():
             ray.kill(self._actors[index])
             self._actors[index] = actor
-        if fresh and self._interrupted.is_set():
+            for epoch in self._under_way:
+                epoch.give_to(actor, index)
+        if self._interrupted.is_set():
             self.interrupt()
+
+    def _on_a_node_with_cpus(self) -> dict[str, Any]:
+        """An actor's options. If no such node is left, this waits for one to join."""
+        while not ray.cluster_resources().get("CPU"):
+            self._notify("Waiting for a node with CPUs: the islands' nodes have gone.")
+            if self._interrupted.wait(_PATIENCE_SECONDS):
+                raise ClusterError("The islands' nodes have gone, and no other node has CPUs.")
+        self._notify("")
+        without = ",".join(n["NodeID"] for n in ray.nodes() if not n["Resources"].get("CPU"))
+        return {"label_selector": {"ray.io/node-id": f"!in({without})"}} if without else {}
 
     def _settle(self, actor: Any, index: int) -> Any:
         state = self._snapshots[index] if self._snapshots else None
-        replay = [(bulletin, migrants[index]) for bulletin, migrants in self._log]
+        replay = [(epoch.bulletin, epoch.migrants[index]) for epoch in self._log]
         return actor.settle.remote(self._problem, index, state, replay)

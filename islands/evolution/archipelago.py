@@ -1,10 +1,11 @@
 """All the islands of one search, stepped together. Here they are threads; on Ray, actors."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Protocol
 
 from islands.evolution.island import Island
-from islands.evolution.messages import Bulletin, Individual, Outbox
+from islands.evolution.messages import Bulletin, Inboxes, Individual, Outbox
 from islands.evolution.methods import new_island
 from islands.evolution.workspace import Workspace
 from islands.search.checkpoints import State
@@ -17,21 +18,24 @@ from islands.storage.packing import Part
 
 
 class Archipelago(Protocol):
-    """The search loop calls `start`, `settle`, `step` once an epoch, and at last `close`."""
+    """The search loop calls `start`, `settle`, `send` and `receive` for each epoch, and `close`."""
 
     restarts: int  # islands brought back from the dead
 
-    def start(self, settings: IslandSettings, notify: Notify) -> bool:
+    def start(self, settings: IslandSettings, variables: int, notify: Notify) -> bool:
         """Get ready, before the clock runs. False if interrupted first."""
 
     def settle(self, problem: Problem, states: list[State] | None) -> None:
         """Create the islands, new or from a checkpoint."""
 
-    def step(self, bulletin: Bulletin, migrants: list[list[Individual]]) -> list[Outbox]:
-        """Step every island, and return the outboxes in island order."""
+    def send(self, epochs: list[Inboxes]) -> None:
+        """Have every island run these epochs in turn, after any that it has still to finish."""
+
+    def receive(self) -> list[Outbox]:
+        """Wait for the oldest epoch that was sent, and return its outboxes in island order."""
 
     def states(self) -> list[Part]:
-        """For a checkpoint, from which they come back as `settle` takes them."""
+        """The islands once they have done all that was sent, as `settle` takes them back."""
 
     def populations(self) -> list[Find]:
         """Every island's individuals, as candidates for an ensemble."""
@@ -52,8 +56,9 @@ class ThreadArchipelago:
         self.islands: list[Island] = []
         self._threads = ThreadPoolExecutor(threads or usable_cpus(), "island")
         self._stop = new_stop_flag()
+        self._under_way: deque[list[Future[Outbox]]] = deque()
 
-    def start(self, settings: IslandSettings, notify: Notify) -> bool:
+    def start(self, settings: IslandSettings, variables: int, notify: Notify) -> bool:
         return True
 
     def settle(self, problem: Problem, states: list[State] | None) -> None:
@@ -64,18 +69,29 @@ class ThreadArchipelago:
             new_island(workspace, i, states[i] if states else None) for i in range(count)
         ]
 
-    def step(self, bulletin: Bulletin, migrants: list[list[Individual]]) -> list[Outbox]:
-        steps = [
-            self._threads.submit(island.step, bulletin, arrivals)
-            for island, arrivals in zip(self.islands, migrants, strict=True)
-        ]
-        return [step.result() for step in steps]
+    def send(self, epochs: list[Inboxes]) -> None:
+        for bulletin, migrants in epochs:
+            earlier = self._under_way[-1] if self._under_way else [None] * len(self.islands)
+            self._under_way.append(
+                [
+                    self._threads.submit(_step_after, before, island, bulletin, arrivals)
+                    for before, island, arrivals in zip(
+                        earlier, self.islands, migrants, strict=True
+                    )
+                ]
+            )
+
+    def receive(self) -> list[Outbox]:
+        wait(self._under_way[0])
+        return [step.result() for step in self._under_way.popleft()]
 
     def states(self) -> list[Part]:
         """Compressed one by one, so that there is never a second copy of all the pools."""
+        self._wait_for_all()
         return [Part(island.state()) for island in self.islands]
 
     def populations(self) -> list[Find]:
+        self._wait_for_all()
         return [find for island in self.islands for find in island.finds()]
 
     def interrupt(self) -> None:
@@ -85,3 +101,15 @@ class ThreadArchipelago:
         self.interrupt()
         self._threads.shutdown(cancel_futures=True)
         self.islands = []
+
+    def _wait_for_all(self) -> None:
+        wait([step for steps in self._under_way for step in steps])
+
+
+def _step_after(
+    before: Future[Outbox] | None, island: Island, bulletin: Bulletin, migrants: list[Individual]
+) -> Outbox:
+    """Threads take steps in the order of their sending, so `before` has at least begun."""
+    if before:
+        before.result()
+    return island.step(bulletin, migrants)

@@ -7,71 +7,108 @@ from typing import Any
 import numpy as np
 
 from islands.evolution.convergence import Convergence
-from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Outbox
+from islands.evolution.epochs import Epochs
+from islands.evolution.island import scored_individual
+from islands.evolution.memetic.divided.sharing import is_divided, merge_changes
+from islands.evolution.messages import (
+    Bulletin,
+    Changes,
+    Inboxes,
+    Individual,
+    Optimum,
+    Outbox,
+)
 from islands.evolution.migration import route
-from islands.evolution.optima import OptimaList, list_capacity, listing, restore_optima
+from islands.evolution.optima import OptimaList, list_capacity, listing
+from islands.evolution.snapshots import rebuilt
+from islands.graphs.dag import arcs_of
 from islands.search.findings import Find, Findings
+from islands.search.problem import Problem
 from islands.search.progress import HistoryRow, IslandProgress
 from islands.settings.search import IslandSettings
 
 _TRACE_ROWS, _LEAST_TRACED_EPOCHS = 2000, 20
+# A search is mature once its later half, or this many generations, gained at most so many nats
+# for each variable.
+_MATURE_AGE, _MATURE_GAIN = 50, 0.25
+_NOT_IN_FORMAT_1 = {
+    "age": 0,
+    "repair_rate": 0.0,
+    "optima_of_whole_epochs": 0,
+    "shared": None,
+    "mature": False,
+}
 
 
 class Coordinator:
+    """The loop calls `begin`, and then `due` and `absorb` in turn while epochs are under way."""
+
     def __init__(self, settings: IslandSettings, variables: int, unit: float) -> None:
         self.settings, self.unit = settings, unit
-        self._tolerance = settings.tolerance * variables * unit
-        self.epoch = 0
+        self.epochs = Epochs(settings, variables)
         self.generation = 0
         self.best: Find | None = None
         self.optima = OptimaList(list_capacity(settings))
         self.history: list[HistoryRow] = []
         self.islands: list[IslandProgress] = []
+        self.seconds = 0.0  # into the search, when the last outboxes came
+        self._nat_each = variables * unit  # a gain of one nat for each variable
+        self._shared: Individual | None = None  # the network that a divided search works on
+        self._mature = False
+        self._optima_of_whole_epochs = 0
         self._trace: list[tuple[int, float, list[float]]] = []  # generation, seconds, islands' best
         self._trace_every = 1  # epochs
         self._repair_rate = 0.0
         self._convergence = Convergence()
-        self.seconds = 0.0  # into the search, when the last outboxes came
 
-    def first_inboxes(self) -> tuple[Bulletin, list[list[Individual]]]:
-        """They repeat the current epoch, because restored islands are still in the middle of it."""
-        return self._bulletin(), [[] for _ in range(self.settings.islands)]
+    def begin(self, problem: Problem) -> list[Inboxes]:
+        """Returns the epochs that were under way at the checkpoint, to be given out again."""
+        if self._shared is None and is_divided(problem):
+            self._shared = scored_individual(problem.scored.new_scorer(), problem.constraints.start)
+        return list(map(self._within_budget, self.epochs.under_way()))
 
-    def next_inboxes(self, outboxes: list[Outbox]) -> tuple[Bulletin, list[list[Individual]]]:
-        migrants = route([outbox.emigrants for outbox in outboxes], self.settings, self.epoch)
-        self.epoch += 1
-        listed = listing([optimum for outbox in outboxes for optimum in outbox.optima])
-        expansions = np.concatenate([outbox.expansions for outbox in outboxes])
-        return self._bulletin()._replace(listed=listed, expansions=expansions), migrants
+    def due(self) -> list[Inboxes]:
+        """The epochs to start now. There are none while a stopping rule is met."""
+        return (
+            [] if self.stop_reason() else list(map(self._within_budget, self.epochs.start_more()))
+        )
 
-    def absorb(self, outboxes: list[Outbox], seconds: float) -> None:
-        """Take in what the islands report, `seconds` into the search. A repeat is harmless."""
-        self.generation = min(outbox.generation for outbox in outboxes)
+    def absorb(self, outboxes: list[Outbox], seconds: float) -> bool:
+        """Take in the reports on the oldest epoch, `seconds` into the search.
+
+        Returns whether they cover all of it. If not, nothing that steers the search is changed,
+        and the same epoch can be reported again later.
+        """
+        bulletin = self.epochs.oldest
+        self.generation = max(self.generation, min(outbox.generation for outbox in outboxes))
         finds = [outbox.best for outbox in outboxes if outbox.best]
         self.best = max([*finds, self.best] if self.best else finds, key=lambda find: find.merit)
-        self.optima.add([optimum for outbox in outboxes for optimum in outbox.optima])
+        self.optima.add(optima := [optimum for outbox in outboxes for optimum in outbox.optima])
         self._extend_history(outboxes, seconds)
-        self.islands = [
-            IslandProgress(
-                outbox.best.score / self.unit if outbox.best else self.islands[island].best_score,
-                outbox.diversity,
-            )
-            for island, outbox in enumerate(outboxes)
-        ]
+        self.islands = [IslandProgress(o.best_score / self.unit, o.diversity) for o in outboxes]
         self._repair_rate = sum(outbox.repair_rate for outbox in outboxes) / len(outboxes)
-        if self._epoch_complete:
-            self._extend_trace()
-            mean = sum(outbox.mean_score for outbox in outboxes) / len(outboxes)
-            self._convergence.note(min(outbox.age for outbox in outboxes), self.best.score, mean)
+        if any(outbox.stopped or outbox.generation < bulletin.until for outbox in outboxes):
+            return False
+
+        changes = self._merge(outboxes)
+        self._optima_of_whole_epochs = len(self.optima)
+        self._extend_trace(bulletin.epoch)
+        mean = sum(outbox.mean_score for outbox in outboxes) / len(outboxes)
+        self._convergence.note(min(outbox.age for outbox in outboxes), self.best.score, mean)
+        self._mature |= self._convergence.reached(_MATURE_AGE, _MATURE_GAIN * self._nat_each)
+        expansions = np.concatenate([outbox.expansions for outbox in outboxes])
+        news = Bulletin(0, 0, self.best.score, listing(optima), expansions, changes, self._mature)
+        migrants = route([outbox.emigrants for outbox in outboxes], self.settings, bulletin.epoch)
+        self.epochs.finish_oldest(Inboxes(news, migrants))
+        return True
 
     def stop_reason(self) -> str | None:
         """The rule that is met, of those that do not read a clock."""
-        settings = self.settings
-        if self._epoch_complete:
-            if settings.optima and len(self.optima) >= settings.optima:
-                return "optima"
-            if settings.patience and self._convergence.reached(settings.patience, self._tolerance):
-                return "convergence"
+        settings, tolerance = self.settings, self.settings.tolerance * self._nat_each
+        if settings.optima and self._optima_of_whole_epochs >= settings.optima:
+            return "optima"
+        if settings.patience and self._convergence.reached(settings.patience, tolerance):
+            return "convergence"
         if settings.generations and self.generation >= settings.generations:
             return "generations"
         return None
@@ -96,9 +133,7 @@ class Coordinator:
         )
 
     def state(self) -> dict[str, Any]:
-        """Taken between `absorb` and `next_inboxes`, so no message is under way."""
-        return {
-            "epoch": self.epoch,
+        return self.epochs.state() | {
             "generation": self.generation,
             "seconds": self.seconds,
             "best": self.best,
@@ -108,36 +143,51 @@ class Coordinator:
             "marks": list(self._convergence.marks),
             "trace": list(self._trace),
             "trace_every": self._trace_every,
+            "age": self._convergence.generation,
+            "repair_rate": self._repair_rate,
+            "optima_of_whole_epochs": self._optima_of_whole_epochs,
+            "shared": self._shared and self._shared.copy(),
+            "mature": self._mature,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.epoch, self.generation = state["epoch"], state["generation"]
+        state = _NOT_IN_FORMAT_1 | state
+        self.epochs.restore(state)
+        self.generation = state["generation"]
         self.seconds, self.best = state["seconds"], Find(*state["best"])
-        self.optima.add(restore_optima(state["optima"]))
+        self.optima.add(rebuilt(list[Optimum], state["optima"]))
         self.history = [HistoryRow(*row) for row in state["history"]]
         self.islands = [IslandProgress(*island) for island in state["islands"]]
         self._convergence.marks = list(state["marks"])
         self._trace, self._trace_every = list(state["trace"]), state["trace_every"]
+        self._convergence.generation, self._mature = state["age"], state["mature"]
+        self._repair_rate = state["repair_rate"]
+        self._optima_of_whole_epochs = state["optima_of_whole_epochs"]
+        self._shared = state["shared"] and Individual(*state["shared"]).copy()
 
-    @property
-    def _epoch_end(self) -> int:
-        """Epoch 0 only sets the islands up."""
-        return self.epoch * self.settings.migration_interval
+    def _within_budget(self, inboxes: Inboxes) -> Inboxes:
+        if not (budget := self.settings.generations):
+            return inboxes
+        until = min(inboxes.bulletin.until, max(budget, self.generation))
+        return inboxes._replace(bulletin=inboxes.bulletin._replace(until=until))
 
-    @property
-    def _epoch_complete(self) -> bool:
-        return self.generation == self._epoch_end
-
-    def _bulletin(self) -> Bulletin:
-        until = min(self._epoch_end, self.settings.generations or self._epoch_end)
-        return Bulletin(self.epoch, until, self.best.score if self.best else NO_SCORE)
+    def _merge(self, outboxes: list[Outbox]) -> Changes | None:
+        if self._shared is None or self.best is None:
+            return None
+        changes, island = merge_changes(self._shared, [outbox.changes for outbox in outboxes])
+        if (score := self._shared.score) > self.best.score:
+            self.best = Find(arcs_of(self._shared.dag), score, self.generation, island)
+            self.history.append(
+                HistoryRow(self.generation, self.seconds, score / self.unit, island)
+            )
+        return changes
 
     def _trace_point(self) -> tuple[int, float, list[float]]:
         return self.generation, self.seconds, [island.best_score for island in self.islands]
 
-    def _extend_trace(self) -> None:
+    def _extend_trace(self, epoch: int) -> None:
         """Thinned as it grows, so that a long run costs no more than a short one."""
-        if self.epoch % self._trace_every == 0:
+        if epoch % self._trace_every == 0:
             self._trace.append(self._trace_point())
         if len(self._trace) > max(_TRACE_ROWS // len(self.islands), _LEAST_TRACED_EPOCHS):
             self._trace, self._trace_every = self._trace[::2], 2 * self._trace_every

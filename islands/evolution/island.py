@@ -12,9 +12,8 @@ from islands.evolution.optima import (
     list_capacity,
     listing,
     merge_listings,
-    restore_optima,
 )
-from islands.evolution.snapshots import copy_in, copy_out
+from islands.evolution.snapshots import copy_in, copy_out, rebuilt
 from islands.evolution.workspace import Workspace
 from islands.graphs.dag import arcs_of, parents_of
 from islands.search.findings import Find
@@ -44,15 +43,23 @@ class Island(ABC):
         self._best_before_epoch = NO_SCORE
         self._improvements: list[Improvement] = []
         self._optima: list[Optimum] = []
+        self._reported: Outbox | None = None
+        self._last_outbox: Outbox | None = None
 
     def step(self, bulletin: Bulletin, migrants: list[Individual]) -> Outbox:
         """Run an epoch, or as much of it as the stop flag allows.
 
-        Asked for the same epoch again, the island carries on with it and reports all of it, so
-        that neither a retried call nor an interruption changes the search.
+        Asked for the same epoch again, the island carries on with it and reports all of it. Asked
+        for the one before, it repeats that report. So neither a retried call nor an interruption
+        changes the search.
         """
+        stop = self.workspace.stop
+        if bulletin.epoch == self.epoch - 1 and self._last_outbox:
+            return self._last_outbox
         if bulletin.epoch == self.epoch + 1:
-            self.epoch += 1
+            if bulletin.epoch and stop[0]:  # the epoch before may be unfinished
+                return self._outbox()
+            self.epoch, self._last_outbox = self.epoch + 1, self._reported
             self._best_before_epoch, self._improvements, self._optima = self.best.score, [], []
             if self.epoch == 0:
                 self._consider(self.scored(self.constraints.start), 0)
@@ -63,7 +70,8 @@ class Island(ABC):
                 f"Island {self.index} is in epoch {self.epoch}, not {bulletin.epoch}"
             )
         self._evolve(bulletin)
-        return self._outbox()
+        self._reported = self._outbox()
+        return self._reported
 
     def state(self) -> dict[str, Any]:
         """A copy of all that steers the island, as plain data."""
@@ -74,6 +82,7 @@ class Island(ABC):
             "best": self.best,
             "best_before_epoch": self._best_before_epoch,
             "optima": list(self._optima),
+            "last_outbox": self._last_outbox,
             "arrays": copy_out(self._arrays()),
         }
 
@@ -81,7 +90,8 @@ class Island(ABC):
         self.epoch, self.generation = state["epoch"], state["generation"]
         self.listed, self.best = np.array(state["listed"]), Find(*state["best"])
         self._best_before_epoch = state["best_before_epoch"]
-        self._optima = restore_optima(state["optima"])
+        self._optima = rebuilt(list[Optimum], state["optima"])
+        self._last_outbox = rebuilt(Outbox, state.get("last_outbox"))
         copy_in(state["arrays"], self._arrays())
 
     def rehearse(self) -> None:
@@ -96,9 +106,7 @@ class Island(ABC):
         return [Find(arcs_of(i.dag), i.score, self.generation, self.index) for i in individuals]
 
     def scored(self, dag: Array) -> Individual:
-        individual = Individual(dag.copy(), np.empty(len(dag), np.int64))
-        _score_genes(self.scorer, individual.dag, individual.scores)
-        return individual
+        return scored_individual(self.scorer, dag)
 
     @abstractmethod
     def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
@@ -142,6 +150,8 @@ class Island(ABC):
         leaving = slice(self.settings.migrants if self.epoch else 0)
         return Outbox(
             generation=self.generation,
+            stopped=bool(self.workspace.stop[0]),
+            best_score=self.best.score,
             best=self.best if self.best.score > self._best_before_epoch else None,
             improvements=list(self._improvements),
             emigrants=list(map(Individual, dags[leaving].copy(), scores[leaving].copy())),
@@ -150,6 +160,12 @@ class Island(ABC):
             diversity=float((scores != scores[0]).mean()) if len(dags) else 0.0,
             age=self.generation,
         )
+
+
+def scored_individual(scorer: Scorer, dag: Array) -> Individual:
+    individual = Individual(dag.copy(), np.empty(len(dag), np.int64))
+    _score_genes(scorer, individual.dag, individual.scores)
+    return individual
 
 
 @kernel

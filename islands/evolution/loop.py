@@ -7,7 +7,7 @@ from islands.evolution.coordinator import Coordinator
 from islands.evolution.methods import compile_kernels
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.findings import Find, Findings
-from islands.search.problem import make_problem
+from islands.search.problem import Problem, make_problem
 from islands.search.progress import Notify, Progress
 from islands.search.searcher import Searcher
 from islands.settings.search import IslandSettings
@@ -38,22 +38,20 @@ class IslandSearch(Searcher):
         self._population: list[Find] = []
 
     def warm_up(self, notify: Notify) -> None:
-        compile_kernels(self._settings.method, notify)
+        compile_kernels(self._settings, len(self._table.names), notify)
 
     def run(self) -> None:
         settings, archipelago = self._settings, self._archipelago
         try:
             self.warm_up(self._notify)
-            if not archipelago.start(settings, self._notify):
+            if not archipelago.start(settings, len(self._table.names), self._notify):
                 self.stop_reason = self._asked_to_stop
                 return
             with self._clock(settings.time_limit):
-                archipelago.settle(
-                    make_problem(self._table, settings), self._checkpoints.saved.get("islands")
-                )
-                self._loop()
-            if settings.wants_ensemble:
-                self._population = archipelago.populations()
+                self._loop(make_problem(self._table, settings))
+            if settings.wants_ensemble and (best := self._coordinator.best):
+                # An interrupted island may be an epoch ahead of what the coordinator has heard.
+                self._population = [f for f in archipelago.populations() if f.score <= best.score]
         finally:
             archipelago.close()
 
@@ -79,18 +77,19 @@ class IslandSearch(Searcher):
         reason = self.stop_reason or "running"
         return found and found._replace(population=self._population, stop_reason=reason)
 
-    def _loop(self) -> None:
-        coordinator = self._coordinator
-        inboxes = coordinator.first_inboxes()
-        while True:
-            outboxes = self._archipelago.step(*inboxes)
+    def _loop(self, problem: Problem) -> None:
+        coordinator, archipelago = self._coordinator, self._archipelago
+        archipelago.settle(problem, self._checkpoints.saved.get("islands"))
+        archipelago.send(coordinator.begin(problem) + coordinator.due())
+        while coordinator.epochs.under_way():
+            outboxes = archipelago.receive()
             with self._lock:
-                coordinator.absorb(outboxes, self._seconds)
-            self.stop_reason = coordinator.stop_reason() or self._asked_to_stop
-            self._checkpoints.save(self._state, now=bool(self.stop_reason))
-            if self.stop_reason:
-                return
-            inboxes = coordinator.next_inboxes(outboxes)
+                if not coordinator.absorb(outboxes, self._seconds):
+                    break
+            self._checkpoints.save(self._state)
+            archipelago.send(coordinator.due())
+        self.stop_reason = coordinator.stop_reason() or self._asked_to_stop
+        self._checkpoints.save(self._state, now=True)
 
     def _state(self) -> State:
         islands = self._archipelago.states()

@@ -5,6 +5,8 @@ from typing import Any
 
 from islands.evolution.ga.island import GaIsland
 from islands.evolution.island import Island
+from islands.evolution.memetic.divided.island import DividedIsland
+from islands.evolution.memetic.divided.sharing import is_divided
 from islands.evolution.memetic.island import MemeticIsland
 from islands.evolution.speciated.island import SpeciatedIsland
 from islands.evolution.workspace import Workspace
@@ -13,6 +15,7 @@ from islands.search.progress import Notify
 from islands.search.warm_up import telling_of_compilation, toy_problem
 from islands.settings.search import (
     GaSettings,
+    IslandSettings,
     MemeticSettings,
     SearchSettings,
     SpeciatedSettings,
@@ -26,22 +29,24 @@ _ISLANDS: dict[type[SearchSettings], type[Island]] = {
 
 
 def new_island(workspace: Workspace, index: int, state: dict[str, Any] | None = None) -> Island:
-    island = _ISLANDS[type(workspace.problem.settings)](workspace, index)
+    kind = DividedIsland if is_divided(workspace.problem) else _ISLANDS[type(workspace.settings)]
+    island = kind(workspace, index)
     if state:
         island.restore(state)
     return island
 
 
-def compile_kernels(method: str, notify: Notify) -> None:
+def compile_kernels(settings: IslandSettings, variables: int, notify: Notify) -> None:
     """Load the method's kernels by searching a toy table; `notify` hears if they must compile.
 
     Do this before the clock starts and before islands do: numba's cache has no lock.
     """
     with telling_of_compilation(notify):
-        _rehearse(method)
+        divided = isinstance(settings, MemeticSettings) and settings.divides(variables)
+        _rehearse(settings.method, divided)
 
 
 @cache
-def _rehearse(method: str) -> None:
-    problem = toy_problem(method, islands=1, memory_mb=1)
+def _rehearse(method: str, divided: bool) -> None:
+    problem = toy_problem(method, islands=1, memory_mb=1, divide=divided or None)
     new_island(Workspace(problem, 1, new_stop_flag()), 0).rehearse()

@@ -4,13 +4,10 @@ An optimum is the best network of a population that has stopped improving. It is
 whole equivalence class, which the islands then avoid.
 """
 
-from typing import Any
-
 import numpy as np
 
 from islands.evolution.messages import NO_SCORE, Optimum
 from islands.graphs.equivalence import class_signature
-from islands.search.findings import Find
 from islands.settings.search import IslandSettings
 from scoring.jit import Array, helper
 
@@ -42,10 +39,6 @@ class OptimaList:
 
     def ranked(self) -> list[Optimum]:
         return sorted(self._by_class.values(), key=lambda o: (o.find.merit, o.key), reverse=True)
-
-
-def restore_optima(saved: list[Any]) -> list[Optimum]:
-    return [Optimum(key, signature, Find(*find)) for key, signature, find in saved]
 
 
 def listing(optima: list[Optimum]) -> Array:

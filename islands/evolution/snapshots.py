@@ -1,11 +1,26 @@
-"""Copy the arrays that kernels update out to plain data, and back in."""
+"""From an island's state to plain data for a checkpoint, and back."""
 
-from typing import Any
+from types import UnionType
+from typing import Any, get_args, get_origin
 
 import numpy as np
 
 
+def rebuilt(kind: Any, saved: Any) -> Any:
+    """A checkpoint holds named tuples as lists. This makes them a `kind` again, at any depth."""
+    if saved is None:
+        return None
+    if get_origin(kind) is UnionType:
+        return rebuilt(get_args(kind)[0], saved)
+    if get_origin(kind) is list:
+        return [rebuilt(get_args(kind)[0], item) for item in saved]
+    if hasattr(kind, "_fields"):
+        return kind(*map(rebuilt, kind.__annotations__.values(), saved))
+    return saved
+
+
 def copy_out(live: Any) -> Any:
+    """`live` is what kernels update in place: arrays, records, and tuples or dicts of them."""
     if isinstance(live, np.ndarray):
         return live.copy()
     if isinstance(live, np.void):

@@ -13,7 +13,7 @@ from islands.graphs.equivalence import Equivalence
 from islands.graphs.rules import FORBIDDEN, REQUIRED
 from islands.settings.search import SearchSettings
 from islands.tables.columns import Names
-from islands.tables.limits import MAX_FAMILY_CELLS, MAX_PARENTS
+from islands.tables.limits import MAX_FAMILY_CELLS, MAX_PARENTS, MAX_STATES
 from islands.tables.table import Table
 from scoring.jit import Array, frozen
 from scoring.units import max_parameters
@@ -51,7 +51,6 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
     forbidden = variables.arcs(settings.forbid, "forbid")
     start = variables.arcs(settings.start, "the starting network") | required
     tiers = _tier_of_each(variables, settings)
-    backward = (tiers[None, :] > tiers[:, None]) & (tiers[:, None] > 0)
 
     starting = "The starting arcs, with any required ones,"
     for arcs, what in ((required, "The required arcs"), (start, starting)):
@@ -61,15 +60,11 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
             arc = f"{what} include {variables.path((parent, child))}"
             if (parent, child) in forbidden:
                 raise InputError(f"{arc}, which is forbidden.")
-            if backward[child, parent]:
+            if tiers[parent] > tiers[child] > 0:
                 raise InputError(f"{arc}, from tier {tiers[parent]} back to tier {tiers[child]}.")
 
-    # An arc to or from a constant column leaves the score unchanged, so nothing else keeps it out.
-    varies = table.arities > 1
     most_cells = _cell_limit(table, settings, start)
-    fits = table.arities[:, None] <= most_cells // table.arities[None, :]
-    rules = (varies[:, None] & varies[None, :] & fits & ~backward).astype(np.uint8)
-    np.fill_diagonal(rules, FORBIDDEN)
+    rules = _general_rules(table.arities, tiers, most_cells)
     for arcs, rule in ((forbidden, FORBIDDEN), (required, REQUIRED)):
         for parent, child in arcs:
             rules[child, parent] = rule
@@ -88,6 +83,18 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
         most_cells,
         frozen(table.arities.copy()),
     )
+
+
+def _general_rules(arities: Array, tiers: Array, most_cells: int) -> Array:
+    """Children with the same tier and number of states share a row, which is worked out once."""
+    _, examples, kinds = np.unique(tiers * (MAX_STATES + 1) + arities, True, True)
+    own_arity, own_tier = arities[examples, None], tiers[examples, None]
+    # An arc to or from a constant column leaves the score unchanged, so nothing else keeps it out.
+    varies = (arities > 1) & (own_arity > 1)
+    backward = (tiers > own_tier) & (own_tier > 0)
+    rules = (varies & (own_arity * arities <= most_cells) & ~backward).astype(np.uint8)[kinds]
+    np.fill_diagonal(rules, FORBIDDEN)
+    return rules
 
 
 def _cell_limit(table: Table, settings: SearchSettings, start: set[Arc]) -> int:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from scoring.jit import Array, helper, inline, view
-from scoring.primitives import fill
 
 
 class Walk(NamedTuple):
@@ -117,8 +116,37 @@ def shortest_cycle(dag: Array, variable: int, walk: Walk) -> int:
 
 
 @helper
-def sort_topologically(dag: Array, roots: Array, walk: Walk) -> None:
-    """Leave the variables in `walk.path`, parents first, and otherwise in the order of `roots`."""
+def reaches_cycle(dag: Array, roots: Array, walk: Walk) -> bool:
+    """Whether there is a cycle among `roots` and their ancestors."""
+    stack, parents_done, seen = walk.queue, walk.via, walk.path
+    count, finished, found = 0, len(dag), False
+    for root in roots:
+        if found or parents_done[root] >= 0:
+            continue
+        stack[0], parents_done[root], seen[count] = root, 0, root
+        depth, count = 1, count + 1
+        while depth and not found:
+            child = stack[depth - 1]
+            if parents_done[child] == dag[child, 0]:
+                parents_done[child], depth = finished, depth - 1
+                continue
+            parents_done[child] += 1
+            parent = dag[child, parents_done[child]]
+            found = 0 <= parents_done[parent] < finished
+            if parents_done[parent] < 0:
+                stack[depth], parents_done[parent], seen[count] = parent, 0, parent
+                depth, count = depth + 1, count + 1
+    for variable in seen[:count]:
+        parents_done[variable] = -1
+    return found
+
+
+@helper
+def sort_topologically(dag: Array, roots: Array, walk: Walk) -> int:
+    """Leave `roots` and their ancestors in `walk.path`, and return their number.
+
+    Parents come first, and otherwise the order is that of `roots`.
+    """
     stack, parents_done, order = walk.queue, walk.via, walk.path
     placed = 0
     for root in roots:
@@ -136,7 +164,9 @@ def sort_topologically(dag: Array, roots: Array, walk: Walk) -> None:
             if parents_done[parent] < 0:
                 stack[depth], parents_done[parent] = parent, 0
                 depth += 1
-    fill(parents_done, -1)
+    for variable in order[:placed]:
+        parents_done[variable] = -1
+    return placed
 
 
 @helper

@@ -16,7 +16,7 @@ from islands.tables.table import Table
 from scoring.jit import Array
 
 _MAIN_SHARE = 0.2  # the main search takes at most this share of a time limit
-_PATIENCE = 20  # of the search on each resample
+_PATIENCE, _MOST_MB = 20, 512  # of the search on each resample
 
 
 def main_settings(settings: SearchSettings) -> SearchSettings:
@@ -119,6 +119,7 @@ def _lighter(settings: SearchSettings) -> SearchSettings:
         return settings
     return settings.changed(**dict.fromkeys((*STOP_RULES, "ensemble", "cluster_bits"))).changed(
         islands=1 if settings.method == "memetic" else min(settings.islands, 4),
+        memory_mb=min(settings.memory_mb, _MOST_MB),
         generations=settings.resample_generations,
         patience=None if settings.resample_generations else _PATIENCE,
     )

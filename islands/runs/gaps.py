@@ -57,6 +57,7 @@ class StructuralEm(Searcher):
     def warm_up(self, notify: Notify) -> None:
         with telling_of_compilation(notify):
             _rehearse()
+            compile_kernels(self._round_settings(), len(self._table.names), lambda _: None)
             self._new_search(self._table, 0.0).warm_up(lambda _: None)
 
     def run(self) -> None:
@@ -155,5 +156,4 @@ class StructuralEm(Searcher):
 
 @cache
 def _rehearse() -> None:
-    compile_kernels("memetic", lambda _: None)
     Filling(replace(TOY, codes=np.array([[0, GAP], [0, 1]], np.uint16)), 0)

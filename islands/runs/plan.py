@@ -31,7 +31,7 @@ class Run(NamedTuple):
     settings: SearchSettings
     reading: TableSettings = _ALL_DEFAULTS  # how the table was made from the user's data
     source: str | None = None  # the data file, to notice on resuming that it has changed
-    auto_islands: bool = False
+    auto: Mapping[str, Any] | None = None  # the settings as given, if they leave `islands` open
 
     def config(self, **dumping: Any) -> dict[str, Any]:
         """Every setting, as a config file would give it."""
@@ -55,10 +55,10 @@ class Run(NamedTuple):
 
     def for_cpus(self, free_cpus: int) -> "Run":
         """Settle `islands="auto"` for a cluster."""
-        if not self.auto_islands:
+        if self.auto is None:
             return self
-        settings = make_settings(self.settings.model_dump() | {"islands": max(free_cpus, 1)})
-        return self._replace(settings=settings, auto_islands=False)
+        settings = make_settings({**self.auto, "islands": max(free_cpus, 1)})
+        return self._replace(settings=settings, auto=None)
 
 
 def gather_settings(config: ConfigFile, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -79,7 +79,9 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     source = (
         str(Path(data).expanduser().absolute()) if isinstance(data, str | os.PathLike) else None
     )
-    return Run(table, settings, reading, source, values.get("islands") == "auto")
+    return Run(
+        table, settings, reading, source, values if values.get("islands") == "auto" else None
+    )
 
 
 def check_source(run: Run) -> None:

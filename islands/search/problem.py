@@ -41,7 +41,7 @@ def scored_table(
 ) -> ScoredTable:
     """The one place that chooses a kind of score for a table, which must have no gaps."""
     rows = merge_rows(table.codes, table.arities, table.counts)
-    return DiscreteTable(rows, settings.score, settings.sample_size, most_cells)
+    return DiscreteTable.scored_by(rows, settings.score, settings.sample_size, most_cells)
 
 
 def network_score(scored: ScoredTable, names: Sequence[Label], arcs: Iterable[Arc]) -> float:

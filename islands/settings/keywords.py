@@ -85,7 +85,7 @@ class LearnKeywords(FitKeywords, total=False):
     """Start the search from this graph: a from,to file, a network or a result folder."""
     memory_mb: int | None
     """The most memory, in MiB, for the scores and parent sets that the whole search remembers.
-    [512]"""
+    Unless set, memetic with more than four islands has 128 for each. [512]"""
     checkpoint_every: float | None
     """Save the state of the search this often, in seconds, so that it can be resumed. [30.0]"""
     bootstrap: int | None
@@ -150,6 +150,13 @@ class LearnKeywords(FitKeywords, total=False):
     restart_rate: float | None
     """The chance that a new individual is built from scratch, rather than bred from the population.
     [0.0]"""
+    divide: bool | None
+    """Let the islands refine different regions of one shared network, as well as whole networks of
+    their own. Unless set, they do on tables of 128 variables or more, provided that migration and
+    crossover are on."""
+    overlap: bool | None
+    """Let the islands work on while their messages travel, so that they hear of each other one
+    exchange later and never wait. [true]"""
     elites: int | None
     """This many of the best individuals survive unchanged into the next generation. [5]"""
     mutation_rate: float | None

@@ -36,6 +36,7 @@ DEFAULT_STOP: dict[type[SearchSettings], dict[str, int]] = {
     MemeticSettings: {"patience": 100},
     SpeciatedSettings: {"generations": 1000},
 }
+_ISLAND_MB = 128  # what each memetic island has, unless the user bounds the total
 _SPECIES = 5  # the size of the ensemble that Kim et al. found (section 4)
 BUDGETS = ("generations", "time_limit", "patience")  # any of them replaces the default stop
 STOP_RULES = (*BUDGETS, "optima")
@@ -66,7 +67,10 @@ def make_settings(values: Mapping[str, Any]) -> SearchSettings:
     if model is SpeciatedSettings and "cluster_bits" not in given:
         given.setdefault("ensemble", _SPECIES)
     stop = {} if given.keys() & BUDGETS else DEFAULT_STOP.get(model, {})
-    return model.pick(preset | stop | given)
+    settings = model.pick(preset | stop | given)
+    if isinstance(settings, MemeticSettings) and "memory_mb" not in given:
+        return settings.changed(memory_mb=max(settings.memory_mb, _ISLAND_MB * settings.islands))
+    return settings
 
 
 def usable_cpus() -> int:

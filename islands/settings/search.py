@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 else:
     ScoreName = Literal[*SCORES]
 DEFAULT_METHOD = "memetic"
+_WIDE = 128  # variables
 _SCORE_LIST = "; ".join(f"{name} is {score.description}" for name, score in SCORES.items())
 
 
@@ -81,7 +82,8 @@ class SearchSettings(FitSettings, ScoreSettings):
     )
     memory_mb: int = setting(
         512,
-        "The most memory, in MiB, for the scores and parent sets that the whole search remembers.",
+        "The most memory, in MiB, for the scores and parent sets that the whole search remembers. "
+        "Unless set, memetic with more than four islands has 128 for each.",
         ge=1,
     )
     checkpoint_every: float = setting(
@@ -343,6 +345,21 @@ class MemeticSettings(IslandSettings):
         ge=0,
         le=1,
     )
+    divide: bool | None = setting(
+        None,
+        "Let the islands refine different regions of one shared network, as well as whole networks "
+        "of their own. Unless set, they do on tables of 128 variables or more, provided that "
+        "migration and crossover are on.",
+    )
+    overlap: bool = setting(
+        True,
+        "Let the islands work on while their messages travel, so that they hear of each other one "
+        "exchange later and never wait.",
+    )
+
+    def divides(self, variables: int) -> bool:
+        usually = variables >= _WIDE and self.migration_rate > 0 and self.crossover_rate > 0
+        return usually if self.divide is None else self.divide
 
 
 class SpeciatedSettings(IslandSettings):

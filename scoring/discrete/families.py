@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from scoring.discrete.formulas import Formula, penalised, priors, term
-from scoring.discrete.rows import Grouping, Rows, group_rows, split_groups
+from scoring.discrete.rows import Grouping, Rows, count_state, group_rows, split_groups
 from scoring.jit import Array, helper, inline, kernel, vectorised
 from scoring.scorer import compute_family
+
+_FEW_STATES = 8  # up to here, a vectorised pass for each state beats one pass for all
 
 
 class FamilyCounter(NamedTuple):
@@ -48,6 +50,12 @@ def _fit(counter: FamilyCounter, child: int, parents: Array) -> int:
     rows, formula, grouping = counter.rows, counter.formula, counter.grouping
     column, arity = rows.codes[child], rows.arities[child]
     cell_prior, configuration_prior = priors(formula, count_configurations(rows, parents), arity)
+    if len(parents) == 0 and arity <= _FEW_STATES:  # every island asks this of every variable
+        fit = whole = 0
+        for state in range(arity):
+            count = count_state(column, rows.weights, np.uint16(state))
+            fit, whole = fit + term(formula, count, cell_prior), whole + count
+        return fit - term(formula, whole, configuration_prior)
     count = group_rows(rows, grouping, parents)
     groups, tally = grouping.groups, grouping.tally
     if count * arity > len(tally):

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.jit import Array, inline, kernel
+from scoring.jit import Array, frozen, inline, kernel
 from scoring.scores import Score
 from scoring.units import family_floor, fixed_point_unit
 
@@ -50,7 +50,7 @@ def new_formula(
         score.spread_prior,
         floor,
         float(most_cells),
-        n_log_n,
+        frozen(n_log_n),
         memo,
     )
 

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.discrete.rows import Rows
+from scoring.discrete.rows import Rows, count_state
 from scoring.discrete.strips import LANES, MOST_ROWS, STRIP, add_strip
-from scoring.jit import Array, frozen, helper, kernel
+from scoring.jit import Array, frozen, helper, kernel, vectorised
+from scoring.primitives import fill
 
 _MAX_ARITY = 128  # wider variables are cheaper to count one at a time, and would bloat the matrix
+_BLOCK = 992  # rows at a time, so that the scratch space stays in the processor's cache
 
 
 class OneHot(NamedTuple):
@@ -22,25 +24,43 @@ def new_onehot(rows: Rows) -> OneHot:
     widths = np.where(rows.arities <= _MAX_ARITY, rows.arities, 0)
     starts = np.concatenate([[0], np.cumsum(widths)])
     strips = -(-int(starts[-1]) // STRIP)
-    bits = np.zeros((len(rows.weights), LANES * strips), np.uint8)
+    bits = np.empty((len(rows.weights), LANES * strips), np.uint8)
     totals = np.zeros(STRIP * strips, np.int32)
-    _set_bits(rows, starts, bits, totals)
+    _set_bits(rows, starts, bits, totals, np.empty((LANES, _BLOCK), np.uint8))
     return OneHot(frozen(bits), frozen(starts), frozen(totals), int(rows.weights.sum()))
 
 
 @kernel
-def _set_bits(rows: Rows, starts: Array, bits: Array, totals: Array) -> None:
-    for first in range(0, len(rows.weights), 256):  # in blocks that stay in the processor's cache
-        for variable in range(len(rows.arities)):
-            start = starts[variable]
-            if start == starts[variable + 1]:
-                continue
-            codes, weights = rows.codes[variable, first : first + 256], rows.weights[first:]
-            block = bits[first:]
-            for row in range(len(codes)):
-                state = np.uint32(start + codes[row])
-                block[row, np.uint32((state >> 8 << 5) + (state & 31))] |= 1 << (state >> 5 & 7)
-                totals[state] += weights[row]
+def _set_bits(rows: Rows, starts: Array, bits: Array, totals: Array, lanes: Array) -> None:
+    """A strip is built in `lanes` with its rows side by side, which vectorises, and then turned."""
+    for first in range(0, len(bits), _BLOCK):
+        block, variable = bits[first : first + _BLOCK], 0
+        weights = rows.weights[first : first + _BLOCK]
+        for strip in range(len(totals) // STRIP):
+            for lane in range(LANES):
+                fill(lanes[lane], 0)
+            for state in range(strip * STRIP, min((strip + 1) * STRIP, starts[-1])):
+                while starts[variable + 1] <= state:
+                    variable += 1
+                codes, bit = rows.codes[variable, first:], 1 << (state % STRIP // LANES)
+                code = np.uint16(state - starts[variable])
+                _mark(codes[: len(block)], code, np.uint8(bit), lanes[state % LANES])
+                totals[state] += count_state(codes, weights, code)
+            _turn(lanes, block, strip * LANES)
+
+
+@vectorised
+def _mark(codes: Array, code: np.uint16, bit: np.uint8, lane: Array) -> None:
+    for row in range(len(codes)):
+        lane[row] |= bit if codes[row] == code else np.uint8(0)
+
+
+@vectorised
+def _turn(lanes: Array, block: Array, column: int) -> None:
+    for row in range(len(block)):
+        strip = block[row, column:]
+        for lane in range(LANES):
+            strip[lane] = lanes[lane, row]
 
 
 @helper

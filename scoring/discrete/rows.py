@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.jit import Array, frozen, vectorised
+from scoring.jit import Array, frozen, int64, vectorised
 from scoring.primitives import fill, mix
+
+_LOOKS = (64, 256, 1024)  # after so many columns, see whether all the rows differ already
 
 
 class Rows(NamedTuple):
@@ -26,10 +28,18 @@ class Grouping(NamedTuple):
 
 def merge_rows(codes: Array, arities: Array, counts: Array | None = None) -> Rows:
     """Merge the repeats in `codes`, uint16[variables, rows], whose rows occur `counts` times."""
-    hashes = np.zeros(codes.shape[1], np.uint64)
-    for column in codes:
+    arities, hashes = frozen(arities.astype(np.int64)), np.zeros(codes.shape[1], np.uint64)
+    for place, column in enumerate(codes, 1):
         hashes *= np.uint64(0x9E3779B97F4A7C15)
         hashes += column
+        # The first columns of a wide table usually show that there is nothing to merge.
+        if (
+            place in _LOOKS
+            and (counts is None or (counts == 1).all())
+            and np.diff(np.sort(hashes)).all()
+        ):
+            ones = np.ones(len(hashes), np.int32)
+            return Rows(frozen(np.ascontiguousarray(codes).view()), frozen(ones), arities)
     order = np.argsort(hashes)
     differs = np.zeros(len(order), bool)
     differs[0] = True
@@ -44,7 +54,7 @@ def merge_rows(codes: Array, arities: Array, counts: Array | None = None) -> Row
         runs.append(np.repeat(order[firsts], digits))
     weights = np.repeat(4 ** np.arange(len(runs), dtype=np.int32), [len(run) for run in runs])
     merged = codes.take(np.concatenate(runs), axis=1)
-    return Rows(frozen(merged), frozen(weights), frozen(arities.astype(np.int64)))
+    return Rows(frozen(merged), frozen(weights), arities)
 
 
 def new_grouping(rows: Rows) -> Grouping:
@@ -54,6 +64,15 @@ def new_grouping(rows: Rows) -> Grouping:
         tally=np.zeros(max(4 * count, 4096), np.int32),
         seen=np.empty((2 << count.bit_length(), 2), np.int64),
     )
+
+
+@vectorised
+def count_state(column: Array, weights: Array, state: np.uint16) -> int:
+    """The weight of the first len(weights) rows that have this state."""
+    total = np.int32(0)
+    for row in range(len(weights)):
+        total = np.int32(total + weights[row] * (column[row] == state))
+    return int64(total)
 
 
 @vectorised

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,38 +9,47 @@ import numpy as np
 
 from scoring.discrete.extensions import Buckets, new_buckets
 from scoring.discrete.families import FamilyCounter, fit_one_family
-from scoring.discrete.formulas import SCORABLE_CELLS, new_formula
+from scoring.discrete.formulas import SCORABLE_CELLS, Formula, new_formula
 from scoring.discrete.onehot import OneHot, new_onehot
 from scoring.discrete.rows import Rows, new_grouping
 from scoring.discrete.strips import STRIP
+from scoring.jit import Array, frozen
 from scoring.scorer import ScoredTable
 from scoring.scores import ALL_SCORES, LIKELIHOOD
-from scoring.units import fixed_point_unit
+
+_WORK_PER_CELL = 1
 
 
-@dataclass
 class DiscreteTable(ScoredTable):
-    rows: Rows
-    score: str  # a key of ALL_SCORES
-    sample_size: float = 1.0
-    most_cells: float = SCORABLE_CELLS  # a family with a larger table scores the floor
+    def __init__(self, rows: Rows, formula: Formula) -> None:
+        self.rows, self.formula, self.unit = rows, formula, formula.unit
+        self.variables, self.row_count = len(rows.arities), int(rows.weights.sum())
 
-    def __post_init__(self) -> None:
-        self.variables, self.row_count = len(self.rows.arities), int(self.rows.weights.sum())
-        self.unit = fixed_point_unit(self.variables, self.row_count)
+    @classmethod
+    def scored_by(
+        cls, rows: Rows, score: str, sample_size: float = 1.0, most_cells: float = SCORABLE_CELLS
+    ) -> Self:
+        """`score` is a key of ALL_SCORES. A family of over `most_cells` cells scores the floor."""
+        size = len(rows.arities), int(rows.weights.sum())
+        return cls(rows, new_formula(ALL_SCORES[score], *size, sample_size, most_cells))
 
     def exact_score(self, child: int, parents: Sequence[int]) -> int:
-        arities, counter = self.rows.arities, self._exact_counter
+        arities = self.rows.arities
         configurations, arity = math.prod(int(arities[p]) for p in parents), int(arities[child])
         if configurations * arity > SCORABLE_CELLS:
             raise OverflowError(f"its table would have more than {SCORABLE_CELLS:.0e} cells")
-        fit = fit_one_family(counter, child, np.array(parents, np.uint16))
-        return int(fit) - counter.formula.penalty * configurations * (arity - 1)
+        fit = fit_one_family(self._exact_counter, child, np.array(parents, np.uint16))
+        return int(fit) - self.formula.penalty * configurations * (arity - 1)
 
     def by_likelihood(self) -> Self:
-        plain = replace(self, score=LIKELIHOOD, most_cells=SCORABLE_CELLS)
+        plain = self.scored_by(self.rows, LIKELIHOOD)
         plain._onehot = self._onehot
         return plain
+
+    def part(self, variables: Array) -> tuple[Self, int]:
+        codes, arities = frozen(self.rows.codes[variables]), frozen(self.rows.arities[variables])
+        rows = Rows(codes, self.rows.weights, arities)
+        return type(self)(rows, self.formula), _WORK_PER_CELL * codes.size
 
     @property
     def sweep_work(self) -> int:
@@ -62,8 +70,7 @@ class DiscreteTable(ScoredTable):
         return self._for_scorer()
 
     def _for_scorer(self) -> FamilyCounter:
-        size = self.variables, self.row_count
-        formula = new_formula(ALL_SCORES[self.score], *size, self.sample_size, self.most_cells)
+        formula = self.formula._replace(memo=np.zeros(self.formula.memo.shape, np.int64))
         return FamilyCounter(self.rows, formula, new_grouping(self.rows))
 
     def _for_extender(self) -> Buckets:

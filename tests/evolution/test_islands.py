@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from islands.evolution.coordinator import Coordinator
 from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Optimum
 from islands.evolution.migration import route
 from islands.evolution.optima import OptimaList, merge_listings, niched_fitness
@@ -11,30 +10,30 @@ from islands.graphs.dag import dag_from_arcs
 from islands.graphs.equivalence import Equivalence
 from islands.search.findings import Find
 from islands.settings.methods import make_settings
-from tests.support import all_dags, callable_from_python, make_islands, pattern, random_frame
+from tests.support import (
+    all_dags,
+    callable_from_python,
+    coordinator_of,
+    make_islands,
+    pattern,
+    random_frame,
+    step_all,
+)
 
 fitness_of = callable_from_python(niched_fitness)
-
-
-def coordinator_of(islands):
-    return Coordinator(islands[0].settings, len(islands[0].constraints.start), 1.0)
-
-
-def step_all(islands, bulletin, migrants):
-    return [island.step(bulletin, group) for island, group in zip(islands, migrants, strict=True)]
 
 
 def test_the_best_three_replace_the_next_islands_worst_every_twenty_generations(alarm):
     islands = make_islands(alarm, method="ga-hn", islands=3, niching=False)
     coordinator = coordinator_of(islands)
-    bulletin, migrants = coordinator.first_inboxes()
-    bulletin, migrants = coordinator.next_inboxes(step_all(islands, bulletin, migrants))
+    coordinator.absorb(step_all(islands, *coordinator.due()[0]), 0.0)
+    [(bulletin, migrants)] = coordinator.due()
     for epoch in range(3):
         outboxes = step_all(islands, bulletin, migrants)
         assert [island.generation for island in islands] == [20 * (epoch + 1)] * 3
         before = [sorted(i.population()[1].sum(axis=1), reverse=True) for i in islands]
         coordinator.absorb(outboxes, 0.0)
-        bulletin, migrants = coordinator.next_inboxes(outboxes)
+        [(bulletin, migrants)] = coordinator.due()
         step_all(islands, bulletin._replace(until=islands[0].generation), migrants)
         for index, island in enumerate(islands):
             expected = before[index][:-3] + before[index - 1][:3]
@@ -64,12 +63,12 @@ def test_a_class_listed_by_one_island_is_penalised_on_another_in_all_its_dags():
     frame = random_frame(5, 4, rows=2000)
     lister, other = islands = make_islands(frame, method="ga-hn", islands=2)
     coordinator = coordinator_of(islands)
-    bulletin, migrants = coordinator.first_inboxes()
+    [(bulletin, migrants)] = coordinator.due()
     outboxes = [lister.step(bulletin._replace(until=30), []), other.step(Bulletin(0, 0), [])]
     [optimum] = outboxes[0].optima
     assert len(other.listed) == 0
     coordinator.absorb(outboxes, 0.0)
-    bulletin, migrants = coordinator.next_inboxes(outboxes)
+    [(bulletin, migrants)] = coordinator.due()
     other.step(bulletin._replace(until=0), migrants[1])
 
     assert (other.slots.fitness[other.slots.members] == NO_SCORE).any()

@@ -8,10 +8,9 @@ import pytest
 from numba import njit
 
 import islands
-from islands.evolution.coordinator import Coordinator
 from islands.evolution.memetic.orders import choose_gene, move, new_order, spread_out
 from islands.evolution.memetic.pool import new_pool, offer, rebuild_index
-from islands.evolution.memetic.schedules import new_tuner
+from islands.evolution.memetic.schedules import new_tuner, offspring_schedule
 from islands.evolution.messages import Bulletin, Individual
 from islands.graphs.dag import arcs_of, dag_from_arcs
 from scripts.synthetic import parity_sample, random_network_sample
@@ -20,9 +19,11 @@ from tests.support import (
     SCORES,
     all_dags,
     callable_from_python,
+    coordinator_of,
     is_dag,
     make_islands,
     random_frame,
+    step_all,
 )
 
 offer_gene = callable_from_python(offer)
@@ -107,8 +108,8 @@ def test_a_cross_is_a_dag_of_its_parents_genes_and_no_worse_than_either(seed):
 def test_the_tuner_favours_what_gains():
     tuner, stream, heats = new_tuner(), np.zeros(1, np.uint64), []
     for _ in range(300):
-        heats.append(tuner.choose(stream).heat)
-        tuner.credit(10 if heats[-1] == 0.3 else 0, 1000)
+        heats.append(offspring_schedule(tuner, stream).heat)
+        tuner.credit(10 if heats[-1] == 0.3 else 0, 1000, 0.8)
     assert heats.count(0.3) > 150
     assert len(set(heats[150:])) == 4
 
@@ -125,10 +126,10 @@ def test_the_restart_rate_is_the_share_of_individuals_that_start_from_nothing(ra
 
 def test_islands_split_the_first_counting_and_hear_each_others():
     colony = make_islands(random_frame(0, 30), islands=3)
-    coordinator = Coordinator(colony[0].settings, 30, 1.0)
-    outboxes = [island.step(Bulletin(0, 0), []) for island in colony]
+    coordinator = coordinator_of(colony)
+    coordinator.absorb(step_all(colony, *coordinator.due()[0]), 0.0)
     assert [np.count_nonzero(island.breeder.expansions.known) for island in colony] == [10] * 3
-    bulletin, _ = coordinator.next_inboxes(outboxes)
+    [(bulletin, _)] = coordinator.due()
     for island in colony:
         assert len(island.step(bulletin._replace(until=0), []).expansions) == 0
         assert np.count_nonzero(island.breeder.expansions.known) == 30
@@ -144,7 +145,8 @@ def test_pausing_anywhere_and_restoring_changes_nothing():
         paused.step(Bulletin(1, until), [])
         state, [paused] = paused.state(), make_islands(frame, islands=1, memory_mb=1)
         paused.restore(state)
-    np.testing.assert_equal(paused.state(), straight.state())
+    untimed = {"last_outbox": None}  # it holds the times of improvements
+    np.testing.assert_equal(paused.state() | untimed, straight.state() | untimed)
 
 
 def test_pools_and_caches_fit_the_memory_bound():

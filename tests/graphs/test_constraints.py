@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 import islands
-from islands.evolution.coordinator import Coordinator
 from islands.graphs.dag import arcs_of
 from islands.settings.methods import METHODS
 from tests.support import (
@@ -17,10 +16,12 @@ from tests.support import (
     EVOLUTIONARY,
     ISLAND_METHODS,
     briefly,
+    coordinator_of,
     is_dag,
     islands_command,
     make_islands,
     random_frame,
+    step_all,
 )
 
 
@@ -80,16 +81,14 @@ def test_every_individual_obeys_after_crossover_mutation_and_migration(method, s
     names = list(frame.columns)
     knowledge = random_knowledge(names, seed)
     group = make_islands(frame, method=method, islands=2, migration_interval=2, **knowledge)
-    coordinator = Coordinator(group[0].settings, len(names), 1.0)
-    bulletin, migrants = coordinator.first_inboxes()
+    coordinator = coordinator_of(group)
     checked = 0
     for _ in range(12):
-        outboxes = [i.step(bulletin, m) for i, m in zip(group, migrants, strict=True)]
+        outboxes = step_all(group, *coordinator.due()[0])
         for dag in [dag for island in group for dag in island.population()[0]]:
             assert_obeys([(names[a], names[b]) for a, b in arcs_of(dag)], **knowledge)
             checked += 1
         coordinator.absorb(outboxes, 0.0)
-        bulletin, migrants = coordinator.next_inboxes(outboxes)
     assert checked > 10
 
 

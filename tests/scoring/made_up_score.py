@@ -3,6 +3,7 @@
 Run as a program, it searches with each method, and prints the arcs and what was compiled.
 """
 
+import copy
 import json
 import sys
 from typing import NamedTuple
@@ -59,6 +60,12 @@ class ChainTable(ScoredTable):
     def by_likelihood(self):
         return self
 
+    def part(self, variables):
+        part = copy.copy(self)
+        part.variables = len(variables)
+        part._gains = Gains(self._gains.of_arc[np.ix_(variables, variables)])
+        return part, 0
+
     def _for_scorer(self):
         return self._gains
 
@@ -70,9 +77,10 @@ if __name__ == "__main__":
     islands.search.problem.scored_table = ChainTable
     table, arcs = read_table(random_frame(0, 6)), {}
     with event.install_recorder("numba:compile") as compiled:
-        for method in sys.argv[1:]:
-            search = stage_task(Task(0, table, make_settings(briefly(method))))
+        runs = {method: briefly(method) for method in sys.argv[1:]}
+        for name, settings in (runs | {"divided": briefly("memetic", divide=True)}).items():
+            search = stage_task(Task(0, table, make_settings(settings)))
             search.run()
-            arcs[method] = search.findings().best.arcs.tolist()
+            arcs[name] = search.findings().best.arcs.tolist()
     modules = {each.data["dispatcher"].py_func.__module__ for _, each in compiled.buffer}
     print(json.dumps([arcs, sorted(modules)]))

@@ -23,7 +23,7 @@ SHAPES = [
 def test_one_pass_agrees_with_counting_each_family(score, arities, row_count):
     rng = np.random.default_rng(len(arities))
     rows = merge_rows(random_codes(rng, arities, row_count), np.array(arities))
-    table = DiscreteTable(rows, score)
+    table = DiscreteTable.scored_by(rows, score)
     scorer, extender = table.new_scorer(), table.new_extender()
     for size in (0, 0, 1, 1, 2, 3, 5):
         child, *parents = rng.permutation(len(arities))[: size + 1].tolist()
@@ -42,7 +42,7 @@ def test_mutual_information_is_equation_6():
     codes = random_codes(np.random.default_rng(0), arities, 900)
     rows = merge_rows(codes, np.array(arities))
     information = np.zeros((5, 5), np.float32)
-    fill_information(DiscreteTable(rows, "bic"), information, new_stop_flag())
+    fill_information(DiscreteTable.scored_by(rows, "bic"), information, new_stop_flag())
     for a in range(5):
         for b in range(a):
             joint = np.zeros((arities[a], arities[b]))

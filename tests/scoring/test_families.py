@@ -19,7 +19,7 @@ def test_scores_match_the_formulas(score, seed):
     rng = np.random.default_rng(seed)
     arities = rng.choice([1, 2, 2, 3, 5, 40, 300], 9)
     codes = random_codes(rng, arities, rng.choice([1, 7, 200, 1500]))
-    table = DiscreteTable(merge_rows(codes, arities), score, sample_size=2.5)
+    table = DiscreteTable.scored_by(merge_rows(codes, arities), score, sample_size=2.5)
     for size in range(8):
         child, *parents = rng.permutation(9)[: size + 1].tolist()
         expected = slow_family_score(codes, arities, child, parents, score, 2.5)
@@ -40,7 +40,7 @@ def test_a_cache_too_small_for_the_families_changes_no_score():
     rng = np.random.default_rng(1)
     arities = np.full(70, 2)
     rows = merge_rows(random_codes(rng, arities, 100), arities)
-    table = DiscreteTable(rows, "bic")
+    table = DiscreteTable.scored_by(rows, "bic")
     scorer = table.new_scorer(new_cache(256))
     assert scorer.cache.nbytes == 256
     for _ in range(500):
@@ -52,7 +52,7 @@ def test_a_cache_too_small_for_the_families_changes_no_score():
 @pytest.mark.parametrize("score", ["bic", "aic", "bdeu"])
 def test_equivalent_dags_tie_exactly(score):
     arities = np.array([2, 3, 4, 3])
-    table = DiscreteTable(
+    table = DiscreteTable.scored_by(
         merge_rows(random_codes(np.random.default_rng(2), arities, 500), arities), score
     )
     by_class = {}
@@ -64,7 +64,7 @@ def test_equivalent_dags_tie_exactly(score):
 def test_known_values():
     assert islands.score(pd.DataFrame({"a": [0, 0, 1, 1]}), []) == pytest.approx(-5 * math.log(2))
     codes = np.array([[0, 0, 1, 1], [0, 0, 1, 1], [0, 1, 1, 2]], np.uint16)
-    table = DiscreteTable(merge_rows(codes, np.array([2, 2, 3])), "bdeu")
+    table = DiscreteTable.scored_by(merge_rows(codes, np.array([2, 2, 3])), "bdeu")
     assert table.exact_score(2, [0, 1]) / table.unit == pytest.approx(-7.613325)
 
 

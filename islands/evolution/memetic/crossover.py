@@ -1,53 +1,120 @@
 """Block crossover: that of Brouard et al. (section 3.6), extended to genes that move together."""
 
-from islands.evolution.messages import Individual
-from islands.graphs.dag import Walk, has_parent, shortest_cycle
-from scoring.jit import Array, inline, kernel
-from scoring.primitives import copy
+from typing import NamedTuple
 
-MOST_BLOCK = 64  # genes
+import numpy as np
+
+from islands.evolution.messages import Individual, Patch
+from islands.graphs.dag import Walk, has_parent, new_walk, reaches_cycle, shortest_cycle
+from scoring.jit import Array, helper, inline, kernel
+
+_MOST_BLOCK = 64  # genes
 _MOST_WORK = 200_000_000  # keeps one crossover short, since it cannot pause
+_UNUSED = -1
+
+
+class Crosser(NamedTuple):
+    """Scratch space."""
+
+    rows: Array  # int64[variables]: where the patch has a gene that is still on offer, or _UNUSED
+    block: Array  # int64[_MOST_BLOCK]: rows of the patch
+    walk: Walk
+
+
+def new_crosser(variables: int) -> Crosser:
+    return Crosser(
+        np.full(variables, _UNUSED), np.empty(_MOST_BLOCK, np.int64), new_walk(variables)
+    )
+
+
+def differences(network: Individual, other: Individual) -> Patch:
+    """The patch that turns `network` into `other`."""
+    return Patch.of(other, np.flatnonzero((network.dag != other.dag).any(axis=1)))
 
 
 @kernel
-def cross_blocks(
-    child: Individual, base: Individual, donor: Individual, block: Array, walk: Walk
-) -> int:
-    """Improve `child` and `base`, which start and end equal, by genes of `donor`.
+def merge_patch(network: Individual, patch: Patch, crosser: Crosser) -> tuple[int, int]:
+    """Improve `network` by genes of `patch`, which is used up. Returns the gain and the work.
 
-    Each better gene starts a block. While the block closes a cycle, the donor's gene for another
-    variable on that cycle joins it. The block stays if it gains in total. Returns the work done.
+    If the whole patch gains and closes no cycle, it goes in, and the genes that it replaced are
+    offered back in blocks. Otherwise its own genes are.
     """
-    work = len(child.dag) * 20
-    for first in range(len(child.dag)):
-        if donor.scores[first] <= base.scores[first] or work > _MOST_WORK:
+    before, offered = _sum_of(network.scores, patch.variables), 0
+    for score in patch.scores:
+        offered += score
+    if offered > before:
+        _swap_all(network, patch)
+        if reaches_cycle(network.dag, patch.variables, crosser.walk):
+            _swap_all(network, patch)
+    work = _cross_blocks(network, patch, crosser)
+    return _sum_of(network.scores, patch.variables) - before, work
+
+
+@helper
+def _sum_of(scores: Array, variables: Array) -> int:
+    total = 0
+    for variable in variables:
+        total += scores[variable]
+    return total
+
+
+@inline
+def _cross_blocks(network: Individual, patch: Patch, crosser: Crosser) -> int:
+    """Each better gene starts a block. While the block closes a cycle, the patch's gene for another
+    variable on that cycle joins it. The block stays if it gains in total.
+    """
+    rows, block, walk = crosser.rows, crosser.block, crosser.walk
+    for row, variable in enumerate(patch.variables):
+        rows[variable] = row
+    work = len(network.dag) * 20
+    for first in patch.variables:
+        if rows[first] == _UNUSED or work > _MOST_WORK:
             continue
-        block[0], size, checked = first, 1, 0
-        gain = donor.scores[first] - base.scores[first]
-        copy(donor.dag[first], child.dag[first])
-        while checked < size < len(block):
-            length = shortest_cycle(child.dag, block[checked], walk)
-            work += 200 + 2 * len(child.dag)
-            if length == 0:
-                checked += 1
-                continue
-            block[size] = joined = _cheapest_cut(walk.path[:length], base, donor)
-            size, gain = size + 1, gain + donor.scores[joined] - base.scores[joined]
-            copy(donor.dag[joined], child.dag[joined])
-        source, target = (donor, base) if checked == size and gain > 0 else (base, child)
-        for variable in block[:size]:
-            copy(source.dag[variable], target.dag[variable])
-            child.scores[variable] = base.scores[variable] = source.scores[variable]
+        if patch.scores[rows[first]] <= network.scores[first]:
+            continue
+        joining, size, checked, gain = first, 0, 0, 0
+        while joining >= 0:
+            block[size], rows[joining] = rows[joining], _UNUSED
+            gain += patch.scores[block[size]] - network.scores[joining]
+            _swap(network, patch, block[size])
+            size, length = size + 1, 0
+            while checked < size < len(block) and not length:
+                length = shortest_cycle(network.dag, patch.variables[block[checked]], walk)
+                work += 200 + 2 * len(network.dag)
+                checked += length == 0
+            joining = _cheapest_cut(walk.path[:length], network, patch, rows)
+        if checked < size or gain <= 0:
+            for row in block[:size]:
+                _swap(network, patch, row)
+                rows[patch.variables[row]] = row
+    for variable in patch.variables:
+        rows[variable] = _UNUSED
     return work
 
 
 @inline
-def _cheapest_cut(cycle: Array, base: Individual, donor: Individual) -> int:
-    """The variable that loses least by a gene that breaks the cycle. The donor, a DAG, has one."""
+def _cheapest_cut(cycle: Array, network: Individual, patch: Patch, rows: Array) -> int:
+    """The variable that loses least by a gene that breaks the cycle, or -1 if there is none."""
     best, best_gain = -1, 0
     for place, variable in enumerate(cycle):
-        if not has_parent(donor.dag[variable], cycle[place - 1]):
-            gain = donor.scores[variable] - base.scores[variable]
+        row = rows[variable]
+        if row != _UNUSED and not has_parent(patch.genes[row], cycle[place - 1]):
+            gain = patch.scores[row] - network.scores[variable]
             if best < 0 or gain > best_gain:
                 best, best_gain = variable, gain
     return best
+
+
+@helper
+def _swap_all(network: Individual, patch: Patch) -> None:
+    for row in range(len(patch.variables)):
+        _swap(network, patch, row)
+
+
+@helper
+def _swap(network: Individual, patch: Patch, row: int) -> None:
+    variable = patch.variables[row]
+    ours, theirs = network.dag[variable], patch.genes[row]
+    for place in range(1 + max(ours[0], theirs[0])):
+        ours[place], theirs[place] = theirs[place], ours[place]
+    network.scores[variable], patch.scores[row] = patch.scores[row], network.scores[variable]

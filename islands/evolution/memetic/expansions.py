@@ -58,7 +58,7 @@ def expand(
     if start < 0:
         base, work = count_extensions(scorer, extender, rules, child, parents)
         start = filled["entries"] % _ring_length(expansions)
-        count = _keep_best(extender, base, entries[start + HEADER : start + _LONGEST])
+        count = keep_best(extender, base, entries[start + HEADER : start + _LONGEST])
         entries[start, 0], entries[start, 1] = key, base
         entries[start + 1, 0], entries[start + 1, 1] = count, work
         _register(expansions, key, HEADER + count)
@@ -77,7 +77,7 @@ def count_extensions(
     scorer: Scorer, extender: Extender, rules: Array, child: int, parents: Array
 ) -> tuple[int, int]:
     """`score_extensions` for the parents that the constraints allow."""
-    for parent in range(len(rules)):
+    for parent in range(len(extender.wanted)):
         extender.wanted[parent] = rules[child, parent] == FREE
     for parent in parents:
         extender.wanted[parent] = False
@@ -99,7 +99,8 @@ def take_in(expansions: Expansions, incoming: Array) -> None:
 
 
 @inline
-def _keep_best(extender: Extender, base: int, best: Array) -> int:
+def keep_best(extender: Extender, base: int, best: Array) -> int:
+    """List the score and parent of the extensions above `base`, best first. Returns how many."""
     count, least = 0, base
     for parent in range(len(extender.scores)):
         score = extender.scores[parent]

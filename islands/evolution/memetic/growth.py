@@ -24,7 +24,7 @@ class Grower(NamedTuple):
     scorer: Scorer
     extender: Extender
     expansions: Expansions
-    rules: Array
+    rules: Array  # uint8[child, parent]; for a region, only its own variables have a row
     required: Individual
     genes: Array  # uint16[2, 1 + most parents]: scratch
 

@@ -1,12 +1,21 @@
 """One memetic population: what to refine next, and what to keep of it."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from islands.evolution.island import Island
-from islands.evolution.memetic.breeder import Breeder
-from islands.evolution.memetic.schedules import FRESH, POLISH, SKETCH, Schedule, new_tuner
+from islands.evolution.memetic.breeder import Breeder, room_for_whole
+from islands.evolution.memetic.refinement import new_course, shuffle_turns
+from islands.evolution.memetic.schedules import (
+    FRESH,
+    POLISH,
+    SKETCH,
+    Schedule,
+    new_tuner,
+    offspring_schedule,
+)
 from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Outbox
 from islands.evolution.workspace import Workspace
 from islands.graphs.dag import arcs_of
@@ -16,6 +25,7 @@ from scoring.jit import Array, new_record
 from scoring.random_streams import draw_uniform
 from scoring.scorer import ScoredTable
 
+_TUNER_MEMORY = 0.8
 _LEAST_TRIES = 8  # offspring without gain, before a population counts as stalled
 # Convergence counts at most this many generations for one individual. Otherwise a table on which
 # one takes long would seem to have converged before a second was made.
@@ -39,7 +49,6 @@ class MemeticIsland(Island):
         super().__init__(workspace, index)
         problem = workspace.problem
         self.required = self.scored(self.constraints.required)
-        self.breeder = Breeder(problem, self.settings, self.scorer, self.required, index)
         self.members: list[Individual] = []  # best first
         self._founders: list[Find] = []  # the first individuals that were not bred
         self._tuner = new_tuner()
@@ -57,6 +66,14 @@ class MemeticIsland(Island):
             gained_at=0,  # and the generation when it did
         )
 
+    @cached_property
+    def breeder(self) -> Breeder:
+        """It holds most of the island's memory, so it is made only when it is first needed."""
+        extender, rules = self.workspace.problem.scored.new_extender(), self.constraints.rules
+        room = room_for_whole(self.settings, self.required)
+        course = new_course(self.index, self.settings.islands)
+        return Breeder(self.scorer, extender, rules, self.required, room, course)
+
     def population(self) -> tuple[Array, Array]:
         return np.array([m.dag for m in self.members]), np.array([m.scores for m in self.members])
 
@@ -66,11 +83,12 @@ class MemeticIsland(Island):
 
     def state(self) -> dict[str, Any]:
         own = {"members": list(self.members), "founders": list(self._founders)}
-        return super().state() | self.breeder.state() | own
+        return super().state() | own | (self.breeder.state() if self._breeds else {})
 
     def restore(self, state: dict[str, Any]) -> None:
+        if "outgoing" in state:
+            self.breeder.restore(state)
         super().restore(state)
-        self.breeder.restore(state)
         self.members = [Individual(*member).copy() for member in state["members"]]
         self._founders = [Find(*founder) for founder in state["founders"]]
 
@@ -81,8 +99,9 @@ class MemeticIsland(Island):
         self._chance(0)
 
     def _arrays(self) -> dict[str, Any]:
-        own = {"tuner": self._tuner, "origin": self._origin, "elite": self._elite}
-        return super()._arrays() | self.breeder.arrays() | own | {"life": self._life}
+        own: dict[str, Any] = {"tuner": self._tuner, "origin": self._origin, "elite": self._elite}
+        own |= self.breeder.arrays() if self._breeds else {}
+        return super()._arrays() | own | {"life": self._life}
 
     def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
         self.breeder.take_in(bulletin.expansions)
@@ -94,39 +113,65 @@ class MemeticIsland(Island):
                 self._admit(migrant)
 
     def _outbox(self) -> Outbox:
-        age = min(self.generation, _AGE_PER_INDIVIDUAL * int(self._life["made"]))
-        return super()._outbox()._replace(age=age, expansions=self.breeder.outgoing)
+        outbox = super()._outbox()._replace(age=min(self.generation, self._most_age))
+        return outbox._replace(expansions=self.breeder.outgoing) if self._breeds else outbox
 
     def _evolve(self, bulletin: Bulletin) -> None:
-        breeder, course, stop = self.breeder, self.breeder.course, self.workspace.stop
         if self.epoch == 0:  # the survey, which counts as no work
-            breeder.refine(1, NO_SCORE, self.stream, stop)
-        until = bulletin.until * self._generation_work
-        while breeder.work < until and not stop[0]:
+            self.breeder.refine(1, NO_SCORE, self.stream, self.workspace.stop)
+        self._breed(bulletin.until * self._generation_work)
+        self.generation = min(self._clock, bulletin.until)
+
+    def _breed(self, until: int) -> None:
+        """Refine one individual after another, until the island's work reaches `until`."""
+        breeder, course, stop = self.breeder, self.breeder.course, self.workspace.stop
+        other_work = self._work - breeder.work
+        while self._work < until and not stop[0]:
             if breeder.done:
                 self._begin()
-            breeder.refine(until, self.best.score, self.stream, stop)
-            if course["peak_score"] > self.best.score:
-                found_in = int(course["peak_work"]) // self._generation_work + 1
+            breeder.refine(until - other_work, self._top_score, self.stream, stop)
+            if course["peak_score"] > self._top_score:
+                found_in = (int(course["peak_work"]) + other_work) // self._generation_work + 1
                 self._consider(breeder.refiner.peak, found_in)
             if breeder.done:
                 self._finish(breeder.refiner.peak.copy())
-        self.generation = min(self._clock, bulletin.until)
+
+    @property
+    def _breeds(self) -> bool:
+        return "breeder" in vars(self)
+
+    @property
+    def _work(self) -> int:
+        return self.breeder.work if self._breeds else 0
 
     @property
     def _clock(self) -> int:
         """The generation by counted work, which unlike `generation` no budget cuts short."""
-        return self.breeder.work // self._generation_work
+        return self._work // self._generation_work
+
+    @property
+    def _most_age(self) -> int:
+        return _AGE_PER_INDIVIDUAL * int(self._life["made"])
+
+    @property
+    def _top_score(self) -> int:
+        """That of the best network that the island knows."""
+        return self.best.score
+
+    @property
+    def _arc_gain(self) -> float:
+        """What the average arc of that network gains, which is the scale of temperatures."""
+        return (self.best.score - self.required.score) / max(len(self.best.arcs), 1)
 
     def _begin(self) -> None:
         life = self._life
-        life["bred"], life["best_before"] = False, self.best.score
+        life["bred"], life["best_before"] = False, self._top_score
         start, schedule = self._plan()
         life["made"] += 1
         self._origin = start.copy()
-        arc_gain = (self.best.score - self.required.score) / max(len(self.best.arcs), 1)
         probing = min(_PROBING_STEP * (1 + life["idle"]), _MOST_PROBING) * life["last_work"]
-        self.breeder.begin(start, schedule, max(arc_gain, 0), probing, self.stream)
+        shuffle_turns(self.breeder.refiner.turns, self.stream)
+        self.breeder.begin(start, schedule, max(self._arc_gain, 0), probing)
 
     def _plan(self) -> tuple[Individual, Schedule]:
         life = self._life
@@ -140,7 +185,7 @@ class MemeticIsland(Island):
         life["bred"], start = True, self._select()
         if self._chance(self.settings.crossover_rate):
             start = self._cross(start, self._select())
-        return start, self._tuner.choose(self.stream)
+        return start, offspring_schedule(self._tuner, self.stream)
 
     def _finish(self, child: Individual) -> None:
         life, leader = self._life, self._leader
@@ -152,9 +197,9 @@ class MemeticIsland(Island):
                 child = self._cross(child, self._origin)
             self._elite = self._cross(child, self._elite)
         if life["bred"]:
-            self._tuner.credit(child.score - self._origin.score, life["last_work"])
+            self._tuner.credit(child.score - self._origin.score, life["last_work"], _TUNER_MEMORY)
         self._admit(child)
-        life["idle"] = 0 if self.best.score > life["best_before"] else life["idle"] + 1
+        life["idle"] = 0 if self._top_score > life["best_before"] else life["idle"] + 1
         life["stalled"] += 1
         if self._leader > leader:
             life["stalled"], life["gained_at"] = 0, self._clock

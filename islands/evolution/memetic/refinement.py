@@ -71,11 +71,15 @@ def new_course(first: int, stride: int) -> Record:
 
 
 @kernel
-def load(refiner: Refiner, start: Individual, stream: Array, walk: Walk) -> None:
-    """Begin at a random topological order of `start`."""
+def shuffle_turns(turns: Array, stream: Array) -> None:
+    shuffle(stream, turns)
+
+
+@kernel
+def load(refiner: Refiner, start: Individual, walk: Walk) -> None:
+    """Begin at the topological order of `start` that is closest to `refiner.turns`."""
     pool, order, turns, course = refiner.pool, refiner.order, refiner.turns, refiner.course
     pool.state["clock"] += 1
-    shuffle(stream, turns)
     sort_topologically(start.dag, turns, walk)
     for place in range(len(turns)):
         turns[len(turns) - 1 - place] = variable = walk.path[place]
@@ -109,7 +113,9 @@ def refine(
             _probe(refiner, grower, stream)
             continue
         variable = turns[course["turn"]]
-        if course["phase"] == GROWING:
+        if variable >= len(grower.rules):
+            pass  # it is on the border of a region, and stays as it is
+        elif course["phase"] == GROWING:
             if not _grow(refiner, grower, stream, variable):
                 continue
         else:

@@ -1,0 +1,85 @@
+"""How long each epoch is, and which are under way. No clock is read, so the seed decides it all."""
+
+from collections import deque
+from typing import Any
+
+from islands.evolution.messages import Bulletin, Inboxes
+from islands.evolution.snapshots import rebuilt
+from islands.settings.search import IslandSettings, MemeticSettings
+
+_GROWTH = 16  # an epoch of a divided search is a sixteenth of the run so far
+_SERVED_AT_ONCE, _ISLANDS_PER_GENERATION = 64, 12  # see `_length`
+_OVERLAP_FROM = 64  # generations; until then news is worth more than the wait for it
+
+
+class Epochs:
+    """A queue of the inboxes that have been made and not yet answered in full.
+
+    It holds one, or two once epochs overlap. The islands then start on the second while the
+    coordinator reads their reports on the first.
+    """
+
+    def __init__(self, settings: IslandSettings, variables: int) -> None:
+        self._settings = settings
+        memetic = settings if isinstance(settings, MemeticSettings) else None
+        self._divided = bool(memetic and memetic.divides(variables))
+        self._overlap = bool(memetic and memetic.overlap and settings.islands > 1)
+        self._queue = deque([self._without_news(Bulletin(epoch=0, until=0))])
+        self._sent = 0  # how many of the queue the islands have been given
+
+    @property
+    def oldest(self) -> Bulletin:
+        return self._queue[0].bulletin
+
+    def under_way(self) -> list[Inboxes]:
+        return list(self._queue)[: self._sent]
+
+    def start_more(self) -> list[Inboxes]:
+        """Those that the islands have not been given yet, unless they lie past the budget."""
+        first, budget = self._sent, self._settings.generations
+        while self._sent < len(self._queue):
+            if self._sent and budget and self._queue[self._sent - 1].bulletin.until >= budget:
+                break
+            self._sent += 1
+        return self.under_way()[first:]
+
+    def finish_oldest(self, news: Inboxes) -> None:
+        """Queue the next epoch, which brings `news` of the one that has ended."""
+        self._queue.append(news._replace(bulletin=self._after_newest(news.bulletin)))
+        if self._overlap and len(self._queue) == 2 and self.oldest.until >= _OVERLAP_FROM:
+            quiet = Bulletin(0, 0, news.bulletin.best_score, mature=news.bulletin.mature)
+            self._queue.append(self._without_news(self._after_newest(quiet)))
+        self._queue.popleft()
+        self._sent -= 1
+
+    def state(self) -> dict[str, Any]:
+        return {"inboxes": list(self._queue), "sent": self._sent}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        if "inboxes" in state:
+            self._queue, self._sent = deque(rebuilt(list[Inboxes], state["inboxes"])), state["sent"]
+        else:  # in format 1 the islands are inside one epoch, whose news they have had
+            until = state["epoch"] * self._settings.migration_interval
+            self._queue, self._sent = (
+                deque([self._without_news(Bulletin(state["epoch"], until))]),
+                1,
+            )
+
+    def _after_newest(self, bulletin: Bulletin) -> Bulletin:
+        newest = self._queue[-1].bulletin
+        until = newest.until + self._length(newest.until)
+        return bulletin._replace(epoch=newest.epoch + 1, until=until)
+
+    def _length(self, generation: int) -> int:
+        """A divided search changes fastest at first, so its first epochs are the shortest.
+
+        The coordinator needs some time for each island, so with very many no epoch is short.
+        """
+        settings = self._settings
+        if not self._divided:
+            return settings.migration_interval
+        least = max((settings.islands - _SERVED_AT_ONCE) // _ISLANDS_PER_GENERATION, 1)
+        return max(min(generation // _GROWTH, settings.migration_interval), least)
+
+    def _without_news(self, bulletin: Bulletin) -> Inboxes:
+        return Inboxes(bulletin, [[] for _ in range(self._settings.islands)])

@@ -1,0 +1,167 @@
+"""Count an island's own variables against the whole table, to find parents that regions would miss.
+
+This is the only work of a divided search whose cost grows with the table's width. A scout first
+checks every gene that has changed. Otherwise it roams: it tries a gene with one parent fewer or
+one partner more, since some parents pay only beside another.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from islands.evolution.memetic.divided.sharing import MOST_PARTNERS
+from islands.evolution.memetic.expansions import count_extensions, keep_best
+from islands.evolution.messages import NO_SCORE, Individual, Patch
+from islands.graphs.dag import add_parent, has_parent, has_room, parents_of, remove_parent
+from islands.graphs.rules import FREE
+from scoring.jit import Array, Record, helper, inline, int64, kernel, new_record
+from scoring.primitives import copy, family_key
+from scoring.random_streams import below, uniform
+from scoring.scorer import Extender, Scorer
+
+_DROP_CHANCE, _ADD_CHANCE = 0.4, 0.7  # of each change, when roaming
+_STRANGER_CHANCE = 0.1  # that what is added is any variable, as XOR needs, and not a partner
+_PROMOTED = 2  # how many of the parents that would improve a gene go to the front of its partners
+_LOOK_WORK = 300
+
+
+class Scout(NamedTuple):
+    found: Patch  # for each own variable, a better gene or else NO_SCORE
+    checked: Array  # int64[own]: the key of its family when that was last counted
+    news: Array  # bool[own]: whether its partners have changed in this epoch
+    seen: Array  # int32[slots]: by key, a tag of the families that have been counted
+    gene: Array  # scratch
+    best: Array  # int64[MOST_PARTNERS, 2]: scratch for `keep_best`
+    course: Record  # the work so far, and how many turns the checking has taken
+
+
+def new_scout(own: Array, width: int) -> Scout:
+    return Scout(
+        found=Patch(own, np.zeros((len(own), width), np.uint16), np.full(len(own), NO_SCORE)),
+        checked=np.zeros(len(own), np.int64),
+        news=np.zeros(len(own), bool),
+        seen=np.zeros(64 << len(own).bit_length(), np.int32),
+        gene=np.zeros(width, np.uint16),
+        best=np.zeros((MOST_PARTNERS, 2), np.int64),
+        course=new_record(work=0, turns=0),
+    )
+
+
+@kernel
+def explore(
+    scout: Scout,
+    scorer: Scorer,
+    extender: Extender,
+    rules: Array,
+    network: Individual,
+    partners: Array,
+    stream: Array,
+    stop: Array,
+    check_until: int,
+    roam_until: int,
+) -> bool:
+    """Work up to these marks. Returns False if it was stopped first.
+
+    The first check of every variable is the survey. It counts as no work, and is always finished.
+    """
+    course, own = scout.course, scout.found.variables
+    while course["turns"] < len(own) or (course["work"] < check_until and len(own)):
+        if stop[0]:
+            return False
+        surveying = course["turns"] < len(own)
+        row = _next_changed(scout, network.dag)
+        if row < 0:
+            if course["work"] >= roam_until:
+                break
+            row = _roam(scout, rules, network.dag, partners, stream)
+        work = _look(scout, scorer, extender, rules, network, partners, row)
+        course["work"] += 0 if surveying else work
+    return True
+
+
+@inline
+def _next_changed(scout: Scout, dag: Array) -> int:
+    """The row of the next own variable whose gene is unchecked, or -1. The gene goes in `gene`."""
+    own = scout.found.variables
+    for ahead in range(len(own)):
+        row = (scout.course["turns"] + ahead) % len(own)
+        key = family_key(own[row], parents_of(dag[own[row]]))
+        if key != scout.checked[row]:
+            scout.checked[row] = key
+            scout.course["turns"] += ahead + 1
+            copy(dag[own[row]], scout.gene)
+            return row
+    return -1
+
+
+@inline
+def _roam(scout: Scout, rules: Array, dag: Array, partners: Array, stream: Array) -> int:
+    """Put a neighbour of some own variable's gene in `gene`. Returns that variable's row."""
+    own, gene = scout.found.variables, scout.gene
+    row, other = below(stream, len(own)), below(stream, len(own))
+    row = other if dag[own[other], 0] < dag[own[row], 0] else row  # the less explained
+    child = own[row]
+    copy(dag[child], gene)
+    if gene[0] and uniform(stream) < _DROP_CHANCE:
+        parent = gene[1 + below(stream, gene[0])]
+        if rules[child, parent] == FREE:
+            remove_parent(gene, parent)
+    if uniform(stream) < _ADD_CHANCE:
+        added = below(stream, len(dag))
+        if partners[child, 0] and uniform(stream) > _STRANGER_CHANCE:
+            added = partners[child, 1 + int(uniform(stream) ** 2 * partners[child, 0])]
+        if rules[child, added] == FREE and has_room(gene) and not has_parent(gene, added):
+            add_parent(gene, added)
+    return row
+
+
+@inline
+def _look(
+    scout: Scout,
+    scorer: Scorer,
+    extender: Extender,
+    rules: Array,
+    network: Individual,
+    partners: Array,
+    row: int,
+) -> int:
+    """Count every extension of `gene`, and keep what is worth knowing. Returns the work."""
+    gene, best, found = scout.gene, scout.best, scout.found
+    child = found.variables[row]
+    key = family_key(child, parents_of(gene))
+    slot = key & (len(scout.seen) - 1)
+    if scout.seen[slot] == key >> 32:
+        return _LOOK_WORK
+    scout.seen[slot] = key >> 32
+    base, work = count_extensions(scorer, extender, rules, child, parents_of(gene))
+    count = keep_best(extender, base, best)
+    for place in range(count):
+        scout.news[row] |= _add_partner(partners[child], best[place, 1], False)
+    for place in range(min(count, _PROMOTED) - 1, -1, -1):
+        if best[place, 0] > network.scores[child]:
+            scout.news[row] |= _add_partner(partners[child], best[place, 1], True)
+    if count and has_room(gene) and best[0, 0] > max(network.scores[child], found.scores[row]):
+        for parent in parents_of(gene):
+            scout.news[row] |= _add_partner(partners[child], int64(parent), False)
+        add_parent(gene, best[0, 1])
+        copy(gene, found.genes[row])
+        found.scores[row] = best[0, 0]
+    return work + _LOOK_WORK
+
+
+@helper
+def _add_partner(partners: Array, partner: int, in_front: bool) -> bool:
+    """In front, where it may push the last one out, or else last if there is room."""
+    place = 1
+    while place <= partners[0] and partners[place] != partner:
+        place += 1
+    is_new = place > partners[0]
+    if is_new and has_room(partners):
+        partners[0], partners[place] = place, partner
+    elif not in_front or place == 1:
+        return False
+    if in_front:
+        for later in range(min(place, len(partners) - 1), 1, -1):
+            partners[later] = partners[later - 1]
+        partners[1] = partner
+    return True

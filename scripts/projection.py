@@ -1,0 +1,139 @@
+"""How much sooner many islands would reach a good score, if each had a core of its own.
+
+All the islands take turns on one core. The time that they take is divided by their number, and the
+coordinator's time is not. Ray's costs are left out; `scripts/service.py` measures those.
+"""
+
+import argparse
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import geometric_mean, median
+from typing import Any, NamedTuple
+
+from islands.evolution.archipelago import ThreadArchipelago
+from islands.evolution.loop import IslandSearch
+from islands.evolution.messages import Inboxes, Outbox
+from islands.search.checkpoints import State
+from islands.search.problem import Problem
+from islands.settings.methods import make_settings
+from islands.tables.reading import read_table
+from islands.tables.table import Table
+from scripts.measuring import cores, print_table, read_reference
+from scripts.synthetic import random_network_sample, tiled_sample
+
+GAP = 1000  # below the best known score
+_BEST_KNOWN = {"random_2000": -6_502_700.0, "tiled_3246": -7_072_000.0}  # from long searches
+_SINGLES = {"One island, undivided": {"islands": 1, "divide": False}, "One island": {"islands": 1}}
+_COUNTS = (4, 16, 64)
+
+
+class Point(NamedTuple):
+    seconds: float  # projected
+    serial_seconds: float  # the coordinator's part of them
+    generation: int
+    score: float
+
+
+class TakingTurns(ThreadArchipelago):
+    """Runs the islands one after another on the coordinator's thread, and adds up their time."""
+
+    def __init__(self, before_epoch: Callable[[float], None]) -> None:
+        super().__init__(1)
+        self._before_epoch, self._seconds, self._waiting = before_epoch, 0.0, deque[Inboxes]()
+
+    def settle(self, problem: Problem, states: list[State] | None) -> None:
+        with self._timed():
+            super().settle(problem, states)
+
+    def send(self, epochs: list[Inboxes]) -> None:
+        self._waiting += epochs
+
+    def receive(self) -> list[Outbox]:
+        self._before_epoch(self._seconds)
+        bulletin, migrants = self._waiting.popleft()
+        with self._timed():
+            return [i.step(bulletin, m) for i, m in zip(self.islands, migrants, strict=True)]
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        began = time.thread_time()
+        yield
+        self._seconds += time.thread_time() - began
+
+
+def project(table: Table, target: float, most_seconds: float, **given: Any) -> list[Point]:
+    """The best score after each epoch, up to `target` or to so many projected seconds."""
+    settings, points = make_settings(given | {"generations": 10**9}), []
+
+    def note(islands_seconds: float) -> None:
+        serial, progress = time.thread_time() - began - islands_seconds, search.progress()
+        seconds, score = serial + islands_seconds / settings.islands, progress.best_score
+        points.append(Point(seconds, serial, progress.generation, score or -math.inf))
+        if points[-1].score >= target or seconds > most_seconds:
+            search.stop("done")
+
+    search = IslandSearch(table, settings, TakingTurns(note))
+    search.warm_up(print)
+    began = time.thread_time()
+    search.run()
+    return points
+
+
+def seconds_to(target: float, points: list[Point]) -> float:
+    return next((point.seconds for point in points if point.score >= target), math.inf)
+
+
+def tables(folder: Path) -> Iterator[tuple[str, Table, float]]:
+    best = float(read_reference(folder, None)["link_5000"]["best_known"])
+    yield "link_5000", read_table(folder / "link_5000.csv.gz"), best
+    samples = random_network_sample(2000, 5000), tiled_sample(6, 5000)
+    for (name, best), sample in zip(_BEST_KNOWN.items(), samples, strict=True):
+        yield name, read_table(sample.frame), best
+
+
+def compare(options: argparse.Namespace) -> Iterator[list[str]]:
+    from matplotlib.figure import Figure
+
+    figure, gains = Figure(figsize=(12, 3.6), layout="constrained"), []
+    runs = _SINGLES | {f"{count} islands": {"islands": count} for count in _COUNTS}
+    for place, (name, table, best) in enumerate(tables(options.folder), 1):
+        axes, times, target = figure.add_subplot(1, 3, place, title=name), [], best - GAP
+        for label, settings in runs.items():
+            most = options.limit / settings["islands"]
+            curves = [
+                project(table, target, most, seed=s, **settings) for s in range(options.seeds)
+            ]
+            times.append(median(seconds_to(target, curve) for curve in curves))
+            seconds, gaps = zip(*((p.seconds, best - p.score) for p in curves[0][1:]), strict=True)
+            axes.plot(seconds, gaps, label=label)
+        axes.axhline(GAP, color="grey", linewidth=0.5)
+        axes.set(
+            xscale="log", yscale="log", xlabel="projected seconds, with a core for each island"
+        )
+        single, many = min(times[: len(_SINGLES)]), times[len(_SINGLES) :]
+        gains.append([single / seconds for seconds in many])
+        yield [
+            name,
+            *(f"{seconds:.1f} s" for seconds in times[: len(_SINGLES)]),
+            *(f"{seconds:.2f} s ({single / seconds:.1f}×)" for seconds in many),
+        ]
+    means = (f"{geometric_mean(column):.1f}×" for column in zip(*gains, strict=True))
+    yield ["Geometric mean", *[""] * len(_SINGLES), *means]
+    figure.axes[0].set_ylabel("BIC below the best known")
+    figure.axes[0].legend(frameon=False)
+    figure.savefig(options.plot, dpi=90)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="with reference.tsv and link_5000.csv.gz")
+    parser.add_argument("--seeds", type=int, default=3, help="the median of so many is shown")
+    parser.add_argument("--limit", type=float, default=150, help="seconds on the core, for one run")
+    parser.add_argument("--plot", default="projection.png")
+    with cores(1):
+        header = ["Table", *_SINGLES, *(f"{count} islands" for count in _COUNTS)]
+        print_table(header, compare(parser.parse_args()))
