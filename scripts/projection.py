@@ -111,17 +111,15 @@ def compare(options: argparse.Namespace) -> Iterator[list[str]]:
             seconds, gaps = zip(*((p.seconds, best - p.score) for p in curves[0][1:]), strict=True)
             axes.plot(seconds, gaps, label=label)
         axes.axhline(GAP, color="grey", linewidth=0.5)
-        axes.set(
-            xscale="log", yscale="log", xlabel="projected seconds, with a core for each island"
-        )
+        axes.set(xscale="log", yscale="log", xlabel="projected seconds")
         single, many = min(times[: len(_SINGLES)]), times[len(_SINGLES) :]
         gains.append([single / seconds for seconds in many])
         yield [
             name,
             *(f"{seconds:.1f} s" for seconds in times[: len(_SINGLES)]),
-            *(f"{seconds:.2f} s ({single / seconds:.1f}×)" for seconds in many),
+            *(f"{seconds:.2f} s ({single / seconds:.1f} times)" for seconds in many),
         ]
-    means = (f"{geometric_mean(column):.1f}×" for column in zip(*gains, strict=True))
+    means = (f"{geometric_mean(column):.1f} times" for column in zip(*gains, strict=True))
     yield ["Geometric mean", *[""] * len(_SINGLES), *means]
     figure.axes[0].set_ylabel("BIC below the best known")
     figure.axes[0].legend(frameon=False)
