@@ -52,6 +52,7 @@ class Coordinator:
         self.history: list[HistoryRow] = []
         self.islands: list[IslandProgress] = []
         self.seconds = 0.0  # into the search, when the last outboxes came
+        self._breeding_islands = settings.breeding_islands(variables)
         self._nat_each = variables * unit  # a gain of one nat for each variable
         self._shared: Individual | None = None  # the network that a divided search works on
         self._mature = False
@@ -63,6 +64,7 @@ class Coordinator:
 
     def begin(self, problem: Problem) -> list[Inboxes]:
         """Returns the epochs that were under way at the checkpoint, to be given out again."""
+        self.epochs.begin(problem.scored)
         if self._shared is None and is_divided(problem):
             self._shared = scored_individual(problem.scored.new_scorer(), problem.constraints.start)
         return list(map(self._within_budget, self.epochs.under_way()))
@@ -98,7 +100,9 @@ class Coordinator:
         self._mature |= self._convergence.reached(_MATURE_AGE, _MATURE_GAIN * self._nat_each)
         expansions = np.concatenate([outbox.expansions for outbox in outboxes])
         news = Bulletin(0, 0, self.best.score, listing(optima), expansions, changes, self._mature)
-        migrants = route([outbox.emigrants for outbox in outboxes], self.settings, bulletin.epoch)
+        emigrants = [outbox.emigrants for outbox in outboxes[: self._breeding_islands]]
+        migrants = route(emigrants, self.settings, bulletin.epoch)
+        migrants += [[] for _ in outboxes[self._breeding_islands :]]
         self.epochs.finish_oldest(Inboxes(news, migrants))
         return True
 

@@ -3,12 +3,15 @@
 from collections import deque
 from typing import Any
 
+from islands.evolution.memetic.island import generation_work
 from islands.evolution.messages import Bulletin, Inboxes
 from islands.evolution.snapshots import rebuilt
 from islands.settings.search import IslandSettings, MemeticSettings
+from scoring.scorer import ScoredTable
 
 _GROWTH = 16  # an epoch of a divided search is a sixteenth of the run so far
-_SERVED_AT_ONCE, _ISLANDS_PER_GENERATION = 64, 12  # see `_length`
+# On Ray the coordinator needs about 0.3 ms for each island's epoch, and must keep well ahead.
+_SERVED_AT_ONCE, _WORK_PER_ISLAND = 64, 1_000_000
 _OVERLAP_FROM = 64  # generations; until then news is worth more than the wait for it
 
 
@@ -26,6 +29,13 @@ class Epochs:
         self._overlap = bool(memetic and memetic.overlap and settings.islands > 1)
         self._queue = deque([self._without_news(Bulletin(epoch=0, until=0))])
         self._sent = 0  # how many of the queue the islands have been given
+        self._shortest = 1  # in generations
+
+    def begin(self, scored: ScoredTable) -> None:
+        """The coordinator needs some time for each island, so with very many no epoch is short."""
+        if isinstance(self._settings, MemeticSettings):
+            work = (self._settings.islands - _SERVED_AT_ONCE) * _WORK_PER_ISLAND
+            self._shortest = max(work // generation_work(scored), 1)
 
     @property
     def oldest(self) -> Bulletin:
@@ -71,15 +81,9 @@ class Epochs:
         return bulletin._replace(epoch=newest.epoch + 1, until=until)
 
     def _length(self, generation: int) -> int:
-        """A divided search changes fastest at first, so its first epochs are the shortest.
-
-        The coordinator needs some time for each island, so with very many no epoch is short.
-        """
-        settings = self._settings
-        if not self._divided:
-            return settings.migration_interval
-        least = max((settings.islands - _SERVED_AT_ONCE) // _ISLANDS_PER_GENERATION, 1)
-        return max(min(generation // _GROWTH, settings.migration_interval), least)
+        """A divided search changes fastest at first, so its first epochs are the shortest."""
+        usual = self._settings.migration_interval
+        return max(min(generation // _GROWTH, usual) if self._divided else usual, self._shortest)
 
     def _without_news(self, bulletin: Bulletin) -> Inboxes:
         return Inboxes(bulletin, [[] for _ in range(self._settings.islands)])

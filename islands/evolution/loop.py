@@ -86,8 +86,10 @@ class IslandSearch(Searcher):
             with self._lock:
                 if not coordinator.absorb(outboxes, self._seconds):
                     break
-            self._checkpoints.save(self._state)
+            state = self._state() if self._checkpoints.due else None
             archipelago.send(coordinator.due())
+            if state:  # the islands work on while it is written
+                self._checkpoints.save(state.copy, now=True)
         self.stop_reason = coordinator.stop_reason() or self._asked_to_stop
         self._checkpoints.save(self._state, now=True)
 

@@ -35,6 +35,10 @@ class Patch(NamedTuple):
         """The network's genes for these variables."""
         return cls(variables, network.dag[variables], network.scores[variables])
 
+    @classmethod
+    def joined(cls, patches: list["Patch"]) -> "Patch":
+        return cls(*map(np.concatenate, zip(*patches, strict=True)))
+
     def copy(self) -> "Patch":
         return Patch(self.variables.copy(), self.genes.copy(), self.scores.copy())
 
@@ -54,7 +58,8 @@ class Improvement(NamedTuple):
 class Changes(NamedTuple):
     """What an epoch of a divided search did to the things that all its islands share."""
 
-    patches: list[Patch]  # to the shared network
+    patches: Patch  # to the shared network, joined end to end so that they travel as one
+    ends: Array  # int64[patches]: the row at which each of them ends
     partners: Array  # uint16[rows, 2 + most partners]: a variable, and its new row of partners
     visits: Array  # int32[rows, 2]: a variable, and the number of regions that it has been in
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.jit import Array, helper, inline, view
+from scoring.jit import Array, helper, inline, int64, view
 
 
 class Walk(NamedTuple):
@@ -89,25 +89,34 @@ def remove_parent(gene: Array, parent: int) -> None:
     gene[0] -= 1
 
 
-@helper
+@inline
 def shortest_cycle(dag: Array, variable: int, walk: Walk) -> int:
     """The length of a shortest cycle through `variable`, or 0 if there is none.
 
     The cycle is left in `walk.path`: each entry is a parent of the next, and the last of the first.
     """
+    return shortest_path(dag, int64(variable), int64(variable), walk)
+
+
+@helper
+def shortest_path(dag: Array, source: int, target: int, walk: Walk) -> int:
+    """The arcs on a shortest directed path, or 0 if there is none.
+
+    The variables after `source` are left in `walk.path`.
+    """
     queue, via, path = walk.queue, walk.via, walk.path
-    queue[0], via[variable] = variable, variable
+    queue[0], via[target] = target, target
     head, tail, length = 0, 1, 0
     while head < tail and not length:
         child = queue[head]
         head += 1
         for parent in parents_of(dag[child]):
-            if parent == variable:
+            if parent == source:
                 path[0], length = child, 1
             elif via[parent] < 0:
                 queue[tail], via[parent] = parent, child
                 tail += 1
-    while length and path[length - 1] != variable:
+    while length and path[length - 1] != target:
         path[length] = via[path[length - 1]]
         length += 1
     for place in range(tail):

@@ -22,9 +22,13 @@ class Checkpoints:
         self.trouble = ""
         self._saved_at = time.monotonic()
 
+    @property
+    def due(self) -> bool:
+        return bool(self._write) and time.monotonic() - self._saved_at >= self._every
+
     def save(self, parts: Callable[[], State], now: bool = False) -> None:
         """If one is due, or `now`. A failure is noted, and stops nothing."""
-        if not self._write or not (now or time.monotonic() - self._saved_at >= self._every):
+        if not self._write or not (now or self.due):
             return
         self.saved |= parts()
         try:

@@ -16,6 +16,7 @@ else:
     ScoreName = Literal[*SCORES]
 DEFAULT_METHOD = "memetic"
 _WIDE = 128  # variables
+_MOST_BREEDING = 32  # islands of a divided search
 _SCORE_LIST = "; ".join(f"{name} is {score.description}" for name, score in SCORES.items())
 
 
@@ -257,6 +258,10 @@ class IslandSettings(SearchSettings):
             return 0
         return max(1, int(self.migration_rate * self.population + 0.5))
 
+    def breeding_islands(self, variables: int) -> int:
+        """How many islands, counted from the first, have a population."""
+        return self.islands
+
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
         if (self.target and not self.wants_ensemble) or (self.hidden and not self.target):
@@ -360,6 +365,10 @@ class MemeticSettings(IslandSettings):
     def divides(self, variables: int) -> bool:
         usually = variables >= _WIDE and self.migration_rate > 0 and self.crossover_rate > 0
         return usually if self.divide is None else self.divide
+
+    def breeding_islands(self, variables: int) -> int:
+        """More would only repeat each other, and fill the checkpoints and the messages."""
+        return min(self.islands, _MOST_BREEDING) if self.divides(variables) else self.islands
 
 
 class SpeciatedSettings(IslandSettings):

@@ -37,7 +37,8 @@ def room_for_whole(settings: MemeticSettings, required: Individual) -> Room:
     variables, width = required.dag.shape
     part = (settings.memory_mb << 20) // settings.islands // 16
     genes = max(min(settings.pool_size, 6 * part // variables // gene_bytes(width)), 8)
-    return Room(genes, 7 * part, min(part, _MOST_SHARED_BYTES // settings.islands))
+    outgoing = _MOST_SHARED_BYTES // settings.breeding_islands(variables)
+    return Room(genes, 7 * part, min(part, outgoing))
 
 
 class Breeder:

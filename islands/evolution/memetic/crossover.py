@@ -32,11 +32,28 @@ def differences(network: Individual, other: Individual) -> Patch:
     return Patch.of(other, np.flatnonzero((network.dag != other.dag).any(axis=1)))
 
 
-@kernel
 def merge_patch(network: Individual, patch: Patch, crosser: Crosser) -> tuple[int, int]:
-    """Improve `network` by genes of `patch`, which is used up. Returns the gain and the work.
+    """Improve `network` by genes of `patch`, which is used up. Returns the gain and the work."""
+    return merge_patches(network, patch, np.array([len(patch.variables)]), crosser)
 
-    If the whole patch gains and closes no cycle, it goes in, and the genes that it replaced are
+
+@kernel
+def merge_patches(
+    network: Individual, patches: Patch, ends: Array, crosser: Crosser
+) -> tuple[int, int]:
+    """`merge_patch` for each of several, which are joined and end at the rows `ends`."""
+    variables, genes, scores = patches.variables, patches.genes, patches.scores
+    gain = work = start = 0
+    for end in ends:
+        patch = Patch(variables[start:end], genes[start:end], scores[start:end])
+        gained, worked = _merge(network, patch, crosser)
+        gain, work, start = gain + gained, work + worked, end
+    return gain, work
+
+
+@inline
+def _merge(network: Individual, patch: Patch, crosser: Crosser) -> tuple[int, int]:
+    """If the whole patch gains and closes no cycle, it goes in, and the genes that it replaced are
     offered back in blocks. Otherwise its own genes are.
     """
     before, offered = _sum_of(network.scores, patch.variables), 0

@@ -33,7 +33,7 @@ def probe(grower: Grower, pool: Pool, network: Individual, stream: Array) -> tup
     for _ in range(2 if kind == _TWO_AT_RANDOM else 1):
         parent = below(stream, variables)
         if kind == _NEAR_MISS:
-            parent = _near_miss(extender, anchor_score, stream)
+            parent = near_miss(extender, anchor_score, stream)
         if parent < 0 or not _may_add(rules, base, child, parent):
             return work, False
         add_parent(base, parent)
@@ -58,7 +58,7 @@ def probe(grower: Grower, pool: Pool, network: Individual, stream: Array) -> tup
 
 
 @inline
-def _near_miss(extender: Extender, base_score: int, stream: Array) -> int:
+def near_miss(extender: Extender, base_score: int, stream: Array) -> int:
     """Of some random candidates that fail to improve on the set, the one that comes closest."""
     scores, nearest, share = extender.scores, -1, uniform(stream)
     for _ in range(1 + int(share * share * 2 * len(scores))):

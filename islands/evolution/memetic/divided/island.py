@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from islands.evolution.memetic.crossover import differences, merge_patch, new_crosser
-from islands.evolution.memetic.divided.cutting import cut_out, new_cutter, patch_of
+from islands.evolution.memetic.divided.cutting import cut_out, new_cutter
 from islands.evolution.memetic.divided.regions import HEATS, SIZES, Region, plan_region
 from islands.evolution.memetic.divided.scouting import explore, new_scout
-from islands.evolution.memetic.divided.sharing import new_shared, visit_rows
+from islands.evolution.memetic.divided.sharing import new_changes, new_shared
 from islands.evolution.memetic.island import MemeticIsland
 from islands.evolution.memetic.refinement import DONE
 from islands.evolution.memetic.schedules import Schedule, new_tuner
-from islands.evolution.messages import NO_SCORE, Bulletin, Changes, Individual, Outbox, Patch
+from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Outbox, Patch
 from islands.evolution.snapshots import copy_in, copy_out, rebuilt
 from islands.evolution.workspace import Workspace
 from islands.graphs.dag import dag_from_arcs
@@ -29,10 +29,11 @@ class DividedIsland(MemeticIsland):
     def __init__(self, workspace: Workspace, index: int) -> None:
         super().__init__(workspace, index)
         variables, width = self.required.dag.shape
+        self._breeders = self.settings.breeding_islands(variables)
         self._own = slice(index, None, self.settings.islands)  # the variables that it scouts
         self._shared = new_shared(self.scored(self.constraints.start))
         self._network = self._shared.network.copy()  # with this epoch's patches
-        self._scout = new_scout(np.arange(variables)[self._own].copy(), width)
+        self._scout = new_scout(np.arange(variables)[self._own].copy(), variables, width)
         self._extender = workspace.problem.scored.new_extender()
         self._cutter, self._crosser = new_cutter(variables, width), new_crosser(variables)
         self._region: Region | None = None
@@ -67,7 +68,7 @@ class DividedIsland(MemeticIsland):
         super().rehearse()
         self._refine_regions(self._work + 2 * self._start_region().breeder.work)
         self._breed(self._work + 1)
-        self._apply(patch_of(self._start_region().cutout, self._start_region().cutout.start))
+        self._apply(self._start_region().patch())
 
     def _own_arrays(self) -> dict[str, Any]:
         return {
@@ -101,7 +102,7 @@ class DividedIsland(MemeticIsland):
         return outbox._replace(
             best_score=self._top_score,
             emigrants=outbox.emigrants if self._agenda["emigrating"] else [],
-            changes=Changes(list(self._patches), partners, visit_rows(self._visits)),
+            changes=new_changes(self._patches, self._network, partners, self._visits),
         )
 
     def _evolve(self, bulletin: Bulletin) -> None:
@@ -113,7 +114,7 @@ class DividedIsland(MemeticIsland):
         self._go_scouting()  # at first this is the survey, which belongs to no generation
         while self._work < until and not stop[0]:
             if self._work >= agenda["until"]:
-                self._plan_generation(bulletin.mature)
+                self._plan_generation(bulletin.mature and self.index < self._breeders)
             if agenda["breeding"]:
                 self._breed(int(agenda["until"]))
             else:

@@ -14,7 +14,7 @@ from scoring.scorer import ScoredTable
 SIZES = (12, 24, 48, 96, 192)  # in variables
 HEATS = (0.3, 1.0, 3.0, 9.0)
 _PASSES_PER_SIZE = 4  # a rough network has small faults everywhere, so large regions come later
-_STAGES, _SWEEPS, _COLD_STAGES = 5, 3, 2
+_STAGES, _SWEEPS, _COLD_STAGES = 5, 7, 2
 _FIRST_PASSES, _FIRST_SCHEDULE = 3, Schedule(0.3, 3, 3, _COLD_STAGES)
 _POOLED_GENES, _EXPANSION_BYTES = 64, 1 << 14  # for each variable
 _SET_UP_WORK = 700_000  # mostly Python's

@@ -2,7 +2,7 @@
 
 This is the only work of a divided search whose cost grows with the table's width. A scout first
 checks every gene that has changed. Otherwise it roams: it tries a gene with one parent fewer or
-one partner more, since some parents pay only beside another.
+one more, since some parents pay only beside another.
 """
 
 from typing import NamedTuple
@@ -11,8 +11,18 @@ import numpy as np
 
 from islands.evolution.memetic.divided.sharing import MOST_PARTNERS
 from islands.evolution.memetic.expansions import count_extensions, keep_best
+from islands.evolution.memetic.probing import near_miss
 from islands.evolution.messages import NO_SCORE, Individual, Patch
-from islands.graphs.dag import add_parent, has_parent, has_room, parents_of, remove_parent
+from islands.graphs.dag import (
+    Walk,
+    add_parent,
+    has_parent,
+    has_room,
+    new_walk,
+    parents_of,
+    remove_parent,
+    shortest_path,
+)
 from islands.graphs.rules import FREE
 from scoring.jit import Array, Record, helper, inline, int64, kernel, new_record
 from scoring.primitives import copy, family_key
@@ -20,29 +30,35 @@ from scoring.random_streams import below, uniform
 from scoring.scorer import Extender, Scorer
 
 _DROP_CHANCE, _ADD_CHANCE = 0.4, 0.7  # of each change, when roaming
-_STRANGER_CHANCE = 0.1  # that what is added is any variable, as XOR needs, and not a partner
-_PROMOTED = 2  # how many of the parents that would improve a gene go to the front of its partners
-_LOOK_WORK = 300
+# What is added is a near miss, or else a partner, or now and then any variable, as XOR needs.
+_NEAR_MISS_CHANCE, _STRANGER_CHANCE = 0.35, 0.1
+_PROMOTED = 4  # how many of the parents that would improve a gene go to the front of its partners
+_ANYWHERE = MOST_PARTNERS + 1  # as a rank among partners: only if there is room
+_LOOK_WORK, _PATH_WORK = 300, 1000
 
 
 class Scout(NamedTuple):
     found: Patch  # for each own variable, a better gene or else NO_SCORE
     checked: Array  # int64[own]: the key of its family when that was last counted
+    near_misses: Array  # int64[own]: a parent that almost paid at the last count, or -1
     news: Array  # bool[own]: whether its partners have changed in this epoch
     seen: Array  # int32[slots]: by key, a tag of the families that have been counted
     gene: Array  # scratch
     best: Array  # int64[MOST_PARTNERS, 2]: scratch for `keep_best`
+    walk: Walk
     course: Record  # the work so far, and how many turns the checking has taken
 
 
-def new_scout(own: Array, width: int) -> Scout:
+def new_scout(own: Array, variables: int, width: int) -> Scout:
     return Scout(
         found=Patch(own, np.zeros((len(own), width), np.uint16), np.full(len(own), NO_SCORE)),
         checked=np.zeros(len(own), np.int64),
+        near_misses=np.full(len(own), -1),
         news=np.zeros(len(own), bool),
         seen=np.zeros(64 << len(own).bit_length(), np.int32),
         gene=np.zeros(width, np.uint16),
         best=np.zeros((MOST_PARTNERS, 2), np.int64),
+        walk=new_walk(variables),
         course=new_record(work=0, turns=0),
     )
 
@@ -74,7 +90,7 @@ def explore(
             if course["work"] >= roam_until:
                 break
             row = _roam(scout, rules, network.dag, partners, stream)
-        work = _look(scout, scorer, extender, rules, network, partners, row)
+        work = _look(scout, scorer, extender, rules, network, partners, stream, row)
         course["work"] += 0 if surveying else work
     return True
 
@@ -108,7 +124,9 @@ def _roam(scout: Scout, rules: Array, dag: Array, partners: Array, stream: Array
             remove_parent(gene, parent)
     if uniform(stream) < _ADD_CHANCE:
         added = below(stream, len(dag))
-        if partners[child, 0] and uniform(stream) > _STRANGER_CHANCE:
+        if scout.near_misses[row] >= 0 and uniform(stream) < _NEAR_MISS_CHANCE:
+            added = scout.near_misses[row]
+        elif partners[child, 0] and uniform(stream) > _STRANGER_CHANCE:
             added = partners[child, 1 + int(uniform(stream) ** 2 * partners[child, 0])]
         if rules[child, added] == FREE and has_room(gene) and not has_parent(gene, added):
             add_parent(gene, added)
@@ -123,6 +141,7 @@ def _look(
     rules: Array,
     network: Individual,
     partners: Array,
+    stream: Array,
     row: int,
 ) -> int:
     """Count every extension of `gene`, and keep what is worth knowing. Returns the work."""
@@ -134,34 +153,37 @@ def _look(
         return _LOOK_WORK
     scout.seen[slot] = key >> 32
     base, work = count_extensions(scorer, extender, rules, child, parents_of(gene))
-    count = keep_best(extender, base, best)
-    for place in range(count):
-        scout.news[row] |= _add_partner(partners[child], best[place, 1], False)
-    for place in range(min(count, _PROMOTED) - 1, -1, -1):
-        if best[place, 0] > network.scores[child]:
-            scout.news[row] |= _add_partner(partners[child], best[place, 1], True)
-    if count and has_room(gene) and best[0, 0] > max(network.scores[child], found.scores[row]):
-        for parent in parents_of(gene):
-            scout.news[row] |= _add_partner(partners[child], int64(parent), False)
-        add_parent(gene, best[0, 1])
-        copy(gene, found.genes[row])
-        found.scores[row] = best[0, 0]
+    scout.near_misses[row], gains = near_miss(extender, base, stream), 0
+    for place in range(keep_best(extender, base, best)):
+        score, parent = best[place, 0], best[place, 1]
+        if has_parent(network.dag[parent], child):
+            continue  # a region takes in children anyway, and they would crowd out the rest
+        gains += score > network.scores[child]
+        rank = gains if score > network.scores[child] and gains <= _PROMOTED else _ANYWHERE
+        scout.news[row] |= _add_partner(partners[child], parent, rank)
+        if has_room(gene) and score > max(network.scores[child], found.scores[row]):
+            work += _PATH_WORK
+            if not shortest_path(network.dag, child, parent, scout.walk):
+                copy(gene, found.genes[row])
+                add_parent(found.genes[row], parent)
+                found.scores[row] = score
+    for parent in parents_of(gene):
+        if gains and not has_parent(network.dag[child], parent):
+            scout.news[row] |= _add_partner(partners[child], int64(parent), 1)
     return work + _LOOK_WORK
 
 
 @helper
-def _add_partner(partners: Array, partner: int, in_front: bool) -> bool:
-    """In front, where it may push the last one out, or else last if there is room."""
+def _add_partner(partners: Array, partner: int, rank: int) -> bool:
+    """Put it at `rank` or before, which may push the last one out. Returns whether that is news."""
     place = 1
     while place <= partners[0] and partners[place] != partner:
         place += 1
-    is_new = place > partners[0]
-    if is_new and has_room(partners):
+    if place > partners[0] and has_room(partners):
         partners[0], partners[place] = place, partner
-    elif not in_front or place == 1:
+    elif place <= rank:
         return False
-    if in_front:
-        for later in range(min(place, len(partners) - 1), 1, -1):
-            partners[later] = partners[later - 1]
-        partners[1] = partner
+    for later in range(min(place, len(partners) - 1), rank, -1):
+        partners[later] = partners[later - 1]
+    partners[min(place, rank)] = partner
     return True

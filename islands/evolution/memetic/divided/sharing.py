@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.evolution.memetic.crossover import differences, merge_patch, new_crosser
-from islands.evolution.messages import Changes, Individual
+from islands.evolution.memetic.crossover import differences, merge_patches, new_crosser
+from islands.evolution.messages import Changes, Individual, Patch
 from islands.search.problem import Problem
 from islands.settings.search import MemeticSettings
 from scoring.jit import Array, Record, new_record
@@ -23,10 +23,10 @@ class Shared(NamedTuple):
 
     def update(self, changes: Changes, own: slice) -> None:
         """`own` are the variables whose partners this island decides, and so knows better."""
-        for patch in changes.patches:
-            self.network.dag[patch.variables] = patch.genes
-            self.network.scores[patch.variables] = patch.scores
-            self.wear[patch.variables] -= 1
+        patch = changes.patches  # the coordinator sends only one
+        self.network.dag[patch.variables] = patch.genes
+        self.network.scores[patch.variables] = patch.scores
+        self.wear[patch.variables] -= 1
         kept = self.partners[own].copy()
         self.partners[changes.partners[:, 0]] = changes.partners[:, 1:]
         self.partners[own] = kept
@@ -57,17 +57,23 @@ def merge_changes(network: Individual, reports: list[Changes | None]) -> tuple[C
     before, crosser, gainer = network.copy(), new_crosser(len(network.dag)), 0
     some = [(island, report) for island, report in enumerate(reports) if report]
     for island, report in some:
-        for patch in report.patches:
-            gain, _ = merge_patch(network, patch.copy(), crosser)
-            if gain:
-                gainer = island
+        if len(report.ends):  # copies, because Ray's arrays are read-only
+            gain, _ = merge_patches(network, report.patches.copy(), report.ends.copy(), crosser)
+            gainer = island if gain else gainer
     partners = np.concatenate([report.partners for _, report in some])
     visits = np.concatenate([report.visits for _, report in some])
     counts = np.bincount(visits[:, 0], visits[:, 1], len(network.dag))
-    return Changes([differences(before, network)], partners, visit_rows(counts)), gainer
+    return new_changes([differences(before, network)], network, partners, counts), gainer
 
 
-def visit_rows(counts: Array) -> Array:
-    """`Changes.visits`, from a count for every variable."""
-    [visited] = counts.nonzero()
-    return np.column_stack([visited, counts[visited]]).astype(np.int32)
+def new_changes(
+    patches: list[Patch], network: Individual, partners: Array, visits: Array
+) -> Changes:
+    """`visits` has a count for every variable."""
+    [visited], nothing = visits.nonzero(), Patch.of(network, np.arange(0))
+    return Changes(
+        Patch.joined([nothing, *patches]),
+        np.cumsum([len(patch.variables) for patch in patches], dtype=np.int64),
+        partners,
+        np.column_stack([visited, visits[visited]]).astype(np.int32),
+    )
