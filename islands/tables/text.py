@@ -100,15 +100,22 @@ def _parse(
         return "error"
 
     names = [str(index) for index in range(width)]
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(content + b"\n\n"),  # so that a quote left open shows in the last cell
-            # On one thread the reader knows the number of a ragged row.
+    padded = content + b"\n\n"  # so that a quote left open shows in the last cell
+
+    def read(careful: bool) -> pa.Table:
+        """Only on one thread does the reader know the number of a ragged row."""
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(padded),
             pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=_BLOCK_BYTES, skip_rows=skipped, column_names=names
+                use_threads=not careful,
+                block_size=_BLOCK_BYTES,
+                skip_rows=skipped,
+                column_names=names,
             ),
             pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged
+                delimiter=separator,
+                newlines_in_values=True,
+                invalid_row_handler=on_ragged if careful else None,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())),
@@ -118,6 +125,12 @@ def _parse(
                 quoted_strings_can_be_null=False,
             ),
         )
+
+    try:
+        try:
+            table = read(careful=len(content) <= _BLOCK_BYTES)
+        except pa.ArrowInvalid:
+            table = read(careful=True)
     except pa.ArrowInvalid:
         if not ragged:
             raise

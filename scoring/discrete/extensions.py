@@ -1,45 +1,34 @@
-"""Score a parent set plus one more parent, for every choice of that parent, in one pass.
-
-The rows are bucketed by the joint state of the family. Adding up each bucket's one-hot rows gives
-the contingency table of the family against every other variable.
-"""
+"""Score a parent set plus one more parent, for every choice of that parent, from its buckets."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from scoring.discrete.buckets import Buckets, fill_buckets, new_buckets
 from scoring.discrete.families import FamilyCounter, count_configurations, count_family
 from scoring.discrete.formulas import penalised, priors, term
-from scoring.discrete.onehot import OneHot, add_rows
-from scoring.discrete.rows import group_rows, split_groups
+from scoring.discrete.onehot import OneHot
 from scoring.discrete.strips import STRIP
 from scoring.jit import Array, helper, inline, vectorised
 from scoring.primitives import copy, fill
 from scoring.scorer import Extender, compute_extensions
 
-_MAX_COUNTS = 1 << 21
 
-
-class Buckets(NamedTuple):
+class ExtensionCounter(NamedTuple):
     """What a discrete table keeps in `Extender.own`. All but `onehot` is scratch space."""
 
     onehot: OneHot
-    chosen: Array  # uint32[rows]: the rows, bucket by bucket
-    counts: Array  # int32[buckets, states]
-    buckets: Array  # int64[buckets + 1, 3]: parent configuration, first place in `chosen`, weight
-    margin: Array  # int32[states]: `counts` summed over one configuration's buckets
+    buckets: Buckets
+    margin: Array  # int32[states]: the counts, summed over one configuration's buckets
     deviation: Array  # float32[2, states]: chi-squared, of one configuration and of all
     family: Array  # uint16[variables]: the parents under trial
 
 
-def new_buckets(onehot: OneHot) -> Buckets:
-    variables, states, rows = len(onehot.starts) - 1, len(onehot.totals), len(onehot.bits)
-    buckets = min(rows, _MAX_COUNTS // max(states, 1))
-    return Buckets(
+def new_extension_counter(onehot: OneHot) -> ExtensionCounter:
+    variables, states = len(onehot.starts) - 1, len(onehot.totals)
+    return ExtensionCounter(
         onehot,
-        chosen=np.empty(rows, np.uint32),
-        counts=np.empty((buckets, states), np.int32),
-        buckets=np.empty((buckets + 1, 3), np.int64),
+        new_buckets(onehot),
         margin=np.empty(states, np.int32),
         deviation=np.empty((2, states), np.float32),
         family=np.empty(variables, np.uint16),
@@ -56,11 +45,11 @@ def _count_extensions(
     rows, formula = counter.rows, counter.formula
     arity, configurations = rows.arities[child], count_configurations(rows, parents)
     row_count, states = len(rows.weights), len(scratch.margin)
-    buckets = _fill_buckets(counter, scratch, child, parents)
+    buckets = fill_buckets(counter, scratch.onehot, scratch.buckets, child, parents)
+    listed = scratch.buckets.listed
     work = 4 * row_count + 3 * row_count * states // STRIP + buckets * states
     if buckets:
-        sizes = scratch.buckets[:, 2]
-        fit = _column_fit(counter, scratch.buckets, sizes, buckets, configurations, arity)
+        fit = _column_fit(counter, listed, scratch.buckets.weights, buckets, configurations, arity)
         base = penalised(formula, fit, configurations, arity)
         if formula.penalty:
             _measure_deviation(scratch, buckets)
@@ -96,91 +85,35 @@ def _count_extensions(
                     continue
             gained = 0
             for state in range(start, stop):
-                counts = scratch.counts[:, state]
-                gained += _column_fit(counter, scratch.buckets, counts, buckets, extended, arity)
+                counts = scratch.buckets.counts[:, state]
+                gained += _column_fit(counter, listed, counts, buckets, extended, arity)
             extender.scores[z] = penalised(formula, gained, extended, arity)
             work += 5 * buckets * (stop - start)
     return base, work + 16 * len(rows.arities)
 
 
 @vectorised
-def _fill_buckets(counter: FamilyCounter, scratch: Buckets, child: int, parents: Array) -> int:
-    """Count every state in each non-empty bucket. Returns their number, or 0 if too many."""
-    rows, grouping, buckets = counter.rows, counter.grouping, scratch.buckets
-    groups, tally, arity = grouping.groups, grouping.tally, rows.arities[child]
-    cells = group_rows(rows, grouping, parents)
-    if cells * arity > len(tally):
-        return 0
-    cells = split_groups(grouping, cells, rows.codes[child], arity)
-    for row in range(len(groups)):
-        tally[groups[row]] += 1
-    count = place = 0
-    for cell in range(cells):
-        if tally[cell]:
-            if count == len(scratch.counts):
-                fill(tally[:cells], 0)
-                return 0
-            buckets[count, 0], buckets[count, 1] = cell // arity, place
-            place, tally[cell] = place + tally[cell], place
-            count += 1
-    buckets[count, 0], buckets[count, 1] = -1, place
-    for row in range(len(groups)):
-        group = groups[row]
-        place = tally[group]
-        tally[group] = place + 1
-        scratch.chosen[np.uint32(place)] = row
-    fill(tally[:cells], 0)
-    _count_buckets(counter, scratch, count)
-    return count
-
-
-@vectorised
-def _count_buckets(counter: FamilyCounter, scratch: Buckets, count: int) -> None:
-    """The largest bucket is never read: it is the table's totals less the others."""
-    buckets, largest = scratch.buckets, 0
-    for bucket in range(count):
-        if _bucket_rows(buckets, bucket) > _bucket_rows(buckets, largest):
-            largest = bucket
-    rest = scratch.counts[largest]
-    copy(scratch.onehot.totals, rest)
-    buckets[largest, 2] = scratch.onehot.row_count
-    for bucket in range(count):
-        if bucket != largest:
-            counts = scratch.counts[bucket]
-            fill(counts, 0)
-            chosen = scratch.chosen[buckets[bucket, 1] : buckets[bucket + 1, 1]]
-            buckets[bucket, 2] = add_rows(scratch.onehot, counter.rows.weights, chosen, counts)
-            buckets[largest, 2] -= buckets[bucket, 2]
-            for state in range(len(counts)):
-                rest[state] -= counts[state]
-
-
-@inline
-def _bucket_rows(buckets: Array, bucket: int) -> int:
-    return buckets[bucket + 1, 1] - buckets[bucket, 1]
-
-
-@vectorised
-def _measure_deviation(scratch: Buckets, count: int) -> None:
+def _measure_deviation(scratch: ExtensionCounter, count: int) -> None:
     """Each state's share of the chi-squared between the child and its variable, given parents."""
-    buckets, margin = scratch.buckets, scratch.margin
+    listed, weights, margin = scratch.buckets.listed, scratch.buckets.weights, scratch.margin
     part, whole = scratch.deviation[0], scratch.deviation[1]
     fill(whole, 0)
     first = 0
     while first < count:
         stop, weight = first, 0
-        while buckets[stop, 0] == buckets[first, 0]:
-            weight += buckets[stop, 2]
+        while listed[stop, 0] == listed[first, 0]:
+            weight += weights[listed[stop, 1]]
             stop += 1
         if stop - first > 1:  # where the child is constant, no parent can add anything
             fill(margin, 0)
             fill(part, 0)
             for bucket in range(first, stop):
-                counts = scratch.counts[bucket]
+                counts = scratch.buckets.counts[listed[bucket, 1]]
                 for state in range(len(margin)):
                     margin[state] += counts[state]
             for bucket in range(first, stop):
-                counts, share = scratch.counts[bucket], np.float32(buckets[bucket, 2] / weight)
+                slot = listed[bucket, 1]
+                counts, share = scratch.buckets.counts[slot], np.float32(weights[slot] / weight)
                 inverse = np.float32(1) / share
                 for state in range(len(margin)):
                     excess = np.float32(counts[state]) - share * np.float32(margin[state])
@@ -193,19 +126,20 @@ def _measure_deviation(scratch: Buckets, count: int) -> None:
 @inline
 def _column_fit(
     counter: FamilyCounter,
-    buckets: Array,
+    listed: Array,
     sizes: Array,
     count: int,
     configurations: float,
     arity: int,
 ) -> int:
-    """The fit of the child among some of the rows, given how many are in each bucket."""
+    """The fit of the child among some of the rows, given how many are in each slot."""
     cell_prior, configuration_prior = priors(counter.formula, configurations, arity)
     fit = total = 0
     for bucket in range(count):
-        fit += term(counter.formula, sizes[bucket], cell_prior)
-        total += sizes[bucket]
-        if buckets[bucket + 1, 0] != buckets[bucket, 0]:
+        size = sizes[np.uint64(listed[bucket, 1])]
+        fit += term(counter.formula, size, cell_prior)
+        total += size
+        if listed[bucket + 1, 0] != listed[bucket, 0]:
             fit -= term(counter.formula, total, configuration_prior)
             total = 0
     return fit

@@ -36,6 +36,26 @@ def add_strip(bits: Array, strip: int, chosen: Array, weight: int, counts: Array
     counts[strip * STRIP : (strip + 1) * STRIP] += weight * states.sum(axis=0, dtype=np.int32)
 
 
+@intrinsic
+def _prefetch(_context: Any, bits: Any, row: Any) -> Any:
+    def generate(context: Any, build: Any, signature: Any, arguments: Any) -> None:
+        array = context.make_array(signature.args[0])(context, build, arguments[0])
+        start = build.gep(
+            array.data, [build.mul(arguments[1], build.extract_value(array.strides, 0))]
+        )
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [start.type, word, word, word])
+        hint = cgutils.get_or_insert_function(build.module, kind, "llvm.prefetch.p0")
+        build.call(hint, [start, word(0), word(2), word(1)])  # to read, kept a while, as data
+
+    return types.void(bits, types.intp), generate
+
+
+@compiled_as(_prefetch)
+def prefetch(bits: Array, row: int) -> None:
+    """Have the processor load the start of a row. It cannot foresee `add_strip`'s jumps."""
+
+
 def _generate(context: Any, build: Any, signature: Any, arguments: Any) -> None:
     bits, chosen, counts = (
         context.make_array(signature.args[i])(context, build, arguments[i]) for i in (0, 2, 4)

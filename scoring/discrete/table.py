@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from scoring.discrete.extensions import Buckets, new_buckets
+from scoring.discrete.extensions import ExtensionCounter, new_extension_counter
 from scoring.discrete.families import FamilyCounter, fit_one_family
 from scoring.discrete.formulas import SCORABLE_CELLS, Formula, new_formula
 from scoring.discrete.onehot import OneHot, new_onehot
@@ -73,5 +73,5 @@ class DiscreteTable(ScoredTable):
         formula = self.formula._replace(memo=np.zeros(self.formula.memo.shape, np.int64))
         return FamilyCounter(self.rows, formula, new_grouping(self.rows))
 
-    def _for_extender(self) -> Buckets:
-        return new_buckets(self._onehot)
+    def _for_extender(self) -> ExtensionCounter:
+        return new_extension_counter(self._onehot)

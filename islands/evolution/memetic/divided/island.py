@@ -33,7 +33,7 @@ class DividedIsland(MemeticIsland):
         self._own = slice(index, None, self.settings.islands)  # the variables that it scouts
         self._shared = new_shared(self.scored(self.constraints.start))
         self._network = self._shared.network.copy()  # with this epoch's patches
-        self._scout = new_scout(np.arange(variables)[self._own].copy(), variables, width)
+        self._scout = new_scout(np.arange(variables)[self._own].copy(), width)
         self._extender = workspace.problem.scored.new_extender()
         self._cutter, self._crosser = new_cutter(variables, width), new_crosser(variables)
         self._region: Region | None = None
@@ -148,7 +148,7 @@ class DividedIsland(MemeticIsland):
         began, length = int(agenda["scouting_began"]), self._generation_work * bool(agenda["until"])
         marks = (began + int(share * length) for share in (_CHECKING_SHARE, _ROAMING_SHARE))
         counting = self.scorer, self._extender, self.constraints.rules
-        knowledge = self._network, self._shared.partners
+        knowledge = self._network, self._shared.partners, self._crosser.walk
         if explore(self._scout, *counting, *knowledge, self.stream, self.workspace.stop, *marks):
             if (better := found.scores > self._network.scores[found.variables]).any():
                 self._apply(

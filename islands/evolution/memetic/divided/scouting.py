@@ -18,7 +18,6 @@ from islands.graphs.dag import (
     add_parent,
     has_parent,
     has_room,
-    new_walk,
     parents_of,
     remove_parent,
     shortest_path,
@@ -45,11 +44,10 @@ class Scout(NamedTuple):
     seen: Array  # int32[slots]: by key, a tag of the families that have been counted
     gene: Array  # scratch
     best: Array  # int64[MOST_PARTNERS, 2]: scratch for `keep_best`
-    walk: Walk
     course: Record  # the work so far, and how many turns the checking has taken
 
 
-def new_scout(own: Array, variables: int, width: int) -> Scout:
+def new_scout(own: Array, width: int) -> Scout:
     return Scout(
         found=Patch(own, np.zeros((len(own), width), np.uint16), np.full(len(own), NO_SCORE)),
         checked=np.zeros(len(own), np.int64),
@@ -58,7 +56,6 @@ def new_scout(own: Array, variables: int, width: int) -> Scout:
         seen=np.zeros(64 << len(own).bit_length(), np.int32),
         gene=np.zeros(width, np.uint16),
         best=np.zeros((MOST_PARTNERS, 2), np.int64),
-        walk=new_walk(variables),
         course=new_record(work=0, turns=0),
     )
 
@@ -71,6 +68,7 @@ def explore(
     rules: Array,
     network: Individual,
     partners: Array,
+    walk: Walk,
     stream: Array,
     stop: Array,
     check_until: int,
@@ -90,7 +88,7 @@ def explore(
             if course["work"] >= roam_until:
                 break
             row = _roam(scout, rules, network.dag, partners, stream)
-        work = _look(scout, scorer, extender, rules, network, partners, stream, row)
+        work = _look(scout, scorer, extender, rules, network, partners, walk, stream, row)
         course["work"] += 0 if surveying else work
     return True
 
@@ -141,6 +139,7 @@ def _look(
     rules: Array,
     network: Individual,
     partners: Array,
+    walk: Walk,
     stream: Array,
     row: int,
 ) -> int:
@@ -163,7 +162,7 @@ def _look(
         scout.news[row] |= _add_partner(partners[child], parent, rank)
         if has_room(gene) and score > max(network.scores[child], found.scores[row]):
             work += _PATH_WORK
-            if not shortest_path(network.dag, child, parent, scout.walk):
+            if not shortest_path(network.dag, child, parent, walk):
                 copy(gene, found.genes[row])
                 add_parent(found.genes[row], parent)
                 found.scores[row] = score
