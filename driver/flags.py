@@ -10,8 +10,8 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print the answer
 address = click.option(
     "--address",
     metavar="ADDRESS",
-    help="Where to run: HOST:PORT for a Ray cluster, local for a private Ray on this machine, or "
-    "none for this process. Unless set, a running Ray is used if there is one.",
+    help="Where to run: HOST:PORT or ray://HOST:PORT for a Ray cluster, local for a private Ray on "
+    "this machine, or none for this process. Unless set, a running Ray is used if there is one.",
 )
 config = click.option(
     "--config",

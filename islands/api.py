@@ -47,8 +47,8 @@ def learn(
         Excel, Parquet or Arrow file.
     address : str, optional
         Where to run. "none" is this process, "local" is a private Ray that is started for this
-        call, and "HOST:PORT" is the Ray cluster there. By default, a running Ray is used if there
-        is one, and otherwise this process.
+        call, and "HOST:PORT" or "ray://HOST:PORT" is the Ray cluster there. By default, a running
+        Ray is used if there is one, and otherwise this process.
     out : path or URI, optional
         A folder for the result's files and for the checkpoints that `resume` continues from.
     overwrite : bool, default False

@@ -22,6 +22,9 @@ from islands.errors import ClusterError
 from islands.settings.methods import usable_cpus
 
 NAMESPACE = "bn-islands"
+_ATTEMPTS = 4
+
+logger = logging.getLogger(__name__)
 
 
 class _Connection:
@@ -85,14 +88,15 @@ def _start_private_ray(undo: ExitStack) -> None:
 
 
 def _init(address: str, **options: Any) -> None:
+    if not address.startswith("ray://"):  # where Ray sets this itself, and cannot be sent it
+        # Keeps the working folder off the workers' path: a scoring.py would shadow ours.
+        options["job_config"] = JobConfig(_client_job=True)
     try:
         # Otherwise, under `uv run`, Ray uploads the working folder and builds a new environment.
         with _ray_constant("RAY_ENABLE_UV_RUN_RUNTIME_ENV", False):
-            ray.init(
+            _init_with_retries(
                 address,
                 namespace=NAMESPACE,
-                # Keeps the working folder off the workers' path: a scoring.py would shadow ours.
-                job_config=JobConfig(_client_job=True),
                 logging_level=logging.ERROR,
                 log_to_driver=False,
                 **options,
@@ -106,6 +110,19 @@ def _init(address: str, **options: Any) -> None:
         raise ClusterError(
             f"Cannot join the Ray at {address}: {' '.join(str(error).split())}"
         ) from None
+
+
+def _init_with_retries(address: str, **options: Any) -> None:
+    """The head forks a server for each ray:// client, which now and then dies of a race in gRPC."""
+    for attempt in range(1, _ATTEMPTS + 1):
+        try:
+            ray.init(address, **options)
+            return
+        except ConnectionAbortedError:
+            if attempt == _ATTEMPTS:
+                raise
+            logger.info("Ray's server for this client did not start. Trying again.")
+            ray.shutdown()
 
 
 @contextmanager
