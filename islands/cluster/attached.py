@@ -3,7 +3,7 @@
 import logging
 import time
 
-from islands.cluster import placement, store
+from islands.cluster import capacity, store
 from islands.cluster.client import Client, start_job
 from islands.cluster.head import on_head
 from islands.errors import InputError, SaveError
@@ -27,7 +27,7 @@ def run_on_ray(
     if address == "local":
         logger.info("Starting a private Ray.")
     with Client(address):
-        run = run.for_cpus(int(placement.free_cpus()))
+        run = run.for_cpus(on_head(capacity.cpus_within_reach))
         files = run_files(run)
         if folder:
             folder.write_run(run)

@@ -9,7 +9,7 @@ from typing import Any, Self, Unpack
 import ray
 from ray.exceptions import ActorUnavailableError, RayActorError
 
-from islands.cluster import placement, store
+from islands.cluster import capacity, placement, store
 from islands.cluster.connection import NAMESPACE, connected
 from islands.cluster.head import ON_HEAD, check_same_version, on_head
 from islands.cluster.job_actor import JobActor
@@ -37,10 +37,11 @@ class Client:
     Parameters
     ----------
     address : str, optional
-        The Ray to use. "HOST:PORT" names a running one. "local" starts a private one on this
-        machine, which stops, with any running jobs, when the client is closed. By default, the
-        client uses the Ray that this process is connected to, or else that of `RAY_ADDRESS`, or
-        else one that `ray start` began on this machine.
+        The Ray to use. "HOST:PORT" names a running one, and "ray://HOST:PORT" reaches one from a
+        machine outside it. "local" starts a private one on this machine, which stops, with any
+        running jobs, when the client is closed. By default, the client uses the Ray that this
+        process is connected to, or else that of `RAY_ADDRESS`, or else one that `ray start` began
+        on this machine.
     store : path or URI, optional
         Where new jobs keep their tables, checkpoints and results: a folder on the cluster's head
         node, or a storage URI such as `s3://bucket/jobs`. The default is the head node's
@@ -99,7 +100,7 @@ class Client:
         InputError
             If the table or a setting cannot be used.
         """
-        run = plan_run(data, config, settings).for_cpus(int(placement.free_cpus()))
+        run = plan_run(data, config, settings).for_cpus(on_head(capacity.cpus_within_reach))
         return start_job(run_files(run), self._store, detached=True)
 
     def job(self, job_id: str) -> "Job":
@@ -191,7 +192,7 @@ class Job:
             return progress
         if (late := self._ask("progress")) is not _GONE:  # the actor was still starting
             return late
-        placement.release(self.id)
+        on_head(placement.release, self.id)
         lost = (
             f"Its coordinator is gone: it died more than {MAX_RESTARTS} times, or Ray or the "
             f"process that owned it stopped. `islands resume {self.id}` continues it."

@@ -9,14 +9,20 @@ from ray.exceptions import RayTaskError
 import islands
 from islands.errors import ClusterError, IslandsError
 
-ON_HEAD: dict[str, Any] = {"num_cpus": 0, "resources": {"node:__internal_head__": 0.001}}
+HEAD = "node:__internal_head__"  # a resource that Ray gives to the head alone
+ON_HEAD: dict[str, Any] = {"num_cpus": 0, "resources": {HEAD: 0.001}}
 T = TypeVar("T")
 
 
 def on_head(function: Callable[..., T], *arguments: object) -> T:
-    """Call a function where the store is, and raise its errors as our own."""
+    """Call a function where the store is."""
+    return answer(_call.options(**ON_HEAD).remote(function, *arguments))
+
+
+def answer(reference: Any) -> Any:
+    """Wait for a remote call, and raise its errors as our own."""
     try:
-        return ray.get(_call.options(**ON_HEAD).remote(function, *arguments))
+        return ray.get(reference)
     except RayTaskError as error:
         if isinstance(error.cause, IslandsError):
             raise error.cause from None

@@ -1,51 +1,66 @@
-"""Ray as a host: islands as actors, and independent searches as tasks."""
+"""Ray as a host: islands as actors, and independent searches as tasks.
 
-import itertools
-from collections.abc import Iterable, Iterator
-from typing import Any
+Work for one core stays in the calling process if the head has CPUs, which saves starting another.
+"""
+
+import pickle
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 import ray
+from ray import cloudpickle
 
+from islands.cluster import capacity, placement
 from islands.cluster.archipelago import ActorArchipelago
-from islands.evolution.archipelago import Archipelago, ThreadArchipelago
-from islands.runs.host import Task
-from islands.runs.in_process import stage_task
+from islands.cluster.head import answer
+from islands.cluster.tasks import search_all
+from islands.cluster.worker import WorkerSearch
+from islands.evolution.archipelago import Archipelago
+from islands.runs.host import NewSearch, OnWait, Task, log_wait
+from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Findings
-from islands.settings.search import IslandSettings
+from islands.search.searcher import Searcher
 
-
-@ray.remote(num_cpus=1)  # Ray runs it again, up to three times, if its worker or node dies
-def _search(task: Task) -> Findings | None:
-    searcher = stage_task(task)
-    searcher.run()
-    return searcher.findings()
+T = TypeVar("T")
 
 
 class RayHost:
     name = "ray"
 
     def __init__(self, job_id: str) -> None:
-        self._job_id, self._interrupted = job_id, False
+        self._job_id, self._interrupted = job_id, threading.Event()
 
-    def archipelago(self, settings: IslandSettings) -> Archipelago:
-        return ActorArchipelago(self._job_id) if settings.islands > 1 else ThreadArchipelago()
+    def archipelago(self) -> Archipelago:
+        return ActorArchipelago(self._job_id)
 
-    def search_all(self, tasks: Iterable[Task]) -> Iterator[tuple[Any, Findings]]:
-        waiting, running = iter(tasks), dict[Any, Any]()
-        try:
-            while not self._interrupted:
-                # More than fit at once, so that no core idles and an autoscaler sees the demand.
-                room = 2 * int(ray.cluster_resources().get("CPU", 0)) + 1 - len(running)
-                for task in itertools.islice(waiting, max(room, 0)):
-                    running[_search.remote(task)] = task.key
-                if not running:
-                    return
-                ray.wait(list(running), timeout=0.2)
-                for ended in ray.wait(list(running), num_returns=len(running), timeout=0)[0]:
-                    yield running.pop(ended), ray.get(ended)
-        finally:
-            for reference in running:
-                ray.cancel(reference, force=True)
+    def on_one_core(self, new_search: NewSearch, checkpoints: Checkpoints) -> Searcher:
+        if capacity.head_has_cpus():
+            return new_search(checkpoints)
+        return WorkerSearch(self._job_id, new_search, checkpoints)
+
+    def search_all(
+        self, tasks: Iterable[Task], on_wait: OnWait = log_wait
+    ) -> Iterator[tuple[Any, Findings]]:
+        return search_all(tasks, on_wait, self._interrupted)
 
     def interrupt(self) -> None:
-        self._interrupted = True
+        self._interrupted.set()
+
+    def compute(self, work: Callable[[], T], searching: bool) -> T:
+        """Do some work of one core. While the job is `searching`, the work shares its CPUs."""
+        if capacity.head_has_cpus():
+            return work()
+        try:
+            if not searching:
+                placement.reserve_if_free(self._job_id)
+            placing = placement.beside_reservation(self._job_id)
+            return answer(_compute.options(**placing).remote(cloudpickle.dumps(work)))
+        finally:
+            if not searching:
+                placement.release(self._job_id)
+
+
+@ray.remote
+def _compute(work: bytes) -> Any:
+    return pickle.loads(work)()

@@ -9,17 +9,19 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import ray
 
 from islands.cluster import store
 from islands.errors import IslandsError, SaveError
-from islands.result import Result
+from islands.result.files import REPORT, write_result_files
 from islands.runs.plan import Run
 from islands.search.progress import Progress
 
 if TYPE_CHECKING:
+    from islands.search.findings import Findings
     from islands.search.searcher import Searcher
 
 _RETRY_SECONDS = 2
@@ -43,6 +45,7 @@ class JobActor:
         self._search: Searcher | None = None
         self._run_of_job: Run | None = None
         self._stop_reason: str | None = None
+        self._final_files: dict[str, bytes] | None = None
         self._stored = False
         myself = ray.get_runtime_context().current_actor
         threading.Thread(target=self._run, args=[myself], daemon=True).start()
@@ -55,19 +58,20 @@ class JobActor:
 
     def result_files(self) -> dict[str, bytes] | None:
         """Those of the best so far; None before there is one, and once they are in the store."""
-        return result.to_files() if not self._stored and (result := self._result()) else None
+        return None if self._stored else self._final_files or self._build(final=False)
 
     def stop(self, reason: str) -> None:
         self._stop_reason = reason
         if self._search:
             self._search.stop(reason)
 
-    def _result(self) -> Result | None:
+    def _build(self, final: bool) -> dict[str, bytes] | None:
         if not (self._run_of_job and self._search and (found := self._search.findings())):
             return None
-        from islands.runs.building import make_result  # the search has loaded numba by now
+        from islands.cluster.host import RayHost  # the search has loaded numba by now
 
-        return make_result(self._run_of_job, found, "ray")
+        work = partial(_result_files, self._run_of_job, found, with_report=final)
+        return RayHost(self._job_id).compute(work, searching=not final)
 
     def _run(self, myself: "ray.actor.ActorHandle[JobActor]") -> None:
         if not self._status.done:
@@ -97,14 +101,14 @@ class JobActor:
     def _keep(self, end: Progress) -> None:
         """Store the outcome. On a full disk, serve it from memory until there is room."""
         try:
-            result = self._result()
+            self._final_files = self._build(final=True)
         except Exception as error:
             logger.exception("Job %s has no result", self._job_id)
-            result, end = None, replace(end, state="failed", message=f"{error!r}")
+            end = replace(end, state="failed", message=f"{error!r}")
         while True:
             try:
-                if result:
-                    result.save(self._folder.top.location)
+                if self._final_files:
+                    write_result_files(self._folder.top, self._final_files)
                 store.write_status(self._folder, end)
             except SaveError as error:
                 self._status = replace(end, message=f"{error} The result is held in memory.")
@@ -112,3 +116,10 @@ class JobActor:
             else:
                 self._stored, self._status = True, end
                 return
+
+
+def _result_files(run: Run, found: "Findings", with_report: bool) -> dict[str, bytes]:
+    from islands.runs.building import make_result
+
+    result = make_result(run, found, "ray")
+    return result.to_files() | ({REPORT: result.report().encode()} if with_report else {})

@@ -4,14 +4,20 @@ import contextlib
 import itertools
 import math
 import threading
+import time
+from typing import Any
 
 import ray
 from ray.util.placement_group import PlacementGroup
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from islands.cluster import capacity
+from islands.errors import ClusterError
 from islands.search.progress import Notify
 
+PATIENCE_SECONDS = 2  # a longer wait is explained to the user
 _LEAST_SHARE = 0.01
-_PATIENCE_SECONDS = 2
+_REPORT_SECONDS = 0.5  # until Ray counts released CPUs as free
 
 
 def cpu_share(islands: int, free_cpus: float) -> float:
@@ -25,31 +31,106 @@ def cpu_share(islands: int, free_cpus: float) -> float:
     return max(math.floor(free_cpus / 2 / islands * 100) / 100, _LEAST_SHARE)
 
 
-def free_cpus() -> float:
-    return ray.available_resources().get("CPU", 0.0)
-
-
 def reserve(
     job_id: str, islands: int, notify: Notify, interrupted: threading.Event
 ) -> PlacementGroup | None:
     """One bundle per island, spread over the nodes. Waits for room, unless interrupted."""
+    wait = Wait()
+    _start_afresh(job_id)  # a coordinator or a worker that died leaves its reservation
+    if group := _grow(job_id, islands, notify, interrupted):
+        return group
     for attempt in itertools.count():
         if interrupted.is_set():
             break
-        release(job_id)
         # Asking for less on each attempt gets past CPUs that are free only in scattered fractions.
-        share = cpu_share(islands, free_cpus() / 2 ** (attempt % 4))
-        group = ray.util.placement_group([{"CPU": share}] * islands, "SPREAD", name=job_id)
-        if group.wait(_PATIENCE_SECONDS):
+        share = cpu_share(islands, capacity.free_cpus() / 2 ** (attempt % 4))
+        if (group := _request(job_id, islands, share)).wait(PATIENCE_SECONDS):
             return group
-        notify(
-            f"Waiting for CPUs: {islands} islands need at least {islands * _LEAST_SHARE:g}, and "
-            f"{free_cpus():g} of the cluster's {ray.cluster_resources().get('CPU', 0):g} are free."
-        )
+        notify(wait.explain(f"the search needs at least {islands * _LEAST_SHARE:g}"))
     return None
+
+
+def reserve_if_free(job_id: str) -> None:
+    """Reserve one CPU, for work that should not wait for other jobs."""
+    if not _request(job_id, 1, 1.0).wait(PATIENCE_SECONDS):
+        release(job_id)
 
 
 def release(job_id: str) -> None:
     """By name, because a reservation can outlive the coordinator that made it."""
+    if group := _reservation(job_id):
+        ray.util.remove_placement_group(group)
+
+
+def beside_reservation(job_id: str) -> dict[str, Any]:
+    """Options for a task that shares the job's CPUs, so that it never waits for the job itself.
+
+    If the job holds none, the task shares any node that has CPUs, or failing that the head.
+    """
+    nodes = capacity.nodes_with_cpus()
+    if group := _reservation(job_id):
+        reserved = ray.util.placement_group_table(group)["bundles_to_node_id"].values()
+        nodes = [node for node in nodes if node in reserved] or nodes
+    strategy = NodeAffinitySchedulingStrategy(nodes[0], soft=True) if nodes else "DEFAULT"
+    return {"num_cpus": 0, "scheduling_strategy": strategy}
+
+
+class Wait:
+    """A wait for CPUs. Other jobs end in time, but a first node with CPUs may never come."""
+
+    def __init__(self) -> None:
+        self._had_cpus = time.monotonic()
+
+    def explain(self, need: str) -> str:
+        """Why the wait goes on. Raises an error once there is no hope."""
+        if cpus := capacity.all_cpus():
+            self._had_cpus, free = time.monotonic(), capacity.free_cpus()
+            return f"Waiting for CPUs: {need}, and {free:g} of the cluster's {cpus:g} are free."
+        if time.monotonic() - self._had_cpus > capacity.node_wait():
+            raise ClusterError(
+                f"The cluster has no CPUs, and no node with any joined in {capacity.node_wait():g} "
+                "s. `ray status` shows what became of its nodes."
+            )
+        return "Waiting for a node: the cluster has no CPUs yet."
+
+
+def _grow(
+    job_id: str, islands: int, notify: Notify, interrupted: threading.Event
+) -> PlacementGroup | None:
+    """Have an autoscaler add a CPU for each island. Returns their reservation, if it got them all.
+
+    An autoscaler adds nodes for a reservation that waits, but only if it can meet all of it.
+    """
+    seconds, group, asked = capacity.node_wait(), None, 0
+    deadline = time.monotonic() + seconds
+    while (to_come := capacity.cpus_to_come()) and time.monotonic() < deadline:
+        wanted = min(islands, capacity.whole_free_cpus() + to_come)  # other jobs come and go
+        if group is None or wanted != asked:
+            group, asked = _request(job_id, wanted, 1.0), wanted
+        if group.wait(PATIENCE_SECONDS) or interrupted.is_set():
+            break
+        notify(
+            f"Waiting up to {seconds:g} s for the cluster to grow: the search asks for "
+            f"{asked} CPU{'s' * (asked > 1)}, and {capacity.free_cpus():g} are free."
+        )
+    if group and asked == islands and group.wait(PATIENCE_SECONDS):
+        return group
+    _start_afresh(job_id)
+    return None
+
+
+def _start_afresh(job_id: str) -> None:
+    if _reservation(job_id):
+        release(job_id)
+        time.sleep(_REPORT_SECONDS)
+
+
+def _reservation(job_id: str) -> PlacementGroup | None:
     with contextlib.suppress(ValueError):
-        ray.util.remove_placement_group(ray.util.get_placement_group(job_id))
+        return ray.util.get_placement_group(job_id)
+    return None
+
+
+def _request(job_id: str, bundles: int, share: float) -> PlacementGroup:
+    release(job_id)
+    return ray.util.placement_group([{"CPU": share}] * bundles, "SPREAD", name=job_id)

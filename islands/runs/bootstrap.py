@@ -1,6 +1,7 @@
 """The main search, and then a lighter one on each of many resamples of the table."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
@@ -47,6 +48,7 @@ class Bootstrap(Searcher):
         self._arcs: dict[int, Array] = dict(saved["arcs"])
         self._resampling_seconds = saved["seconds"]
         self._main_seconds: float | None = None
+        self._running_clock = ExitStack()
 
     def warm_up(self, notify: Notify) -> None:
         self._main.warm_up(notify)
@@ -56,8 +58,9 @@ class Bootstrap(Searcher):
         if not self._asked_to_stop:
             self._main_seconds = self._main.progress().seconds
             self._seconds_so_far = self._main_seconds + self._resampling_seconds
-            with self._clock(self._settings.time_limit):
-                for number, found in self._host.search_all(self._tasks()):
+            with self._running_clock:
+                self._on_wait(False, "")
+                for number, found in self._host.search_all(self._tasks(), self._on_wait):
                     self._arcs = self._arcs | {number: found.best.arcs}  # a copy: threads read it
                     self._checkpoints.save(self._state)
             self._checkpoints.save(self._state, now=True)
@@ -78,7 +81,7 @@ class Bootstrap(Searcher):
             resamples=done,
             stage=f"resample {done:,} of {self._wanted:,}",
             checkpoints=self._checkpoints.count,
-            message=self._checkpoints.trouble,
+            message=self._message or self._checkpoints.trouble,
         )
 
     def findings(self) -> Findings | None:
@@ -88,6 +91,13 @@ class Bootstrap(Searcher):
             resamples=[arcs for _, arcs in sorted(self._arcs.items())],
             stop_reason=self.stop_reason or "running",
         )
+
+    def _on_wait(self, waiting: bool, why: str) -> None:
+        """Time in a queue is not time spent searching, so the clock stands still."""
+        self._running_clock.close()
+        self._notify(why)
+        if not waiting:
+            self._running_clock.enter_context(self._clock(self._settings.time_limit))
 
     def _tasks(self) -> Iterator[Task]:
         table, light = self._table, _lighter(self._settings)

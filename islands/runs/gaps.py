@@ -33,13 +33,62 @@ class StructuralEm(Searcher):
     def __init__(
         self,
         table: Table,
-        settings: SearchSettings,
+        rounds: Searcher,
         new_search: Callable[[Table, float], Searcher],
         checkpoints: Checkpoints,
     ) -> None:
         """`new_search` makes the user's own search, given the filled table and the seconds used."""
         super().__init__(checkpoints)
-        self._table, self._settings, self._new_search = table, settings, new_search
+        self._table, self._rounds, self._new_search = table, rounds, new_search
+        self._main: Searcher | None = None
+
+    def warm_up(self, notify: Notify) -> None:
+        with telling_of_compilation(notify):
+            self._rounds.warm_up(lambda _: None)
+            self._new_search(self._table, 0.0).warm_up(lambda _: None)
+
+    def run(self) -> None:
+        if (filled := self._rounds.run()) is None:
+            self.stop_reason = self._asked_to_stop
+            return
+        self._main = self._new_search(filled, self._rounds.progress().seconds)
+        if self._asked_to_stop:
+            self._main.stop(self._asked_to_stop)
+        self._main.run()
+        self.stop_reason = self._main.stop_reason
+
+    def progress(self) -> Progress:
+        rounds = self._rounds.progress()
+        if not self._main:
+            return rounds
+        main = self._main.progress()
+        if main.best_score is None:
+            main = replace(
+                main,
+                state="running" if rounds.best_score is not None else main.state,
+                best_score=rounds.best_score,
+                seconds=rounds.seconds,
+                seconds_left=rounds.seconds_left,
+                checkpoints=self._checkpoints.count,
+                message=main.message or self._checkpoints.trouble,
+            )
+        return replace(main, restarts=main.restarts + rounds.restarts)
+
+    def findings(self) -> Findings | None:
+        if self._main and (found := self._main.findings()):
+            return found
+        found = self._rounds.findings()
+        return found and found._replace(stop_reason=self.stop_reason or "running")
+
+    def _interrupt(self) -> None:
+        for search in filter(None, (self._rounds, self._main)):
+            search.stop(self._asked_to_stop or "interrupted")
+
+
+class FillingRounds(Searcher):
+    def __init__(self, table: Table, settings: SearchSettings, checkpoints: Checkpoints) -> None:
+        super().__init__(checkpoints)
+        self._table, self._settings = table, settings
         share = (
             float((table.codes == GAP).sum(axis=0) @ table.counts)
             / table.row_count
@@ -52,15 +101,14 @@ class StructuralEm(Searcher):
         self._seconds_so_far = self._state["seconds"]
         self._round_search: Searcher | None = None
         self._round_findings: Findings | None = None
-        self._main: Searcher | None = None
 
     def warm_up(self, notify: Notify) -> None:
         with telling_of_compilation(notify):
             _rehearse()
             compile_kernels(self._round_settings(), len(self._table.names), lambda _: None)
-            self._new_search(self._table, 0.0).warm_up(lambda _: None)
 
-    def run(self) -> None:
+    def run(self) -> Table | None:
+        """Returns the filled table, unless it is stopped first."""
         self.warm_up(self._notify)
         with self._clock(None):
             filling = Filling(self._table, self._settings.seed)
@@ -72,36 +120,23 @@ class StructuralEm(Searcher):
             while self._state["round"] < self._rounds:
                 if not self._next_round(filling):
                     self.stop_reason = self._asked_to_stop
-                    return
-        self._main = self._new_search(filling.table(), self._seconds)
-        if self._asked_to_stop:
-            self._main.stop(self._asked_to_stop)
-        self._main.run()
-        self.stop_reason = self._main.stop_reason
+                    return None
+        return filling.table()
 
     def progress(self) -> Progress:
-        if self._main and (progress := self._main.progress()).best_score is not None:
-            return progress
         found, limit = self._round_findings, self._settings.time_limit
-        stage = (
-            f"filling gaps, round {min(self._state['round'] + 1, self._rounds)} of {self._rounds}"
-        )
-        progress = (
-            self._main.progress() if self._main else Progress(message=self._message, stage=stage)
-        )
-        return replace(
-            progress,
-            state="running" if found else progress.state,
+        number = min(self._state["round"] + 1, self._rounds)
+        return Progress(
+            state="running" if found else "pending",
             best_score=found.best.score / found.unit if found else None,
             seconds=self._seconds,
             seconds_left=max(limit - self._seconds, 0) if limit else None,
             checkpoints=self._checkpoints.count,
-            message=progress.message or self._checkpoints.trouble,
+            stage=f"filling gaps, round {number} of {self._rounds}",
+            message=self._message or self._checkpoints.trouble,
         )
 
     def findings(self) -> Findings | None:
-        if self._main and (found := self._main.findings()):
-            return found
         found = self._round_findings
         return found and found._replace(
             seconds=self._seconds, stop_reason=self.stop_reason or "running"
@@ -150,7 +185,7 @@ class StructuralEm(Searcher):
         return MemeticSettings.check(shared | own)
 
     def _interrupt(self) -> None:
-        for search in filter(None, (self._round_search, self._main)):
+        if search := self._round_search:
             search.stop(self._asked_to_stop or "interrupted")
 
 

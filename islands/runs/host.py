@@ -1,12 +1,25 @@
 """Where a run's work is done. There are two hosts: this process, and Ray."""
 
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 from islands.evolution.archipelago import Archipelago
+from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Findings
-from islands.settings.search import IslandSettings, SearchSettings
+from islands.search.searcher import Searcher
+from islands.settings.search import SearchSettings
 from islands.tables.table import Table
+
+NewSearch = Callable[[Checkpoints], Searcher]  # it may be sent to another process, so it pickles
+OnWait = Callable[[bool, str], object]  # hears whether all tasks are queued, and why if it is long
+
+logger = logging.getLogger(__name__)
+
+
+def log_wait(_waiting: bool, why: str) -> None:
+    if why:
+        logger.info("%s", why)
 
 
 class Task(NamedTuple):
@@ -20,10 +33,15 @@ class Task(NamedTuple):
 class Host(Protocol):
     name: str  # for `Result.ran_on`
 
-    def archipelago(self, settings: IslandSettings) -> Archipelago:
+    def archipelago(self) -> Archipelago:
         """A place for the islands of one search."""
 
-    def search_all(self, tasks: Iterable[Task]) -> Iterator[tuple[Any, Findings]]:
+    def on_one_core(self, new_search: NewSearch, checkpoints: Checkpoints) -> Searcher:
+        """The search that `new_search` makes, or a stand-in that runs it where there is a core."""
+
+    def search_all(
+        self, tasks: Iterable[Task], on_wait: OnWait = log_wait
+    ) -> Iterator[tuple[Any, Findings]]:
         """Yield each task's key and findings as it ends. Tasks are drawn only as cores free up."""
 
     def interrupt(self) -> None:

@@ -10,14 +10,14 @@ from islands.evolution.archipelago import Archipelago, ThreadArchipelago
 from islands.result import Result
 from islands.runs.building import make_result
 from islands.runs.folder import RunFolder
-from islands.runs.host import Task
+from islands.runs.host import NewSearch, OnWait, Task, log_wait
 from islands.runs.plan import Run
 from islands.runs.stages import stage
+from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Findings
 from islands.search.progress import OnProgress, Progress, follow
 from islands.search.searcher import Searcher
 from islands.settings.methods import usable_cpus
-from islands.settings.search import IslandSettings
 
 logger = logging.getLogger(__name__)
 
@@ -58,12 +58,17 @@ class ProcessHost:
     def __init__(self, threads: int | None = None) -> None:
         self._threads, self._interrupted = threads or usable_cpus(), False
 
-    def archipelago(self, settings: IslandSettings) -> Archipelago:
+    def archipelago(self) -> Archipelago:
         return ThreadArchipelago(self._threads)
 
-    def search_all(self, tasks: Iterable[Task]) -> Iterator[tuple[Any, Findings]]:
+    def on_one_core(self, new_search: NewSearch, checkpoints: Checkpoints) -> Searcher:
+        return new_search(checkpoints)
+
+    def search_all(
+        self, tasks: Iterable[Task], on_wait: OnWait = log_wait
+    ) -> Iterator[tuple[Any, Findings]]:
         waiting, cores = iter(tasks), self._threads
-        running: dict[Future[None], tuple[Any, Searcher]] = {}
+        running: dict[Future[Any], tuple[Any, Searcher]] = {}
         with ThreadPoolExecutor(cores, "task") as threads:
             try:
                 while not self._interrupted:

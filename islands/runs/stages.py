@@ -2,13 +2,17 @@
 
 Bootstrap              if resamples are wanted: the main search, and then one on each resample
   StructuralEm         if the table has gaps: fill them, and then search the filled table
+    FillingRounds
     IslandSearch or BaselineSearch
 """
 
+from functools import partial
+
 from islands.baselines.methods import BaselineSearch
+from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.loop import IslandSearch
 from islands.runs.bootstrap import Bootstrap, main_settings
-from islands.runs.gaps import StructuralEm
+from islands.runs.gaps import FillingRounds, StructuralEm
 from islands.runs.host import Host
 from islands.search.checkpoints import Checkpoints
 from islands.search.searcher import Searcher
@@ -26,11 +30,19 @@ def stage(
         return Bootstrap(table, settings, main, host, checkpoints)
 
     def search(complete: Table, seconds: float) -> Searcher:
-        if isinstance(settings, IslandSettings):
-            archipelago = host.archipelago(settings)
-            return IslandSearch(complete, settings, archipelago, checkpoints, seconds)
-        return BaselineSearch(complete, settings, seconds)
+        if isinstance(settings, IslandSettings) and settings.islands > 1:
+            return IslandSearch(complete, settings, host.archipelago(), checkpoints, seconds)
+        return host.on_one_core(partial(_lone_search, complete, settings, seconds), checkpoints)
 
     if table.has_gaps:
-        return StructuralEm(table, settings, search, checkpoints)
+        rounds = host.on_one_core(partial(FillingRounds, table, settings), checkpoints)
+        return StructuralEm(table, rounds, search, checkpoints)
     return search(table, 0.0)
+
+
+def _lone_search(
+    table: Table, settings: SearchSettings, seconds: float, checkpoints: Checkpoints
+) -> Searcher:
+    if isinstance(settings, IslandSettings):
+        return IslandSearch(table, settings, ThreadArchipelago(1), checkpoints, seconds)
+    return BaselineSearch(table, settings, seconds)

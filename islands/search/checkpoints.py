@@ -17,14 +17,14 @@ class Checkpoints:
         every: float = 0,
     ) -> None:
         """Without `write`, nothing is ever saved."""
-        self.saved, self._write, self._every = saved or {}, write, every
+        self.saved, self._write, self.every = saved or {}, write, every
         self.count = 0
         self.trouble = ""
         self._saved_at = time.monotonic()
 
     @property
     def due(self) -> bool:
-        return bool(self._write) and time.monotonic() - self._saved_at >= self._every
+        return bool(self._write) and time.monotonic() - self._saved_at >= self.every
 
     def save(self, parts: Callable[[], State], now: bool = False) -> None:
         """If one is due, or `now`. A failure is noted, and stops nothing."""

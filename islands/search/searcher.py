@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Findings
 from islands.search.progress import Notify, Progress
+from islands.tables.table import Table
 
 
 class Searcher(ABC):
@@ -32,8 +33,11 @@ class Searcher(ABC):
         """Load the kernels, which `run` does too, before its clock starts."""
 
     @abstractmethod
-    def run(self) -> None:
-        """Search until a stopping rule is met or `stop` is called."""
+    def run(self) -> Table | None:
+        """Search until a stopping rule is met or `stop` is called.
+
+        A stage that prepares a table for the next one returns it.
+        """
 
     @abstractmethod
     def progress(self) -> Progress:

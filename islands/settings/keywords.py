@@ -107,7 +107,7 @@ class LearnKeywords(FitKeywords, total=False):
     per variable. [0.02]"""
     islands: int | Literal["auto"] | None
     """The number of islands, which are populations that evolve side by side; auto gives one to each
-    free CPU. [1; 4 for memetic; 30 for ga-hn]"""
+    CPU that is free, or that an autoscaling cluster can add. [1; 4 for memetic; 30 for ga-hn]"""
     population: int | None
     """The number of individuals (candidate networks) on each island. [150; 4 for memetic; 30 for
     ga-hn; 50 for speciated]"""

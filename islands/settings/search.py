@@ -176,7 +176,7 @@ class IslandSettings(SearchSettings):
     islands: int = setting(
         1,
         "The number of islands, which are populations that evolve side by side; auto gives one to "
-        "each free CPU.",
+        "each CPU that is free, or that an autoscaling cluster can add.",
         ge=1,
         le=10_000,
     )

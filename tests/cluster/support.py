@@ -1,8 +1,74 @@
 """Disturbed runs have no budget of their own, so that no machine ends them before the fault."""
 
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import pytest
 import ray
 
-from tests.support import ALARM, actor_processes, assert_as_if_undisturbed, wait_for
+from tests.support import (
+    ALARM,
+    ISLAND_METHODS,
+    actor_processes,
+    assert_as_if_undisturbed,
+    wait_for,
+)
+
+every_search = pytest.mark.parametrize(
+    "search",
+    [*({"method": method} for method in ISLAND_METHODS), {"method": "memetic", "divide": True}],
+    ids=[*ISLAND_METHODS, "divided"],
+)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def started_head(*flags, port=None, **variables):
+    """A real `ray start --head`. Yields its addresses, and an environment that finds it."""
+    port, client_port = port or free_port(), free_port()
+    with tempfile.TemporaryDirectory(prefix="isl", dir="/tmp") as scratch:
+        environment = os.environ | {"RAY_TMPDIR": scratch}
+        command = [Path(sys.executable).with_name("ray"), "start", "--head", "--block", *flags]
+        command += [f"--port={port}", f"--ray-client-server-port={client_port}"]
+        process = psutil.Popen(
+            [*command, "--include-dashboard=false"],
+            env=environment | variables,
+            stdout=subprocess.DEVNULL,
+        )
+        try:
+            wait_for(Path(scratch, "ray/ray_current_cluster").exists)
+            yield {
+                "address": f"127.0.0.1:{port}",
+                "ray://": f"ray://127.0.0.1:{client_port}",
+                "env": environment,
+                "process": process,
+            }
+        finally:
+            family = [*process.children(recursive=True), process]
+            for member in family:
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+            process.wait()
+
+
+@contextmanager
+def all_cpus_taken():
+    hog = ray.util.placement_group([{"CPU": 1}] * int(ray.cluster_resources()["CPU"]))
+    try:
+        ray.get(hog.ready())
+        yield
+    finally:
+        ray.util.remove_placement_group(hog)
 
 
 def submit_endless(client, method, **options):

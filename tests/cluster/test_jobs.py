@@ -1,14 +1,17 @@
 """Detached jobs, as other processes see them."""
 
 import json
+import logging
 import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-import ray
 
 import islands
-from tests.cluster.support import assert_nothing_left, run_on, submit_endless
+from tests.cluster.support import all_cpus_taken, assert_nothing_left, run_on, submit_endless
 from tests.support import ALARM, islands_command, outcome, wait_for
 
 pytestmark = pytest.mark.ray
@@ -61,14 +64,70 @@ def test_jobs_share_a_cluster_and_a_store_may_be_a_uri(head):
 
 
 def test_a_job_that_cannot_be_scheduled_says_why_and_starts_once_it_can(client):
-    hog = ray.util.placement_group([{"CPU": 2}])
-    ray.get(hog.ready())
-    job = submit_endless(client, "ga-hn")
-    waiting = wait_for(lambda: "Waiting for CPUs" in (now := job.progress()).message and now)
-    assert waiting.state == "pending"
-    ray.util.remove_placement_group(hog)
+    with all_cpus_taken():
+        job = submit_endless(client, "ga-hn")
+        waiting = wait_for(lambda: "Waiting for CPUs" in (now := job.progress()).message and now)
+        assert waiting.state == "pending"
     run_on(job)
     job.cancel()
+    assert_nothing_left()
+
+
+def test_queued_resamples_say_why_and_their_clock_stands_still(client):
+    with all_cpus_taken():
+        job = client.submit(ALARM, method="mwst", bootstrap=3, time_limit=250)
+        waiting = wait_for(lambda: "Waiting for CPUs" in (now := job.progress()).message and now)
+        later = job.progress()
+        assert (later.seconds, later.seconds_left) == (waiting.seconds, waiting.seconds_left)
+    assert job.result().confidence.resamples == 3
+    assert job.progress().seconds > waiting.seconds
+    assert not job.progress().message
+
+
+def test_queued_folds_say_why(client, caplog):
+    caplog.set_level(logging.INFO, "islands")
+    with ThreadPoolExecutor(1) as thread, all_cpus_taken():
+        validating = thread.submit(islands.cross_validate, ALARM, "mwst", folds=2)
+        wait_for(lambda: "Waiting for CPUs: each search needs 1, and 0 of" in caplog.text)
+    assert validating.result() == islands.cross_validate(ALARM, "mwst", folds=2, address="none")
+
+
+def test_a_ray_client_address_serves_jobs_learn_and_validate(client, head, command):
+    def remotely(*arguments):
+        done = command(*arguments, "--address", head["ray://"])
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    job_id = remotely("submit", ALARM, "--islands=auto", "--time-limit=1000000").strip()
+    run_on(client.job(job_id))
+    status = json.loads(remotely("status", job_id, "--json"))
+    assert (status["state"], len(status["islands"])) == ("running", 2)
+    assert remotely("cancel", job_id) == "cancelled\n"
+    remotely("result", job_id, "--out=job")
+    assert islands.Result.load("job") == client.job(job_id).result()
+
+    assert "ran on Ray" in remotely("learn", ALARM, "--islands=2", "--generations=20", "--out=run")
+    here = islands.learn(ALARM, islands=2, generations=20, address="none")
+    assert outcome(islands.Result.load("run")) == outcome(here)
+    validate = "validate", ALARM, "--method=mwst", "--folds=2"
+    assert remotely(*validate) == command(*validate, "--address=none").stdout
+    assert_nothing_left()
+
+
+def test_a_program_stays_connected_to_a_ray_client_address(client, head):
+    program = f"""
+import islands, pytest
+address, table, options = {head["ray://"]!r}, {str(ALARM)!r}, dict(islands=2, generations=10)
+with islands.Client(address) as client:
+    job = client.submit(table, **options)
+    assert job.result().arcs == islands.learn(table, address=address, **options).arcs
+    job.resume(generations=20)
+    assert job.result().generations == 20
+    job.delete()
+with islands.Client(address) as client, pytest.raises(islands.InputError):
+    client.job(job.id)
+"""
+    subprocess.run([sys.executable, "-c", program], env=head["env"], check=True)
     assert_nothing_left()
 
 
