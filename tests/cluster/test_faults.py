@@ -13,6 +13,7 @@ from islands.cluster.archipelago import MAX_DEATHS
 from islands.cluster.client import MAX_RESTARTS
 from tests.cluster.support import (
     assert_nothing_left,
+    every_search,
     finish_in_process,
     run_on,
     submit_endless,
@@ -28,12 +29,10 @@ from tests.support import (
 
 pytestmark = pytest.mark.ray
 
-every_method = pytest.mark.parametrize("method", ISLAND_METHODS)
 
-
-@every_method
-def test_a_dead_island_is_restored_and_replayed(client, method):
-    job = submit_endless(client, method, checkpoint_every=0.5)
+@every_search
+def test_a_dead_island_is_restored_and_replayed(client, search):
+    job = submit_endless(client, **search, checkpoint_every=0.5)
     wait_for(lambda: job.progress().checkpoints)
     run_on(job)
     actor_processes("Island")[0].kill()
@@ -42,9 +41,9 @@ def test_a_dead_island_is_restored_and_replayed(client, method):
     assert_nothing_left()
 
 
-@every_method
-def test_a_dead_coordinator_comes_back_from_its_checkpoint(client, method):
-    job = submit_endless(client, method, checkpoint_every=0.2)
+@every_search
+def test_a_dead_coordinator_comes_back_from_its_checkpoint(client, search):
+    job = submit_endless(client, **search, checkpoint_every=0.2)
     earlier = wait_for(lambda: (now := job.progress()).checkpoints > 2 and now)
     wait_for(lambda: job.progress().checkpoints > earlier.checkpoints)
     actor_processes("Job")[0].kill()
@@ -54,7 +53,7 @@ def test_a_dead_coordinator_comes_back_from_its_checkpoint(client, method):
     assert_nothing_left()
 
 
-@every_method
+@pytest.mark.parametrize("method", ISLAND_METHODS)
 def test_a_job_outlives_its_client(client, head, method):
     program = (
         "import sys, islands; from tests.cluster.support import submit_endless;"

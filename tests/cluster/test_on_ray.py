@@ -7,10 +7,9 @@ import pytest
 import ray
 
 import islands
-from tests.cluster.support import assert_nothing_left
+from tests.cluster.support import assert_nothing_left, every_search
 from tests.support import (
     ALARM,
-    ISLAND_METHODS,
     actor_processes,
     blanked,
     islands_command,
@@ -21,9 +20,9 @@ from tests.support import (
 pytestmark = pytest.mark.ray
 
 
-@pytest.mark.parametrize("method", ISLAND_METHODS)
-def test_one_actor_an_island_finds_the_same_network_as_threads(client, alarm, method):
-    options = {"method": method, "islands": 3, "generations": 100, "seed": 5, "topology": "random"}
+@every_search
+def test_one_actor_an_island_finds_the_same_network_as_threads(client, alarm, search):
+    options = search | {"islands": 3, "generations": 100, "seed": 5, "topology": "random"}
     counts, earlier = set(), len(client.jobs())
 
     def count_actors(_progress):
