@@ -26,7 +26,7 @@ from scripts.measuring import cores, print_table, read_reference
 from scripts.synthetic import random_network_sample, tiled_sample
 
 GAP = 1000  # below the best known score
-_BEST_KNOWN = {"random_2000": -6_502_700.0, "tiled_3246": -7_072_000.0}  # from long searches
+_BEST_KNOWN = {"random_2000": -6_502_700.0, "tiled_3246": -7_075_900.0}  # from long searches
 _SINGLES = {"One island, undivided": {"islands": 1, "divide": False}, "One island": {"islands": 1}}
 _COUNTS = (4, 16, 64)
 

@@ -7,7 +7,7 @@ from statistics import geometric_mean, median
 from typing import NamedTuple
 
 import islands
-from scripts.measuring import cores, print_table, read_reference, seconds_to_reach
+from scripts.measuring import cores, learn_command, print_table, read_reference, seconds_to_reach
 from scripts.peers import installed_peers, run_peer
 
 RACES = ("plants", "baudio", "dna", "andes_5000", "pigs_5000")
@@ -64,7 +64,7 @@ def race(
     for place, name in enumerate(names, 1):
         data, rival = options.folder / f"{name}.csv.gz", finishes[name]["pybnesian"]
         with cores(1):
-            runs = [islands.learn(data, time_limit=4, seed=s, address="none") for s in range(3)]
+            runs = [learn_command(data, f"--seed={seed}").result for seed in range(3)]
         seconds = median(seconds_to_reach(run, rival.score) for run in runs)
         ratios.append(rival.seconds / seconds)
         plot(figure.add_subplot(1, len(names), place, title=name), runs, finishes[name])

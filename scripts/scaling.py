@@ -59,6 +59,18 @@ def wide(_folder: Path) -> Rows:
     yield "The same: a 60 s limit ends at, and peak memory", ended
 
 
+def widest(_folder: Path) -> Rows:
+    frame, arcs = random_network_sample(10_000, 5000)
+    run = _learn_from_csv(frame, "--time-limit=120")
+    beside = f"{run.seconds - run.result.search_seconds:.0f} s, {run.peak_mib:,.0f} MiB"
+    seconds = seconds_to_reach(run.result, islands.score(frame, arcs))
+    yield "10,000 variables: passes the generating network", f"{seconds:.1f} s"
+    yield (
+        "The same: time outside the search, and memory",
+        beside,
+    )
+
+
 def long(_folder: Path) -> Rows:
     for rows in (10_000, 100_000, 1_000_000):
         run = _learn_from_csv(frame := islands.load("alarm").sample(rows))
@@ -87,4 +99,4 @@ def memory(folder: Path) -> Rows:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, two_cores, default_stop, wide, long, work, memory)
+    run_parts(__doc__, two_cores, default_stop, wide, widest, long, work, memory)
