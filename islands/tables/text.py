@@ -1,5 +1,6 @@
 """CSV and its kin. Every cell is read as text, so that `None`, `NA` and `007` stay labels."""
 
+import codecs
 import csv
 import io
 from collections.abc import Callable, Sequence
@@ -65,11 +66,13 @@ def decode(path: Path, encoding: str | None) -> tuple[bytes, str]:
     matches = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=10)
     # `matches.best()` can prefer cp1252 for UTF-8 that is rich in signs such as µ and ≥.
     match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
-    if match is None or "\0" in (text := str(match)):
+    if match and "utf_8" not in match.could_be_from_charset:
+        content = str(match).encode()
+    if match is None or b"\0" in content:
         raise InputError(
             f"{path} is not text in {encoding or 'a usual encoding'}. Give --encoding."
         )
-    return text.removeprefix("\ufeff").encode(), match.encoding
+    return content.removeprefix(codecs.BOM_UTF8), match.encoding
 
 
 def _separator(lines: list[str]) -> str:
@@ -100,7 +103,7 @@ def _parse(
         return "error"
 
     names = [str(index) for index in range(width)]
-    padded = content + b"\n\n"  # so that a quote left open shows in the last cell
+    padded = content + b"\n\n" if b'"' in content else content  # shows a quote that is left open
 
     def read(careful: bool) -> pa.Table:
         """Only on one thread does the reader know the number of a ragged row."""

@@ -113,7 +113,10 @@ class MemeticIsland(Island):
                 self._admit(migrant)
 
     def _outbox(self) -> Outbox:
-        outbox = super()._outbox()._replace(age=min(self.generation, self._most_age))
+        outbox = super()._outbox()
+        if self._most_age < self.generation:
+            # With individuals this slow, a wait for the mean to catch up would double the run.
+            outbox = outbox._replace(age=self._most_age, mean_score=self._top_score)
         return outbox._replace(expansions=self.breeder.outgoing) if self._breeds else outbox
 
     def _evolve(self, bulletin: Bulletin) -> None:
