@@ -5,7 +5,7 @@ A slot holds (key XOR score, score). A slot torn by two writers matches no key, 
 
 import numpy as np
 
-from scoring.jit import Array, inline
+from scoring.jit import Array, inline, sparse_zeros
 
 MISS = -(2**63)  # below every score
 _SLOT_BYTES = 16
@@ -13,7 +13,7 @@ _SLOT_BYTES = 16
 
 def new_cache(max_bytes: int) -> Array:
     slots = max(max_bytes // _SLOT_BYTES, 1)
-    return np.zeros((1 << (slots.bit_length() - 1), 2), np.int64)
+    return sparse_zeros((1 << (slots.bit_length() - 1), 2), np.int64)
 
 
 @inline

@@ -5,6 +5,8 @@ passes in, and no call pays for reference counting. Under NUMBA_DISABLE_JIT=1 th
 """
 
 import functools
+import math
+import mmap
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,7 +16,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.extending import overload, register_jitable
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from scoring.sources import sources_digest
 
@@ -28,6 +30,7 @@ TESTED_NUMBA = {(0, 68)}  # on any other version, helpers are compiled in numba'
 QUICK_COMPILER = numba.version_info.short in TESTED_NUMBA and not os.getenv("ISLANDS_PLAIN_NUMBA")
 INTERPRETED = bool(numba.config.DISABLE_JIT)
 
+_HUGE_PAGES_FROM = 4 << 20  # bytes
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _HELPER_OPTIONS = dict(_OPTIONS)
 if QUICK_COMPILER:
@@ -121,6 +124,17 @@ def frozen(array: Array) -> Array:
     """Mark read-only, as Ray delivers arrays, so that one compilation serves both hosts."""
     array.flags.writeable = False
     return array
+
+
+def sparse_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """Zeros for a large array that fills slowly and here and there.
+
+    numpy would ask for huge pages, so that the first few writes had the system clear all of it.
+    """
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    if size < _HUGE_PAGES_FROM:
+        return np.zeros(shape, dtype)
+    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
 
 
 def new_record(**fields: Any) -> Record:

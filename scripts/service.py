@@ -12,11 +12,13 @@ import psutil
 import islands
 from scripts.measuring import ALARM, Rows, run_parts
 
+_PAIRS = 3
+
 
 def overhead(folder: Path) -> Rows:
     """The seed fixes the work, so all that differs is Ray, checkpoints and being polled."""
     client, data, waits, costs = islands.Client(), folder / "bbc.csv.gz", [], []
-    for _ in range(5):
+    for _ in range(_PAIRS):
         bare = islands.learn(data, time_limit=60, address="none")
         job = client.submit(data, generations=bare.generations)
         waits += _poll_to_the_end(job)
@@ -24,7 +26,7 @@ def overhead(folder: Path) -> Rows:
     usual, slow, slowest = 1000 * np.percentile(waits, [50, 99, 100])
     yield "A poll: median, 99th percentile, slowest", f"{usual:.0f}, {slow:.0f}, {slowest:.0f} ms"
     yield (
-        "bbc, 60 s: a polled job on Ray against threads with no checkpoints, in five pairs",
+        "bbc, 60 s: a polled job on Ray against threads with no checkpoints, in pairs",
         ", ".join(f"{cost:+.1%}" for cost in costs),
     )
 

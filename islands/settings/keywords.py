@@ -152,8 +152,8 @@ class LearnKeywords(FitKeywords, total=False):
     [0.0]"""
     divide: bool | None
     """Let the islands refine different regions of one shared network, as well as whole networks of
-    their own. Unless set, they do on tables of 128 variables or more, provided that migration and
-    crossover are on."""
+    their own. Unless set, they do from 512 variables on, or from 128 with 8 islands or more,
+    provided that migration and crossover are on."""
     overlap: bool | None
     """Let the islands work on while their messages travel, so that they hear of each other one
     exchange later and never wait. [true]"""

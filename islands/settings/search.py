@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 else:
     ScoreName = Literal[*SCORES]
 DEFAULT_METHOD = "memetic"
-_WIDE = 128  # variables
+_WIDE, _WIDE_FOR_MANY, _MANY_ISLANDS = 512, 128, 8  # variables from which dividing pays
 _MOST_BREEDING = 32  # islands of a divided search
 _SCORE_LIST = "; ".join(f"{name} is {score.description}" for name, score in SCORES.items())
 
@@ -353,8 +353,8 @@ class MemeticSettings(IslandSettings):
     divide: bool | None = setting(
         None,
         "Let the islands refine different regions of one shared network, as well as whole networks "
-        "of their own. Unless set, they do on tables of 128 variables or more, provided that "
-        "migration and crossover are on.",
+        "of their own. Unless set, they do from 512 variables on, or from 128 with 8 islands or "
+        "more, provided that migration and crossover are on.",
     )
     overlap: bool = setting(
         True,
@@ -363,7 +363,8 @@ class MemeticSettings(IslandSettings):
     )
 
     def divides(self, variables: int) -> bool:
-        usually = variables >= _WIDE and self.migration_rate > 0 and self.crossover_rate > 0
+        wide = variables >= (_WIDE_FOR_MANY if self.islands >= _MANY_ISLANDS else _WIDE)
+        usually = wide and self.migration_rate > 0 and self.crossover_rate > 0
         return usually if self.divide is None else self.divide
 
     def breeding_islands(self, variables: int) -> int:

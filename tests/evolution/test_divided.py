@@ -15,12 +15,12 @@ from islands.graphs.dag import arcs_of, dag_from_arcs
 from islands.runs.folder import RunFolder
 from islands.settings.methods import make_settings
 from scripts.synthetic import parity_sample, random_network_sample
+from tests import support
 from tests.support import (
     ALARM_OPTIMUM,
     ROOT,
     coordinator_of,
     is_dag,
-    make_islands,
     outcome,
     step_all,
 )
@@ -29,7 +29,11 @@ SAMPLE = random_network_sample(150, 600)
 
 
 def learn(frame=SAMPLE.frame, **settings):
-    return islands.learn(frame, address="none", **settings)
+    return islands.learn(frame, address="none", divide=True, **settings)
+
+
+def make_islands(frame, **settings):
+    return support.make_islands(frame, divide=True, **settings)
 
 
 def run_epochs(colony, generations):
@@ -107,7 +111,7 @@ def test_more_islands_get_further_in_the_same_generations():
 
 
 def test_only_some_of_many_islands_breed():
-    colony = make_islands(SAMPLE.frame.iloc[:, :12], islands=40, divide=True)
+    colony = make_islands(SAMPLE.frame.iloc[:, :12], islands=40)
     *_, (_, outboxes) = run_epochs(colony, 90)  # most of these islands have no variable to scout
     assert [island._breeds for island in colony] == [True] * 32 + [False] * 8
     assert not any(outbox.emigrants or len(outbox.expansions) for outbox in outboxes[32:])
@@ -128,13 +132,21 @@ def test_constraints_hold():
     assert result.score == pytest.approx(islands.score(SAMPLE.frame, result.arcs))
 
 
+@pytest.mark.parametrize(
+    ("variables", "count", "divides"),
+    [(127, 64, False), (128, 8, True), (511, 4, False), (512, 1, True)],
+)
+def test_more_islands_divide_a_narrower_table(variables, count, divides):
+    assert make_settings({"islands": count}).divides(variables) == divides
+
+
 def test_it_finds_alarms_proven_optimum(alarm):
-    assert learn(alarm, divide=True).score == pytest.approx(ALARM_OPTIMUM, abs=1e-3)
+    assert learn(alarm).score == pytest.approx(ALARM_OPTIMUM, abs=1e-3)
 
 
 def test_it_finds_parents_that_help_only_jointly():
     frame, arcs = parity_sample(140, 2000, 4, 2)
-    assert learn(frame).score >= islands.score(frame, arcs) - 1e-6
+    assert learn(frame, generations=400).score >= islands.score(frame, arcs) - 1e-6
 
 
 @pytest.mark.parametrize("overlap", [True, False])
@@ -176,7 +188,10 @@ def test_only_memetic_islands_start_an_epoch_before_the_last_is_read(given, most
     assert sent == [(epoch, 20 * epoch) for epoch in range(len(sent))]
 
 
-def test_an_undivided_checkpoint_of_a_wide_table_keeps_its_networks_and_optima(tmp_path):
+def test_an_undivided_checkpoint_of_a_wide_table_keeps_its_networks_and_optima(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("islands.settings.search._WIDE", 128)  # so that the fixture can be small
     folder = shutil.copytree(ROOT / "tests/fixtures/v1/memetic-wide", tmp_path / "run")
 
     def saved():

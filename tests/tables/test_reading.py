@@ -142,3 +142,13 @@ def test_too_many_cells_are_refused_before_any_is_read():
     huge = pd.DataFrame(np.broadcast_to(np.int8(0), (10**8, 11)), copy=False)
     with pytest.raises(islands.InputError, match="1,100,000,000 cells; the limit is"):
         islands.inspect(huge)
+
+
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [("3\n", "Row 1200002 .* has 1 cells"), ('3,"4\n', "Row 1200002 .* quote that never closes")],
+)
+def test_a_fault_is_placed_in_a_file_that_is_read_on_several_cores(tmp_path, last, message):
+    (path := tmp_path / "long.csv").write_text("a,b\n" + "1,2\n" * 1_200_000 + last)
+    with pytest.raises(islands.InputError, match=message):
+        islands.inspect(path)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from islands.graphs.rules import FREE
-from scoring.jit import Array, Record, helper, inline, kernel, new_record, vectorised
+from scoring.jit import Array, Record, helper, inline, kernel, new_record, sparse_zeros, vectorised
 from scoring.primitives import copy, family_key
 from scoring.scorer import Extender, Scorer, score_extensions
 
@@ -33,9 +33,9 @@ class Expansions(NamedTuple):
 def new_expansions(max_bytes: int, outgoing_bytes: int) -> Expansions:
     slots = 1 << max(max_bytes // 128, 64).bit_length() - 1
     return Expansions(
-        entries=np.zeros((max((max_bytes - 12 * slots) // 16, 4 * _LONGEST), 2), np.int64),
-        places=np.zeros(slots, np.int64),
-        known=np.zeros(slots, np.int32),
+        entries=sparse_zeros((max((max_bytes - 12 * slots) // 16, 4 * _LONGEST), 2), np.int64),
+        places=sparse_zeros((slots,), np.int64),
+        known=sparse_zeros((slots,), np.int32),
         outgoing=np.zeros((outgoing_bytes // 16, 2), np.int64),
         filled=new_record(entries=0, outgoing=0),
     )

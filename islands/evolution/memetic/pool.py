@@ -6,7 +6,7 @@ import numpy as np
 
 from islands.evolution.messages import Individual
 from islands.graphs.dag import parents_of, same_gene
-from scoring.jit import Array, Record, helper, inline, new_record
+from scoring.jit import Array, Record, helper, inline, new_record, sparse_zeros
 from scoring.primitives import copy, fill
 
 _FOREVER = 2**62
@@ -36,14 +36,14 @@ def new_pool(required: Individual, capacity: int) -> tuple[Pool, Index]:
     """The required parents alone stay pooled for ever, so that some gene fits every legal order."""
     variables, width = required.dag.shape
     pool = Pool(
-        genes=np.zeros((variables, capacity, width), np.uint16),
-        scores=np.zeros((variables, capacity), np.int64),
-        used=np.zeros((variables, capacity), np.int64),
+        genes=sparse_zeros((variables, capacity, width), np.uint16),
+        scores=sparse_zeros((variables, capacity), np.int64),
+        used=sparse_zeros((variables, capacity), np.int64),
         sizes=np.ones(variables, np.int64),
         state=new_record(clock=0, arrivals=0),
     )
     pool.genes[:, 0], pool.scores[:, 0], pool.used[:, 0] = required.dag, required.scores, _FOREVER
-    uses = np.empty((variables * capacity * (width - 1), 3), np.uint16)
+    uses = sparse_zeros((variables * capacity * (width - 1), 3), np.uint16)
     return pool, Index(np.zeros(variables + 1, np.int64), uses, new_record(arrivals=-1))
 
 
