@@ -2,6 +2,9 @@
 
 Forty real islands are recorded first. Then the real coordinator serves 1,000 simulated ones through
 Ray. Each sleeps for as long as a real one worked, and answers with what that one reported.
+
+That is done twice: with all equally fast, which leaves only the cost of coordination, and with the
+speeds as they were recorded, where the slowest sets the pace.
 """
 
 import argparse
@@ -147,6 +150,15 @@ def record(table: Table, count: int, seconds: float) -> list[Recording]:
     return recorder.recordings
 
 
+def equally_fast(recordings: list[Recording]) -> list[Recording]:
+    epochs = zip(*(recording.steps for recording in recordings), strict=True)
+    usual = [mean(step.seconds for step in steps) for steps in epochs]
+    return [
+        r._replace(steps=[Answer(t, s.content) for t, s in zip(usual, r.steps, strict=True)])
+        for r in recordings
+    ]
+
+
 def replay(table: Table, count: int, recordings: list[Recording], epochs: int) -> Rows:
     *_, before, last = (step.content.generation for step in recordings[0].steps)
     settings = make_settings({"islands": count, "generations": epochs * (last - before)})
@@ -172,12 +184,17 @@ def replay(table: Table, count: int, recordings: list[Recording], epochs: int) -
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", help="of 128 variables or more")
+    parser.add_argument("table", help="of 512 variables or more")
     parser.add_argument("--islands", type=int, default=1000)
-    parser.add_argument("--record", type=float, default=120, help="seconds")
-    parser.add_argument("--epochs", type=int, default=80, help="to simulate")
+    parser.add_argument("--record", type=float, default=200, help="seconds")
+    parser.add_argument("--epochs", type=int, default=60, help="to simulate")
     given = parser.parse_args()
     table = read_table(given.table)
     recordings = record(table, given.islands, given.record)
     with islands.Client("local"):
-        print_table(["Measure", "Result"], replay(table, given.islands, recordings, given.epochs))
+        even, uneven = (
+            dict(replay(table, given.islands, some, given.epochs))
+            for some in (equally_fast(recordings), recordings)
+        )
+    rows = ((measure, even[measure], uneven[measure]) for measure in even)
+    print_table(["Measure", "Equally fast", "As recorded"], rows)

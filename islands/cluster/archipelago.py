@@ -5,7 +5,7 @@ import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import ray
 from ray.exceptions import ObjectLostError, OutOfMemoryError, RayActorError
@@ -15,7 +15,7 @@ import islands
 from islands.cluster import placement
 from islands.cluster.island_actor import IslandActor
 from islands.errors import ClusterError
-from islands.evolution.messages import Inboxes, Individual, Outbox
+from islands.evolution.messages import Inboxes, Outbox
 from islands.search.checkpoints import State
 from islands.search.findings import Find
 from islands.search.problem import Problem
@@ -30,13 +30,20 @@ _PATIENCE_SECONDS = 2
 _Actor: Any = ray.remote(concurrency_groups={"urgent": 1})(IslandActor)  # type: ignore[call-overload]
 
 
-class _Epoch(NamedTuple):
-    bulletin: Any  # in the object store, so it crosses the network once for each node
-    migrants: list[list[Individual]]
-    outboxes: dict[int, Any]  # as promised by each island
+class _Request:
+    """A call to every island. A replacement is given those under way again, in their order."""
+
+    def __init__(self, method: str, arguments: Callable[[int], tuple[Any, ...]]) -> None:
+        self._method, self.arguments = method, arguments
+        self.answers: dict[int, Any] = {}  # as promised by each island
 
     def give_to(self, actor: Any, index: int) -> None:
-        self.outboxes[index] = actor.step.remote(self.bulletin, self.migrants[index])
+        self.answers[index] = getattr(actor, self._method).remote(*self.arguments(index))
+
+
+def _epoch(inboxes: Inboxes) -> _Request:
+    bulletin, migrants = ray.put(inboxes.bulletin), inboxes.migrants  # sent once to each node
+    return _Request("step", lambda index: (bulletin, migrants[index]))
 
 
 class ActorArchipelago:
@@ -49,8 +56,8 @@ class ActorArchipelago:
         self._problem: Any = None
         self._snapshots: list[Any] | None = None
         self._snapshot_time = time.monotonic()
-        self._under_way: deque[_Epoch] = deque()
-        self._log: list[_Epoch] = []  # those that have ended since the snapshots
+        self._under_way: deque[_Request] = deque()
+        self._log: list[_Request] = []  # the epochs that have ended since the snapshots
         self._notify: Notify = lambda _message: None
 
     def start(self, settings: IslandSettings, variables: int, notify: Notify) -> bool:
@@ -86,19 +93,18 @@ class ActorArchipelago:
 
     def send(self, epochs: list[Inboxes]) -> None:
         if time.monotonic() - self._snapshot_time > _SNAPSHOT_SECONDS and self._log:
-            self.states()
-        for bulletin, migrants in epochs:
-            self._under_way.append(epoch := _Epoch(ray.put(bulletin), migrants, {}))
-            for index, actor in enumerate(self._actors):
-                epoch.give_to(actor, index)
+            self.states(then=epochs)
+        else:
+            self._request(*map(_epoch, epochs))
 
     def receive(self) -> list[Outbox]:
-        outboxes = self._ask(lambda _, index: self._under_way[0].outboxes[index])
-        self._log.append(self._under_way.popleft()._replace(outboxes={}))
+        outboxes = self._collect(epoch := self._under_way[0])
+        self._log.append(epoch)
         return outboxes
 
-    def states(self) -> list[Any]:
-        self._snapshots = self._ask(lambda actor, _: actor.state.remote())
+    def states(self, then: list[Inboxes]) -> list[Any]:
+        self._request(snapshots := _Request("state", lambda _: ()), *map(_epoch, then))
+        self._snapshots = self._collect(snapshots)
         self._snapshot_time, self._log = time.monotonic(), []
         self._deaths.clear()
         return self._snapshots
@@ -116,6 +122,18 @@ class ActorArchipelago:
         for actor in actors:
             ray.kill(actor)
         placement.release(self._job_id)
+
+    def _request(self, *requests: _Request) -> None:
+        self._under_way += requests
+        for index, actor in enumerate(self._actors):
+            for request in requests:
+                request.give_to(actor, index)
+
+    def _collect(self, request: _Request) -> list[Any]:
+        answers = self._ask(lambda _, index: request.answers[index])
+        self._under_way.remove(request)
+        request.answers.clear()
+        return answers
 
     def _ask(self, call: Callable[[Any, int], Any], whom: Iterable[int] | None = None) -> list[Any]:
         """The islands' answers to `call(actor, index)`, replacing any that die meanwhile."""
@@ -155,8 +173,8 @@ class ActorArchipelago:
         for index, actor in fresh.items():
             ray.kill(self._actors[index])
             self._actors[index] = actor
-            for epoch in self._under_way:
-                epoch.give_to(actor, index)
+            for request in self._under_way:
+                request.give_to(actor, index)
         if self._interrupted.is_set():
             self.interrupt()
 
@@ -172,5 +190,5 @@ class ActorArchipelago:
 
     def _settle(self, actor: Any, index: int) -> Any:
         state = self._snapshots[index] if self._snapshots else None
-        replay = [(epoch.bulletin, epoch.migrants[index]) for epoch in self._log]
+        replay = [epoch.arguments(index) for epoch in self._log]
         return actor.settle.remote(self._problem, index, state, replay)

@@ -34,8 +34,11 @@ class Archipelago(Protocol):
     def receive(self) -> list[Outbox]:
         """Wait for the oldest epoch that was sent, and return its outboxes in island order."""
 
-    def states(self) -> list[Part]:
-        """The islands once they have done all that was sent, as `settle` takes them back."""
+    def states(self, then: list[Inboxes]) -> list[Part]:
+        """The islands once they have done all that was sent, as `settle` takes them back.
+
+        Each island goes straight on to the epochs in `then`.
+        """
 
     def populations(self) -> list[Find]:
         """Every island's individuals, as candidates for an ensemble."""
@@ -85,10 +88,12 @@ class ThreadArchipelago:
         wait(self._under_way[0])
         return [step.result() for step in self._under_way.popleft()]
 
-    def states(self) -> list[Part]:
+    def states(self, then: list[Inboxes]) -> list[Part]:
         """Compressed one by one, so that there is never a second copy of all the pools."""
         self._wait_for_all()
-        return [Part(island.state()) for island in self.islands]
+        states = [Part(island.state()) for island in self.islands]
+        self.send(then)
+        return states
 
     def populations(self) -> list[Find]:
         self._wait_for_all()

@@ -10,8 +10,8 @@ from islands.settings.search import IslandSettings, MemeticSettings
 from scoring.scorer import ScoredTable
 
 _GROWTH = 16  # an epoch of a divided search is a sixteenth of the run so far
-# On Ray the coordinator needs about 0.3 ms for each island's epoch, and must keep well ahead.
-_SERVED_AT_ONCE, _WORK_PER_ISLAND = 64, 1_000_000
+# On Ray the coordinator needs about 1 ms for each island's epoch, and must keep well ahead.
+_SERVED_AT_ONCE, _WORK_PER_ISLAND = 64, 3_000_000
 _OVERLAP_FROM = 64  # generations; until then news is worth more than the wait for it
 
 

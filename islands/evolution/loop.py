@@ -54,6 +54,7 @@ class IslandSearch(Searcher):
                 self._population = [f for f in archipelago.populations() if f.score <= best.score]
         finally:
             archipelago.close()
+            self._checkpoints.finish_saving()
 
     def progress(self) -> Progress:
         coordinator = self._coordinator
@@ -86,20 +87,18 @@ class IslandSearch(Searcher):
             with self._lock:
                 if not coordinator.absorb(outboxes, self._seconds):
                     break
-            state = self._state() if self._checkpoints.due else None
-            archipelago.send(coordinator.due())
-            if state:  # the islands work on while it is written
-                self._checkpoints.save(state.copy, now=True)
+            if self._checkpoints.due:
+                self._checkpoints.begin_saving(self._state(go_on=True))
+            else:
+                archipelago.send(coordinator.due())
         self.stop_reason = coordinator.stop_reason() or self._asked_to_stop
         self._checkpoints.save(self._state, now=True)
 
-    def _state(self) -> State:
-        islands = self._archipelago.states()
-        return {
-            "coordinator": self._coordinator.state(),
-            "islands": islands,
-            "restarts": self._restarts,
-        }
+    def _state(self, go_on: bool = False) -> State:
+        """With `go_on`, the islands start the next epoch while this is gathered and written."""
+        coordinator = self._coordinator.state()
+        islands = self._archipelago.states(then=self._coordinator.due() if go_on else [])
+        return {"coordinator": coordinator, "islands": islands, "restarts": self._restarts}
 
     def _interrupt(self) -> None:
         self._archipelago.interrupt()

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from islands.errors import SaveError
@@ -21,18 +22,35 @@ class Checkpoints:
         self.count = 0
         self.trouble = ""
         self._saved_at = time.monotonic()
+        self._writing: Future[None] | None = None
 
     @property
     def due(self) -> bool:
-        return bool(self._write) and time.monotonic() - self._saved_at >= self.every
+        """The wait for the next one starts when the last is written."""
+        busy = self.every and self._writing and not self._writing.done()
+        return bool(self._write) and not busy and time.monotonic() - self._saved_at >= self.every
 
     def save(self, parts: Callable[[], State], now: bool = False) -> None:
         """If one is due, or `now`. A failure is noted, and stops nothing."""
-        if not self._write or not (now or self.due):
-            return
-        self.saved |= parts()
+        if self._write and (now or self.due):
+            self.begin_saving(parts())
+            self.finish_saving()
+
+    def begin_saving(self, parts: State) -> None:
+        """On another thread, so `parts` must share nothing that the search goes on changing."""
+        self.finish_saving()
+        self.saved |= parts
+        self._writing = ThreadPoolExecutor(1, "checkpoint").submit(self._save, self.saved.copy())
+
+    def finish_saving(self) -> None:
+        writing, self._writing = self._writing, None
+        if writing:
+            writing.result()
+
+    def _save(self, state: State) -> None:
+        assert self._write
         try:
-            self._write(self.saved)
+            self._write(state)
         except SaveError as error:
             self.trouble = f"{error} The search goes on, and its last checkpoint is intact."
         else:

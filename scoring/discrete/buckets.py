@@ -12,7 +12,7 @@ from scoring.discrete.families import FamilyCounter
 from scoring.discrete.onehot import OneHot, add_rows
 from scoring.discrete.rows import group_rows, split_groups
 from scoring.discrete.strips import STRIP, prefetch
-from scoring.jit import Array, helper, inline, int64, vectorised
+from scoring.jit import Array, helper, inline, int64, sparse_zeros, vectorised
 from scoring.primitives import copy, fill
 
 _MAX_COUNTS = 1 << 21
@@ -34,9 +34,9 @@ def new_buckets(onehot: OneHot) -> Buckets:
     slots = min(len(onehot.bits), _MAX_COUNTS // max(states, STRIP))
     return Buckets(
         listed=np.empty((slots + 1, 2), np.int64),
-        counts=np.empty((slots, states), np.int32),
+        counts=sparse_zeros((slots, states), np.int32),
         weights=np.empty(slots, np.int64),
-        pages=np.empty(slots * _PAGE, np.uint32),
+        pages=sparse_zeros((slots * _PAGE,), np.uint32),
     )
 
 

@@ -99,7 +99,7 @@ def test_the_shared_network_is_always_legal_and_rightly_scored():
     assert all(island.members for island in colony)  # it went on to breed whole networks
 
 
-@pytest.mark.parametrize(("count", "generations"), [(1, 120), (5, 24), (70, 6)])
+@pytest.mark.parametrize(("count", "generations"), [(1, 120), (5, 24), (66, 12)])
 def test_it_passes_the_generating_network_with_any_number_of_islands(count, generations):
     assert learn(islands=count, generations=generations).score > islands.score(*SAMPLE)
 
