@@ -12,7 +12,7 @@ import psutil
 import islands
 from scripts.measuring import ALARM, Rows, run_parts
 
-_PAIRS = 3
+_PAIRS = 5
 
 
 def overhead(folder: Path) -> Rows:
@@ -27,7 +27,7 @@ def overhead(folder: Path) -> Rows:
     yield "A poll: median, 99th percentile, slowest", f"{usual:.0f}, {slow:.0f}, {slowest:.0f} ms"
     yield (
         "bbc, 60 s: a polled job on Ray against threads with no checkpoints, in pairs",
-        ", ".join(f"{cost:+.1%}" for cost in costs),
+        ", ".join(f"{cost:+.1%}" for cost in costs) + f"; median {np.median(costs):+.1%}",
     )
 
 

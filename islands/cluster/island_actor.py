@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import ray
 
 import islands
@@ -19,6 +20,8 @@ class IslandActor:
 
     def __init__(self) -> None:
         self._stop = new_stop_flag()
+        # Until glibc has freed one large block, it gives every region's arrays back to the system.
+        np.empty(30 << 20, np.uint8)
 
     def whereabouts(self) -> tuple[str, str]:
         """The node's address, and the version of the product there."""

@@ -9,7 +9,9 @@ from islands.evolution.snapshots import rebuilt
 from islands.settings.search import IslandSettings, MemeticSettings
 from scoring.scorer import ScoredTable
 
-_GROWTH = 16  # an epoch of a divided search is a sixteenth of the run so far
+# An epoch of a divided search is a sixteenth of the run so far, up to the migration interval. Much
+# later it grows again, to a few intervals.
+_GROWTH, _LATE_GROWTH, _MOST_INTERVALS = 16, 32, 5
 # On Ray the coordinator needs about 1 ms for each island's epoch, and must keep well ahead.
 _SERVED_AT_ONCE, _WORK_PER_ISLAND = 64, 3_000_000
 _OVERLAP_FROM = 64  # generations; until then news is worth more than the wait for it
@@ -82,8 +84,11 @@ class Epochs:
 
     def _length(self, generation: int) -> int:
         """A divided search changes fastest at first, so its first epochs are the shortest."""
-        usual = self._settings.migration_interval
-        return max(min(generation // _GROWTH, usual) if self._divided else usual, self._shortest)
+        length = usual = self._settings.migration_interval
+        if self._divided:
+            late = min(generation // _LATE_GROWTH, _MOST_INTERVALS * usual)
+            length = max(min(generation // _GROWTH, usual), late)
+        return max(length, self._shortest)
 
     def _without_news(self, bulletin: Bulletin) -> Inboxes:
         return Inboxes(bulletin, [[] for _ in range(self._settings.islands)])

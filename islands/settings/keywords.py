@@ -121,8 +121,8 @@ class LearnKeywords(FitKeywords, total=False):
     """With niching, a population has stopped improving after this many generations without gain.
     [20]"""
     migration_interval: int | None
-    """The islands send each other copies of their best networks once in this many generations.
-    [20]"""
+    """The islands send each other copies of their best networks once in this many generations. A
+    divided search does so more often at first, and up to five times less often late on. [20]"""
     migration_rate: float | None
     """The share of its population that an island sends at each migration; 0 turns migration off.
     [0.1]"""

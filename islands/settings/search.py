@@ -203,7 +203,8 @@ class IslandSettings(SearchSettings):
     )
     migration_interval: int = setting(
         20,
-        "The islands send each other copies of their best networks once in this many generations.",
+        "The islands send each other copies of their best networks once in this many generations. "
+        "A divided search does so more often at first, and up to five times less often late on.",
         ge=1,
     )
     migration_rate: float = setting(
