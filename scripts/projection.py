@@ -129,7 +129,7 @@ def compare(options: argparse.Namespace) -> Iterator[list[str]]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="with reference.tsv and link_5000.csv.gz")
-    parser.add_argument("--seeds", type=int, default=7, help="the median of so many is shown")
+    parser.add_argument("--seeds", type=int, default=5, help="the median of so many is shown")
     parser.add_argument("--limit", type=float, default=150, help="seconds on the core, for one run")
     parser.add_argument("--plot", default="projection.png")
     with cores(1):
