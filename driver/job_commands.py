@@ -9,7 +9,7 @@ import click
 
 import islands
 from driver import flags
-from driver.display import describe, live_progress, print_result
+from driver.display import describe, live_progress, print_result, with_flags
 from islands.errors import InputError
 
 address = click.option(
@@ -55,6 +55,8 @@ def jobs(address: str | None, as_json: bool) -> None:
         return
     for id_, progress in listed.items():
         details = describe(progress) if progress.best_score is not None else ""
+        if progress.state == "failed":
+            details = with_flags(progress.message)
         click.echo(f"{id_}  {progress.state:9}  {details}".rstrip())
 
 
@@ -73,7 +75,7 @@ def status(job_id: str, watch: bool, address: str | None, as_json: bool) -> None
         return
     click.echo(progress.state + ("" if progress.best_score is None else f": {describe(progress)}"))
     if progress.message:
-        click.echo(progress.message)
+        click.echo(with_flags(progress.message))
     for number, island in enumerate(progress.islands):
         click.echo(
             f"island {number}: best {island.best_score:,.2f}, diversity {island.diversity:.2f}"
@@ -109,7 +111,7 @@ def result(
         found = job.best() if now else job.result()
         if found is None:
             raise InputError(f"Job {job_id} has no network yet.")
-        if out:
+        if out is not None:
             found = job.download(out, overwrite=overwrite)
     print_result(found, out, as_json)
 
@@ -129,7 +131,7 @@ def _watch(job: "islands.Job") -> "islands.Progress":
     with live_progress() as show:
         while not (progress := job.progress()).done:
             if progress.message not in ("", message):
-                click.echo(progress.message, err=True)
+                click.echo(with_flags(progress.message), err=True)
             message = progress.message
             show(progress)
             time.sleep(0.2)

@@ -2,22 +2,28 @@
 
 import logging
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Unpack
 
 from islands.cluster.addresses import choose_ray
-from islands.errors import SaveError
+from islands.errors import SaveError, StorageError
 from islands.result import Result
-from islands.runs.folder import RunFolder
+from islands.result.files import Files
+from islands.runs.folder import KEPT_EARLIER, RunFolder
 from islands.runs.host import Host
 from islands.runs.in_process import ProcessHost, run_in_process
 from islands.runs.plan import Run, check_source, plan_run
+from islands.runs.signals import sigterm_as_ctrl_c
 from islands.search.progress import OnProgress
 from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile
 from islands.settings.keywords import LearnKeywords
+from islands.storage.folder import through_outage
 from islands.tables.sources import Data
+
+_OUTAGE_SECONDS = 60  # how long a result waits for an object store that is away
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +44,7 @@ def learn(
     The search looks for the arcs with the highest score, and the network's probabilities are then
     estimated from the table. The same table, settings and seed give the same network, unless a time
     limit or an interruption ends the search. Ctrl-C stops the search and returns the best network
-    so far.
+    so far. So does the signal SIGTERM, if `out` is given or the search runs on Ray.
 
     Parameters
     ----------
@@ -52,7 +58,8 @@ def learn(
     out : path or URI, optional
         A folder for the result's files and for the checkpoints that `resume` continues from.
     overwrite : bool, default False
-        Whether to replace an earlier run in `out`. Without it, such a folder is refused.
+        Whether to replace an earlier run in `out`. Without it, such a folder is refused. The
+        earlier run stays until the new one has a result.
     config : path, optional
         A TOML file of settings, or the `result.json` of an earlier run. Keywords override it.
     on_progress : callable, optional
@@ -89,8 +96,7 @@ def learn(
     if out is None:
         return _run(run, None, address, on_progress)
     folder = RunFolder(out)
-    with folder.locked():
-        folder.claim(overwrite)
+    with folder.claimed(overwrite):
         return _run(run, folder, address, on_progress)
 
 
@@ -113,7 +119,7 @@ def resume(
     ----------
     folder : path or URI
         The folder that was given to `learn` as `out`, or to `Job.download`. The new result replaces
-        the one in it.
+        the one in it, unless that has a better network.
     generations : int, optional
         Stop after this many generations in all, counted from the first start.
     time_limit : float, optional
@@ -146,8 +152,7 @@ def resume(
     50
     """
     stored = RunFolder(folder)
-    stored.require_run()
-    with stored.locked():
+    with stored.reopened():
         run = stored.load_run()
         check_source(run)
         budget = {"generations": generations, "time_limit": time_limit, "patience": patience}
@@ -172,19 +177,38 @@ def host_at(address: str | None) -> Iterator[Host]:
 def _run(
     run: Run, folder: RunFolder | None, address: str | None, on_progress: OnProgress
 ) -> Result:
-    files = None
-    if address:
-        from islands.cluster.attached import run_on_ray  # Ray is slow to import
+    with sigterm_as_ctrl_c() if folder or address else nullcontext():
+        files = None
+        if address:
+            from islands.cluster.attached import run_on_ray  # Ray is slow to import
 
-        result = Result.from_files(files := run_on_ray(run, folder, address, on_progress))
-    else:
-        result = run_in_process(run, folder, on_progress)
-    for note in result.notes[len(run.table.notes) :]:
-        logger.warning("%s", note)
-    if folder:
-        try:
-            result._write(folder.top, files or result.to_files())
-        except SaveError as error:
-            error.result = result
-            raise
-    return result
+            result = Result.from_files(files := run_on_ray(run, folder, address, on_progress))
+        else:
+            result = run_in_process(run, folder, on_progress)
+        for note in result.notes[len(run.table.notes) :]:
+            logger.warning("%s", note)
+        return _save(run, result, files or result.to_files(), folder) if folder else result
+
+
+def _save(run: Run, result: Result, files: Files, folder: RunFolder) -> Result:
+    """Returns the result that the folder then holds."""
+    deadline = time.monotonic() + _OUTAGE_SECONDS
+
+    def save() -> Result:
+        if earlier := folder.better_result(run, files):
+            logger.warning(KEPT_EARLIER)
+            return Result.from_files(earlier)
+        result._write(files, folder.write_result)
+        return result
+
+    def go_on(error: StorageError) -> bool:
+        if waiting := error.may_pass and time.monotonic() < deadline:
+            logger.warning("%s Trying again.", error)
+        return waiting
+
+    try:
+        return through_outage(save, go_on)
+    except StorageError as error:
+        failure = SaveError(str(error))
+        failure.result, failure.may_pass = result, error.may_pass
+        raise failure from None

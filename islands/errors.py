@@ -25,8 +25,24 @@ class JobFailedError(ClusterError):
     """A job on Ray failed, or was stopped before it had a network. This is a `ClusterError`."""
 
 
-class SaveError(IslandsError, OSError):
-    """A file could not be written, as when the disk is full. This is also an `OSError`.
+class StorageError(IslandsError, OSError):
+    """A disk or an object store failed. This is also an `OSError`.
+
+    Attributes
+    ----------
+    may_pass : bool
+        Whether the store is reached over a network, so that the same call may work later.
+    """
+
+    may_pass = False
+
+
+class ReadError(StorageError, InputError):
+    """A stored file or folder could not be read. This is a `StorageError` and an `InputError`."""
+
+
+class SaveError(StorageError):
+    """A file could not be written or deleted, as when the disk is full. This is a `StorageError`.
 
     Attributes
     ----------

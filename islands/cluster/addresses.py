@@ -5,13 +5,15 @@ import os
 import re
 import socket
 import sys
+import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from islands.errors import ClusterError
 
-HOW_TO_START = "Start one with `ray start --head`, or name one with --address or RAY_ADDRESS."
+HOW_TO_START = "Start one with `ray start --head`, or name one with `address=` or RAY_ADDRESS."
 STATUS = "status.json"  # the file that makes a run folder a job's
+_DASHBOARD = ("http://", "https://")
 _JOB_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 logger = logging.getLogger(__name__)
@@ -36,10 +38,11 @@ def choose_ray(address: str | None) -> str | None:
         return None
     if already_connected():
         return address or "auto"
-    if address or os.environ.get("RAY_ADDRESS"):
+    named = os.environ.get("RAY_ADDRESS", "")
+    if address or (named and not named.startswith(_DASHBOARD)):
         return resolve(address)
     try:
-        return resolve("auto") if _address_file().exists() else None
+        return resolve("auto") if named or _address_file().exists() else None
     except ClusterError as error:
         logger.warning("%s", error)
         return None
@@ -49,6 +52,12 @@ def resolve(address: str | None) -> str:
     """`local`, or an address that answers. Ray itself waits minutes on a dead one."""
     if address in (None, "auto"):
         address = os.environ.get("RAY_ADDRESS") or "auto"
+    if address.startswith(_DASHBOARD):
+        raise ClusterError(
+            f"{address} is a dashboard, which serves only `ray job`. To use its cluster, set "
+            "`address=` or RAY_ADDRESS to HOST:6379, or from outside it to ray://HOST:10001. "
+            "`ray job` can take the dashboard from RAY_API_SERVER_ADDRESS instead."
+        )
     if address == "local":
         return address
     if address == "none" or (address == "auto" and not _address_file().exists()):
@@ -83,6 +92,7 @@ def _answers(address: str) -> bool:
 
 
 def _address_file() -> Path:
-    """Where `ray start` leaves its address."""
-    fallback = os.environ.get("TMPDIR", "/tmp") if sys.platform == "linux" else "/tmp"
-    return Path(os.environ.get("RAY_TMPDIR", fallback), "ray", "ray_current_cluster")
+    """Where `ray start` leaves its address. A test holds this to Ray's own rule."""
+    usual = {"linux": os.environ.get("TMPDIR", "/tmp"), "darwin": "/tmp"}.get(sys.platform)
+    folder = os.environ.get("RAY_TMPDIR", usual or tempfile.gettempdir())
+    return Path(folder, "ray", "ray_current_cluster")

@@ -3,10 +3,12 @@
 import logging
 import time
 
-from islands.cluster import capacity, store
-from islands.cluster.client import Client, start_job
+from ray.exceptions import RayError
+
+from islands.cluster import capacity, lifecycle, store
+from islands.cluster.client import Client, Job
 from islands.cluster.head import on_head
-from islands.errors import InputError, SaveError
+from islands.errors import InputError, IslandsError, StorageError
 from islands.runs.folder import RunFolder, run_files
 from islands.runs.plan import Run
 from islands.search.progress import OnProgress, Progress, follow
@@ -15,15 +17,9 @@ logger = logging.getLogger(__name__)
 
 
 def run_on_ray(
-    run: Run,
-    folder: RunFolder | None,
-    address: str,
-    on_progress: OnProgress,
+    run: Run, folder: RunFolder | None, address: str, on_progress: OnProgress
 ) -> dict[str, bytes]:
-    """Returns the result's files.
-
-    `folder` may not exist on the cluster, so checkpoints are copied to it as they appear.
-    """
+    """Returns the result's files."""
     if address == "local":
         logger.info("Starting a private Ray.")
     with Client(address):
@@ -33,25 +29,58 @@ def run_on_ray(
             folder.write_run(run)
             folder.load_checkpoint(run.key())  # a damaged one is named here, not on the cluster
             files = folder.read_state()
-        job = start_job(files, None, detached=False)
-        logger.info("Running on Ray, as job %s.", job.id)
-        copied = 0
-
-        def poll() -> Progress:
-            nonlocal copied
-            time.sleep(0.1)
-            progress = job.progress()
-            if folder and (progress.checkpoints not in (0, copied) or progress.done):
-                try:
-                    folder.write_state(on_head(store.read_state, job.id, False))
-                except SaveError as error:
-                    logger.warning("%s The last checkpoint there is intact.", error)
-                except InputError:
-                    return progress  # newer ones have replaced it: take those next time
-                copied = progress.checkpoints
-            return progress
-
-        follow(poll, lambda: job._ask("stop", "interrupted"), on_progress)
-        files = job._final_files()
-        job.delete()
+        job = _OwnedJob(folder, files)
+        try:
+            follow(job.poll, job.interrupt, on_progress)
+            files = job._final_files()
+        except BaseException:
+            job.clear_away(failed=True)
+            raise
+        job.clear_away(failed=False)
         return files
+
+
+class _OwnedJob(Job):
+    """`folder` may not exist on the cluster, so checkpoints are copied to it as they appear."""
+
+    def __init__(self, folder: RunFolder | None, files: dict[str, bytes]) -> None:
+        super().__init__(store.new_job_id())
+        self._folder, self._place = folder, on_head(store.create, self.id, None, files)
+        self._saved = self._copied = 0  # checkpoints
+        self._handle.launch(detached=False)
+        logger.info("Running on Ray, as job %s.", self.id)
+        logger.info("The head keeps the table in %s, which stays if this is killed.", self._place)
+
+    def poll(self) -> Progress:
+        time.sleep(0.1)
+        progress = self.progress()
+        self._saved = max(self._saved, progress.checkpoints)
+        if self._folder and (progress.checkpoints not in (0, self._copied) or progress.done):
+            try:
+                newest = on_head(store.read_state, self.id, False)
+            except InputError:
+                return progress  # newer ones have replaced it, or the store is away: next time
+            try:
+                self._folder.write_state(newest)
+            except StorageError as error:
+                logger.warning("%s The last checkpoint there is intact.", error)
+            self._copied = progress.checkpoints
+        return progress
+
+    def interrupt(self) -> None:
+        self._handle.ask("stop", "interrupted")
+
+    def clear_away(self, failed: bool) -> None:
+        """Remove the job and its copy of the table, unless it has a run's only checkpoints."""
+        try:
+            self._handle.kill()
+            if not (failed and self._saved and self._folder is None):
+                on_head(lifecycle.delete, self.id)
+                return
+        except (IslandsError, RayError) as error:
+            logger.warning("%s", error)
+        logger.warning(
+            "The table and the checkpoints stay in %s on the head. `islands resume %s` continues "
+            "the run, and `islands delete %s` removes them.",
+            *(self._place, self.id, self.id),
+        )

@@ -3,17 +3,13 @@
 import os
 import time
 from contextlib import ExitStack
-from dataclasses import replace
-from typing import Any, Self, Unpack
+from typing import Self, Unpack
 
-import ray
-from ray.exceptions import ActorUnavailableError, RayActorError
-
-from islands.cluster import capacity, placement, store
-from islands.cluster.connection import NAMESPACE, connected
-from islands.cluster.head import ON_HEAD, check_same_version, on_head
-from islands.cluster.job_actor import JobActor
-from islands.errors import ClusterError, InputError, JobFailedError
+from islands.cluster import capacity, lifecycle, store
+from islands.cluster.connection import connected
+from islands.cluster.head import check_same_version, on_head
+from islands.cluster.job_handle import GONE, JobHandle
+from islands.errors import ClusterError, JobFailedError
 from islands.result import Result
 from islands.runs.folder import RunFolder, run_files
 from islands.runs.plan import plan_run
@@ -22,10 +18,6 @@ from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile
 from islands.settings.keywords import LearnKeywords
 from islands.tables.sources import Data
-
-MAX_RESTARTS = 5  # how often Ray restarts a job's coordinator actor after a crash
-_RESTART_SECONDS = 60  # how long a call waits for a restarting coordinator
-_GONE = object()
 
 
 class Client:
@@ -101,7 +93,9 @@ class Client:
             If the table or a setting cannot be used.
         """
         run = plan_run(data, config, settings).for_cpus(on_head(capacity.cpus_within_reach))
-        return start_job(run_files(run), self._store, detached=True)
+        job = Job(store.new_job_id())
+        on_head(lifecycle.start, job.id, self._store, run_files(run))
+        return job
 
     def job(self, job_id: str) -> "Job":
         """Look up a job, which any process may have submitted.
@@ -171,7 +165,7 @@ class Job:
             The job's identifier.
         """
         self.id = job_id
-        self._coordinator: Any = None
+        self._handle = JobHandle(job_id)
 
     def __repr__(self) -> str:
         return f"Job({self.id!r})"
@@ -183,21 +177,11 @@ class Job:
         -------
         Progress
             The job's present state. A job that was lost, as when Ray stopped, is reported as
-            "failed", and `resume` continues it.
+            "failed", and `resume` continues it. So is one whose folder cannot be read. The
+            `message` says which it is.
         """
-        if (progress := self._ask("progress")) is not _GONE:
-            return progress
-        progress = on_head(store.read_status, self.id)
-        if progress.done:
-            return progress
-        if (late := self._ask("progress")) is not _GONE:  # the actor was still starting
-            return late
-        on_head(placement.release, self.id)
-        lost = (
-            f"Its coordinator is gone: it died more than {MAX_RESTARTS} times, or Ray or the "
-            f"process that owned it stopped. `islands resume {self.id}` continues it."
-        )
-        return replace(progress, state="failed", message=lost)
+        progress = self._handle.ask("progress")
+        return on_head(lifecycle.progress, self.id) if progress is GONE else progress
 
     def best(self) -> Result | None:
         """Fetch the best network so far, whether the job is running or has ended.
@@ -237,7 +221,7 @@ class Job:
         This does not wait for the job to stop, as `result` does. It has no effect on a job that has
         ended.
         """
-        self._ask("stop", "cancelled")
+        self._handle.ask("stop", "cancelled")
 
     def resume(
         self,
@@ -264,12 +248,10 @@ class Job:
         Raises
         ------
         InputError
-            If the job has not ended.
+            If the job has not ended, as when another client has just resumed it.
         """
-        self._wait_until_gone("resume")
         budget = {"generations": generations, "time_limit": time_limit, "patience": patience}
-        on_head(store.reopen, self.id, budget)
-        self._launch(detached=True)
+        on_head(lifecycle.resume, self.id, budget)
 
     def download(self, out: str | os.PathLike[str], *, overwrite: bool = False) -> Result:
         """Copy the job's best result so far to a folder, from which `islands.resume` can continue.
@@ -297,9 +279,9 @@ class Job:
             raise ClusterError(f"Job {self.id} has no network yet.")
         result = Result.from_files(files)
         state, folder = on_head(store.read_state, self.id, True), RunFolder(out)
-        folder.claim(overwrite)
-        folder.write_state(state)
-        result._write(folder.top, files)
+        with folder.claimed(overwrite):
+            folder.write_state(state)
+            result._write(files, folder.write_result)
         return result
 
     def delete(self) -> None:
@@ -310,12 +292,11 @@ class Job:
         InputError
             If the job has not ended. Cancel it first, and wait for it to stop.
         """
-        self._wait_until_gone("delete")
-        on_head(store.delete, self.id)
+        on_head(lifecycle.delete, self.id)
 
     def _best_files(self) -> dict[str, bytes] | None:
-        files = self._ask("result_files")
-        return on_head(store.read_result, self.id) if files in (_GONE, None) else files
+        files = self._handle.ask("result_files")
+        return on_head(store.read_result, self.id) if files in (GONE, None) else files
 
     def _final_files(self, timeout: float | None = None) -> dict[str, bytes]:
         began = time.monotonic()
@@ -329,46 +310,3 @@ class Job:
             raise JobFailedError(f"Job {self.id} was stopped before its search began.")
         return files
 
-    def _launch(self, detached: bool) -> None:
-        actor: Any = ray.remote(JobActor)
-        self._coordinator = actor.options(
-            name=self.id,
-            namespace=NAMESPACE,
-            lifetime="detached" if detached else None,
-            max_restarts=MAX_RESTARTS,
-            max_concurrency=4,
-            **ON_HEAD,
-        ).remote(self.id)
-
-    def _ask(self, method: str, *arguments: object) -> Any:
-        """Call a method of the job's coordinator actor, or return _GONE if there is no such actor.
-
-        The actor exits once it has written the job's outcome to the store.
-        """
-        # We retry here because Ray's own retries print a warning when a call meets that exit.
-        deadline = time.monotonic() + _RESTART_SECONDS
-        while time.monotonic() < deadline:
-            try:
-                self._coordinator = self._coordinator or ray.get_actor(self.id, NAMESPACE)
-                return ray.get(getattr(self._coordinator, method).remote(*arguments))
-            except ActorUnavailableError:
-                time.sleep(0.1)
-            except (ValueError, RayActorError):
-                break
-        self._coordinator = None
-        return _GONE
-
-    def _wait_until_gone(self, action: str) -> None:
-        if not self.progress().done:
-            raise InputError(f"Job {self.id} has not ended. Cancel it before you {action} it.")
-        if self._coordinator:
-            ray.kill(self._coordinator)
-        while self._ask("progress") is not _GONE:
-            time.sleep(0.05)
-
-
-def start_job(files: dict[str, bytes], location: str | None, detached: bool) -> Job:
-    job = Job(store.new_job_id())
-    on_head(store.create, job.id, location, files)
-    job._launch(detached)
-    return job

@@ -11,14 +11,13 @@ from pathlib import Path
 from typing import Any
 
 import ray
-from ray._private import ray_constants
-from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 from ray.exceptions import AuthenticationError
-from ray.job_config import JobConfig
 
+from islands.cluster import ray_internals
 from islands.cluster.addresses import resolve
 from islands.cluster.loopback import loopback_environment
 from islands.errors import ClusterError
+from islands.runs.signals import keeping_sigterm_handler
 from islands.settings.methods import usable_cpus
 
 NAMESPACE = "bn-islands"
@@ -77,23 +76,26 @@ def _start_private_ray(undo: ExitStack) -> None:
     # Not under TMPDIR, which can be too long for Ray's socket paths.
     scratch = Path(undo.enter_context(tempfile.TemporaryDirectory("", "isl", "/tmp", True)))
     environment = loopback_environment(scratch)
-    undo.enter_context(_ray_constant("ENABLE_RAY_CLUSTER", False))
-    tokens = AuthenticationTokenLoader.instance()
-    tokens.reset_cache()
-    undo.callback(tokens.reset_cache)
+    undo.enter_context(ray_internals.constant("ENABLE_RAY_CLUSTER", False))
+    ray_internals.forget_token()
+    undo.callback(ray_internals.forget_token)
     undo.enter_context(_environment({"RAY_AUTH_TOKEN": secrets.token_hex(32)}))
     undo.callback(ray.shutdown)
     with _environment(environment):
         _init("local", include_dashboard=False, num_cpus=usable_cpus())
+    if (address := ray.util.get_node_ip_address()) != "127.0.0.1":
+        logger.warning("The private Ray listens at %s too. Only its token protects it.", address)
 
 
 def _init(address: str, **options: Any) -> None:
     if not address.startswith("ray://"):  # where Ray sets this itself, and cannot be sent it
-        # Keeps the working folder off the workers' path: a scoring.py would shadow ours.
-        options["job_config"] = JobConfig(_client_job=True)
+        options["job_config"] = ray_internals.config_without_working_folder()
     try:
         # Otherwise, under `uv run`, Ray uploads the working folder and builds a new environment.
-        with _ray_constant("RAY_ENABLE_UV_RUN_RUNTIME_ENV", False):
+        with (
+            ray_internals.constant("RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
+            keeping_sigterm_handler(),
+        ):
             _init_with_retries(
                 address,
                 namespace=NAMESPACE,
@@ -123,17 +125,6 @@ def _init_with_retries(address: str, **options: Any) -> None:
                 raise
             logger.info("Ray's server for this client did not start. Trying again.")
             ray.shutdown()
-
-
-@contextmanager
-def _ray_constant(name: str, value: object) -> Iterator[None]:
-    """Ray reads these from the environment when imported, which the user may have done already."""
-    before = getattr(ray_constants, name)
-    setattr(ray_constants, name, value)
-    try:
-        yield
-    finally:
-        setattr(ray_constants, name, before)
 
 
 @contextmanager

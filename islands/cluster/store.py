@@ -7,12 +7,13 @@ import json
 import os
 import secrets
 import time
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from islands.cluster.addresses import STATUS, is_job_id
-from islands.errors import InputError
+from islands.errors import InputError, SaveError, StorageError
 from islands.result.files import read_result_files
 from islands.runs.folder import SETTINGS, RunFolder, settings_file
 from islands.search.progress import Progress
@@ -35,20 +36,41 @@ def job_ids() -> list[str]:
     return [name for name in Folder(default_store()).names() if is_job_id(name)]
 
 
-def create(job_id: str, store: str | None, files: dict[str, bytes]) -> None:
+def create(job_id: str, store: str | None, files: dict[str, bytes]) -> str:
+    """Returns where the job's folder is. A failure leaves no copy of the table behind."""
     home = Folder(default_store()) / job_id
-    folder = RunFolder(str(Folder(store) / job_id if store else home))
-    folder.write_state(files)
-    write_status(folder, Progress())
-    if str(folder.top) != str(home):
-        home.write(_POINTER, str(folder.top).encode())
+    folder = RunFolder(Folder(store) / job_id if store else home)
+    try:
+        if str(folder.top) != str(home):
+            home.write(_POINTER, str(folder.top).encode())
+        folder.write_state(files)
+        write_status(folder, Progress())
+    except StorageError as error:
+        for begun in (folder.top, home):
+            with suppress(StorageError):
+                begun.delete_all()
+        raise SaveError(f"{error} On the head, ISLANDS_STORE says where jobs are listed.") from None
+    return str(folder.top)
+
+
+def check_id(job_id: str) -> None:
+    if not is_job_id(job_id):
+        raise _no_job(job_id)
+
+
+def require_job(job_id: str) -> None:
+    if job_id not in job_ids():
+        raise _no_job(job_id)
+
+
+def _no_job(job_id: str) -> InputError:
+    return InputError(f"There is no job {job_id!r} on this cluster. `islands jobs` lists them.")
 
 
 def locate(job_id: str) -> RunFolder:
-    if job_id not in job_ids():
-        raise InputError(f"There is no job {job_id!r} on this cluster. `islands jobs` lists them.")
+    require_job(job_id)
     home = Folder(default_store()) / job_id
-    return RunFolder(home.read(_POINTER).decode() if _POINTER in home.names() else str(home))
+    return RunFolder(home.read(_POINTER).decode() if home.has(_POINTER) else home)
 
 
 def write_status(folder: RunFolder, progress: Progress) -> None:
@@ -58,7 +80,11 @@ def write_status(folder: RunFolder, progress: Progress) -> None:
 
 def read_status(job_id: str) -> Progress:
     top = locate(job_id).top
-    return Progress.from_dict(parse_versioned(top.read(STATUS), f"{top}/{STATUS}", FORMAT_VERSION))
+    fields = parse_versioned(top.read(STATUS), f"{STATUS} in {top}", FORMAT_VERSION)
+    try:
+        return Progress.from_dict(fields)
+    except (KeyError, TypeError):
+        raise InputError(f"{STATUS} in {top} is damaged.") from None
 
 
 def read_result(job_id: str) -> dict[str, bytes] | None:
@@ -72,12 +98,19 @@ def read_state(job_id: str, everything: bool) -> dict[str, bytes]:
 def reopen(job_id: str, budget: dict[str, Any]) -> None:
     """Make an ended job ready to run on, with new stopping rules if `budget` has any."""
     folder = locate(job_id)
-    run = folder.load_run()
+    run, status = folder.load_run(), read_status(job_id)
     folder.write_state({SETTINGS: settings_file(run.with_budget(budget))})
-    write_status(folder, replace(read_status(job_id), state="pending", message=""))
+    write_status(folder, replace(status, state="pending", message=""))
 
 
 def delete(job_id: str) -> None:
-    locate(job_id).top.delete_all()
-    if job_id in job_ids():
-        (Folder(default_store()) / job_id).delete_all()
+    """The pointer goes last, so that whatever a failure leaves can still be found and deleted."""
+    require_job(job_id)
+    home = Folder(default_store()) / job_id
+    location = home.read(_POINTER).decode(errors="replace") if home.has(_POINTER) else ""
+    if job_id in location:  # a damaged pointer could name any folder
+        try:
+            Folder(location).delete_all()
+        except StorageError as error:
+            raise SaveError(f"{error} If that store is gone for good, remove {home}.") from None
+    home.delete_all()

@@ -1,13 +1,15 @@
 """What a search returns: its contents, the files that hold them, and the report."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Self
 
 from islands.errors import InputError
 from islands.result.contents import Contents
 from islands.result.files import (
     REPORT,
+    Files,
     format_files,
     parse_files,
     read_result_files,
@@ -40,8 +42,8 @@ class Result(Contents):
     arcs : list of tuple
         The network's arcs, as (parent, child) pairs.
     cpdag : Cpdag
-        The same arcs, split into those whose direction the data supports and those that could point
-        the other way. The settings `require`, `forbid` and `tiers` play no part in this split.
+        The same arcs, split into those that could point the other way, and those whose direction
+        follows from the data together with the settings `require`, `forbid` and `tiers`.
     generations : int
         The number of generations (rounds of the search) that were run. For a baseline method, it is
         the number of steps.
@@ -110,7 +112,8 @@ class Result(Contents):
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the result's files and its report to a folder, replacing any result there.
 
-        No checkpoints are written. For a run that can be resumed, give `out` to `learn`.
+        If that fails, the folder still holds a whole result: the earlier one, or this one. No
+        checkpoints are written. For a run that can be resumed, give `out` to `learn`.
 
         Parameters
         ----------
@@ -122,7 +125,7 @@ class Result(Contents):
         SaveError
             If a file cannot be written.
         """
-        self._write(Folder(folder), self.to_files())
+        self._write(self.to_files(), partial(write_result_files, Folder(folder)))
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
@@ -183,14 +186,12 @@ class Result(Contents):
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"The result's files are damaged or incomplete: {error!r}.") from None
 
-    def _write(self, folder: Folder, files: Mapping[str, bytes]) -> None:
-        """Write this result's `files`, and render the report unless it is already among them.
-
-        The files of a job that has ended include the report that the cluster rendered.
-        """
-        write_result_files(folder, files)
-        if REPORT not in files:
-            folder.write(REPORT, self.report().encode())
+    def _write(self, files: Files, write: Callable[[Files], object]) -> None:
+        """Write this result's `files`, with the report unless a cluster has rendered that."""
+        try:
+            files = files if REPORT in files else {**files, REPORT: self.report().encode()}
+        finally:  # whatever befalls the report, the result is saved
+            write(files)
 
     def _repr_html_(self) -> str:
         from islands.result.report import render_summary  # loads numba

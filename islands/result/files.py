@@ -18,31 +18,36 @@ from islands.result.contents import (
 )
 from islands.search.progress import HistoryRow
 from islands.storage.folder import Folder
+from islands.storage.replacement import Plan, read_files, replace_files
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables.columns import Label, Note
 from islands.tables.writing import format_rows
 
 SUMMARY, REPORT = "result.json", "report.html"
 RESULT_FILES = (
-    *("arcs.csv", "network.json", "optima.json", "history.csv", "trace.csv", "ensemble.json"),
-    *("strengths.csv", "consensus.csv", "consensus.json", SUMMARY, REPORT),
+    *(SUMMARY, REPORT, "arcs.csv", "network.json", "optima.json", "history.csv", "trace.csv"),
+    *("ensemble.json", "strengths.csv", "consensus.csv", "consensus.json"),
 )
+Files = Mapping[str, bytes]
 
 
-def write_result_files(folder: Folder, files: Mapping[str, bytes]) -> None:
-    """Write a result's files, and delete any that an earlier result left.
+def write_result_files(folder: Folder, files: Files, besides: Plan | None = None) -> None:
+    """Replace any result in the folder, as one change together with `besides`.
 
-    Only the report is written after `result.json`, so a folder that has that file can be loaded.
+    `result.json` goes first and comes last, so while it is there, so are all its fellows.
     """
-    for name in set(RESULT_FILES).intersection(folder.names()) - files.keys():
-        folder.delete(name)
-    for name in filter(files.__contains__, RESULT_FILES):
-        folder.write(name, files[name])
+    deletions, moves = besides or Plan([], {})
+    in_order = {name: files[name] for name in reversed(RESULT_FILES) if name in files}
+    replace_files(folder, in_order, Plan([*RESULT_FILES, *deletions], moves))
 
 
 def read_result_files(folder: Folder) -> dict[str, bytes] | None:
-    present = [name for name in folder.names() if name in RESULT_FILES]
-    return {name: folder.read(name) for name in present} if SUMMARY in present else None
+    files = read_files(folder, RESULT_FILES)
+    return files if SUMMARY in files else None
+
+
+def read_summary(files: Files) -> dict[str, Any]:
+    return parse_versioned(files[SUMMARY], SUMMARY, FORMAT_VERSION)
 
 
 def format_files(result: Contents) -> dict[str, bytes]:
@@ -66,9 +71,9 @@ def format_files(result: Contents) -> dict[str, bytes]:
     return {name: text.encode() for name, text in texts.items()}
 
 
-def parse_files(files: Mapping[str, bytes]) -> dict[str, Any]:
+def parse_files(files: Files) -> dict[str, Any]:
     """The fields of `Contents`, by name. Damage raises a KeyError, TypeError or ValueError."""
-    summary = parse_versioned(files[SUMMARY], SUMMARY, FORMAT_VERSION)
+    summary = read_summary(files)
     optima = parse_versioned(files["optima.json"], "optima.json", FORMAT_VERSION)["optima"]
     parts: dict[str, Any] = {
         "arcs": _pairs(summary["arcs"]),

@@ -4,28 +4,32 @@ import fnmatch
 import functools
 import json
 import logging
-import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import filelock
 
-from islands.errors import InputError
-from islands.result.files import RESULT_FILES
-from islands.runs.plan import Run
+from islands.errors import InputError, IslandsError
+from islands.result.files import RESULT_FILES, Files, read_result_files, read_summary, write_result_files
+from islands.runs.plan import FLEXIBLE, Run
 from islands.search.checkpoints import Checkpoints
 from islands.settings.methods import make_settings
 from islands.settings.tables import TableSettings
-from islands.storage.folder import Folder
+from islands.storage.folder import Folder, Location
 from islands.storage.packing import DamagedError, pack, unpack
+from islands.storage.replacement import Plan, finish_replacing, unfinished_plan
 from islands.storage.versions import parse_versioned
 from islands.tables.table import Table
 
 FORMAT_VERSION = 1
 SETTINGS, TABLE = "settings.json", "table.msgpack"
 _CHECKPOINT = "checkpoint-"
+_CHECKPOINTS = f"{_CHECKPOINT}{'[0-9]' * 8}.msgpack"
 _KEPT_CHECKPOINTS = 2
+_STATE, _NEXT_STATE = "resume", "resume/next"
+_CUT_SHORT = ("interrupted", "cancelled", "failed", "running")
+KEPT_EARLIER = "The network that this run had stored is better than the new one, so it stays."
 
 logger = logging.getLogger(__name__)
 
@@ -45,40 +49,63 @@ def settings_file(run: Run) -> bytes:
 
 
 class RunFolder:
-    """The result's files are at the top; what resuming needs is under `resume/`."""
+    """The result's files are at the top; what resuming needs is under `resume/`.
 
-    def __init__(self, location: str | os.PathLike[str]) -> None:
-        self.top = Folder(location)
-        self.state = self.top / "resume"
+    A run that is to replace another keeps its own state in `resume/next/` until it has a result.
+    """
 
-    def claim(self, overwrite: bool) -> None:
-        """Make sure that no earlier run is lost by writing here."""
-        earlier = [name for name in self.top.names() if name in RESULT_FILES]
-        state = self._checkpoints()
-        if (earlier or state) and not overwrite:
-            raise InputError(
-                f"{self.top} holds an earlier run. Choose another folder, continue that run "
-                "with `islands resume`, or replace it with --overwrite (overwrite=True)."
-            )
-        for name in earlier:
-            self.top.delete(name)
-        for name in state:
-            self.state.delete(name)
+    def __init__(self, location: Location | Folder) -> None:
+        self.top = location if isinstance(location, Folder) else Folder(location)
+        self._usual, self._next = self.top / _STATE, self.top / _NEXT_STATE
+        self.state = self._usual
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keep a second process from running in the same local folder."""
-        if (path := self.state.local_path) is None:
+    def claimed(self, overwrite: bool) -> Iterator[None]:
+        """Hold the folder for a new run. Nothing of an earlier one goes until `write_result`."""
+        with self._locked():
+            if set(RESULT_FILES) & set(self.top.names()) or self._checkpoints():
+                if not overwrite:
+                    raise InputError(
+                        f"{self.top} holds an earlier run. Choose another folder, continue that "
+                        "run with `islands resume`, or replace it with `overwrite=True`."
+                    )
+                self.state = self._next
+            self._forget_next()
+            try:
+                yield
+            except Exception:
+                with suppress(IslandsError):
+                    if not (self._checkpoints() or unfinished_plan(self.top)):
+                        self._forget_next()  # it came to nothing, so `resume` means the earlier run
+                raise
+
+    @contextmanager
+    def reopened(self) -> Iterator[None]:
+        """Hold the folder, to continue the latest run in it."""
+        if not (self._usual.has(SETTINGS) or self._next.has(SETTINGS)):
+            raise InputError(f"{self.top} holds no run to resume.")
+        with self._locked():
+            self.state = self._next if self._next.has(SETTINGS) else self._usual
             yield
+
+    def better_result(self, run: Run, files: Files) -> Files | None:
+        """The result that the same run has already stored here, if `files` must not replace it."""
+        stored = read_result_files(self.top) if self.state is self._usual else None
+        with suppress(InputError, KeyError, TypeError):  # a damaged result is better replaced
+            if stored and _outranks(read_summary(stored), read_summary(files), run.table.has_gaps):
+                return stored
+        return None
+
+    def write_result(self, files: Files) -> None:
+        if self.state is self._usual:
+            write_result_files(self.top, files)
             return
-        try:
-            lock = filelock.FileLock(path / "lock").acquire(blocking=False)
-        except filelock.Timeout:
-            raise InputError(f"Another process is running a search in {self.top}.") from None
-        except OSError as error:
-            raise InputError(f"Cannot write in {self.top}: {error.strerror}.") from None
-        with lock:
-            yield
+        finish_replacing(self.top)
+        moves = {f"{_STATE}/{name}": f"{_NEXT_STATE}/{name}" for name in _state_files(self._next)}
+        deletions = [f"{_STATE}/{name}" for name in _state_files(self._usual)] if moves else []
+        write_result_files(self.top, files, Plan(deletions, moves))
+        self.state = self._usual
+        self._forget_next()
 
     def write_run(self, run: Run) -> None:
         """Leaves alone what is there already, so that a run can resume on a nearly full disk."""
@@ -97,10 +124,6 @@ class RunFolder:
         """The files that resuming needs, or only the newest checkpoint."""
         names = [TABLE, SETTINGS, *self._checkpoints()] if everything else self._checkpoints()[:1]
         return {name: self.state.read(name) for name in names}
-
-    def require_run(self) -> None:
-        if SETTINGS not in self.state.names():
-            raise InputError(f"{self.top} holds no run to resume.")
 
     def load_run(self) -> Run:
         name = f"{self.state}/{SETTINGS}"
@@ -148,5 +171,41 @@ class RunFolder:
 
     def _checkpoints(self) -> list[str]:
         """The names of the checkpoint files, newest first."""
-        pattern = f"{_CHECKPOINT}{'[0-9]' * 8}.msgpack"
-        return fnmatch.filter(self.state.names(), pattern)[::-1]
+        return fnmatch.filter(self.state.names(), _CHECKPOINTS)[::-1]
+
+    def _forget_next(self) -> None:
+        self._next.delete(SETTINGS)  # first, since it is what makes the rest a run
+        self._next.delete_all()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """Keep a second process out of a local folder, and finish what a failed one began."""
+        with ExitStack() as stack:
+            try:
+                if path := self._usual.local_path:
+                    stack.enter_context(filelock.FileLock(path / "lock").acquire(blocking=False))
+            except filelock.Timeout:
+                raise InputError(f"Another process is running a search in {self.top}.") from None
+            except OSError as error:
+                raise InputError(f"Cannot write in {self.top}: {error.strerror}.") from None
+            finish_replacing(self.top)
+            yield
+
+
+def _state_files(state: Folder) -> list[str]:
+    names = state.names()
+    return [*fnmatch.filter(names, _CHECKPOINTS), *(n for n in (TABLE, SETTINGS) if n in names)]
+
+
+def _outranks(earlier: dict[str, Any], later: dict[str, Any], gaps: bool) -> bool:
+    """Whether the earlier of two summaries is of the same run, and has the better network."""
+
+    def identity(summary: dict[str, Any]) -> tuple[Any, ...]:
+        fixed = {name: summary["config"].get(name) for name in earlier["config"].keys() - FLEXIBLE}
+        return summary["variables"], summary["rows"], fixed
+
+    if later["stop_reason"] == "completed":  # a baseline's whole answer, which PC does not score
+        return False
+    if gaps and earlier["stop_reason"] in _CUT_SHORT:  # its score may be on another filling
+        return False
+    return identity(earlier) == identity(later) and earlier["score"] > later["score"]

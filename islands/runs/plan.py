@@ -21,6 +21,7 @@ from islands.tables.reading import log_notes, read_table
 from islands.tables.sources import Data
 from islands.tables.table import Table
 
+FLEXIBLE = {*STOP_RULES, "checkpoint_every"}  # the settings that a resumed run may change
 _ALL_DEFAULTS = TableSettings.model_construct()
 
 
@@ -43,7 +44,7 @@ class Run(NamedTuple):
 
         Defaults are left out, so that adding a setting does not orphan older checkpoints.
         """
-        fixed = self.config(exclude={*STOP_RULES, "checkpoint_every"}, exclude_defaults=True)
+        fixed = self.config(exclude=FLEXIBLE, exclude_defaults=True)
         return hashlib.sha256(self.table.fingerprint().encode() + to_json(fixed)).hexdigest()
 
     def with_budget(self, budget: Mapping[str, Any]) -> "Run":

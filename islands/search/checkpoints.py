@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from islands.errors import SaveError
+from islands.errors import StorageError
 
 State = dict[str, Any]
 
@@ -51,7 +51,7 @@ class Checkpoints:
         assert self._write
         try:
             self._write(state)
-        except SaveError as error:
+        except StorageError as error:
             self.trouble = f"{error} The search goes on, and its last checkpoint is intact."
         else:
             self.count, self.trouble = self.count + 1, ""

@@ -1,77 +1,177 @@
-"""A folder on disk or at a storage URI, whose files are replaced atomically."""
+"""A folder on disk or at a storage URI. Nothing else calls `pyarrow.fs`.
+
+Every call here is safe to repeat, is tried again if it fails, and then raises a `StorageError`.
+"""
 
 import contextlib
+import copy
 import os
+import posixpath
+import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import pyarrow as pa
 from pyarrow import fs
 
-from islands.errors import InputError, SaveError
+from islands.errors import InputError, ReadError, SaveError, StorageError
+
+Location = str | os.PathLike[str]
+T = TypeVar("T")
+
+_DISK_PAUSES, _NETWORK_PAUSES = (0.0,), (0.3, 1.0)  # seconds before each further try
+_OUTAGE_PAUSE = 2
+_GCS_LIMIT = "retry_limit_seconds=10"  # by default its client keeps trying for 15 minutes
+_ABSENT = (FileNotFoundError, NotADirectoryError)
 
 
 class Folder:
-    def __init__(self, location: str | os.PathLike[str]) -> None:
-        self.location = os.fspath(location).rstrip("/") or "/"
-        if "://" not in self.location:
-            self._files, self._path = (
-                fs.LocalFileSystem(),
-                Path(location).expanduser().absolute().as_posix(),
-            )
+    def __init__(self, location: Location) -> None:
+        if not (text := os.fspath(location)):
+            raise InputError("The folder's name is empty. The current folder is '.'.")
+        self.location, self._on_disk = text.rstrip("/") or "/", text.startswith("file:")
+        if not is_uri(text):
+            self._files, self._on_disk = fs.LocalFileSystem(), True
+            self._path = Path(text).expanduser().absolute().as_posix()
             return
         try:
-            self._files, self._path = fs.FileSystem.from_uri(self.location)
-        except (OSError, pa.ArrowException) as error:
-            raise InputError(f"Cannot open {self.location}: {error}") from None
+            self._files, self._path = self._try(ReadError, f"open {self}", self._open)
+        except pa.ArrowException as error:
+            raise InputError(f"Cannot open {self}: {error}") from None
 
     def __str__(self) -> str:
         return self.location
 
     def __truediv__(self, name: str) -> "Folder":
-        base, mark, query = self.location.partition("?" if "://" in self.location else "\0")
-        return Folder(f"{base}/{name}{mark}{query}")
+        inner, (base, query) = copy.copy(self), _without_query(self.location)
+        inner.location, inner._path = f"{base}/{name}{query}", f"{self._path}/{name}"
+        return inner
 
     @property
     def local_path(self) -> Path | None:
-        return Path(self._path) if isinstance(self._files, fs.LocalFileSystem) else None
+        return Path(self._path) if self._on_disk else None
 
     def names(self) -> list[str]:
-        if self._files.get_file_info(self._path).type != fs.FileType.Directory:
+        """An object store has no folders of its own, so a missing folder counts as an empty one."""
+
+        def list_them() -> list[str]:
+            with contextlib.suppress(*_ABSENT):
+                found = self._files.get_file_info(fs.FileSelector(self._path, allow_not_found=True))
+                return sorted(info.base_name for info in found)
             return []
-        return sorted(
-            info.base_name for info in self._files.get_file_info(fs.FileSelector(self._path))
-        )
+
+        return self._try(ReadError, f"list {self}", list_them)
+
+    def has(self, name: str) -> bool:
+        """Whether there is such a file. Here and below, a name may have folders in it."""
+        return self._try(ReadError, f"look for {name} in {self}", lambda: self._has(name))
 
     def read(self, name: str) -> bytes:
-        try:
+        def read_it() -> bytes:
             with self._files.open_input_stream(f"{self._path}/{name}", compression=None) as stream:
                 return stream.read()
-        except OSError as error:
-            raise InputError(f"Cannot read {name} in {self}: {_cause(error)}.") from None
+
+        return self._try(ReadError, f"read {name} in {self}", read_it)
 
     def write(self, name: str, content: bytes) -> None:
+        """Under another name at first, since even an object store keeps what is cut short."""
         partial = f"{self._path}/.{name}.partial"
-        try:
+
+        def write_it() -> None:
             self._files.create_dir(self._path)
             with self._files.open_output_stream(partial, compression=None) as stream:
                 stream.write(content)
             self._files.move(partial, f"{self._path}/{name}")
-        except OSError as error:
+
+        try:
+            self._try(SaveError, f"write {name} in {self}", write_it)
+        except SaveError:
             with contextlib.suppress(OSError):
                 self._files.delete_file(partial)
-            raise SaveError(f"Cannot write {name} in {self}: {_cause(error)}.") from None
+            raise
+
+    def move(self, name: str, new_name: str) -> None:
+        """An object store copies and then deletes, so a failure can leave the file under both."""
+        target = f"{self._path}/{new_name}"
+
+        def move_it() -> None:
+            if self._has(name) or not self._has(new_name):
+                self._files.create_dir(posixpath.dirname(target))
+                self._files.move(f"{self._path}/{name}", target)
+
+        self._try(SaveError, f"write {new_name} in {self}", move_it)
 
     def delete(self, name: str) -> None:
-        with contextlib.suppress(FileNotFoundError):
-            self._files.delete_file(f"{self._path}/{name}")
+        def delete_it() -> None:
+            if self._has(name):  # the stores differ in what they raise for a missing file
+                self._files.delete_file(f"{self._path}/{name}")
+
+        self._try(SaveError, f"delete {name} in {self}", delete_it)
 
     def delete_all(self) -> None:
-        self._files.delete_dir(self._path)
+        def delete_them() -> None:
+            if self._files.get_file_info(self._path).type == fs.FileType.Directory:
+                self._files.delete_dir(self._path)
+
+        self._try(SaveError, f"delete {self}", delete_them)
+
+    def _open(self) -> tuple[Any, str]:
+        base, query = _without_query(self.location)
+        if base.startswith(("gs:", "gcs:")) and _GCS_LIMIT.partition("=")[0] not in query:
+            query += ("&" if query else "?") + _GCS_LIMIT
+        return fs.FileSystem.from_uri(base + query)
+
+    def _has(self, name: str) -> bool:
+        return bool(self._files.get_file_info(f"{self._path}/{name}").is_file)
+
+    def _try(self, kind: type[StorageError], what: str, call: Callable[[], T]) -> T:
+        pauses = list(_DISK_PAUSES if self._on_disk else _NETWORK_PAUSES)
+        while True:
+            try:
+                return call()
+            except OSError as error:
+                absent = isinstance(error, _ABSENT)
+                if absent or not pauses:
+                    failure = kind(f"Cannot {what}: {_cause(error)}.")
+                    failure.may_pass = not (absent or self._on_disk)
+                    raise failure from None
+            time.sleep(pauses.pop(0))
 
 
-def write_file(path: str | os.PathLike[str], content: bytes) -> None:
-    Folder(Path(path).parent).write(Path(path).name, content)
+def is_uri(location: Location) -> bool:
+    return "://" in os.fspath(location)
+
+
+def split_file(location: Location) -> tuple[Folder, str]:
+    """The folder that a file is in, and the file's name."""
+    if not is_uri(location):
+        return Folder(Path(location).parent), Path(location).name
+    base, query = _without_query(os.fspath(location))
+    folder, _, name = base.rpartition("/")
+    return Folder(folder + query), name
+
+
+def write_file(location: Location, content: bytes) -> None:
+    folder, name = split_file(location)
+    folder.write(name, content)
+
+
+def through_outage(action: Callable[[], T], go_on: Callable[[StorageError], bool]) -> T:
+    """Repeat `action` while storage fails, for as long as `go_on` says so of each failure."""
+    while True:
+        try:
+            return action()
+        except StorageError as error:
+            if not go_on(error):
+                raise
+        time.sleep(_OUTAGE_PAUSE)
+
+
+def _without_query(location: str) -> tuple[str, str]:
+    base, mark, query = location.partition("?") if is_uri(location) else (location, "", "")
+    return base.rstrip("/"), mark + query
 
 
 def _cause(error: OSError) -> str:
-    return os.strerror(error.errno) if error.errno else str(error).splitlines()[0]
+    return os.strerror(error.errno) if error.errno else str(error).partition("\n")[0].rstrip(".")
