@@ -7,7 +7,7 @@ COPY pyproject.toml README.md LICENSE /source/
 COPY driver /source/driver
 COPY islands /source/islands
 COPY scoring /source/scoring
-RUN pip install --no-cache-dir /source && rm -r /source && useradd --create-home --uid 1000 islands
+RUN pip install --no-cache-dir /source ray==2.61.0 && rm -r /source && useradd --create-home --uid 1000 islands
 
 USER 1000
 WORKDIR /home/islands

@@ -16,7 +16,8 @@ file_mounts:
 
 setup_commands:
   - test -d ~/bn-islands/venv || python3 -m venv ~/bn-islands/venv
-  - ~/bn-islands/venv/bin/python -m pip install -q ~/bn-islands/dist/*.whl
+  # A worker may be set up long after the head, and Ray refuses it unless its Ray is the same.
+  - ~/bn-islands/venv/bin/python -m pip install -q ~/bn-islands/dist/*.whl ray==2.61.0
   # A rebuilt wheel may have the same version number.
   - ~/bn-islands/venv/bin/python -m pip install -q --force-reinstall --no-deps ~/bn-islands/dist/*.whl
   - grep -qs bn-islands/venv ~/.bashrc || echo 'export PATH=~/bn-islands/venv/bin:$PATH' >> ~/.bashrc

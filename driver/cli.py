@@ -13,7 +13,7 @@ from driver import (
     reproduce_command,
     search_commands,
 )
-from driver.display import be_quiet, show_notices
+from driver.display import be_quiet, show_notices, with_flags
 from islands import __version__
 from islands.errors import IslandsError, JobFailedError, SaveError
 
@@ -57,7 +57,7 @@ def main(arguments: list[str] | None = None) -> None:
     except click.ClickException as error:
         _fail(error.format_message(), 2)
     except IslandsError as error:
-        _fail(str(error), 1 if isinstance(error, SaveError | JobFailedError) else 2)
+        _fail(with_flags(error), 1 if isinstance(error, SaveError | JobFailedError) else 2)
     except click.Abort:
         _fail("Interrupted.", 130)
 

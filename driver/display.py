@@ -4,6 +4,8 @@ import datetime
 import json
 import logging
 import math
+import re
+import shlex
 import shutil
 import sys
 import time
@@ -17,14 +19,27 @@ from islands.search.progress import Progress
 
 if TYPE_CHECKING:
     from islands.result import Result
+    from islands.tables.columns import Note
 
 _PLAIN_SECONDS = 5  # between progress lines when standard error is not a terminal
 _CLEAR_LINE = "\r\x1b[K"
+_KEYWORD = re.compile(r'`([a-z_]+)=(?:True|\[?"?([^`"]*)"?\]?)`')
+
+
+def with_flags(message: object) -> str:
+    """The library's messages name keywords, as `max_cells=` or `na=["?"]`. Here they are flags."""
+
+    def flag(keyword: re.Match[str]) -> str:
+        name, value = keyword.groups()
+        return f"--{name.replace('_', '-')}" + (f" {shlex.quote(value)}" if value else "")
+
+    return _KEYWORD.sub(flag, str(message)).replace("`inspect`", "`islands inspect`")
 
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo((_CLEAR_LINE if sys.stderr.isatty() else "") + record.getMessage(), err=True)
+        line = with_flags(record.getMessage())
+        click.echo((_CLEAR_LINE if sys.stderr.isatty() else "") + line, err=True)
 
 
 def show_notices() -> None:
@@ -87,6 +102,10 @@ def live_progress() -> Iterator[Callable[[Progress], None]]:
         yield lambda now: None if now.best_score is None else show(describe(now), now.done)
 
 
+def with_flags_as_json(notes: "list[Note]") -> list[dict[str, Any]]:
+    return [{"column": column, "text": with_flags(text)} for column, text in notes]
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value))
 
@@ -108,7 +127,7 @@ def printable(label: object) -> str:
 
 def print_result(result: "Result", out: str | None, as_json: bool) -> None:
     if as_json:
-        print_json(result.summary())
+        print_json(result.summary() | {"notes": with_flags_as_json(result.notes)})
         return
     where = "on Ray" if result.ran_on == "ray" else "in process"
     click.echo(

@@ -6,7 +6,7 @@ import click
 
 import islands
 from driver import flags
-from driver.display import print_figures, print_json, printable
+from driver.display import print_figures, print_json, printable, with_flags, with_flags_as_json
 from islands.errors import listed
 
 
@@ -20,7 +20,7 @@ def inspect(data: str, as_json: bool, **given: Any) -> None:
     if as_json:
         columns = [{"name": n, "states": s, "gaps": seen.gaps[n]} for n, s in seen.states.items()]
         print_json(
-            {"rows": seen.rows, "variables": columns, "notes": [n._asdict() for n in seen.notes]}
+            {"rows": seen.rows, "variables": columns, "notes": with_flags_as_json(seen.notes)}
         )
         return
     click.echo(f"{seen.rows:,} rows, {len(seen.states):,} variables")
@@ -31,7 +31,7 @@ def inspect(data: str, as_json: bool, **given: Any) -> None:
             f"  {printable(name):{width}}  {len(states):,} states: {listed(states, 8)}{gaps}"
         )
     for note in seen.notes:
-        click.echo(note)
+        click.echo(with_flags(note))
 
 
 @click.command(cls=flags.WithSettings, call="score")

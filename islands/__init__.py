@@ -47,7 +47,14 @@ Examples
 True
 """
 
+from importlib.util import find_spec as _find_spec
+from pathlib import Path as _Path
+
 import lazy_loader
+
+_scoring = getattr(_find_spec("scoring"), "origin", None)
+if _scoring and not _Path(_scoring).with_name("quick_compiler.py").exists():
+    raise ImportError(f"{_scoring} hides the package `scoring` of bn-islands. Rename yours.")
 
 __version__ = "0.1.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,7 +6,9 @@ from .errors import ClusterError as ClusterError
 from .errors import InputError as InputError
 from .errors import IslandsError as IslandsError
 from .errors import JobFailedError as JobFailedError
+from .errors import ReadError as ReadError
 from .errors import SaveError as SaveError
+from .errors import StorageError as StorageError
 from .inspection import inspect as inspect
 from .known_graphs import compare as compare
 from .known_graphs import fit as fit

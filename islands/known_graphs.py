@@ -1,7 +1,6 @@
 """Score, fit, compare or plot graphs that the user brings."""
 
 import os
-from pathlib import Path
 from typing import Unpack
 
 from islands.drawing.graph import draw_differences, draw_network
@@ -10,9 +9,10 @@ from islands.graphs.arcs import Arc, refuse_cycle
 from islands.graphs.distances import Comparison, compare_arcs
 from islands.networks.filling import Filling
 from islands.networks.fitting import fit_network, parent_lists
-from islands.networks.loading import Graph, graph_in
+from islands.networks.loading import Graph, graph_in, may_be_folder
 from islands.networks.network import Network
 from islands.result import Result
+from islands.result.files import read_result_files
 from islands.result.report import draw_result
 from islands.search.problem import network_score, scored_table
 from islands.settings.catalogue import takes_settings
@@ -20,8 +20,10 @@ from islands.settings.config_file import ConfigFile, for_models
 from islands.settings.keywords import FitKeywords, ScoreKeywords
 from islands.settings.search import FitSettings, ScoreSettings
 from islands.settings.tables import TableSettings
+from islands.storage.folder import Folder
 from islands.tables.columns import Names
-from islands.tables.reading import log_notes, read_table
+from islands.tables.notices import log_notices
+from islands.tables.reading import read_table
 from islands.tables.sources import Data
 from islands.tables.table import Table
 
@@ -166,8 +168,9 @@ def plot(graph: Graph | Result, reference: Graph | None = None) -> str:
     """Draw a graph, or its differences from another, as an SVG picture.
 
     Variables are arranged in layers, with parents above their children. An arc is dashed if it
-    points the other way in some equivalent graph, so that the data cannot settle its direction. The
-    picture of a result that used the `bootstrap` setting also shows the strength of each arc.
+    points the other way in some equivalent graph, so that the data cannot settle its direction. In
+    the picture of a result, its constraints settle directions too, and if it used the `bootstrap`
+    setting, each arc shows its strength.
 
     Parameters
     ----------
@@ -193,8 +196,8 @@ def plot(graph: Graph | Result, reference: Graph | None = None) -> str:
     >>> islands.plot([("smoke", "lung")], reference="asia").startswith("<svg")
     True
     """
-    if isinstance(graph, str | os.PathLike) and Path(graph, "result.json").is_file():
-        graph = Result.load(graph)
+    if isinstance(graph, str | os.PathLike) and may_be_folder(graph):
+        graph = Result.from_files(files) if (files := read_result_files(Folder(graph))) else graph
     if isinstance(graph, Result) and reference is None:
         return draw_result(graph, graph.arcs)
     drawn = [graph_in(each) for each in (graph, reference) if each is not None]  # type: ignore[arg-type]
@@ -209,7 +212,7 @@ def plot(graph: Graph | Result, reference: Graph | None = None) -> str:
 
 
 def _read(data: Data, graph: Graph, reading: TableSettings) -> tuple[Table, set[Arc]]:
-    named, table = graph_in(graph).arcs, log_notes(read_table(data, reading))
+    named, table = graph_in(graph).arcs, log_notices(read_table(data, reading))
     names = Names(table.names)
     refuse_cycle(names, arcs := names.arcs(named, "the arcs"), "The arcs")
     return table, arcs

@@ -12,6 +12,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from islands.api import learn
 from islands.networks.model import Model
+from islands.settings.base import without_unset
+from islands.settings.config_file import with_config
+from islands.settings.tables import TableSettings
+from islands.tables.columns import Column, folded, plain
+from islands.tables.variable import without_labels
 
 __all__ = ["BayesianNetworkClassifier", "StructureLearner"]
 
@@ -30,7 +35,7 @@ class _Estimator(BaseEstimator):
         ensemble: int | None = None,
         generations: int | None = None,
         time_limit: float | None = None,
-        random_state: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
         address: str | None = "none",
         options: dict[str, Any] | None = None,
     ) -> None:
@@ -56,8 +61,9 @@ class _Estimator(BaseEstimator):
             Stop the search after this many generations.
         time_limit : float, optional
             Stop the search after this many seconds.
-        random_state : int, optional
-            The seed of the search. None means 0, so fitting is repeatable by default.
+        random_state : int or RandomState, optional
+            The seed of the search, or a generator to draw it from. None means 0, so fitting is
+            repeatable by default.
         address : str or None, default "none"
             Where to run, as for `learn`. The default is this process.
         options : dict, optional
@@ -91,21 +97,23 @@ class _Estimator(BaseEstimator):
             self._columns = frame.columns
         return frame.set_axis(self._columns, axis="columns")
 
+    def _reading(self) -> TableSettings:
+        options = without_unset(self.options or {})
+        return TableSettings.pick(with_config(options.pop("config", None), options))
+
     def _learn(self, frame: pd.DataFrame) -> None:
         settings = self.get_params(deep=False)
-        settings["score"], settings["seed"] = (
-            settings.pop("scoring_method"),
-            settings.pop("random_state"),
-        )
+        settings["score"], seed = settings.pop("scoring_method"), settings.pop("random_state")
+        drawn = isinstance(seed, np.random.RandomState)
+        settings["seed"] = int(seed.randint(2**31)) if drawn else seed
         options = settings.pop("options") or {}
         # `learn` bins a column only if it has over 20 values. Name the columns that have fractions
         # as numeric, so that they are binned even in a small fold of a cross-validation.
-        labelled = {
-            str(name) for name in (*options.get("categorical", ()), *options.get("states", ()))
-        }
+        reading = self._reading()
+        labelled = set(map(_text, (*reading.categorical, *reading.states)))
         floats = frame.select_dtypes([np.float32, np.float64])
         settings["numeric"] = [
-            n for n, x in floats.items() if (x % 1 > 0).any() and str(n) not in labelled
+            n for n, x in floats.items() if (x % 1 > 0).any() and _text(n) not in labelled
         ]
         self.result_ = learn(frame, **settings | options)
         self.network_ = self.result_.network
@@ -160,7 +168,7 @@ class StructureLearner(DensityMixin, _Estimator):
             This estimator, now fitted.
         """
         self._learn(frame := self._frame(X, reset=True))
-        names = {str(name): name for name in frame.columns}
+        names = {_text(name): name for name in frame.columns}
         self.adjacency_matrix_ = pd.DataFrame(0, frame.columns, frame.columns)
         for parent, child in self.network_.arcs:
             self.adjacency_matrix_.loc[names[str(parent)], names[str(child)]] = 1
@@ -175,7 +183,8 @@ class StructureLearner(DensityMixin, _Estimator):
         check_is_fitted(self)
         from pgmpy.base import DAG
 
-        graph = DAG(self.network_.arcs)
+        names = {_text(name): name for name in self._columns}
+        graph = DAG([(names[str(a)], names[str(b)]) for a, b in self.network_.arcs])
         graph.add_nodes_from(self._columns)
         return graph
 
@@ -212,7 +221,8 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):
     target_ : str
         The name of y in the network, by which `options` can refer to it. It is y's own name if y is
         a named Series, and otherwise "target". Underscores are appended if X has a column of that
-        name.
+        name. Its states are the classes as text. If reading a table would change or merge any of
+        those, as with "" or "no ", they are "class 0", "class 1" and so on instead.
     result_ : Result
         All that `islands.learn` returned.
     network_ : Network
@@ -254,14 +264,15 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):
         frame = self._frame(X, reset=True)
         if y is None:
             raise ValueError("The classifier requires y to be passed, but the target y is None.")
-        self.target_ = str(getattr(y, "name", None) or "target")
-        while self.target_ in map(str, frame.columns):
+        self.target_ = _text(getattr(y, "name", None) or "") or "target"
+        while self.target_ in map(_text, frame.columns):
             self.target_ += "_"
         check_classification_targets(y := column_or_1d(y, warn=True))
         check_consistent_length(frame, y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         frame = frame.copy()
-        frame[self.target_] = pd.Categorical.from_codes(codes, pd.Index(map(str, self.classes_)))
+        self._states = _states_for(self.classes_, self._reading())
+        frame[self.target_] = pd.Categorical.from_codes(codes, pd.Index(self._states))
         self._learn(frame)
         return self
 
@@ -281,7 +292,8 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):
         """
         frame = self._frame(X, reset=False).copy()
         frame[self.target_] = None
-        return self.model_.predict_proba(frame, self.target_, unknown="gap").to_numpy()
+        chances = self.model_.predict_proba(frame, self.target_, unknown="gap")
+        return chances.rename(columns=str)[self._states].to_numpy()
 
     def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
         """Predict the most probable class for each row of X.
@@ -299,3 +311,17 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):
         """
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
+
+
+def _text(name: object) -> str:
+    """A column's name as the network has it."""
+    return str(plain(name))
+
+
+def _states_for(classes: NDArray[Any], reading: TableSettings) -> list[str]:
+    """A state for each class, which nothing meant for the text of files can alter."""
+    texts = list(map(str, classes))
+    kept = without_labels(Column.of("", texts), reading.na).labels
+    if kept == texts and not (reading.merge_case and len(set(map(folded, texts))) < len(texts)):
+        return texts
+    return [f"class {index}" for index in range(len(classes))]

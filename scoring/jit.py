@@ -8,12 +8,14 @@ import functools
 import math
 import mmap
 import os
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import binding as llvm
 from numba.core import event
 from numba.extending import overload, register_jitable
 from numpy.typing import DTypeLike, NDArray
@@ -39,6 +41,10 @@ if QUICK_COMPILER:
     _HELPER_OPTIONS["pipeline_class"] = HelperCompiler
 # numba's cache does not tell these ways of compiling apart.
 _WAY = ("" if QUICK_COMPILER else "_plain") + ("_checked" if numba.config.BOUNDSCHECK else "")
+# It has no lock either, so unlike processors that share it must not share an index file.
+_PROCESSOR = llvm.get_host_cpu_name() + llvm.get_host_cpu_features().flatten()
+_WAY += f"_{zlib.crc32(_PROCESSOR.encode()):08x}"
+UNCACHED: set[str] = set()  # the modules whose kernels every process has to compile again
 
 
 def kernel(function: F) -> F:
@@ -47,7 +53,12 @@ def kernel(function: F) -> F:
         return cast(F, np.errstate(all="ignore")(function))  # hashes overflow on purpose
     # numba names the cache file after the function.
     function.__qualname__ += f"_{sources_digest(function.__module__)}{_WAY}"
-    return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:  # numba has found no folder that it may write in
+        UNCACHED.add(function.__module__)
+    return cast(F, compiled)
 
 
 def helper(function: F) -> F:

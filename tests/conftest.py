@@ -15,6 +15,10 @@ SCRATCH = Path(tempfile.mkdtemp(prefix="isl", dir="/tmp"))
 os.environ.pop("RAY_ADDRESS", None)
 os.environ.update(loopback_environment(SCRATCH))
 os.environ.update(ISLANDS_STORE=str(SCRATCH / "jobs"), RAY_AUTH_TOKEN=secrets.token_hex(32))
+# The tests' S3 is moto on loopback, and no AWS client may look for a cloud's metadata service.
+os.environ.update(
+    AWS_EC2_METADATA_DISABLED="true", AWS_ACCESS_KEY_ID="a", AWS_SECRET_ACCESS_KEY="b"
+)
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -30,6 +34,14 @@ def alarm():
     from tests.support import ALARM
 
     return pd.read_csv(ALARM, dtype=str, keep_default_na=False)
+
+
+@pytest.fixture
+def s3():
+    from tests.storage.support import running_s3
+
+    with running_s3() as server:
+        yield server
 
 
 @pytest.fixture

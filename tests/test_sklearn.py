@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV
@@ -34,3 +36,34 @@ def test_the_classifier_works_in_a_pipeline():
     search = GridSearchCV(pipeline, {"bayesiannetworkclassifier__bins": [2, 3]}).fit(rows, kinds)
     assert search.best_score_ > 0.9
     assert search.predict_proba(rows).sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("classes", "options"),
+    [
+        (["", "a", "b"], {}),
+        (["no", "yes", "no "], {}),
+        (["é", "e\u0301", "nan"], {}),
+        (["1", "1.0", "01"], {}),
+        ([True, False], {}),
+        (["No", "no", "yes"], {"merge_case": True}),
+        (["?", "a", "b"], {"na": ["?"]}),
+        ([-9, 0, 1], {"na": ["-9"], "missing": "drop"}),
+        (["a", "b", "c"], {"states": {"target": ["c", "a", "b"]}}),
+    ],
+)
+def test_classes_are_taken_as_they_are(classes, options):
+    codes = np.arange(90) % len(classes)
+    rows, truth = pd.DataFrame({"x": [f"x{code}" for code in codes]}), np.array(classes)[codes]
+    classifier = BayesianNetworkClassifier("gs", options=options).fit(rows, truth)
+    assert classifier.predict_proba(rows).shape == (90, len(classes))
+    assert classifier.score(rows, truth) == 1
+
+
+def test_names_with_spaces_and_a_random_state_work():
+    rows = pd.DataFrame({"A": list("xy" * 50), "B ": list("uv" * 50)})
+    learner = StructureLearner(generations=2, random_state=np.random.RandomState(0)).fit(rows)
+    assert learner.adjacency_matrix_.to_numpy().sum() == 1
+    assert set(learner.causal_graph_.nodes) == {"A", "B "}
+    named = rows["A"].rename(" B")
+    assert BayesianNetworkClassifier("gs").fit(rows, named).score(rows, named) == 1

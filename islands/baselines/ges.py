@@ -33,7 +33,7 @@ def _best_step(
     families: Families,
     candidates: Callable[[Workbench, Pdag], Iterator[Operator]],
 ) -> Families | None:
-    pdag, score = bench.equivalence.informed_cpdag(arcs_in(families)), bench.total(families)
+    pdag, score = bench.equivalence.cpdag(arcs_in(families)), bench.total(families)
     for operator in candidates(bench, pdag):
         bench.check_stop()
         applied = _applied(pdag, operator)

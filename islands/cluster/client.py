@@ -309,4 +309,3 @@ class Job:
         if (files := self._best_files()) is None:
             raise JobFailedError(f"Job {self.id} was stopped before its search began.")
         return files
-

@@ -76,7 +76,9 @@ class JobActor:
         try:
             folder, status = self._when_store_answers(self._open)
             if not status.done:
-                self._status = replace(status, state="pending", restarts=status.restarts + restarted)
+                self._status = replace(
+                    status, state="pending", restarts=status.restarts + restarted
+                )
                 if restarted:
                     with suppress(StorageError):  # the next checkpoint reports it
                         store.write_status(folder, self._status)

@@ -37,7 +37,7 @@ def job_ids() -> list[str]:
 
 
 def create(job_id: str, store: str | None, files: dict[str, bytes]) -> str:
-    """Returns where the job's folder is. A failure leaves no copy of the table behind."""
+    """Returns where the job's folder is. What a failure leaves is listed as a broken job."""
     home = Folder(default_store()) / job_id
     folder = RunFolder(Folder(store) / job_id if store else home)
     try:
@@ -46,9 +46,9 @@ def create(job_id: str, store: str | None, files: dict[str, bytes]) -> str:
         folder.write_state(files)
         write_status(folder, Progress())
     except StorageError as error:
-        for begun in (folder.top, home):
-            with suppress(StorageError):
-                begun.delete_all()
+        with suppress(StorageError):
+            folder.top.delete_all()
+            home.delete_all()
         raise SaveError(f"{error} On the head, ISLANDS_STORE says where jobs are listed.") from None
     return str(folder.top)
 

@@ -40,10 +40,11 @@ def draw_network(
     variables: Sequence[Label],
     arcs: ArcPairs,
     strengths: Mapping[frozenset[Label], float] | None = None,
+    equivalence: Equivalence | None = None,
 ) -> str:
-    """A reversible arc points the other way in some network that fits the data equally well."""
+    """A reversible arc points the other way in some allowed network that fits equally well."""
     indices = sorted(Names(variables).arcs(arcs, "the arcs"))
-    compelled = set(Equivalence(len(variables)).cpdag(indices).arcs())
+    compelled = set((equivalence or Equivalence(len(variables))).cpdag(indices).arcs())
     strokes = [
         Stroke(
             a,

@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from itertools import groupby
-from typing import Any, NamedTuple
+from statistics import fmean
+from typing import NamedTuple
 
-import fast_sugiyama
 import numpy as np
 
+from islands.drawing.layers import Layers, Node, make_layers
 from islands.graphs.arcs import Arc
 
 Point = tuple[float, float]  # in columns and rows, from the top left
 _MOST_ROUTED_ARCS = 250  # past this, arcs run straight and wide layers are folded
 _BEND_WIDTH = 0.3  # of a column
-_SQUEEZE = 0.55
+_SQUEEZE = 0.97  # a pull to the middle, since lining parents up with children wastes width
+_SETTLING_SWEEPS = 6
 _SHAPE = 0.75  # columns per row, for a whole picture that suits a screen
 
 
@@ -29,59 +30,57 @@ class Layout(NamedTuple):
 def lay_out(variables: int, arcs: Sequence[Arc]) -> Layout:
     """The arcs must have no cycle."""
     routed = len(arcs) <= _MOST_ROUTED_ARCS
-    options: dict[str, Any] = (
-        {"dummy_size": _BEND_WIDTH} if routed else {"ranking_type": "up", "transpose": False}
-    )
-    edges = [(str(parent), str(child)) for parent, child in arcs]
-    found = (
-        fast_sugiyama.from_edges(edges, vertex_spacing=1, dummy_vertices=routed, **options)
-        if arcs
-        else []
-    )
-    parts = [_part(points, list(links or [])) for points, _, _, links in found]
-    parts = parts if routed else [_folded(part) for part in parts]
+    parts = [(_placed if routed else _folded)(make_layers(p, routed)) for p in _connected(arcs)]
     parts.sort(key=lambda part: (-len(part.places), min(part.places)))
     joined = {variable for arc in arcs for variable in arc}
     return _shelved(parts + [Layout({v: (0, 0)}, {}) for v in range(variables) if v not in joined])
 
 
-def _part(
-    points: Sequence[tuple[int | str, Point]], links: list[tuple[int | str, int | str]]
-) -> Layout:
-    """Lay out one connected part. Within it, variables are named by text and bends by numbers."""
-    squeezed = _squeezed(points)
-    left, top = min(x for x, _ in squeezed.values()), max(y for _, y in squeezed.values())
-    at = {name: (x - left, top - y) for name, (x, y) in squeezed.items()}
-    onward, bends = dict(links), {}
-    for parent, step in links:
-        if isinstance(parent, str):
-            path = []
-            while not isinstance(step, str):
-                path.append(at[step])
-                step = onward[step]
-            bends[int(parent), int(step)] = path
-    return Layout({int(name): point for name, point in at.items() if isinstance(name, str)}, bends)
+def _connected(arcs: Sequence[Arc]) -> list[list[Arc]]:
+    part_of = {variable: [variable] for arc in arcs for variable in arc}
+    for arc in arcs:
+        small, large = sorted((part_of[variable] for variable in arc), key=len)
+        if small is not large:
+            large += small
+            part_of.update(dict.fromkeys(small, large))
+    parts: dict[int, list[Arc]] = {}
+    for arc in sorted(arcs):
+        parts.setdefault(part_of[arc[0]][0], []).append(arc)
+    return list(parts.values())
 
 
-def _squeezed(points: Sequence[tuple[int | str, Point]]) -> dict[int | str, Point]:
-    """Narrow the layers where there is room, since lining parents up with children wastes width."""
-    squeezed: dict[int | str, Point] = {}
-    for y, members in groupby(sorted(points, key=lambda p: p[1][::-1]), key=lambda p: p[1][1]):
-        layer = dict(members)
-        widths = np.array([1 if isinstance(name, str) else _BEND_WIDTH for name in layer])
-        packed = widths.cumsum() - widths / 2
-        slack = _SQUEEZE * np.array([x for x, _ in layer.values()]) - packed
-        pushed = np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]
-        squeezed |= {name: (x, y) for name, x in zip(layer, packed + pushed / 2, strict=True)}
-    return squeezed
+def _placed(layers: Layers) -> Layout:
+    """Draw each node towards those that it is joined to, as far as its row has room."""
+    xs: dict[Node, float] = {}
+    for row in layers.rows:
+        xs |= _apart(row, [0] * len(row))
+    for row in (layers.rows + layers.rows[::-1]) * _SETTLING_SWEEPS:
+        pulls = [fmean(xs[other] for other in layers.above[n] + layers.below[n]) for n in row]
+        xs |= _apart(row, [_SQUEEZE * x for x in pulls])
+    layout, left = Layout({}, {}), min(xs.values())
+    for y, row in enumerate(layers.rows):
+        for node in row:
+            if isinstance(node, tuple):
+                layout.bends.setdefault(node[0], []).append((xs[node] - left, y))
+            else:
+                layout.places[node] = xs[node] - left, y
+    return layout
 
 
-def _folded(part: Layout) -> Layout:
+def _apart(row: list[Node], wanted: Sequence[float]) -> dict[Node, float]:
+    """Near the wanted places, but in order and without overlap."""
+    widths = np.array([_BEND_WIDTH if isinstance(node, tuple) else 1 for node in row])
+    packed = widths.cumsum() - widths / 2
+    slack = np.array(wanted) - packed
+    pushed = np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]
+    return dict(zip(row, (packed + pushed / 2).tolist(), strict=True))
+
+
+def _folded(layers: Layers) -> Layout:
     """Wrap each wide layer onto as many rows as it needs, keeping its order."""
-    columns, places, row = math.ceil(_SHAPE * math.sqrt(len(part.places))), {}, 0.0
-    by_layer = sorted(part.places, key=lambda variable: part.places[variable][::-1])
-    for _, members in groupby(by_layer, key=lambda variable: part.places[variable][1]):
-        layer = list(members)
+    columns, places, row = math.ceil(_SHAPE * math.sqrt(sum(map(len, layers.rows)))), {}, 0.0
+    for nodes in layers.rows:
+        layer = [node for node in nodes if not isinstance(node, tuple)]
         rows = math.ceil(len(layer) / columns)
         step = columns / math.ceil(len(layer) / rows)
         for index, variable in enumerate(layer):

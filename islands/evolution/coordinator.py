@@ -26,6 +26,7 @@ from islands.search.findings import Find, Findings
 from islands.search.problem import Problem
 from islands.search.progress import HistoryRow, IslandProgress
 from islands.settings.search import IslandSettings
+from scoring.units import family_floor
 
 _TRACE_ROWS, _LEAST_TRACED_EPOCHS = 2000, 20
 # A search is mature once its later half, or this many generations, gained at most so many nats
@@ -48,7 +49,7 @@ class Coordinator:
         self.epochs = Epochs(settings, variables)
         self.generation = 0
         self.best: Find | None = None
-        self.optima = OptimaList(list_capacity(settings))
+        self.optima = OptimaList(list_capacity(settings), family_floor(variables))
         self.history: list[HistoryRow] = []
         self.islands: list[IslandProgress] = []
         self.seconds = 0.0  # into the search, when the last outboxes came

@@ -1,8 +1,8 @@
 """Expert knowledge: checked once for contradictions, then held as arrays that kernels obey."""
 
 import math
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from islands.graphs.dag import dag_from_arcs
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.rules import FORBIDDEN, REQUIRED
 from islands.settings.search import SearchSettings
-from islands.tables.columns import Names
+from islands.tables.columns import Label, Names
 from islands.tables.limits import MAX_FAMILY_CELLS, MAX_PARENTS, MAX_STATES
 from islands.tables.table import Table
 from scoring.jit import Array, frozen
@@ -28,7 +28,7 @@ class Constraints(NamedTuple):
     rules: Array  # uint8[child, parent]: FORBIDDEN, FREE or REQUIRED
     required: Array  # the DAG of the required arcs
     start: Array  # the starting network, required arcs included
-    most_cells: int  # in one variable's table, so that every network can be fitted
+    most_cells: int  # in the table of a variable with parents, so that every network can be fitted
     arities: Array  # int64[variables]: the number of states, from which a table's cells follow
 
     @property
@@ -42,7 +42,7 @@ class Constraints(NamedTuple):
     def has_room_for(self, child: int, parents: Collection[int]) -> bool:
         """Whether a family keeps within the limits on parents and on cells."""
         cells = math.prod(self.arities[[child, *parents]].tolist())
-        return len(parents) <= self.most_parents and cells <= self.most_cells
+        return len(parents) <= self.most_parents and (cells <= self.most_cells or not parents)
 
 
 def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
@@ -50,7 +50,7 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
     required = variables.arcs(settings.require, "require")
     forbidden = variables.arcs(settings.forbid, "forbid")
     start = variables.arcs(settings.start, "the starting network") | required
-    tiers = _tier_of_each(variables, settings)
+    tiers = _tier_of_each(variables, settings.tiers)
 
     starting = "The starting arcs, with any required ones,"
     for arcs, what in ((required, "The required arcs"), (start, starting)):
@@ -64,10 +64,7 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
                 raise InputError(f"{arc}, from tier {tiers[parent]} back to tier {tiers[child]}.")
 
     most_cells = _cell_limit(table, settings, start)
-    rules = _general_rules(table.arities, tiers, most_cells)
-    for arcs, rule in ((forbidden, FORBIDDEN), (required, REQUIRED)):
-        for parent, child in arcs:
-            rules[child, parent] = rule
+    rules = _with_arcs(_general_rules(table.arities, tiers, most_cells), forbidden, required)
     start = {(parent, child) for parent, child in start if rules[child, parent]}
 
     limit = settings.max_parents
@@ -83,6 +80,24 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
         most_cells,
         frozen(table.arities.copy()),
     )
+
+
+def stated_equivalence(names: Sequence[Label], config: Mapping[str, Any]) -> Equivalence:
+    """What `Constraints.equivalence` was for a run, from its result alone."""
+    variables, stated = Names(names), {key: config[key] for key in ("forbid", "require", "tiers")}
+    if not any(stated.values()):
+        return Equivalence(len(names))
+    tiers = _tier_of_each(variables, stated.pop("tiers"))
+    rules = _general_rules(np.full(len(names), 2), tiers, MAX_FAMILY_CELLS)
+    arcs = (variables.arcs(pairs, key) for key, pairs in stated.items())
+    return Equivalence(len(names), _with_arcs(rules, *arcs))
+
+
+def _with_arcs(rules: Array, forbidden: set[Arc], required: set[Arc]) -> Array:
+    for arcs, rule in ((forbidden, FORBIDDEN), (required, REQUIRED)):
+        for parent, child in arcs:
+            rules[child, parent] = rule
+    return rules
 
 
 def _general_rules(arities: Array, tiers: Array, most_cells: int) -> Array:
@@ -104,17 +119,17 @@ def _cell_limit(table: Table, settings: SearchSettings, start: set[Arc]) -> int:
     """
     usual = max(_CELLS_PER_ROW * table.row_count, _NETWORK_CELLS // len(table.names))
     given = [_cells(table, child, parents) for child, parents in parents_by_child(start).items()]
-    return max(settings.max_cells or min(usual, MAX_FAMILY_CELLS), int(table.arities.max()), *given)
+    return max([settings.max_cells or min(usual, MAX_FAMILY_CELLS), *given])
 
 
 def _cells(table: Table, child: int, parents: list[int]) -> int:
     return math.prod(table.arities[[child, *parents]].tolist())
 
 
-def _tier_of_each(variables: Names, settings: SearchSettings) -> Array:
+def _tier_of_each(variables: Names, stated: Iterable[Iterable[str]]) -> Array:
     """Each variable's tier, counted from 1. A variable in no tier has 0, and is unconstrained."""
     tiers = np.zeros(len(variables.texts), np.int64)
-    for tier, names in enumerate(settings.tiers, 1):
+    for tier, names in enumerate(stated, 1):
         for name in names:
             variable = variables.index(name, f"tier {tier}")
             if tiers[variable] not in (0, tier):
@@ -133,7 +148,7 @@ def _refuse_large_families(
     for child, parents in parents_by_child(arcs).items():
         if limit is not None and len(parents) > limit:
             listed = ", ".join(variables.path((parent, child)) for parent in parents)
-            raise InputError(f"{what} exceed max_parents = {limit}: {listed}.")
+            raise InputError(f"{what} exceed `max_parents={limit}`: {listed}.")
         if _cells(table, child, parents) > most_cells or len(parents) > MAX_PARENTS:
             raise InputError(
                 f"{what} give {variables.path([child])} {len(parents)} parents, and a table of "

@@ -33,7 +33,7 @@ class Equivalence(NamedTuple):
     rules: Array | None = None  # what the user knows, as `Constraints.rules` holds it
 
     def key(self, arcs: Iterable[Arc]) -> bytes:
-        """The CPDAG as bytes, which are equal exactly for equivalent DAGs."""
+        """The CPDAG by the data alone, as bytes, which are equal exactly for equivalent DAGs."""
         compelled, edges = self._split(arcs)
         return compelled.tobytes() + b"\xff\xff" + edges.tobytes()
 
@@ -42,13 +42,9 @@ class Equivalence(NamedTuple):
         return _signature(dag)
 
     def cpdag(self, arcs: Iterable[Arc]) -> Pdag:
-        """The class of a DAG, by the data alone."""
+        """The class of a DAG, with any further directions that follow from the rules."""
         compelled, edges = self._split(arcs)
-        return Pdag(self.variables, compelled.tolist(), edges.tolist())
-
-    def informed_cpdag(self, arcs: Iterable[Arc]) -> Pdag:
-        """The class of a DAG, with the further directions that follow from the rules."""
-        pdag = self.cpdag(arcs)
+        pdag = Pdag(self.variables, compelled.tolist(), edges.tolist())
         if self.rules is not None and pdag.direct_by_rules(self.rules):
             pdag.apply_meek_rules()
         return pdag

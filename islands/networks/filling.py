@@ -1,19 +1,22 @@
 """Fill a table's gaps with seeded draws from a network, and fit one to them: stochastic EM."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from islands.networks.counting import count_families, estimate
+from islands.networks.crowds import Crowds
 from islands.networks.distribution import Floats, Parents
 from islands.tables.limits import check_cells
 from islands.tables.table import Table
 from islands.tables.variable import GAP
 from scoring.jit import Array, inline, kernel
-from scoring.random_streams import island_stream, uniform
+from scoring.random_streams import draw_uniform, island_stream, uniform
 
 _STREAM = 2**31  # the number of a random stream that no island uses
 _LEAST_STEPS, _MOST_STEPS, _GAPS_PER_FIT = 4, 60, 5_000_000
+_FEW_ROWS = 100_000  # up to here, copies cost little
+_CROWD = 32  # about as many copies as cost the same as one entry among the crowds
 
 
 class FlatTables(NamedTuple):
@@ -28,16 +31,21 @@ class FlatTables(NamedTuple):
 class Filling:
     """Holds the current guess at each gap, from which the Gibbs sampler goes on."""
 
-    def __init__(self, table: Table, seed: int) -> None:
-        partial = (table.codes == GAP).any(axis=0)
-        check_cells(
-            table.counts[partial].sum(), len(table.names), "The part of the table with gaps"
-        )
-        rows = np.repeat(table.codes.T[partial], table.counts[partial], axis=0)
+    def __init__(self, table: Table, seed: int, saved: dict[str, Any] | None = None) -> None:
+        """A row is copied for each of its occurrences, unless it is one of the crowds."""
+        partial, saved = (table.codes == GAP).any(axis=0), saved or {}
+        copied_all = "guesses" in saved and "crowds" not in saved  # as in format 1
+        many = table.counts[partial].sum() > _FEW_ROWS and not copied_all
+        crowded = partial & (table.counts >= _CROWD) & many
+        single = partial & ~crowded
+        check_cells(table.counts[single].sum(), len(table.names), "The part of the table with gaps")
+        rows = np.repeat(table.codes.T[single], table.counts[single], axis=0)
         rows = rows[np.lexsort(rows.T)]  # so that the order of the rows changes nothing
         self._complete = table.recounted(table.counts * ~partial)
         self._gaps = rows == GAP
         self.guesses = np.where(self._gaps, np.uint16(0), rows)  # [rows with gaps, variables]
+        rows = table.codes.T[crowded]
+        self._crowds = Crowds(rows == GAP, np.where(rows == GAP, 0, rows), table.counts[crowded])
         self.stream = island_stream(seed, _STREAM)
         alone: Parents = [()] * len(table.names)
         marginals = [
@@ -47,19 +55,30 @@ class Filling:
             )
         ]
         self._draw(alone, _link(table.arities, alone), marginals)
+        if "guesses" in saved:
+            self.guesses[:], self.stream[:] = saved["guesses"], saved["stream"]
+            self._crowds = Crowds(*saved.get("crowds", self._crowds))
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "guesses": self.guesses.copy(),
+            "stream": self.stream.copy(),
+            "crowds": self._crowds,
+        }
 
     def table(self) -> Table:
-        complete = self._complete
-        codes = np.ascontiguousarray(np.concatenate([complete.codes, self.guesses.T], axis=1))
-        counts = np.concatenate([complete.counts, np.ones(len(self.guesses), np.int64)])
-        return Table(complete.variables, codes, counts, complete.notes)
+        complete, crowds, ones = self._complete, self._crowds, np.ones(len(self.guesses), np.int64)
+        codes = np.concatenate([complete.codes, self.guesses.T, crowds.guesses.T], axis=1)
+        counts = np.concatenate([complete.counts, ones, crowds.counts])
+        return Table(complete.variables, np.ascontiguousarray(codes), counts, complete.notes)
 
     def settle(self, parents: Parents, share: float = 1.0) -> list[Floats]:
         """Fit the probabilities and redraw the gaps, in turn. Return the later half's mean counts.
 
         A table with many gaps needs fewer steps to average out. `share` scales the number of steps.
         """
-        steps = max(int(share * min(_GAPS_PER_FIT / self._gaps.sum(), _MOST_STEPS)), _LEAST_STEPS)
+        gaps = self._gaps.sum() + _CROWD * self._crowds.gaps.sum()
+        steps = max(int(share * min(_GAPS_PER_FIT / gaps, _MOST_STEPS)), _LEAST_STEPS)
         families, fixed = (
             _link(self._complete.arities, parents),
             count_families(self._complete, parents),
@@ -75,10 +94,17 @@ class Filling:
 
     def _draw(self, parents: Parents, families: FlatTables, counts: list[Array]) -> list[Floats]:
         """Draw every gap again, and count the rows that have gaps."""
-        chances = np.concatenate([table.ravel() for table in estimate(parents, counts, 1.0).tables])
+        network = estimate(parents, counts, 1.0)
+        chances = np.concatenate([table.ravel() for table in network.tables])
         drawn, cells = np.zeros(len(chances)), np.empty(len(parents), np.int64)
         odds = np.empty(families.arities.max())
         _sweep(families, chances, self.guesses, self._gaps, self.stream, drawn, cells, odds)
+        if len(self._crowds.counts):
+            random = np.random.default_rng(int(draw_uniform(self.stream) * 2**53))
+            self._crowds = crowds = self._crowds.redrawn(network, random)
+            check_cells(len(crowds.counts), len(parents), "The part of the table with gaps")
+            filled = Table(self._complete.variables, crowds.guesses.T, crowds.counts)
+            drawn += np.concatenate([each.ravel() for each in count_families(filled, parents)])
         return np.split(drawn, families.offsets[1:-1])
 
 

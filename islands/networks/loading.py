@@ -11,9 +11,12 @@ from islands.networks.ensemble import Ensemble
 from islands.networks.formats import native
 from islands.networks.formats.extensions import EXTENSIONS, format_of
 from islands.networks.network import Network
+from islands.storage.folder import Folder, is_uri, split_file
+from islands.storage.replacement import read_files
 from islands.tables.text import decode
 
 BUNDLED = ("asia", "insurance", "alarm")
+_IN_A_RESULT = ("ensemble.json", "network.json")  # by preference
 Source = str | os.PathLike[str]
 Graph = ArcPairs | Network | Ensemble | Source
 
@@ -23,7 +26,7 @@ def load(source: Source) -> Network | Ensemble:
 
     Parameters
     ----------
-    source : path or str
+    source : path, URI or str
         A `.json`, `.bif`, `.xmlbif` or `.net` file, which may be gzipped; a folder that holds a
         result; or "asia", "insurance" or "alarm", the benchmark networks that come with the
         library. A file or result folder with one of those names takes precedence.
@@ -45,25 +48,41 @@ def load(source: Source) -> Network | Ensemble:
     >>> islands.load("asia")
     <Network of 8 variables and 8 arcs>
     """
-    path = Path(source).expanduser()
-    if (path / "network.json").is_file():
-        path /= "ensemble.json" if (path / "ensemble.json").is_file() else "network.json"
-    elif str(source).lower() in BUNDLED and not path.is_file():
-        path = Path(__file__).with_name("bundled") / f"{str(source).lower()}.bif"
-    if not path.is_file():
-        raise InputError(
-            f"There is no network at {source}. Give a file, a result folder, or one of "
-            f"{listed(BUNDLED)}."
-        )
+    path, fetched = _find(source)
     unzipped = path.with_suffix("") if path.suffix.lower() == ".gz" else path
     read_nodes = None
     if not native.is_native(unzipped) and not (read_nodes := format_of(unzipped).read):
         raise InputError(f"{path} holds a graph without probabilities, and cannot be loaded.")
     try:
-        text = decode(path, None)[0].decode()
+        text = decode(path, None, fetched)[0].decode()
         return Network._from_nodes(read_nodes(text)) if read_nodes else read_native(text)
     except (OSError, InputError) as error:
         raise InputError(f"Cannot load {path}. {error}") from None
+
+
+def may_be_folder(source: Source) -> bool:
+    return is_uri(source) or Path(source).expanduser().is_dir()
+
+
+def _find(source: Source) -> tuple[Path, bytes | None]:
+    """The file's path, with its content unless it can be read from there."""
+    if is_uri(source):
+        folder, name = split_file(source)
+        if name.lower().endswith((*EXTENSIONS, ".gz")) and folder.has(name):
+            return Path(name), folder.read(name)
+    path = Path(source).expanduser()
+    if may_be_folder(source):
+        files = read_files(Folder(source), ("result.json", *_IN_A_RESULT))
+        for name in filter(files.__contains__, _IN_A_RESULT):
+            return Path(name) if is_uri(source) else path / name, files[name]
+    if path.is_file():
+        return path, None
+    if str(source).lower() in BUNDLED:
+        return Path(__file__).with_name("bundled") / f"{str(source).lower()}.bif", None
+    raise InputError(
+        f"There is no network at {source}. Give a file, a result folder, or one of "
+        f"{listed(BUNDLED)}."
+    )
 
 
 def read_native(text: str | bytes) -> Network | Ensemble:
@@ -88,7 +107,7 @@ def graph_in(source: Graph) -> NamedGraph:
     if isinstance(source, str | os.PathLike):
         suffixes = {suffix.lower() for suffix in Path(source).suffixes[-2:]}
         is_network = (
-            Path(source).is_dir() or str(source).lower() in BUNDLED or suffixes & set(EXTENSIONS)
+            may_be_folder(source) or str(source).lower() in BUNDLED or suffixes & set(EXTENSIONS)
         )
         source = load(source) if is_network else read_arcs(source)
     if isinstance(source, Ensemble):

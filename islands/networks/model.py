@@ -17,10 +17,11 @@ from islands.networks.inference import Inferred
 from islands.settings.catalogue import takes_settings
 from islands.settings.keywords import PredictKeywords
 from islands.settings.questions import AskSettings, DrawSettings, PredictSettings, SampleSettings
-from islands.storage.folder import write_file
+from islands.storage.folder import split_file
 from islands.tables.columns import Column, Label, Names
 from islands.tables.limits import MAX_CELLS, check_limit
-from islands.tables.reading import log_notes, read_for
+from islands.tables.notices import log_notices
+from islands.tables.reading import read_for
 from islands.tables.sources import Data
 from islands.tables.table import Table
 from islands.tables.variable import GAP, Variable
@@ -85,7 +86,7 @@ class Model(ABC):
         ----------
         target : label
             The name of the variable to ask about.
-        evidence : dict, optional
+        evidence : dict or Series, optional
             The observed state of each known variable, by name. A binned variable may be given a
             number.
         seed : int, default 0
@@ -126,7 +127,7 @@ class Model(ABC):
         ----------
         targets : list, optional
             The names of the variables to ask about. The default is all of them.
-        evidence : dict, optional
+        evidence : dict or Series, optional
             The observed state of each known variable, by name. A binned variable may be given a
             number.
         seed : int, default 0
@@ -143,7 +144,9 @@ class Model(ABC):
             If a variable or state is unknown, or the evidence has probability 0.
         """
         codes = np.full((len(self._variables), 1), GAP, np.uint16)
-        for index, state in self._encode(evidence or {}, "the evidence").items():
+        for index, state in self._encode(
+            {} if evidence is None else evidence, "the evidence"
+        ).items():
             codes[index] = state
         seed, posteriors = DrawSettings.check({"seed": seed}).seed, {}
         targets = [targets] if isinstance(targets, str) else targets
@@ -389,7 +392,7 @@ class Model(ABC):
 
         Parameters
         ----------
-        path : path
+        path : path or URI
             The file, whose extension chooses the format. Only `.json` keeps everything, and only it
             can hold an ensemble. `.bif`, `.xmlbif` and `.net` keep the arcs and probabilities for
             other tools. `.dot` and `.graphml` keep only the graph, and `load` cannot read them.
@@ -409,7 +412,8 @@ class Model(ABC):
         >>> islands.load("asia.json") == asia
         True
         """
-        write_file(path, self._text_for(Path(path)).encode())
+        folder, name = split_file(path)
+        folder.write(name, self._text_for(Path(name)).encode())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Model) and self.to_dict() == other.to_dict()
@@ -442,7 +446,7 @@ class Model(ABC):
         if asked.rule == "bayes":
             raise InputError(
                 f"There is no Bayesian rule for {self._variables[target].name!r} here. "
-                "Learn an ensemble with --ensemble K --target NAME, and use its ensemble.json."
+                "Learn an ensemble with `ensemble=` and `target=`, and use its ensemble.json."
             )
         return self._infer(codes, target, asked.seed, True)
 
@@ -464,7 +468,7 @@ class Model(ABC):
         }
 
     def _read(self, data: Data, asked: AskSettings, ignored: Iterable[int] = ()) -> Table:
-        return log_notes(read_for(self._variables, data, asked, asked.unknown == "gap", ignored))
+        return log_notices(read_for(self._variables, data, asked, asked.unknown == "gap", ignored))
 
     def _encode(self, evidence: Evidence, where: str) -> dict[int, int]:
         states = {}

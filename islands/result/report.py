@@ -11,6 +11,7 @@ from islands import __version__
 from islands.drawing.charts import draw_dendrogram, draw_scores
 from islands.drawing.graph import draw_network
 from islands.graphs.arcs import ArcPairs
+from islands.graphs.constraints import stated_equivalence
 from islands.graphs.distances import compare_arcs
 from islands.networks.network import Network
 from islands.result.command import repeat_command
@@ -23,12 +24,13 @@ _MOST_MARKS = 300
 
 def render_report(result: Contents) -> str:
     ensemble, sure = result.ensemble, result.confidence
+    equivalence = stated_equivalence(result.variables, result.config) if ensemble else None
     members = [
         {
             "arcs": len(member.arcs),
             "against_best": compare_arcs(member.arcs, result.arcs) if number else None,
             "picture": len(result.variables) <= _MOST_DRAWN
-            and draw_network(result.variables, member.arcs),
+            and draw_network(result.variables, member.arcs, None, equivalence),
         }
         for number, member in enumerate(ensemble.members if ensemble else ())
     ]
@@ -56,7 +58,8 @@ def draw_result(result: Contents, arcs: ArcPairs) -> str:
         if sure
         else None
     )
-    return draw_network(result.variables, arcs, strengths)
+    equivalence = stated_equivalence(result.variables, result.config)
+    return draw_network(result.variables, arcs, strengths, equivalence)
 
 
 @cache

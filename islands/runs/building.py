@@ -135,6 +135,11 @@ def _why_empty(
     varying = np.sort(table.arities[table.arities > 1])
     if len(varying) < 2:
         return "Fewer than two columns vary."
+    if (smallest := int(varying[0]) * int(varying[1])) > constraints.most_cells:
+        return (
+            f"Any arc would need a table of {smallest:,} cells or more, and the limit is "
+            f"{constraints.most_cells:,}. Raise `max_cells=`, or use fewer states."
+        )
     if settings.max_parents == 0 or not constraints.rules.any():
         return "The constraints allow none."
     if found.stop_reason != "completed" and not found.generations:
@@ -143,6 +148,6 @@ def _why_empty(
         return (
             f"{table.row_count:,} rows are too few for columns of about "
             f"{np.median(varying):.0f} states. "
-            "Use more rows, fewer bins or states, or --score aic."
+            'Use more rows, fewer bins or states, or `score="aic"`.'
         )
     return f"In these {table.row_count:,} rows, the columns look independent."

@@ -35,7 +35,7 @@ def count_support(resamples: Sequence[Array], equivalence: Equivalence) -> list[
     arcs: Counter[Arc] = Counter()
     edges: Counter[Arc] = Counter()
     for dag in resamples:
-        pdag = equivalence.informed_cpdag(dag)
+        pdag = equivalence.cpdag(dag)
         arcs.update(pdag.arcs())
         edges.update(pdag.edges())
     supports = []

@@ -11,7 +11,13 @@ from typing import Any
 import filelock
 
 from islands.errors import InputError, IslandsError
-from islands.result.files import RESULT_FILES, Files, read_result_files, read_summary, write_result_files
+from islands.result.files import (
+    RESULT_FILES,
+    Files,
+    read_result_files,
+    read_summary,
+    write_result_files,
+)
 from islands.runs.plan import FLEXIBLE, Run
 from islands.search.checkpoints import Checkpoints
 from islands.settings.methods import make_settings

@@ -111,12 +111,7 @@ class FillingRounds(Searcher):
         """Returns the filled table, unless it is stopped first."""
         self.warm_up(self._notify)
         with self._clock(None):
-            filling = Filling(self._table, self._settings.seed)
-            if "guesses" in self._state:
-                filling.guesses[:], filling.stream[:] = (
-                    self._state["guesses"],
-                    self._state["stream"],
-                )
+            filling = Filling(self._table, self._settings.seed, self._state)
             while self._state["round"] < self._rounds:
                 if not self._next_round(filling):
                     self.stop_reason = self._asked_to_stop
@@ -155,13 +150,8 @@ class FillingRounds(Searcher):
         if not self._asked_to_stop:
             filling.settle(parent_lists(self._table, found.best.arcs), _STEPS_SHARE)
             done = self._rounds if found.stop_reason == "time_limit" else self._state["round"] + 1
-            self._state = {
-                "round": done,
-                "arcs": found.best.arcs,
-                "seconds": self._seconds,
-                "guesses": filling.guesses.copy(),
-                "stream": filling.stream.copy(),
-            }
+            own = {"round": done, "arcs": found.best.arcs, "seconds": self._seconds}
+            self._state = own | filling.state()
         ending = bool(self._asked_to_stop) or self._state["round"] == self._rounds
         self._checkpoints.save(self._saved, now=ending)
         return not self._asked_to_stop

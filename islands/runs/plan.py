@@ -17,7 +17,8 @@ from islands.settings.methods import STOP_RULES, make_settings
 from islands.settings.search import SearchSettings
 from islands.settings.tables import TableSettings
 from islands.tables.columns import Names
-from islands.tables.reading import log_notes, read_table
+from islands.tables.notices import log_notices
+from islands.tables.reading import read_table
 from islands.tables.sources import Data
 from islands.tables.table import Table
 
@@ -73,7 +74,7 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
 
     values = gather_settings(config, given)
     settings, reading = make_settings(values), TableSettings.pick(values)
-    table = log_notes(read_table(data, reading))
+    table = log_notices(read_table(data, reading))
     make_constraints(table, settings)
     for name in filter(None, (getattr(settings, "target", None), *getattr(settings, "hidden", ()))):
         Names(table.names).index(name, "target or hidden")

@@ -10,9 +10,13 @@ from islands.search.progress import Notify
 from islands.settings.methods import make_settings
 from islands.tables.table import Table
 from islands.tables.variable import Variable
-from scoring.jit import announcing_compilation
+from scoring.jit import UNCACHED, announcing_compilation
 
 COMPILING = "Compiling the search kernels. This takes up to half a minute, and happens only once."
+_COMPILING_AGAIN = (
+    "Compiling the search kernels, which takes up to half a minute. There is nowhere to keep them, "
+    "so it happens every time. To keep them, set NUMBA_CACHE_DIR to a folder that you may write in."
+)
 TOY = Table(
     (Variable("a", (0, 1)), Variable("b", (0, 1))),
     np.array([[0, 1], [0, 1]], np.uint16),
@@ -22,7 +26,7 @@ TOY = Table(
 
 def telling_of_compilation(notify: Notify) -> AbstractContextManager[None]:
     """`notify` hears once if a kernel that is called inside has to be compiled."""
-    return announcing_compilation(lambda: notify(COMPILING))
+    return announcing_compilation(lambda: notify(_COMPILING_AGAIN if UNCACHED else COMPILING))
 
 
 def toy_problem(method: str, **settings: Any) -> Problem:

@@ -1,6 +1,6 @@
 """A folder on disk or at a storage URI. Nothing else calls `pyarrow.fs`.
 
-Every call here is safe to repeat, is tried again if it fails, and then raises a `StorageError`.
+Every call here is safe to repeat, is tried once more if it fails, and then raises a `StorageError`.
 """
 
 import contextlib
@@ -20,7 +20,7 @@ from islands.errors import InputError, ReadError, SaveError, StorageError
 Location = str | os.PathLike[str]
 T = TypeVar("T")
 
-_DISK_PAUSES, _NETWORK_PAUSES = (0.0,), (0.3, 1.0)  # seconds before each further try
+_NETWORK_PAUSE = 0.5  # seconds before the second try; the S3 client spends six on each by itself
 _OUTAGE_PAUSE = 2
 _GCS_LIMIT = "retry_limit_seconds=10"  # by default its client keeps trying for 15 minutes
 _ABSENT = (FileNotFoundError, NotADirectoryError)
@@ -126,17 +126,18 @@ class Folder:
         return bool(self._files.get_file_info(f"{self._path}/{name}").is_file)
 
     def _try(self, kind: type[StorageError], what: str, call: Callable[[], T]) -> T:
-        pauses = list(_DISK_PAUSES if self._on_disk else _NETWORK_PAUSES)
-        while True:
+        try:
             try:
                 return call()
-            except OSError as error:
-                absent = isinstance(error, _ABSENT)
-                if absent or not pauses:
-                    failure = kind(f"Cannot {what}: {_cause(error)}.")
-                    failure.may_pass = not (absent or self._on_disk)
-                    raise failure from None
-            time.sleep(pauses.pop(0))
+            except _ABSENT:
+                raise
+            except OSError:
+                time.sleep(0 if self._on_disk else _NETWORK_PAUSE)
+                return call()
+        except OSError as error:
+            failure = kind(f"Cannot {what}: {_cause(error)}.")
+            failure.may_pass = not (self._on_disk or isinstance(error, _ABSENT))
+            raise failure from None
 
 
 def is_uri(location: Location) -> bool:

@@ -13,6 +13,7 @@ from islands.settings.tables import TableSettings
 from islands.tables.binning import choose_cuts
 from islands.tables.columns import Column, Label, Note, folded, plain
 from islands.tables.limits import MAX_STATES, check_limit
+from islands.tables.notices import ColumnNote
 from islands.tables.numbers import MOST_STATES, as_numbers, to_number
 from islands.tables.variable import Variable
 
@@ -24,7 +25,7 @@ class Decisions:
     """Decides about one column at a time, and keeps a note of each decision for the user."""
 
     def __init__(self, settings: TableSettings, mark: str | None) -> None:
-        self.notes: list[Note] = []
+        self.notes: list[ColumnNote] = []
         self._options, self._mark = settings, mark
 
     def typed(self, column: Column) -> Column:
@@ -38,7 +39,7 @@ class Decisions:
             odd = [label for label in column.labels if to_number(label) is None]
             raise InputError(
                 f"Column {name!r} cannot be binned: it holds {listed(odd or column.labels, 3)}. "
-                "Give --na for a label that means a gap."
+                "Give `na=` for a label that means a gap."
             )
         return column
 
@@ -52,9 +53,10 @@ class Decisions:
             return True
         else:
             reason = (
-                f"it looks like {kind}{_stray_text(column)}. --categorical or --numeric keeps it"
+                f"it looks like {kind}{_stray_text(column)}. `categorical=` or `numeric=` keeps it"
             )
-        self._note(column, f"left out, since {reason}.")
+        of_many = "are left out, as empty or as identifiers or free text. `categorical=` keeps one."
+        self._note(column, f"left out, since {reason}.", of_many)
         return False
 
     def variable(self, column: Column, counts: NDArray[Any]) -> Variable:
@@ -81,10 +83,9 @@ class Decisions:
             settings.binning,
         )
         variable = Variable.binned(column.name, cuts)
-        hint = "--bins, --cuts or --categorical changes that"
-        self._note(
-            column, f"{len(column.labels):,} values binned as {listed(variable.states)}. {hint}."
-        )
+        hint = "`bins=`, `cuts=` or `categorical=` changes that"
+        text = f"{len(column.labels):,} values binned as {listed(variable.states)}. {hint}."
+        self._note(column, text, f"are binned. {hint}.")
         return variable
 
     def _labelled(self, column: Column, counts: NDArray[Any]) -> Variable:
@@ -107,19 +108,24 @@ class Decisions:
                 frequency = dict(zip(column.labels, column.frequencies(counts), strict=True))
                 usual = max(spellings, key=frequency.__getitem__)
                 states = [state for state in states if state == usual or state not in spellings]
-                self._note(column, f"{listed(spellings)} are merged as {usual!r}.")
+                text = f"{listed(spellings)} are merged as {usual!r}."
+                self._note(column, text, "have spellings that are merged.")
             else:
-                self._note(column, f"{listed(spellings)} are kept apart. --merge-case merges them.")
+                apart = "are kept apart. `merge_case=True` merges them."
+                self._note(column, f"{listed(spellings)} {apart}", f"have spellings that {apart}")
         for label in _PERHAPS_GAPS:
             if label in states:
-                flag = f"--na {label}" if label.isalpha() else f"--na {label!r}"
-                self._note(column, f"{label!r} is a state. {flag} would make it a gap.")
+                hint = f'`na=["{label}"]` would make it a gap.'
+                self._note(
+                    column, f"{label!r} is a state. {hint}", f"have the state {label!r}. {hint}"
+                )
         if stray := _stray_text(column):
-            self._note(column, f"its {len(states):,} values are states{stray}.")
+            of_many = "look like numbers, but a few words or a unit make their values states."
+            self._note(column, f"its {len(states):,} values are states{stray}.", of_many)
         return Variable(column.name, tuple(states), ignore_case=settings.merge_case)
 
-    def _note(self, column: Column, text: str) -> None:
-        self.notes.append(Note(column.name, text))
+    def _note(self, column: Column, text: str, of_many: str) -> None:
+        self.notes.append(ColumnNote(Note(column.name, text), of_many))
 
 
 def _is_number(label: Label) -> bool:
@@ -161,4 +167,4 @@ def _stray_text(column: Column) -> str:
         return f", though only a unit, as in {words[0]!r}, keeps them from being numbers"
     if not words or len(words) > len(column.labels) / 4:
         return ""
-    return f", though all are numbers but {listed(words, 3)} (--na makes a gap of a label)"
+    return f", though all are numbers but {listed(words, 3)} (`na=` makes a gap of a label)"

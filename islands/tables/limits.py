@@ -17,5 +17,5 @@ def check_limit(amount: float, limit: int, what: str, source: str, advice: str) 
 
 
 def check_cells(rows: int, columns: int, source: str) -> None:
-    advice = "Take a sample, or merge repeated rows and give --counts."
+    advice = "Take a sample, or merge repeated rows and give `counts=`."
     check_limit(rows * columns, MAX_CELLS, "cells", source, advice)

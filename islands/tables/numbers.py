@@ -58,7 +58,7 @@ def as_numbers(column: Column, mark: str | None) -> Column | None:
                 return None  # as labels, they mean the same either way
             raise InputError(
                 f"In column {column.name!r}, {doubtful!r} could have a decimal mark or a "
-                "thousands mark. Give --decimal . or --decimal ,"
+                'thousands mark. Give `decimal="."` or `decimal=","`.'
             )
     return numeric.relabelled(_parsed(label, mark) for label in numeric.labels)
 

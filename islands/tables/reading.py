@@ -1,6 +1,5 @@
 """From a user's data to an encoded table: for a search, or for a network that has its variables."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,15 +12,12 @@ from islands.settings.tables import RowSettings, TableSettings
 from islands.tables.columns import Column, Label, Names, Note, Sheet
 from islands.tables.decisions import Decisions
 from islands.tables.limits import MAX_ROWS, MAX_VARIABLES, check_limit
+from islands.tables.notices import notices
 from islands.tables.numbers import as_numbers, decimal_mark
 from islands.tables.sources import Data, read_sheet
 from islands.tables.surroundings import doubts_about_header, drop_footer, drop_unnamed
 from islands.tables.table import Table
 from islands.tables.variable import GAP, GAP_STATE, Variable
-
-_MOST_LOGGED = 30
-
-logger = logging.getLogger(__name__)
 
 
 def read_table(data: Data, settings: TableSettings | None = None) -> Table:
@@ -31,23 +27,25 @@ def read_table(data: Data, settings: TableSettings | None = None) -> Table:
     decisions = Decisions(settings, settings.decimal or decimal_mark(sheet.columns))
     columns = [decisions.typed(column) for column in sheet.columns]
     columns = [column for column in columns if decisions.keeps(column, counts)]
-    notes = [*sheet.notes, *doubts_about_header(sheet), *decisions.notes]
+    about_file = [*sheet.notes, *doubts_about_header(sheet)]
     if not columns:
-        raise InputError(f"No column of {sheet.source} is left. {' '.join(map(str, notes[:3]))}")
+        told = " ".join(notices(about_file, decisions.notes)[:3])
+        raise InputError(f"No column of {sheet.source} is left. {told}")
     rows, about_gaps = _rows_to_keep(columns, settings.missing, sheet.source)
     if not counts[rows].any():
         raise InputError(f"No row of {sheet.source} is left. {' '.join(map(str, about_gaps))}")
     if not rows.all():
         columns, counts = [column.take(rows) for column in columns], counts[rows]
 
-    decisions.notes.clear()
     columns.sort(key=lambda column: str(column.name))
     variables = [decisions.variable(column, counts) for column in columns]
     if settings.missing == "state":
         variables = list(map(_with_gap_state, variables, columns))
     codes = np.array([v.encode(column) for v, column in zip(variables, columns, strict=True)])
-    table = Table(tuple(variables), codes, counts, (*notes, *decisions.notes, *about_gaps))
-    return table if counts.all() else table.recounted(counts)
+    first = *about_gaps, *about_file
+    table = Table(tuple(variables), codes, counts, (*first, *(n.note for n in decisions.notes)))
+    table = table if counts.all() else table.recounted(counts)
+    return replace(table, notices=notices(first, decisions.notes))
 
 
 def read_for(
@@ -82,15 +80,7 @@ def read_for(
             codes[index] = variables[index].encode(column, mark, unknown_as_gap)
     if wanted:
         notes.append(Note(None, f"Not in the data, so unobserved: {listed(wanted, 5)}."))
-    return Table(tuple(variables), codes, counts, tuple(notes))
-
-
-def log_notes(table: Table) -> Table:
-    for note in table.notes[:_MOST_LOGGED]:
-        logger.warning("%s", note)
-    if rest := table.notes[_MOST_LOGGED:]:
-        logger.warning("And %d more such notes: `islands inspect` lists them all.", len(rest))
-    return table
+    return Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()))
 
 
 def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
@@ -104,7 +94,7 @@ def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
     chosen = (named["columns"] or set(range(len(names)))) - named["drop"]
     if not chosen:
         raise InputError("Every column is dropped.")
-    check_limit(len(chosen), MAX_VARIABLES, "columns", "The table", "Choose some with --columns.")
+    check_limit(len(chosen), MAX_VARIABLES, "columns", "The table", "Choose some with `columns=`.")
     if settings.counts:
         chosen.add(known.index(settings.counts, "counts"))
     return sorted(chosen)
@@ -147,14 +137,16 @@ def _rows_to_keep(
         raise InputError(
             f"Column {name!r} of {source} has a gap in data row {row + 1} "
             f"({cells:,} in the table). "
-            "Fill them, or choose another --missing."
+            "Fill them, or choose another `missing=`."
         )
     action = {
         "em": "are filled by structural EM",
         "state": f"count as the state {GAP_STATE!r}",
         "drop": "go, with those rows",
     }[missing]
-    note = Note(None, f"{cells:,} gaps in {rows:,} of {used.sum():,} rows {action}. See --missing.")
+    note = Note(
+        None, f"{cells:,} gaps in {rows:,} of {used.sum():,} rows {action}. See `missing=`."
+    )
     return used & ~partial if missing == "drop" else used, [note]
 
 

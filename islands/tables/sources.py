@@ -94,7 +94,7 @@ def _from_workbook(path: Path, settings: FileSettings, choose: Choose) -> Sheet:
     notes, body = list(header.notes), cells[header.row + 1 :]
     if len(sheets) > 1 and not settings.sheet:
         notes.append(
-            Note(None, f"Read the sheet {name!r}, of {len(sheets)}. --sheet picks another.")
+            Note(None, f"Read the sheet {name!r}, of {len(sheets)}. `sheet=` picks another.")
         )
     columns = [Column.of(header.names[i], (row[i] for row in body)) for i in choose(header.names)]
     return Sheet(columns, str(path), notes)

@@ -38,7 +38,7 @@ def drop_footer(sheet: Sheet) -> Sheet:
         if not (is_note or _TOTAL.fullmatch(text)) or (first.codes == first.codes[row]).sum() > 1:
             break
         kept[row] = False
-        notes.append(Note(None, f"Skipped a row below the table: {text[:80]!r}."))
+        notes.insert(0, Note(None, f"Skipped a row below the table: {text[:80]!r}."))
     if kept.all():
         return sheet
     return Sheet([column.take(kept) for column in sheet.columns], sheet.source, notes)

@@ -20,7 +20,8 @@ class Table:
     variables: tuple[Variable, ...]
     codes: NDArray[np.uint16]  # [variables, rows]: states, or GAP
     counts: NDArray[np.int64]  # [rows]: how often each occurred
-    notes: tuple[Note, ...] = ()
+    notes: tuple[Note, ...] = ()  # those that concern rows come first
+    notices: tuple[str, ...] = ()  # the notes in short, to be logged; they are not stored
 
     @cached_property
     def names(self) -> tuple[Label, ...]:

@@ -41,26 +41,27 @@ def read_text(path: Path, settings: FileSettings, choose: Choose) -> Sheet:
     cells = _parse(content, path, separator, skipped, len(header.names), chosen, from_r)
     notes = list(header.notes)
     if not encoding.startswith(("utf", "ascii")) and not settings.encoding:
-        notes.append(Note(None, f"Read as {encoding}. If accents look wrong, give --encoding."))
+        notes.append(Note(None, f"Read as {encoding}. If accents look wrong, give `encoding=`."))
     if separator == " " and not settings.separator:
-        notes.append(Note(None, "Cells are split at spaces. --separator changes that."))
+        notes.append(Note(None, "Cells are split at spaces. `separator=` changes that."))
     if from_r and any(column.null_count for column in cells):
         notes.append(Note(None, "NA without quotes is a gap, as R writes it."))
     columns = [_column(header.names[i], column) for i, column in zip(chosen, cells, strict=True)]
     return Sheet(columns, str(path), notes)
 
 
-def decode(path: Path, encoding: str | None) -> tuple[bytes, str]:
-    """The text in UTF-8, and the encoding that it came in."""
-    size = 0
-    with pa.input_stream(path) as stream:  # decompresses by extension
+def decode(path: Path, encoding: str | None, fetched: bytes | None = None) -> tuple[bytes, str]:
+    """The text in UTF-8, and the encoding that it came in. The file may have been `fetched`."""
+    size, source = 0, path if fetched is None else pa.py_buffer(fetched)
+    compression = "gzip" if path.suffix == ".gz" else "detect"  # which needs a path
+    with pa.input_stream(source, compression) as stream:
         while size <= MAX_TEXT_BYTES and (block := stream.read(_BLOCK_BYTES)):
             size += len(block)
     if size > MAX_TEXT_BYTES:
         raise InputError(
             f"{path} holds over {MAX_TEXT_BYTES >> 30} GiB of text. Save it as Parquet."
         )
-    with pa.input_stream(path) as stream:
+    with pa.input_stream(source, compression) as stream:
         content = stream.read(size)
     choices = [encoding] if encoding else _ENCODINGS
     matches = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=10)
@@ -70,7 +71,7 @@ def decode(path: Path, encoding: str | None) -> tuple[bytes, str]:
         content = str(match).encode()
     if match is None or b"\0" in content:
         raise InputError(
-            f"{path} is not text in {encoding or 'a usual encoding'}. Give --encoding."
+            f"{path} is not text in {encoding or 'a usual encoding'}. Give `encoding=`."
         )
     return content.removeprefix(codecs.BOM_UTF8), match.encoding
 
@@ -140,7 +141,7 @@ def _parse(
         row = ragged[0]
         raise InputError(
             f"Row {row.number} of {path} has {row.actual_columns} cells, but the header has "
-            f"{width}: {row.text[:60]!r}. Mend it, or give --separator if that is "
+            f"{width}: {row.text[:60]!r}. Mend it, or give `separator=` if that is "
             f"not {separator!r}."
         ) from None
     if table.num_rows and (table.columns[-1][-1].as_py() or "").endswith("\n\n"):

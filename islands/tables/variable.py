@@ -99,7 +99,7 @@ class Variable:
         kinds = "takes numbers, or" if self.cuts else "has the states"
         return InputError(
             f"{self.name!r} has no state {label!r}; it {kinds} {listed(self.states)}. "
-            "To take it as a gap, give --na (or, for a fitted network, --unknown gap)."
+            'To take it as a gap, give `na=` (or, for a fitted network, `unknown="gap"`).'
         )
 
 

@@ -29,7 +29,7 @@ class Formula(NamedTuple):
     prior: float  # the prior count, or 0 for the likelihood scores
     spread_prior: bool  # whether `prior` is shared out over the cells (BDeu) or is per cell
     floor: int  # family scores saturate here, so that a network's sum cannot overflow
-    most_cells: float  # a family with a larger table scores the floor
+    most_cells: float  # a family with parents and a larger table scores the floor
     n_log_n: Array  # int64[counts]
     memo: Array  # int64[slots, 3]: prior (as bits), count and term; one thread's own
 
@@ -81,10 +81,8 @@ def term(formula: Formula, count: int, prior: float) -> int:
 def penalised(formula: Formula, fit: int, configurations: float, arity: int) -> int:
     """`fit` less the price of the family's free parameters (Brouard et al., Eqs. 2 and 3)."""
     parameters = configurations * (arity - 1)
-    if (
-        configurations * arity > formula.most_cells
-        or fit - parameters * formula.penalty < formula.floor
-    ):
+    too_large = configurations > 1 and configurations * arity > formula.most_cells
+    if too_large or fit - parameters * formula.penalty < formula.floor:
         return formula.floor
     return fit - int(parameters) * formula.penalty if formula.penalty else fit
 

@@ -10,7 +10,7 @@ import pytest
 
 import islands
 from islands.cluster.archipelago import MAX_DEATHS
-from islands.cluster.client import MAX_RESTARTS
+from islands.cluster.job_handle import MAX_RESTARTS
 from tests.cluster.support import (
     assert_nothing_left,
     every_search,

@@ -42,11 +42,11 @@ def test_a_v_structure_compels_the_arcs_after_it():
     assert (len(cpdag.arcs()), len(cpdag.edges())) == (4, 0)
 
 
-def test_a_required_arc_directs_the_edges_after_it_in_the_informed_cpdag_only():
+def test_a_required_arc_directs_the_edges_after_it():
     rules = 1 - np.eye(3, dtype=np.uint8)
     rules[1, 0], chain = REQUIRED, [(0, 1), (1, 2)]
-    assert Equivalence(3, rules).cpdag(chain).arcs() == []
-    assert Equivalence(3, rules).informed_cpdag(chain).arcs() == chain
+    assert Equivalence(3).cpdag(chain).arcs() == []
+    assert Equivalence(3, rules).cpdag(chain).arcs() == chain
 
 
 @pytest.mark.parametrize("seed", range(5))

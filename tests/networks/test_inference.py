@@ -176,3 +176,10 @@ def test_accuracy_and_goods_reward():
     figures = binary({"b": "a"}, {"a": COIN, "b": NOISY}).evaluate("rows.csv", "b")
     assert figures["accuracy"] == pytest.approx(2 / 3)
     assert figures["information_reward"] == pytest.approx(3 + math.log2(0.9 * 0.2 * 0.8))
+
+
+def test_a_row_of_a_frame_is_evidence():
+    asia = islands.load("asia")
+    row = asia.sample(1).drop(columns="lung").iloc[0]
+    assert asia.query("lung", row) == asia.query("lung", row.to_dict())
+    assert asia.do(row[:1]) == asia.do(row[:1].to_dict())

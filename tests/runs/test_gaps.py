@@ -1,8 +1,14 @@
+import itertools
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import islands
+from islands.networks.filling import Filling
+from islands.settings.tables import TableSettings
+from islands.tables.reading import read_table
 from tests.support import ALARM_OPTIMUM, blanked, briefly, outcome, random_frame, random_network
 
 
@@ -62,3 +68,36 @@ def test_a_run_stopped_while_filling_resumes_to_the_same_network():
     stopped = islands.learn(frame, generations=5, out="run", on_progress=interrupt_once)
     assert stopped.stop_reason == "interrupted"
     assert outcome(islands.resume("run")) == outcome(islands.learn(frame, generations=5))
+
+
+def counted_rows(times):
+    """A chain a - b - c as its distinct rows, each cell missing a fifth of the time."""
+    rows = []
+    for cells, hidden in itertools.product(itertools.product("xy", repeat=3), repeat=2):
+        chance = math.prod(0.9 if a == b else 0.1 for a, b in itertools.pairwise(cells)) / 2
+        chance *= math.prod(0.2 if mark == "x" else 0.8 for mark in hidden)
+        shown = (None if mark == "x" else cell for cell, mark in zip(cells, hidden, strict=True))
+        rows.append((*shown, round(times * chance)))
+    return pd.DataFrame(rows, columns=[*"abc", "n"])
+
+
+def test_rows_that_occur_millions_of_times_are_filled_truly_without_copies():
+    frame = counted_rows(20_000_000)
+    table = read_table(frame, TableSettings(counts="n"))
+    filling = Filling(table, 0)
+    filling.settle([[], [0], [1]])
+    assert filling.table().row_count == table.row_count
+    assert len(filling.table().counts) < 500
+    result = islands.learn(frame, counts="n", generations=5, out="out")
+    assert {frozenset("ab"), frozenset("bc")} <= set(map(frozenset, result.arcs))
+    assert result.network.query("c", {"a": "x"})["x"] == pytest.approx(0.82, abs=0.002)
+    assert islands.resume("out").network == result.network
+
+
+def test_a_filling_that_was_saved_as_copies_goes_on_as_copies(monkeypatch):
+    table = read_table(counted_rows(400_000), TableSettings(counts="n"))
+    with monkeypatch.context() as earlier:
+        earlier.setattr("islands.networks.filling._FEW_ROWS", math.inf)
+        filling = Filling(table, 0)
+    saved = {"guesses": filling.guesses, "stream": filling.stream}
+    assert Filling(table, 1, saved).table().fingerprint() == filling.table().fingerprint()

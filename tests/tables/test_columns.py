@@ -21,7 +21,7 @@ def test_na_is_a_state_until_the_user_says_otherwise():
     columns = {"pain": ["None", "Mild", "NA", ""], "sex": list("fmfm")}
     seen = inspect(columns)
     assert (seen.states["pain"], seen.gaps["pain"]) == (["Mild", "NA", "None"], 1)
-    assert "--na NA would make it a gap" in told(seen)
+    assert '`na=["NA"]` would make it a gap' in told(seen)
     assert inspect(columns, na="NA").gaps["pain"] == 2
 
 
@@ -29,7 +29,7 @@ def test_case_is_kept_with_a_notice_or_merged_on_request():
     columns = {"gene": ["AA", "Aa", "aa", "AA"], "answer": ["Yes", "yes", "No", "Yes"]}
     seen = inspect(columns)
     assert seen.states == {"answer": ["No", "Yes", "yes"], "gene": ["AA", "Aa", "aa"]}
-    assert "'AA', 'Aa', 'aa' are kept apart. --merge-case" in told(seen)
+    assert "'AA', 'Aa', 'aa' are kept apart. `merge_case=True`" in told(seen)
     assert inspect(columns, merge_case=True).states["answer"] == ["No", "Yes"]
     assert inspect({"answer": ["No", "No", "no."]}, merge_case=True).states["answer"] == ["No"]
 

@@ -31,7 +31,7 @@ class SpeciatedIsland(Island):
             raise InputError(
                 f"{size:,} chromosomes of {pairs:,} bits are past the limit of "
                 f"{_MOST_BITS:,} in all. "
-                "Lower --population, or use another method."
+                "Lower `population=`, or use another method."
             )
         orders, bits = np.tile(np.arange(variables), (size, 1)), np.zeros((size, pairs), bool)
         self.slots = Population(

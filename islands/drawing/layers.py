@@ -1,0 +1,103 @@
+"""Put a graph's variables in layers, and order each layer so that few arcs cross.
+
+This is the method of Sugiyama, Tagawa and Toda (1981). An arc that spans several layers gets a bend
+in each one between its ends, which takes its place in the order like a variable.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from graphlib import TopologicalSorter
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple
+
+from islands.graphs.arcs import Arc, parents_by_child
+
+Node = int | tuple[Arc, int]  # a variable, or an arc's bend in some layer
+_SWEEPS = 8
+
+
+class Layers(NamedTuple):
+    rows: list[list[Node]]  # from the top, each from the left
+    above: dict[Node, list[Node]]  # what each is joined to in earlier rows
+    below: dict[Node, list[Node]]
+
+
+def make_layers(arcs: Sequence[Arc], with_bends: bool) -> Layers:
+    """The arcs must be connected, and have no cycle."""
+    depths = _depths(arcs)
+    layers = Layers([[] for _ in set(depths.values())], defaultdict(list), defaultdict(list))
+    for variable, depth in depths.items():
+        layers.rows[depth].append(variable)
+    for parent, child in arcs:
+        between = range(depths[parent] + 1, depths[child]) if with_bends else ()
+        bends: list[Node] = [((parent, child), depth) for depth in between]
+        for depth, bend in zip(between, bends, strict=True):
+            layers.rows[depth].append(bend)
+        for upper, lower in pairwise([parent, *bends, child]):
+            layers.above[lower].append(upper)
+            layers.below[upper].append(lower)
+    _untangle(layers, swapping=with_bends)
+    return layers
+
+
+def _depths(arcs: Sequence[Arc]) -> dict[int, int]:
+    """As high as possible, and then lower wherever that shortens more arcs than it lengthens."""
+    parents, children = parents_by_child(arcs), parents_by_child(arc[::-1] for arc in arcs)
+    depths: dict[int, int] = {}
+    for variable in TopologicalSorter(parents).static_order():
+        depths[variable] = max((depths[p] + 1 for p in parents.get(variable, ())), default=0)
+    for variable in reversed(depths):
+        if len(children.get(variable, ())) >= len(parents.get(variable, ())):
+            depths[variable] = min(depths[child] for child in children[variable]) - 1
+    used = {depth: row for row, depth in enumerate(sorted(set(depths.values())))}
+    return {variable: used[depth] for variable, depth in depths.items()}
+
+
+def _untangle(layers: Layers, swapping: bool) -> None:
+    """Sweep down and up, moving each node to the middle of its neighbours in the rows just done."""
+    places = {node: place for row in layers.rows for node, place in _spread(row)}
+    fewest, best = None, layers.rows
+    for sweep in range(_SWEEPS):
+        rows, links = (
+            (layers.rows[::-1], layers.below) if sweep % 2 else (layers.rows, layers.above)
+        )
+        for row in rows:
+            row.sort(key=lambda node: fmean(places[other] for other in links[node] or [node]))
+            places.update(_spread(row))
+        if swapping:
+            for row in (*rows, *rows):
+                _swap_neighbours(row, layers, places)
+            crossings = sum(_crossings_below(row, layers, places) for row in rows)
+            if fewest is None or crossings < fewest:
+                fewest, best = crossings, [list(row) for row in layers.rows]
+    layers.rows[:] = best
+
+
+def _spread(row: list[Node]) -> Iterable[tuple[Node, float]]:
+    return ((node, (place + 0.5) / len(row)) for place, node in enumerate(row))
+
+
+def _swap_neighbours(row: list[Node], layers: Layers, places: dict[Node, float]) -> None:
+    sides = layers.above, layers.below
+
+    def crossings(left: Node, right: Node) -> int:
+        return sum(_crossings(side[left], side[right], places) for side in sides)
+
+    for place in range(len(row) - 1):
+        left, right = row[place : place + 2]
+        if crossings(right, left) < crossings(left, right):
+            row[place : place + 2] = right, left
+            places[left], places[right] = places[right], places[left]
+
+
+def _crossings_below(row: list[Node], layers: Layers, places: dict[Node, float]) -> int:
+    total, earlier = 0, list[Node]()
+    for node in row:
+        total += _crossings(earlier, layers.below[node], places)
+        earlier += layers.below[node]
+    return total
+
+
+def _crossings(lefts: list[Node], rights: list[Node], places: dict[Node, float]) -> int:
+    return sum(places[left] > places[right] for left in lefts for right in rights)

@@ -1,0 +1,40 @@
+"""What the user is told of a table while it is read: the gravest first, and like things once."""
+
+import logging
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from islands.errors import listed
+from islands.tables.columns import Note
+from islands.tables.table import Table
+
+_SUMMED_FROM = 3
+
+logger = logging.getLogger(__name__)
+
+
+class ColumnNote(NamedTuple):
+    note: Note
+    of_many: str  # what to say of several columns with such a note, after "12 columns"
+
+
+def notices(about_rows: Iterable[Note], about_columns: Iterable[ColumnNote]) -> tuple[str, ...]:
+    """Nothing about rows is left out. A kind of note on columns takes a few lines at most."""
+    alike: dict[str, list[Note]] = {}
+    for note, of_many in about_columns:
+        alike.setdefault(of_many, []).append(note)
+    lines = list(map(str, about_rows))
+    for of_many, notes in alike.items():
+        if len(columns := dict.fromkeys(note.column for note in notes)) < _SUMMED_FROM:
+            lines += map(str, notes[: 2 * _SUMMED_FROM])
+        else:
+            lines.append(
+                f"{len(columns):,} columns ({listed(columns, 4)}) {of_many} `inspect` shows each."
+            )
+    return tuple(lines)
+
+
+def log_notices(table: Table) -> Table:
+    for line in table.notices:
+        logger.warning("%s", line)
+    return table
