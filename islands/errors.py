@@ -38,7 +38,13 @@ class StorageError(IslandsError, OSError):
 
 
 class ReadError(StorageError, InputError):
-    """A stored file or folder could not be read. This is a `StorageError` and an `InputError`."""
+    """A stored file or folder could not be read. This is a `StorageError` and an `InputError`.
+
+    Attributes
+    ----------
+    may_pass : bool
+        As for `StorageError`.
+    """
 
 
 class SaveError(StorageError):
@@ -49,6 +55,8 @@ class SaveError(StorageError):
     result : Result or None
         If `learn` or `resume` had ended its search before the write failed, this is its result,
         which you can save elsewhere. Otherwise it is None.
+    may_pass : bool
+        As for `StorageError`.
     """
 
     result: Any = None
