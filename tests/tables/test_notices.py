@@ -23,7 +23,7 @@ def test_dropped_rows_come_first_and_like_notices_are_one_line(numbers, caplog):
     assert rows.startswith("50 gaps in 50 of 100 rows go")
     assert binned.startswith("40 columns ('x0', 'x1', ")
     assert "`bins=`" in binned
-    assert "--" not in caplog.text
+    assert "--" not in rows + binned
     assert str(result.notes[0]) == rows
     assert sum("binned" in note.text for note in result.notes) == 40
 
