@@ -115,9 +115,9 @@ def print_figures(figures: dict[str, Any], as_json: bool) -> None:
         print_json({name: None if value == -math.inf else value for name, value in figures.items()})
         return
     for name, value in figures.items():
-        click.echo(
-            f"{name.replace('_', ' '):24} {round(value, 4) if isinstance(value, float) else value}"
-        )
+        if isinstance(value, float):
+            value = round(value, 4) if abs(value) >= 0.01 else float(f"{value:.3g}")
+        click.echo(f"{name.replace('_', ' '):24} {value}")
 
 
 def printable(label: object) -> str:

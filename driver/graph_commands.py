@@ -27,9 +27,8 @@ def inspect(data: str, as_json: bool, **given: Any) -> None:
     width = min(max(len(printable(name)) for name in seen.states), 30)
     for name, states in seen.states.items():
         gaps = f"; {seen.gaps[name]:,} gaps" if seen.gaps[name] else ""
-        click.echo(
-            f"  {printable(name):{width}}  {len(states):,} states: {listed(states, 8)}{gaps}"
-        )
+        kind = f"{len(states):,} states: {listed(states, 8)}" if states else "continuous"
+        click.echo(f"  {printable(name):{width}}  {kind}{gaps}")
     for note in seen.notes:
         click.echo(with_flags(note))
 
@@ -62,7 +61,7 @@ def score(data: str, arcs: str, as_json: bool, **given: Any) -> None:
 )
 @flags.config
 def fit(data: str, arcs: str, out: str, **given: Any) -> None:
-    """Fit a graph's probabilities to a table.
+    """Fit a graph's probabilities and coefficients to a table.
 
     ARCS is a CSV file with the columns from and to, a network or a result folder.
     """

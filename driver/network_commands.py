@@ -1,5 +1,6 @@
 """The commands that put questions to a fitted network, or to an ensemble."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ do = click.option(
     "--do",
     multiple=True,
     metavar="A=a",
-    help="Force variable A into state a, cutting it off from its parents. Repeatable.",
+    help="Force variable A to the state or number a, cutting it off from its parents. Repeatable.",
 )
 
 
@@ -53,7 +54,10 @@ def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) ->
     help="A variable to ask about. Repeatable. [every variable]",
 )
 @click.option(
-    "--evidence", multiple=True, metavar="A=a", help="Variable A was seen in state a. Repeatable."
+    "--evidence",
+    multiple=True,
+    metavar="A=a",
+    help="Variable A was seen to have the state or number a. Repeatable.",
 )
 @do
 @seed
@@ -66,7 +70,10 @@ def query(
     seed: Any,
     as_json: bool,
 ) -> None:
-    """Print each state's probability, given the evidence."""
+    """Print each state's probability, given the evidence.
+
+    A continuous variable gets its mean, its standard deviation (sd) and quantiles instead.
+    """
     model = islands.load(network)
     observed, forced = (_assignments(texts, model.variables) for texts in (evidence, do))
     posteriors = model.do(forced).marginals(targets or None, observed, seed=seed)
@@ -81,7 +88,10 @@ def query(
     for name, posterior in posteriors.items():
         click.echo(printable(name) + ("" if posterior.exact else " (approximate)"))
         for state, chance in posterior.items():
-            click.echo(f"  {chance:.4f}  {printable(state)}")
+            if name in model.continuous:
+                click.echo(f"  {state:6}  {chance:.{_digits(posterior)}g}")
+            else:
+                click.echo(f"  {chance:.4f}  {printable(state)}")
 
 
 @click.command(cls=flags.WithSettings, call="predict")
@@ -92,15 +102,22 @@ def query(
 def predict(network: str, data: str, target: str, out: str, **given: Any) -> None:
     """Predict a variable for each row of a table.
 
-    The output has the likeliest state, and the probability of every state.
+    The output has the likeliest state, and the probability of every state. For a continuous
+    variable, it has the mean, the standard deviation and quantiles.
     """
+    from islands.tables.columns import Names
     from islands.tables.writing import write_frame
 
     if Path(out).resolve() == Path(data).resolve():
         raise InputError(f"--out would replace the data, {data}. Choose another file.")
-    chances = islands.load(network).predict_proba(data, target, **given)
-    table = chances.rename(columns=lambda state: f"P({target}={state})")
-    table.insert(0, target, chances.idxmax(axis=1))
+    model = islands.load(network)
+    if target in Names(model.continuous):
+        table = model.predict_summary(data, target, **given)
+        table = table.rename(columns=lambda key: target if key == "mean" else f"{key}({target})")
+    else:
+        chances = model.predict_proba(data, target, **given)
+        table = chances.rename(columns=lambda state: f"P({target}={state})")
+        table.insert(0, target, chances.idxmax(axis=1))
     write_frame(table, out)
 
 
@@ -111,7 +128,8 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
     "--target",
     metavar="X",
     help="Also judge predictions of this variable, by their accuracy and by the information "
-    "reward: the sum over the rows of 1 + log2 of the probability given to the true state.",
+    "reward: the sum over the rows of 1 + log2 of the probability given to the true state. "
+    "A continuous one is judged by its root mean squared error and mean absolute error.",
 )
 @flags.as_json
 def evaluate(network: str, data: str, target: str | None, as_json: bool, **given: Any) -> None:
@@ -128,6 +146,12 @@ def convert(network: str, file: str) -> None:
     The extension of FILE picks it: .json, .bif, .xmlbif, .net, .dot or .graphml.
     """
     islands.load(network).save(file)
+
+
+def _digits(posterior: dict[Any, float]) -> int:
+    """Enough to show the spread, however far from 0 the mean is."""
+    ratio = abs(posterior["mean"]) / posterior["sd"] if posterior["sd"] else 1e9
+    return 4 + int(math.log10(max(ratio, 1)))
 
 
 def _assignments(texts: tuple[str, ...], variables: list[Any]) -> dict[str, str]:

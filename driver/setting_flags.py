@@ -43,7 +43,7 @@ def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
             help=f"{text} Repeatable.",
         )
 
-    if kind is bool:
+    if kind in (bool, bool | None):
         return click.Option([f"{flag}/--no-{flag[2:]}"], default=None, help=text)
     if name in ("require", "forbid", "na"):
         return repeatable("TEXT" if name == "na" else "A B", list)

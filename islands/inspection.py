@@ -9,7 +9,7 @@ from islands.settings.tables import TableSettings
 from islands.tables.columns import Label, Note
 from islands.tables.reading import read_table
 from islands.tables.sources import Data
-from islands.tables.variable import GAP
+from islands.tables.variable import gaps_in
 
 
 class Inspection(NamedTuple):
@@ -21,7 +21,8 @@ class Inspection(NamedTuple):
         The number of rows that would be used. With the `counts` setting, a row counts as often as
         it occurred.
     states : dict
-        For each variable, the list of its states. Columns that would be left out are absent.
+        For each variable, the list of its states, which is empty if it is continuous. Columns that
+        would be left out are absent.
     gaps : dict
         For each variable, the number of missing values that the search would have to fill.
     notes : list of Note
@@ -70,7 +71,7 @@ def inspect(
     """
     table = read_table(data, TableSettings.pick(for_models(config, settings, TableSettings)))
     gaps = {
-        name: int((codes == GAP) @ table.counts)
+        name: int(gaps_in(codes) @ table.counts)
         for name, codes in zip(table.names, table.codes, strict=True)
     }
     states = {variable.name: list(variable.states) for variable in table.variables}

@@ -1,20 +1,22 @@
 """Score, fit, compare or plot graphs that the user brings."""
 
+import logging
 import os
 from typing import Unpack
 
 from islands.drawing.graph import draw_differences, draw_network
-from islands.errors import InputError
+from islands.errors import InputError, listed
 from islands.graphs.arcs import Arc, refuse_cycle
+from islands.graphs.constraints import refuse_large_regressions
 from islands.graphs.distances import Comparison, compare_arcs
-from islands.networks.filling import Filling
+from islands.networks.filling import new_filling
 from islands.networks.fitting import fit_network, parent_lists
 from islands.networks.loading import Graph, graph_in, may_be_folder
 from islands.networks.network import Network
 from islands.result import Result
 from islands.result.files import read_result_files
 from islands.result.report import draw_result
-from islands.search.problem import network_score, scored_table
+from islands.search.problem import check_score, network_score, scored_table
 from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile, for_models
 from islands.settings.keywords import FitKeywords, ScoreKeywords
@@ -26,6 +28,8 @@ from islands.tables.notices import log_notices
 from islands.tables.reading import read_table
 from islands.tables.sources import Data
 from islands.tables.table import Table
+
+logger = logging.getLogger(__name__)
 
 
 @takes_settings("score")
@@ -54,8 +58,8 @@ def score(
     config : path, optional
         A file of settings, as for `learn`. Keywords override it.
     **settings
-        The keywords of `learn` that control the reading of the table, and `sample_size` and `seed`.
-        A value of None means unset.
+        The keywords of `learn` that control the reading of the table, and `penalty`, `sample_size`
+        and `seed`. A value of None means unset.
 
     Returns
     -------
@@ -78,8 +82,9 @@ def score(
     values = for_models(config, {**settings, "score": score}, TableSettings, ScoreSettings)
     scoring = ScoreSettings.pick(values)
     table, indices = _read(data, arcs, TableSettings.pick(values))
+    check_score(table, scoring)
     if table.has_gaps:
-        filling = Filling(table, scoring.seed)
+        filling = new_filling(table, scoring.seed)
         filling.settle(parent_lists(table, indices))
         table = filling.table()
     return network_score(scored_table(table, scoring), table.names, indices)
@@ -89,7 +94,7 @@ def score(
 def fit(
     data: Data, arcs: Graph, *, config: ConfigFile = None, **settings: Unpack[FitKeywords]
 ) -> Network:
-    """Estimate the probabilities of a network whose arcs you already know.
+    """Estimate the probabilities and coefficients of a network whose arcs you already know.
 
     Missing values are handled by expectation maximisation, which alternates between filling them
     from the network and estimating the network again.
@@ -201,10 +206,10 @@ def plot(graph: Graph | Result, reference: Graph | None = None) -> str:
     if isinstance(graph, Result) and reference is None:
         return draw_result(graph, graph.arcs)
     drawn = [graph_in(each) for each in (graph, reference) if each is not None]  # type: ignore[arg-type]
-    variables = list(dict.fromkeys(str(name) for names, _ in drawn for name in names))
+    variables = list(dict.fromkeys(str(name) for each in drawn for name in each.variables))
     if not variables:
         raise InputError("The graph has no variables to draw.")
-    for _, arcs in drawn:
+    for _, arcs, _ in drawn:
         refuse_cycle(Names(variables), Names(variables).arcs(arcs, "the arcs"), "The arcs")
     if reference is None:
         return draw_network(variables, drawn[0].arcs)
@@ -212,7 +217,14 @@ def plot(graph: Graph | Result, reference: Graph | None = None) -> str:
 
 
 def _read(data: Data, graph: Graph, reading: TableSettings) -> tuple[Table, set[Arc]]:
-    named, table = graph_in(graph).arcs, log_notices(read_table(data, reading))
+    (_, named, continuous), table = graph_in(graph), log_notices(read_table(data, reading))
+    if changed := [v.name for v in table.variables if v.states and v.name in continuous]:
+        advice = "Give `numbers=`, or the run's result.json as `config=`."
+        logger.warning(
+            "%s had no states in that network, but do here. %s", listed(changed, 4), advice
+        )
     names = Names(table.names)
     refuse_cycle(names, arcs := names.arcs(named, "the arcs"), "The arcs")
+    if table.linear:
+        refuse_large_regressions(table, arcs, "The arcs")
     return table, arcs

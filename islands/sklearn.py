@@ -5,10 +5,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, DensityMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, DensityMixin, RegressorMixin
 from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from islands.api import learn
 from islands.networks.model import Model
@@ -18,11 +18,11 @@ from islands.settings.tables import TableSettings
 from islands.tables.columns import Column, folded, plain
 from islands.tables.variable import without_labels
 
-__all__ = ["BayesianNetworkClassifier", "StructureLearner"]
+__all__ = ["BayesianNetworkClassifier", "BayesianNetworkRegressor", "StructureLearner"]
 
 
 class _Estimator(BaseEstimator):
-    """What the two estimators share: their parameters, the checks on X and the call to `learn`."""
+    """What the estimators share: their parameters, the checks on X and the call to `learn`."""
 
     def __init__(
         self,
@@ -49,10 +49,12 @@ class _Estimator(BaseEstimator):
             The score that the search maximises, which `learn` calls `score`. The default is "bic",
             except for the method "speciated".
         max_parents : int, optional
-            The most parents that a variable may have. The default is 15.
+            The most parents that a variable may have. The default is 15, or 200 if any variable
+            is continuous.
         bins : int, default 3
             The number of ranges that a numeric column is cut into. This applies to a float column
-            that has fractions, and to any other numeric column with over 20 values.
+            that has fractions, and to any other numeric column with over 20 values. With
+            `options={"numbers": "continuous"}`, and in the regressor, such columns stay numbers.
         smoothing : float, default 1.0
             The number that is added to every count when probabilities are estimated.
         ensemble : int, optional
@@ -97,8 +99,20 @@ class _Estimator(BaseEstimator):
             self._columns = frame.columns
         return frame.set_axis(self._columns, axis="columns")
 
+    def _target_name(self, y: Any) -> str:
+        if y is None:
+            kind = type(self).__name__
+            raise ValueError(f"{kind} requires y to be passed, but the target y is None.")
+        name = _text(getattr(y, "name", None) or "") or "target"
+        while name in map(_text, self._columns):
+            name += "_"
+        return name
+
+    def _options(self) -> dict[str, Any]:
+        return dict(self.options or {})
+
     def _reading(self) -> TableSettings:
-        options = without_unset(self.options or {})
+        options = without_unset(self._options())
         return TableSettings.pick(with_config(options.pop("config", None), options))
 
     def _learn(self, frame: pd.DataFrame) -> None:
@@ -106,7 +120,7 @@ class _Estimator(BaseEstimator):
         settings["score"], seed = settings.pop("scoring_method"), settings.pop("random_state")
         drawn = isinstance(seed, np.random.RandomState)
         settings["seed"] = int(seed.randint(2**31)) if drawn else seed
-        options = settings.pop("options") or {}
+        del settings["options"]
         # `learn` bins a column only if it has over 20 values. Name the columns that have fractions
         # as numeric, so that they are binned even in a small fold of a cross-validation.
         reading = self._reading()
@@ -115,7 +129,7 @@ class _Estimator(BaseEstimator):
         settings["numeric"] = [
             n for n, x in floats.items() if (x % 1 > 0).any() and _text(n) not in labelled
         ]
-        self.result_ = learn(frame, **settings | options)
+        self.result_ = learn(frame, **settings | self._options())
         self.network_ = self.result_.network
         self.model_: Model = self.result_.ensemble or self.network_
 
@@ -262,11 +276,7 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):
             This estimator, now fitted.
         """
         frame = self._frame(X, reset=True)
-        if y is None:
-            raise ValueError("The classifier requires y to be passed, but the target y is None.")
-        self.target_ = _text(getattr(y, "name", None) or "") or "target"
-        while self.target_ in map(_text, frame.columns):
-            self.target_ += "_"
+        self.target_ = self._target_name(y)
         check_classification_targets(y := column_or_1d(y, warn=True))
         check_consistent_length(frame, y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -311,6 +321,94 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):
         """
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
+
+
+class BayesianNetworkRegressor(RegressorMixin, _Estimator):
+    """A scikit-learn regressor that learns one Bayesian network over X and y together.
+
+    y is continuous, and so are the measurements in X, unless `options` say otherwise. It predicts
+    from whichever values a row has, so missing values need no imputing. Its parameters are
+    described under `__init__`. The attributes below are set by `fit`.
+
+    Attributes
+    ----------
+    target_ : str
+        The name of y in the network, by which `options` can refer to it. It is y's own name if y is
+        a named Series, and otherwise "target". Underscores are appended if X has a column of that
+        name.
+    result_ : Result
+        All that `islands.learn` returned.
+    network_ : Network
+        The best network that was found.
+    model_ : Network or Ensemble
+        The model that predicts: the ensemble if one was learned, and otherwise `network_`.
+    n_features_in_ : int
+        The number of columns of X.
+    feature_names_in_ : ndarray
+        The names of the columns of X. It is set only if they are all strings.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from islands.sklearn import BayesianNetworkRegressor
+    >>> X = np.random.default_rng(0).normal(size=(500, 3))
+    >>> regressor = BayesianNetworkRegressor().fit(X[:, :2], 2 * X[:, 0] + 0.1 * X[:, 2])
+    >>> regressor.predict([[1.0, np.nan]]).round(1).tolist()
+    [2.0]
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
+        """Learn a network over the columns of X and the number y.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            The training rows, which may hold labels, numbers and missing values.
+        y : Series or 1-D array
+            The number that belongs to each row.
+
+        Returns
+        -------
+        BayesianNetworkRegressor
+            This estimator, now fitted.
+        """
+        frame = self._frame(X, reset=True).copy()
+        self.target_ = self._target_name(y)
+        y = check_array(column_or_1d(y, warn=True), dtype=float, ensure_2d=False, input_name="y")
+        check_consistent_length(frame, y)
+        frame[self.target_] = y
+        self._learn(frame)
+        return self
+
+    def predict(self, X: Any, return_std: bool = False) -> Any:  # noqa: N803
+        """Predict the mean of y for each row of X.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            Rows with the same columns as in `fit`. A label that `fit` never saw counts as a missing
+            value.
+        return_std : bool, default False
+            Whether to return the standard deviation of y in each row too.
+
+        Returns
+        -------
+        ndarray or tuple of two
+            The means and, if they were asked for, the standard deviations.
+        """
+        frame = self._frame(X, reset=False).copy()
+        frame[self.target_] = None
+        summary = self.model_.predict_summary(frame, self.target_, (), unknown="gap")
+        means, deviations = summary.to_numpy().T
+        return (means, deviations) if return_std else means
+
+    def _options(self) -> dict[str, Any]:
+        options = without_unset(super()._options())
+        given = with_config(options.pop("config", None), options)
+        named = TableSettings.pick({"continuous": given.get("continuous")}).continuous
+        return (
+            {"numbers": "continuous"} | super()._options() | {"continuous": [*named, self.target_]}
+        )
 
 
 def _text(name: object) -> str:

@@ -6,6 +6,9 @@ A kernel may use three things, and knows nothing of how they are worked out:
 - `score_extensions`, the same for that set plus one more parent, for every choice of that parent;
 - `scorer.unit`, the fixed-point steps in one nat.
 
+A table that is `stepwise` can also change a whole set of parents in one call, by `grow_parents`, or
+by `pool_variables` and `prune_parents`. The memetic search then needs no pool of scored sets.
+
 Each kind of table supplies them in a package of its own, such as `discrete/`. It subclasses
 `ScoredTable`, and registers its own `compute_family` and `compute_extensions`. numba chooses among
 them by type as it compiles, so the choice costs nothing, and no other kind is ever compiled.
@@ -20,6 +23,8 @@ import numpy as np
 from scoring.cache import MISS, new_cache, recall, remember
 from scoring.jit import Array, inline, int64, kernel, per_kind
 from scoring.primitives import family_key
+
+ABSENT, OPTIONAL, FIXED = range(3)  # the roles of parents in `prune_parents`
 
 
 class Scorer(NamedTuple):
@@ -44,6 +49,10 @@ class ScoredTable(ABC):
     variables: int
     row_count: int
     unit: float
+    stepwise = False
+    parameter_price: (
+        float  # if it is stepwise: roughly the nats that one more coefficient must gain
+    )
 
     def new_scorer(self, cache: Array | None = None) -> Scorer:
         return Scorer(self.unit, new_cache(0) if cache is None else cache, self._for_scorer())
@@ -113,6 +122,36 @@ def compute_family(own: Any, child: int, parents: Array) -> int:
 @per_kind
 def compute_extensions(own: Any, extender: Extender, child: int, parents: Array) -> tuple[int, int]:
     """As `score_extensions`."""
+    raise NotImplementedError
+
+
+@per_kind
+def grow_parents(
+    own: Any, extender: Extender, child: int, parents: Array, count: int, toll: float
+) -> tuple[int, int]:
+    """To the first `count` of `parents`, append the best wanted one while any fits and gains.
+
+    It must gain more than `toll` nats. Returns their new number, and the work.
+    """
+    raise NotImplementedError
+
+
+@per_kind
+def pool_variables(own: Any, extender: Extender, members: Array) -> int:
+    """Get ready to prune among these variables, who are at most two families. Returns the work."""
+    raise NotImplementedError
+
+
+@per_kind
+def prune_parents(
+    own: Any, extender: Extender, members: Array, child: int, roles: Array, most: int, toll: float
+) -> tuple[int, int]:
+    """Drop the worst parent of `members[child]` while the family is too large, or that parent
+    gains no more than `toll` nats.
+
+    `roles` has one for each pooled member. The child's is ABSENT, and so becomes a dropped one's.
+    Returns the family's score, which may be off by rounding, and the work.
+    """
     raise NotImplementedError
 
 

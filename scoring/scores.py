@@ -16,14 +16,22 @@ class Score(NamedTuple):
     prior: Callable[[float], float] = lambda sample_size: 0.0  # a count; 0 for no prior
     spread_prior: bool = False  # whether that count is shared out over a table, or is for each cell
     equivalent: bool = True  # whether equivalent DAGs always score the same
+    discrete: bool = True  # whether it can score a table of discrete variables
+    linear: bool = False  # and a table with continuous ones
+
+    def times(self, penalty: float) -> "Score":
+        return self._replace(price=lambda rows: penalty * self.price(rows))
 
 
 SCORES = {
     "bic": Score(
         "the log-likelihood less ln(rows) / 2 for each free parameter",
         price=lambda rows: math.log(rows) / 2,
+        linear=True,
     ),
-    "aic": Score("the log-likelihood less 1 for each free parameter", price=lambda rows: 1.0),
+    "aic": Score(
+        "the log-likelihood less 1 for each free parameter", price=lambda rows: 1.0, linear=True
+    ),
     "bdeu": Score(
         "the marginal likelihood, with the sample size spread evenly over each table as its prior",
         prior=float,
@@ -38,6 +46,12 @@ SCORES = {
         "the marginal likelihood, with a prior count of 10 in each cell",
         prior=lambda sample_size: 10.0,
         equivalent=False,
+    ),
+    "bge": Score(
+        "the marginal likelihood of continuous variables, under a normal-Wishart prior",
+        prior=float,
+        discrete=False,
+        linear=True,
     ),
 }
 # Not a choice, since every arc raises it. Mutual information and PC's tests are made from it.

@@ -15,7 +15,7 @@ from islands import sklearn
 from islands.graphs.distances import Comparison
 from islands.inspection import Inspection
 from islands.networks.ensemble import BayesRule, Dendrogram
-from islands.networks.model import Posterior
+from islands.networks.posteriors import ContinuousPosterior, Posterior
 from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum
 from islands.search.progress import HistoryRow, IslandProgress
 from islands.tables.columns import Note
@@ -24,7 +24,7 @@ from islands.validation import Validation
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 RETURNED_TYPES = (
     *(ArcStrength, BayesRule, Comparison, Confidence, Cpdag, Dendrogram, HistoryRow),
-    *(Inspection, IslandProgress, ListedOptimum, Note, Posterior, Validation),
+    *(Inspection, IslandProgress, ListedOptimum, Note, Posterior, ContinuousPosterior, Validation),
 )
 ESTIMATORS = tuple(getattr(sklearn, name) for name in sklearn.__all__)
 _INTERNAL = ("ended", "from_dict", "from_files", "to_files")
@@ -53,13 +53,13 @@ describes. `help()` also has examples. A label is a name or a state: a string, n
 _RETURNED = """\
 ## Returned types
 
-The calls above return these, and you need not import them. All but `Posterior` and
+The calls above return these, and you need not import them. All but the two posteriors and
 `IslandProgress` are named tuples.
 """
 _ESTIMATORS = """\
 ## scikit-learn estimators
 
-Both are in `islands.sklearn`, and have the same `__init__`.
+All are in `islands.sklearn`, and have the same `__init__`.
 """
 
 

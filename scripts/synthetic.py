@@ -39,6 +39,31 @@ def random_network_sample(
     return Sample(pd.DataFrame(codes.T, columns=names), arcs)
 
 
+def linear_sample(
+    variables: int, degree: int, rows: int = 1000, seed: int = 0, discrete: float = 0.0
+) -> Sample:
+    """Any two variables are joined with the same chance, and each is a noisy sum of its parents.
+
+    Weights are ±[0.25, 1], noise variances [0.5, 2], and the columns are standardised at the end.
+    A share `discrete` of them are cut into 2 to 4 states, each of which has an effect of its own.
+    """
+    rng = np.random.default_rng([seed, variables, degree])
+    names = [f"v{number}" for number in rng.permutation(variables)]
+    effects, columns, arcs = np.zeros((variables, rows)), {}, []
+    for child, name in enumerate(names):
+        parents = np.flatnonzero(rng.random(child) < degree / (variables - 1))
+        weights = rng.uniform(0.25, 1, len(parents)) * rng.choice([-1, 1], len(parents))
+        values = weights @ effects[parents] + rng.normal(0, rng.uniform(0.5, 2) ** 0.5, rows)
+        effects[child], columns[name] = values, (values - values.mean()) / values.std()
+        if rng.random() < discrete:
+            count = rng.integers(2, 5)
+            states = np.searchsorted(np.quantile(values, np.arange(1, count) / count), values)
+            effects[child] = rng.permutation(np.linspace(-1.5, 1.5, count))[states]
+            columns[name] = np.array(list("abcd"))[states]
+        arcs += [(names[parent], name) for parent in parents]
+    return Sample(pd.DataFrame(columns).sort_index(axis=1), arcs)
+
+
 def tiled_sample(copies: int, rows: int, networks: Sequence[str] = TILES) -> Sample:
     """Independent samples of published networks, side by side. The usual 8 have 541 variables."""
     frames, arcs = [], []

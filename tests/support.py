@@ -31,7 +31,7 @@ from scoring import scores
 ROOT = Path(__file__).parents[1]
 ALARM = ROOT / "examples/alarm.csv"
 ALARM_OPTIMUM = -22246.9959
-SCORES = list(scores.SCORES)
+SCORES = [name for name, score in scores.SCORES.items() if score.discrete]
 EVOLUTIONARY = [m for m, (model, _) in METHODS.items() if issubclass(model, IslandSettings)]
 ISLAND_METHODS = ["ga-hn", "memetic"]
 COMMAND = str(Path(sys.executable).with_name("islands"))
@@ -70,6 +70,23 @@ def random_frame(seed, variables, rows=300):
     rng = np.random.default_rng(seed)
     codes = random_codes(rng, rng.integers(2, 4, variables), rows)
     return pd.DataFrame({f"v{i:03}": column for i, column in enumerate(codes)})
+
+
+def linear_frame(seed, variables, rows=300, discrete=0, density=0.4):
+    """Each column is a noisy sum of some before it. The last `discrete` are cut into states."""
+    rng = np.random.default_rng(seed)
+    names, sources, columns = [f"v{i:03}" for i in range(variables)], [], {}
+    for place in rng.permutation(variables):
+        weights = rng.choice([-1, -0.6, 0.6, 1], len(sources)) * (
+            rng.random(len(sources)) < density
+        )
+        values = sum(map(np.multiply, weights, sources)) + rng.normal(size=rows)
+        columns[names[place]] = rng.uniform(-5, 5) + rng.uniform(0.1, 3) * values
+        if place >= variables - discrete:
+            states = pd.qcut(values, rng.integers(2, 5), labels=False)
+            columns[names[place]], values = np.array(list("abcd"))[states], states * 1.0
+        sources.append((values - values.mean()) / values.std())
+    return pd.DataFrame(columns).sort_index(axis=1)
 
 
 def all_dags(variables):

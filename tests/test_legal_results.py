@@ -10,6 +10,7 @@ import pytest
 
 import islands
 from islands.settings.methods import METHODS
+from scoring.units import family_floor, fixed_point_unit
 from tests.support import EVOLUTIONARY, SCORES, blanked, briefly, is_dag, pattern, random_frame
 
 
@@ -114,6 +115,16 @@ def test_optima_past_the_limit_are_not_listed(alarm):
     )
     for graph in (result, *result.optima):
         assert_legal(graph.arcs, settings, result.network.states)
+
+
+def test_optima_are_kept_where_a_whole_network_scores_below_one_familys_floor():
+    frame = random_frame(0, 3000, rows=50).assign(times=1000)
+    settings = {"islands": 1, "population": 2, "elites": 0, "stall_generations": 1}
+    result = islands.learn(
+        frame, counts="times", method="ga-sn", generations=30, mutation_rate=0, **settings
+    )
+    assert result.score * fixed_point_unit(3000, result.rows) < family_floor(3000)
+    assert result.optima
 
 
 def test_an_empty_network_names_the_limit_that_caused_it():

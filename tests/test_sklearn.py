@@ -8,11 +8,15 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import islands
-from islands.sklearn import BayesianNetworkClassifier, StructureLearner
+from islands.sklearn import BayesianNetworkClassifier, BayesianNetworkRegressor, StructureLearner
 
 
 @parametrize_with_checks(
-    [StructureLearner(generations=2), BayesianNetworkClassifier(generations=2)]
+    [
+        StructureLearner(generations=2),
+        BayesianNetworkClassifier(generations=2),
+        BayesianNetworkRegressor(generations=2),
+    ]
 )
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
@@ -28,6 +32,24 @@ def test_the_learner_has_pgmpys_attributes_and_a_held_out_score():
     assert set(learner.causal_graph_.edges) == set(learner.network_.arcs)
     ones = learner.adjacency_matrix_.stack()
     assert set(ones[ones == 1].index) == set(learner.network_.arcs)
+
+
+def test_the_regressor_predicts_through_gaps_and_labels_with_its_uncertainty():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"dose": rng.normal(size=2000), "arm": rng.choice(["a", "b"], 2000)})
+    response = pd.Series(3 * rows.dose + 2 * (rows.arm == "b") + rng.normal(size=2000), name="y")
+    regressor = BayesianNetworkRegressor(generations=5).fit(rows, response)
+    asked = pd.DataFrame({"dose": [1, 1, np.nan], "arm": ["b", None, "a"]})
+    means, deviations = regressor.predict(asked, return_std=True)
+    assert means == pytest.approx([5, 4, 0], abs=0.15)
+    assert deviations == pytest.approx([1, 2**0.5, 10**0.5], rel=0.05)
+
+
+def test_the_classifier_takes_continuous_features():
+    rows, kinds = load_iris(return_X_y=True)
+    classifier = BayesianNetworkClassifier(generations=5, options={"numbers": "continuous"})
+    assert classifier.fit(rows, kinds).score(rows, kinds) > 0.95
+    assert classifier.network_.continuous == [0, 1, 2, 3]
 
 
 def test_the_classifier_works_in_a_pipeline():

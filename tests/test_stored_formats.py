@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -26,8 +27,12 @@ def test_a_result_and_its_networks_open_whole(folder):
     assert bool(result.ensemble) == (folder / "ensemble.json").exists()
     assert bool(result.confidence) == (folder / "consensus.json").exists()
     for variable in json.loads((folder / "network.json").read_text())["variables"]:
-        table = result.network.probabilities(variable["name"])
-        assert table.reshape(-1, table.shape[-1]).tolist() == variable["probabilities"]
+        if "coefficients" in variable:
+            estimates = result.network.coefficients(variable["name"]).estimate
+            assert estimates.tolist() == np.ravel(variable["coefficients"]).tolist()
+        else:
+            table = result.network.probabilities(variable["name"])
+            assert table.reshape(-1, table.shape[-1]).tolist() == variable["probabilities"]
     assert sum(islands.load(folder).query("smoker", {"age": 67}).values()) == pytest.approx(1)
 
 

@@ -50,7 +50,7 @@ class BaselineSearch(Searcher):
 
     def warm_up(self, notify: Notify) -> None:
         with telling_of_compilation(notify):
-            _rehearse(self._settings.method)
+            _rehearse(self._settings.method, self._table.linear)
 
     def run(self) -> None:
         self.warm_up(self._notify)
@@ -103,7 +103,7 @@ class BaselineSearch(Searcher):
 
 
 @cache
-def _rehearse(method: str) -> None:
-    bench = Workbench(toy_problem(method), new_stop_flag())
+def _rehearse(method: str, linear: bool) -> None:
+    bench = Workbench(toy_problem(method, linear), new_stop_flag())
     for families in _METHODS[method](bench):
         bench.total(families)

@@ -25,7 +25,7 @@ def pc(bench: Workbench) -> Steps:
     settings, rules, information = bench.settings, bench.rules, bench.information()
     assert isinstance(settings, PcSettings)
     search = thin_skeleton(
-        rules, _g_squared(bench, information), settings.alpha, settings.max_conditioning
+        rules, _likelihood_ratio(bench, information), settings.alpha, settings.max_conditioning
     )
     for adjacent, separations in search:
         pdag = orient(adjacent, separations, rules, bench.check_stop)
@@ -92,7 +92,8 @@ def orient(
     return pdag
 
 
-def _g_squared(bench: Workbench, information: Array) -> Test:
+def _likelihood_ratio(bench: Workbench, information: Array) -> Test:
+    """G-squared on a discrete table. Otherwise Fisher's z, or its like for several columns."""
     from scipy.special import chdtrc  # slow to import
 
     scorer, arities = bench.scored.by_likelihood().new_scorer(), bench.constraints.arities.tolist()
@@ -106,7 +107,21 @@ def _g_squared(bench: Workbench, information: Array) -> Test:
         gain = bench.scored.row_count * float(information[x, y])
         if given:
             gain = (likelihood(y, (*given, x)) - likelihood(y, given)) / bench.unit
+        if not all(arities):
+            widths = [arities[each] - 1 if arities[each] else 1 for each in (x, y, *given)]
+            return _partial_correlation_test(max(gain, 0), bench.scored.row_count, *widths)
         freedom = (arities[x] - 1) * (arities[y] - 1) * math.prod(arities[z] for z in given)
         return float(chdtrc(float(freedom), max(2 * gain, 0)))
 
     return test
+
+
+def _partial_correlation_test(gain: float, rows: int, one: int, other: int, *given: int) -> float:
+    """From the gain in log-likelihood, and each variable's number of columns."""
+    from scipy.special import chdtrc  # slow to import
+
+    left = max(rows - sum(given), 0)
+    if one * other > 1:  # Wilks's lambda, with Bartlett's correction
+        return float(chdtrc(one * other, max(left - (one + other + 3) / 2, 0) * 2 * gain / rows))
+    correlation = min(math.sqrt(-math.expm1(-2 * gain / rows)), 1 - 1e-16)
+    return math.erfc(math.atanh(correlation) * math.sqrt(max(left - 3, 0) / 2))

@@ -18,7 +18,7 @@ from islands.errors import ClusterError
 from islands.evolution.messages import Inboxes, Outbox
 from islands.search.checkpoints import State
 from islands.search.findings import Find
-from islands.search.problem import Problem
+from islands.search.problem import Problem, Shape
 from islands.search.progress import Notify
 from islands.settings.search import IslandSettings
 
@@ -60,7 +60,7 @@ class ActorArchipelago:
         self._log: list[_Request] = []  # the epochs that have ended since the snapshots
         self._notify: Notify = lambda _message: None
 
-    def start(self, settings: IslandSettings, variables: int, notify: Notify) -> bool:
+    def start(self, settings: IslandSettings, shape: Shape, notify: Notify) -> bool:
         self._notify = notify
         group = placement.reserve(self._job_id, settings.islands, notify, self._interrupted)
         if group is None:
@@ -84,7 +84,7 @@ class ActorArchipelago:
         notify(f"Loading kernels for {len(places)} islands on {', '.join(sorted(nodes))}.")
         # First one island per node: if it has to compile, the others find its work in the cache.
         for wave in (nodes.values(), None):
-            self._ask(lambda actor, _: actor.warm_up.remote(settings, variables), wave)
+            self._ask(lambda actor, _: actor.warm_up.remote(settings, shape), wave)
         return True
 
     def settle(self, problem: Problem, states: list[State] | None) -> None:

@@ -26,7 +26,7 @@ from islands.search.findings import Find, Findings
 from islands.search.problem import Problem
 from islands.search.progress import HistoryRow, IslandProgress
 from islands.settings.search import IslandSettings
-from scoring.units import family_floor
+from scoring.units import least_usable
 
 _TRACE_ROWS, _LEAST_TRACED_EPOCHS = 2000, 20
 # A search is mature once its later half, or this many generations, gained at most so many nats
@@ -49,7 +49,8 @@ class Coordinator:
         self.epochs = Epochs(settings, variables)
         self.generation = 0
         self.best: Find | None = None
-        self.optima = OptimaList(list_capacity(settings), family_floor(variables))
+        self.optima = OptimaList(list_capacity(settings))
+        self._variables = variables
         self.history: list[HistoryRow] = []
         self.islands: list[IslandProgress] = []
         self.seconds = 0.0  # into the search, when the last outboxes came
@@ -86,7 +87,8 @@ class Coordinator:
         self.generation = max(self.generation, min(outbox.generation for outbox in outboxes))
         finds = [outbox.best for outbox in outboxes if outbox.best]
         self.best = max([*finds, self.best] if self.best else finds, key=lambda find: find.merit)
-        self.optima.add(optima := [optimum for outbox in outboxes for optimum in outbox.optima])
+        optima = [optimum for outbox in outboxes for optimum in outbox.optima]
+        self.optima.add(optima, least_usable(self.best.score, self._variables))
         self._extend_history(outboxes, seconds)
         self.islands = [IslandProgress(o.best_score / self.unit, o.diversity) for o in outboxes]
         self._repair_rate = sum(outbox.repair_rate for outbox in outboxes) / len(outboxes)

@@ -7,12 +7,11 @@ from islands.evolution.coordinator import Coordinator
 from islands.evolution.methods import compile_kernels
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.findings import Find, Findings
-from islands.search.problem import Problem, make_problem
+from islands.search.problem import Problem, Shape, make_problem, score_unit
 from islands.search.progress import Notify, Progress
 from islands.search.searcher import Searcher
-from islands.settings.search import IslandSettings
+from islands.settings.search import IslandSettings, MemeticSettings
 from islands.tables.table import Table
-from scoring.units import fixed_point_unit
 
 
 class IslandSearch(Searcher):
@@ -26,8 +25,10 @@ class IslandSearch(Searcher):
     ) -> None:
         """Continues from what `checkpoints` has saved. Otherwise its clock starts at `seconds`."""
         super().__init__(checkpoints)
+        if table.linear and isinstance(settings, MemeticSettings) and settings.divide is None:
+            settings = settings.changed(divide=False)  # its moves are local as it is
         self._table, self._settings, self._archipelago = table, settings, archipelago
-        unit, saved = fixed_point_unit(len(table.names), table.row_count), self._checkpoints.saved
+        unit, saved = score_unit(table), self._checkpoints.saved
         self._coordinator = Coordinator(settings, len(table.names), unit)
         self._coordinator.seconds = seconds
         if "coordinator" in saved:
@@ -38,13 +39,13 @@ class IslandSearch(Searcher):
         self._population: list[Find] = []
 
     def warm_up(self, notify: Notify) -> None:
-        compile_kernels(self._settings, len(self._table.names), notify)
+        compile_kernels(self._settings, Shape.of(self._table), notify)
 
     def run(self) -> None:
         settings, archipelago = self._settings, self._archipelago
         try:
             self.warm_up(self._notify)
-            if not archipelago.start(settings, len(self._table.names), self._notify):
+            if not archipelago.start(settings, Shape.of(self._table), self._notify):
                 self.stop_reason = self._asked_to_stop
                 return
             with self._clock(settings.time_limit):

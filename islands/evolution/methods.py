@@ -8,9 +8,10 @@ from islands.evolution.island import Island
 from islands.evolution.memetic.divided.island import DividedIsland
 from islands.evolution.memetic.divided.sharing import is_divided
 from islands.evolution.memetic.island import MemeticIsland
+from islands.evolution.memetic.opening import StepwiseIsland
 from islands.evolution.speciated.island import SpeciatedIsland
 from islands.evolution.workspace import Workspace
-from islands.search.problem import new_stop_flag
+from islands.search.problem import Shape, new_stop_flag
 from islands.search.progress import Notify
 from islands.search.warm_up import telling_of_compilation, toy_problem
 from islands.settings.search import (
@@ -30,23 +31,25 @@ _ISLANDS: dict[type[SearchSettings], type[Island]] = {
 
 def new_island(workspace: Workspace, index: int, state: dict[str, Any] | None = None) -> Island:
     kind = DividedIsland if is_divided(workspace.problem) else _ISLANDS[type(workspace.settings)]
+    if kind is MemeticIsland and workspace.problem.scored.stepwise:
+        kind = StepwiseIsland
     island = kind(workspace, index)
     if state:
         island.restore(state)
     return island
 
 
-def compile_kernels(settings: IslandSettings, variables: int, notify: Notify) -> None:
+def compile_kernels(settings: IslandSettings, shape: Shape, notify: Notify) -> None:
     """Load the method's kernels by searching a toy table; `notify` hears if they must compile.
 
     Do this before the clock starts and before islands do: numba's cache has no lock.
     """
     with telling_of_compilation(notify):
-        divided = isinstance(settings, MemeticSettings) and settings.divides(variables)
-        _rehearse(settings.method, divided)
+        divided = isinstance(settings, MemeticSettings) and settings.divides(shape.variables)
+        _rehearse(settings.method, shape.linear, divided)
 
 
 @cache
-def _rehearse(method: str, divided: bool) -> None:
-    problem = toy_problem(method, islands=1, memory_mb=1, divide=divided or None)
+def _rehearse(method: str, linear: bool, divided: bool) -> None:
+    problem = toy_problem(method, linear, islands=1, memory_mb=1, divide=divided or None)
     new_island(Workspace(problem, 1, new_stop_flag()), 0).rehearse()

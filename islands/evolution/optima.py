@@ -22,16 +22,16 @@ def list_capacity(settings: IslandSettings) -> int:
 class OptimaList:
     """The coordinator's list. It keeps the best DAG seen of each equivalence class."""
 
-    def __init__(self, capacity: int, floor: int = NO_SCORE) -> None:
-        """A network that scores `floor` or less has a family past the limits, and is not kept."""
-        self._capacity, self._floor = capacity, floor
+    def __init__(self, capacity: int) -> None:
+        self._capacity = capacity
         self._by_class: dict[bytes, Optimum] = {}
 
     def __len__(self) -> int:
         return len(self._by_class)
 
-    def add(self, optima: list[Optimum]) -> None:
-        for optimum in (each for each in optima if each.find.score > self._floor):
+    def add(self, optima: list[Optimum], least: int = NO_SCORE) -> None:
+        """Those that score `least` or less are not kept."""
+        for optimum in (each for each in optima if each.find.score > least):
             known = self._by_class.get(optimum.key)
             if known is None or optimum.find.merit > known.find.merit:
                 self._by_class[optimum.key] = optimum

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from islands.errors import InputError
 from islands.settings.tables import FileSettings
-from islands.tables.columns import Label, Names
+from islands.tables.columns import Column, Label, Names
+from islands.tables.sheet import Wanted
 from islands.tables.sources import read_sheet
 
 Arc = tuple[int, int]  # a parent and a child, by their indices
@@ -25,7 +26,8 @@ def read_arcs(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
 
     ends = (
         [[*column.labels, ""][code] for code in column.codes.tolist()]
-        for column in read_sheet(path, FileSettings(), choose).columns
+        for column in read_sheet(path, FileSettings(), Wanted(choose)).columns
+        if isinstance(column, Column)
     )
     return [(str(a), str(b)) for a, b in zip(*ends, strict=True) if (a, b) != ("", "")]
 

@@ -13,12 +13,12 @@ from islands.graphs.equivalence import Equivalence
 from islands.graphs.rules import FORBIDDEN, REQUIRED
 from islands.settings.search import SearchSettings
 from islands.tables.columns import Label, Names
-from islands.tables.limits import MAX_FAMILY_CELLS, MAX_PARENTS, MAX_STATES
+from islands.tables.limits import MAX_FAMILY_CELLS, MAX_FAMILY_COLUMNS, MAX_PARENTS, MAX_STATES
 from islands.tables.table import Table
 from scoring.jit import Array, frozen
 from scoring.units import max_parameters
 
-DEFAULT_MAX_PARENTS = 15
+DEFAULT_MAX_PARENTS, _LINEAR_MAX_PARENTS = 15, 200
 _NETWORK_CELLS, _CELLS_PER_ROW = 1 << 22, 4
 
 
@@ -29,7 +29,7 @@ class Constraints(NamedTuple):
     required: Array  # the DAG of the required arcs
     start: Array  # the starting network, required arcs included
     most_cells: int  # in the table of a variable with parents, so that every network can be fitted
-    arities: Array  # int64[variables]: the number of states, from which a table's cells follow
+    arities: Array  # int64[variables]: the number of states, or 0 for a continuous variable
 
     @property
     def most_parents(self) -> int:
@@ -41,7 +41,7 @@ class Constraints(NamedTuple):
 
     def has_room_for(self, child: int, parents: Collection[int]) -> bool:
         """Whether a family keeps within the limits on parents and on cells."""
-        cells = math.prod(self.arities[[child, *parents]].tolist())
+        cells = _cells(self.arities, child, parents)
         return len(parents) <= self.most_parents and (cells <= self.most_cells or not parents)
 
 
@@ -56,6 +56,8 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
     for arcs, what in ((required, "The required arcs"), (start, starting)):
         refuse_cycle(variables, arcs, what)
         _refuse_large_families(table, arcs, what, settings)
+        if table.linear:
+            refuse_large_regressions(table, arcs, what)
         for parent, child in sorted(arcs):
             arc = f"{what} include {variables.path((parent, child))}"
             if (parent, child) in forbidden:
@@ -64,15 +66,18 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
                 raise InputError(f"{arc}, from tier {tiers[parent]} back to tier {tiers[child]}.")
 
     most_cells = _cell_limit(table, settings, start)
-    rules = _with_arcs(_general_rules(table.arities, tiers, most_cells), forbidden, required)
+    arities = limiting_arities(table)
+    rules = _with_arcs(
+        _general_rules(arities, tiers, most_cells, table.linear), forbidden, required
+    )
     start = {(parent, child) for parent, child in start if rules[child, parent]}
 
     limit = settings.max_parents
     if limit is None:
-        limit = max([DEFAULT_MAX_PARENTS, *map(len, parents_by_child(start).values())])
-    dags = (
-        dag_from_arcs(arcs, count, min(limit, count - 1, MAX_PARENTS)) for arcs in (required, start)
-    )
+        usual = _LINEAR_MAX_PARENTS if table.linear else DEFAULT_MAX_PARENTS
+        limit = max([usual, *map(len, parents_by_child(start).values())])
+    limit = min(limit, count - 1, most_cells - 1 if table.linear else MAX_PARENTS)
+    dags = (dag_from_arcs(arcs, count, limit) for arcs in (required, start))
     return Constraints(
         frozen(rules),
         frozen(next(dags)),
@@ -93,6 +98,21 @@ def stated_equivalence(names: Sequence[Label], config: Mapping[str, Any]) -> Equ
     return Equivalence(len(names), _with_arcs(rules, *arcs))
 
 
+def most_columns(table: Table) -> int:
+    """In a regression that the user asks for, the child's included."""
+    return min(table.row_count - 1, MAX_FAMILY_COLUMNS)
+
+
+def refuse_large_regressions(table: Table, arcs: set[Arc], what: str) -> None:
+    for child, parents in parents_by_child(arcs).items():
+        if (columns := _cells(table.arities, child, parents)) > most_columns(table):
+            raise InputError(
+                f"{what} give {table.names[child]!r} a regression with {columns:,} columns of "
+                f"numbers, and {table.row_count:,} rows allow {most_columns(table):,}. "
+                "Leave some of them out."
+            )
+
+
 def _with_arcs(rules: Array, forbidden: set[Arc], required: set[Arc]) -> Array:
     for arcs, rule in ((forbidden, FORBIDDEN), (required, REQUIRED)):
         for parent, child in arcs:
@@ -100,14 +120,23 @@ def _with_arcs(rules: Array, forbidden: set[Arc], required: set[Arc]) -> Array:
     return rules
 
 
-def _general_rules(arities: Array, tiers: Array, most_cells: int) -> Array:
+def limiting_arities(table: Table) -> Array:
+    """The arities, where a continuous variable counts as binary, and any constant as unary."""
+    if not table.linear:
+        return table.arities
+    varies = np.fmin.reduce(table.codes, axis=1) < np.fmax.reduce(table.codes, axis=1)
+    return np.where(varies, np.maximum(table.arities, 2), 1)
+
+
+def _general_rules(arities: Array, tiers: Array, most_cells: int, linear: bool = False) -> Array:
     """Children with the same tier and number of states share a row, which is worked out once."""
     _, examples, kinds = np.unique(tiers * (MAX_STATES + 1) + arities, True, True)
     own_arity, own_tier = arities[examples, None], tiers[examples, None]
     # An arc to or from a constant column leaves the score unchanged, so nothing else keeps it out.
     varies = (arities > 1) & (own_arity > 1)
     backward = (tiers > own_tier) & (own_tier > 0)
-    rules = (varies & (own_arity * arities <= most_cells) & ~backward).astype(np.uint8)[kinds]
+    cells = own_arity + arities - 2 if linear else own_arity * arities
+    rules = (varies & (cells <= most_cells) & ~backward).astype(np.uint8)[kinds]
     np.fill_diagonal(rules, FORBIDDEN)
     return rules
 
@@ -116,14 +145,19 @@ def _cell_limit(table: Table, settings: SearchSettings, start: set[Arc]) -> int:
     """The most cells in one variable's table. The default is far above what BIC would choose.
 
     BDeu needs the limit: it can keep adding parents to a column that other columns determine.
+    A regression gets half as many columns as there are rows, since with all it fits anything.
     """
     usual = max(_CELLS_PER_ROW * table.row_count, _NETWORK_CELLS // len(table.names))
-    given = [_cells(table, child, parents) for child, parents in parents_by_child(start).items()]
+    if table.linear:
+        usual = min(max(table.row_count // 2, 1), MAX_FAMILY_COLUMNS)
+    given = [_cells(table.arities, *family) for family in parents_by_child(start).items()]
     return max([settings.max_cells or min(usual, MAX_FAMILY_CELLS), *given])
 
 
-def _cells(table: Table, child: int, parents: list[int]) -> int:
-    return math.prod(table.arities[[child, *parents]].tolist())
+def _cells(arities: Array, child: int, parents: Collection[int]) -> int:
+    """The size of a family: its table's cells or, beside continuous variables, its columns."""
+    own = arities[[child, *parents]].tolist()
+    return math.prod(own) if arities.all() else sum(arity - 1 if arity else 1 for arity in own)
 
 
 def _tier_of_each(variables: Names, stated: Iterable[Iterable[str]]) -> Array:
@@ -142,14 +176,14 @@ def _refuse_large_families(
     table: Table, arcs: set[Arc], what: str, settings: SearchSettings
 ) -> None:
     variables, limit = Names(table.names), settings.max_parents
-    most_cells = min(
-        max_parameters(len(table.names), table.row_count), settings.max_cells or MAX_FAMILY_CELLS
-    )
+    scorable = max_parameters(len(table.names), table.row_count) / max(settings.penalty, 1)
+    most_cells = min(scorable, settings.max_cells or MAX_FAMILY_CELLS)
     for child, parents in parents_by_child(arcs).items():
         if limit is not None and len(parents) > limit:
             listed = ", ".join(variables.path((parent, child)) for parent in parents)
             raise InputError(f"{what} exceed `max_parents={limit}`: {listed}.")
-        if _cells(table, child, parents) > most_cells or len(parents) > MAX_PARENTS:
+        cells = _cells(table.arities, child, parents)
+        if not table.linear and (cells > most_cells or len(parents) > MAX_PARENTS):
             raise InputError(
                 f"{what} give {variables.path([child])} {len(parents)} parents, and a table of "
                 f"more than {most_cells:,.0f} cells. Leave some of them out."

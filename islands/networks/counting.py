@@ -9,18 +9,21 @@ from islands.tables.table import Table
 
 
 def count_families(table: Table, parents: Parents) -> list[Floats]:
-    counts, weights = [], table.counts.astype(float)
-    for child, some in enumerate(parents):
-        shape = tuple(table.arities[[*some, child]])
-        cells = np.ravel_multi_index([table.codes[member] for member in (*some, child)], shape)
-        counts.append(np.bincount(cells, weights, np.prod(shape)).astype(float).reshape(shape))
-    return counts
+    return [count_family(table, child, some) for child, some in enumerate(parents)]
+
+
+def count_family(table: Table, child: int, parents: Sequence[int]) -> Floats:
+    shape = tuple(table.arities[[*parents, child]])
+    states = [table.codes[member].astype(np.intp) for member in (*parents, child)]
+    cells = np.ravel_multi_index(states, shape)
+    return np.bincount(cells, table.counts, np.prod(shape)).astype(float).reshape(shape)
 
 
 def estimate(parents: Parents, counts: Sequence[Floats], smoothing: float) -> Distribution:
+    return Distribution(parents, [smoothed(seen, smoothing) for seen in counts])
+
+
+def smoothed(counts: Floats, smoothing: float) -> Floats:
     """`smoothing` is added to every cell. With none, a configuration never seen is uniform."""
-    tables = []
-    for seen in counts:
-        smoothed = seen + (smoothing or (seen.sum(axis=-1, keepdims=True) == 0))
-        tables.append(smoothed / smoothed.sum(axis=-1, keepdims=True))
-    return Distribution(parents, tables)
+    counts = counts + (smoothing or (counts.sum(axis=-1, keepdims=True) == 0))
+    return counts / counts.sum(axis=-1, keepdims=True)

@@ -1,32 +1,41 @@
 """A network's numbers, without its labels: what inference and sampling work on."""
 
 import graphlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Codes = NDArray[Any]  # [variables, rows]: states, or GAP
+Codes = NDArray[Any]  # [variables, rows]: as in `Table.codes`
 Parents = Sequence[Sequence[int]]
 
 
 @dataclass(frozen=True, eq=False)
-class Distribution:
+class Structure:
     parents: Parents
-    tables: Sequence[Floats]  # one axis per parent, in order, and then the variable's own
-
-    @cached_property
-    def arities(self) -> list[int]:
-        return [table.shape[-1] for table in self.tables]
 
     @cached_property
     def order(self) -> list[int]:
         """The variables, with every parent before its children."""
         return list(graphlib.TopologicalSorter(dict(enumerate(self.parents))).static_order())
+
+    def family(self, variable: int) -> tuple[int, ...]:
+        return (*self.parents[variable], variable)
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution(Structure):
+    """Of variables that are all discrete."""
+
+    tables: Sequence[Floats]  # one axis per parent, in order, and then the variable's own
+
+    @cached_property
+    def arities(self) -> list[int]:
+        return [table.shape[-1] for table in self.tables]
 
     @cached_property
     def log_tables(self) -> list[Floats]:
@@ -36,9 +45,6 @@ class Distribution:
     @cached_property
     def all_possible(self) -> bool:
         return all(table.all() for table in self.tables)
-
-    def family(self, variable: int) -> tuple[int, ...]:
-        return (*self.parents[variable], variable)
 
     def draw(self, variable: int, states: Any, rows: int, rng: np.random.Generator) -> Codes:
         """States of `variable`, given each parent's in `states[parent]`."""
@@ -56,6 +62,13 @@ class Distribution:
         for variable in self.order:
             codes[variable] = self.draw(variable, codes, rows, rng)
         return codes
+
+    def intervened(self, forced: Mapping[int, float]) -> Self:
+        parents, tables = list(self.parents), list(self.tables)
+        for variable, state in forced.items():
+            parents[variable] = ()
+            tables[variable] = (np.arange(tables[variable].shape[-1]) == state).astype(float)
+        return type(self)(parents, tables)
 
 
 def log_sum(values: Floats) -> Floats:

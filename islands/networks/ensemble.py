@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self, Unpack
 import numpy as np
 
 from islands.errors import InputError
-from islands.networks.distribution import Codes, log_sum
-from islands.networks.inference import Inferred
+from islands.networks.distribution import Codes
+from islands.networks.inferred import Inferred
 from islands.networks.model import Model
 from islands.networks.network import Network
 from islands.settings.catalogue import takes_settings
@@ -16,7 +16,7 @@ from islands.settings.questions import AskSettings, PredictSettings
 from islands.tables.columns import Label
 from islands.tables.sources import Data
 from islands.tables.table import Table
-from islands.tables.variable import GAP
+from islands.tables.variable import Variable, gap_for, gaps_in, unobserved
 
 
 class Dendrogram(NamedTuple):
@@ -66,6 +66,14 @@ class BayesRule(NamedTuple):
     target: Label
     hidden: list[Label]
     votes: list[list[list[int]]]
+
+
+def check_rule_target(variable: Variable) -> None:
+    if variable.continuous:
+        raise InputError(
+            f"The Bayesian rule counts votes for states, and {variable.name!r} is continuous. "
+            "An ensemble predicts it without a rule."
+        )
 
 
 class Ensemble(Model):
@@ -209,20 +217,21 @@ class Ensemble(Model):
 
     def _with_rule(self, table: Table, target: Label, hidden: Iterable[Label]) -> Self:
         index, names = self._names.index(target, "target"), self.variables
+        check_rule_target(self._variables[index])
         unseen = {self._names.index(name, "hidden") for name in hidden}
-        unseen |= set(np.flatnonzero((table.codes == GAP).all(axis=1)).tolist())
-        table = table.recounted(table.counts * (table.codes[index] != GAP))
+        unseen |= set(np.flatnonzero(gaps_in(table.codes).all(axis=1)).tolist())
+        table = table.recounted(table.counts * ~gaps_in(table.codes[index]))
         if not table.row_count:
             raise InputError(f"The data has no value of {target!r} to fit the rule on.")
         votes = np.zeros((len(self.members), *[table.arities[index]] * 2), np.int64)
         for counts, vote in zip(votes, self._votes(table.codes, index, unseen, 0)[0], strict=True):
-            np.add.at(counts, (table.codes[index], vote), table.counts)
+            np.add.at(counts, (table.codes[index].astype(int), vote), table.counts)
         rule = BayesRule(names[index], [names[i] for i in sorted(unseen - {index})], votes.tolist())
         return type(self)(self.members, self.dendrogram, rule)
 
     def _votes(self, codes: Codes, target: int, hidden: set[int], seed: int) -> tuple[Codes, bool]:
         codes = codes.copy()
-        codes[[target, *hidden]] = GAP
+        codes[[target, *hidden]] = gap_for(codes)
         answers = [member._infer(codes, target, seed, True) for member in self.members]
         return np.array([a.logs.argmax(axis=0) for a in answers]), all(a.exact for a in answers)
 
@@ -231,7 +240,7 @@ class Ensemble(Model):
         if asked.rule != "bayes" or not rule or rule.target != self._variables[target].name:
             return super()._predict(codes, target, asked)
         hidden = {self._names.index(name, "the rule") for name in rule.hidden}
-        for index in set(np.flatnonzero((codes == GAP).all(axis=1)).tolist()) - hidden - {target}:
+        for index in set(np.flatnonzero(gaps_in(codes).all(axis=1)).tolist()) - hidden - {target}:
             raise InputError(
                 f"The rule was fitted with {self._variables[index].name!r} observed, and the data "
                 "has none of it. Fit the rule with that variable hidden, or use the mixture."
@@ -248,16 +257,14 @@ class Ensemble(Model):
     ) -> Inferred:
         # `relative` is not passed on, because it lets a member drop the probability of the
         # evidence, and that probability is the member's weight in the answer.
-        answers = [member._infer(codes, target, seed) for member in self.members]
-        logs = log_sum(np.array([answer.logs for answer in answers])) - np.log(len(answers))
-        return Inferred(logs, all(answer.exact for answer in answers))
+        return Inferred.averaged([member._infer(codes, target, seed) for member in self.members])
 
     def _sample(self, rows: int, rng: np.random.Generator) -> Codes:
-        codes = np.empty((len(self._variables), rows), np.uint16)
+        codes = unobserved(self._variables, rows)
         source = rng.integers(len(self.members), size=rows)
         for index, member in enumerate(self.members):
             codes[:, source == index] = member._sample(int((source == index).sum()), rng)
         return codes
 
-    def _intervened(self, states: dict[int, int]) -> Self:
-        return type(self)([member._intervened(states) for member in self.members])
+    def _intervened(self, forced: dict[int, float]) -> Self:
+        return type(self)([member._intervened(forced) for member in self.members])

@@ -6,7 +6,8 @@ import numpy as np
 
 from islands.networks.counting import count_families, estimate
 from islands.networks.crowds import Crowds
-from islands.networks.distribution import Floats, Parents
+from islands.networks.distribution import Distribution, Floats, Parents
+from islands.networks.mixed.filling import MixedFilling
 from islands.tables.limits import check_cells
 from islands.tables.table import Table
 from islands.tables.variable import GAP
@@ -26,6 +27,12 @@ class FlatTables(NamedTuple):
     offsets: Array  # int64[variables + 1]: where each table starts
     starts: Array  # int64[variables + 1]: each variable's first link
     links: Array  # int64[links, 2]: a family, and the variable's stride in its table
+
+
+def new_filling(
+    table: Table, seed: int, saved: dict[str, Any] | None = None
+) -> "Filling | MixedFilling":
+    return (MixedFilling if table.linear else Filling)(table, seed, saved)
 
 
 class Filling:
@@ -72,8 +79,8 @@ class Filling:
         counts = np.concatenate([complete.counts, ones, crowds.counts])
         return Table(complete.variables, np.ascontiguousarray(codes), counts, complete.notes)
 
-    def settle(self, parents: Parents, share: float = 1.0) -> list[Floats]:
-        """Fit the probabilities and redraw the gaps, in turn. Return the later half's mean counts.
+    def settle(self, parents: Parents, share: float = 1.0, smoothing: float = 1.0) -> Distribution:
+        """Fit the probabilities and redraw the gaps, in turn. Return a fit to the later half.
 
         A table with many gaps needs fewer steps to average out. `share` scales the number of steps.
         """
@@ -90,7 +97,7 @@ class Filling:
             counts = [a + b.reshape(a.shape) for a, b in zip(fixed, drawn, strict=True)]
             if step >= steps // 2:
                 totals = [total + each for total, each in zip(totals, counts, strict=True)]
-        return [total / (steps - steps // 2) for total in totals]
+        return estimate(parents, [total / (steps - steps // 2) for total in totals], smoothing)
 
     def _draw(self, parents: Parents, families: FlatTables, counts: list[Array]) -> list[Floats]:
         """Draw every gap again, and count the rows that have gaps."""

@@ -1,9 +1,12 @@
-"""A network's probabilities, from a table with or without gaps."""
+"""A network's probabilities and coefficients, from a table with or without gaps."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from islands.graphs.arcs import parents_by_child
 from islands.networks.counting import count_families, estimate
+from islands.networks.mixed.distribution import to_normal_scale
+from islands.networks.mixed.fitting import fit_conditionals
 from islands.networks.network import Network
 from islands.networks.node import check_table_size
 from islands.tables.table import Table
@@ -12,7 +15,7 @@ from islands.tables.table import Table
 def parent_lists(table: Table, arcs: Iterable[Sequence[int]]) -> list[list[int]]:
     """Refuses a family whose table would be too large to hold."""
     by_child = parents_by_child((int(parent), int(child)) for parent, child in arcs)
-    for child, parents in by_child.items():
+    for child, parents in () if table.linear else by_child.items():
         check_table_size(table.names[child], table.arities[[*parents, child]].tolist())
     return [by_child.get(child, []) for child in range(len(table.names))]
 
@@ -22,9 +25,10 @@ def fit_network(
 ) -> Network:
     parents = parent_lists(table, arcs)
     if table.has_gaps:
-        from islands.networks.filling import Filling  # loads numba
+        from islands.networks.filling import new_filling  # loads numba
 
-        counts = Filling(table, seed).settle(parents)
-    else:
-        counts = count_families(table, parents)
-    return Network(table.variables, estimate(parents, counts, smoothing))
+        return Network(table.variables, new_filling(table, seed).settle(parents, 1, smoothing))
+    if table.linear:
+        normal = replace(table, codes=to_normal_scale(table.variables, table.codes))
+        return Network(table.variables, fit_conditionals(normal, parents, smoothing))
+    return Network(table.variables, estimate(parents, count_families(table, parents), smoothing))

@@ -4,13 +4,14 @@ The hidden variables fall into groups that share no family. Each group is summed
 together if that is cheap, else for each pattern of gaps, and sampled where even that is too wide.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
 from islands.networks.distribution import Codes, Distribution, Floats, log_sum
 from islands.networks.elimination import Factor, Plan, eliminate, plan_elimination
+from islands.networks.groups import Group, by_pattern, hidden_groups
+from islands.networks.inferred import Inferred
 from islands.tables.variable import GAP
 
 MOST_STEP_CELLS = 1 << 24  # in one step of exact inference
@@ -18,16 +19,6 @@ _CELLS_FOR_ALL_ROWS, _LEAST_CELLS = 1 << 31, 1 << 16  # a large batch lowers tha
 _MOST_SAMPLES, _LEAST_SAMPLES = 200_000, 2000  # likewise, per row
 _CHUNK_CELLS = 1 << 19
 _CELLS_PER_CALL = 5000  # what handling one family costs in Python
-
-
-class Inferred(NamedTuple):
-    logs: Floats  # [the target's states, or 1; rows]
-    exact: bool
-
-
-class _Group(NamedTuple):
-    hidden: set[int]
-    families: list[int]  # parents first
 
 
 def infer(
@@ -58,11 +49,8 @@ class _Inference:
         self._rng = np.random.default_rng(seed)
 
     def solve(self, families: Sequence[int], codes: Codes) -> Floats:
-        gaps = codes == GAP
-        hidden = set(np.flatnonzero(gaps.any(axis=1)).tolist())
-        hidden.update(() if self._target is None else [self._target])
         total = np.zeros((1, codes.shape[1]))
-        for group in self._groups(self._not_barren(families, gaps.all(axis=1).tolist()), hidden):
+        for group in hidden_groups(self._distribution, families, codes == GAP, self._target):
             if self._relative and self._target not in group.hidden:
                 continue
             if group.hidden:
@@ -71,43 +59,14 @@ class _Inference:
                 total = total + self._factor(group.families[0], codes, {}).values
         return total
 
-    def _not_barren(self, families: Sequence[int], never_seen: list[bool]) -> list[int]:
-        """Leave out each variable with nothing observed at or below it, since it sums to one."""
-        needed, kept = {self._target}, []
-        for variable in reversed(families):
-            if variable in needed or not never_seen[variable]:
-                kept.append(variable)
-                needed.update(self._distribution.parents[variable])
-        return kept[::-1]
-
-    def _groups(self, families: list[int], hidden: set[int]) -> Iterator[_Group]:
-        scopes = {v: hidden.intersection(self._distribution.family(v)) for v in families}
-        touching: dict[int, list[int]] = {}
-        for family, scope in scopes.items():
-            for variable in scope:
-                touching.setdefault(variable, []).append(family)
-        place = {family: index for index, family in enumerate(families)}
-        for first in families:
-            members, group_hidden = [first], set()
-            if first not in scopes:
-                continue
-            waiting = scopes.pop(first)
-            while waiting:
-                group_hidden.add(variable := waiting.pop())
-                for family in touching.pop(variable, ()):
-                    if family in scopes:
-                        members.append(family)
-                        waiting |= scopes.pop(family) - group_hidden
-            yield _Group(group_hidden, sorted(members, key=place.__getitem__))
-
-    def _solve_group(self, group: _Group, codes: Codes) -> Floats:
+    def _solve_group(self, group: Group, codes: Codes) -> Floats:
         distribution, rows = self._distribution, codes.shape[1]
         scopes = [[v for v in distribution.family(f) if v in group.hidden] for f in group.families]
         plan = plan_elimination(scopes, distribution.arities, self._target, self._most_cells)
         overhead = _CELLS_PER_CALL * len(group.families)
         if plan and (rows == 1 or plan.cells * rows <= overhead):
             return self._eliminate(group, plan, codes)
-        patterns = _by_pattern(codes[sorted(group.hidden)] == GAP)
+        patterns = by_pattern(codes[sorted(group.hidden)] == GAP)
         if plan and (len(patterns) == 1 or plan.cells * rows <= overhead * len(patterns)):
             return self._eliminate(group, plan, codes)
         if len(patterns) == 1:
@@ -119,7 +78,7 @@ class _Inference:
             logs[:, alike] = self.solve(group.families, codes[:, alike])
         return logs
 
-    def _eliminate(self, group: _Group, plan: Plan, codes: Codes) -> Floats:
+    def _eliminate(self, group: Group, plan: Plan, codes: Codes) -> Floats:
         position = {variable: place for place, variable in enumerate(plan.order)}
         step, parts = max(_CHUNK_CELLS // plan.widest, 1), []
         for start in range(0, codes.shape[1], step):
@@ -145,7 +104,7 @@ class _Inference:
         at = tuple(codes[v] for v in seen) or (np.newaxis,)
         return Factor(tuple(hidden), table[(..., *at)])
 
-    def _weigh(self, group: _Group, row: list[int]) -> Floats:
+    def _weigh(self, group: Group, row: list[int]) -> Floats:
         """Likelihood weighting (Fung and Chang 1989; Shachter and Peot 1989)."""
         distribution, count = self._distribution, self._samples
         states: dict[int, Codes | int] = dict(enumerate(row))
@@ -164,10 +123,3 @@ class _Inference:
         sums = np.bincount(drawn, shares, distribution.arities[self._target])
         with np.errstate(divide="ignore"):
             return total + np.log(sums / max(sums.sum(), 1))
-
-
-def _by_pattern(gaps: Codes) -> list[Codes]:
-    """The rows, grouped by which variables they lack."""
-    packed = np.ascontiguousarray(np.packbits(gaps, axis=0).T)
-    patterns = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
-    return np.split(np.argsort(patterns, kind="stable"), np.bincount(patterns).cumsum()[:-1])

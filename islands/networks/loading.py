@@ -100,6 +100,7 @@ def read_native(text: str | bytes) -> Network | Ensemble:
 class NamedGraph(NamedTuple):
     variables: list[Any]
     arcs: list[Any]
+    continuous: list[Any]  # the variables that are so in its network, if it has one
 
 
 def graph_in(source: Graph) -> NamedGraph:
@@ -116,4 +117,7 @@ def graph_in(source: Graph) -> NamedGraph:
     arcs: list[Any] = list(pairs) if isinstance(pairs, Iterable) else [pairs]
     if any(isinstance(arc, str) or not isinstance(arc, Sized) or len(arc) != 2 for arc in arcs):
         raise InputError("Arcs should be a list of (from, to) pairs.")
-    return NamedGraph(getattr(source, "variables", [name for arc in arcs for name in arc]), arcs)
+    variables = getattr(source, "variables", [name for arc in arcs for name in arc])
+    return NamedGraph(
+        variables, arcs, getattr(getattr(source, "network", source), "continuous", [])
+    )

@@ -1,6 +1,5 @@
 """The questions that a network and an ensemble both answer, in the user's labels."""
 
-import logging
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,10 +9,18 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 import numpy as np
 
 from islands.errors import InputError
-from islands.networks.distribution import Codes, Floats, log_sum
+from islands.networks.distribution import Codes
 from islands.networks.formats import native
 from islands.networks.formats.extensions import format_of
-from islands.networks.inference import Inferred
+from islands.networks.inferred import Inferred
+from islands.networks.posteriors import (
+    LEVELS,
+    Posterior,
+    normalised,
+    posterior_of,
+    summarised,
+    warn_unless_exact,
+)
 from islands.settings.catalogue import takes_settings
 from islands.settings.keywords import PredictKeywords
 from islands.settings.questions import AskSettings, DrawSettings, PredictSettings, SampleSettings
@@ -24,30 +31,12 @@ from islands.tables.notices import log_notices
 from islands.tables.reading import read_for
 from islands.tables.sources import Data
 from islands.tables.table import Table
-from islands.tables.variable import GAP, Variable
+from islands.tables.variable import Variable, gap_for, gaps_in, put, unobserved
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Evidence = Mapping[Any, Any]
-
-logger = logging.getLogger(__name__)
-
-
-class Posterior(dict[Label, float]):
-    """The probability of each state of one variable, given the evidence of a query.
-
-    It is a dict from state to probability, in the order of the variable's states. The probabilities
-    sum to 1.
-
-    Attributes
-    ----------
-    exact : bool
-        True if the probabilities were computed exactly. False if that would have been too costly,
-        so that they were estimated by random sampling.
-    """
-
-    exact = True
 
 
 class Model(ABC):
@@ -64,8 +53,13 @@ class Model(ABC):
 
     @property
     def states(self) -> dict[Label, list[Label]]:
-        """A dict from each variable to the list of its states, the values that it can take."""
+        """A dict from each variable to the list of its states. A continuous one has none."""
         return {variable.name: list(variable.states) for variable in self._variables}
+
+    @property
+    def continuous(self) -> list[Label]:
+        """The names of the continuous variables, which take numbers instead of states."""
+        return [variable.name for variable in self._variables if variable.continuous]
 
     @property
     def cuts(self) -> dict[Label, list[float]]:
@@ -77,7 +71,7 @@ class Model(ABC):
         return {variable.name: list(variable.cuts) for variable in self._variables if variable.cuts}
 
     def query(self, target: Label, evidence: Evidence | None = None, *, seed: int = 0) -> Posterior:
-        """Compute the probability of each state of one variable, given what is known of others.
+        """Compute the distribution of one variable, given what is known of others.
 
         The answer is exact unless that would be too costly. It is then estimated by random
         sampling, and a warning is logged.
@@ -87,15 +81,16 @@ class Model(ABC):
         target : label
             The name of the variable to ask about.
         evidence : dict or Series, optional
-            The observed state of each known variable, by name. A binned variable may be given a
-            number.
+            The observed state of each known variable, by name. A continuous variable takes a
+            number, and a binned one may.
         seed : int, default 0
             The seed of the random numbers, which matters only if the answer has to be sampled.
 
         Returns
         -------
         Posterior
-            A dict from each state of `target` to its probability.
+            A dict from each state of `target` to its probability. For a continuous target it is a
+            `ContinuousPosterior`, with the mean, the standard deviation and quantiles.
 
         Raises
         ------
@@ -128,8 +123,8 @@ class Model(ABC):
         targets : list, optional
             The names of the variables to ask about. The default is all of them.
         evidence : dict or Series, optional
-            The observed state of each known variable, by name. A binned variable may be given a
-            number.
+            The observed state of each known variable, by name. A continuous variable takes a
+            number, and a binned one may.
         seed : int, default 0
             The seed of the random numbers, which matters only if the answer has to be sampled.
 
@@ -143,21 +138,13 @@ class Model(ABC):
         InputError
             If a variable or state is unknown, or the evidence has probability 0.
         """
-        codes = np.full((len(self._variables), 1), GAP, np.uint16)
-        for index, state in self._encode(
-            {} if evidence is None else evidence, "the evidence"
-        ).items():
-            codes[index] = state
+        codes = self._encode({} if evidence is None else evidence, "the evidence")
         seed, posteriors = DrawSettings.check({"seed": seed}).seed, {}
         targets = [targets] if isinstance(targets, str) else targets
         for target in self.variables if targets is None else targets:
             index = self._names.index(target, "the query")
             variable, inferred = self._variables[index], self._infer(codes, index, seed, True)
-            chances = _normalised(inferred, "The evidence")[:, 0].tolist()
-            posteriors[variable.name] = posterior = Posterior(
-                zip(variable.states, chances, strict=True)
-            )
-            posterior.exact = _warn_unless_exact(inferred, f"The posterior of {variable.name!r}")
+            posteriors[variable.name] = posterior_of(variable, inferred)
         return posteriors
 
     @takes_settings("predict")
@@ -190,7 +177,7 @@ class Model(ABC):
         Raises
         ------
         InputError
-            If the target or a label is unknown, or a row has probability 0.
+            If the target is unknown or continuous, a label is unknown, or a row has probability 0.
 
         Examples
         --------
@@ -203,23 +190,61 @@ class Model(ABC):
         1  0.010  0.990
         2  0.055  0.945
         """
-        import pandas as pd
-
-        index, asked = self._names.index(target, "target"), PredictSettings.check(settings)
+        if self._variables[index := self._names.index(target, "target")].continuous:
+            raise InputError(f"{target!r} is continuous, and has no states. See `predict_summary`.")
+        asked = PredictSettings.check(settings)
         inferred = self._predict(self._read(data, asked, [index]).codes, index, asked)
-        frame = pd.DataFrame(
-            _normalised(inferred, "Data row {}").T,
-            index=data.index if isinstance(data, pd.DataFrame) else None,
-            columns=list(self._variables[index].states),
-        )
-        frame.attrs["exact"] = _warn_unless_exact(inferred, "The prediction")
-        return frame
+        chances = normalised(inferred, "Data row {}")
+        return _prediction(data, chances.T, self._variables[index].states, inferred)
+
+    @takes_settings("predict")
+    def predict_summary(
+        self,
+        data: Data,
+        target: Label,
+        levels: Iterable[float] = LEVELS,
+        **settings: Unpack[PredictKeywords],
+    ) -> "pd.DataFrame":
+        """Compute, for each row of a table, the distribution of one continuous variable.
+
+        The other values in a row are its evidence, as in `predict_proba`.
+
+        Parameters
+        ----------
+        data : table
+            The rows, in any form that `learn` takes. Columns are matched to variables by name.
+        target : label
+            The name of the variable to predict.
+        levels : list of float, optional
+            The probabilities at which to give quantiles: the values that the target stays below
+            with those probabilities. By default they are 0.025, 0.25, 0.5, 0.75 and 0.975.
+        **settings
+            The keywords of `predict_proba`. A value of None means unset.
+
+        Returns
+        -------
+        DataFrame
+            A row for each row of `data`, with the columns "mean", "sd", and one such as "2.5%" for
+            each level, all in the target's own units. Its `attrs["exact"]` is False if they had to
+            be estimated by sampling.
+
+        Raises
+        ------
+        InputError
+            If the target is unknown or discrete, a label is unknown, or a row has probability 0.
+        """
+        if not self._variables[index := self._names.index(target, "target")].continuous:
+            raise InputError(f"{target!r} is discrete, and has no mean. See `predict_proba`.")
+        asked = PredictSettings.check(settings)
+        inferred = self._predict(self._read(data, asked, [index]).codes, index, asked)
+        figures = summarised(self._variables[index], inferred, "Data row {}", levels)
+        return _prediction(data, np.column_stack(list(figures.values())), figures, inferred)
 
     @takes_settings("predict")
     def predict(
         self, data: Data, target: Label, **settings: Unpack[PredictKeywords]
     ) -> "pd.Series[Any]":
-        """Predict, for each row of a table, the most probable state of one variable.
+        """Predict, for each row of a table, one variable's most probable state, or its mean.
 
         Parameters
         ----------
@@ -233,7 +258,8 @@ class Model(ABC):
         Returns
         -------
         Series
-            For each row, the state to which `predict_proba` gives the highest probability.
+            For each row, the state to which `predict_proba` gives the highest probability. For a
+            continuous target, it is the mean that `predict_summary` gives.
 
         Examples
         --------
@@ -243,13 +269,16 @@ class Model(ABC):
         >>> islands.load("asia").predict(patients, "dysp").tolist()
         ['yes', 'no']
         """
+        if self._variables[self._names.index(target, "target")].continuous:
+            return self.predict_summary(data, target, (), **settings)["mean"].rename(target)
         return self.predict_proba(data, target, **settings).idxmax(axis=1).rename(target)
 
     @takes_settings("predict")
     def log_likelihood(self, data: Data, **settings: Unpack[PredictKeywords]) -> float:
         """Compute the natural logarithm of the probability of all the rows of a table.
 
-        A row with missing values contributes the probability of the values that it has.
+        A row with missing values contributes the probability of the values that it has. Continuous
+        values contribute a density, per unit of their own, so the sum can be above 0.
 
         Parameters
         ----------
@@ -290,7 +319,8 @@ class Model(ABC):
             it had to be estimated by sampling. "impossible_rows" counts the rows of probability 0.
             With a target, "accuracy" is the share of rows that are predicted correctly, and
             "information_reward" is Good's measure: the sum over the rows of 1 + log2(p), where p is
-            the probability given to the true state.
+            the probability given to the true state. A continuous target has instead "rmse", the
+            root of the mean squared error, and "mean_absolute_error".
 
         Raises
         ------
@@ -307,7 +337,7 @@ class Model(ABC):
         """
         asked = PredictSettings.check(settings)
         table = self._read(data, asked)
-        table = table.recounted(table.counts * (table.codes != GAP).any(axis=0))
+        table = table.recounted(table.counts * (~gaps_in(table.codes)).any(axis=0))
         if not table.row_count:
             raise InputError("The data has no cell that the network can use.")
         inferred = self._infer(table.codes, None, asked.seed)
@@ -317,7 +347,7 @@ class Model(ABC):
             "log_likelihood": total,
             "log_likelihood_per_row": total / table.row_count,
             "impossible_rows": int(table.counts[np.isinf(inferred.logs[0])].sum()),
-            "exact": _warn_unless_exact(inferred, "The log-likelihood"),
+            "exact": warn_unless_exact(inferred, "The log-likelihood"),
         }
         return figures if target is None else figures | self._assess(table, target, asked)
 
@@ -334,7 +364,7 @@ class Model(ABC):
         Returns
         -------
         DataFrame
-            A table with a categorical column for each variable.
+            A table with a column for each variable: categorical, or of floats if it is continuous.
 
         Examples
         --------
@@ -350,8 +380,10 @@ class Model(ABC):
         codes = self._sample(asked.rows, np.random.default_rng(asked.seed))
         return pd.DataFrame(
             {
-                variable.name: pd.Categorical.from_codes(
-                    column, pd.Index(list[Any](variable.states))
+                variable.name: column
+                if variable.continuous
+                else pd.Categorical.from_codes(
+                    column.astype(np.int32), pd.Index(list[Any](variable.states))
                 )
                 for variable, column in zip(self._variables, codes, strict=True)
             }
@@ -367,7 +399,7 @@ class Model(ABC):
         Parameters
         ----------
         interventions : dict
-            The state to force on each variable, by name. A binned variable may be given a number.
+            The state or, if it is continuous or binned, the number to force on each variable.
 
         Returns
         -------
@@ -385,7 +417,8 @@ class Model(ABC):
         >>> round(asia.do({"xray": "yes"}).query("lung")["yes"], 3)
         0.055
         """
-        return self._intervened(self._encode(interventions, "the intervention"))
+        codes = self._encode(interventions, "the intervention")[:, 0]
+        return self._intervened({i: codes[i] for i in np.flatnonzero(~gaps_in(codes)).tolist()})
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a file, replacing any file of that name.
@@ -394,7 +427,7 @@ class Model(ABC):
         ----------
         path : path or URI
             The file, whose extension chooses the format. Only `.json` keeps everything, and only it
-            can hold an ensemble. `.bif`, `.xmlbif` and `.net` keep the arcs and probabilities for
+            can hold an ensemble. `.bif`, `.xmlbif` and `.net` keep a discrete network for
             other tools. `.dot` and `.graphml` keep only the graph, and `load` cannot read them.
 
         Raises
@@ -431,7 +464,7 @@ class Model(ABC):
     def _sample(self, rows: int, rng: np.random.Generator) -> Codes: ...
 
     @abstractmethod
-    def _intervened(self, states: dict[int, int]) -> Self: ...
+    def _intervened(self, forced: dict[int, float]) -> Self: ...
 
     def _text_for(self, path: Path) -> str:
         if not native.is_native(path):
@@ -452,14 +485,20 @@ class Model(ABC):
 
     def _assess(self, table: Table, target: Label, asked: PredictSettings) -> dict[str, Any]:
         index = self._names.index(target, "target")
-        table = table.recounted(table.counts * (table.codes[index] != GAP))
+        table = table.recounted(table.counts * ~gaps_in(table.codes[index]))
         if not table.row_count:
             raise InputError(f"The data has no value of {target!r} to compare predictions with.")
         truth, codes = table.codes[index], table.codes.copy()
-        codes[index] = GAP
+        codes[index] = gap_for(codes)
         inferred = self._predict(codes, index, asked)
-        _warn_unless_exact(inferred, "The prediction")
-        chances = _normalised(inferred, "A row")
+        warn_unless_exact(inferred, "The prediction")
+        if inferred.mixture:
+            errors = summarised(self._variables[index], inferred, "A row", ())["mean"] - truth
+            return {
+                "rmse": float(np.average(errors**2, weights=table.counts) ** 0.5),
+                "mean_absolute_error": float(np.average(abs(errors), weights=table.counts)),
+            }
+        chances, truth = normalised(inferred, "A row"), truth.astype(int)
         with np.errstate(divide="ignore"):
             rewards = 1 + np.log2(chances[truth, np.arange(len(truth))])
         return {
@@ -470,30 +509,25 @@ class Model(ABC):
     def _read(self, data: Data, asked: AskSettings, ignored: Iterable[int] = ()) -> Table:
         return log_notices(read_for(self._variables, data, asked, asked.unknown == "gap", ignored))
 
-    def _encode(self, evidence: Evidence, where: str) -> dict[int, int]:
-        states = {}
+    def _encode(self, evidence: Evidence, where: str) -> Codes:
+        """As one row."""
+        codes = unobserved(self._variables, 1)
         for name, value in evidence.items():
             index = self._names.index(name, where)
-            [state] = self._variables[index].encode(Column.of(name, [value])).tolist()
-            if state == GAP:
+            put(codes, index, self._variables[index].encode(Column.of(name, [value])))
+            if gaps_in(codes[index]):
                 raise InputError(
-                    f"In {where}, {name!r} has a gap for a value. Give a state, or omit it."
+                    f"In {where}, {name!r} has a gap for a value. Give a value, or omit it."
                 )
-            states[index] = state
-        return states
+        return codes
 
 
-def _normalised(inferred: Inferred, what: str) -> Floats:
-    totals = log_sum(inferred.logs)
-    for row in np.flatnonzero(np.isinf(totals))[:1]:
-        verdict = "impossible" if inferred.exact else "impossible, or too unlikely to sample"
-        raise InputError(
-            f"{what.format(row + 1)} is {verdict}: the network gives it probability 0."
-        )
-    return np.exp(inferred.logs - totals)
+def _prediction(
+    data: Data, values: Codes, columns: Iterable[Label], inferred: Inferred
+) -> "pd.DataFrame":
+    import pandas as pd
 
-
-def _warn_unless_exact(inferred: Inferred, what: str) -> bool:
-    if not inferred.exact:
-        logger.warning("%s is approximate: exact inference is too wide, so it was sampled.", what)
-    return inferred.exact
+    index = data.index if isinstance(data, pd.DataFrame) else None
+    frame = pd.DataFrame(values, index=index, columns=list(columns))
+    frame.attrs["exact"] = warn_unless_exact(inferred, "The prediction")
+    return frame

@@ -1,30 +1,45 @@
-"""A Bayesian network: a DAG, and a table of probabilities for each variable."""
+"""A Bayesian network: a DAG, and how each variable depends on its parents."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from islands.errors import InputError
 from islands.graphs.arcs import refuse_cycle
+from islands.networks import pgmpy_models
 from islands.networks.distribution import Codes, Distribution, Floats
 from islands.networks.formats import native
 from islands.networks.formats.extensions import format_of
-from islands.networks.inference import Inferred, infer
+from islands.networks.inference import infer
+from islands.networks.inferred import Inferred
+from islands.networks.mixed.conditionals import Linear, Lookup, Regression
+from islands.networks.mixed.description import (
+    FIELDS,
+    checked_linear,
+    coefficient_frame,
+    linear_fields,
+)
+from islands.networks.mixed.distribution import MixedDistribution
+from islands.networks.mixed.inference import infer_mixed
 from islands.networks.model import Model
-from islands.networks.node import FittedNode, Node, checked_table
+from islands.networks.node import FittedNode, Node, check_node, checked_table
 from islands.tables.columns import Label, Names
 from islands.tables.variable import Variable
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 class Network(Model):
-    """A Bayesian network: a graph without cycles, and a table of probabilities for each variable.
+    """A Bayesian network: a graph without cycles, and how each variable depends on its parents.
 
-    A variable's table gives the probability of each of its states for every combination of states
-    of its parents, which are the variables that have an arc to it. Get a network from `load`,
-    `fit`, `Network.from_tables` or the `network` field of a `Result`. In Jupyter it draws itself.
+    A variable's parents are those that have an arc to it. A discrete variable with discrete parents
+    has a table of `probabilities`. Where the variable or a parent is continuous, it has the
+    `coefficients` of a regression instead. Get a network from `load`, `fit`, `Network.from_tables`,
+    `Network.from_pgmpy` or the `network` field of a `Result`. In Jupyter it draws itself.
 
     Examples
     --------
@@ -34,14 +49,16 @@ class Network(Model):
     (['yes', 'no'], ['smoke'])
     """
 
-    def __init__(self, variables: Sequence[Variable], distribution: Distribution) -> None:
+    def __init__(
+        self, variables: Sequence[Variable], distribution: Distribution | MixedDistribution
+    ) -> None:
         """Wrap the library's internal types. To build a network by hand, use `from_tables`.
 
         Parameters
         ----------
         variables : list of Variable
             The name and the states of each variable.
-        distribution : Distribution
+        distribution : Distribution or MixedDistribution
             The parents and the probabilities of each variable, in the same order.
         """
         super().__init__(variables)
@@ -100,6 +117,27 @@ class Network(Model):
         )
 
     @classmethod
+    def from_pgmpy(cls, model: Any) -> Self:
+        """Convert a model of the pgmpy package.
+
+        Parameters
+        ----------
+        model : pgmpy.models.LinearGaussianBayesianNetwork or DiscreteBayesianNetwork
+            The model, with a CPD (conditional distribution) for every variable.
+
+        Returns
+        -------
+        Network
+            A network with the same variables, arcs, and coefficients or probabilities.
+
+        Raises
+        ------
+        InputError
+            If the model is of another kind, or incomplete.
+        """
+        return cls._from_nodes(pgmpy_models.nodes_of(model))
+
+    @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
         """Rebuild a network from plain values. This is for the library's own use; see `load`.
 
@@ -115,8 +153,9 @@ class Network(Model):
         """
         nodes = []
         for node in map(dict, fields["variables"]):
-            parents, probabilities = node.pop("parents"), node.pop("probabilities")
-            nodes.append(Node(Variable.from_dict(node), parents, probabilities))
+            linear = {key: node.pop(key) for key in FIELDS if key in node}
+            parents, numbers = node.pop("parents"), linear or node.pop("probabilities")
+            nodes.append(Node(Variable.from_dict(node), parents, numbers))
         return cls._from_nodes(nodes)
 
     def to_dict(self) -> dict[str, Any]:
@@ -126,12 +165,17 @@ class Network(Model):
         -------
         dict
             "kind" is "network", and "variables" lists each variable with its name, states, parents
-            and probabilities.
+            and probabilities or coefficients.
         """
         nodes = [
             variable.to_dict()
-            | {"parents": parents, "probabilities": table.reshape(-1, table.shape[-1]).tolist()}
-            for variable, parents, table in self._nodes()
+            | {"parents": parents}
+            | (
+                linear_fields(own)
+                if isinstance(own, Linear)
+                else {"probabilities": own.reshape(-1, own.shape[-1]).tolist()}
+            )
+            for variable, parents, own in self._nodes()
         ]
         return {"kind": "network", "variables": nodes}
 
@@ -170,6 +214,11 @@ class Network(Model):
             An array with an axis for each of `parents(name)`, and a last axis for the variable's
             own states. Each axis is in the order of `states`.
 
+        Raises
+        ------
+        InputError
+            If the variable has `coefficients` instead.
+
         Examples
         --------
         The first row is for smokers, and the second for non-smokers.
@@ -178,7 +227,75 @@ class Network(Model):
         >>> islands.load("asia").probabilities("lung").tolist()
         [[0.1, 0.9], [0.01, 0.99]]
         """
-        return self._distribution.tables[self._names.index(name, "the call")].copy()
+        if isinstance(own := self._own(self._names.index(name, "the call")), Linear):
+            raise InputError(f"{name!r} has no table of probabilities. See `coefficients`.")
+        return own.copy()
+
+    def coefficients(self, name: Label) -> "pd.DataFrame":
+        """Return the coefficients of a variable that is continuous, or has a continuous parent.
+
+        A continuous variable is the sum of an intercept, each continuous parent times its
+        coefficient, the coefficient of each discrete parent's state, and normal noise. A parent's
+        first state has none, so the others are differences from it. For a discrete variable, the
+        same sum without noise is the logarithm of a state's odds against its own first state.
+
+        A discrete variable has coefficients too if its table would have more cells than there were
+        rows, and over 1,000. With `transform="rank"`, continuous variables are on their normal
+        scale here, where each has a standard deviation of about 1.
+
+        Parameters
+        ----------
+        name : label
+            The name of the variable.
+
+        Returns
+        -------
+        DataFrame
+            The columns "estimate" and "standard_error", with a row for each term or, if the
+            variable is discrete, for each state and term. The errors take the arcs as given, and
+            are None if the network was not fitted to rows.
+
+        Raises
+        ------
+        InputError
+            If the variable has `probabilities` instead.
+
+        Examples
+        --------
+        >>> import islands
+        >>> import pandas as pd
+        >>> rows = pd.DataFrame({"dose": [1, 2, 3, 4], "response": [3.1, 4.9, 7.1, 8.9]})
+        >>> network = islands.fit(rows, [("dose", "response")], continuous=["dose", "response"])
+        >>> network.coefficients("response").loc["dose"].round(2).to_dict()
+        {'estimate': 1.96, 'standard_error': 0.06}
+        """
+        index = self._names.index(name, "the call")
+        if not isinstance(own := self._own(index), Linear):
+            raise InputError(f"{name!r} has no coefficients. See `probabilities`.")
+        parents = [self._variables[parent] for parent in self._distribution.parents[index]]
+        return coefficient_frame(self._variables[index], parents, own)
+
+    def residual_sd(self, name: Label) -> float:
+        """Return the standard deviation of a continuous variable around its regression.
+
+        Parameters
+        ----------
+        name : label
+            The name of the variable.
+
+        Returns
+        -------
+        float
+            The standard deviation of the noise, on the same scale as `coefficients`.
+
+        Raises
+        ------
+        InputError
+            If the variable is discrete.
+        """
+        if not isinstance(own := self._own(self._names.index(name, "the call")), Regression):
+            raise InputError(f"{name!r} is discrete, so it has no standard deviation.")
+        return own.sd
 
     def to_networkx(self) -> Any:
         """Convert the graph for the networkx package, which must be installed.
@@ -200,20 +317,15 @@ class Network(Model):
 
         Returns
         -------
-        pgmpy.models.DiscreteBayesianNetwork
-            A model with the same variables, states, arcs and probabilities.
-        """
-        from pgmpy.factors.discrete import TabularCPD
-        from pgmpy.models import DiscreteBayesianNetwork
+        pgmpy.models.DiscreteBayesianNetwork or LinearGaussianBayesianNetwork
+            A model with the same variables and arcs, and the same probabilities or coefficients.
 
-        model, states = DiscreteBayesianNetwork(self.arcs), self.states
-        model.add_nodes_from(self.variables)
-        for variable, parents, table in self._nodes():
-            *cards, card = table.shape
-            named = {name: states[name] for name in (variable.name, *parents)}
-            columns = table.reshape(-1, card).T
-            model.add_cpds(TabularCPD(variable.name, card, columns, parents, cards, named))
-        return model
+        Raises
+        ------
+        InputError
+            If the network has both discrete and continuous variables, or a rank transform.
+        """
+        return pgmpy_models.to_model(list(self._nodes()))
 
     def __repr__(self) -> str:
         return f"<Network of {len(self._variables):,} variables and {len(self.arcs):,} arcs>"
@@ -237,37 +349,52 @@ class Network(Model):
             for node in nodes
         ]
         refuse_cycle(names, [(p, c) for c, some in enumerate(parents) for p in some], "The arcs")
-        tables = [
-            checked_table(node, [len(variables[parent].states) for parent in some])
-            for node, some in zip(nodes, parents, strict=True)
-        ]
-        return cls(variables, Distribution(parents, tables))
+        owns: list[Any] = []
+        for node, some in zip(nodes, parents, strict=True):
+            check_node(node)
+            given = [variables[parent] for parent in some]
+            if isinstance(node.probabilities, dict):
+                owns.append(checked_linear(node.variable, given, node.probabilities))
+            else:
+                owns.append(checked_table(node, [len(parent.states) for parent in given]))
+        if not any(variable.continuous for variable in variables):
+            if any(isinstance(own, Linear) for own in owns):
+                raise InputError("A network without continuous variables needs probabilities.")
+            return cls(variables, Distribution(parents, owns))
+        conditionals: list[Any] = [own if isinstance(own, Linear) else Lookup(own) for own in owns]
+        return cls(variables, MixedDistribution(parents, conditionals, variables))
+
+    def _own(self, index: int) -> Floats | Linear:
+        if isinstance(self._distribution, Distribution):
+            return self._distribution.tables[index]
+        own = self._distribution.conditionals[index]
+        return own.table if isinstance(own, Lookup) else own
 
     def _nodes(self) -> Iterator[FittedNode]:
-        names, distribution = self.variables, self._distribution
-        for index, variable in enumerate(self._variables):
-            yield FittedNode(
-                variable,
-                [names[p] for p in distribution.parents[index]],
-                distribution.tables[index],
-            )
+        names = self.variables
+        for index, some in enumerate(self._distribution.parents):
+            yield FittedNode(self._variables[index], [names[p] for p in some], self._own(index))
 
     def _text_for(self, path: Path) -> str:
         if native.is_native(path):
             return super()._text_for(path)
-        return format_of(path).write(list(self._nodes()))
+        if (kind := format_of(path)).read and self.continuous:
+            raise InputError(
+                f"A {path.suffix} file holds only tables of probabilities, and "
+                f"{self.continuous[0]!r} is continuous. Use .json, or .dot or .graphml for the "
+                "graph alone, or learn with bins."
+            )
+        return kind.write(list(self._nodes()))
 
     def _infer(
         self, codes: Codes, target: int | None, seed: int, relative: bool = False
     ) -> Inferred:
-        return infer(self._distribution, codes, target, seed, relative)
+        if isinstance(self._distribution, Distribution):
+            return infer(self._distribution, codes, target, seed, relative)
+        return infer_mixed(self._distribution, codes, target, seed, relative)
 
     def _sample(self, rows: int, rng: np.random.Generator) -> Codes:
         return self._distribution.sample(rows, rng)
 
-    def _intervened(self, states: dict[int, int]) -> Self:
-        parents, tables = list(self._distribution.parents), list(self._distribution.tables)
-        for variable, state in states.items():
-            parents[variable] = ()
-            tables[variable] = (np.arange(tables[variable].shape[-1]) == state).astype(float)
-        return type(self)(self._variables, Distribution(parents, tables))
+    def _intervened(self, forced: dict[int, float]) -> Self:
+        return type(self)(self._variables, self._distribution.intervened(forced))

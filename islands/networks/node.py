@@ -1,7 +1,7 @@
 """One variable with its parents and probabilities, as network files read and write it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +20,9 @@ class FittedNode(NamedTuple):
 
     variable: Variable
     parents: list[Label]
-    table: Floats  # an axis for each parent, and then one for the variable's own states
+    # An axis for each parent, and then one for the variable's own states. In a network with
+    # continuous variables, which only some formats take, it may be a `Regression` or a `Softmax`.
+    table: Any
 
 
 class Node(NamedTuple):
@@ -28,7 +30,8 @@ class Node(NamedTuple):
 
     variable: Variable
     parents: Sequence[Label]
-    probabilities: ArrayLike  # in any shape; the last parent, then the state, changes fastest
+    # In any shape; the last parent, then the state, changes fastest. Or else `linear_fields`.
+    probabilities: ArrayLike | dict[str, Any]
 
 
 def check_table_size(name: Label, shape: Sequence[int]) -> None:
@@ -40,12 +43,22 @@ def check_table_size(name: Label, shape: Sequence[int]) -> None:
         )
 
 
-def checked_table(node: Node, parent_arities: list[int]) -> Floats:
+def check_node(node: Node) -> None:
     name, states = node.variable.name, node.variable.states
-    if not 0 < len(set(map(str, states))) == len(states) <= MAX_STATES:
+    if node.variable.continuous and states:
+        raise InputError(f"{name!r} is continuous, so it cannot have states.")
+    if not (
+        node.variable.continuous or 0 < len(set(map(str, states))) == len(states) <= MAX_STATES
+    ):
         raise InputError(f"{name!r} needs 1 to {MAX_STATES:,} states, all different.")
     if len(set(node.parents)) < len(node.parents):
         raise InputError(f"{name!r} has a parent twice.")
+
+
+def checked_table(node: Node, parent_arities: list[int]) -> Floats:
+    name, states = node.variable.name, node.variable.states
+    if not states or not all(parent_arities):
+        raise InputError(f"{name!r} or a parent is continuous, so it needs coefficients.")
     shape = (*parent_arities, len(states))
     check_table_size(name, shape)
     table = np.array(node.probabilities, float)

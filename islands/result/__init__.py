@@ -78,7 +78,7 @@ class Result(Contents):
         The best score of every island (each separate population of the search), recorded at
         intervals. It is empty for a baseline method.
     network : Network
-        The network with `arcs`, and with probabilities estimated from the table.
+        The network with `arcs`, and with probabilities and coefficients estimated from the table.
     ensemble : Ensemble or None
         Several good networks that differ from each other. It is None unless the setting `ensemble`
         or `cluster_bits` was given, or the method is "speciated".

@@ -1,8 +1,6 @@
 """A result as one page that works offline, and as a few lines for a notebook."""
 
-import itertools
 from functools import cache
-from typing import Any
 
 import jinja2
 import numpy as np
@@ -13,11 +11,10 @@ from islands.drawing.graph import draw_network
 from islands.graphs.arcs import ArcPairs
 from islands.graphs.constraints import stated_equivalence
 from islands.graphs.distances import compare_arcs
-from islands.networks.network import Network
 from islands.result.command import repeat_command
 from islands.result.contents import Contents
+from islands.result.panels import describe_variables
 
-_CELLS_SHOWN, _LEAST_CELLS = 100_000, 200  # of probability tables: in all, and for each variable
 _MOST_DRAWN = 100  # with more variables than this, an ensemble's members get no pictures
 _MOST_MARKS = 300
 
@@ -43,7 +40,7 @@ def render_report(result: Contents) -> str:
         members=members,
         dendrogram=ensemble and ensemble.dendrogram and draw_dendrogram(*ensemble.dendrogram),
         command=repeat_command(result.data, result.config),
-        variables=_variables(result.network),
+        variables=describe_variables(result.network),
     )
 
 
@@ -94,27 +91,3 @@ def _score_chart(result: Contents) -> str:
         moments = np.arange(every, result.generations, every)
         migrations = np.interp(moments, list(clock), list(clock.values())).tolist()
     return draw_scores(lines, "seconds", optima, migrations)
-
-
-def _variables(network: Network) -> list[dict[str, Any]]:
-    names, states = network.variables, network.states
-    index, budget = (
-        {name: place for place, name in enumerate(names)},
-        max(_CELLS_SHOWN // len(names), _LEAST_CELLS),
-    )
-    described = []
-    for name in names:
-        parents, table = network.parents(name), network.probabilities(name)
-        rows = table.reshape(-1, table.shape[-1])
-        shown = rows[: max(budget // rows.shape[1], 1)].round(4).tolist()
-        given = itertools.product(*(map(str, states[parent]) for parent in parents))
-        described.append(
-            {
-                "name": str(name),
-                "states": list(map(str, states[name])),
-                "parents": [index[parent] for parent in parents],
-                "rows": list(zip(given, shown, strict=False)),
-                "total": len(rows),
-            }
-        )
-    return described

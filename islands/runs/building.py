@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from islands.errors import listed
 from islands.evolution.species import cluster, distinct_classes
-from islands.graphs.constraints import Constraints, make_constraints
+from islands.graphs.constraints import Constraints, limiting_arities, make_constraints
 from islands.graphs.equivalence import Equivalence
 from islands.networks.ensemble import Dendrogram, Ensemble
 from islands.networks.fitting import fit_network
@@ -20,9 +21,10 @@ from islands.settings.search import IslandSettings, SearchSettings
 from islands.tables.columns import Note
 from islands.tables.table import Table
 from scoring.jit import Array
-from scoring.units import family_floor
+from scoring.units import RIDGE, least_usable
 
 _ROWS_PER_CELL = 5  # fewer, and a pair of variables can hardly show that they are related
+_EXACT = 3 * RIDGE**0.5  # a share of a standard deviation
 
 
 def make_result(run: Run, found: Findings, ran_on: str) -> Result:
@@ -33,6 +35,8 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         max(found.generations, found.history[-1].generation), found.seconds, score, best.island
     )
     ensemble, notes = _ensemble(table, settings, constraints, found), list(table.notes)
+    network = _fit(table, settings, best.arcs)
+    notes += _exact_fits(table, network)
     confidence = _confidence(table, settings, constraints, found) if found.resamples else None
     if not len(best.arcs):
         notes.append(
@@ -77,7 +81,7 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         ],
         history=[*found.history, last],
         trace=list(found.trace),
-        network=_fit(table, settings, best.arcs),
+        network=network,
         ensemble=ensemble,
         confidence=confidence,
     )
@@ -93,14 +97,30 @@ def _fit(table: Table, settings: SearchSettings, arcs: Iterable[Sequence[int]]) 
     return fit_network(table, arcs, settings.smoothing, settings.seed)
 
 
+def _exact_fits(table: Table, network: Network) -> list[Note]:
+    exact = [
+        variable.name
+        for variable, values in zip(table.variables, table.codes, strict=True)
+        if variable.continuous
+        and network.parents(variable.name)
+        and network.residual_sd(variable.name)
+        < _EXACT * (1 if variable.knots else np.nanstd(values))
+    ]
+    text = (
+        f"Their parents determine these exactly, as with copies or sums: {listed(exact, 5)}. The "
+        "data cannot show which came first, so it is better to leave such columns out with `drop=`."
+    )
+    return [Note(None, text)] if exact else []
+
+
 def _ensemble(
     table: Table, settings: SearchSettings, constraints: Constraints, found: Findings
 ) -> Ensemble | None:
     if not isinstance(settings, IslandSettings) or not settings.wants_ensemble:
         return None
     variables = len(table.names)
-    floor = family_floor(variables)  # a network that low has a family too large to fit
-    usable = [find for find in (*found.optima, *found.population) if find.score > floor]
+    least = least_usable(found.best.score, variables)
+    usable = [find for find in (*found.optima, *found.population) if find.score > least]
     candidates = distinct_classes([found.best, *usable], constraints.equivalence)
     species = cluster(candidates, variables, settings.ensemble, settings.cluster_bits)
     members = [_fit(table, settings, candidates[index].arcs) for index in species.chosen]
@@ -132,10 +152,15 @@ def _confidence(
 def _why_empty(
     table: Table, settings: SearchSettings, constraints: Constraints, found: Findings
 ) -> str:
-    varying = np.sort(table.arities[table.arities > 1])
+    varying = np.sort((arities := limiting_arities(table))[arities > 1])
     if len(varying) < 2:
         return "Fewer than two columns vary."
-    if (smallest := int(varying[0]) * int(varying[1])) > constraints.most_cells:
+    if table.linear and varying[:2].sum() - 2 > constraints.most_cells:
+        return f"{table.row_count:,} rows are too few for any regression."
+    if (
+        not table.linear
+        and (smallest := int(varying[0]) * int(varying[1])) > constraints.most_cells
+    ):
         return (
             f"Any arc would need a table of {smallest:,} cells or more, and the limit is "
             f"{constraints.most_cells:,}. Raise `max_cells=`, or use fewer states."
@@ -144,7 +169,7 @@ def _why_empty(
         return "The constraints allow none."
     if found.stop_reason != "completed" and not found.generations:
         return "The search had hardly begun."
-    if table.row_count < _ROWS_PER_CELL * np.median(varying) ** 2:
+    if not table.linear and table.row_count < _ROWS_PER_CELL * np.median(varying) ** 2:
         return (
             f"{table.row_count:,} rows are too few for columns of about "
             f"{np.median(varying):.0f} states. "

@@ -12,9 +12,9 @@ import numpy as np
 
 from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.loop import IslandSearch
-from islands.evolution.methods import compile_kernels
-from islands.networks.filling import Filling
+from islands.networks.filling import Filling, new_filling
 from islands.networks.fitting import parent_lists
+from islands.networks.mixed.filling import MixedFilling
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.findings import Findings
 from islands.search.progress import Notify, Progress
@@ -22,7 +22,7 @@ from islands.search.searcher import Searcher
 from islands.search.warm_up import TOY, telling_of_compilation
 from islands.settings.search import MemeticSettings, SearchSettings
 from islands.tables.table import Table
-from islands.tables.variable import GAP
+from islands.tables.variable import GAP, gaps_in
 
 _LEAST_ROUNDS, _MOST_ROUNDS, _ROUNDS_PER_SHARE = 2, 16, 50  # more where more is missing
 _TIME_SHARE = 0.5  # the rounds take at most this share of a time limit
@@ -90,7 +90,7 @@ class FillingRounds(Searcher):
         super().__init__(checkpoints)
         self._table, self._settings = table, settings
         share = (
-            float((table.codes == GAP).sum(axis=0) @ table.counts)
+            float(gaps_in(table.codes).sum(axis=0) @ table.counts)
             / table.row_count
             / len(table.names)
         )
@@ -104,14 +104,15 @@ class FillingRounds(Searcher):
 
     def warm_up(self, notify: Notify) -> None:
         with telling_of_compilation(notify):
-            _rehearse()
-            compile_kernels(self._round_settings(), len(self._table.names), lambda _: None)
+            if not self._table.linear:
+                _rehearse()
+            self._new_round(self._table).warm_up(lambda _: None)
 
     def run(self) -> Table | None:
         """Returns the filled table, unless it is stopped first."""
         self.warm_up(self._notify)
         with self._clock(None):
-            filling = Filling(self._table, self._settings.seed, self._state)
+            filling = new_filling(self._table, self._settings.seed, self._state)
             while self._state["round"] < self._rounds:
                 if not self._next_round(filling):
                     self.stop_reason = self._asked_to_stop
@@ -137,11 +138,9 @@ class FillingRounds(Searcher):
             seconds=self._seconds, stop_reason=self.stop_reason or "running"
         )
 
-    def _next_round(self, filling: Filling) -> bool:
+    def _next_round(self, filling: Filling | MixedFilling) -> bool:
         """Run one round. If it is stopped from outside, return False; resuming then repeats it."""
-        self._round_search = search = IslandSearch(
-            filling.table(), self._round_settings(), ThreadArchipelago(1)
-        )
+        self._round_search = search = self._new_round(filling.table())
         if self._asked_to_stop:
             search.stop(self._asked_to_stop)
         search.run()
@@ -159,7 +158,7 @@ class FillingRounds(Searcher):
     def _saved(self) -> State:
         return {"filling": self._state}
 
-    def _round_settings(self) -> MemeticSettings:
+    def _new_round(self, filled: Table) -> IslandSearch:
         settings, arcs = self._settings, self._state["arcs"]
         shared = {name: getattr(settings, name) for name in SearchSettings.model_fields}
         left = settings.time_limit and max(settings.time_limit * _TIME_SHARE - self._seconds, 1e-3)
@@ -172,7 +171,7 @@ class FillingRounds(Searcher):
             "time_limit": left,
             "start": settings.start if arcs is None else self._table.named(arcs),
         }
-        return MemeticSettings.check(shared | own)
+        return IslandSearch(filled, MemeticSettings.check(shared | own), ThreadArchipelago(1))
 
     def _interrupt(self) -> None:
         if search := self._round_search:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pydantic_core import to_json
 
 from islands.errors import InputError
+from islands.networks.ensemble import check_rule_target
 from islands.networks.loading import graph_in
 from islands.settings.base import without_unset
 from islands.settings.config_file import ConfigFile, with_config
@@ -71,13 +72,17 @@ def gather_settings(config: ConfigFile, given: Mapping[str, Any]) -> dict[str, A
 
 def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     from islands.graphs.constraints import make_constraints  # loads numba
+    from islands.search.problem import check_score
 
     values = gather_settings(config, given)
     settings, reading = make_settings(values), TableSettings.pick(values)
     table = log_notices(read_table(data, reading))
+    check_score(table, settings)
     make_constraints(table, settings)
     for name in filter(None, (getattr(settings, "target", None), *getattr(settings, "hidden", ()))):
         Names(table.names).index(name, "target or hidden")
+    if target := getattr(settings, "target", None):
+        check_rule_target(table.variables[Names(table.names).index(target, "target")])
     source = (
         str(Path(data).expanduser().absolute()) if isinstance(data, str | os.PathLike) else None
     )

@@ -24,10 +24,19 @@ TOY = Table(
 )
 
 
+LINEAR_TOY = Table(
+    (Variable("a", (), continuous=True), Variable("b", (0, 1))),
+    np.array([[0, 1, 2], [0, 1, 1]], float),
+    np.array([9, 9, 9]),
+)
+
+
 def telling_of_compilation(notify: Notify) -> AbstractContextManager[None]:
     """`notify` hears once if a kernel that is called inside has to be compiled."""
     return announcing_compilation(lambda: notify(_COMPILING_AGAIN if UNCACHED else COMPILING))
 
 
-def toy_problem(method: str, **settings: Any) -> Problem:
-    return make_problem(TOY, make_settings({"method": method, **settings}))
+def toy_problem(method: str, linear: bool = False, **settings: Any) -> Problem:
+    return make_problem(
+        LINEAR_TOY if linear else TOY, make_settings({"method": method, **settings})
+    )

@@ -24,7 +24,15 @@ class InspectKeywords(TypedDict, total=False):
     categorical: Iterable[Any] | float | None
     """Keep these columns, with every distinct value as a state (a category)."""
     numeric: Iterable[Any] | float | None
-    """Cut these columns into bins, even if they have few values or look like identifiers."""
+    """Take these columns as measurements, even with few values or the look of identifiers."""
+    numbers: Literal["bins", "continuous"] | None
+    """What to make of numeric columns with over 20 distinct values, and of those named as numeric:
+    cut them into ranges (bins), or model the numbers themselves (continuous). [bins]"""
+    continuous: Iterable[Any] | float | None
+    """Model these columns as numbers, without bins."""
+    transform: Literal["none", "rank"] | None
+    """Model continuous columns as they are (none), or by their ranks, made normal (rank), which
+    suits skewed columns. Answers are in the columns' own units either way. [none]"""
     states: Mapping[Any, Sequence[Any]] | None
     """Declare a column's states, in order. They may include states that no row has."""
     cuts: Mapping[Any, Sequence[Any]] | None
@@ -45,7 +53,9 @@ class ScoreKeywords(InspectKeywords, total=False):
     seed: int | None
     """The seed of the random draws. The same seed gives the same result. [0]"""
     sample_size: float | None
-    """The weight of the bdeu score's prior, as a number of imaginary rows. [1.0]"""
+    """The weight of the bdeu or bge score's prior, as a number of imaginary rows. [1.0]"""
+    penalty: float | None
+    """Multiply the bic score's penalty by this. A higher one gives fewer arcs. [1.0]"""
 
 
 class FitKeywords(InspectKeywords, total=False):
@@ -56,25 +66,28 @@ class FitKeywords(InspectKeywords, total=False):
 
 
 class LearnKeywords(FitKeywords, total=False):
-    score: Literal["bic", "aic", "bdeu", "k2", "dirichlet"] | None
+    score: Literal["bic", "aic", "bdeu", "k2", "dirichlet", "bge"] | None
     """How a graph is judged, in natural logs; higher is better. bic is the log-likelihood less
     ln(rows) / 2 for each free parameter; aic is the log-likelihood less 1 for each free parameter;
     bdeu is the marginal likelihood, with the sample size spread evenly over each table as its
     prior; k2 is the marginal likelihood, with a prior count of 1 in each cell; dirichlet is the
-    marginal likelihood, with a prior count of 10 in each cell. [bic; dirichlet for speciated]"""
+    marginal likelihood, with a prior count of 10 in each cell; bge is the marginal likelihood of
+    continuous variables, under a normal-Wishart prior. [bic; dirichlet for speciated]"""
     sample_size: float | None
-    """The weight of the bdeu score's prior, as a number of imaginary rows. [1.0]"""
+    """The weight of the bdeu or bge score's prior, as a number of imaginary rows. [1.0]"""
+    penalty: float | None
+    """Multiply the bic score's penalty by this. A higher one gives fewer arcs. [1.0]"""
     method: str | None
     """The search method. memetic, speciated and the ga methods evolve a population of networks; the
     others are classic learners, for comparison. [memetic]"""
     time_limit: float | None
     """Stop the search after this many seconds."""
     max_parents: int | None
-    """The most parents that a variable may have. Unless set it is 15, or more if the required or
-    starting arcs need more."""
+    """The most parents that a variable may have. Unless set it is 15, or 200 if any variable is
+    continuous, or more if the required or starting arcs need more."""
     max_cells: int | None
     """The most cells that one variable's table of probabilities may have. Unless set, it follows
-    from the numbers of rows and variables."""
+    from the numbers of rows and variables. It is for tables that are all discrete."""
     require: Iterable[Sequence[Any]] | None
     """An arc that the network must have, from the first variable to the second."""
     forbid: Iterable[Sequence[Any]] | None
@@ -153,7 +166,7 @@ class LearnKeywords(FitKeywords, total=False):
     divide: bool | None
     """Let the islands refine different regions of one shared network, as well as whole networks of
     their own. Unless set, they do from 512 variables on, or from 128 with 8 islands or more,
-    provided that migration and crossover are on."""
+    provided that migration and crossover are on, and no variable is continuous."""
     overlap: bool | None
     """Let the islands work on while their messages travel, so that they hear of each other one
     exchange later and never wait. [true]"""

@@ -66,6 +66,8 @@ def make_settings(values: Mapping[str, Any]) -> SearchSettings:
         given["islands"] = usable_cpus()
     if model is SpeciatedSettings and "cluster_bits" not in given:
         given.setdefault("ensemble", _SPECIES)
+    if given.get("numbers") == "continuous" or given.get("continuous"):
+        given.setdefault("score", "bic")  # speciated's own is for counts
     stop = {} if given.keys() & BUDGETS else DEFAULT_STOP.get(model, {})
     settings = model.pick(preset | stop | given)
     if isinstance(settings, MemeticSettings) and "memory_mb" not in given:

@@ -31,8 +31,23 @@ class ScoreSettings(SeedSettings):
         "bic", f"How a graph is judged, in natural logs; higher is better. {_SCORE_LIST}."
     )
     sample_size: float = setting(
-        1.0, "The weight of the bdeu score's prior, as a number of imaginary rows.", ge=1e-6, le=1e6
+        1.0,
+        "The weight of the bdeu or bge score's prior, as a number of imaginary rows.",
+        ge=1e-6,
+        le=1e6,
     )
+    penalty: float = setting(
+        1.0,
+        "Multiply the bic score's penalty by this. A higher one gives fewer arcs.",
+        gt=0,
+        le=1000,
+    )
+
+    @model_validator(mode="after")
+    def _penalty_needs_bic(self) -> Self:
+        if self.penalty != 1 and self.score != "bic":
+            raise ValueError(f"penalty applies only to the bic score, not to {self.score}")
+        return self
 
 
 class FitSettings(SeedSettings):
@@ -57,14 +72,14 @@ class SearchSettings(FitSettings, ScoreSettings):
     )
     max_parents: int | None = setting(
         None,
-        "The most parents that a variable may have. Unless set it is 15, or more if the required "
-        "or starting arcs need more.",
+        "The most parents that a variable may have. Unless set it is 15, or 200 if any variable "
+        "is continuous, or more if the required or starting arcs need more.",
         ge=0,
     )
     max_cells: int | None = setting(
         None,
         "The most cells that one variable's table of probabilities may have. Unless set, it "
-        "follows from the numbers of rows and variables.",
+        "follows from the numbers of rows and variables. It is for tables that are all discrete.",
         ge=1,
         le=2**24,
     )
@@ -355,7 +370,7 @@ class MemeticSettings(IslandSettings):
         None,
         "Let the islands refine different regions of one shared network, as well as whole networks "
         "of their own. Unless set, they do from 512 variables on, or from 128 with 8 islands or "
-        "more, provided that migration and crossover are on.",
+        "more, provided that migration and crossover are on, and no variable is continuous.",
     )
     overlap: bool = setting(
         True,

@@ -2,9 +2,9 @@
 
 import codecs
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from islands.settings.base import Name, NameList, Settings, setting
 
@@ -59,7 +59,19 @@ class TableSettings(RowSettings):
         (), "Keep these columns, with every distinct value as a state (a category)."
     )
     numeric: NameList = setting(
-        (), "Cut these columns into bins, even if they have few values or look like identifiers."
+        (),
+        "Take these columns as measurements, even with few values or the look of identifiers.",
+    )
+    numbers: Literal["bins", "continuous"] = setting(
+        "bins",
+        "What to make of numeric columns with over 20 distinct values, and of those named as "
+        "numeric: cut them into ranges (bins), or model the numbers themselves (continuous).",
+    )
+    continuous: NameList = setting((), "Model these columns as numbers, without bins.")
+    transform: Literal["none", "rank"] = setting(
+        "none",
+        "Model continuous columns as they are (none), or by their ranks, made normal (rank), "
+        "which suits skewed columns. Answers are in the columns' own units either way.",
     )
     states: dict[Name, tuple[str | bool | int | float, ...]] = setting(
         {}, "Declare a column's states, in order. They may include states that no row has."
@@ -86,6 +98,19 @@ class TableSettings(RowSettings):
         "What to do with gaps: fill them from the network as it is learned (em), make them a "
         "state of their own (state), leave out their rows (drop), or refuse the table (error).",
     )
+
+    def may_be_continuous(self, column: str) -> bool:
+        """Whether the column of this name is continuous, if it holds measurements."""
+        otherwise = ("", self.counts, *self.categorical, *self.states, *self.cuts)
+        return column not in otherwise and (self.numbers != "bins" or column in self.continuous)
+
+    @model_validator(mode="after")
+    def _transform_needs_numbers(self) -> Self:
+        if self.transform != "none" and self.numbers == "bins" and not self.continuous:
+            raise ValueError(
+                'transform applies only to continuous columns: give `numbers="continuous"` too'
+            )
+        return self
 
     @field_validator("cuts")
     @classmethod

@@ -47,6 +47,10 @@ class Column(NamedTuple):
         values = [plain(cell) for cell in cells]
         return cls(name, values, np.arange(len(values))).relabelled(values)
 
+    @property
+    def gaps(self) -> NDArray[np.bool_]:
+        return self.codes < 0
+
     def relabelled(self, labels: Iterable[Label]) -> Self:
         """With a new label for each old one. Equal ones merge, and "" is a gap."""
         code_of: dict[Label, int] = {"": -1}
@@ -68,12 +72,6 @@ class Column(NamedTuple):
         return taken.relabelled(
             x if kept else "" for x, kept in zip(self.labels, seen, strict=True)
         )
-
-
-class Sheet(NamedTuple):
-    columns: list[Column]
-    source: str  # for messages
-    notes: list[Note]
 
 
 def plain(value: object) -> Label:

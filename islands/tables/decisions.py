@@ -1,4 +1,4 @@
-"""What to make of each column: leave it out, bin it, or take its labels as states."""
+"""What to make of each column: leave it out, bin it, or take it as states or as numbers."""
 
 import re
 from collections.abc import Iterator
@@ -13,12 +13,18 @@ from islands.settings.tables import TableSettings
 from islands.tables.binning import choose_cuts
 from islands.tables.columns import Column, Label, Note, folded, plain
 from islands.tables.limits import MAX_STATES, check_limit
+from islands.tables.measurements import Measurements
 from islands.tables.notices import ColumnNote
 from islands.tables.numbers import MOST_STATES, as_numbers, to_number
+from islands.tables.ranks import Curve
+from islands.tables.sheet import AnyColumn
 from islands.tables.variable import Variable
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id($|[\W_]))|[a-z]I[dD]$")
 _PERHAPS_GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "?")
+_LEAST_SPREAD = 1e-100  # of a continuous variable that is not constant
+_MANY_STATES = 50
+_SAMPLE = 2000  # rows, enough to show its commonest value
 
 
 class Decisions:
@@ -28,24 +34,30 @@ class Decisions:
         self.notes: list[ColumnNote] = []
         self._options, self._mark = settings, mark
 
-    def typed(self, column: Column) -> Column:
+    def typed(self, column: AnyColumn) -> AnyColumn:
         """Turn the labels into numbers, if all are numeric and no states were declared."""
         name, settings = str(column.name), self._options
-        if name in settings.states or (column.declared and not self._must_bin(column)):
+        if isinstance(column, Measurements) or name in settings.states:
+            return column
+        if column.declared and not self._said_numeric(column):
             return column
         if numeric := as_numbers(column, self._mark):
             return numeric
-        if self._must_bin(column):
+        if self._said_numeric(column):
             odd = [label for label in column.labels if to_number(label) is None]
+            kind = "continuous" if settings.may_be_continuous(name) else "binned"
+            held = listed(odd or column.labels, 3) or "nothing"
             raise InputError(
-                f"Column {name!r} cannot be binned: it holds {listed(odd or column.labels, 3)}. "
+                f"Column {name!r} cannot be {kind}: it holds {held}. "
                 "Give `na=` for a label that means a gap."
             )
         return column
 
-    def keeps(self, column: Column, counts: NDArray[Any]) -> bool:
+    def keeps(self, column: AnyColumn, counts: NDArray[Any]) -> bool:
         name, settings = str(column.name), self._options
-        if name in (*settings.categorical, *settings.states) or self._must_bin(column):
+        if isinstance(column, Measurements) or self._said_numeric(column):
+            return True
+        if name in (*settings.categorical, *settings.states):
             return True
         if not column.labels:
             reason = "it is empty"
@@ -59,20 +71,63 @@ class Decisions:
         self._note(column, f"left out, since {reason}.", of_many)
         return False
 
-    def variable(self, column: Column, counts: NDArray[Any]) -> Variable:
-        name, settings = str(column.name), self._options
-        numeric = all(map(_is_number, column.labels)) and not column.declared
-        labelled = name in (*settings.categorical, *settings.states)
-        if self._must_bin(column) or (
-            numeric and len(column.labels) > MOST_STATES and not labelled
-        ):
-            variable = self._binned(column, counts)
-        else:
+    def variable(self, column: AnyColumn, counts: NDArray[Any]) -> Variable:
+        if isinstance(column, Measurements):
+            variable = self._continuous(column, counts)
+        elif not self._is_measured(column, counts):
             variable = self._labelled(column, counts)
-        return replace(variable, gap_labels=settings.na)
+        elif self._options.may_be_continuous(str(column.name)):
+            variable = self._continuous(Measurements.of(column), counts)
+        else:
+            variable = self._binned(column, counts)
+        return replace(variable, gap_labels=self._options.na)
 
-    def _must_bin(self, column: Column) -> bool:
-        return str(column.name) in (*self._options.numeric, *self._options.cuts)
+    def doubt_beside_numbers(self, variable: Variable) -> None:
+        """For a table that has continuous variables."""
+        if len(variable.states) > _MANY_STATES:
+            advice = (
+                "each with coefficients of its own. Dates and amounts are better as plain numbers."
+            )
+            text = f"it has {len(variable.states)} states, {advice}"
+            self._note(variable, text, f"have very many states, {advice}")
+
+    def _said_numeric(self, column: Column) -> bool:
+        settings = self._options
+        return str(column.name) in (*settings.numeric, *settings.cuts, *settings.continuous)
+
+    def _is_measured(self, column: Column, counts: NDArray[Any]) -> bool:
+        name, settings, labels = str(column.name), self._options, column.labels
+        if self._said_numeric(column):
+            return True
+        labelled = column.declared or name in (*settings.categorical, *settings.states)
+        if labelled or not all(map(_is_number, labels)):
+            return False
+        # A short table cannot have many values, but fractions that hardly repeat are no states.
+        fractions = any(isinstance(label, float) for label in labels)
+        unrepeated = 2 * len(labels) > column.frequencies(counts).sum()
+        short = fractions and unrepeated and settings.may_be_continuous(name)
+        return short or len(labels) > MOST_STATES
+
+    def _continuous(self, column: Measurements, counts: NDArray[Any]) -> Variable:
+        seen = ~column.gaps & (counts > 0)
+        values, variable = column.finite()[seen], Variable(column.name, (), continuous=True)
+        if not len(values) or 0 < (spread := np.ptp(values)) < _LEAST_SPREAD:
+            fault = f"varies by less than {_LEAST_SPREAD:g}" if len(values) else "has no value"
+            raise InputError(f"Column {column.name!r} {fault}. Mend it, or give `drop=`.")
+        if spread == 0:
+            self._note(column, "it is constant, so it gets no arcs.", "are constant, without arcs.")
+            return variable
+        if 2 * counts[seen].sum() < counts.sum():
+            risk = "mostly gaps, so arcs may be missed, and standard errors may be too small."
+            self._note(column, f"it is {risk}", f"are {risk}")
+        some = values[:: 1 + len(values) // _SAMPLE]
+        if len(some) > MOST_STATES and 2 * np.unique(some, return_counts=True)[1].max() > len(some):
+            risk = "one value in most rows, which no normal curve fits. `cuts=` may serve better."
+            self._note(column, f"it has {risk}", f"have {risk}")
+        if self._options.transform == "rank":
+            knots = np.concatenate(Curve.fitted(values, counts[seen]))
+            return replace(variable, knots=tuple(knots.tolist()))
+        return variable
 
     def _binned(self, column: Column, counts: NDArray[Any]) -> Variable:
         settings = self._options
@@ -84,6 +139,8 @@ class Decisions:
         )
         variable = Variable.binned(column.name, cuts)
         hint = "`bins=`, `cuts=` or `categorical=` changes that"
+        if str(column.name) not in settings.cuts:
+            hint += ', and `numbers="continuous"` keeps the numbers as they are'
         text = f"{len(column.labels):,} values binned as {listed(variable.states)}. {hint}."
         self._note(column, text, f"are binned. {hint}.")
         return variable
@@ -124,7 +181,7 @@ class Decisions:
             self._note(column, f"its {len(states):,} values are states{stray}.", of_many)
         return Variable(column.name, tuple(states), ignore_case=settings.merge_case)
 
-    def _note(self, column: Column, text: str, of_many: str) -> None:
+    def _note(self, column: AnyColumn | Variable, text: str, of_many: str) -> None:
         self.notes.append(ColumnNote(Note(column.name, text), of_many))
 
 

@@ -7,8 +7,11 @@ MAX_STATES = 65_000
 MAX_CELLS = 1_000_000_000
 MAX_ROWS = 1_000_000_000  # with a column of counts, their sum
 MAX_TEXT_BYTES = 2 << 30  # of a CSV file or a workbook, once decompressed
-MAX_PARENTS = 32
+MAX_PARENTS = 32  # of a variable that has a table of probabilities
 MAX_FAMILY_CELLS = 1 << 24  # in one variable's table of probabilities
+# Beside a continuous variable, each state of a discrete one is a column of numbers in regressions.
+MAX_LINEAR_STATES, MAX_LINEAR_COLUMNS = 250, 12_000
+MAX_FAMILY_COLUMNS = 1000
 
 
 def check_limit(amount: float, limit: int, what: str, source: str, advice: str) -> None:

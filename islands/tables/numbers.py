@@ -1,14 +1,14 @@
 """Which labels are numbers, with either decimal mark."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from islands.errors import InputError
 from islands.tables.columns import Column, Label
 
 MOST_STATES = 20  # a numeric column with more distinct values is a measurement
 _SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?")
-_GAPS = frozenset(("na", "n/a", "<na>", "nan", "null", "?", ".", "-", *_SPREADSHEET_ERRORS))
+GAP_WORDS = frozenset(("na", "n/a", "<na>", "nan", "null", "?", ".", "-", *_SPREADSHEET_ERRORS))
 # A whole number with a leading zero, such as 007, is a code.
 _PATTERNS = {
     mark: re.compile(
@@ -25,7 +25,7 @@ _TO_PYTHON = {
 
 
 def is_gap_among_numbers(label: Label) -> bool:
-    return isinstance(label, str) and label.casefold() in _GAPS
+    return isinstance(label, str) and label.casefold() in GAP_WORDS
 
 
 def to_number(label: Label, mark: str = ".") -> float | None:
@@ -39,15 +39,9 @@ def to_number(label: Label, mark: str = ".") -> float | None:
     return int(number) if (number := float(text)).is_integer() and abs(number) < 2**53 else number
 
 
-def decimal_mark(columns: Iterable[Column]) -> str | None:
-    """The decimal mark that the table's clear columns use, to settle labels such as 1,200."""
-    shown = [marks[0] for column in columns if len(marks := _marks(column)) == 1]
-    return shown[0] if len(set(shown)) == 1 else None
-
-
 def as_numbers(column: Column, mark: str | None) -> Column | None:
     """The column with its labels turned into numbers, or None if they are not all numbers."""
-    marks = _marks(column)
+    marks = marks_of(column.labels)
     numeric = column.without(is_gap_among_numbers) if marks else column
     if not marks or not numeric.labels:
         return None
@@ -67,14 +61,14 @@ def _parsed(label: Label, mark: str) -> Label:
     return label if (number := to_number(label, mark)) is None else number
 
 
-def _marks(column: Column) -> list[str]:
+def marks_of(labels: Sequence[Label]) -> list[str]:
     """The decimal marks under which every label is a number or a gap."""
     return [
         mark
         for mark, pattern in _PATTERNS.items()
         if all(
             not isinstance(label, str) or pattern.fullmatch(label) or is_gap_among_numbers(label)
-            for label in column.labels
+            for label in labels
         )
     ]
 

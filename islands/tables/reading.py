@@ -9,22 +9,32 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
 from islands.settings.tables import RowSettings, TableSettings
-from islands.tables.columns import Column, Label, Names, Note, Sheet
+from islands.tables.columns import Column, Label, Names, Note
 from islands.tables.decisions import Decisions
-from islands.tables.limits import MAX_ROWS, MAX_VARIABLES, check_limit
+from islands.tables.limits import (
+    MAX_LINEAR_COLUMNS,
+    MAX_LINEAR_STATES,
+    MAX_ROWS,
+    MAX_VARIABLES,
+    check_limit,
+)
 from islands.tables.notices import notices
-from islands.tables.numbers import as_numbers, decimal_mark
+from islands.tables.numbers import as_numbers
+from islands.tables.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.sources import Data, read_sheet
 from islands.tables.surroundings import doubts_about_header, drop_footer, drop_unnamed
 from islands.tables.table import Table
-from islands.tables.variable import GAP, GAP_STATE, Variable
+from islands.tables.variable import GAP_STATE, Variable, put, unobserved
 
 
 def read_table(data: Data, settings: TableSettings | None = None) -> Table:
     settings = settings or TableSettings()
-    sheet = read_sheet(data, settings, lambda names: _choose(names, settings))
+    wanted = Wanted(
+        lambda names: _choose(names, settings), lambda name: settings.may_be_continuous(str(name))
+    )
+    sheet = read_sheet(data, settings, wanted)
     sheet, counts = _split_counts(drop_footer(drop_unnamed(sheet)), settings)
-    decisions = Decisions(settings, settings.decimal or decimal_mark(sheet.columns))
+    decisions = Decisions(settings, settings.decimal or sheet.decimal_mark())
     columns = [decisions.typed(column) for column in sheet.columns]
     columns = [column for column in columns if decisions.keeps(column, counts)]
     about_file = [*sheet.notes, *doubts_about_header(sheet)]
@@ -41,7 +51,13 @@ def read_table(data: Data, settings: TableSettings | None = None) -> Table:
     variables = [decisions.variable(column, counts) for column in columns]
     if settings.missing == "state":
         variables = list(map(_with_gap_state, variables, columns))
-    codes = np.array([v.encode(column) for v, column in zip(variables, columns, strict=True)])
+    if any(variable.continuous for variable in variables):
+        _check_columns_of_numbers(variables)
+        for variable in variables:
+            decisions.doubt_beside_numbers(variable)
+    codes = unobserved(variables, len(counts))
+    for index, (variable, column) in enumerate(zip(variables, columns, strict=True)):
+        put(codes, index, variable.encode(column))
     first = *about_gaps, *about_file
     table = Table(tuple(variables), codes, counts, (*first, *(n.note for n in decisions.notes)))
     table = table if counts.all() else table.recounted(counts)
@@ -72,12 +88,14 @@ def read_for(
             Names(names).index(settings.counts, "counts")
         return [i for i, name in enumerate(names) if str(name) in (*wanted, settings.counts)] or [0]
 
-    sheet, counts = _split_counts(read_sheet(data, settings, choose), settings)
-    mark = settings.decimal or decimal_mark(sheet.columns)
-    codes, notes = np.full((len(variables), len(counts)), GAP, np.uint16), list(sheet.notes)
+    continuous = {str(v.name) for v in variables if v.continuous} - {settings.counts}
+    sheet = read_sheet(data, settings, Wanted(choose, lambda name: str(name) in continuous))
+    sheet, counts = _split_counts(sheet, settings)
+    mark = settings.decimal or sheet.decimal_mark()
+    codes, notes = unobserved(variables, len(counts)), list(sheet.notes)
     for column in sheet.columns:
         if (index := wanted.pop(str(column.name), None)) is not None:
-            codes[index] = variables[index].encode(column, mark, unknown_as_gap)
+            put(codes, index, variables[index].encode(column, mark, unknown_as_gap))
     if wanted:
         notes.append(Note(None, f"Not in the data, so unobserved: {listed(wanted, 5)}."))
     return Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()))
@@ -87,10 +105,12 @@ def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
     known = Names(names)
     named = {
         option: {known.index(name, option) for name in getattr(settings, option)}
-        for option in ("columns", "drop", "categorical", "numeric", "states", "cuts")
+        for option in ("columns", "drop", "categorical", "numeric", "states", "cuts", "continuous")
     }
     for both in (named["categorical"] | named["states"]) & (named["numeric"] | named["cuts"]):
         raise InputError(f"Column {names[both]!r} is set both to be binned and not to be.")
+    for both in named["continuous"] & (named["categorical"] | named["states"] | named["cuts"]):
+        raise InputError(f"Column {names[both]!r} is set both to be continuous and to have states.")
     chosen = (named["columns"] or set(range(len(names)))) - named["drop"]
     if not chosen:
         raise InputError("Every column is dropped.")
@@ -100,20 +120,29 @@ def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
     return sorted(chosen)
 
 
+def _check_columns_of_numbers(variables: Sequence[Variable]) -> None:
+    advice = "That is for a table with continuous variables. Merge some states, or give `drop=`."
+    widest = max(variables, key=lambda variable: len(variable.states))
+    check_limit(len(widest.states), MAX_LINEAR_STATES, "states", f"Column {widest.name!r}", advice)
+    total = sum(len(variable.states) or 1 for variable in variables)
+    check_limit(total, MAX_LINEAR_COLUMNS, "states and continuous columns", "The table", advice)
+
+
 def _split_counts(sheet: Sheet, settings: RowSettings) -> tuple[Sheet, NDArray[np.int64]]:
-    if not sheet.columns or not len(sheet.columns[0].codes):
+    if not sheet.columns or not len(sheet.columns[0].gaps):
         raise InputError(f"{sheet.source} has column names but no rows.")
     if not settings.counts:
-        return sheet, np.ones(len(sheet.columns[0].codes), np.int64)
+        return sheet, np.ones(len(sheet.columns[0].gaps), np.int64)
     others = [column for column in sheet.columns if str(column.name) != settings.counts]
     [column] = (column for column in sheet.columns if str(column.name) == settings.counts)
+    assert isinstance(column, Column)
     numeric = as_numbers(column, settings.decimal) or column
     valid = [isinstance(label, int) and label >= 0 for label in numeric.labels]
     counts = np.array(
         [x if ok else -1 for x, ok in zip(numeric.labels, valid, strict=True)] + [-1], float
     )
     counts = counts[numeric.codes]
-    counts[np.all([each.codes < 0 for each in sheet.columns], axis=0)] = 0  # an empty row
+    counts[np.all([each.gaps for each in sheet.columns], axis=0)] = 0  # an empty row
     if len(wrong := np.flatnonzero(counts < 0)):
         raise InputError(
             f"Column {column.name!r} must hold whole numbers, 0 or more; data row "
@@ -124,16 +153,16 @@ def _split_counts(sheet: Sheet, settings: RowSettings) -> tuple[Sheet, NDArray[n
 
 
 def _rows_to_keep(
-    columns: list[Column], missing: str, source: str
+    columns: list[AnyColumn], missing: str, source: str
 ) -> tuple[NDArray[Any], list[Note]]:
-    gaps = sum((column.codes < 0).astype(np.int16) for column in columns)
+    gaps = sum(column.gaps.astype(np.int16) for column in columns)
     used = np.asarray(gaps < len(columns))
     if not (partial := used & (gaps > 0)).any():
         return used, []
     cells, rows = np.asarray(gaps)[used].sum(), partial.sum()
     if missing == "error":
         row = np.flatnonzero(partial)[0]
-        name = next(column.name for column in columns if column.codes[row] < 0)
+        name = next(column.name for column in columns if column.gaps[row])
         raise InputError(
             f"Column {name!r} of {source} has a gap in data row {row + 1} "
             f"({cells:,} in the table). "
@@ -150,8 +179,13 @@ def _rows_to_keep(
     return used & ~partial if missing == "drop" else used, [note]
 
 
-def _with_gap_state(variable: Variable, column: Column) -> Variable:
-    if column.codes.min() >= 0:
+def _with_gap_state(variable: Variable, column: AnyColumn) -> Variable:
+    if not column.gaps.any():
         return variable
+    if variable.continuous:
+        raise InputError(
+            f"Column {variable.name!r} is continuous, so its gaps cannot be a state. "
+            "Choose another `missing=`, or bin the column with `cuts=`."
+        )
     named = [state for state in variable.states if state != GAP_STATE]
     return replace(variable, states=(*named, GAP_STATE), gap_is_state=True)

@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, suggestion
 from islands.settings.tables import FileSettings
-from islands.tables.columns import Column, Label, Note, Sheet, check_names, plain
+from islands.tables.columns import Column, Label, Note, check_names, plain
 from islands.tables.header import find_header
 from islands.tables.limits import MAX_TEXT_BYTES, check_cells, check_limit
-from islands.tables.text import Choose, read_text
+from islands.tables.measurements import Measurements, clearly_measured
+from islands.tables.sheet import AnyColumn, Sheet, Wanted
+from islands.tables.text import read_text
 from islands.tables.variable import without_labels
 
 if TYPE_CHECKING:
@@ -33,46 +35,46 @@ _ARROW = {
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
-def read_sheet(data: Data, settings: FileSettings, choose: Choose) -> Sheet:
-    """Only the columns that `choose` picks are read."""
+def read_sheet(data: Data, settings: FileSettings, wanted: Wanted) -> Sheet:
     source = str(data) if isinstance(data, str | os.PathLike) else "the frame"
 
     def check_and_choose(names: Any) -> list[int]:
         check_names(names, source)
-        return choose(names)
+        return wanted.choose(names)
 
+    checked = wanted._replace(choose=check_and_choose)
     if isinstance(data, str | os.PathLike):
-        sheet = _from_file(Path(data).expanduser(), settings, check_and_choose)
+        sheet = _from_file(Path(data).expanduser(), settings, checked)
     else:
-        sheet = _from_frame(data, source, check_and_choose)
+        sheet = _from_frame(data, source, checked)
     return sheet._replace(columns=[without_labels(column, settings.na) for column in sheet.columns])
 
 
-def _from_file(path: Path, settings: FileSettings, choose: Choose) -> Sheet:
+def _from_file(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     suffix = path.suffix.lower()
     try:
         if suffix in _ARROW:
-            return _from_arrow(path, _ARROW[suffix], choose)
-        return (_from_workbook if suffix in _WORKBOOKS else read_text)(path, settings, choose)
+            return _from_arrow(path, _ARROW[suffix], wanted)
+        return (_from_workbook if suffix in _WORKBOOKS else read_text)(path, settings, wanted)
     except (OSError, csv.Error, pa.ArrowException, zipfile.BadZipFile) as error:
         raise InputError(f"Cannot read {path}: {str(error).splitlines()[0]}") from None
 
 
-def _from_arrow(path: Path, kind: str, choose: Choose) -> Sheet:
+def _from_arrow(path: Path, kind: str, wanted: Wanted) -> Sheet:
     import pyarrow.dataset
 
     file = pyarrow.dataset.dataset(path, format=kind)
     index = (file.schema.pandas_metadata or {}).get("index_columns", [])
     names = [name for name in file.schema.names if name not in index]
-    chosen = [names[place] for place in choose([plain(name) for name in names])]
+    chosen = [names[place] for place in wanted.choose([plain(name) for name in names])]
     check_cells(file.count_rows(), len(chosen), str(path))
     frame = file.to_table(columns=chosen).to_pandas(ignore_metadata=True)
-    return _from_frame(frame, str(path), lambda names: list(range(len(names))))
+    return _from_frame(frame, str(path), wanted._replace(choose=lambda names: [*range(len(names))]))
 
 
-def _from_workbook(path: Path, settings: FileSettings, choose: Choose) -> Sheet:
+def _from_workbook(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
     import python_calamine
 
     if zipfile.is_zipfile(path):
@@ -96,11 +98,13 @@ def _from_workbook(path: Path, settings: FileSettings, choose: Choose) -> Sheet:
         notes.append(
             Note(None, f"Read the sheet {name!r}, of {len(sheets)}. `sheet=` picks another.")
         )
-    columns = [Column.of(header.names[i], (row[i] for row in body)) for i in choose(header.names)]
+    columns: list[AnyColumn] = [
+        Column.of(header.names[i], (row[i] for row in body)) for i in wanted.choose(header.names)
+    ]
     return Sheet(columns, str(path), notes)
 
 
-def _from_frame(data: Any, source: str, choose: Choose) -> Sheet:
+def _from_frame(data: Any, source: str, wanted: Wanted) -> Sheet:
     import pandas as pd  # slow to import, and a CSV file does not need it
 
     if isinstance(data, np.ndarray) and data.ndim == 2 - bool(data.dtype.names):
@@ -113,7 +117,11 @@ def _from_frame(data: Any, source: str, choose: Choose) -> Sheet:
             f"The data must be a DataFrame, a 2-D array or a path; got {type(data).__name__}.{hint}"
         )
 
-    def column(name: Label, values: "pd.Series[Any]") -> Column:
+    def column(name: Label, values: "pd.Series[Any]") -> AnyColumn:
+        if wanted.as_numbers(name) and pd.api.types.is_float_dtype(values):
+            numbers = values.to_numpy(float, na_value=np.nan)
+            if clearly_measured(numbers):
+                return Measurements(name, numbers)
         declared = isinstance(values.dtype, pd.CategoricalDtype)
         try:
             codes, labels = (
@@ -124,6 +132,6 @@ def _from_frame(data: Any, source: str, choose: Choose) -> Sheet:
         return Column(name, [], np.asarray(codes), declared).relabelled(map(plain, labels))
 
     names = [plain(name) for name in data.columns]
-    chosen = choose(names)
+    chosen = wanted.choose(names)
     check_cells(len(data), len(chosen), source)
     return Sheet([column(names[i], data.iloc[:, i]) for i in chosen], source, [])

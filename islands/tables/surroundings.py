@@ -5,8 +5,9 @@ import re
 import numpy as np
 
 from islands.errors import InputError
-from islands.tables.columns import Note, Sheet
+from islands.tables.columns import Column, Note
 from islands.tables.numbers import to_number
+from islands.tables.sheet import Sheet
 
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 _MOST_FOOTER_ROWS = 10
@@ -16,7 +17,7 @@ def drop_unnamed(sheet: Sheet) -> Sheet:
     """Drop a nameless first column of row names, and the empty one after a trailing separator."""
     notes = list(sheet.notes)
     for place, column in enumerate(sheet.columns):
-        if column.name == "" and column.labels:
+        if column.name == "" and isinstance(column, Column) and column.labels:
             if place or 2 * len(column.labels) <= (column.codes >= 0).sum():
                 raise InputError(
                     f"Column {place + 1} of {sheet.source} has no name. Name or delete it."
@@ -27,13 +28,13 @@ def drop_unnamed(sheet: Sheet) -> Sheet:
 
 def drop_footer(sheet: Sheet) -> Sheet:
     """Drop totals and footnotes: last rows whose first cell is a text that no other row has."""
-    if not sheet.columns:
+    if not sheet.columns or not isinstance(first := sheet.columns[0], Column):
         return sheet
-    (first, *others), notes = sheet.columns, list(sheet.notes)
+    others, notes = sheet.columns[1:], list(sheet.notes)
     kept = np.ones(len(first.codes), bool)
     for row in np.flatnonzero(first.codes >= 0)[:0:-1][:_MOST_FOOTER_ROWS]:
         text = str(first.labels[first.codes[row]])
-        alone = len(others) > 1 and all(column.codes[row] < 0 for column in others)
+        alone = len(others) > 1 and all(column.gaps[row] for column in others)
         is_note = alone and " " in text and to_number(text) is None
         if not (is_note or _TOTAL.fullmatch(text)) or (first.codes == first.codes[row]).sum() > 1:
             break
@@ -45,7 +46,8 @@ def drop_footer(sheet: Sheet) -> Sheet:
 
 
 def doubts_about_header(sheet: Sheet) -> list[Note]:
-    echoed = sum(isinstance(c.name, str) and c.name in c.labels for c in sheet.columns)
+    labelled = (column for column in sheet.columns if isinstance(column, Column))
+    echoed = sum(isinstance(c.name, str) and c.name in c.labels for c in labelled)
     if 2 * echoed <= len(sheet.columns):
         return []
     return [Note(None, "Most column names recur as values. Is the header missing, or repeated?")]

@@ -1,4 +1,4 @@
-"""The encoded table. Cells are integer codes, and only the variables know the user's labels."""
+"""The encoded table. Cells are numbers, and only the variables know the user's labels."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.tables.columns import Label, Note
-from islands.tables.variable import GAP, Variable
+from islands.tables.variable import Variable, gaps_in
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Table:
     """For a search, variables are sorted by name, so that the order of columns changes nothing."""
 
     variables: tuple[Variable, ...]
-    codes: NDArray[np.uint16]  # [variables, rows]: states, or GAP
+    codes: NDArray[Any]  # [variables, rows]: states or GAP as uint16, unless it is `linear`
     counts: NDArray[np.int64]  # [rows]: how often each occurred
     notes: tuple[Note, ...] = ()  # those that concern rows come first
     notices: tuple[str, ...] = ()  # the notes in short, to be logged; they are not stored
@@ -29,6 +29,7 @@ class Table:
 
     @cached_property
     def arities(self) -> NDArray[np.int64]:
+        """0 for a continuous variable."""
         return np.array([len(variable.states) for variable in self.variables], np.int64)
 
     @cached_property
@@ -37,7 +38,15 @@ class Table:
 
     @cached_property
     def has_gaps(self) -> bool:
-        return bool(self.codes.max() == GAP)
+        return bool(gaps_in(self.codes.max(keepdims=True)).any())
+
+    @property
+    def linear(self) -> bool:
+        """Whether any variable is continuous, so that the table is modelled by regressions.
+
+        Its cells are then floats: numbers in the user's units, states, and NaN for a gap.
+        """
+        return self.codes.dtype == float
 
     def recounted(self, counts: NDArray[np.int64]) -> "Table":
         """The same variables, with each row as often as `counts` says."""
@@ -50,8 +59,12 @@ class Table:
         ]
 
     def fingerprint(self) -> str:
+        return self._fingerprint
+
+    @cached_property
+    def _fingerprint(self) -> str:
         digest = hashlib.sha256(json.dumps([v.to_dict() for v in self.variables]).encode())
-        digest.update(self.codes.tobytes())
+        digest.update(np.ascontiguousarray(self.codes).data)
         digest.update(self.counts.tobytes())
         return digest.hexdigest()
 

@@ -3,7 +3,7 @@
 import codecs
 import csv
 import io
-from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
@@ -14,19 +14,21 @@ import pyarrow.csv
 
 from islands.errors import InputError
 from islands.settings.tables import FileSettings
-from islands.tables.columns import Column, Label, Note, Sheet, plain
+from islands.tables.columns import Column, Label, Note, plain
 from islands.tables.header import find_header
 from islands.tables.limits import MAX_TEXT_BYTES
+from islands.tables.measurements import parse_measurements
+from islands.tables.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.writing import unescape
 
-Choose = Callable[[Sequence[Label]], list[int]]  # from a file's names to the columns to read
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SEPARATORS = [",", ";", "\t", "|", " "]
+_LABELS = pa.dictionary(pa.int32(), pa.string())
 _BLOCK_BYTES = 1 << 22
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 400  # of each line, to find the separator
 
 
-def read_text(path: Path, settings: FileSettings, choose: Choose) -> Sheet:
+def read_text(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
     content, encoding = decode(path, settings.encoding)
     lines = list(
         islice(io.StringIO(content[:_BLOCK_BYTES].decode(errors="ignore"), ""), _SAMPLE_LINES)
@@ -35,10 +37,11 @@ def read_text(path: Path, settings: FileSettings, choose: Choose) -> Sheet:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
     rows = [([plain(unescape(cell)) for cell in row], reader.line_num) for row in reader]
     header = find_header([cells for cells, _ in rows], str(path))
-    chosen, skipped = choose(header.names), rows[header.row][1]
+    chosen, skipped = wanted.choose(header.names), rows[header.row][1]
     # R quotes every label, and leaves NA bare where it means a gap.
     from_r = lines[skipped - 1].startswith('"') and any('"' in line for line in lines[skipped:])
-    cells = _parse(content, path, separator, skipped, len(header.names), chosen, from_r)
+    kinds = {i: pa.string() if wanted.as_numbers(header.names[i]) else _LABELS for i in chosen}
+    cells = _parse(content, path, separator, skipped, len(header.names), kinds, from_r)
     notes = list(header.notes)
     if not encoding.startswith(("utf", "ascii")) and not settings.encoding:
         notes.append(Note(None, f"Read as {encoding}. If accents look wrong, give `encoding=`."))
@@ -46,7 +49,9 @@ def read_text(path: Path, settings: FileSettings, choose: Choose) -> Sheet:
         notes.append(Note(None, "Cells are split at spaces. `separator=` changes that."))
     if from_r and any(column.null_count for column in cells):
         notes.append(Note(None, "NA without quotes is a gap, as R writes it."))
-    columns = [_column(header.names[i], column) for i, column in zip(chosen, cells, strict=True)]
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:  # parsing numbers releases the GIL
+        each = threads.map if pa.string() in kinds.values() else map
+        columns = list(each(_column, [header.names[i] for i in chosen], cells))
     return Sheet(columns, str(path), notes)
 
 
@@ -92,7 +97,7 @@ def _parse(
     separator: str,
     skipped: int,
     width: int,
-    chosen: list[int],
+    kinds: dict[int, pa.DataType],  # of the columns to read
     from_r: bool,
 ) -> list[pa.ChunkedArray]:
     ragged = []
@@ -122,8 +127,8 @@ def _parse(
                 invalid_row_handler=on_ragged if careful else None,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())),
-                include_columns=[names[index] for index in chosen],
+                column_types={names[index]: kind for index, kind in kinds.items()},
+                include_columns=[names[index] for index in kinds],
                 null_values=["NA"],
                 strings_can_be_null=from_r,
                 quoted_strings_can_be_null=False,
@@ -151,7 +156,11 @@ def _parse(
     return table.columns
 
 
-def _column(name: Label, cells: pa.ChunkedArray) -> Column:
+def _column(name: Label, cells: pa.ChunkedArray) -> AnyColumn:
+    if cells.type != _LABELS:
+        if measurements := parse_measurements(name, cells):
+            return measurements
+        cells = cells.dictionary_encode()
     merged = cells.unify_dictionaries().combine_chunks()
     labels = merged.dictionary.to_pylist()
     indices = merged.indices.fill_null(-1) if merged.null_count else merged.indices

@@ -4,28 +4,57 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
 from islands.tables.columns import Column, Label, folded
+from islands.tables.measurements import Measurements
 from islands.tables.numbers import as_numbers, is_gap_among_numbers, to_number
+from islands.tables.ranks import Curve, Floats
+from islands.tables.sheet import AnyColumn
 
 GAP = 65_535  # the code of a missing value, which is above that of any state
 GAP_STATE = "(missing)"
 _UNKNOWN = -1
+C = TypeVar("C", bound=AnyColumn)
+
+
+def gaps_in(codes: NDArray[Any]) -> NDArray[np.bool_]:
+    """Where any variable is continuous, all cells are floats, and a gap is NaN instead of GAP."""
+    return np.isnan(codes) if codes.dtype == float else codes == GAP
+
+
+def gap_for(codes: NDArray[Any]) -> float:
+    return np.nan if codes.dtype == float else GAP
+
+
+def unobserved(variables: Sequence["Variable"], rows: int) -> NDArray[Any]:
+    """[variables, rows] of gaps, for `put` to write in."""
+    if any(variable.continuous for variable in variables):
+        return np.full((len(variables), rows), np.nan)
+    return np.full((len(variables), rows), GAP, np.uint16)
+
+
+def put(codes: NDArray[Any], index: int, encoded: NDArray[Any]) -> None:
+    """Write what one variable's `encode` has returned."""
+    codes[index] = encoded
+    if encoded.dtype != codes.dtype:
+        codes[index, gaps_in(encoded)] = np.nan
 
 
 @dataclass(frozen=True)
 class Variable:
     name: Label
-    states: tuple[Label, ...]
+    states: tuple[Label, ...]  # none if it is continuous
     cuts: tuple[float, ...] = ()  # the upper bound of each bin but the last, if it is binned
     gap_labels: tuple[str, ...] = ()
     gap_is_state: bool = False  # if so, it is the last state
     ignore_case: bool = False
+    continuous: bool = False
+    knots: tuple[float, ...] = ()  # of its rank transform: all the values, and then their scores
 
     @classmethod
     def binned(cls, name: Label, cuts: Sequence[float]) -> Self:
@@ -41,15 +70,26 @@ class Variable:
         return cls(**fields | lists)
 
     def to_dict(self) -> dict[str, Any]:
-        optional = ("cuts", "gap_labels", "gap_is_state", "ignore_case")
+        optional = ("cuts", "gap_labels", "gap_is_state", "ignore_case", "continuous", "knots")
         chosen = {key: value for key in optional if (value := getattr(self, key))}
         return {"name": self.name, "states": self.states} | chosen
 
+    @cached_property
+    def curve(self) -> Curve | None:
+        return Curve(*np.reshape(self.knots, (2, -1))) if self.knots else None
+
     def encode(
-        self, column: Column, mark: str | None = None, unknown_as_gap: bool = False
-    ) -> NDArray[np.uint16]:
-        """The state of each cell, or GAP. `mark` is the table's decimal mark, if known."""
+        self, column: AnyColumn, mark: str | None = None, unknown_as_gap: bool = False
+    ) -> NDArray[Any]:
+        """Each cell's state or GAP or, if continuous, its number or NaN.
+
+        `mark` is the table's decimal mark, if known.
+        """
         column = without_labels(column, self.gap_labels)
+        if isinstance(column, Measurements):
+            return column.finite()
+        if self.continuous:
+            return self._numbers(column, mark, unknown_as_gap)
         if self._numeric:
             column = as_numbers(column, mark) or column
         codes = np.array([*map(self._code, column.labels), self._gap])
@@ -62,6 +102,19 @@ class Variable:
                 raise self._unknown(column.labels[column.codes[rows[0]]])
             codes[unknown] = self._gap
         return codes.astype(np.uint16)[column.codes]
+
+    def _numbers(self, column: Column, mark: str | None, unknown_as_gap: bool) -> Floats:
+        words = [x for x in column.labels if to_number(x) is None and to_number(x, ",") is None]
+        for word in words:
+            if not (unknown_as_gap or is_gap_among_numbers(word)):
+                raise self._unknown(word)
+        column = column.without(set(words).__contains__)
+        if (numeric := as_numbers(column, mark) if column.labels else column) is None:
+            raise InputError(
+                f"The decimal mark of {self.name!r} is unclear in {listed(column.labels, 3)}. "
+                "Write the numbers without thousands marks, or give `decimal=`."
+            )
+        return Measurements.of(numeric).finite()
 
     @property
     def _gap(self) -> int:
@@ -97,15 +150,21 @@ class Variable:
 
     def _unknown(self, label: Label) -> InputError:
         kinds = "takes numbers, or" if self.cuts else "has the states"
+        fault = f"has no state {label!r}; it {kinds} {listed(self.states)}"
+        if self.continuous:
+            fault = f"is continuous, and {label!r} is not a number"
         return InputError(
-            f"{self.name!r} has no state {label!r}; it {kinds} {listed(self.states)}. "
+            f"{self.name!r} {fault}. "
             'To take it as a gap, give `na=` (or, for a fitted network, `unknown="gap"`).'
         )
 
 
-def without_labels(column: Column, gap_labels: Sequence[str]) -> Column:
+def without_labels(column: C, gap_labels: Sequence[str]) -> C:
     """Turn `gap_labels` into gaps. Numbers match by value, so -99 also matches -99.0."""
     if not gap_labels:
         return column
-    numbers = {to_number(label) for label in gap_labels} - {None}
-    return column.without(lambda x: str(x) in gap_labels or to_number(x) in numbers)
+    numbers = [number for label in gap_labels if (number := to_number(label)) is not None]
+    if isinstance(column, Measurements):
+        written = (to_number(label, column.mark or ".") for label in gap_labels)
+        return cast(C, column.without(numbers + [x for x in written if x is not None]))
+    return cast(C, column.without(lambda x: str(x) in gap_labels or to_number(x) in numbers))

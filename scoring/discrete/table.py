@@ -27,11 +27,18 @@ class DiscreteTable(ScoredTable):
 
     @classmethod
     def scored_by(
-        cls, rows: Rows, score: str, sample_size: float = 1.0, most_cells: float = SCORABLE_CELLS
+        cls,
+        rows: Rows,
+        score: str,
+        sample_size: float = 1.0,
+        most_cells: float = SCORABLE_CELLS,
+        penalty: float = 1.0,
     ) -> Self:
         """`score` is a key of ALL_SCORES. A family of over `most_cells` cells scores the floor."""
         size = len(rows.arities), int(rows.weights.sum())
-        return cls(rows, new_formula(ALL_SCORES[score], *size, sample_size, most_cells))
+        return cls(
+            rows, new_formula(ALL_SCORES[score].times(penalty), *size, sample_size, most_cells)
+        )
 
     def exact_score(self, child: int, parents: Sequence[int]) -> int:
         arities = self.rows.arities

@@ -10,7 +10,7 @@ from sklearn.metrics import mutual_info_score
 
 import islands
 from islands.baselines.ordered import k2
-from islands.baselines.pc import _g_squared, orient, thin_skeleton
+from islands.baselines.pc import _likelihood_ratio, orient, thin_skeleton
 from islands.baselines.workbench import Workbench
 from islands.graphs.equivalence import Equivalence
 from islands.search.problem import make_problem, network_score, new_stop_flag, scored_table
@@ -120,12 +120,12 @@ def test_pc_with_a_perfect_oracle_finds_the_cpdag(seed):
     assert pattern(pdag.to_dag()) == pattern(arcs)
 
 
-def test_g_squared_is_scipys_summed_over_strata():
+def test_likelihood_ratio_is_scipys_summed_over_strata():
     from scipy.stats import chi2
 
     frame = pd.DataFrame(np.random.default_rng(0).integers([2, 3, 2], size=(500, 3)))
     bench = workbench(frame, "pc")
-    test = _g_squared(bench, bench.information())
+    test = _likelihood_ratio(bench, bench.information())
     for given, strata in [((), [frame]), ((2,), [rows for _, rows in frame.groupby(2)])]:
         tables = (pd.crosstab(rows[0], rows[1]) for rows in strata)
         statistic = math.fsum(chi2_contingency(t, lambda_="log-likelihood")[0] for t in tables)

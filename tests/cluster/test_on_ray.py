@@ -13,6 +13,7 @@ from tests.support import (
     actor_processes,
     blanked,
     islands_command,
+    linear_frame,
     outcome,
     wait_for,
 )
@@ -35,6 +36,14 @@ def test_one_actor_an_island_finds_the_same_network_as_threads(client, alarm, se
     assert max(counts) == (1, 3)
     wait_for(lambda: not actor_processes() and ray.available_resources().get("CPU") == 2)
     assert len(client.jobs()) == earlier
+
+
+def test_a_mixed_table_with_gaps_gives_the_same_result_as_in_process(client):
+    frame = blanked(linear_frame(0, 12, discrete=3), 0.03)
+    options = {"numbers": "continuous", "islands": 2, "generations": 60, "bootstrap": 2}
+    on_ray, in_process = (islands.learn(frame, address=at, **options) for at in (None, "none"))
+    assert (on_ray.ran_on, outcome(on_ray)) == ("ray", outcome(in_process))
+    assert on_ray.confidence.strengths == in_process.confidence.strengths
 
 
 def test_one_population_is_one_actor_and_reports_progress(client, alarm):

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import islands
-from tests.support import ALARM
+from tests.support import ALARM, linear_frame
 
 HOSTILE = {"smoke": "</script><b>", "lung": '"a" -> b', "xray": "<img src=x onerror=alert(1)>"}
 
@@ -61,6 +61,23 @@ def test_a_click_shows_neighbours_and_probabilities_and_names_stay_text(page, re
     shown = [float(cell) for cell in page.locator("#panel td").all_inner_texts()]
     assert shown == pytest.approx(result.network.probabilities(name).ravel(), abs=1e-3)
     assert page.locator("img, #graph b, #panel b, #notes b, #strengths b").count() == 0
+
+
+class TestAMixedNetwork:
+    @pytest.fixture
+    def result(self):
+        frame = linear_frame(1, 3, discrete=1).set_axis(["x", "<b>y", "kind"], axis=1)
+        arcs = [("x", "kind"), ("x", "<b>y"), ("kind", "<b>y")]
+        return islands.learn(frame, numbers="continuous", require=arcs, generations=1)
+
+    def test_it_shows_coefficients_with_their_errors(self, page, result):
+        for name in ("<b>y", "kind"):
+            node(page, result, name).click()
+            shown = [float(cell) for cell in page.locator("#panel td").all_inner_texts()]
+            expected = result.network.coefficients(name).to_numpy().ravel()
+            assert shown == pytest.approx(expected, 1e-3)
+        assert "odds against a" in page.inner_text("#panel")
+        assert page.locator("#panel b").count() == 0
 
 
 def test_search_and_zoom(page, result):

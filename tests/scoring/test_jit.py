@@ -41,13 +41,15 @@ def test_an_edit_in_another_file_recompiles_a_kernel(tmp_path, imports, value, s
 SEARCHES = """
 import json, sys
 import islands
-from tests.support import blanked, briefly, outcome, random_frame
+from tests.support import blanked, briefly, linear_frame, outcome, random_frame
 
 frame, found = random_frame(0, 7, 120), []
 for method in sys.argv[1:]:
     own = briefly(method, 3, islands=2, population=6, migration_interval=1, stall_generations=1)
     found.append(islands.learn(frame, address="none", **own))
     found.append(islands.learn(blanked(frame, 0.01), address="none", score="bdeu", **own))
+mixed, own = linear_frame(0, 5, 40, discrete=2), briefly("memetic", 1, islands=1)
+found.append(islands.learn(mixed, address="none", numbers="continuous", **own))
 print(json.dumps(list(map(outcome, found))))
 """
 

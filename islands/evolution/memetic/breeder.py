@@ -1,65 +1,28 @@
-"""The machinery that turns a starting network into a refined one, within a memory bound."""
+"""What turns a starting network into a refined one. Each kind of table has its own way."""
 
-from typing import Any, NamedTuple
+from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
-from islands.evolution.memetic.crossover import (
-    differences,
-    merge_patch,
-    new_crosser,
-)
-from islands.evolution.memetic.expansions import new_expansions, take_in
-from islands.evolution.memetic.growth import Grower
-from islands.evolution.memetic.orders import new_order
-from islands.evolution.memetic.pool import gene_bytes, new_pool
-from islands.evolution.memetic.refinement import DONE, Refiner, load, refine
+from islands.evolution.memetic.crossover import differences, merge_patch, new_crosser
+from islands.evolution.memetic.refinement import DONE
 from islands.evolution.memetic.schedules import Schedule
 from islands.evolution.messages import Individual
-from islands.settings.search import MemeticSettings
-from scoring.jit import Array, Record, frozen
-from scoring.scorer import Extender, Scorer
-
-_LAST_TEMPERATURE = 2  # nats
-_MOST_SHARED_BYTES = 8 << 20  # by all islands in one epoch
+from scoring.jit import Array, Record
 
 
-class Room(NamedTuple):
-    """The memory that a breeder may use."""
+class Breeder(ABC):
+    """The caller sets `turns`, calls `begin`, calls `refine` until it is `done`, and reads `peak`.
 
-    genes: int  # in the pool, for each variable
-    expansion_bytes: int
-    outgoing_bytes: int
+    `course` has at least the fields work, phase, peak_score and peak_work.
+    """
 
-
-def room_for_whole(settings: MemeticSettings, required: Individual) -> Room:
-    """Of an island's memory, 6/16 is for its pool, 8/16 for expansions, and 2/16 for the cache."""
-    variables, width = required.dag.shape
-    part = (settings.memory_mb << 20) // settings.islands // 16
-    genes = max(min(settings.pool_size, 6 * part // variables // gene_bytes(width)), 8)
-    outgoing = _MOST_SHARED_BYTES // settings.breeding_islands(variables)
-    return Room(genes, 7 * part, min(part, outgoing))
-
-
-class Breeder:
-    def __init__(
-        self,
-        scorer: Scorer,
-        extender: Extender,
-        rules: Array,
-        required: Individual,
-        room: Room,
-        course: Record,
-    ) -> None:
-        variables, width = required.dag.shape
-        pool, self.index = new_pool(required, room.genes)
-        order, self._events = new_order(required, room.genes)
+    def __init__(self, required: Individual, course: Record) -> None:
         self.course = course
-        self.refiner = Refiner(pool, order, np.arange(variables), required.copy(), course)
-        self.expansions = new_expansions(room.expansion_bytes, room.outgoing_bytes)
-        scratch = np.zeros((2, width), np.uint16)
-        self.grower = Grower(scorer, extender, self.expansions, rules, required, scratch)
-        self._crosser = new_crosser(variables)
+        self.turns = np.arange(len(required.dag))  # an order, to which `begin` keeps close
+        self.peak = required.copy()
+        self._crosser = new_crosser(len(required.dag))
 
     @property
     def work(self) -> int:
@@ -67,22 +30,21 @@ class Breeder:
         return int(self.course["work"])
 
     @property
+    @abstractmethod
+    def last_work(self) -> int:
+        """That of the latest refinement."""
+
+    @property
     def done(self) -> bool:
         return self.course["phase"] == DONE
 
+    @abstractmethod
     def begin(self, start: Individual, schedule: Schedule, arc_gain: float, probing: float) -> None:
         """`probing` is the work to spend first on parents that help only jointly."""
-        first = schedule.heat * arc_gain
-        last = min(_LAST_TEMPERATURE * self.grower.scorer.unit, first)
-        course = self.course
-        course["temperature"], course["probe_work"] = first, probing
-        course["stages"], course["sweeps"] = schedule.stages, schedule.sweeps
-        course["cold_stages"] = schedule.cold_stages
-        course["cooling"] = (last / first) ** (1 / max(schedule.stages - 1, 1)) if first else 1
-        load(self.refiner, start, self._crosser.walk)
 
+    @abstractmethod
     def refine(self, until: int, to_beat: int, stream: Array, stop: Array) -> None:
-        refine(self.refiner, self.grower, self.index, self._events, stream, stop, until, to_beat)
+        """Work up to `until`. Returns early if done, stopped, or above `to_beat` after a sweep."""
 
     def cross(self, one: Individual, other: Individual) -> Individual:
         """At least as good as either."""
@@ -91,22 +53,17 @@ class Breeder:
         self.course["work"] += work
         return child
 
-    def take_in(self, expansions: Array) -> None:
+    def take_in(self, expansions: Array) -> None:  # noqa: B027 (not every breeder shares counts)
         """Start an epoch with what all islands counted in the last."""
-        self.expansions.filled["outgoing"] = 0
-        take_in(self.expansions, frozen(expansions))
 
     @property
     def outgoing(self) -> Array:
-        return self.expansions.outgoing[: self.expansions.filled["outgoing"]].copy()
+        """What this one has counted since."""
+        return np.empty((0, 2), np.int64)
 
-    def state(self) -> dict[str, Any]:
-        """What `arrays` leaves out because its length varies."""
-        return {"outgoing": self.outgoing}
+    def restore_outgoing(self, outgoing: Array) -> None:  # noqa: B027
+        """It is not among the `arrays`, because its length varies."""
 
-    def restore(self, state: dict[str, Any]) -> None:
-        self.expansions.filled["outgoing"] = rows = len(state["outgoing"])
-        self.expansions.outgoing[:rows] = state["outgoing"]
-
+    @abstractmethod
     def arrays(self) -> dict[str, Any]:
-        return {"refiner": self.refiner, "known": self.expansions.known}
+        """The state that kernels update in place."""

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from islands.evolution.island import Island
-from islands.evolution.memetic.breeder import Breeder, room_for_whole
-from islands.evolution.memetic.refinement import new_course, shuffle_turns
+from islands.evolution.memetic.breeder import Breeder
+from islands.evolution.memetic.breeders import new_breeder
+from islands.evolution.memetic.pooled import room_for_whole
+from islands.evolution.memetic.refinement import shuffle_turns
 from islands.evolution.memetic.schedules import (
     FRESH,
     POLISH,
@@ -69,10 +71,10 @@ class MemeticIsland(Island):
     @cached_property
     def breeder(self) -> Breeder:
         """It holds most of the island's memory, so it is made only when it is first needed."""
-        extender, rules = self.workspace.problem.scored.new_extender(), self.constraints.rules
+        scored, rules = self.workspace.problem.scored, self.constraints.rules
         room = room_for_whole(self.settings, self.required)
-        course = new_course(self.index, self.settings.islands)
-        return Breeder(self.scorer, extender, rules, self.required, room, course)
+        share = self.index, self.settings.islands
+        return new_breeder(scored, self.scorer, rules, self.required, room, share)
 
     def population(self) -> tuple[Array, Array]:
         return np.array([m.dag for m in self.members]), np.array([m.scores for m in self.members])
@@ -83,11 +85,11 @@ class MemeticIsland(Island):
 
     def state(self) -> dict[str, Any]:
         own = {"members": list(self.members), "founders": list(self._founders)}
-        return super().state() | own | (self.breeder.state() if self._breeds else {})
+        return super().state() | own | ({"outgoing": self.breeder.outgoing} if self._breeds else {})
 
     def restore(self, state: dict[str, Any]) -> None:
         if "outgoing" in state:
-            self.breeder.restore(state)
+            self.breeder.restore_outgoing(state["outgoing"])
         super().restore(state)
         self.members = [Individual(*member).copy() for member in state["members"]]
         self._founders = [Find(*founder) for founder in state["founders"]]
@@ -129,15 +131,21 @@ class MemeticIsland(Island):
         """Refine one individual after another, until the island's work reaches `until`."""
         breeder, course, stop = self.breeder, self.breeder.course, self.workspace.stop
         other_work = self._work - breeder.work
-        while self._work < until and not stop[0]:
+        while self._has_work_before(until) and not stop[0]:
             if breeder.done:
                 self._begin()
             breeder.refine(until - other_work, self._top_score, self.stream, stop)
             if course["peak_score"] > self._top_score:
-                found_in = (int(course["peak_work"]) + other_work) // self._generation_work + 1
-                self._consider(breeder.refiner.peak, found_in)
+                found_in = self._generation_at(int(course["peak_work"]) + other_work) + 1
+                self._consider(breeder.peak, found_in)
             if breeder.done:
-                self._finish(breeder.refiner.peak.copy())
+                self._finish(breeder.peak.copy())
+
+    def _has_work_before(self, until: int) -> bool:
+        return self._work < until
+
+    def _generation_at(self, work: int) -> int:
+        return work // self._generation_work
 
     @property
     def _breeds(self) -> bool:
@@ -150,7 +158,7 @@ class MemeticIsland(Island):
     @property
     def _clock(self) -> int:
         """The generation by counted work, which unlike `generation` no budget cuts short."""
-        return self._work // self._generation_work
+        return max(self._generation_at(self._work), 0)
 
     @property
     def _most_age(self) -> int:
@@ -173,7 +181,7 @@ class MemeticIsland(Island):
         life["made"] += 1
         self._origin = start.copy()
         probing = min(_PROBING_STEP * (1 + life["idle"]), _MOST_PROBING) * life["last_work"]
-        shuffle_turns(self.breeder.refiner.turns, self.stream)
+        shuffle_turns(self.breeder.turns, self.stream)
         self.breeder.begin(start, schedule, max(self._arc_gain, 0), probing)
 
     def _plan(self) -> tuple[Individual, Schedule]:
@@ -192,7 +200,7 @@ class MemeticIsland(Island):
 
     def _finish(self, child: Individual) -> None:
         life, leader = self._life, self._leader
-        life["last_work"] = self.breeder.work - self.breeder.course["probe_until"]
+        life["last_work"] = self.breeder.last_work
         if not life["bred"] and life["made"] > 1:  # the first is only a sketch
             self._keep_founder(child)
         if self.settings.crossover_rate:

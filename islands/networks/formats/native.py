@@ -5,7 +5,7 @@ from typing import Any
 
 from islands.storage.versions import format_versioned, parse_versioned
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which adds continuous variables
 EXTENSION = ".json"
 
 
@@ -14,7 +14,9 @@ def is_native(path: Path) -> bool:
 
 
 def write(fields: dict[str, Any]) -> str:
-    return format_versioned(fields, FORMAT_VERSION)
+    """In version 1 where that will do, so that earlier releases can read it."""
+    variables = fields.get("members", [fields])[0]["variables"]
+    return format_versioned(fields, 2 if any("continuous" in each for each in variables) else 1)
 
 
 def read(text: str | bytes) -> dict[str, Any]:

@@ -58,16 +58,16 @@ function buttons(title, indices) {
 }
 
 function describe(index) {
-  const { name, states, parents, rows, total } = variables[index];
+  const { name, parents, kind, remark, headings, rows, total } = variables[index];
   const children = arcs.filter(({ ends }) => ends[0] === index).map(({ ends }) => ends[1]);
-  const headings = (texts) => texts.map((text) => make("th", text));
+  const heads = (texts) => texts.map((text) => make("th", text));
   const chance = (p) => Object.assign(make("td", p.toFixed(3)), { style: `background: rgba(86, 180, 233, ${p * 0.6})` });
-  const table = make("table",
-    make("tr", ...headings([...parents.map((parent) => variables[parent].name), ...states])),
-    ...rows.map(([given, chances]) => make("tr", ...headings(given), ...chances.map(chance))));
+  const cell = (value) => (typeof value === "number" ? chance(value) : make("td", value));
+  const table = make("table", make("tr", ...heads(headings)),
+    ...rows.map(([given, values]) => make("tr", ...heads(given), ...values.map(cell))));
   const rest = rows.length < total ? [make("p", `The first ${rows.length} of ${total} rows. All are in network.json.`)] : [];
   byId("panel").replaceChildren(make("h3", name), ...buttons("Parents", parents),
-    ...buttons("Children", children), make("h4", "Probabilities"), table, ...rest);
+    ...buttons("Children", children), make("h4", kind), ...(remark ? [make("p", remark)] : []), table, ...rest);
 }
 
 function search() {

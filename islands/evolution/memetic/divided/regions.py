@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from islands.evolution.memetic.breeder import Breeder, Room
+from islands.evolution.memetic.breeders import new_breeder
 from islands.evolution.memetic.divided.cutting import Cutout, patch_of
-from islands.evolution.memetic.refinement import new_course
+from islands.evolution.memetic.pooled import Room
 from islands.evolution.memetic.schedules import Schedule, Tuner
 from islands.evolution.messages import Patch
 from islands.evolution.snapshots import copy_in, copy_out, rebuilt
@@ -32,21 +32,18 @@ class Region:
     def __init__(self, scored: ScoredTable, cutout: Cutout) -> None:
         table, work = scored.part(cutout.members)
         room = Room(_POOLED_GENES, _EXPANSION_BYTES * len(cutout.rules), outgoing_bytes=0)
-        scorer, extender = table.new_scorer(), table.new_extender()
         self.cutout = cutout
-        self.breeder = Breeder(
-            scorer, extender, cutout.rules, cutout.required, room, new_course(0, 1)
-        )
+        self.breeder = new_breeder(table, table.new_scorer(), cutout.rules, cutout.required, room)
         self.breeder.course["work"] = work + _SET_UP_WORK
 
     def begin(self, schedule: Schedule) -> None:
         start, required = self.cutout.start, self.cutout.required
         arcs = int(start.dag[: len(self.cutout.rules), 0].sum())
-        self.breeder.refiner.turns[:] = self.cutout.order
+        self.breeder.turns[:] = self.cutout.order
         self.breeder.begin(start, schedule, max(start.score - required.score, 0) / max(arcs, 1), 0)
 
     def patch(self) -> Patch:
-        return patch_of(self.cutout, self.breeder.refiner.peak)
+        return patch_of(self.cutout, self.breeder.peak)
 
     def state(self) -> dict[str, Any]:
         return {"cutout": self.cutout, "arrays": copy_out(self.breeder.arrays())}

@@ -1,0 +1,65 @@
+"""Split a question into parts that can be answered apart, by which variables are hidden."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from islands.networks.distribution import Codes, Structure
+
+
+class Group(NamedTuple):
+    """Hidden variables that families tie together. A family with none is a group of its own."""
+
+    hidden: set[int]
+    families: list[int]  # parents first
+
+
+def hidden_groups(
+    structure: Structure, families: Sequence[int], gaps: Codes, target: int | None
+) -> Iterator[Group]:
+    """The target counts as hidden, and so does a variable that has a gap in any row."""
+    hidden = set(np.flatnonzero(gaps.any(axis=1)).tolist())
+    hidden.update(() if target is None else [target])
+    kept = _not_barren(structure, families, np.all(gaps, axis=1), target)
+    return _groups(structure, kept, hidden)
+
+
+def by_pattern(gaps: Codes) -> list[Codes]:
+    """The rows, grouped by which variables they lack."""
+    packed = np.ascontiguousarray(np.packbits(gaps, axis=0).T)
+    patterns = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
+    return np.split(np.argsort(patterns, kind="stable"), np.bincount(patterns).cumsum()[:-1])
+
+
+def _not_barren(
+    structure: Structure, families: Sequence[int], never_seen: Codes, target: int | None
+) -> list[int]:
+    """Leave out each variable with nothing observed at or below it, since it sums to one."""
+    needed, kept = {target}, []
+    for variable in reversed(families):
+        if variable in needed or not never_seen[variable]:
+            kept.append(variable)
+            needed.update(structure.parents[variable])
+    return kept[::-1]
+
+
+def _groups(structure: Structure, families: list[int], hidden: set[int]) -> Iterator[Group]:
+    scopes = {v: hidden.intersection(structure.family(v)) for v in families}
+    touching: dict[int, list[int]] = {}
+    for family, scope in scopes.items():
+        for variable in scope:
+            touching.setdefault(variable, []).append(family)
+    place = {family: index for index, family in enumerate(families)}
+    for first in families:
+        members, group_hidden = [first], set()
+        if first not in scopes:
+            continue
+        waiting = scopes.pop(first)
+        while waiting:
+            group_hidden.add(variable := waiting.pop())
+            for family in touching.pop(variable, ()):
+                if family in scopes:
+                    members.append(family)
+                    waiting |= scopes.pop(family) - group_hidden
+        yield Group(group_hidden, sorted(members, key=place.__getitem__))

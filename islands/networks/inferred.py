@@ -1,0 +1,27 @@
+"""What inference returns, for one network or for a mixture of several."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from islands.networks.distribution import Floats, log_sum
+from islands.networks.mixture import Mixture
+
+
+class Inferred(NamedTuple):
+    logs: Floats  # [a discrete target's states, or 1; rows]
+    exact: bool
+    mixture: Mixture | None = None  # for a continuous target
+
+    @classmethod
+    def averaged(cls, answers: Sequence[Self]) -> Self:
+        """That of a mixture of networks with equal weights."""
+        total = log_sum(np.array([answer.logs for answer in answers]))
+        parts = []
+        for logs, _, mixture in answers:
+            if mixture:
+                shares = np.exp(logs[0] - np.maximum(total[0], -1e300))
+                parts.append(mixture._replace(weights=mixture.weights * shares[mixture.rows]))
+        exact = all(answer.exact for answer in answers)
+        return cls(total - np.log(len(answers)), exact, Mixture.joined(parts) if parts else None)

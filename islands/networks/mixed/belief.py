@@ -1,0 +1,130 @@
+"""What is known of the hidden variables, as the families of a network are taken in one by one.
+
+Each row has some particles, which are weighted guesses. A hidden discrete variable splits each
+particle into one for every state. The hidden continuous variables stay jointly normal: states only
+shift their means, so all particles of all rows share one covariance. That is exact until there
+are too many particles, or a softmax needs the value of a hidden continuous parent. Then it draws.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from islands.networks.distribution import Floats, log_sum
+from islands.networks.mixed.conditionals import Regression, normal_log_density
+from islands.networks.mixed.distribution import MixedDistribution
+from islands.networks.mixture import Mixture
+
+
+class Belief:
+    def __init__(
+        self,
+        network: MixedDistribution,
+        cells: Floats,
+        hidden: set[int],
+        most: int,
+        rng: np.random.Generator,
+    ) -> None:
+        """The rows of `cells` all lack the `hidden` variables. Each gets up to `most` particles."""
+        self.exact = True
+        self._network, self._cells, self._hidden = network, cells, hidden
+        self._most, self._rng = most, rng
+        normal = [variable for variable in sorted(hidden) if network.variables[variable].continuous]
+        self._places = {variable: place for place, variable in enumerate(normal)}
+        self._logs = np.zeros((cells.shape[1], 1))  # [rows, particles]: the weights
+        self._means = np.zeros((len(normal), *self._logs.shape))
+        self._covariance = np.zeros((len(normal), len(normal)))
+        self._states: dict[int, Floats] = {}
+
+    def take_in(self, variable: int) -> None:
+        """Its hidden parents must have been taken in."""
+        conditional = self._network.conditionals[variable]
+        if isinstance(conditional, Regression):
+            self._take_in_continuous(variable, conditional)
+            return
+        for parent in self._network.parents[variable]:
+            if (place := self._places.get(parent)) is not None and self._covariance[place, place]:
+                self._draw(place)
+        if variable not in self._hidden:
+            own = self._cells[variable, :, None]
+            self._logs = self._logs + conditional.log_density(self._given(variable), own)
+            return
+        states = len(self._network.variables[variable].states)
+        if self._logs.shape[1] > (room := max(self._most // states, 1)):
+            self._resample(room)
+        logs = self._logs[..., None] + conditional.log_chances(self._given(variable))
+        self._keep(np.arange(self._logs.shape[1]).repeat(states)[None])
+        self._logs = logs.reshape(len(logs), -1)
+        self._states[variable] = np.resize(np.arange(states, dtype=float), self._logs.shape)
+
+    @property
+    def log_evidence(self) -> Floats:
+        """For each row, the density of the observed variables that were taken in."""
+        return log_sum(self._logs.T)
+
+    def mixture(self, variable: int) -> Mixture:
+        (rows, particles), place = self._logs.shape, self._places[variable]
+        sds = np.full(rows * particles, math.sqrt(max(self._covariance[place, place], 0)))
+        owners = np.arange(rows).repeat(particles)
+        return Mixture(owners, self._shares().ravel(), self._means[place].flatten(), sds)
+
+    def _given(self, variable: int) -> list[Any]:
+        """A hidden continuous parent is given as its mean."""
+        return [
+            self._means[self._places[parent]]
+            if parent in self._places
+            else self._states.get(parent, self._cells[parent, :, None])
+            for parent in self._network.parents[variable]
+        ]
+
+    def _take_in_continuous(self, variable: int, regression: Regression) -> None:
+        starts = zip(self._network.parents[variable], regression.starts, strict=False)
+        terms = {self._places[parent]: start for parent, start in starts if parent in self._places}
+        places, slopes = list(terms), regression.coefficients[list(terms.values())]
+        mean, links = regression.predictor(self._given(variable)), slopes @ self._covariance[places]
+        variance = max(float(links[places] @ slopes), 0) + regression.sd**2
+        if (place := self._places.get(variable)) is not None:
+            self._means[place], links[place] = mean, variance
+            self._covariance[place] = self._covariance[:, place] = links
+            return
+        errors = self._cells[variable, :, None] - mean
+        self._logs = self._logs + normal_log_density(errors, variance)
+        self._condition(links, variance, errors)
+
+    def _condition(self, links: Floats, variance: float, errors: Floats) -> None:
+        """On a value that is `errors` from its mean, and has the covariances `links`."""
+        [tied] = links.nonzero()
+        gains = links[tied] / (variance or 1)
+        self._means[tied] += gains[:, None, None] * errors
+        self._covariance[np.ix_(tied, tied)] -= np.outer(gains, links[tied])
+
+    def _draw(self, place: int) -> None:
+        self._resample(self._most)
+        variance = max(self._covariance[place, place], 0)
+        errors = math.sqrt(variance) * self._rng.standard_normal(self._logs.shape)
+        self._condition(self._covariance[place].copy(), variance, errors)
+        self._covariance[place] = self._covariance[:, place] = 0
+
+    def _resample(self, count: int) -> None:
+        """One from each equal slice of the total weight, so that few are lost by chance."""
+        (rows, particles), total = self._logs.shape, self.log_evidence
+        row = np.arange(rows)[:, None]  # added to the shares, so that one search serves all rows
+        points = row + (np.arange(count) + self._rng.random((rows, count))) / count
+        bounds = row + self._shares().cumsum(axis=1).clip(max=1)
+        chosen = np.searchsorted(bounds.ravel(), points, side="right") - row * particles
+        self._keep(chosen.clip(0, particles - 1))
+        self._logs = np.repeat(total[:, None] - math.log(count), count, axis=1)
+        self.exact = False
+
+    def _keep(self, chosen: Any) -> None:
+        rows = np.arange(len(self._logs))[:, None]
+        self._means = self._means[:, rows, chosen]
+        self._states = {variable: each[rows, chosen] for variable, each in self._states.items()}
+
+    def _shares(self) -> Floats:
+        """Equal in a row that is impossible."""
+        shares = np.exp(
+            np.maximum(self._logs, -1e300) - self._logs.max(1, keepdims=True, initial=-1e300)
+        )
+        return shares / shares.sum(axis=1, keepdims=True)

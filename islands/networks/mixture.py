@@ -1,0 +1,89 @@
+"""The answer about a continuous variable: for each row, a mixture of normal distributions."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from islands.networks.distribution import Floats
+from islands.tables.ranks import Curve
+
+_HALVINGS = 40
+
+
+class Mixture(NamedTuple):
+    """An entry for each component. They are on the variable's normal scale."""
+
+    rows: NDArray[Any]  # whose component it is
+    weights: Floats  # they sum to 1 in each row
+    means: Floats
+    sds: Floats  # 0 for a value that was drawn, seen or forced
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def moments(self, curve: Curve | None) -> tuple[Floats, Floats]:
+        """Each row's mean and standard deviation, in the user's units."""
+        means, variances = self._unbent(curve) if curve else (self.means, self.sds**2)
+        anchor = np.empty(self.rows.max() + 1)  # keeps a large offset out of the sums
+        anchor[self.rows] = means
+        mean = anchor + self._average(means - anchor[self.rows])
+        return mean, np.sqrt(self._average(variances + (means - mean[self.rows]) ** 2))
+
+    def quantile(self, level: float, curve: Curve | None) -> Floats:
+        """It lies between those of the row's components, and is found there by halving."""
+        from scipy.special import ndtr, ndtri  # slow to import
+
+        own, count = self.means + ndtri(level) * self.sds, self.rows.max() + 1
+        low, high = np.full(count, np.inf), np.full(count, -np.inf)
+        np.minimum.at(low, self.rows, own)
+        np.maximum.at(high, self.rows, own)
+        rows, weights, means, sds = (part[(low < high)[self.rows]] for part in self)
+        for _ in range(_HALVINGS if len(rows) else 0):
+            middle = (low + high) / 2
+            with np.errstate(over="ignore"):
+                below = ndtr((middle[rows] - means) / np.maximum(sds, 1e-300))
+            enough = np.bincount(rows, weights * below, count) >= level
+            low, high = np.where(enough, low, middle), np.where(enough, middle, high)
+        return curve.inverse().at(high) if curve else high
+
+    def merged(self, most: int) -> Self:
+        """With up to `most` components in a row, each made of neighbours, and the same moments."""
+        order = np.lexsort((self.means, self.rows))
+        rows, weights, means, sds = (part[order[self.weights[order] > 0]] for part in self)
+        before = weights.cumsum() - weights / 2 - rows  # the share of its own row
+        keys = rows * most + (before * most).astype(int).clip(0, most - 1)
+        firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+        offsets = means - means[firsts].repeat(np.diff(firsts, append=len(keys)))
+        total, shift, square = (
+            np.add.reduceat(weights * each, firsts) for each in (1, offsets, offsets**2 + sds**2)
+        )
+        spread = np.sqrt(np.maximum(square / total - (shift / total) ** 2, 0))
+        return type(self)(rows[firsts], total, means[firsts] + shift / total, spread)
+
+    def _average(self, values: Floats) -> Floats:
+        return np.asarray(np.bincount(self.rows, self.weights * values), float)
+
+    def _unbent(self, curve: Curve) -> tuple[Floats, Floats]:
+        """Each component's mean and variance in the user's units, summed over the curve's lines."""
+        from scipy.special import ndtr  # slow to import
+
+        back, spread = curve.inverse(), self.sds > 0
+        centres, means, sds = back.at(self.means), self.means[spread], self.sds[spread]
+        shifts, squares = np.zeros((2, len(centres)))
+        for line, ends in enumerate(pairwise([-1e9, *back.values[1:-1], 1e9])):
+            low, high = ((end - means) / sds for end in ends)
+            at_low, at_high = (np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi) for z in (low, high))
+            mass, first = ndtr(high) - ndtr(low), at_low - at_high
+            second = mass + low * at_low - high * at_high
+            # On this line the variable is its centre, plus `offset`, plus `slope` times a normal.
+            slope = back.slopes[line] * sds
+            offset = back.scores[line] - centres[spread]
+            offset += back.slopes[line] * (means - back.values[line])
+            shifts[spread] += offset * mass + slope * first
+            squares[spread] += offset**2 * mass + 2 * offset * slope * first + slope**2 * second
+        return centres + shifts, np.maximum(squares - shifts**2, 0)

@@ -1,0 +1,119 @@
+"""The answers to queries and predictions, in the user's labels and units."""
+
+import logging
+from collections.abc import Iterable
+
+import numpy as np
+
+from islands.errors import InputError
+from islands.networks.distribution import Floats, log_sum
+from islands.networks.inferred import Inferred
+from islands.networks.mixture import Mixture
+from islands.tables.columns import Label
+from islands.tables.variable import Variable
+
+LEVELS = (0.025, 0.25, 0.5, 0.75, 0.975)
+_COMPONENTS, _LEAST_COMPONENTS = 20_000, 64  # for sampled quantiles: in all, and in each row
+
+logger = logging.getLogger(__name__)
+
+
+class Posterior(dict[Label, float]):
+    """The probability of each state of one variable, given the evidence of a query.
+
+    It is a dict from state to probability, in the order of the variable's states. The probabilities
+    sum to 1. A continuous variable has a `ContinuousPosterior` instead.
+
+    Attributes
+    ----------
+    exact : bool
+        True if the probabilities were computed exactly. False if that would have been too costly,
+        so that they were estimated by random sampling.
+    """
+
+    exact = True
+
+
+class ContinuousPosterior(Posterior):
+    """The distribution of a continuous variable, given the evidence of a query.
+
+    It is a dict with the keys "mean", "sd" (the standard deviation), and "2.5%", "25%", "50%",
+    "75%" and "97.5%", the values that the variable stays below with those probabilities. All are in
+    the variable's own units.
+
+    Attributes
+    ----------
+    exact : bool
+        True if the figures were computed exactly, and False if they were estimated by sampling.
+    """
+
+    _mixture: Mixture
+    _variable: Variable
+
+    def quantile(self, level: float) -> float:
+        """Compute the value that the variable stays below with a given probability.
+
+        Parameters
+        ----------
+        level : float
+            The probability, above 0 and below 1.
+
+        Returns
+        -------
+        float
+            The value, in the variable's own units.
+        """
+        return float(self._mixture.quantile(_checked(level), self._variable.curve)[0])
+
+
+def posterior_of(variable: Variable, inferred: Inferred) -> Posterior:
+    """For the only row of `inferred`."""
+    posterior: Posterior
+    if inferred.mixture:
+        figures = summarised(variable, inferred, "The evidence")
+        posterior = ContinuousPosterior({key: float(each[0]) for key, each in figures.items()})
+        posterior._mixture, posterior._variable = inferred.mixture, variable
+    else:
+        chances = normalised(inferred, "The evidence")[:, 0].tolist()
+        posterior = Posterior(zip(variable.states, chances, strict=True))
+    posterior.exact = warn_unless_exact(inferred, f"The posterior of {variable.name!r}")
+    return posterior
+
+
+def summarised(
+    variable: Variable, inferred: Inferred, what: str, levels: Iterable[float] = LEVELS
+) -> dict[str, Floats]:
+    """The figures of a continuous target in each row."""
+    normalised(inferred, what)
+    mixture = inferred.mixture
+    assert mixture
+    figures = dict(zip(("mean", "sd"), mixture.moments(variable.curve), strict=True))
+    if (levels := list(levels)) and not inferred.exact:  # it has a component for every sample
+        mixture = mixture.merged(max(_COMPONENTS // inferred.logs.shape[1], _LEAST_COMPONENTS))
+    for level in map(_checked, levels):
+        figures[f"{100 * level:g}%"] = mixture.quantile(level, variable.curve)
+    return figures
+
+
+def normalised(inferred: Inferred, what: str) -> Floats:
+    totals = log_sum(inferred.logs)
+    for row in np.flatnonzero(np.isinf(totals))[:1]:
+        verdict = "impossible" if inferred.exact else "impossible, or too unlikely to sample"
+        raise InputError(
+            f"{what.format(row + 1)} is {verdict}: the network gives it probability 0."
+        )
+    return np.exp(inferred.logs - totals)
+
+
+def warn_unless_exact(inferred: Inferred, what: str) -> bool:
+    if not inferred.exact:
+        logger.warning(
+            "%s is approximate: exact inference is out of reach, so it was sampled.", what
+        )
+    return inferred.exact
+
+
+def _checked(level: float) -> float:
+    if not 0 < level < 1:
+        raise InputError(f"The level of a quantile is above 0 and below 1; got {level!r}.")
+    return level

@@ -1,0 +1,54 @@
+"""The rank transform, which makes a skewed column normal and keeps the order of its values."""
+
+import math
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+def normal_scores(values: Floats, counts: NDArray[Any]) -> Floats:
+    """For each value, the one that has its rank in a normal distribution. Ties share a rank."""
+    from scipy.special import ndtri  # slow to import
+
+    _, places = np.unique(values, return_inverse=True)
+    totals = np.bincount(places, counts)
+    return ndtri((totals.cumsum() - totals / 2) / totals.sum())[places]
+
+
+class Curve(NamedTuple):
+    """Straight lines through some knots, from the user's units to normal scores.
+
+    The first and last lines go on without end, so any number has a score and any score a number.
+    """
+
+    values: Floats  # ascending
+    scores: Floats
+
+    @classmethod
+    def fitted(cls, values: Floats, counts: NDArray[Any]) -> Self:
+        """More knots would follow the noise in the values, which spoils the likelihood."""
+        distinct, firsts = np.unique(values, return_index=True)
+        scores = normal_scores(values, counts)[firsts]
+        wanted = np.linspace(scores[0], scores[-1], 2 + math.ceil(counts.sum() ** (1 / 3)))
+        knots = np.unique(np.searchsorted(scores, wanted).clip(max=len(scores) - 1))
+        return cls(distinct[knots], scores[knots])
+
+    def inverse(self) -> Self:
+        return type(self)(self.scores, self.values)
+
+    def at(self, values: Floats) -> Floats:
+        line = self._line(values)
+        return self.scores[line] + (values - self.values[line]) * self.slopes[line]
+
+    def log_slope(self, values: Floats) -> Floats:
+        return np.log(self.slopes)[self._line(values)]
+
+    @property
+    def slopes(self) -> Floats:
+        return np.diff(self.scores) / np.diff(self.values)
+
+    def _line(self, values: Floats) -> NDArray[Any]:
+        return np.searchsorted(self.values[1:-1], values)
