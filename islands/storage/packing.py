@@ -32,8 +32,10 @@ class Part:
 
 
 def pack(value: Any) -> bytes:
-    plain = msgpack.packb(value, default=_pack_extension)
-    content = pa.Codec("zstd", 1).compress(plain, asbytes=True)
+    packer = msgpack.Packer(default=_pack_extension, autoreset=False)
+    packer.pack(value)
+    plain = packer.getbuffer()  # views, since a copy of a large table takes as long as hashing it
+    content = memoryview(pa.Codec("zstd", 1).compress(plain))
     checksum = _checksum(content, len(plain))
     return msgpack.packb(
         {
@@ -63,7 +65,7 @@ def unpack(packed: bytes, name: str) -> Any:
     return msgpack.unpackb(plain, ext_hook=_unpack_extension)
 
 
-def _checksum(content: bytes, size: int) -> str:
+def _checksum(content: bytes | memoryview, size: int) -> str:
     digest = hashlib.sha256(content)
     digest.update(str(size).encode())
     return digest.hexdigest()

@@ -118,7 +118,7 @@ def _drop_singles(
     most: int,
     toll: float,
 ) -> int:
-    """The same, three times as fast, where the partial correlation with the child decides all."""
+    """The same with less work, where the partial correlation with the child decides all."""
     formula, size, dropped = own.formula, len(roles), 0
     variances, covariances, shares = stepper.variances, stepper.left, stepper.gains
     price = toll - gain_of_parent(formula, 0, 1, 1, 0.0, 0.0, 0.0)
