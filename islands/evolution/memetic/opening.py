@@ -8,7 +8,9 @@ from islands.evolution.messages import Bulletin, Individual
 from islands.evolution.workspace import Workspace
 from scoring.jit import new_record
 
-_IDLE_POLISHES = 2
+_IDLE_POLISHES = 3
+_HEAT = 0.025  # of the later polishes
+_MOST_TURNS = 2000  # in one polish, unless that leaves fewer sweeps than `POLISH` has
 # For one island, and for all. There is no checkpoint, and no progress is shown, until it is done.
 _MOST_WORK, _MOST_WORK_IN_ALL = 10_000_000_000, 40_000_000_000
 
@@ -41,8 +43,15 @@ class StepwiseIsland(MemeticIsland):
 
     def _plan(self) -> tuple[Individual, Schedule]:
         if self._opening["under_way"] and self.members:
-            return self.members[0], POLISH
+            return self.members[0], self._polish()
         return super()._plan()
+
+    def _polish(self) -> Schedule:
+        """They grow longer, since a dense network has many optima that only slow cooling leaves."""
+        variables, made = len(self.required.dag), int(self._life["made"])
+        most = min(1.5 * (len(self.best.arcs) / variables) ** 2, _MOST_TURNS / variables)
+        sweeps = int(min(POLISH.stages * 3 ** min(made - 2, 4), most))
+        return POLISH._replace(heat=_HEAT, stages=sweeps) if sweeps > POLISH.stages else POLISH
 
     def _generation_at(self, work: int) -> int:
         return -1 if self._opening["under_way"] else super()._generation_at(work)
