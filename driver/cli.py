@@ -7,6 +7,7 @@ import sys
 import click
 
 from driver import (
+    causal_commands,
     graph_commands,
     job_commands,
     network_commands,
@@ -36,7 +37,10 @@ def completion(shell: str) -> None:
     shell_complete(islands, {}, "islands", "_ISLANDS_COMPLETE", f"{shell}_source")
 
 
-for module in (search_commands, job_commands, graph_commands, network_commands, reproduce_command):
+for module in (
+    *(search_commands, job_commands, graph_commands, network_commands),
+    *(causal_commands, reproduce_command),
+):
     for command in module.COMMANDS:
         islands.add_command(command)
 for command in (islands, *islands.commands.values()):

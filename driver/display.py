@@ -31,7 +31,8 @@ def with_flags(message: object) -> str:
 
     def flag(keyword: re.Match[str]) -> str:
         name, value = keyword.groups()
-        return f"--{name.replace('_', '-')}" + (f" {shlex.quote(value)}" if value else "")
+        name = "tier" if name == "tiers" else name.replace("_", "-")
+        return f"--{name}" + (f" {shlex.quote(value)}" if value else "")
 
     return _KEYWORD.sub(flag, str(message)).replace("`inspect`", "`islands inspect`")
 

@@ -18,6 +18,12 @@ config = click.option(
     metavar="FILE.toml",
     help="Read settings from a TOML file, or from a run's result.json. Flags override them.",
 )
+level = click.option(
+    "--level",
+    metavar="X",
+    default="0.9",
+    help="The share of samples in which a bootstrap's interval should hold the truth. [0.9]",
+)
 overwrite = click.option("--overwrite", is_flag=True, help="Replace an earlier run in --out.")
 
 

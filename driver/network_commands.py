@@ -41,7 +41,7 @@ def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) ->
     from islands.tables.writing import write_frame
 
     model = islands.load(network)
-    write_frame(model.do(_assignments(do, model.variables)).sample(rows, seed), out)
+    write_frame(model.do(assignments(do, model.variables)).sample(rows, seed), out)
 
 
 @click.command()
@@ -60,6 +60,7 @@ def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) ->
     help="Variable A was seen to have the state or number a. Repeatable.",
 )
 @do
+@flags.level
 @seed
 @flags.as_json
 def query(
@@ -67,31 +68,41 @@ def query(
     targets: tuple[str, ...],
     evidence: tuple[str, ...],
     do: tuple[str, ...],
+    level: Any,
     seed: Any,
     as_json: bool,
 ) -> None:
     """Print each state's probability, given the evidence.
 
-    A continuous variable gets its mean, its standard deviation (sd) and quantiles instead.
+    A continuous variable gets its mean, its standard deviation (sd) and quantiles instead. If
+    NETWORK is the bootstrap.json of a result, each figure has an interval.
     """
     model = islands.load(network)
-    observed, forced = (_assignments(texts, model.variables) for texts in (evidence, do))
-    posteriors = model.do(forced).marginals(targets or None, observed, seed=seed)
+    observed, forced = (assignments(texts, model.variables) for texts in (evidence, do))
+    posteriors = model.do(forced).marginals(targets or None, observed, level=level, seed=seed)
     if as_json:
         sampled = [name for name, posterior in posteriors.items() if not posterior.exact]
         answers = {
             name: {str(s): p for s, p in posterior.items()}
             for name, posterior in posteriors.items()
         }
-        print_json(({"approximate": sampled} if sampled else {}) | answers)
+        intervals = {
+            name: {str(s): ends for s, ends in posterior.intervals.items()}
+            for name, posterior in posteriors.items()
+            if posterior.intervals
+        }
+        besides = {"approximate": sampled, "intervals": intervals}
+        print_json({key: value for key, value in besides.items() if value} | answers)
         return
     for name, posterior in posteriors.items():
         click.echo(printable(name) + ("" if posterior.exact else " (approximate)"))
-        for state, chance in posterior.items():
-            if name in model.continuous:
-                click.echo(f"  {state:6}  {chance:.{_digits(posterior)}g}")
-            else:
-                click.echo(f"  {chance:.4f}  {printable(state)}")
+        continuous = "sd" in posterior and name in model.continuous
+        form = f".{_digits(posterior)}g" if continuous else ".4f"
+        for state, figure in posterior.items():
+            text = format(figure, form)
+            if posterior.intervals:
+                text += " ({} to {})".format(*(format(x, form) for x in posterior.intervals[state]))
+            click.echo(f"  {state:6}  {text}" if continuous else f"  {text}  {printable(state)}")
 
 
 @click.command(cls=flags.WithSettings, call="predict")
@@ -154,7 +165,7 @@ def _digits(posterior: dict[Any, float]) -> int:
     return 4 + int(math.log10(max(ratio, 1)))
 
 
-def _assignments(texts: tuple[str, ...], variables: list[Any]) -> dict[str, str]:
+def assignments(texts: tuple[str, ...], variables: list[Any]) -> dict[str, str]:
     """Names and states may hold `=` themselves, as in age=<=40."""
     known, values = set(map(str, variables)), dict[str, str]()
     for text in texts:

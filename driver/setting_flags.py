@@ -14,10 +14,11 @@ from islands.settings.methods import METHODS
 _METAVARS = {
     "start": "ARCS",
     "islands": "N|auto",
+    "arc_penalty": "X|auto",
     "method": "|".join(METHODS),
     "separator": "CHAR",
     **dict.fromkeys(("time_limit", "checkpoint_every"), "SECONDS"),
-    **dict.fromkeys(("encoding", "sheet", "counts", "target"), "NAME"),
+    **dict.fromkeys(("encoding", "sheet", "counts", "weights", "intervened", "target"), "NAME"),
 }
 
 
@@ -64,7 +65,7 @@ def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
 
 
 def _completion(metavar: str) -> Callable[[Any, Any, str], list[str]]:
-    words = metavar.split("|") if "|" in metavar and "N" not in metavar else []
+    words = metavar.split("|") if "|" in metavar and metavar.islower() else []
     return lambda _context, _flag, typed: [word for word in words if word.startswith(typed)]
 
 

@@ -11,18 +11,17 @@ from islands.graphs.constraints import refuse_large_regressions
 from islands.graphs.distances import Comparison, compare_arcs
 from islands.networks.filling import new_filling
 from islands.networks.fitting import fit_network, parent_lists
-from islands.networks.loading import Graph, graph_in, may_be_folder
+from islands.networks.loading import Graph, graph_in
 from islands.networks.network import Network
-from islands.result import Result
-from islands.result.files import read_result_files
+from islands.result import Result, stored_result
 from islands.result.report import draw_result
-from islands.search.problem import check_score, network_score, scored_table
+from islands.search.scored_tables import check_score, network_score, scored_table
+from islands.settings.aims import with_aim
 from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile, for_models
 from islands.settings.keywords import FitKeywords, ScoreKeywords
 from islands.settings.search import FitSettings, ScoreSettings
 from islands.settings.tables import TableSettings
-from islands.storage.folder import Folder
 from islands.tables.columns import Names
 from islands.tables.notices import log_notices
 from islands.tables.reading import read_table
@@ -58,8 +57,8 @@ def score(
     config : path, optional
         A file of settings, as for `learn`. Keywords override it.
     **settings
-        The keywords of `learn` that control the reading of the table, and `penalty`, `sample_size`
-        and `seed`. A value of None means unset.
+        The keywords of `learn` that control the reading of the table, and `aim`, `penalty`,
+        `arc_penalty`, `sample_size` and `seed`. A value of None means unset.
 
     Returns
     -------
@@ -80,8 +79,8 @@ def score(
     True
     """
     values = for_models(config, {**settings, "score": score}, TableSettings, ScoreSettings)
-    scoring = ScoreSettings.pick(values)
     table, indices = _read(data, arcs, TableSettings.pick(values))
+    scoring = ScoreSettings.pick(with_aim(values, table.linear))
     check_score(table, scoring)
     if table.has_gaps:
         filling = new_filling(table, scoring.seed)
@@ -201,8 +200,8 @@ def plot(graph: Graph | Result, reference: Graph | None = None) -> str:
     >>> islands.plot([("smoke", "lung")], reference="asia").startswith("<svg")
     True
     """
-    if isinstance(graph, str | os.PathLike) and may_be_folder(graph):
-        graph = Result.from_files(files) if (files := read_result_files(Folder(graph))) else graph
+    if isinstance(graph, str | os.PathLike):
+        graph = stored_result(graph) or graph
     if isinstance(graph, Result) and reference is None:
         return draw_result(graph, graph.arcs)
     drawn = [graph_in(each) for each in (graph, reference) if each is not None]  # type: ignore[arg-type]

@@ -82,8 +82,8 @@ def cross_validate(
     config : path, optional
         A file of settings, as for `learn`. Keywords override it.
     **settings
-        The keywords of `learn`, except `bootstrap`. Each goes to those methods that have it. A
-        value of None means unset.
+        The keywords of `learn`, except `bootstrap` and `intervened`. Each goes to those methods
+        that have it. A value of None means unset.
 
     Returns
     -------
@@ -105,8 +105,8 @@ def cross_validate(
     """
     given, folds = gather_settings(config, settings), FoldSettings.check({"folds": folds}).folds
     methods = _listed(methods) or [given.get("method", DEFAULT_METHOD)]
-    if given.get("bootstrap"):
-        raise InputError("bootstrap does not apply to cross-validation.")
+    for name in filter(given.get, ("bootstrap", "intervened")):
+        raise InputError(f"{name} does not apply to cross-validation.")
     own = {m: METHODS[m][0].model_fields if m in METHODS else given for m in methods}
     unused = {
         name: value for name, value in given.items() if not any(name in x for x in own.values())
@@ -117,8 +117,10 @@ def cross_validate(
         | {"method": method, "score": score or None}
         for method, score in itertools.product(methods, _listed(scores) or [given.get("score", "")])
     ]
-    candidates = [make_settings(each) for each in combinations]
+    for each in combinations:
+        make_settings(each)  # a mistake in them is told before a large table is read
     table = plan_run(data, None, combinations[0]).table
+    candidates = [make_settings(each, table.linear) for each in combinations]
     held_out = _split(table.counts, folds, candidates[0].seed)
 
     def tasks() -> Iterator[Task]:
@@ -138,10 +140,10 @@ def cross_validate(
             result = make_result(Run(training, candidates[index]), found, host.name)
             inferred = (result.ensemble or result.network)._infer(test.codes, None, result.seed)
             totals[index, fold], arcs[index, fold] = (
-                inferred.logs[0] @ test.counts,
+                inferred.logs[0] @ test.mass,
                 len(result.arcs),
             )
-    means = totals / [counts.sum() for counts in held_out]
+    means = totals / [table.recounted(counts).mass.sum() for counts in held_out]
     validations = (
         Validation(
             each.method,

@@ -1,8 +1,8 @@
 """Every score that a user can choose. The settings, their checks and `--help` are made from this.
 
 A score is a sum over families (a variable with its parents) of a fit, less a price for each free
-parameter. The fit is the log-likelihood or, where there is a prior, the log marginal likelihood.
-This module loads neither numpy nor numba, so that help stays quick.
+parameter and for each arc. The fit is the log-likelihood or, where there is a prior, the log
+marginal likelihood. This module loads neither numpy nor numba, so that help stays quick.
 """
 
 import math
@@ -18,9 +18,12 @@ class Score(NamedTuple):
     equivalent: bool = True  # whether equivalent DAGs always score the same
     discrete: bool = True  # whether it can score a table of discrete variables
     linear: bool = False  # and a table with continuous ones
+    rungs: tuple[tuple[float, float], ...] = ()  # the priors of `discrete/adaptive.py`
+    arc_price: float = 0.0  # in nats
 
-    def times(self, penalty: float) -> "Score":
-        return self._replace(price=lambda rows: penalty * self.price(rows))
+    def priced(self, penalty: float, arc_price: float = 0.0) -> "Score":
+        """With the price of a parameter multiplied by `penalty`, and a price on each arc."""
+        return self._replace(price=lambda rows: penalty * self.price(rows), arc_price=arc_price)
 
 
 SCORES = {
@@ -45,6 +48,11 @@ SCORES = {
     "dirichlet": Score(
         "the marginal likelihood, with a prior count of 10 in each cell",
         prior=lambda sample_size: 10.0,
+        equivalent=False,
+    ),
+    "adaptive": Score(
+        "the marginal likelihood, where the data choose how strong each table's prior is",
+        rungs=((1, 0), (4, 0), (8, 8), (16, 48)),
         equivalent=False,
     ),
     "bge": Score(

@@ -20,7 +20,11 @@ from typing import Any, Literal, TypedDict
 _EXTENDS = {"score": "inspect", "fit": "inspect", "learn": "fit", "predict": "ask"}
 _OWN_PARAMETERS = {("score", "score")}  # a call that has the name in its own signature
 # These settings accept more kinds of value than their models store.
-_BY_NAME = {"start": "Any", "islands": 'int | Literal["auto"]'}
+_BY_NAME = {
+    "start": "Any",
+    "islands": 'int | Literal["auto"]',
+    "arc_penalty": 'float | Literal["auto"]',
+}
 _BY_TYPE = {
     get_args(NameList)[0]: "Iterable[Any] | float",
     NamePairs: "Iterable[Sequence[Any]]",

@@ -12,6 +12,7 @@ import islands
 from driver.cli import islands as program
 from driver.setting_flags import flags_by_section
 from islands import sklearn
+from islands.effects import Effect
 from islands.graphs.distances import Comparison
 from islands.inspection import Inspection
 from islands.networks.ensemble import BayesRule, Dendrogram
@@ -23,7 +24,7 @@ from islands.validation import Validation
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 RETURNED_TYPES = (
-    *(ArcStrength, BayesRule, Comparison, Confidence, Cpdag, Dendrogram, HistoryRow),
+    *(ArcStrength, BayesRule, Comparison, Confidence, Cpdag, Dendrogram, Effect, HistoryRow),
     *(Inspection, IslandProgress, ListedOptimum, Note, Posterior, ContinuousPosterior, Validation),
 )
 ESTIMATORS = tuple(getattr(sklearn, name) for name in sklearn.__all__)

@@ -7,7 +7,7 @@ import pandas as pd
 
 import islands
 from islands.evolution.memetic.island import generation_work
-from islands.search.problem import scored_table
+from islands.search.scored_tables import scored_table
 from islands.settings.methods import make_settings
 from islands.tables.reading import read_table
 from scripts.measuring import (

@@ -42,18 +42,33 @@ def callable_from_python(helper):
     return njit(lambda *arguments: helper(*arguments), _nrt=False)
 
 
-def slow_family_score(codes, arities, child, parents, score, sample_size=1.0):
+def slow_family_score(codes, arities, child, parents, score, sample_size=1.0, weights=None):
     """Straight from the textbook formulas. `codes` is [variables, rows]."""
     r, q = int(arities[child]), math.prod(int(arities[p]) for p in parents)
-    configurations = [tuple(row) for row in codes[list(parents)].T.tolist()]
-    n_j = Counter(configurations)
-    n_jk = Counter(zip(configurations, codes[child].tolist(), strict=True))
+    weights = np.ones(codes.shape[1]) if weights is None else weights
+    n_j, n_k, n_jk = Counter(), Counter(), Counter()
+    for *j, k, weight in zip(*codes[[*parents, child]].tolist(), weights.tolist(), strict=True):
+        for counts, key in ((n_j, tuple(j)), (n_k, k), (n_jk, (tuple(j), k))):
+            counts[key] += weight
     if score in ("bic", "aic"):
         price = math.log(codes.shape[1]) / 2 if score == "bic" else 1
-        return sum(n * math.log(n / n_j[j]) for (j, _), n in n_jk.items()) - price * q * (r - 1)
-    a = {"bdeu": sample_size / (q * r), "k2": 1, "dirichlet": 10}[score]
-    cells = sum(math.lgamma(n + a) - math.lgamma(a) for n in n_jk.values())
-    return cells - sum(math.lgamma(n + a * r) - math.lgamma(a * r) for n in n_j.values())
+        fit = sum(n * math.log(n / n_j[j]) for (j, _), n in n_jk.items() if n)
+        return fit - price * q * (r - 1)
+
+    def marginal_likelihood(a):
+        cells = sum(math.lgamma(n + a[k]) - math.lgamma(a[k]) for (_, k), n in n_jk.items())
+        return cells - sum(math.lgamma(n + sum(a)) - math.lgamma(sum(a)) for n in n_j.values())
+
+    if score == "adaptive":
+        shares = [(n_k[k] + 1) / (n_k.total() + r) for k in range(r)]
+        fits = [
+            marginal_likelihood([(even / r + own * share) / q for share in shares])
+            for even, own in scores.SCORES[score].rungs
+        ]
+        return np.logaddexp.reduce(fits) - math.log(len(fits))
+    return marginal_likelihood(
+        [{"bdeu": sample_size / (q * r), "k2": 1, "dirichlet": 10}[score]] * r
+    )
 
 
 def random_codes(rng, arities, rows):

@@ -13,7 +13,7 @@ from scipy import stats
 import islands
 from islands.baselines.pc import _partial_correlation_test
 from islands.errors import InputError
-from islands.search.problem import scored_table
+from islands.search.scored_tables import scored_table
 from islands.settings.methods import METHODS
 from islands.settings.search import ScoreSettings
 from islands.settings.tables import TableSettings

@@ -13,7 +13,7 @@ from driver.experiments.running import Key, Measures
 from islands.graphs.arcs import Arc
 from islands.runs.host import Task
 from islands.search.findings import Findings
-from islands.search.problem import network_score, scored_table
+from islands.search.scored_tables import network_score, scored_table
 from islands.settings.methods import make_settings
 from islands.settings.search import ScoreSettings
 from islands.tables.columns import Names

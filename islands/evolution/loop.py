@@ -7,8 +7,9 @@ from islands.evolution.coordinator import Coordinator
 from islands.evolution.methods import compile_kernels
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.findings import Find, Findings
-from islands.search.problem import Problem, Shape, make_problem, score_unit
+from islands.search.problem import Problem, Shape, make_problem
 from islands.search.progress import Notify, Progress
+from islands.search.scored_tables import score_unit
 from islands.search.searcher import Searcher
 from islands.settings.search import IslandSettings, MemeticSettings
 from islands.tables.table import Table

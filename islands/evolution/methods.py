@@ -46,10 +46,10 @@ def compile_kernels(settings: IslandSettings, shape: Shape, notify: Notify) -> N
     """
     with telling_of_compilation(notify):
         divided = isinstance(settings, MemeticSettings) and settings.divides(shape.variables)
-        _rehearse(settings.method, shape.linear, divided)
+        _rehearse(settings.method, shape._replace(variables=0), divided)
 
 
 @cache
-def _rehearse(method: str, linear: bool, divided: bool) -> None:
-    problem = toy_problem(method, linear, islands=1, memory_mb=1, divide=divided or None)
+def _rehearse(method: str, shape: Shape, divided: bool) -> None:
+    problem = toy_problem(method, shape, islands=1, memory_mb=1, divide=divided or None)
     new_island(Workspace(problem, 1, new_stop_flag()), 0).rehearse()

@@ -30,6 +30,7 @@ class Constraints(NamedTuple):
     start: Array  # the starting network, required arcs included
     most_cells: int  # in the table of a variable with parents, so that every network can be fitted
     arities: Array  # int64[variables]: the number of states, or 0 for a continuous variable
+    experiments: Array  # as `Table.experiments`
 
     @property
     def most_parents(self) -> int:
@@ -37,7 +38,7 @@ class Constraints(NamedTuple):
 
     @property
     def equivalence(self) -> Equivalence:
-        return Equivalence(len(self.rules), self.rules)
+        return Equivalence(len(self.rules), self.rules, self.experiments)
 
     def has_room_for(self, child: int, parents: Collection[int]) -> bool:
         """Whether a family keeps within the limits on parents and on cells."""
@@ -67,9 +68,10 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
 
     most_cells = _cell_limit(table, settings, start)
     arities = limiting_arities(table)
-    rules = _with_arcs(
-        _general_rules(arities, tiers, most_cells, table.linear), forbidden, required
-    )
+    rules = _general_rules(arities, tiers, most_cells, table.linear)
+    if table.forced is not None:
+        rules[table.forced.all(axis=1)] = FORBIDDEN  # no row shows what its parents would be
+    rules = _with_arcs(rules, forbidden, required)
     start = {(parent, child) for parent, child in start if rules[child, parent]}
 
     limit = settings.max_parents
@@ -84,31 +86,39 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
         frozen(next(dags)),
         most_cells,
         frozen(table.arities.copy()),
+        frozen(table.experiments.copy()),
     )
 
 
-def stated_equivalence(names: Sequence[Label], config: Mapping[str, Any]) -> Equivalence:
+def stated_equivalence(
+    names: Sequence[Label], config: Mapping[str, Any], experiments: Iterable[Iterable[Label]]
+) -> Equivalence:
     """What `Constraints.equivalence` was for a run, from its result alone."""
     variables, stated = Names(names), {key: config[key] for key in ("forbid", "require", "tiers")}
+    groups = _tier_of_each(variables, experiments)
     if not any(stated.values()):
-        return Equivalence(len(names))
+        return Equivalence(len(names), None, groups)
     tiers = _tier_of_each(variables, stated.pop("tiers"))
     rules = _general_rules(np.full(len(names), 2), tiers, MAX_FAMILY_CELLS)
     arcs = (variables.arcs(pairs, key) for key, pairs in stated.items())
-    return Equivalence(len(names), _with_arcs(rules, *arcs))
+    return Equivalence(len(names), _with_arcs(rules, *arcs), groups)
 
 
-def most_columns(table: Table) -> int:
+def most_columns(table: Table, child: int | None = None) -> int:
     """In a regression that the user asks for, the child's included."""
+    if child is not None and (rows := table.own_rows(child)) < table.row_count:
+        return min(max(rows // 2, 1), MAX_FAMILY_COLUMNS)  # the search keeps to this too
     return min(table.row_count - 1, MAX_FAMILY_COLUMNS)
 
 
 def refuse_large_regressions(table: Table, arcs: set[Arc], what: str) -> None:
     for child, parents in parents_by_child(arcs).items():
-        if (columns := _cells(table.arities, child, parents)) > most_columns(table):
+        if (columns := _cells(table.arities, child, parents)) > (
+            most := most_columns(table, child)
+        ):
             raise InputError(
                 f"{what} give {table.names[child]!r} a regression with {columns:,} columns of "
-                f"numbers, and {table.row_count:,} rows allow {most_columns(table):,}. "
+                f"numbers, and {table.own_rows(child):,} rows allow {most:,}. "
                 "Leave some of them out."
             )
 
@@ -160,7 +170,7 @@ def _cells(arities: Array, child: int, parents: Collection[int]) -> int:
     return math.prod(own) if arities.all() else sum(arity - 1 if arity else 1 for arity in own)
 
 
-def _tier_of_each(variables: Names, stated: Iterable[Iterable[str]]) -> Array:
+def _tier_of_each(variables: Names, stated: Iterable[Iterable[Label]]) -> Array:
     """Each variable's tier, counted from 1. A variable in no tier has 0, and is unconstrained."""
     tiers = np.zeros(len(variables.texts), np.int64)
     for tier, names in enumerate(stated, 1):

@@ -4,6 +4,9 @@ Two DAGs are equivalent if they state the same independences, so that no table c
 They then have the same skeleton (the arcs without their directions) and the same v-structures
 (a -> c <- b, where a and b are not joined). A class of equivalent DAGs is drawn as its CPDAG, in
 which an arc keeps its direction only if it has that direction in all of them.
+
+Experiments make classes smaller: they also show the direction of each arc of which one end was set
+without the other (Hauser and Bühlmann 2012).
 """
 
 from collections.abc import Iterable
@@ -31,31 +34,44 @@ class Equivalence(NamedTuple):
 
     variables: int
     rules: Array | None = None  # what the user knows, as `Constraints.rules` holds it
+    experiments: Array | None = None  # as `Table.experiments`
 
     def key(self, arcs: Iterable[Arc]) -> bytes:
         """The CPDAG by the data alone, as bytes, which are equal exactly for equivalent DAGs."""
         compelled, edges = self._split(arcs)
-        return compelled.tobytes() + b"\xff\xff" + edges.tobytes()
+        shown = self._shown_by_experiments(edges)
+        edges = np.sort(edges, axis=1)
+        key = compelled.tobytes() + b"\xff\xff" + edges[np.lexsort(edges.T)].tobytes()
+        return key + b"\xff\xff" + shown.tobytes() if len(shown) else key
 
     def signature(self, dag: Array) -> int:
-        """A 64-bit hash of the class. Kernels get the same from `class_signature`."""
+        """A 64-bit hash of the class without experiments, as kernels get from `class_signature`.
+
+        Niching pairs it with the score, which tells apart the classes that experiments split.
+        """
         return _signature(dag)
 
     def cpdag(self, arcs: Iterable[Arc]) -> Pdag:
         """The class of a DAG, with any further directions that follow from the rules."""
         compelled, edges = self._split(arcs)
         pdag = Pdag(self.variables, compelled.tolist(), edges.tolist())
-        if self.rules is not None and pdag.direct_by_rules(self.rules):
+        for parent, child in (shown := self._shown_by_experiments(edges).tolist()):
+            pdag.direct(parent, child)
+        if (self.rules is not None and pdag.direct_by_rules(self.rules)) or shown:
             pdag.apply_meek_rules()
         return pdag
 
+    def _shown_by_experiments(self, arcs: Array) -> Array:
+        if self.experiments is None:
+            return arcs[:0]
+        return arcs[self.experiments[arcs[:, 0]] != self.experiments[arcs[:, 1]]]
+
     def _split(self, arcs: Iterable[Arc]) -> tuple[Array, Array]:
-        """The compelled arcs and the undirected edges (lower end first), in a canonical order."""
+        """The arcs that the independences compel, and the others, in a canonical order."""
         dag = dag_from_arcs(arcs, self.variables)
         compelled = np.zeros((len(dag), dag.shape[1] - 1), bool)
         _label_compelled(dag, compelled, np.arange(len(dag)), new_walk(len(dag)))
-        edges = np.sort(arcs_of(dag, ~compelled), axis=1)
-        return arcs_of(dag, compelled), edges[np.lexsort(edges.T)]
+        return arcs_of(dag, compelled), arcs_of(dag, ~compelled)
 
 
 @helper

@@ -3,10 +3,12 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from itertools import combinations
+from typing import Any
+
+from numpy.typing import NDArray
 
 from islands.graphs.arcs import Arc
 from islands.graphs.rules import FORBIDDEN, REQUIRED
-from scoring.jit import Array
 
 
 class Pdag:
@@ -73,7 +75,16 @@ class Pdag:
             stack += onward
         return False
 
-    def direct_by_rules(self, rules: Array) -> bool:
+    def colliders(self) -> set[tuple[int, int, int]]:
+        """The v-structures: two parents that are not joined, and their child."""
+        return {
+            (one, other, child)
+            for child, parents in enumerate(self.parents)
+            for one, other in combinations(sorted(parents), 2)
+            if not self.adjacent(one, other)
+        }
+
+    def direct_by_rules(self, rules: NDArray[Any]) -> bool:
         """Direct the edges that may go one way only. Returns whether there were any."""
         settled = [
             (parent, child)

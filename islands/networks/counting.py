@@ -13,10 +13,12 @@ def count_families(table: Table, parents: Parents) -> list[Floats]:
 
 
 def count_family(table: Table, child: int, parents: Sequence[int]) -> Floats:
+    """Without the rows in which the child was set."""
     shape = tuple(table.arities[[*parents, child]])
     states = [table.codes[member].astype(np.intp) for member in (*parents, child)]
     cells = np.ravel_multi_index(states, shape)
-    return np.bincount(cells, table.counts, np.prod(shape)).astype(float).reshape(shape)
+    mass = table.mass if table.forced is None else table.mass * ~table.forced[child]
+    return np.bincount(cells, mass, np.prod(shape)).astype(float).reshape(shape)
 
 
 def estimate(parents: Parents, counts: Sequence[Floats], smoothing: float) -> Distribution:

@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from islands.tables.ranks import Floats
+
 Codes = NDArray[Any]  # [variables, rows]: as in `Table.codes`
 Parents = Sequence[Sequence[int]]
 

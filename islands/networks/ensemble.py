@@ -6,13 +6,16 @@ from typing import Any, NamedTuple, Self, Unpack
 import numpy as np
 
 from islands.errors import InputError
+from islands.networks.cautions import CausalGraph
 from islands.networks.distribution import Codes
 from islands.networks.inferred import Inferred
+from islands.networks.intervals import figures_of, interval
 from islands.networks.model import Model
 from islands.networks.network import Network
+from islands.networks.posteriors import Posterior, posterior_of
 from islands.settings.catalogue import takes_settings
 from islands.settings.keywords import AskKeywords
-from islands.settings.questions import AskSettings, PredictSettings
+from islands.settings.questions import AskSettings, IntervalSettings, PredictSettings
 from islands.tables.columns import Label
 from islands.tables.sources import Data
 from islands.tables.table import Table
@@ -95,6 +98,9 @@ class Ensemble(Model):
     rule : BayesRule or None
         A voting rule for predicting one variable, if `with_rule` or the `target` setting of `learn`
         fitted one. It is used only when a prediction is given `rule="bayes"`.
+    resampled : bool
+        Whether each member was learned from its own resample of the table, as in the `bootstrap` of
+        a result. The answers to queries then have `intervals`.
 
     Examples
     --------
@@ -110,6 +116,7 @@ class Ensemble(Model):
         members: Sequence[Network],
         dendrogram: Dendrogram | None = None,
         rule: BayesRule | None = None,
+        resampled: bool = False,
     ) -> None:
         """Combine networks into an ensemble.
 
@@ -121,6 +128,8 @@ class Ensemble(Model):
             The clustering from which the members were chosen.
         rule : BayesRule, optional
             A voting rule that was fitted to these members.
+        resampled : bool, default False
+            Whether each member was learned from its own resample.
 
         Raises
         ------
@@ -131,6 +140,7 @@ class Ensemble(Model):
             raise InputError("An ensemble needs members, all with the same variables and states.")
         super().__init__(members[0]._variables)
         self.members, self.dendrogram, self.rule = list(members), dendrogram, rule
+        self.resampled = resampled
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
@@ -150,6 +160,7 @@ class Ensemble(Model):
             [Network.from_dict(member) for member in fields["members"]],
             fields["dendrogram"] and Dendrogram(**fields["dendrogram"]),
             fields["rule"] and BayesRule(**fields["rule"]),
+            fields.get("resampled", False),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -159,13 +170,14 @@ class Ensemble(Model):
         -------
         dict
             "kind" is "ensemble", and "members", "dendrogram" and "rule" hold those attributes.
+            "resampled" is there if it is true.
         """
         return {
             "kind": "ensemble",
             "members": [member.to_dict() for member in self.members],
             "dendrogram": self.dendrogram and self.dendrogram._asdict(),
             "rule": self.rule and self.rule._asdict(),
-        }
+        } | ({"resampled": True} if self.resampled else {})
 
     @takes_settings("ask")
     def with_rule(
@@ -227,7 +239,7 @@ class Ensemble(Model):
         for counts, vote in zip(votes, self._votes(table.codes, index, unseen, 0)[0], strict=True):
             np.add.at(counts, (table.codes[index].astype(int), vote), table.counts)
         rule = BayesRule(names[index], [names[i] for i in sorted(unseen - {index})], votes.tolist())
-        return type(self)(self.members, self.dendrogram, rule)
+        return type(self)(self.members, self.dendrogram, rule, self.resampled)
 
     def _votes(self, codes: Codes, target: int, hidden: set[int], seed: int) -> tuple[Codes, bool]:
         codes = codes.copy()
@@ -267,4 +279,24 @@ class Ensemble(Model):
         return codes
 
     def _intervened(self, forced: dict[int, float]) -> Self:
-        return type(self)([member._intervened(forced) for member in self.members])
+        members = [member._intervened(forced) for member in self.members]
+        return type(self)(members, resampled=self.resampled)
+
+    def _causal_graphs(self) -> list[CausalGraph]:
+        return [member._causal_graph for member in self.members]
+
+    def _content(self) -> object:
+        return self.members, self.dendrogram, self.rule, self.resampled
+
+    def _posterior(self, codes: Codes, target: int, asked: IntervalSettings) -> Posterior:
+        variable = self._variables[target]
+        answers = [member._infer(codes, target, asked.seed) for member in self.members]
+        posterior = posterior_of(variable, Inferred.averaged(answers))
+        if self.resampled:
+            possible = (answer for answer in answers if np.isfinite(answer.logs).any())
+            figures = np.hstack([figures_of(variable, answer) for answer in possible])
+            posterior.intervals = {
+                key: interval(row, row, estimate, asked.level)
+                for (key, estimate), row in zip(posterior.items(), figures, strict=True)
+            }
+        return posterior

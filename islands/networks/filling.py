@@ -1,5 +1,6 @@
 """Fill a table's gaps with seeded draws from a network, and fit one to them: stochastic EM."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,12 @@ class FlatTables(NamedTuple):
     links: Array  # int64[links, 2]: a family, and the variable's stride in its table
 
 
+class RowsWithGaps(NamedTuple):
+    gaps: Array  # bool[rows, variables]
+    forced: Array  # likewise
+    weights: Array  # float64[rows]
+
+
 def new_filling(
     table: Table, seed: int, saved: dict[str, Any] | None = None
 ) -> "Filling | MixedFilling":
@@ -43,20 +50,25 @@ class Filling:
         partial, saved = (table.codes == GAP).any(axis=0), saved or {}
         copied_all = "guesses" in saved and "crowds" not in saved  # as in format 1
         many = table.counts[partial].sum() > _FEW_ROWS and not copied_all
-        crowded = partial & (table.counts >= _CROWD) & many
-        single = partial & ~crowded
+        plain = table.weights is None and table.forced is None  # crowds have neither
+        crowded = partial & (table.counts >= _CROWD) & (many and plain)
+        [single] = np.nonzero(partial & ~crowded)
         check_cells(table.counts[single].sum(), len(table.names), "The part of the table with gaps")
-        rows = np.repeat(table.codes.T[single], table.counts[single], axis=0)
-        rows = rows[np.lexsort(rows.T)]  # so that the order of the rows changes nothing
+        single = single[_canonical_order(table.taken(single, table.counts[single]))]
+        single = single.repeat(table.counts[single])
+        self._copies = copies = table.taken(single, np.ones(len(single), np.int64))
         self._complete = table.recounted(table.counts * ~partial)
+        rows = np.ascontiguousarray(copies.codes.T)
         self._gaps = rows == GAP
+        forced = np.zeros(rows.shape, bool) if copies.forced is None else copies.forced.T
+        self._rows = RowsWithGaps(self._gaps, np.ascontiguousarray(forced), 1.0 * copies.mass)
         self.guesses = np.where(self._gaps, np.uint16(0), rows)  # [rows with gaps, variables]
         rows = table.codes.T[crowded]
         self._crowds = Crowds(rows == GAP, np.where(rows == GAP, 0, rows), table.counts[crowded])
         self.stream = island_stream(seed, _STREAM)
         alone: Parents = [()] * len(table.names)
         marginals = [
-            np.bincount(column[seen], table.counts[seen], arity)
+            np.bincount(column[seen], table.mass[seen], arity)
             for column, seen, arity in zip(
                 table.codes, table.codes != GAP, table.arities, strict=True
             )
@@ -74,10 +86,12 @@ class Filling:
         }
 
     def table(self) -> Table:
-        complete, crowds, ones = self._complete, self._crowds, np.ones(len(self.guesses), np.int64)
-        codes = np.concatenate([complete.codes, self.guesses.T, crowds.guesses.T], axis=1)
-        counts = np.concatenate([complete.counts, ones, crowds.counts])
-        return Table(complete.variables, np.ascontiguousarray(codes), counts, complete.notes)
+        table = self._complete.joined(replace(self._copies, codes=self.guesses.T))
+        if len(self._crowds.counts):
+            table = table.joined(
+                Table(table.variables, self._crowds.guesses.T, self._crowds.counts)
+            )
+        return replace(table, codes=np.ascontiguousarray(table.codes))
 
     def settle(self, parents: Parents, share: float = 1.0, smoothing: float = 1.0) -> Distribution:
         """Fit the probabilities and redraw the gaps, in turn. Return a fit to the later half.
@@ -105,7 +119,7 @@ class Filling:
         chances = np.concatenate([table.ravel() for table in network.tables])
         drawn, cells = np.zeros(len(chances)), np.empty(len(parents), np.int64)
         odds = np.empty(families.arities.max())
-        _sweep(families, chances, self.guesses, self._gaps, self.stream, drawn, cells, odds)
+        _sweep(families, chances, self.guesses, self._rows, self.stream, drawn, cells, odds)
         if len(self._crowds.counts):
             random = np.random.default_rng(int(draw_uniform(self.stream) * 2**53))
             self._crowds = crowds = self._crowds.redrawn(network, random)
@@ -113,6 +127,12 @@ class Filling:
             filled = Table(self._complete.variables, crowds.guesses.T, crowds.counts)
             drawn += np.concatenate([each.ravel() for each in count_families(filled, parents)])
         return np.split(drawn, families.offsets[1:-1])
+
+
+def _canonical_order(table: Table) -> Array:
+    """So that the order of the rows in the file changes nothing."""
+    forced = () if table.forced is None else table.forced
+    return np.lexsort([*forced, *([] if table.weights is None else [table.weights]), *table.codes])
 
 
 def _link(arities: Array, parents: Parents) -> FlatTables:
@@ -135,7 +155,7 @@ def _sweep(
     families: FlatTables,
     chances: Array,
     guesses: Array,
-    gaps: Array,
+    rows: RowsWithGaps,
     stream: Array,
     counts: Array,
     cells: Array,
@@ -143,18 +163,19 @@ def _sweep(
 ) -> None:
     """Redraw every gap once. `cells` is scratch: where the row falls in each family's table."""
     for row in range(len(guesses)):
-        states = guesses[row]
+        states, forced = guesses[row], rows.forced[row]
         for variable in range(len(states)):
             cells[variable] = families.offsets[variable]
         for variable in range(len(states)):
             _move(families, cells, variable, np.int64(states[variable]))
         for variable in range(len(states)):
-            if gaps[row, variable]:
+            if rows.gaps[row, variable]:
                 _move(families, cells, variable, -np.int64(states[variable]))
-                states[variable] = _draw_state(families, chances, cells, variable, stream, odds)
+                drawn = _draw_state(families, chances, cells, forced, variable, stream, odds)
+                states[variable] = drawn
                 _move(families, cells, variable, np.int64(states[variable]))
-        for cell in cells:
-            counts[cell] += 1
+        for variable, cell in enumerate(cells):
+            counts[cell] += 0.0 if forced[variable] else rows.weights[row]
 
 
 @inline
@@ -165,7 +186,13 @@ def _move(families: FlatTables, cells: Array, variable: int, by: np.int64) -> No
 
 @inline
 def _draw_state(
-    families: FlatTables, chances: Array, cells: Array, variable: int, stream: Array, odds: Array
+    families: FlatTables,
+    chances: Array,
+    cells: Array,
+    forced: Array,
+    variable: int,
+    stream: Array,
+    odds: Array,
 ) -> int:
     """Draw a state, given the rest of the row. `cells` must have the variable at state 0."""
     arity = families.arities[variable]
@@ -173,6 +200,8 @@ def _draw_state(
         odds[state] = 1.0
     total = float(arity)
     for link in range(families.starts[variable], families.starts[variable + 1]):
+        if forced[families.links[link, 0]]:
+            continue
         cell, stride = cells[families.links[link, 0]], families.links[link, 1]
         scale, total = 1 / total, 0.0  # or the product over a hub's children would underflow
         for state in range(arity):

@@ -24,6 +24,8 @@ def fit_network(
     table: Table, arcs: Iterable[Sequence[int]], smoothing: float, seed: int
 ) -> Network:
     parents = parent_lists(table, arcs)
+    if table.forced is not None:  # a variable that was always set is fitted to the values it got
+        table = replace(table, forced=table.forced & ~table.forced.all(axis=1, keepdims=True))
     if table.has_gaps:
         from islands.networks.filling import new_filling  # loads numba
 

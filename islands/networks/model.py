@@ -1,5 +1,6 @@
 """The questions that a network and an ensemble both answer, in the user's labels."""
 
+import logging
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 import numpy as np
 
 from islands.errors import InputError
+from islands.networks.cautions import HIDDEN_CAUSES, CausalGraph, cautions
 from islands.networks.distribution import Codes
 from islands.networks.formats import native
 from islands.networks.formats.extensions import format_of
@@ -16,14 +18,19 @@ from islands.networks.inferred import Inferred
 from islands.networks.posteriors import (
     LEVELS,
     Posterior,
-    normalised,
+    chances_in,
     posterior_of,
     summarised,
     warn_unless_exact,
 )
 from islands.settings.catalogue import takes_settings
 from islands.settings.keywords import PredictKeywords
-from islands.settings.questions import AskSettings, DrawSettings, PredictSettings, SampleSettings
+from islands.settings.questions import (
+    AskSettings,
+    IntervalSettings,
+    PredictSettings,
+    SampleSettings,
+)
 from islands.storage.folder import split_file
 from islands.tables.columns import Column, Label, Names
 from islands.tables.limits import MAX_CELLS, check_limit
@@ -38,6 +45,8 @@ if TYPE_CHECKING:
 
 Evidence = Mapping[Any, Any]
 
+logger = logging.getLogger(__name__)
+
 
 class Model(ABC):
     """The base class of `Network` and `Ensemble`, with the calls that both answer."""
@@ -45,6 +54,8 @@ class Model(ABC):
     def __init__(self, variables: Sequence[Variable]) -> None:
         self._variables = tuple(variables)
         self._names = Names(self.variables, "The network has no variable")
+        # After `do`: the variables that are forced, and the graphs as they were before.
+        self._forced: tuple[list[int], list[CausalGraph]] | None = None
 
     @property
     def variables(self) -> list[Label]:
@@ -70,7 +81,9 @@ class Model(ABC):
         """
         return {variable.name: list(variable.cuts) for variable in self._variables if variable.cuts}
 
-    def query(self, target: Label, evidence: Evidence | None = None, *, seed: int = 0) -> Posterior:
+    def query(
+        self, target: Label, evidence: Evidence | None = None, *, level: float = 0.9, seed: int = 0
+    ) -> Posterior:
         """Compute the distribution of one variable, given what is known of others.
 
         The answer is exact unless that would be too costly. It is then estimated by random
@@ -83,6 +96,9 @@ class Model(ABC):
         evidence : dict or Series, optional
             The observed state of each known variable, by name. A continuous variable takes a
             number, and a binned one may.
+        level : float, default 0.9
+            For the `bootstrap` of a result, the share of samples in which the answer's `intervals`
+            are meant to hold the truth.
         seed : int, default 0
             The seed of the random numbers, which matters only if the answer has to be sampled.
 
@@ -106,7 +122,7 @@ class Model(ABC):
         >>> round(asia.query("lung", {"smoke": "yes", "xray": "yes"})["yes"], 3)
         0.646
         """
-        [posterior] = self.marginals([target], evidence, seed=seed).values()
+        [posterior] = self.marginals([target], evidence, level=level, seed=seed).values()
         return posterior
 
     def marginals(
@@ -114,6 +130,7 @@ class Model(ABC):
         targets: Iterable[Label] | None = None,
         evidence: Evidence | None = None,
         *,
+        level: float = 0.9,
         seed: int = 0,
     ) -> dict[Label, Posterior]:
         """Answer `query` for several variables, each on its own, with the same evidence.
@@ -125,6 +142,9 @@ class Model(ABC):
         evidence : dict or Series, optional
             The observed state of each known variable, by name. A continuous variable takes a
             number, and a binned one may.
+        level : float, default 0.9
+            For the `bootstrap` of a result, the share of samples in which the answer's `intervals`
+            are meant to hold the truth.
         seed : int, default 0
             The seed of the random numbers, which matters only if the answer has to be sampled.
 
@@ -139,13 +159,11 @@ class Model(ABC):
             If a variable or state is unknown, or the evidence has probability 0.
         """
         codes = self._encode({} if evidence is None else evidence, "the evidence")
-        seed, posteriors = DrawSettings.check({"seed": seed}).seed, {}
+        asked = IntervalSettings.check({"level": level, "seed": seed})
         targets = [targets] if isinstance(targets, str) else targets
-        for target in self.variables if targets is None else targets:
-            index = self._names.index(target, "the query")
-            variable, inferred = self._variables[index], self._infer(codes, index, seed, True)
-            posteriors[variable.name] = posterior_of(variable, inferred)
-        return posteriors
+        names = self.variables if targets is None else targets
+        self._caution(indices := [self._names.index(name, "the query") for name in names])
+        return {self._variables[i].name: self._posterior(codes, i, asked) for i in indices}
 
     @takes_settings("predict")
     def predict_proba(
@@ -194,7 +212,7 @@ class Model(ABC):
             raise InputError(f"{target!r} is continuous, and has no states. See `predict_summary`.")
         asked = PredictSettings.check(settings)
         inferred = self._predict(self._read(data, asked, [index]).codes, index, asked)
-        chances = normalised(inferred, "Data row {}")
+        chances = chances_in(inferred, "Data row {}")
         return _prediction(data, chances.T, self._variables[index].states, inferred)
 
     @takes_settings("predict")
@@ -341,11 +359,11 @@ class Model(ABC):
         if not table.row_count:
             raise InputError("The data has no cell that the network can use.")
         inferred = self._infer(table.codes, None, asked.seed)
-        total = float(inferred.logs[0] @ table.counts)
+        total = float(inferred.logs[0] @ table.mass)
         figures = {
             "rows": table.row_count,
             "log_likelihood": total,
-            "log_likelihood_per_row": total / table.row_count,
+            "log_likelihood_per_row": total / float(table.mass.sum()),
             "impossible_rows": int(table.counts[np.isinf(inferred.logs[0])].sum()),
             "exact": warn_unless_exact(inferred, "The log-likelihood"),
         }
@@ -377,6 +395,7 @@ class Model(ABC):
         asked = SampleSettings.check({"rows": rows, "seed": seed})
         cells = asked.rows * len(self._variables)
         check_limit(cells, MAX_CELLS, "cells", "That sample", "Draw it in parts, with other seeds.")
+        self._caution(range(len(self._variables)))
         codes = self._sample(asked.rows, np.random.default_rng(asked.seed))
         return pd.DataFrame(
             {
@@ -394,7 +413,9 @@ class Model(ABC):
 
         Observing a variable tells you something about its causes, but forcing it does not, so each
         forced variable loses the arcs from its parents. The copy shows the effect of an action only
-        if the arcs point from cause to effect, which learning alone does not guarantee.
+        if the arcs point from cause to effect, and no common cause is hidden. Its answers log a
+        warning if no path leads to their target, or they hang on a direction that learning left
+        open. `effect` gives the range over those directions.
 
         Parameters
         ----------
@@ -418,7 +439,14 @@ class Model(ABC):
         0.055
         """
         codes = self._encode(interventions, "the intervention")[:, 0]
-        return self._intervened({i: codes[i] for i in np.flatnonzero(~gaps_in(codes)).tolist()})
+        forced = np.flatnonzero(~gaps_in(codes)).tolist()
+        copy = self._intervened({i: codes[i] for i in forced})
+        earlier, graphs = self._forced or ([], [])
+        if forced or earlier:
+            copy._forced = [*earlier, *forced], graphs or self._causal_graphs()
+        if forced:
+            logger.info("%s", HIDDEN_CAUSES)
+        return copy
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a file, replacing any file of that name.
@@ -449,7 +477,11 @@ class Model(ABC):
         folder.write(name, self._text_for(Path(name)).encode())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Model) and self.to_dict() == other.to_dict()
+        return isinstance(other, Model) and self._content() == other._content()
+
+    @abstractmethod
+    def _content(self) -> object:
+        """What two equal models share. That is not where they came from."""
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
@@ -466,6 +498,18 @@ class Model(ABC):
     @abstractmethod
     def _intervened(self, forced: dict[int, float]) -> Self: ...
 
+    @abstractmethod
+    def _causal_graphs(self) -> list[CausalGraph]: ...
+
+    def _caution(self, targets: Iterable[int]) -> None:
+        if self._forced:
+            causes, graphs = self._forced
+            for text in cautions(graphs, self.variables, causes, set(targets)):
+                logger.warning("%s", text)
+
+    def _posterior(self, codes: Codes, target: int, asked: IntervalSettings) -> Posterior:
+        return posterior_of(self._variables[target], self._infer(codes, target, asked.seed, True))
+
     def _text_for(self, path: Path) -> str:
         if not native.is_native(path):
             format_of(path)  # raises for an unknown extension, which is the error to report first
@@ -481,6 +525,7 @@ class Model(ABC):
                 f"There is no Bayesian rule for {self._variables[target].name!r} here. "
                 "Learn an ensemble with `ensemble=` and `target=`, and use its ensemble.json."
             )
+        self._caution([target])
         return self._infer(codes, target, asked.seed, True)
 
     def _assess(self, table: Table, target: Label, asked: PredictSettings) -> dict[str, Any]:
@@ -495,15 +540,15 @@ class Model(ABC):
         if inferred.mixture:
             errors = summarised(self._variables[index], inferred, "A row", ())["mean"] - truth
             return {
-                "rmse": float(np.average(errors**2, weights=table.counts) ** 0.5),
-                "mean_absolute_error": float(np.average(abs(errors), weights=table.counts)),
+                "rmse": float(np.average(errors**2, weights=table.mass) ** 0.5),
+                "mean_absolute_error": float(np.average(abs(errors), weights=table.mass)),
             }
-        chances, truth = normalised(inferred, "A row"), truth.astype(int)
+        chances, truth = chances_in(inferred, "A row"), truth.astype(int)
         with np.errstate(divide="ignore"):
             rewards = 1 + np.log2(chances[truth, np.arange(len(truth))])
         return {
-            "accuracy": float(np.average(chances.argmax(axis=0) == truth, weights=table.counts)),
-            "information_reward": float(rewards @ table.counts),
+            "accuracy": float(np.average(chances.argmax(axis=0) == truth, weights=table.mass)),
+            "information_reward": float(rewards @ table.mass),
         }
 
     def _read(self, data: Data, asked: AskSettings, ignored: Iterable[int] = ()) -> Table:

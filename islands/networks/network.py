@@ -1,6 +1,7 @@
 """A Bayesian network: a DAG, and how each variable depends on its parents."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -8,11 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from islands.errors import InputError
-from islands.graphs.arcs import refuse_cycle
+from islands.graphs.arcs import NamedArc, refuse_cycle
+from islands.graphs.pdag import Pdag
 from islands.networks import pgmpy_models
+from islands.networks.cautions import CausalGraph
 from islands.networks.distribution import Codes, Distribution, Floats
 from islands.networks.formats import native
 from islands.networks.formats.extensions import format_of
+from islands.networks.graph_questions import GraphQuestions
 from islands.networks.inference import infer
 from islands.networks.inferred import Inferred
 from islands.networks.mixed.conditionals import Linear, Lookup, Regression
@@ -24,7 +28,6 @@ from islands.networks.mixed.description import (
 )
 from islands.networks.mixed.distribution import MixedDistribution
 from islands.networks.mixed.inference import infer_mixed
-from islands.networks.model import Model
 from islands.networks.node import FittedNode, Node, check_node, checked_table
 from islands.tables.columns import Label, Names
 from islands.tables.variable import Variable
@@ -33,7 +36,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Network(Model):
+class Network(GraphQuestions):
     """A Bayesian network: a graph without cycles, and how each variable depends on its parents.
 
     A variable's parents are those that have an arc to it. A discrete variable with discrete parents
@@ -62,7 +65,9 @@ class Network(Model):
             The parents and the probabilities of each variable, in the same order.
         """
         super().__init__(variables)
-        self._distribution = distribution
+        self._distribution: Distribution | MixedDistribution = distribution
+        # If it was learned: the arcs whose direction is open. Otherwise all are taken as given.
+        self._undirected: list[NamedArc] | None = None
 
     @classmethod
     def from_tables(
@@ -156,7 +161,10 @@ class Network(Model):
             linear = {key: node.pop(key) for key in FIELDS if key in node}
             parents, numbers = node.pop("parents"), linear or node.pop("probabilities")
             nodes.append(Node(Variable.from_dict(node), parents, numbers))
-        return cls._from_nodes(nodes)
+        network = cls._from_nodes(nodes)
+        if "undirected" in fields:
+            network._undirected = [(one, other) for one, other in fields["undirected"]]
+        return network
 
     def to_dict(self) -> dict[str, Any]:
         """Describe the network in plain values, as `save` writes them to a `.json` file.
@@ -165,9 +173,14 @@ class Network(Model):
         -------
         dict
             "kind" is "network", and "variables" lists each variable with its name, states, parents
-            and probabilities or coefficients.
+            and probabilities or coefficients. If the network was learned, "undirected" lists the
+            pairs whose arc could point either way.
         """
-        nodes = [
+        learned = {} if self._undirected is None else {"undirected": [*map(list, self._undirected)]}
+        return {"kind": "network", "variables": self._content()} | learned
+
+    def _content(self) -> list[dict[str, Any]]:
+        return [
             variable.to_dict()
             | {"parents": parents}
             | (
@@ -177,7 +190,6 @@ class Network(Model):
             )
             for variable, parents, own in self._nodes()
         ]
-        return {"kind": "network", "variables": nodes}
 
     @property
     def arcs(self) -> list[tuple[Label, Label]]:
@@ -363,6 +375,17 @@ class Network(Model):
             return cls(variables, Distribution(parents, owns))
         conditionals: list[Any] = [own if isinstance(own, Linear) else Lookup(own) for own in owns]
         return cls(variables, MixedDistribution(parents, conditionals, variables))
+
+    @cached_property
+    def _causal_graph(self) -> CausalGraph:
+        parents = self._distribution.parents
+        arcs = [(parent, child) for child, some in enumerate(parents) for parent in some]
+        edges = self._names.arcs(self._undirected or (), "undirected")
+        fixed = (arc for arc in arcs if arc not in edges and arc[::-1] not in edges)
+        return CausalGraph(Pdag(len(parents), arcs), Pdag(len(parents), fixed, edges))
+
+    def _causal_graphs(self) -> list[CausalGraph]:
+        return [self._causal_graph]
 
     def _own(self, index: int) -> Floats | Linear:
         if isinstance(self._distribution, Distribution):

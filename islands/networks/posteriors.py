@@ -29,9 +29,12 @@ class Posterior(dict[Label, float]):
     exact : bool
         True if the probabilities were computed exactly. False if that would have been too costly,
         so that they were estimated by random sampling.
+    intervals : dict or None
+        For the `bootstrap` of a result, each state's (low, high) interval. Otherwise None.
     """
 
     exact = True
+    intervals: dict[Label, tuple[float, float]] | None = None
 
 
 class ContinuousPosterior(Posterior):
@@ -45,6 +48,8 @@ class ContinuousPosterior(Posterior):
     ----------
     exact : bool
         True if the figures were computed exactly, and False if they were estimated by sampling.
+    intervals : dict or None
+        For the `bootstrap` of a result, each figure's (low, high) interval. Otherwise None.
     """
 
     _mixture: Mixture
@@ -74,7 +79,7 @@ def posterior_of(variable: Variable, inferred: Inferred) -> Posterior:
         posterior = ContinuousPosterior({key: float(each[0]) for key, each in figures.items()})
         posterior._mixture, posterior._variable = inferred.mixture, variable
     else:
-        chances = normalised(inferred, "The evidence")[:, 0].tolist()
+        chances = chances_in(inferred, "The evidence")[:, 0].tolist()
         posterior = Posterior(zip(variable.states, chances, strict=True))
     posterior.exact = warn_unless_exact(inferred, f"The posterior of {variable.name!r}")
     return posterior
@@ -84,7 +89,7 @@ def summarised(
     variable: Variable, inferred: Inferred, what: str, levels: Iterable[float] = LEVELS
 ) -> dict[str, Floats]:
     """The figures of a continuous target in each row."""
-    normalised(inferred, what)
+    chances_in(inferred, what)
     mixture = inferred.mixture
     assert mixture
     figures = dict(zip(("mean", "sd"), mixture.moments(variable.curve), strict=True))
@@ -95,7 +100,7 @@ def summarised(
     return figures
 
 
-def normalised(inferred: Inferred, what: str) -> Floats:
+def chances_in(inferred: Inferred, what: str) -> Floats:
     totals = log_sum(inferred.logs)
     for row in np.flatnonzero(np.isinf(totals))[:1]:
         verdict = "impossible" if inferred.exact else "impossible, or too unlikely to sample"

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Self
 
 from islands.errors import InputError
+from islands.networks.loading import Source, may_be_folder
 from islands.result.contents import Contents
 from islands.result.files import (
     REPORT,
@@ -43,7 +44,8 @@ class Result(Contents):
         The network's arcs, as (parent, child) pairs.
     cpdag : Cpdag
         The same arcs, split into those that could point the other way, and those whose direction
-        follows from the data together with the settings `require`, `forbid` and `tiers`.
+        follows from the data together with the settings `require`, `forbid`, `tiers` and
+        `intervened`.
     generations : int
         The number of generations (rounds of the search) that were run. For a baseline method, it is
         the number of steps.
@@ -85,6 +87,12 @@ class Result(Contents):
     confidence : Confidence or None
         How strongly the data supports each arc. It is None unless the `bootstrap` setting was given
         and at least one resample was finished.
+    bootstrap : Ensemble or None
+        With the `bootstrap` setting, the network of each resample, fitted to that resample. Its
+        queries give intervals. It holds at most 1,000 networks, and fewer if they are large.
+    intervened : list of list
+        With the `intervened` setting, the variables that were set. Those that were set in the very
+        same rows share a list.
 
     Examples
     --------
@@ -197,3 +205,9 @@ class Result(Contents):
         from islands.result.report import render_summary  # loads numba
 
         return render_summary(self)
+
+
+def stored_result(source: Source) -> Result | None:
+    """The result at this path or URI, if it is a folder that holds one."""
+    files = read_result_files(Folder(source)) if may_be_folder(source) else None
+    return Result.from_files(files) if files else None

@@ -15,6 +15,8 @@ def repeat_command(data: str | None, config: dict[str, Any]) -> str:
     if config["start"]:  # no flag can hold a list of arcs
         return shlex.join([*words, "--config", "result.json"])
     usual = make_settings({"method": config["method"]}).model_dump(mode="json")
+    if config.get("aim", "score") != "score":  # it would pick others for these
+        usual |= dict.fromkeys(("score", "arc_penalty"))
     usual |= TableSettings().model_dump(mode="json")
     if any(config.get(name) != usual.get(name) for name in BUDGETS):
         usual |= dict.fromkeys(BUDGETS)  # one budget replaces them all

@@ -10,7 +10,7 @@ from islands.search.progress import HistoryRow
 from islands.tables.columns import Label, Note
 
 FORMAT_VERSION = 1
-_IN_OTHER_FILES = ("optima", "history", "trace", "network", "ensemble")
+_IN_OTHER_FILES = ("optima", "history", "trace", "network", "ensemble", "bootstrap")
 
 
 class Cpdag(NamedTuple):
@@ -138,6 +138,8 @@ class Contents:
     network: Network = field(repr=False)
     ensemble: Ensemble | None = field(repr=False)
     confidence: Confidence | None = field(repr=False)
+    bootstrap: Ensemble | None = field(default=None, repr=False)
+    intervened: list[list[Label]] = field(default_factory=list, repr=False)
 
     def summary(self) -> dict[str, Any]:
         """Collect the content of the file `result.json`.
@@ -145,11 +147,14 @@ class Contents:
         Returns
         -------
         dict
-            A `format_version`, and every field except `optima`, `history`, `trace`, `network` and
-            `ensemble`, as values that `json.dumps` accepts.
+            A `format_version`, and every field except `optima`, `history`, `trace`, `network`,
+            `ensemble` and `bootstrap`, as values that `json.dumps` accepts. `intervened` is left
+            out if it is empty.
         """
         own = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _IN_OTHER_FILES}
         own |= {"cpdag": self.cpdag._asdict(), "notes": [note._asdict() for note in self.notes]}
+        if not self.intervened:
+            del own["intervened"]
         if self.confidence:
             own["confidence"] = self.confidence._asdict() | {
                 "consensus": self.confidence.consensus.arcs

@@ -26,8 +26,9 @@ from islands.tables.writing import format_rows
 SUMMARY, REPORT = "result.json", "report.html"
 RESULT_FILES = (
     *(SUMMARY, REPORT, "arcs.csv", "network.json", "optima.json", "history.csv", "trace.csv"),
-    *("ensemble.json", "strengths.csv", "consensus.csv", "consensus.json"),
+    *("ensemble.json", "strengths.csv", "consensus.csv", "consensus.json", "bootstrap.json"),
 )
+_ENSEMBLES = "ensemble", "bootstrap"
 Files = Mapping[str, bytes]
 
 
@@ -61,8 +62,9 @@ def format_files(result: Contents) -> dict[str, bytes]:
         "history.csv": format_rows(HistoryRow._fields, result.history),
         "trace.csv": format_rows(HistoryRow._fields, result.trace),
     }
-    if result.ensemble:
-        texts["ensemble.json"] = native.write(result.ensemble.to_dict())
+    for name in _ENSEMBLES:
+        if ensemble := getattr(result, name):
+            texts[f"{name}.json"] = native.write(ensemble.to_dict())
     if sure := result.confidence:
         header = "from", "to", "strength", "direction"
         texts["strengths.csv"] = format_rows(header, sure.strengths)
@@ -83,8 +85,10 @@ def parse_files(files: Files) -> dict[str, Any]:
         "history": _history(files["history.csv"]),
         "trace": _history(files["trace.csv"]),
         "network": read_native(files["network.json"]),
-        "ensemble": read_native(files["ensemble.json"]) if "ensemble.json" in files else None,
     }
+    parts["network"]._undirected = parts["cpdag"].undirected  # which an older network.json lacks
+    for name in _ENSEMBLES:
+        parts[name] = read_native(files[f"{name}.json"]) if f"{name}.json" in files else None
     if sure := summary["confidence"]:
         sure["strengths"] = [ArcStrength(*row) for row in sure["strengths"]]
         sure["dropped"] = _pairs(sure["dropped"])

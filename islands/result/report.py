@@ -21,7 +21,9 @@ _MOST_MARKS = 300
 
 def render_report(result: Contents) -> str:
     ensemble, sure = result.ensemble, result.confidence
-    equivalence = stated_equivalence(result.variables, result.config) if ensemble else None
+    equivalence = (
+        stated_equivalence(result.variables, result.config, result.intervened) if ensemble else None
+    )
     members = [
         {
             "arcs": len(member.arcs),
@@ -55,7 +57,7 @@ def draw_result(result: Contents, arcs: ArcPairs) -> str:
         if sure
         else None
     )
-    equivalence = stated_equivalence(result.variables, result.config)
+    equivalence = stated_equivalence(result.variables, result.config, result.intervened)
     return draw_network(result.variables, arcs, strengths, equivalence)
 
 

@@ -1,11 +1,13 @@
 """From findings to a result: names, fitted networks, the ensemble and the consensus."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
 from islands.errors import listed
 from islands.evolution.species import cluster, distinct_classes
+from islands.graphs.arcs import Arc
 from islands.graphs.constraints import Constraints, limiting_arities, make_constraints
 from islands.graphs.equivalence import Equivalence
 from islands.networks.ensemble import Dendrogram, Ensemble
@@ -13,14 +15,15 @@ from islands.networks.fitting import fit_network
 from islands.networks.network import Network
 from islands.result import Result
 from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum
+from islands.runs.chance import doubts_about_chance
 from islands.runs.consensus import count_support, find_consensus
 from islands.runs.plan import Run
 from islands.search.findings import Findings
 from islands.search.progress import HistoryRow
 from islands.settings.search import IslandSettings, SearchSettings
-from islands.tables.columns import Note
+from islands.storage.packing import unpack
+from islands.tables.columns import Label, Names, Note
 from islands.tables.table import Table
-from scoring.jit import Array
 from scoring.units import RIDGE, least_usable
 
 _ROWS_PER_CELL = 5  # fewer, and a pair of variables can hardly show that they are related
@@ -35,8 +38,8 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         max(found.generations, found.history[-1].generation), found.seconds, score, best.island
     )
     ensemble, notes = _ensemble(table, settings, constraints, found), list(table.notes)
-    network = _fit(table, settings, best.arcs)
-    notes += _exact_fits(table, network)
+    network = _fit(table, settings, constraints, best.arcs)
+    notes += _exact_fits(table, network) + doubts_about_chance(table, settings, len(best.arcs))
     confidence = _confidence(table, settings, constraints, found) if found.resamples else None
     if not len(best.arcs):
         notes.append(
@@ -51,10 +54,7 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
                 f"The search kept few distinct networks: the ensemble has {len(ensemble.members)}.",
             )
         )
-    if settings.bootstrap and len(found.resamples) < settings.bootstrap:
-        notes.append(
-            Note(None, f"Only {len(found.resamples)} of {settings.bootstrap} resamples are done.")
-        )
+    notes += (Note(None, text) for text in _about_resamples(settings, found))
     for parent, child in confidence.dropped if confidence else ():
         reason = "it would close a cycle, or pass a limit"
         notes.append(Note(None, f"The consensus leaves out {parent!r} -> {child!r}: {reason}."))
@@ -84,17 +84,54 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         network=network,
         ensemble=ensemble,
         confidence=confidence,
+        bootstrap=_bootstrap(table, constraints, found),
+        intervened=_intervened(table),
     )
 
 
-def _cpdag(table: Table, equivalence: Equivalence, arcs: Array) -> Cpdag:
+def _cpdag(table: Table, equivalence: Equivalence, arcs: Iterable[Arc]) -> Cpdag:
     cpdag = equivalence.cpdag(arcs)
     by_higher_end = sorted(cpdag.edges(), key=lambda edge: edge[::-1])
     return Cpdag(table.named(cpdag.arcs()), table.named(by_higher_end))
 
 
-def _fit(table: Table, settings: SearchSettings, arcs: Iterable[Sequence[int]]) -> Network:
-    return fit_network(table, arcs, settings.smoothing, settings.seed)
+def _fit(table: Table, settings: SearchSettings, constraints: Constraints, arcs: Any) -> Network:
+    return _as_learned(
+        fit_network(table, arcs, settings.smoothing, settings.seed), table, constraints
+    )
+
+
+def _as_learned(network: Network, table: Table, constraints: Constraints) -> Network:
+    """It then knows which of its directions are open."""
+    arcs = Names(table.names).arcs(network.arcs, "the network")
+    network._undirected = _cpdag(table, constraints.equivalence, arcs).undirected
+    return network
+
+
+def _bootstrap(table: Table, constraints: Constraints, found: Findings) -> Ensemble | None:
+    networks = (Network.from_dict(unpack(each, "A resample")) for each in found.resample_networks)
+    members = [_as_learned(network, table, constraints) for network in networks]
+    return Ensemble(members, resampled=True) if members else None
+
+
+def _about_resamples(settings: SearchSettings, found: Findings) -> Iterator[str]:
+    done, kept = len(found.resamples), len(found.resample_networks)
+    if settings.bootstrap and done < settings.bootstrap:
+        yield f"Only {done} of {settings.bootstrap} resamples are done."
+    if found.hurried:
+        yield (
+            f"To finish in time, the search was cut short on {found.hurried:,} of the resamples, "
+            "so strengths may be too low."
+        )
+    if kept < done:
+        yield f"The networks of {kept:,} resamples are kept for intervals. All count for strengths."
+
+
+def _intervened(table: Table) -> list[list[Label]]:
+    groups: dict[int, list[Label]] = {}
+    for index in () if table.forced is None else np.flatnonzero(table.forced.any(axis=1)):
+        groups.setdefault(table.experiments[index], []).append(table.names[index])
+    return list(groups.values())
 
 
 def _exact_fits(table: Table, network: Network) -> list[Note]:
@@ -123,7 +160,9 @@ def _ensemble(
     usable = [find for find in (*found.optima, *found.population) if find.score > least]
     candidates = distinct_classes([found.best, *usable], constraints.equivalence)
     species = cluster(candidates, variables, settings.ensemble, settings.cluster_bits)
-    members = [_fit(table, settings, candidates[index].arcs) for index in species.chosen]
+    members = [
+        _fit(table, settings, constraints, candidates[index].arcs) for index in species.chosen
+    ]
     ensemble = Ensemble(members, Dendrogram(species.merges.tolist(), species.chosen))
     return (
         ensemble._with_rule(table, settings.target, settings.hidden)
@@ -145,7 +184,7 @@ def _confidence(
             ArcStrength(names[s.parent], names[s.child], s.strength, s.direction) for s in supports
         ],
         dropped=table.named(consensus.dropped),
-        consensus=_fit(table, settings, consensus.arcs),
+        consensus=_fit(table, settings, constraints, consensus.arcs),
     )
 
 

@@ -28,6 +28,7 @@ class Task(NamedTuple):
     key: Any
     table: Table
     settings: SearchSettings
+    fitted: bool = False  # whether its findings are to have a `network`
 
 
 class Host(Protocol):

@@ -12,6 +12,7 @@ from islands.runs.building import make_result
 from islands.runs.folder import RunFolder
 from islands.runs.host import NewSearch, OnWait, Task, log_wait
 from islands.runs.plan import Run
+from islands.runs.resamples import FittedSearch
 from islands.runs.stages import stage
 from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Findings
@@ -49,7 +50,8 @@ def run_in_process(run: Run, folder: RunFolder | None, on_progress: OnProgress) 
 
 
 def stage_task(task: Task) -> Searcher:
-    return stage(task.table, task.settings, ProcessHost(threads=1))
+    search = stage(task.table, task.settings, ProcessHost(threads=1))
+    return FittedSearch(task, search) if task.fitted else search
 
 
 class ProcessHost:

@@ -60,7 +60,7 @@ class Run(NamedTuple):
         """Settle `islands="auto"` for a cluster."""
         if self.auto is None:
             return self
-        settings = make_settings({**self.auto, "islands": max(free_cpus, 1)})
+        settings = make_settings({**self.auto, "islands": max(free_cpus, 1)}, self.table.linear)
         return self._replace(settings=settings, auto=None)
 
 
@@ -72,11 +72,14 @@ def gather_settings(config: ConfigFile, given: Mapping[str, Any]) -> dict[str, A
 
 def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     from islands.graphs.constraints import make_constraints  # loads numba
-    from islands.search.problem import check_score
+    from islands.search.scored_tables import check_score
 
     values = gather_settings(config, given)
-    settings, reading = make_settings(values), TableSettings.pick(values)
-    table = log_notices(read_table(data, reading))
+    make_settings(values)  # a mistake in them is told before a large table is read
+    table = log_notices(read_table(data, reading := TableSettings.pick(values)))
+    settings = make_settings(values, table.linear)
+    if table.forced is not None and settings.method == "pc":
+        raise InputError("pc's tests cannot allow for `intervened=`. Choose another method.")
     check_score(table, settings)
     make_constraints(table, settings)
     for name in filter(None, (getattr(settings, "target", None), *getattr(settings, "hidden", ()))):

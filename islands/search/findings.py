@@ -35,3 +35,6 @@ class Findings(NamedTuple):
     population: Sequence[Find] = ()  # at the end, if an ensemble is wanted
     resamples: Sequence[Array] = ()  # the arcs learned on each
     stop_reason: str = "running"
+    network: bytes | None = None  # of a task that fits its best: its `to_dict()`, packed
+    resample_networks: Sequence[bytes] = ()  # the same for the first resamples
+    hurried: int = 0  # the resamples whose searches a time limit cut short

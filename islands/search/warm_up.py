@@ -1,11 +1,12 @@
 """Load a method's kernels before its clock starts, by rehearsing it on a toy table."""
 
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from islands.search.problem import Problem, make_problem
+from islands.search.problem import Problem, Shape, make_problem
 from islands.search.progress import Notify
 from islands.settings.methods import make_settings
 from islands.tables.table import Table
@@ -36,7 +37,8 @@ def telling_of_compilation(notify: Notify) -> AbstractContextManager[None]:
     return announcing_compilation(lambda: notify(_COMPILING_AGAIN if UNCACHED else COMPILING))
 
 
-def toy_problem(method: str, linear: bool = False, **settings: Any) -> Problem:
-    return make_problem(
-        LINEAR_TOY if linear else TOY, make_settings({"method": method, **settings})
-    )
+def toy_problem(method: str, shape: Shape, **settings: Any) -> Problem:
+    table = LINEAR_TOY if shape.linear else TOY
+    if shape.experiments:
+        table = replace(table, forced=np.eye(2, len(table.counts)) > 0)
+    return make_problem(table, make_settings({"method": method, **settings}))

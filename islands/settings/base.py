@@ -14,6 +14,7 @@ NameList = Annotated[
 ]
 NamePairs = tuple[tuple[Name, Name], ...]
 NameGroups = tuple[tuple[Name, ...], ...]
+_OR_AUTO = {"arc_penalty": "a number from 0 to 1,000, or auto"}
 _SHAPES: dict[Any, str] = {
     NamePairs: "a list of (from, to) pairs",
     NameGroups: "a list of lists of names",
@@ -60,6 +61,6 @@ class Settings(BaseModel):
         if not first["loc"]:
             raise InputError(f"{message}.")
         name = str(first["loc"][0])
-        if shape := _SHAPES.get(cls.model_fields[name].annotation):
+        if shape := _SHAPES.get(cls.model_fields[name].annotation) or _OR_AUTO.get(name):
             message = f"should be {shape}"
         raise InputError(f"{name} {message}; got {first['input']!r}.")

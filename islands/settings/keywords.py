@@ -17,6 +17,8 @@ class InspectKeywords(TypedDict, total=False):
     """Read this label as a gap, that is, a missing value."""
     counts: str | int | None
     """A column that says how many times each row occurred."""
+    weights: str | int | None
+    """A column of survey weights, which may be fractions. They are scaled to a mean of 1."""
     columns: Iterable[Any] | float | None
     """Use only these columns."""
     drop: Iterable[Any] | float | None
@@ -39,14 +41,18 @@ class InspectKeywords(TypedDict, total=False):
     """Cut a numeric column into bins at these values. A bin includes its upper cut."""
     bins: int | None
     """Cut each numeric column that has over 20 distinct values into this many bins. [3]"""
-    binning: Literal["quantile", "width"] | None
-    """Give the bins equal numbers of rows (quantile), or equal widths (width). [quantile]"""
+    binning: Literal["quantile", "width", "joint"] | None
+    """Give the bins equal numbers of rows (quantile) or equal widths (width), or choose those that
+    keep the most of what the columns say about each other (joint). [quantile]"""
     merge_case: bool | None
     """Merge labels that differ only in letter case, Unicode character width or a final full stop.
     [false]"""
     missing: Literal["em", "state", "drop", "error"] | None
     """What to do with gaps: fill them from the network as it is learned (em), make them a state of
     their own (state), leave out their rows (drop), or refuse the table (error). [em]"""
+    intervened: str | int | None
+    """A column that names, in each row, the variables that an experimenter set, parted by
+    semicolons. It is empty where none was."""
 
 
 class ScoreKeywords(InspectKeywords, total=False):
@@ -56,6 +62,13 @@ class ScoreKeywords(InspectKeywords, total=False):
     """The weight of the bdeu or bge score's prior, as a number of imaginary rows. [1.0]"""
     penalty: float | None
     """Multiply the bic score's penalty by this. A higher one gives fewer arcs. [1.0]"""
+    arc_penalty: float | Literal["auto"] | None
+    """Take this many nats (units of the natural logarithm) off any score for each arc; auto is the
+    logarithm of the number of variables. A higher one gives fewer arcs. [0.0]"""
+    aim: Literal["score", "structure"] | None
+    """What the run is for: the best score by the other settings (score), or the graph that is
+    closest to the true one (structure). It only picks the score and its penalties, and any that you
+    give win. [score]"""
 
 
 class FitKeywords(InspectKeywords, total=False):
@@ -66,17 +79,25 @@ class FitKeywords(InspectKeywords, total=False):
 
 
 class LearnKeywords(FitKeywords, total=False):
-    score: Literal["bic", "aic", "bdeu", "k2", "dirichlet", "bge"] | None
+    score: Literal["bic", "aic", "bdeu", "k2", "dirichlet", "adaptive", "bge"] | None
     """How a graph is judged, in natural logs; higher is better. bic is the log-likelihood less
     ln(rows) / 2 for each free parameter; aic is the log-likelihood less 1 for each free parameter;
     bdeu is the marginal likelihood, with the sample size spread evenly over each table as its
     prior; k2 is the marginal likelihood, with a prior count of 1 in each cell; dirichlet is the
-    marginal likelihood, with a prior count of 10 in each cell; bge is the marginal likelihood of
+    marginal likelihood, with a prior count of 10 in each cell; adaptive is the marginal likelihood,
+    where the data choose how strong each table's prior is; bge is the marginal likelihood of
     continuous variables, under a normal-Wishart prior. [bic; dirichlet for speciated]"""
     sample_size: float | None
     """The weight of the bdeu or bge score's prior, as a number of imaginary rows. [1.0]"""
     penalty: float | None
     """Multiply the bic score's penalty by this. A higher one gives fewer arcs. [1.0]"""
+    arc_penalty: float | Literal["auto"] | None
+    """Take this many nats (units of the natural logarithm) off any score for each arc; auto is the
+    logarithm of the number of variables. A higher one gives fewer arcs. [0.0]"""
+    aim: Literal["score", "structure"] | None
+    """What the run is for: the best score by the other settings (score), or the graph that is
+    closest to the true one (structure). It only picks the score and its penalties, and any that you
+    give win. [score]"""
     method: str | None
     """The search method. memetic, speciated and the ga methods evolve a population of networks; the
     others are classic learners, for comparison. [memetic]"""
@@ -224,6 +245,8 @@ class AskKeywords(TypedDict, total=False):
     """Read this label as a gap, that is, a missing value."""
     counts: str | int | None
     """A column that says how many times each row occurred."""
+    weights: str | int | None
+    """A column of survey weights, which may be fractions. They are scaled to a mean of 1."""
     unknown: Literal["error", "gap"] | None
     """What to do with a label that is not one of its variable's states: refuse the table (error),
     or read it as a missing value (gap). [error]"""

@@ -10,6 +10,10 @@ class DrawSettings(Settings):
     seed: int = setting(0, "The seed of the random draws.", ge=0, lt=2**63)
 
 
+class IntervalSettings(DrawSettings):
+    level: float = setting(0.9, "The share of samples that an interval is to hold.", gt=0, lt=1)
+
+
 class SampleSettings(DrawSettings):
     rows: int = setting(..., "How many rows to draw.", ge=1)
 

@@ -3,9 +3,10 @@
 The order of the fields and their defaults are part of the checkpoint format; see `Run.key`.
 """
 
-from typing import TYPE_CHECKING, Any, Literal, Self
+import math
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from islands.settings.base import Name, NameGroups, NameList, NamePairs, Settings, setting
 from scoring.scores import SCORES
@@ -42,6 +43,20 @@ class ScoreSettings(SeedSettings):
         gt=0,
         le=1000,
     )
+    arc_penalty: Annotated[float, Field(ge=0, le=1000)] | Literal["auto"] = setting(
+        0.0,
+        "Take this many nats (units of the natural logarithm) off any score for each arc; auto is "
+        "the logarithm of the number of variables. A higher one gives fewer arcs.",
+    )
+    aim: Literal["score", "structure"] = setting(
+        "score",
+        "What the run is for: the best score by the other settings (score), or the graph that is "
+        "closest to the true one (structure). It only picks the score and its penalties, and any "
+        "that you give win.",
+    )
+
+    def arc_price(self, variables: int) -> float:
+        return math.log(variables) if self.arc_penalty == "auto" else self.arc_penalty
 
     @model_validator(mode="after")
     def _penalty_needs_bic(self) -> Self:

@@ -49,6 +49,21 @@ class FileSettings(Settings):
 
 class RowSettings(FileSettings):
     counts: Name | None = setting(None, "A column that says how many times each row occurred.")
+    weights: Name | None = setting(
+        None, "A column of survey weights, which may be fractions. They are scaled to a mean of 1."
+    )
+
+    @property
+    def special(self) -> dict[str, str]:
+        """The columns that describe rows and are no variables, by the setting that names each."""
+        roles = "counts", "weights", "intervened"
+        return {role: name for role in roles if (name := getattr(self, role, None))}
+
+    @model_validator(mode="after")
+    def _one_role_each(self) -> Self:
+        if len(set(self.special.values())) < len(self.special):
+            raise ValueError("counts, weights and intervened must name different columns")
+        return self
 
 
 class TableSettings(RowSettings):
@@ -85,8 +100,10 @@ class TableSettings(RowSettings):
         ge=2,
         le=1000,
     )
-    binning: Literal["quantile", "width"] = setting(
-        "quantile", "Give the bins equal numbers of rows (quantile), or equal widths (width)."
+    binning: Literal["quantile", "width", "joint"] = setting(
+        "quantile",
+        "Give the bins equal numbers of rows (quantile) or equal widths (width), or choose those "
+        "that keep the most of what the columns say about each other (joint).",
     )
     merge_case: bool = setting(
         False,
@@ -98,10 +115,15 @@ class TableSettings(RowSettings):
         "What to do with gaps: fill them from the network as it is learned (em), make them a "
         "state of their own (state), leave out their rows (drop), or refuse the table (error).",
     )
+    intervened: Name | None = setting(
+        None,
+        "A column that names, in each row, the variables that an experimenter set, parted by "
+        "semicolons. It is empty where none was.",
+    )
 
     def may_be_continuous(self, column: str) -> bool:
         """Whether the column of this name is continuous, if it holds measurements."""
-        otherwise = ("", self.counts, *self.categorical, *self.states, *self.cuts)
+        otherwise = ("", *self.special.values(), *self.categorical, *self.states, *self.cuts)
         return column not in otherwise and (self.numbers != "bins" or column in self.continuous)
 
     @model_validator(mode="after")

@@ -1,7 +1,7 @@
 """What to make of each column: leave it out, bin it, or take it as states or as numbers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from islands.errors import InputError, listed
 from islands.settings.tables import TableSettings
 from islands.tables.binning import choose_cuts
 from islands.tables.columns import Column, Label, Note, folded, plain
+from islands.tables.joint_binning import in_bins, joint_cuts
 from islands.tables.limits import MAX_STATES, check_limit
 from islands.tables.measurements import Measurements
 from islands.tables.notices import ColumnNote
@@ -33,6 +34,7 @@ class Decisions:
     def __init__(self, settings: TableSettings, mark: str | None) -> None:
         self.notes: list[ColumnNote] = []
         self._options, self._mark = settings, mark
+        self._cuts: dict[str, Sequence[float]] = dict(settings.cuts)
 
     def typed(self, column: AnyColumn) -> AnyColumn:
         """Turn the labels into numbers, if all are numeric and no states were declared."""
@@ -71,7 +73,25 @@ class Decisions:
         self._note(column, f"left out, since {reason}.", of_many)
         return False
 
-    def variable(self, column: AnyColumn, counts: NDArray[Any]) -> Variable:
+    def variables(self, columns: list[AnyColumn], counts: NDArray[Any]) -> list[Variable]:
+        if self._options.binning == "joint":
+            self._choose_joint_cuts([each for each in columns if isinstance(each, Column)], counts)
+        return [self._variable(column, counts) for column in columns]
+
+    def _choose_joint_cuts(self, columns: list[Column], counts: NDArray[Any]) -> None:
+        measured, others = [], []
+        for column in columns:
+            if not self._is_measured(column, counts):
+                others += [column] if 0 < len(column.labels) <= _MANY_STATES else []
+            elif cuts := self._cuts.get(str(column.name)):
+                others.append(in_bins(column, cuts))
+            elif not self._options.may_be_continuous(str(column.name)):
+                measured.append(column)
+        if measured:
+            chosen = joint_cuts(measured, others, counts, self._options.bins)
+            self._cuts |= {str(c.name): cuts for c, cuts in zip(measured, chosen, strict=True)}
+
+    def _variable(self, column: AnyColumn, counts: NDArray[Any]) -> Variable:
         if isinstance(column, Measurements):
             variable = self._continuous(column, counts)
         elif not self._is_measured(column, counts):
@@ -131,7 +151,7 @@ class Decisions:
 
     def _binned(self, column: Column, counts: NDArray[Any]) -> Variable:
         settings = self._options
-        cuts = settings.cuts.get(str(column.name)) or choose_cuts(
+        cuts = self._cuts.get(str(column.name)) or choose_cuts(
             np.array(column.labels, float),
             column.frequencies(counts),
             settings.bins,

@@ -10,6 +10,7 @@ MAX_TEXT_BYTES = 2 << 30  # of a CSV file or a workbook, once decompressed
 MAX_PARENTS = 32  # of a variable that has a table of probabilities
 MAX_FAMILY_CELLS = 1 << 24  # in one variable's table of probabilities
 # Beside a continuous variable, each state of a discrete one is a column of numbers in regressions.
+MAX_JOINT_STATES = 6000  # that joint binning counts against each other
 MAX_LINEAR_STATES, MAX_LINEAR_COLUMNS = 250, 12_000
 MAX_FAMILY_COLUMNS = 1000
 

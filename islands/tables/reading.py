@@ -9,19 +9,23 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
 from islands.settings.tables import RowSettings, TableSettings
-from islands.tables.columns import Column, Label, Names, Note
+from islands.tables.columns import Label, Names, Note
 from islands.tables.decisions import Decisions
 from islands.tables.limits import (
     MAX_LINEAR_COLUMNS,
     MAX_LINEAR_STATES,
-    MAX_ROWS,
     MAX_VARIABLES,
     check_limit,
 )
 from islands.tables.notices import notices
-from islands.tables.numbers import as_numbers
-from islands.tables.sheet import AnyColumn, Sheet, Wanted
+from islands.tables.sheet import AnyColumn, Wanted
 from islands.tables.sources import Data, read_sheet
+from islands.tables.special_columns import (
+    doubts_about_weights,
+    forced_cells,
+    scaled_weights,
+    split_special,
+)
 from islands.tables.surroundings import doubts_about_header, drop_footer, drop_unnamed
 from islands.tables.table import Table
 from islands.tables.variable import GAP_STATE, Variable, put, unobserved
@@ -29,11 +33,15 @@ from islands.tables.variable import GAP_STATE, Variable, put, unobserved
 
 def read_table(data: Data, settings: TableSettings | None = None) -> Table:
     settings = settings or TableSettings()
-    wanted = Wanted(
-        lambda names: _choose(names, settings), lambda name: settings.may_be_continuous(str(name))
-    )
-    sheet = read_sheet(data, settings, wanted)
-    sheet, counts = _split_counts(drop_footer(drop_unnamed(sheet)), settings)
+    in_file: list[Label] = []
+
+    def choose(names: Sequence[Label]) -> list[int]:
+        in_file[:] = names
+        return _choose(names, settings)
+
+    wanted = Wanted(choose, lambda name: settings.may_be_continuous(str(name)))
+    sheet = drop_footer(drop_unnamed(read_sheet(data, settings, wanted)))
+    sheet, (counts, weights, intervened) = split_special(sheet, settings)
     decisions = Decisions(settings, settings.decimal or sheet.decimal_mark())
     columns = [decisions.typed(column) for column in sheet.columns]
     columns = [column for column in columns if decisions.keeps(column, counts)]
@@ -46,9 +54,11 @@ def read_table(data: Data, settings: TableSettings | None = None) -> Table:
         raise InputError(f"No row of {sheet.source} is left. {' '.join(map(str, about_gaps))}")
     if not rows.all():
         columns, counts = [column.take(rows) for column in columns], counts[rows]
+        weights = None if weights is None else weights[rows]
+        intervened = intervened and intervened.take(rows)
 
     columns.sort(key=lambda column: str(column.name))
-    variables = [decisions.variable(column, counts) for column in columns]
+    variables = decisions.variables(columns, counts)
     if settings.missing == "state":
         variables = list(map(_with_gap_state, variables, columns))
     if any(variable.continuous for variable in variables):
@@ -58,10 +68,17 @@ def read_table(data: Data, settings: TableSettings | None = None) -> Table:
     codes = unobserved(variables, len(counts))
     for index, (variable, column) in enumerate(zip(variables, columns, strict=True)):
         put(codes, index, variable.encode(column))
-    first = *about_gaps, *about_file
-    table = Table(tuple(variables), codes, counts, (*first, *(n.note for n in decisions.notes)))
+    table = Table(
+        *(tuple(variables), codes, counts),
+        weights=scaled_weights(weights, counts),
+        forced=forced_cells(intervened, [variable.name for variable in variables], in_file),
+    )
     table = table if counts.all() else table.recounted(counts)
-    return replace(table, notices=notices(first, decisions.notes))
+    if table.linear:
+        _check_experiments(table)
+    first = *about_gaps, *about_file, *doubts_about_weights(table.design_effect, table.row_count)
+    notes = *first, *(each.note for each in decisions.notes)
+    return replace(table, notes=notes, notices=notices(first, decisions.notes))
 
 
 def read_for(
@@ -84,13 +101,12 @@ def read_for(
                 f"The columns {listed(names, 5)} are none of the network's variables, "
                 f"{listed([variable.name for variable in variables], 5)}."
             )
-        if settings.counts:
-            Names(names).index(settings.counts, "counts")
-        return [i for i, name in enumerate(names) if str(name) in (*wanted, settings.counts)] or [0]
+        special = {Names(names).index(name, role) for role, name in settings.special.items()}
+        return [i for i, name in enumerate(names) if str(name) in wanted or i in special] or [0]
 
-    continuous = {str(v.name) for v in variables if v.continuous} - {settings.counts}
+    continuous = {str(v.name) for v in variables if v.continuous} - {*settings.special.values()}
     sheet = read_sheet(data, settings, Wanted(choose, lambda name: str(name) in continuous))
-    sheet, counts = _split_counts(sheet, settings)
+    sheet, (counts, weights, _) = split_special(sheet, settings)
     mark = settings.decimal or sheet.decimal_mark()
     codes, notes = unobserved(variables, len(counts)), list(sheet.notes)
     for column in sheet.columns:
@@ -98,7 +114,8 @@ def read_for(
             put(codes, index, variables[index].encode(column, mark, unknown_as_gap))
     if wanted:
         notes.append(Note(None, f"Not in the data, so unobserved: {listed(wanted, 5)}."))
-    return Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()))
+    weights = scaled_weights(weights, counts)
+    return Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()), weights)
 
 
 def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
@@ -115,9 +132,7 @@ def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
     if not chosen:
         raise InputError("Every column is dropped.")
     check_limit(len(chosen), MAX_VARIABLES, "columns", "The table", "Choose some with `columns=`.")
-    if settings.counts:
-        chosen.add(known.index(settings.counts, "counts"))
-    return sorted(chosen)
+    return sorted(chosen | {known.index(name, role) for role, name in settings.special.items()})
 
 
 def _check_columns_of_numbers(variables: Sequence[Variable]) -> None:
@@ -128,28 +143,10 @@ def _check_columns_of_numbers(variables: Sequence[Variable]) -> None:
     check_limit(total, MAX_LINEAR_COLUMNS, "states and continuous columns", "The table", advice)
 
 
-def _split_counts(sheet: Sheet, settings: RowSettings) -> tuple[Sheet, NDArray[np.int64]]:
-    if not sheet.columns or not len(sheet.columns[0].gaps):
-        raise InputError(f"{sheet.source} has column names but no rows.")
-    if not settings.counts:
-        return sheet, np.ones(len(sheet.columns[0].gaps), np.int64)
-    others = [column for column in sheet.columns if str(column.name) != settings.counts]
-    [column] = (column for column in sheet.columns if str(column.name) == settings.counts)
-    assert isinstance(column, Column)
-    numeric = as_numbers(column, settings.decimal) or column
-    valid = [isinstance(label, int) and label >= 0 for label in numeric.labels]
-    counts = np.array(
-        [x if ok else -1 for x, ok in zip(numeric.labels, valid, strict=True)] + [-1], float
-    )
-    counts = counts[numeric.codes]
-    counts[np.all([each.gaps for each in sheet.columns], axis=0)] = 0  # an empty row
-    if len(wrong := np.flatnonzero(counts < 0)):
-        raise InputError(
-            f"Column {column.name!r} must hold whole numbers, 0 or more; data row "
-            f"{wrong[0] + 1} does not."
-        )
-    check_limit(counts.sum(), MAX_ROWS, "rows by its counts", sheet.source, "Scale them down.")
-    return sheet._replace(columns=others), counts.astype(np.int64)
+def _check_experiments(table: Table) -> None:
+    groups, columns = int(table.experiments.max()) + 1, int(table.arities.clip(1).sum())
+    advice = "Variables that were set in different rows each need their own. Use bins, or `drop=`."
+    check_limit(groups * columns**2, MAX_LINEAR_COLUMNS**2, "correlations", "The table", advice)
 
 
 def _rows_to_keep(

@@ -23,7 +23,7 @@ _PAGE, _MARGIN = 256, 16
 class Buckets(NamedTuple):
     """Scratch space. A bucket gets the next free slot when its first row comes."""
 
-    listed: Array  # int64[buckets + 1, 2]: parent configuration and slot, by configuration
+    listed: Array  # int64[buckets + 1, 3]: parent configuration, slot and child's state, in order
     counts: Array  # int32[slots, states]
     weights: Array  # int64[slots]
     pages: Array  # uint32[slots * _PAGE]
@@ -33,7 +33,7 @@ def new_buckets(onehot: OneHot) -> Buckets:
     states = len(onehot.totals)
     slots = min(len(onehot.bits), _MAX_COUNTS // max(states, STRIP))
     return Buckets(
-        listed=np.empty((slots + 1, 2), np.int64),
+        listed=np.empty((slots + 1, 3), np.int64),
         counts=sparse_zeros((slots, states), np.int32),
         weights=np.empty(slots, np.int64),
         pages=sparse_zeros((slots * _PAGE,), np.uint32),
@@ -46,14 +46,17 @@ def fill_buckets(
 ) -> int:
     """Count every state in each non-empty bucket. Returns their number, or 0 if too many.
 
-    One large bucket is never read: it is the table's totals less the others.
+    One large bucket is never read: it is the table's totals less the others. So the rows in
+    which the child was set need a bucket too, which is not listed.
     """
     rows, grouping, pages = counter.rows, counter.grouping, buckets.pages
     groups, places, arity = grouping.groups, grouping.tally, rows.arities[child]
     cells = group_rows(rows, grouping, parents)
-    if cells * arity > len(places):
+    if cells * arity >= len(places):
         return 0
     cells = split_groups(grouping, cells, rows.codes[child], arity)
+    for row, forced in enumerate(rows.forced[child]):
+        groups[row] = cells if forced else groups[row]
     used, large = 0, -1
     for row in range(len(groups)):
         prefetch(onehot.bits, row)
@@ -70,19 +73,18 @@ def fill_buckets(
                 buckets.weights[slot] = 0
                 fill(buckets.counts[slot], 0)
             else:
-                fill(places[:cells], 0)
+                fill(places[: cells + 1], 0)
                 return 0
             place = np.uint32(slot * _PAGE + _MARGIN)
         pages[place], places[group] = row, place + 1
-    _finish(onehot, rows.weights, buckets, places[:cells], arity, large)
-    return used
+    return _finish(onehot, rows.weights, buckets, places[: cells + 1], arity, large)
 
 
 @vectorised
 def _finish(
     onehot: OneHot, weights: Array, buckets: Buckets, places: Array, arity: int, large: int
-) -> None:
-    """Add what is left on the pages, list the buckets, and clear `places`."""
+) -> int:
+    """Add what is left on the pages, list all buckets but the last, and clear `places`."""
     large = large if large >= 0 else _fullest(places)
     rest, count = buckets.counts[large], 0
     copy(onehot.totals, rest)
@@ -97,8 +99,10 @@ def _finish(
                 for state in range(len(counts)):
                     rest[state] -= counts[state]
             buckets.listed[count, 0], buckets.listed[count, 1] = cell // arity, slot
-            places[cell], count = 0, count + 1
+            buckets.listed[count, 2] = cell % arity
+            places[cell], count = 0, count + (cell < len(places) - 1)
     buckets.listed[count, 0] = -1
+    return count
 
 
 @inline

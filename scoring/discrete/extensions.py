@@ -4,14 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.discrete.adaptive import add_cell, add_configuration, find_shares, take_average
 from scoring.discrete.buckets import Buckets, fill_buckets, new_buckets
 from scoring.discrete.families import FamilyCounter, count_configurations, count_family
 from scoring.discrete.formulas import penalised, priors, term
 from scoring.discrete.onehot import OneHot
+from scoring.discrete.rows import leave_out_forced
 from scoring.discrete.strips import STRIP
 from scoring.jit import Array, helper, inline, vectorised
 from scoring.primitives import copy, fill
 from scoring.scorer import Extender, compute_extensions
+
+_WEIGHTED_WORK = 40  # rows whose weights all differ are added one by one
 
 
 class ExtensionCounter(NamedTuple):
@@ -48,14 +52,20 @@ def _count_extensions(
     buckets = fill_buckets(counter, scratch.onehot, scratch.buckets, child, parents)
     listed = scratch.buckets.listed
     work = 4 * row_count + 3 * row_count * states // STRIP + buckets * states
+    arcs, adaptive = len(parents), len(formula.rungs) > 0
+    work += _WEIGHTED_WORK * row_count * states // STRIP if formula.row_weight > 1 else 0
     if buckets:
+        if adaptive:
+            leave_out_forced(rows, counter.grouping, child)
+            find_shares(formula, counter.ladder, rows.codes[child], counter.grouping.weights, arity)
         fit = _column_fit(counter, listed, scratch.buckets.weights, buckets, configurations, arity)
-        base = penalised(formula, fit, configurations, arity)
+        fit = take_average(formula, counter.ladder) if adaptive else fit
+        base = penalised(formula, fit, configurations, arity, arcs)
         if formula.penalty:
             _measure_deviation(scratch, buckets)
     else:
         base = count_family(counter, child, parents)
-        fit = base - penalised(formula, 0, configurations, arity)
+        fit = base - penalised(formula, 0, configurations, arity, arcs)
 
     starts, deviation = scratch.onehot.starts, scratch.deviation[1]
     z_arity, hopeless, unchanged = 0, False, 0
@@ -64,8 +74,8 @@ def _count_extensions(
             continue
         extended = configurations * rows.arities[z]
         if rows.arities[z] != z_arity:  # neighbours mostly share an arity, and so a penalty
-            z_arity, unchanged = rows.arities[z], penalised(formula, fit, extended, arity)
-            hopeless = z_arity == 1 or penalised(formula, 0, extended, arity) <= base
+            z_arity, unchanged = rows.arities[z], penalised(formula, fit, extended, arity, arcs + 1)
+            hopeless = z_arity == 1 or penalised(formula, 0, extended, arity, arcs + 1) <= base
         start, stop = starts[z], starts[z + 1]
         if hopeless:
             extender.scores[z] = formula.floor  # even a perfect fit would not pay for it
@@ -80,6 +90,7 @@ def _count_extensions(
                 chi_squared = 0.0
                 for state in range(start, stop):
                     chi_squared += float(deviation[np.uint32(state)])
+                chi_squared /= formula.row_weight
                 if (1.01 * chi_squared + 0.01) * formula.unit < base - unchanged:
                     extender.scores[z] = unchanged + int(chi_squared / 2 * formula.unit)
                     continue
@@ -87,8 +98,9 @@ def _count_extensions(
             for state in range(start, stop):
                 counts = scratch.buckets.counts[:, state]
                 gained += _column_fit(counter, listed, counts, buckets, extended, arity)
-            extender.scores[z] = penalised(formula, gained, extended, arity)
-            work += 5 * buckets * (stop - start)
+            gained = take_average(formula, counter.ladder) if adaptive else gained
+            extender.scores[z] = penalised(formula, gained, extended, arity, arcs + 1)
+            work += (15 if adaptive else 5) * buckets * (stop - start) + 100 * adaptive
     return base, work + 16 * len(rows.arities)
 
 
@@ -132,7 +144,13 @@ def _column_fit(
     configurations: float,
     arity: int,
 ) -> int:
-    """The fit of the child among some of the rows, given how many are in each slot."""
+    """The fit of the child among some of the rows, given how many are in each slot.
+
+    The adaptive score's is added to its ladder instead.
+    """
+    if len(counter.formula.rungs):
+        _add_column(counter, listed, sizes, count, configurations, arity)
+        return 0
     cell_prior, configuration_prior = priors(counter.formula, configurations, arity)
     fit = total = 0
     for bucket in range(count):
@@ -143,3 +161,22 @@ def _column_fit(
             fit -= term(counter.formula, total, configuration_prior)
             total = 0
     return fit
+
+
+@inline
+def _add_column(
+    counter: FamilyCounter,
+    listed: Array,
+    sizes: Array,
+    count: int,
+    configurations: float,
+    arity: int,
+) -> None:
+    formula, ladder, total = counter.formula, counter.ladder, 0
+    for bucket in range(count):
+        size = sizes[np.uint64(listed[bucket, 1])]
+        add_cell(formula, ladder, size, configurations, arity, listed[bucket, 2])
+        total += size
+        if listed[bucket + 1, 0] != listed[bucket, 0]:
+            add_configuration(formula, ladder, total, configurations)
+            total = 0

@@ -4,8 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.discrete.adaptive import Ladder, add_cell, add_configuration, find_shares, take_average
 from scoring.discrete.formulas import Formula, penalised, priors, term
-from scoring.discrete.rows import Grouping, Rows, count_state, group_rows, split_groups
+from scoring.discrete.rows import (
+    Grouping,
+    Rows,
+    count_state,
+    group_rows,
+    leave_out_forced,
+    split_groups,
+)
 from scoring.jit import Array, helper, inline, kernel, vectorised
 from scoring.scorer import compute_family
 
@@ -18,6 +26,7 @@ class FamilyCounter(NamedTuple):
     rows: Rows
     formula: Formula
     grouping: Grouping
+    ladder: Ladder
 
 
 @compute_family.register(FamilyCounter)
@@ -25,9 +34,10 @@ class FamilyCounter(NamedTuple):
 def count_family(counter: FamilyCounter, child: int, parents: Array) -> int:
     configurations = count_configurations(counter.rows, parents)
     arity = counter.rows.arities[child]
-    if penalised(counter.formula, 0, configurations, arity) == counter.formula.floor:
+    if penalised(counter.formula, 0, configurations, arity, len(parents)) == counter.formula.floor:
         return counter.formula.floor
-    return penalised(counter.formula, _fit(counter, child, parents), configurations, arity)
+    fit = _fit(counter, child, parents)
+    return penalised(counter.formula, fit, configurations, arity, len(parents))
 
 
 @inline
@@ -48,12 +58,15 @@ def fit_one_family(counter: FamilyCounter, child: int, parents: Array) -> int:
 def _fit(counter: FamilyCounter, child: int, parents: Array) -> int:
     """The score before its penalty."""
     rows, formula, grouping = counter.rows, counter.formula, counter.grouping
-    column, arity = rows.codes[child], rows.arities[child]
+    column, arity, weights = rows.codes[child], rows.arities[child], grouping.weights
+    leave_out_forced(rows, grouping, child)
+    if len(formula.rungs):
+        return _adaptive_fit(counter, child, parents)
     cell_prior, configuration_prior = priors(formula, count_configurations(rows, parents), arity)
     if len(parents) == 0 and arity <= _FEW_STATES:  # every island asks this of every variable
         fit = whole = 0
         for state in range(arity):
-            count = count_state(column, rows.weights, np.uint16(state))
+            count = count_state(column, weights, np.uint16(state))
             fit, whole = fit + term(formula, count, cell_prior), whole + count
         return fit - term(formula, whole, configuration_prior)
     count = group_rows(rows, grouping, parents)
@@ -62,7 +75,7 @@ def _fit(counter: FamilyCounter, child: int, parents: Array) -> int:
         fit = -_sum_terms(counter, count, configuration_prior)
         return fit + _sum_terms(counter, split_groups(grouping, count, column, arity), cell_prior)
     for row in range(len(groups)):
-        tally[np.uint32(groups[row] * arity + column[row])] += rows.weights[row]
+        tally[np.uint32(groups[row] * arity + column[row])] += weights[row]
     fit = 0
     for configuration in range(count):
         total = 0
@@ -75,11 +88,34 @@ def _fit(counter: FamilyCounter, child: int, parents: Array) -> int:
 
 
 @helper
+def _adaptive_fit(counter: FamilyCounter, child: int, parents: Array) -> int:
+    rows, formula, grouping, ladder = counter
+    column, groups, tally = rows.codes[child], grouping.groups, grouping.tally
+    configurations, arity = count_configurations(rows, parents), rows.arities[child]
+    find_shares(formula, ladder, column, grouping.weights, arity)
+    count = group_rows(rows, grouping, parents)
+    _tally_groups(grouping)
+    for group in range(count):
+        add_configuration(formula, ladder, tally[group], configurations)
+        tally[group] = 0
+    split_groups(grouping, count, column, arity)
+    _tally_groups(grouping)
+    for row, group in enumerate(groups):
+        add_cell(formula, ladder, tally[group], configurations, arity, column[row])
+        tally[group] = 0
+    return take_average(formula, ladder)
+
+
+@inline
+def _tally_groups(grouping: Grouping) -> None:
+    for row, group in enumerate(grouping.groups):
+        grouping.tally[group] += grouping.weights[row]
+
+
+@helper
 def _sum_terms(counter: FamilyCounter, count: int, prior: float) -> int:
-    groups, tally = counter.grouping.groups, counter.grouping.tally
-    for row in range(len(groups)):
-        tally[groups[row]] += counter.rows.weights[row]
-    total = 0
+    _tally_groups(counter.grouping)
+    tally, total = counter.grouping.tally, 0
     for group in range(count):
         total += term(counter.formula, tally[group], prior)
         tally[group] = 0

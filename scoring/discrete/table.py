@@ -7,13 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from scoring.discrete.adaptive import new_ladder
 from scoring.discrete.extensions import ExtensionCounter, new_extension_counter
 from scoring.discrete.families import FamilyCounter, fit_one_family
 from scoring.discrete.formulas import SCORABLE_CELLS, Formula, new_formula
 from scoring.discrete.onehot import OneHot, new_onehot
 from scoring.discrete.rows import Rows, new_grouping
 from scoring.discrete.strips import STRIP
-from scoring.jit import Array, frozen
+from scoring.jit import Array
 from scoring.scorer import ScoredTable
 from scoring.scores import ALL_SCORES, LIKELIHOOD
 
@@ -23,7 +24,7 @@ _WORK_PER_CELL = 1
 class DiscreteTable(ScoredTable):
     def __init__(self, rows: Rows, formula: Formula) -> None:
         self.rows, self.formula, self.unit = rows, formula, formula.unit
-        self.variables, self.row_count = len(rows.arities), int(rows.weights.sum())
+        self.variables, self.row_count = len(rows.arities), rows.total
 
     @classmethod
     def scored_by(
@@ -33,12 +34,11 @@ class DiscreteTable(ScoredTable):
         sample_size: float = 1.0,
         most_cells: float = SCORABLE_CELLS,
         penalty: float = 1.0,
+        arc_price: float = 0.0,
     ) -> Self:
         """`score` is a key of ALL_SCORES. A family of over `most_cells` cells scores the floor."""
-        size = len(rows.arities), int(rows.weights.sum())
-        return cls(
-            rows, new_formula(ALL_SCORES[score].times(penalty), *size, sample_size, most_cells)
-        )
+        priced = ALL_SCORES[score].priced(penalty, arc_price)
+        return cls(rows, new_formula(priced, rows, sample_size, most_cells))
 
     def exact_score(self, child: int, parents: Sequence[int]) -> int:
         arities = self.rows.arities
@@ -46,7 +46,8 @@ class DiscreteTable(ScoredTable):
         if configurations * arity > SCORABLE_CELLS:
             raise OverflowError(f"its table would have more than {SCORABLE_CELLS:.0e} cells")
         fit = fit_one_family(self._exact_counter, child, np.array(parents, np.uint16))
-        return int(fit) - self.formula.penalty * configurations * (arity - 1)
+        price = self.formula.penalty * configurations * (arity - 1)
+        return int(fit) - price - self.formula.arc_price * len(parents)
 
     def by_likelihood(self) -> Self:
         plain = self.scored_by(self.rows, LIKELIHOOD)
@@ -54,9 +55,8 @@ class DiscreteTable(ScoredTable):
         return plain
 
     def part(self, variables: Array) -> tuple[Self, int]:
-        codes, arities = frozen(self.rows.codes[variables]), frozen(self.rows.arities[variables])
-        rows = Rows(codes, self.rows.weights, arities)
-        return type(self)(rows, self.formula), _WORK_PER_CELL * codes.size
+        rows = self.rows.part(variables)
+        return type(self)(rows, self.formula), _WORK_PER_CELL * rows.codes.size
 
     @property
     def sweep_work(self) -> int:
@@ -78,7 +78,8 @@ class DiscreteTable(ScoredTable):
 
     def _for_scorer(self) -> FamilyCounter:
         formula = self.formula._replace(memo=np.zeros(self.formula.memo.shape, np.int64))
-        return FamilyCounter(self.rows, formula, new_grouping(self.rows))
+        ladder = new_ladder(formula, self.rows.arities)
+        return FamilyCounter(self.rows, formula, new_grouping(self.rows), ladder)
 
     def _for_extender(self) -> ExtensionCounter:
         return new_extension_counter(self._onehot)

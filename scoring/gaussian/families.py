@@ -6,7 +6,7 @@ from typing import NamedTuple
 from scoring.gaussian.formulas import Formula, worth
 from scoring.gaussian.lanes import padded, subtract_rows
 from scoring.gaussian.moments import Moments
-from scoring.jit import Array, helper, inline, int64, kernel
+from scoring.jit import Array, helper, inline, int64
 from scoring.scorer import compute_family
 
 
@@ -27,12 +27,7 @@ def regress_family(own: Regressor, child: int, parents: Array) -> int:
     columns = width(own.moments.starts, child) + count_columns(own.moments.starts, parents)
     if len(parents) and columns > own.formula.most_columns:
         return own.formula.floor
-    return _score(own, child, parents)
-
-
-@kernel
-def score_any_family(own: Regressor, child: int, parents: Array) -> int:
-    return _score(own, child, parents)
+    return _score(own, child, parents) - own.formula.arc_price * len(parents)
 
 
 @inline

@@ -5,7 +5,8 @@ Every score here is made from a worth of sets of columns. For a set S of n colum
     worth(S) = constants[n] - weights[n] * ln det(correlations of S, with `ridge` on the diagonal)
 
 and a family scores worth(the child and its parents) - worth(its parents), plus a term for the
-child's units. Each worth is rounded before the subtraction, so equivalent DAGs tie exactly.
+child's units, less any price of its arcs. Each worth is rounded before the subtraction, so
+equivalent DAGs tie exactly.
 """
 
 import math
@@ -21,6 +22,7 @@ from scoring.units import RIDGE, family_floor
 class Formula(NamedTuple):
     unit: float  # fixed-point steps per nat
     floor: int  # the score of a family that has parents and more than `most_columns` columns
+    arc_price: int
     most_columns: int
     has_prior: bool
     ridge: float
@@ -28,27 +30,40 @@ class Formula(NamedTuple):
     weights: Array  # likewise; all equal, or with a prior, rising in equal steps
 
 
-def new_formula(
-    score: Score, variables: int, rows: int, sample_size: float, most_columns: int, unit: float
-) -> Formula:
-    sizes = np.arange(4 * most_columns + 1)  # two families may be pooled, before pruning
-    if prior := score.prior(sample_size):
-        ridge, constants, weights = _bge(sizes, rows, prior)
-    else:
-        parameters = sizes * (sizes + 3) / 2  # means, variances and covariances
-        constants = -sizes * rows / 2 * math.log(2 * math.pi * math.e)
-        constants -= score.price(rows) * parameters
-        ridge, weights = RIDGE, np.full(len(sizes), rows / 2)
-    floor = family_floor(variables)
-    return Formula(unit, floor, most_columns, prior > 0, ridge, frozen(constants), frozen(weights))
+class Recipe(NamedTuple):
+    """All that a formula is made from."""
+
+    score: Score
+    variables: int
+    row_count: int  # of the whole table, which sets the price of a parameter
+    rows: float  # those that are scored
+    sample_size: float
+    most_columns: int
+    room: int  # the most columns that a family may have even without parents
+    unit: float
+
+    def formula(self) -> Formula:
+        score, rows, unit = self.score, self.rows, self.unit
+        sizes = np.arange(4 * self.room + 1)  # two families may be pooled, before pruning
+        if prior := score.prior(self.sample_size):
+            ridge, constants, weights = _bge(sizes, rows, prior)
+        else:
+            parameters = sizes * (sizes + 3) / 2  # means, variances and covariances
+            constants = -sizes * rows / 2 * math.log(2 * math.pi * math.e)
+            constants -= score.price(self.row_count) * parameters
+            ridge, weights = RIDGE, np.full(len(sizes), rows / 2)
+        limits = family_floor(self.variables), round(score.arc_price * unit), self.most_columns
+        return Formula(unit, *limits, prior > 0, ridge, frozen(constants), frozen(weights))
 
 
-def _bge(sizes: Array, rows: int, prior: float) -> tuple[float, Array, Array]:
+def _bge(sizes: Array, rows: float, prior: float) -> tuple[float, Array, Array]:
     """Geiger and Heckerman's score, as corrected by Kuipers, Moffa and Heckerman (2014).
 
     The prior is centred on the means, and has two degrees of freedom more than there are columns.
     It is put on columns with a sample variance of 1, so that their units do not matter.
     """
+    if not rows:
+        return RIDGE, np.zeros(len(sizes)), np.zeros(len(sizes))
     spread, freedom = prior / (prior + 1), max(rows - 1, 1)
     each = math.log(prior / (rows + prior)) / 2 - rows / 2 * math.log(math.pi * rows / freedom)
     gammas = [math.lgamma((rows + 2 + n) / 2) - math.lgamma((2 + n) / 2) for n in sizes[1:]]
@@ -80,6 +95,6 @@ def gain_of_parent(
     """
     constants, weights, whole = formula.constants, formula.weights, others + child + parent
     price = constants[others + parent] + constants[others + child]
-    price -= constants[whole] + constants[others]
+    price += formula.arc_price / formula.unit - constants[whole] - constants[others]
     variances = (weights[1] - weights[0]) * (child * log_parent + parent * log_child)
     return -weights[whole] * log_left - variances - price

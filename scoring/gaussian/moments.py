@@ -31,6 +31,15 @@ class Moments(NamedTuple):
         correlations, starts, log_scales = map(frozen, arrays)
         return type(self)(correlations, matrix.shape[1], starts, log_scales)
 
+    def on_rows(self, cells: Array, arities: Array, counts: Array) -> Self:
+        """Measured on some of the rows. A column that does not vary there is tied to no other."""
+        matrix, log_scales = np.eye(self.starts[-1], self.stride), np.zeros(len(arities))
+        if len(counts):
+            correlations, stride, starts, log_scales = measure(cells, arities, counts)
+            places = np.arange(starts[-1]) + (self.starts - starts)[:-1].repeat(np.diff(starts))
+            matrix[places[:, None], places] = correlations.reshape(-1, stride)[:, : len(places)]
+        return self._replace(correlations=frozen(matrix.reshape(-1)), log_scales=frozen(log_scales))
+
 
 def measure(cells: Array, arities: Array, counts: Array) -> Moments:
     """`cells` is float64[variables, rows], without gaps. A continuous variable has arity 0."""

@@ -79,6 +79,8 @@ def drop_worst_parents(
     of_parents = of_family + log_variance(matrix, stepper, dropped, child)
     score = worth(formula, size - dropped, of_family) + own.own_units[members[child]]
     score -= worth(formula, size - dropped - own_columns, of_parents)
+    for role in roles:
+        score -= formula.arc_price * (role != ABSENT)
     return score, (1 + dropped) * step_work(matrix, dropped // 2) * (1 if quick else 3)
 
 

@@ -27,7 +27,7 @@ class Stepper(NamedTuple):
     inverse: Array  # float64, flat: of the pooled variables' correlations
     starts: Array  # int64: the first column of each of them in it
     optional: Array  # bool: those that may still be dropped
-    pooled: Record  # their log determinant, and whether each is a single column
+    pooled: Record  # their log determinant, whether each is one column, and their group of rows
 
 
 class Matrix(NamedTuple):

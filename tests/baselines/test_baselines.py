@@ -13,7 +13,8 @@ from islands.baselines.ordered import k2
 from islands.baselines.pc import _likelihood_ratio, orient, thin_skeleton
 from islands.baselines.workbench import Workbench
 from islands.graphs.equivalence import Equivalence
-from islands.search.problem import make_problem, network_score, new_stop_flag, scored_table
+from islands.search.problem import make_problem, new_stop_flag
+from islands.search.scored_tables import network_score, scored_table
 from islands.settings.methods import METHODS, make_settings
 from islands.settings.search import ScoreSettings
 from islands.tables.reading import read_table

@@ -11,7 +11,7 @@ from pgmpy.estimators import AICGauss, BICGauss
 from scipy import stats
 
 import islands
-from islands.search.problem import scored_table
+from islands.search.scored_tables import scored_table
 from islands.settings.search import ScoreSettings
 from islands.settings.tables import TableSettings
 from islands.tables.reading import read_table

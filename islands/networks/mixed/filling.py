@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from islands.graphs.paths import children_of
 from islands.networks.distribution import Codes, Floats, Parents, Structure
 from islands.networks.mixed.conditionals import (
     Conditional,
@@ -14,7 +15,7 @@ from islands.networks.mixed.conditionals import (
     normalised,
 )
 from islands.networks.mixed.distribution import MixedDistribution, to_normal_scale, to_own_units
-from islands.networks.mixed.fitting import Fitter
+from islands.networks.mixed.fitting import Fitter, family_table
 from islands.tables.limits import check_cells
 from islands.tables.table import Table
 
@@ -28,8 +29,10 @@ class MixedFilling:
         partial = np.isnan(table.codes).any(axis=0)
         copies = np.where(partial, table.counts, 1)
         check_cells(copies.sum(), len(table.names), "The table, with its rows that have gaps")
-        codes, counts = table.codes.repeat(copies, axis=1), (table.counts // copies).repeat(copies)
-        self._own = Table(table.variables, codes, counts, table.notes)
+        rows = np.arange(len(copies)).repeat(copies)
+        self._own = table.taken(rows, (table.counts // copies)[rows])
+        codes, forced = self._own.codes, self._own.forced
+        self._forced = np.zeros(codes.shape, bool) if forced is None else forced
         self._gaps, self._seed, self._steps = np.isnan(codes), seed, 0
         self._values = to_normal_scale(table.variables, codes).copy()
         if saved and "guesses" in saved:
@@ -53,22 +56,19 @@ class MixedFilling:
         """Fit and redraw the gaps, in turn. Return the mean of the later half's fits."""
         steps = int(share * min(_CELLS_PER_FIT / self._values.size, _MOST_STEPS))
         steps, fits = max(steps, _LEAST_STEPS), []
-        children: list[list[int]] = [[] for _ in parents]
-        for child, some in enumerate(parents):
-            for parent in some:
-                children[parent].append(child)
-        structure = Structure(parents)
+        children, structure = children_of(parents), Structure(parents)
         # A row says nothing of a variable's regression unless it, or one below it, is observed.
         telling = ~self._gaps
         for variable in reversed(structure.order):
             telling[variable] |= telling[children[variable]].any(axis=0)
+            telling[variable] &= ~self._forced[variable]
         for step in range(steps):
             whole = Fitter(replace(self._own, codes=self._values), smoothing)
             conditionals = []
             for child in range(len(parents)):
                 family, rows = list(structure.family(child)), telling[child]
                 if step == 0 and (complete := ~self._gaps[family].any(axis=0)).mean() < 0.5:
-                    rows = complete  # from a start at so many guesses, EM would take too long
+                    rows = rows & complete  # from so many guesses, EM would take too long
                 conditionals.append(
                     self._fit(family, rows, smoothing) or whole.fit(child, family[:-1])
                 )
@@ -85,8 +85,7 @@ class MixedFilling:
         arities = self._own.arities[family]
         if rows.all() or arities.all() or rows.sum() < _ROWS_PER_TERM * arities.clip(1).sum():
             return None
-        variables = tuple(self._own.variables[member] for member in family)
-        part = Table(variables, self._values[family][:, rows], self._own.counts[rows])
+        part = family_table(replace(self._own, codes=self._values), family, rows)
         return Fitter(part, smoothing).fit(len(family) - 1, range(len(family) - 1))
 
     def _next_random(self) -> np.random.RandomState:
@@ -102,14 +101,19 @@ class MixedFilling:
         children: list[int],
         random: np.random.RandomState,
     ) -> None:
-        """Draw the variable's gaps, given the rest of their rows."""
+        """Draw the variable's gaps, given the rest of their rows.
+
+        Where a variable was set, its parents have no say in it.
+        """
         [rows], families = self._gaps[variable].nonzero(), [variable, *children]
         near = {member for family in families for member in network.family(family)}
         values = {member: self._values[member, rows] for member in near}
+        follows = {family: ~self._forced[family, rows] for family in families}
 
         def log_density(among: list[int], value: Floats) -> Floats:
             cells = values | {variable: value}
-            return sum((network.log_density(each, cells) for each in among), np.zeros(len(rows)))
+            logs = (np.where(follows[each], network.log_density(each, cells), 0) for each in among)
+            return sum(logs, np.zeros(len(rows)))
 
         own, now = network.conditionals[variable], values[variable]
         if not isinstance(own, Regression):
@@ -118,12 +122,17 @@ class MixedFilling:
             self._values[variable, rows] = draw_states(normalised(logs), len(rows), random)
             return
         # The regressions together make it normal. Its discrete children may then refuse the draw.
-        pull, precision = (own.predictor(network.given(variable, values)) - now) / own.sd, 1.0
+        centre, precision = own.predictor(network.given(variable, values)), np.ones(len(rows))
+        if not follows[variable].all():  # it was set to some value like the others of its column
+            column = self._values[variable]
+            centre = np.where(follows[variable], centre, column.mean())
+            precision[~follows[variable]] = (own.sd / max(column.std(), own.sd)) ** 2
+        pull = precision * (centre - now) / own.sd
         discrete = []
         for child in children:
             if isinstance(regression := network.conditionals[child], Regression):
                 term = regression.starts[network.parents[child].index(variable)]
-                slope = regression.coefficients[term] * own.sd / regression.sd
+                slope = regression.coefficients[term] * own.sd / regression.sd * follows[child]
                 error = values[child] - regression.predictor(network.given(child, values))
                 pull, precision = pull + slope * error / regression.sd, precision + slope**2
             else:

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from islands.networks.counting import count_family, smoothed
-from islands.networks.distribution import Floats, Parents
+from islands.networks.distribution import Codes, Floats, Parents
 from islands.networks.mixed.conditionals import (
     Conditional,
     Lookup,
@@ -49,11 +50,18 @@ def fit_conditionals(table: Table, parents: Parents, smoothing: float) -> MixedD
     return MixedDistribution(parents, conditionals, table.variables)
 
 
+def family_table(table: Table, family: list[int], rows: Codes) -> Table:
+    """Only these variables, and the `rows` of a mask. It has no forced cells."""
+    variables = tuple(table.variables[member] for member in family)
+    weights = None if table.weights is None else table.weights[rows]
+    return Table(variables, table.codes[family][:, rows], table.counts[rows], weights=weights)
+
+
 class Fitter:
     def __init__(self, table: Table, smoothing: float) -> None:
         """The table must be on the normal scale, and have no gaps."""
         self._table, self._smoothing = table, smoothing
-        self._shares = table.counts / table.row_count
+        self._shares = table.mass / table.mass.sum()
         self._most_cells = min(max(table.row_count, _LEAST_CELLS), MAX_FAMILY_CELLS)
         self._centred: dict[int, list[Centred]] = {}
 
@@ -62,10 +70,21 @@ class Fitter:
         *arities, arity = table.arities[[*parents, child]].tolist()
         if 0 < arity * math.prod(arities) <= self._most_cells and len(parents) <= MAX_PARENTS:
             return Lookup(smoothed(count_family(table, child, parents), self._smoothing))
+        if table.forced is not None and 0 < table.own_rows(child) < table.row_count:
+            return self._fit_on_own_rows([*parents, child], ~table.forced[child])
         design = _design(arities, [each for p in parents for each in self._columns(p)], table)
-        if arity:
-            return _softmax(table, child, design)
-        return _regression(table, self._columns(child)[0], design)
+        fitted: Regression | Softmax = (
+            _softmax(table, child, design)
+            if arity
+            else _regression(table, self._columns(child)[0], design)
+        )
+        assert fitted.errors is not None
+        return replace(fitted, errors=fitted.errors * math.sqrt(table.design_effect))
+
+    def _fit_on_own_rows(self, family: list[int], rows: Codes) -> Conditional:
+        fitter = Fitter(family_table(self._table, family, rows), self._smoothing)
+        fitter._most_cells = self._most_cells
+        return fitter.fit(len(family) - 1, range(len(family) - 1))
 
     def _columns(self, variable: int) -> list[Centred]:
         if variable not in self._centred:
@@ -92,11 +111,11 @@ def _design(arities: list[int], terms: list[Centred], table: Table) -> Design:
 
 def _regression(table: Table, child: Centred, design: Design) -> Regression:
     """Least squares, with the score's own tiny ridge for collinear parents."""
-    (arities, columns, back, varying), rows = design, table.row_count
-    weighted = columns if (table.counts == 1).all() else columns * table.counts
+    (arities, columns, back, varying), rows = design, table.mass.sum()
+    weighted = columns if (table.mass == 1).all() else columns * table.mass
     inverse = _inverse(weighted @ columns.T + rows * RIDGE * np.eye(len(columns)))
     fitted = inverse @ (weighted @ child.values)
-    variance = (child.values - fitted @ columns) ** 2 @ table.counts / max(rows - varying, 1)
+    variance = (child.values - fitted @ columns) ** 2 @ table.mass / max(rows - varying, 1)
     sd = math.sqrt(max(float(variance), RIDGE)) * (child.sd or abs(child.mean) or 1)
     coefficients = back @ fitted * child.sd
     coefficients[0] += child.mean
@@ -109,7 +128,7 @@ def _softmax(table: Table, child: int, design: Design) -> Softmax:
     Every state has its own while they are fitted, so that the prior favours none.
     """
     arities, columns, back, _ = design
-    terms, states, counts = len(columns), int(table.arities[child]), table.counts.astype(float)
+    terms, states, counts = len(columns), int(table.arities[child]), table.mass.astype(float)
     seen = np.equal.outer(table.codes[child], range(states))
     pull = (np.diag(back) / _PRIOR_SD) ** 2  # for a state of a parent, on its own scale of 0 and 1
     pull[

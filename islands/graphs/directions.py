@@ -1,0 +1,36 @@
+"""What hangs on the arcs whose direction is open, which are the edges of a CPDAG."""
+
+from collections.abc import Iterator
+
+from islands.graphs.paths import reach
+from islands.graphs.pdag import Pdag
+
+
+def may_affect(pdag: Pdag, cause: int, target: int) -> bool:
+    """False if no DAG of the class has a path of arcs from the cause to the target."""
+    return pdag.leads_to(cause, target, avoiding=reach(pdag.parents, [cause]))
+
+
+def deciding_neighbours(pdag: Pdag, cause: int) -> dict[int, set[int]]:
+    """For each edge at the cause, by its other end: the variables whose effects hang on it.
+
+    Those are the ones to which a causal path might start with that edge (Perković 2020).
+    """
+    if not pdag.neighbours[cause]:
+        return {}
+    onward = [a | b for a, b in zip(pdag.children, pdag.neighbours, strict=True)]
+    earlier = reach(pdag.parents, [cause])
+    return {end: reach(onward, [end], earlier) for end in sorted(pdag.neighbours[cause])}
+
+
+def possible_parents(pdag: Pdag, cause: int) -> Iterator[tuple[set[int], Pdag]]:
+    """Each set of parents that the cause has in some DAG of the class, and the class of those."""
+    for turned in pdag.cliques(pdag.neighbours[cause]):
+        chosen = Pdag(len(pdag.parents), pdag.arcs(), pdag.edges())
+        for end in pdag.neighbours[cause]:
+            chosen.direct(*((end, cause) if end in turned else (cause, end)))
+        if not any(chosen.leads_to(child, cause) for child in chosen.children[cause]):
+            chosen.apply_meek_rules()
+            dag = Pdag(len(pdag.parents), chosen.to_dag())
+            if dag.colliders() == pdag.colliders():
+                yield chosen.parents[cause], chosen

@@ -1,0 +1,86 @@
+"""From a table to a score of it. This is the one place that chooses a kind of score."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from islands.errors import InputError, listed
+from islands.graphs.arcs import Arc, parents_by_child
+from islands.graphs.constraints import most_columns
+from islands.settings.search import ScoreSettings
+from islands.tables.columns import Label
+from islands.tables.ranks import normal_scores
+from islands.tables.table import Table
+from scoring.discrete.formulas import SCORABLE_CELLS
+from scoring.discrete.rows import merge_rows
+from scoring.discrete.table import DiscreteTable
+from scoring.gaussian.experiments import ExperimentTable
+from scoring.gaussian.moments import measure
+from scoring.gaussian.table import GaussianTable
+from scoring.scorer import ScoredTable
+from scoring.scores import SCORES
+from scoring.units import fixed_point_unit, linear_unit
+
+
+def scored_table(
+    table: Table, settings: ScoreSettings, most_cells: int | None = None
+) -> ScoredTable:
+    """The table must have no gaps."""
+    size, prices = settings.sample_size, (settings.penalty, settings.arc_price(len(table.names)))
+    if not table.linear:
+        rows = merge_rows(table.codes, table.arities, table.mass, table.forced)
+        most = most_cells or SCORABLE_CELLS
+        return DiscreteTable.scored_by(rows, settings.score, size, most, *prices)
+    ranked = [index for index, variable in enumerate(table.variables) if variable.knots]
+    cells = table.codes.copy() if ranked else table.codes
+    for index in ranked:
+        cells[index] = normal_scores(cells[index], table.counts)
+    whole = GaussianTable.scored_by(
+        measure(cells, table.arities, table.mass),
+        table.arities,
+        table.row_count,
+        SCORES[settings.score].priced(*prices),
+        size,
+        most_cells or most_columns(table),
+    )
+    if table.forced is None:
+        return whole
+    parts = []
+    for variable in np.unique(table.experiments, return_index=True)[1]:
+        own = ~table.forced[variable]
+        moments = whole.moments.on_rows(cells[:, own], table.arities, table.mass[own])
+        parts.append(whole.on_rows(moments, table.mass[own].sum(), most_columns(table, variable)))
+    return ExperimentTable(parts, table.experiments)
+
+
+def score_unit(table: Table) -> float:
+    """That of its `scored_table`."""
+    if table.linear:
+        return linear_unit(table.arities.tolist(), table.row_count)
+    return fixed_point_unit(len(table.names), table.row_count)
+
+
+def check_score(table: Table, settings: ScoreSettings) -> None:
+    """Refuse settings that are meant for another kind of table."""
+    usable = [name for name, s in SCORES.items() if (s.linear if table.linear else s.discrete)]
+    if settings.score not in usable:
+        kind = (
+            "a continuous variable" if table.linear else "no continuous variable (see `numbers=`)"
+        )
+        raise InputError(
+            f"The table has {kind}, so it cannot be scored by {settings.score}. "
+            f"Choose from {listed(usable)}."
+        )
+    if table.linear and getattr(settings, "max_cells", None):
+        raise InputError("`max_cells=` is for discrete tables. Here, give `max_parents=`.")
+
+
+def network_score(scored: ScoredTable, names: Sequence[Label], arcs: Iterable[Arc]) -> float:
+    """The exact score of any DAG, in nats, however large its families are."""
+    parents, total = parents_by_child(arcs), 0
+    for child, name in enumerate(names):
+        try:
+            total += scored.exact_score(child, parents.get(child, []))
+        except OverflowError as error:
+            raise InputError(f"{name!r} has too many parents: {error}.") from None
+    return total / int(scored.unit)

@@ -1,0 +1,99 @@
+"""The columns that describe rows and are no variables: counts, weights and interventions."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from islands.errors import InputError, listed, suggestion
+from islands.settings.tables import RowSettings
+from islands.tables.columns import Column, Label, Names, Note, plain
+from islands.tables.limits import MAX_ROWS, check_limit
+from islands.tables.numbers import as_numbers, is_gap_among_numbers
+from islands.tables.ranks import Floats
+from islands.tables.sheet import Sheet
+
+_UNEVEN = 1.5  # a design effect that is worth a notice
+
+
+class AboutRows(NamedTuple):
+    counts: NDArray[np.int64]  # 0 for a row that is not to be used
+    weights: Floats | None  # as they were written
+    intervened: Column | None
+
+
+def split_special(sheet: Sheet, settings: RowSettings) -> tuple[Sheet, AboutRows]:
+    if not sheet.columns or not len(sheet.columns[0].gaps):
+        raise InputError(f"{sheet.source} has column names but no rows.")
+    by_name = {str(column.name): column for column in sheet.columns}
+    special: dict[str, Any] = {role: by_name.pop(name) for role, name in settings.special.items()}
+    counts, weights, notes = np.ones(len(sheet.columns[0].gaps)), None, list(sheet.notes)
+    if "counts" in special:
+        counts = _numbers(special["counts"], sheet, settings)
+        for row in np.flatnonzero(~(counts >= 0) | (counts % 1 > 0))[:1]:
+            raise InputError(
+                f"Column {settings.counts!r} must hold whole numbers, 0 or more; data row "
+                f"{row + 1} does not. For survey weights, give `weights=` instead."
+            )
+        check_limit(counts.sum(), MAX_ROWS, "rows by its counts", sheet.source, "Scale them down.")
+    if "weights" in special:
+        weights = _numbers(special["weights"], sheet, settings)
+        for row in np.flatnonzero(~(weights >= 0))[:1]:
+            raise InputError(
+                f"Column {settings.weights!r} must hold a weight, 0 or more, in every row; data "
+                f"row {row + 1} does not."
+            )
+        if unused := int(counts[(weights == 0) & ~special["weights"].gaps].sum()):
+            notes.append(Note(None, f"{unused:,} rows have a weight of 0, and are left out."))
+        counts[weights == 0] = 0
+    rest = Sheet(list(by_name.values()), sheet.source, notes)
+    return rest, AboutRows(counts.astype(np.int64), weights, special.get("intervened"))
+
+
+def scaled_weights(weights: Floats | None, counts: NDArray[np.int64]) -> Floats | None:
+    """With a mean of 1. None if they are all equal, since they then change nothing."""
+    if weights is None or len(np.unique(weights[counts > 0])) < 2:
+        return None
+    weights = weights / weights.max()
+    return weights / np.average(weights, weights=counts)
+
+
+def doubts_about_weights(design_effect: float, rows: int) -> list[Note]:
+    text = (
+        f"The weights are so uneven that the {rows:,} rows say as much as "
+        f"{rows / design_effect:,.0f} equal ones, so more arcs are chance. "
+        f"`penalty={design_effect:.1f}` allows for that."
+    )
+    return [Note(None, text)] if design_effect > _UNEVEN else []
+
+
+def forced_cells(
+    column: Column | None, variables: list[Label], in_file: list[Label]
+) -> NDArray[np.bool_] | None:
+    """[variables, rows]: those that the experimenter set. None if there are none."""
+    if column is None:
+        return None
+    used, known = Names(variables), Names(in_file)
+    by_label = np.zeros((len(variables), len(column.labels) + 1), bool)  # the last is for a gap
+    for place, label in enumerate(column.labels):
+        for name in [label] if label in known else filter(None, map(plain, str(label).split(";"))):
+            if name in used:
+                by_label[used.index(name, "intervened"), place] = True
+            elif name not in known and not is_gap_among_numbers(name):
+                raise InputError(
+                    f"Column {column.name!r} says that {listed([name])} was set, which is no "
+                    "column. Part several names by ;, and leave the cell empty where nothing was "
+                    f"set (or give `na=` for such a label). {suggestion(str(name), known.texts)}"
+                )
+    forced = by_label[:, column.codes]
+    return forced if forced.any() else None
+
+
+def _numbers(column: Column, sheet: Sheet, settings: RowSettings) -> Floats:
+    """NaN where there is no finite number, but 0 in an empty row."""
+    numeric = as_numbers(column, settings.decimal or sheet.decimal_mark()) or column
+    labels = [np.nan if isinstance(label, str) else label for label in numeric.labels]
+    numbers = np.array([*labels, np.nan], float)[numeric.codes]
+    numbers[np.isinf(numbers)] = np.nan
+    numbers[np.all([each.gaps for each in sheet.columns], axis=0)] = 0
+    return numbers
