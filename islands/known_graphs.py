@@ -80,7 +80,7 @@ def score(
     """
     values = for_models(config, {**settings, "score": score}, TableSettings, ScoreSettings)
     table, indices = _read(data, arcs, TableSettings.pick(values))
-    scoring = ScoreSettings.pick(with_aim(values, table.linear))
+    scoring = ScoreSettings.pick(with_aim(values, table))
     check_score(table, scoring)
     if table.has_gaps:
         filling = new_filling(table, scoring.seed)

@@ -120,7 +120,7 @@ def cross_validate(
     for each in combinations:
         make_settings(each)  # a mistake in them is told before a large table is read
     table = plan_run(data, None, combinations[0]).table
-    candidates = [make_settings(each, table.linear) for each in combinations]
+    candidates = [make_settings(each, table) for each in combinations]
     held_out = _split(table.counts, folds, candidates[0].seed)
 
     def tasks() -> Iterator[Task]:

@@ -8,6 +8,7 @@ import pytest
 
 import islands
 from islands.result.command import repeat_command
+from islands.runs.plan import plan_run
 from islands.settings.methods import make_settings
 from tests.support import ALARM, linear_frame, random_frame
 
@@ -32,17 +33,20 @@ def test_the_result_has_the_score_that_its_aim_picked(numbers, divide):
 
 
 @pytest.mark.parametrize(
-    ("given", "score", "arc_penalty"),
+    ("numbers", "given", "picked"),
     [
-        ({}, "adaptive", "auto"),
-        ({"score": "bic", "arc_penalty": 0}, "bic", 0),
-        ({"penalty": 2}, "bic", "auto"),
-        ({"method": "ges", "arc_penalty": "3"}, "bdeu", 3),
+        ("bins", {}, ("adaptive", 1, "auto")),
+        ("bins", {"score": "bic", "arc_penalty": 0}, ("bic", 1, 0)),
+        ("bins", {"penalty": 2}, ("bic", 2, "auto")),
+        ("bins", {"method": "ges", "arc_penalty": "3"}, ("bdeu", 1, 3)),
+        ("continuous", {}, ("bic", 0.5, 2.4)),
+        ("continuous", {"penalty": 1}, ("bic", 1, 2.4)),
+        ("continuous", {"sample_size": 2}, ("bge", 1, "auto")),
     ],
 )
-def test_explicit_settings_win(given, score, arc_penalty):
-    settings = make_settings({"aim": "structure", **given})
-    assert (settings.score, settings.arc_penalty) == (score, arc_penalty)
+def test_explicit_settings_win(numbers, given, picked):
+    run = plan_run(linear_frame(0, 5), None, {"aim": "structure", "numbers": numbers, **given})
+    assert (run.settings.score, run.settings.penalty, run.settings.arc_penalty) == picked
 
 
 def test_the_report_s_command_repeats_the_run(cli):

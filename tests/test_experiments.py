@@ -179,7 +179,7 @@ def test_the_search_finds_the_best_of_all_graphs(numbers):
     options = {"numbers": numbers, "aim": "structure", **BOTH}
     result = islands.learn(frame, address="none", **options)
     table = read_table(frame, TableSettings.pick(options))
-    scored = scored_table(table, make_settings(options, table.linear))
+    scored = scored_table(table, make_settings(options, table))
     best = max(
         sum(scored.exact_score(v, [a for a, b in arcs if b == v]) for v in range(4))
         for arcs in all_dags(4)

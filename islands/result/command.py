@@ -16,7 +16,7 @@ def repeat_command(data: str | None, config: dict[str, Any]) -> str:
         return shlex.join([*words, "--config", "result.json"])
     usual = make_settings({"method": config["method"]}).model_dump(mode="json")
     if config.get("aim", "score") != "score":  # it would pick others for these
-        usual |= dict.fromkeys(("score", "arc_penalty"))
+        usual |= dict.fromkeys(("score", "penalty", "arc_penalty"))
     usual |= TableSettings().model_dump(mode="json")
     if any(config.get(name) != usual.get(name) for name in BUDGETS):
         usual |= dict.fromkeys(BUDGETS)  # one budget replaces them all

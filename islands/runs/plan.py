@@ -60,7 +60,7 @@ class Run(NamedTuple):
         """Settle `islands="auto"` for a cluster."""
         if self.auto is None:
             return self
-        settings = make_settings({**self.auto, "islands": max(free_cpus, 1)}, self.table.linear)
+        settings = make_settings({**self.auto, "islands": max(free_cpus, 1)}, self.table)
         return self._replace(settings=settings, auto=None)
 
 
@@ -77,7 +77,7 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     values = gather_settings(config, given)
     make_settings(values)  # a mistake in them is told before a large table is read
     table = log_notices(read_table(data, reading := TableSettings.pick(values)))
-    settings = make_settings(values, table.linear)
+    settings = make_settings(values, table)
     if table.forced is not None and settings.method == "pc":
         raise InputError("pc's tests cannot allow for `intervened=`. Choose another method.")
     check_score(table, settings)

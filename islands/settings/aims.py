@@ -1,18 +1,35 @@
 """What each aim picks. `docs/performance.md` compares these choices with the alternatives."""
 
-from collections.abc import Mapping
-from typing import Any
+import math
+from collections.abc import Mapping, Sized
+from typing import Any, Protocol
 
 
-def with_aim(given: Mapping[str, Any], linear: bool) -> dict[str, Any]:
-    """The settings that were given, and those that their aim adds for this kind of table."""
-    if given.get("aim") != "structure":
+class TableShape(Protocol):
+    """The little that a choice of settings needs to know of a table."""
+
+    @property
+    def names(self) -> Sized: ...
+
+    @property
+    def linear(self) -> bool: ...
+
+
+def with_aim(given: Mapping[str, Any], table: TableShape | None) -> dict[str, Any]:
+    """The settings that were given, and those that their aim adds for this table."""
+    if given.get("aim") != "structure" or table is None:
         return dict(given)
-    score = "adaptive"
-    if "penalty" in given:
-        score = "bic"
-    elif linear:
-        score = "bge"
-    elif given.get("method") == "ges" or "sample_size" in given:  # adaptive cannot serve these
-        score = "bdeu"
+    score = given.get("score") or _structure_score(given, table.linear)
+    if score == "bic" and table.linear:
+        # An arc has so few parameters here that most of its price is better put on the arc itself.
+        price = round(1.5 * math.log(len(table.names)), 1)
+        return {"score": score, "penalty": 0.5, "arc_penalty": price, **given}
     return {"score": score, "arc_penalty": "auto", **given}
+
+
+def _structure_score(given: Mapping[str, Any], linear: bool) -> str:
+    if "sample_size" in given:
+        return "bge" if linear else "bdeu"
+    if linear or "penalty" in given:
+        return "bic"
+    return "bdeu" if given.get("method") == "ges" else "adaptive"  # ges needs equivalent scores

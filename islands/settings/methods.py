@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from islands.errors import InputError, suggestion
-from islands.settings.aims import with_aim
+from islands.settings.aims import TableShape, with_aim
 from islands.settings.base import Settings, refuse_unknown, without_unset
 from islands.settings.search import (
     DEFAULT_METHOD,
@@ -48,13 +48,13 @@ LEARN_MODELS: tuple[type[Settings], ...] = (
 LEARN_NAMES = dict.fromkeys(name for model in LEARN_MODELS for name in model.model_fields).keys()
 
 
-def make_settings(values: Mapping[str, Any], linear: bool = False) -> SearchSettings:
+def make_settings(values: Mapping[str, Any], table: TableShape | None = None) -> SearchSettings:
     """Check the settings of a search, and fill in its method's defaults.
 
     `values` may say how to read the table too. Those are left to `TableSettings.pick`.
-    `linear` says whether the table has a continuous variable.
+    Without the `table`, the choices that depend on it are not made.
     """
-    given = with_aim(without_unset(values), linear)
+    given = with_aim(without_unset(values), table)
     method = given.setdefault("method", DEFAULT_METHOD)
     if not isinstance(method, str) or method not in METHODS:
         raise InputError(f"There is no method {method!r}. {suggestion(str(method), METHODS)}")
@@ -68,7 +68,7 @@ def make_settings(values: Mapping[str, Any], linear: bool = False) -> SearchSett
         given["islands"] = usable_cpus()
     if model is SpeciatedSettings and "cluster_bits" not in given:
         given.setdefault("ensemble", _SPECIES)
-    if linear:
+    if table and table.linear:
         given.setdefault("score", "bic")  # speciated's own is for counts
     stop = {} if given.keys() & BUDGETS else DEFAULT_STOP.get(model, {})
     settings = model.pick(preset | stop | given)
