@@ -49,6 +49,11 @@ def test_explicit_settings_win(numbers, given, picked):
     assert (run.settings.score, run.settings.penalty, run.settings.arc_penalty) == picked
 
 
+def test_more_variables_than_rows_raise_the_price():
+    noise = np.random.default_rng(0).normal(size=(25, 100))
+    assert plan_run(noise, None, {"aim": "structure"}).settings.arc_penalty == 5.3  # ln(200)
+
+
 def test_the_report_s_command_repeats_the_run(cli):
     random_frame(0, 4).to_csv("rows.csv", index=False)
     options = {"aim": "structure", "score": "bic", "arc_penalty": 0, "generations": 5}

@@ -71,6 +71,14 @@ def test_resuming_keeps_the_networks_or_makes_them(rows, result):
     assert islands.resume("run", address="none").bootstrap == result.bootstrap
 
 
+def test_under_a_time_limit_each_resample_gets_a_share_of_it(rows):
+    result = islands.learn(
+        rows, address="none", bootstrap=10**4, time_limit=6, resample_generations=10**9
+    )
+    assert 0 < result.confidence.resamples == len(result.bootstrap.members) < 10**4
+    assert "cut short" in " ".join(note.text for note in result.notes)
+
+
 def test_no_path_is_said(result, caplog):
     found = islands.effect(result, "xray", "no", "yes", "smoke", "yes")
     assert (found.effect, found.low, found.high, found.path_share) == (0, 0, 0, 0)

@@ -26,6 +26,8 @@ def test_a_result_and_its_networks_open_whole(folder):
     assert len(result.optima) == len(json.loads((folder / "optima.json").read_text())["optima"])
     assert bool(result.ensemble) == (folder / "ensemble.json").exists()
     assert bool(result.confidence) == (folder / "consensus.json").exists()
+    assert bool(result.bootstrap) == (folder / "bootstrap.json").exists()
+    assert result.intervened == stored.get("intervened", [])
     for variable in json.loads((folder / "network.json").read_text())["variables"]:
         if "coefficients" in variable:
             estimates = result.network.coefficients(variable["name"]).estimate

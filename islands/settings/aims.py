@@ -12,6 +12,9 @@ class TableShape(Protocol):
     def names(self) -> Sized: ...
 
     @property
+    def row_count(self) -> int: ...
+
+    @property
     def linear(self) -> bool: ...
 
 
@@ -20,10 +23,14 @@ def with_aim(given: Mapping[str, Any], table: TableShape | None) -> dict[str, An
     if given.get("aim") != "structure" or table is None:
         return dict(given)
     score = given.get("score") or _structure_score(given, table.linear)
+    variables, rows = len(table.names), table.row_count
     if score == "bic" and table.linear:
         # An arc has so few parameters here that most of its price is better put on the arc itself.
-        price = round(1.5 * math.log(len(table.names)), 1)
+        price = round(1.5 * math.log(variables), 1)
         return {"score": score, "penalty": 0.5, "arc_penalty": price, **given}
+    if variables > rows:  # so few rows do little to keep chance arcs out
+        price = round(math.log(variables * math.sqrt(variables / rows)), 1)
+        return {"score": score, "arc_penalty": price, **given}
     return {"score": score, "arc_penalty": "auto", **given}
 
 

@@ -81,6 +81,7 @@ def test_gaps_ensembles_and_resamples_come_out_as_in_process(client, alarm, opti
     here, there = islands.learn(frame, address="none", **options), job.result()
     assert outcome(there) == outcome(here)
     assert (there.ensemble, there.confidence) == (here.ensemble, here.confidence)
+    assert there.bootstrap == here.bootstrap
     job.delete()
 
 
