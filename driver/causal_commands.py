@@ -7,7 +7,8 @@ import click
 import islands
 from driver import flags
 from driver.display import print_json, with_flags
-from driver.network_commands import assignments, network, seed
+from driver.network_commands import network
+from driver.query_command import assignments
 from islands.errors import listed
 
 
@@ -25,7 +26,7 @@ from islands.errors import listed
     help="The variable that may change, and its state. Without a state, its mean is compared.",
 )
 @flags.level
-@seed
+@flags.seed
 @flags.as_json
 def effect(source: str, target: str, as_json: bool, **asked: Any) -> None:
     """Estimate how forcing one variable would change another.

@@ -24,6 +24,13 @@ level = click.option(
     default="0.9",
     help="The share of samples in which a bootstrap's interval should hold the truth. [0.9]",
 )
+seed = click.option("--seed", metavar="N", default="0", help="The seed of the random draws. [0]")
+do = click.option(
+    "--do",
+    multiple=True,
+    metavar="A=a",
+    help="Force variable A to the state or number a, cutting it off from its parents. Repeatable.",
+)
 overwrite = click.option("--overwrite", is_flag=True, help="Replace an earlier run in --out.")
 
 

@@ -1,6 +1,5 @@
 """The commands that put questions to a fitted network, or to an ensemble."""
 
-import math
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,8 @@ import click
 
 import islands
 from driver import flags
-from driver.display import print_figures, print_json, printable
+from driver.display import print_figures
+from driver.query_command import assignments, query
 from islands.errors import InputError
 
 network = flags.path("network")
@@ -18,20 +18,13 @@ out = click.option(
     required=True,
     help="Write the rows to this .csv, .tsv, .csv.gz or .parquet file.",
 )
-seed = click.option("--seed", metavar="N", default="0", help="The seed of the random draws. [0]")
-do = click.option(
-    "--do",
-    multiple=True,
-    metavar="A=a",
-    help="Force variable A to the state or number a, cutting it off from its parents. Repeatable.",
-)
 
 
 @click.command()
 @network
 @click.option("--rows", metavar="N", required=True, help="How many rows to draw.")
-@seed
-@do
+@flags.seed
+@flags.do
 @out
 def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) -> None:
     """Draw random rows from a network.
@@ -42,67 +35,6 @@ def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) ->
 
     model = islands.load(network)
     write_frame(model.do(assignments(do, model.variables)).sample(rows, seed), out)
-
-
-@click.command()
-@network
-@click.option(
-    "--target",
-    "targets",
-    multiple=True,
-    metavar="X",
-    help="A variable to ask about. Repeatable. [every variable]",
-)
-@click.option(
-    "--evidence",
-    multiple=True,
-    metavar="A=a",
-    help="Variable A was seen to have the state or number a. Repeatable.",
-)
-@do
-@flags.level
-@seed
-@flags.as_json
-def query(
-    network: str,
-    targets: tuple[str, ...],
-    evidence: tuple[str, ...],
-    do: tuple[str, ...],
-    level: Any,
-    seed: Any,
-    as_json: bool,
-) -> None:
-    """Print each state's probability, given the evidence.
-
-    A continuous variable gets its mean, its standard deviation (sd) and quantiles instead. If
-    NETWORK is the bootstrap.json of a result, each figure has an interval.
-    """
-    model = islands.load(network)
-    observed, forced = (assignments(texts, model.variables) for texts in (evidence, do))
-    posteriors = model.do(forced).marginals(targets or None, observed, level=level, seed=seed)
-    if as_json:
-        sampled = [name for name, posterior in posteriors.items() if not posterior.exact]
-        answers = {
-            name: {str(s): p for s, p in posterior.items()}
-            for name, posterior in posteriors.items()
-        }
-        intervals = {
-            name: {str(s): ends for s, ends in posterior.intervals.items()}
-            for name, posterior in posteriors.items()
-            if posterior.intervals
-        }
-        besides = {"approximate": sampled, "intervals": intervals}
-        print_json({key: value for key, value in besides.items() if value} | answers)
-        return
-    for name, posterior in posteriors.items():
-        click.echo(printable(name) + ("" if posterior.exact else " (approximate)"))
-        continuous = "sd" in posterior and name in model.continuous
-        form = f".{_digits(posterior)}g" if continuous else ".4f"
-        for state, figure in posterior.items():
-            text = format(figure, form)
-            if posterior.intervals:
-                text += " ({} to {})".format(*(format(x, form) for x in posterior.intervals[state]))
-            click.echo(f"  {state:6}  {text}" if continuous else f"  {text}  {printable(state)}")
 
 
 @click.command(cls=flags.WithSettings, call="predict")
@@ -119,8 +51,7 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
     from islands.tables.columns import Names
     from islands.tables.writing import write_frame
 
-    if Path(out).resolve() == Path(data).resolve():
-        raise InputError(f"--out would replace the data, {data}. Choose another file.")
+    _spare(data, out)
     model = islands.load(network)
     if target in Names(model.continuous):
         table = model.predict_summary(data, target, **given)
@@ -130,6 +61,24 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
         table = chances.rename(columns=lambda state: f"P({target}={state})")
         table.insert(0, target, chances.idxmax(axis=1))
     write_frame(table, out)
+
+
+@click.command(cls=flags.WithSettings, call="ask")
+@network
+@flags.path("data")
+@click.option(
+    "--draw",
+    is_flag=True,
+    help="Draw each value at random, which keeps the table's spread. Otherwise it is the likeliest "
+    "state, or the mean.",
+)
+@out
+def fill(network: str, data: str, draw: bool, out: str, **given: Any) -> None:
+    """Fill a table's gaps, each from the rest of its row."""
+    from islands.tables.writing import write_frame
+
+    _spare(data, out)
+    write_frame(islands.load(network).fill(data, draw, **given), out)
 
 
 @click.command(cls=flags.WithSettings, call="predict")
@@ -159,23 +108,9 @@ def convert(network: str, file: str) -> None:
     islands.load(network).save(file)
 
 
-def _digits(posterior: dict[Any, float]) -> int:
-    """Enough to show the spread, however far from 0 the mean is."""
-    ratio = abs(posterior["mean"]) / posterior["sd"] if posterior["sd"] else 1e9
-    return 4 + int(math.log10(max(ratio, 1)))
+def _spare(data: str, out: str) -> None:
+    if Path(out).resolve() == Path(data).resolve():
+        raise InputError(f"--out would replace the data, {data}. Choose another file.")
 
 
-def assignments(texts: tuple[str, ...], variables: list[Any]) -> dict[str, str]:
-    """Names and states may hold `=` themselves, as in age=<=40."""
-    known, values = set(map(str, variables)), dict[str, str]()
-    for text in texts:
-        splits = [(text[:i].strip(), text[i + 1 :]) for i, sign in enumerate(text) if sign == "="]
-        if not splits:
-            raise InputError(f"Write {text!r} as VARIABLE=STATE.")
-        name, value = next((split for split in splits if split[0] in known), splits[0])
-        if values.setdefault(name, value) != value:
-            raise InputError(f"{name!r} is given both {values[name]!r} and {value!r}.")
-    return values
-
-
-COMMANDS = (sample, query, predict, evaluate, convert)
+COMMANDS = (sample, query, predict, fill, evaluate, convert)

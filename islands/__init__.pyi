@@ -16,6 +16,7 @@ from .known_graphs import fit as fit
 from .known_graphs import plot as plot
 from .known_graphs import score as score
 from .networks.ensemble import Ensemble as Ensemble
+from .networks.evidence import Range as Range
 from .networks.loading import load as load
 from .networks.network import Network as Network
 from .result import Result as Result

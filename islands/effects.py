@@ -138,8 +138,10 @@ def effect(
     networks = model.members if isinstance(model, Ensemble) else [model]
     best = source.network if isinstance(source, Result) else networks[0]
     question = _question(best, cause, (before, after), target, state, asked.seed)
-    effects, least, greatest, paths, exact = np.array([contrast(n, question) for n in networks]).T
-    mean, notes = float(effects.mean()), [] if exact.all() else [_SAMPLED]
+    contrasts = np.array([contrast(network, question) for network in networks])
+    _, least, greatest, _, exact = contrasts.T
+    mean, *ends, paths, _ = np.average(contrasts, 0, getattr(model, "weights", None)).tolist()
+    notes = [] if exact.all() else [_SAMPLED]
     graphs = [network._causal_graph for network in networks]
     notes += cautions(graphs, best.variables, [question.cause], {question.target})
     low = high = None
@@ -152,8 +154,8 @@ def effect(
     for note in notes:
         logger.warning("%s", note)
     return Effect(
-        *(mean, low, high, asked.level, len(networks), float(paths.mean())),
-        (float(least.mean()), float(greatest.mean())) if (least < greatest).any() else None,
+        *(mean, low, high, asked.level, len(networks), paths),
+        (ends[0], ends[1]) if (least < greatest).any() else None,
         next(iter(best.adjustment_sets(cause, target)), None),
         bool(exact.all()),
         notes,

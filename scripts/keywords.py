@@ -24,6 +24,7 @@ _BY_NAME = {
     "start": "Any",
     "islands": 'int | Literal["auto"]',
     "arc_penalty": 'float | Literal["auto"]',
+    "smoothing": 'float | Literal["auto"]',
 }
 _BY_TYPE = {
     get_args(NameList)[0]: "Iterable[Any] | float",

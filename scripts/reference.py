@@ -16,7 +16,7 @@ from islands.effects import Effect
 from islands.graphs.distances import Comparison
 from islands.inspection import Inspection
 from islands.networks.ensemble import BayesRule, Dendrogram
-from islands.networks.posteriors import ContinuousPosterior, Posterior
+from islands.networks.posteriors import ContinuousPosterior, JointState, Posterior
 from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum
 from islands.search.progress import HistoryRow, IslandProgress
 from islands.tables.columns import Note
@@ -25,7 +25,8 @@ from islands.validation import Validation
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 RETURNED_TYPES = (
     *(ArcStrength, BayesRule, Comparison, Confidence, Cpdag, Dendrogram, Effect, HistoryRow),
-    *(Inspection, IslandProgress, ListedOptimum, Note, Posterior, ContinuousPosterior, Validation),
+    *(Inspection, IslandProgress, JointState, ListedOptimum, Note, Posterior, ContinuousPosterior),
+    Validation,
 )
 ESTIMATORS = tuple(getattr(sklearn, name) for name in sklearn.__all__)
 _INTERNAL = ("ended", "from_dict", "from_files", "to_files")
@@ -54,8 +55,8 @@ describes. `help()` also has examples. A label is a name or a state: a string, n
 _RETURNED = """\
 ## Returned types
 
-The calls above return these, and you need not import them. All but the two posteriors and
-`IslandProgress` are named tuples.
+The calls above return these, and you need not import them. All but the two posteriors,
+`JointState` and `IslandProgress` are named tuples.
 """
 _ESTIMATORS = """\
 ## scikit-learn estimators

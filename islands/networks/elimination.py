@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,7 @@ class Factor(NamedTuple):
 
 
 def plan_elimination(
-    scopes: Sequence[Sequence[int]], arities: Sequence[int], last: int | None, most_cells: int
+    scopes: Sequence[Sequence[int]], arities: Sequence[int], last: Collection[int], most_cells: int
 ) -> Plan | None:
     """The cheaper of two greedy orders, or None if both need a table above `most_cells`."""
 
@@ -52,13 +52,13 @@ def eliminate(factors: Iterable[Factor], order: Sequence[int], keep_last: bool) 
     for factor in factors:
         buckets[factor.variables[0]].append(factor)
     for variable in order[:-1]:
-        scope, values = _product(buckets.pop(variable), position)
+        scope, values = multiply(buckets.pop(variable), position)
         buckets[scope[1]].append(Factor(scope[1:], log_sum(values)))
-    values = _product(buckets[order[-1]], position).values
+    values = multiply(buckets[order[-1]], position).values
     return values if keep_last else log_sum(values)[None]
 
 
-def _product(factors: list[Factor], position: dict[int, int]) -> Factor:
+def multiply(factors: list[Factor], position: dict[int, int]) -> Factor:
     scope = sorted({v for factor in factors for v in factor.variables}, key=position.__getitem__)
     first, *others = (
         values[tuple(slice(None) if variable in variables else np.newaxis for variable in scope)]
@@ -79,13 +79,12 @@ def _greedy(
     graph: Adjacency,
     size: Callable[[Adjacency, int], int],
     price: Callable[[Adjacency, int], int],
-    last: int | None,
+    last: Collection[int],
     most_cells: int,
 ) -> Plan | None:
-    def key(variable: int) -> tuple[float, int, int]:
-        cells = size(graph, variable)
-        postponed = variable == last or cells > most_cells
-        return math.inf if postponed else price(graph, variable), -(variable != last), variable
+    def key(variable: int) -> tuple[bool, float, int]:
+        too_wide = size(graph, variable) > most_cells
+        return variable in last, math.inf if too_wide else price(graph, variable), variable
 
     keys = {variable: key(variable) for variable in graph}
     queue, order, sizes = sorted(keys.values()), [], []
@@ -105,4 +104,4 @@ def _greedy(
         for other in around:
             keys[other] = key(other)
             heapq.heappush(queue, keys[other])
-    return Plan(order, sum(sizes), max(sizes))
+    return Plan(order, sum(sizes), max(sizes, default=1))

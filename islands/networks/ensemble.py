@@ -1,6 +1,6 @@
 """Several networks that answer as one, by averaging their probabilities or by voting."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
@@ -10,12 +10,14 @@ from islands.networks.cautions import CausalGraph
 from islands.networks.distribution import Codes
 from islands.networks.inferred import Inferred
 from islands.networks.intervals import figures_of, interval
+from islands.networks.mixed.conditionals import Lookup, Within
 from islands.networks.model import Model
 from islands.networks.network import Network
 from islands.networks.posteriors import Posterior, posterior_of
+from islands.networks.queries import Ask
 from islands.settings.catalogue import takes_settings
 from islands.settings.keywords import AskKeywords
-from islands.settings.questions import AskSettings, IntervalSettings, PredictSettings
+from islands.settings.questions import AskSettings, PredictSettings
 from islands.tables.columns import Label
 from islands.tables.sources import Data
 from islands.tables.table import Table
@@ -79,20 +81,29 @@ def check_rule_target(variable: Variable) -> None:
         )
 
 
+def _shares(weights: Sequence[float], members: int) -> list[float]:
+    given = np.array(weights, float)
+    if given.shape != (members,) or not (given.min() > 0 and np.isfinite(given.sum())):
+        raise InputError(f"An ensemble of {members} needs as many weights, all above 0.")
+    shares: list[float] = (given if abs(given.sum() - 1) < 1e-12 else given / given.sum()).tolist()
+    return shares
+
+
 class Ensemble(Model):
     """Several networks over the same variables, which answer questions together.
 
     An ensemble is a mixture: the probability of a row is the mean of the probabilities that the
-    members give it. The members have equal weights, because weights taken from their scores would
-    leave almost nothing to any but the best. In a query, a member still counts for more when it
+    members give it. The members usually have equal weights, because weights taken from their scores
+    would leave almost nothing to any but the best. In a query, a member counts for more when it
     finds the evidence more probable.
 
-    Get one by giving `learn` the `ensemble` setting, or build one from a list of networks.
+    Get one by giving `learn` the `ensemble` setting or `aim="prediction"`, or build one from a list
+    of networks.
 
     Attributes
     ----------
     members : list of Network
-        The networks. In a learned ensemble, the one with the best score is first.
+        The networks. With the `ensemble` setting, the one with the best score is first.
     dendrogram : Dendrogram or None
         The clustering from which the search chose the members.
     rule : BayesRule or None
@@ -101,6 +112,8 @@ class Ensemble(Model):
     resampled : bool
         Whether each member was learned from its own resample of the table, as in the `bootstrap` of
         a result. The answers to queries then have `intervals`.
+    weights : list of float or None
+        Each member's share of the mixture, or None if the shares are equal. They sum to 1.
 
     Examples
     --------
@@ -117,6 +130,7 @@ class Ensemble(Model):
         dendrogram: Dendrogram | None = None,
         rule: BayesRule | None = None,
         resampled: bool = False,
+        weights: Sequence[float] | None = None,
     ) -> None:
         """Combine networks into an ensemble.
 
@@ -130,17 +144,20 @@ class Ensemble(Model):
             A voting rule that was fitted to these members.
         resampled : bool, default False
             Whether each member was learned from its own resample.
+        weights : list of float, optional
+            A number above 0 for each member. They are scaled to sum to 1, and are equal unless set.
 
         Raises
         ------
         InputError
-            If there are no members, or their variables or states differ.
+            If there are no members, their variables or states differ, or a weight is unusable.
         """
         if not members or any(member._variables != members[0]._variables for member in members):
             raise InputError("An ensemble needs members, all with the same variables and states.")
         super().__init__(members[0]._variables)
         self.members, self.dendrogram, self.rule = list(members), dendrogram, rule
         self.resampled = resampled
+        self.weights = None if weights is None else _shares(weights, len(members))
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
@@ -161,6 +178,7 @@ class Ensemble(Model):
             fields["dendrogram"] and Dendrogram(**fields["dendrogram"]),
             fields["rule"] and BayesRule(**fields["rule"]),
             fields.get("resampled", False),
+            fields.get("weights"),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -170,14 +188,15 @@ class Ensemble(Model):
         -------
         dict
             "kind" is "ensemble", and "members", "dendrogram" and "rule" hold those attributes.
-            "resampled" is there if it is true.
+            "resampled" is there if it is true, and "weights" if there are any.
         """
+        optional = {"resampled": self.resampled, "weights": self.weights}
         return {
             "kind": "ensemble",
             "members": [member.to_dict() for member in self.members],
             "dendrogram": self.dendrogram and self.dendrogram._asdict(),
             "rule": self.rule and self.rule._asdict(),
-        } | ({"resampled": True} if self.resampled else {})
+        } | {key: value for key, value in optional.items() if value}
 
     @takes_settings("ask")
     def with_rule(
@@ -239,7 +258,7 @@ class Ensemble(Model):
         for counts, vote in zip(votes, self._votes(table.codes, index, unseen, 0)[0], strict=True):
             np.add.at(counts, (table.codes[index].astype(int), vote), table.counts)
         rule = BayesRule(names[index], [names[i] for i in sorted(unseen - {index})], votes.tolist())
-        return type(self)(self.members, self.dendrogram, rule, self.resampled)
+        return type(self)(self.members, self.dendrogram, rule, self.resampled, self.weights)
 
     def _votes(self, codes: Codes, target: int, hidden: set[int], seed: int) -> tuple[Codes, bool]:
         codes = codes.copy()
@@ -269,34 +288,47 @@ class Ensemble(Model):
     ) -> Inferred:
         # `relative` is not passed on, because it lets a member drop the probability of the
         # evidence, and that probability is the member's weight in the answer.
-        return Inferred.averaged([member._infer(codes, target, seed) for member in self.members])
+        answers = [member._infer(codes, target, seed) for member in self.members]
+        return Inferred.averaged(answers, self.weights)
 
     def _sample(self, rows: int, rng: np.random.Generator) -> Codes:
         codes = unobserved(self._variables, rows)
-        source = rng.integers(len(self.members), size=rows)
+        source = rng.choice(len(self.members), rows, p=self.weights)
         for index, member in enumerate(self.members):
             codes[:, source == index] = member._sample(int((source == index).sum()), rng)
         return codes
 
     def _intervened(self, forced: dict[int, float]) -> Self:
-        members = [member._intervened(forced) for member in self.members]
-        return type(self)(members, resampled=self.resampled)
+        return self._alike([member._intervened(forced) for member in self.members])
 
     def _causal_graphs(self) -> list[CausalGraph]:
         return [member._causal_graph for member in self.members]
 
     def _content(self) -> object:
-        return self.members, self.dendrogram, self.rule, self.resampled
+        return self.members, self.dendrogram, self.rule, self.resampled, self.weights
 
-    def _posterior(self, codes: Codes, target: int, asked: IntervalSettings) -> Posterior:
-        variable = self._variables[target]
-        answers = [member._infer(codes, target, asked.seed) for member in self.members]
-        posterior = posterior_of(variable, Inferred.averaged(answers))
+    def _posteriors(self, variables: Sequence[Variable], ask: Ask, level: float) -> list[Posterior]:
+        by_variable = zip(*(ask(member, False) for member in self.members), strict=True)
+        return [self._posterior(*each, level) for each in zip(variables, by_variable, strict=True)]
+
+    def _posterior(
+        self, variable: Variable, answers: Sequence[Inferred], level: float
+    ) -> Posterior:
+        posterior = posterior_of(variable, Inferred.averaged(answers, self.weights))
         if self.resampled:
             possible = (answer for answer in answers if np.isfinite(answer.logs).any())
             figures = np.hstack([figures_of(variable, answer) for answer in possible])
             posterior.intervals = {
-                key: interval(row, row, estimate, asked.level)
+                key: interval(row, row, estimate, level)
                 for (key, estimate), row in zip(posterior.items(), figures, strict=True)
             }
         return posterior
+
+    def _likeliest_rows(self, codes: Codes, targets: Sequence[int]) -> list[Codes | None]:
+        return [row for member in self.members for row in member._likeliest_rows(codes, targets)]
+
+    def _with_sensors(self, sensors: Mapping[int, Lookup | Within]) -> Self:
+        return self._alike([member._with_sensors(sensors) for member in self.members])
+
+    def _alike(self, members: list[Network]) -> Self:
+        return type(self)(members, resampled=self.resampled, weights=self.weights)

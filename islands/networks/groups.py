@@ -1,6 +1,6 @@
 """Split a question into parts that can be answered apart, by which variables are hidden."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +20,8 @@ def hidden_groups(
 ) -> Iterator[Group]:
     """The target counts as hidden, and so does a variable that has a gap in any row."""
     hidden = set(np.flatnonzero(gaps.any(axis=1)).tolist())
-    hidden.update(() if target is None else [target])
-    kept = _not_barren(structure, families, np.all(gaps, axis=1), target)
+    hidden.update(targets := () if target is None else (target,))
+    kept = not_barren(structure, families, np.all(gaps, axis=1), targets)
     return _groups(structure, kept, hidden)
 
 
@@ -32,11 +32,11 @@ def by_pattern(gaps: Codes) -> list[Codes]:
     return np.split(np.argsort(patterns, kind="stable"), np.bincount(patterns).cumsum()[:-1])
 
 
-def _not_barren(
-    structure: Structure, families: Sequence[int], never_seen: Codes, target: int | None
+def not_barren(
+    structure: Structure, families: Sequence[int], never_seen: Codes, targets: Iterable[int]
 ) -> list[int]:
     """Leave out each variable with nothing observed at or below it, since it sums to one."""
-    needed, kept = {target}, []
+    needed, kept = set(targets), []
     for variable in reversed(families):
         if variable in needed or not never_seen[variable]:
             kept.append(variable)

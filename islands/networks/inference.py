@@ -62,7 +62,8 @@ class _Inference:
     def _solve_group(self, group: Group, codes: Codes) -> Floats:
         distribution, rows = self._distribution, codes.shape[1]
         scopes = [[v for v in distribution.family(f) if v in group.hidden] for f in group.families]
-        plan = plan_elimination(scopes, distribution.arities, self._target, self._most_cells)
+        last = () if self._target is None else (self._target,)
+        plan = plan_elimination(scopes, distribution.arities, last, self._most_cells)
         overhead = _CELLS_PER_CALL * len(group.families)
         if plan and (rows == 1 or plan.cells * rows <= overhead):
             return self._eliminate(group, plan, codes)

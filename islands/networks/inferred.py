@@ -15,8 +15,11 @@ class Inferred(NamedTuple):
     mixture: Mixture | None = None  # for a continuous target
 
     @classmethod
-    def averaged(cls, answers: Sequence[Self]) -> Self:
-        """That of a mixture of networks with equal weights."""
+    def averaged(cls, answers: Sequence[Self], weights: Sequence[float] | None) -> Self:
+        """That of a mixture of networks, whose weights are equal unless they are given."""
+        if weights is not None:
+            relative = np.log(np.multiply(weights, len(answers)))
+            answers = [a._replace(logs=a.logs + r) for a, r in zip(answers, relative, strict=True)]
         total = log_sum(np.array([answer.logs for answer in answers]))
         parts = []
         for logs, _, mixture in answers:

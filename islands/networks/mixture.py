@@ -51,6 +51,15 @@ class Mixture(NamedTuple):
             low, high = np.where(enough, low, middle), np.where(enough, middle, high)
         return curve.inverse().at(high) if curve else high
 
+    def draw(self, curve: Curve | None, rng: np.random.Generator) -> Floats:
+        """One value for each row, in the user's units."""
+        with np.errstate(divide="ignore", over="ignore"):
+            waits = rng.standard_exponential(len(self.rows)) / self.weights  # the shortest wins
+        order = np.lexsort((waits, self.rows))
+        chosen = order[np.flatnonzero(np.diff(self.rows[order], prepend=-1))]
+        values = self.means[chosen] + self.sds[chosen] * rng.standard_normal(len(chosen))
+        return curve.inverse().at(values) if curve else values
+
     def merged(self, most: int) -> Self:
         """With up to `most` components in a row, each made of neighbours, and the same moments."""
         order = np.lexsort((self.means, self.rows))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,12 +14,14 @@ from islands.graphs.pdag import Pdag
 from islands.networks import pgmpy_models
 from islands.networks.cautions import CausalGraph
 from islands.networks.distribution import Codes, Distribution, Floats
+from islands.networks.evidence import SENSOR
 from islands.networks.formats import native
 from islands.networks.formats.extensions import format_of
 from islands.networks.graph_questions import GraphQuestions
 from islands.networks.inference import infer
 from islands.networks.inferred import Inferred
-from islands.networks.mixed.conditionals import Linear, Lookup, Regression
+from islands.networks.junction import all_marginals, likeliest_row
+from islands.networks.mixed.conditionals import Linear, Lookup, Regression, Within
 from islands.networks.mixed.description import (
     FIELDS,
     checked_linear,
@@ -27,8 +29,10 @@ from islands.networks.mixed.description import (
     linear_fields,
 )
 from islands.networks.mixed.distribution import MixedDistribution
-from islands.networks.mixed.inference import infer_mixed
+from islands.networks.mixed.inference import infer_mixed, normal_marginals
 from islands.networks.node import FittedNode, Node, check_node, checked_table
+from islands.networks.posteriors import Posterior, posterior_of
+from islands.networks.queries import Ask
 from islands.tables.columns import Label, Names
 from islands.tables.variable import Variable
 
@@ -391,7 +395,7 @@ class Network(GraphQuestions):
         if isinstance(self._distribution, Distribution):
             return self._distribution.tables[index]
         own = self._distribution.conditionals[index]
-        return own.table if isinstance(own, Lookup) else own
+        return own.table if isinstance(own, Lookup) else cast(Linear, own)
 
     def _nodes(self) -> Iterator[FittedNode]:
         names = self.variables
@@ -415,6 +419,32 @@ class Network(GraphQuestions):
         if isinstance(self._distribution, Distribution):
             return infer(self._distribution, codes, target, seed, relative)
         return infer_mixed(self._distribution, codes, target, seed, relative)
+
+    def _infer_each(
+        self, row: Codes, targets: Sequence[int], seed: int, relative: bool
+    ) -> list[Inferred]:
+        distribution, together = self._distribution, None
+        if len(targets) > 1 and isinstance(distribution, Distribution):
+            together = all_marginals(distribution, row, targets)
+        elif len(targets) > 1 and len(self.continuous) == len(self._variables):
+            together = normal_marginals(cast(MixedDistribution, distribution), row, targets)
+        return together or [self._infer(row, target, seed, relative) for target in targets]
+
+    def _posteriors(self, variables: Sequence[Variable], ask: Ask, level: float) -> list[Posterior]:
+        return list(map(posterior_of, variables, ask(self, True)))
+
+    def _likeliest_rows(self, codes: Codes, targets: Sequence[int]) -> list[Codes | None]:
+        own = self._distribution
+        return [likeliest_row(own, codes, targets) if isinstance(own, Distribution) else None]
+
+    def _with_sensors(self, sensors: Mapping[int, Lookup | Within]) -> Self:
+        own, variables = self._distribution, (*self._variables, *[SENSOR] * len(sensors))
+        parents = [*own.parents, *([parent] for parent in sensors)]
+        if isinstance(own, Distribution):
+            tables = (cast(Lookup, sensor).table for sensor in sensors.values())
+            return type(self)(variables, Distribution(parents, [*own.tables, *tables]))
+        conditionals = [*own.conditionals, *sensors.values()]
+        return type(self)(variables, MixedDistribution(parents, conditionals, variables))
 
     def _sample(self, rows: int, rng: np.random.Generator) -> Codes:
         return self._distribution.sample(rows, rng)

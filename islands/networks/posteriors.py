@@ -1,12 +1,14 @@
 """The answers to queries and predictions, in the user's labels and units."""
 
 import logging
+import math
 from collections.abc import Iterable
+from typing import Any, Self
 
 import numpy as np
 
 from islands.errors import InputError
-from islands.networks.distribution import Floats, log_sum
+from islands.networks.distribution import Codes, Floats, log_sum
 from islands.networks.inferred import Inferred
 from islands.networks.mixture import Mixture
 from islands.tables.columns import Label
@@ -18,11 +20,12 @@ _COMPONENTS, _LEAST_COMPONENTS = 20_000, 64  # for sampled quantiles: in all, an
 logger = logging.getLogger(__name__)
 
 
-class Posterior(dict[Label, float]):
+class Posterior(dict[Any, float]):
     """The probability of each state of one variable, given the evidence of a query.
 
     It is a dict from state to probability, in the order of the variable's states. The probabilities
-    sum to 1. A continuous variable has a `ContinuousPosterior` instead.
+    sum to 1. A continuous variable has a `ContinuousPosterior` instead. In the answer of `joint`,
+    each key is a tuple of states.
 
     Attributes
     ----------
@@ -34,7 +37,7 @@ class Posterior(dict[Label, float]):
     """
 
     exact = True
-    intervals: dict[Label, tuple[float, float]] | None = None
+    intervals: dict[Any, tuple[float, float]] | None = None
 
 
 class ContinuousPosterior(Posterior):
@@ -71,6 +74,33 @@ class ContinuousPosterior(Posterior):
         return float(self._mixture.quantile(_checked(level), self._variable.curve)[0])
 
 
+class JointState(dict[Label, Label]):
+    """The likeliest combination of states, given the evidence: a dict from variable to state.
+
+    Attributes
+    ----------
+    probability : float
+        The probability that the variables have all these states, given the evidence.
+    log_probability : float
+        Its natural logarithm, which is still usable where the probability is too small for a float.
+    exact : bool
+        False if a likelier combination may exist, or the probability was estimated by sampling.
+    """
+
+    probability: float
+    log_probability: float
+    exact: bool
+
+    @classmethod
+    def _of(cls, states: dict[Label, Label], log_probability: float, exact: bool) -> Self:
+        found = cls(states)
+        found.log_probability, found.exact = min(log_probability, 0.0), exact
+        found.probability = math.exp(found.log_probability)
+        if not exact:
+            logger.warning("That is the likeliest state found, and a likelier one may exist.")
+        return found
+
+
 def posterior_of(variable: Variable, inferred: Inferred) -> Posterior:
     """For the only row of `inferred`."""
     posterior: Posterior
@@ -81,7 +111,7 @@ def posterior_of(variable: Variable, inferred: Inferred) -> Posterior:
     else:
         chances = chances_in(inferred, "The evidence")[:, 0].tolist()
         posterior = Posterior(zip(variable.states, chances, strict=True))
-    posterior.exact = warn_unless_exact(inferred, f"The posterior of {variable.name!r}")
+    posterior.exact = warn_unless_exact(inferred.exact, f"The posterior of {variable.name!r}")
     return posterior
 
 
@@ -100,9 +130,11 @@ def summarised(
     return figures
 
 
-def chances_in(inferred: Inferred, what: str) -> Floats:
+def chances_in(inferred: Inferred, what: str, rows: Codes | None = None) -> Floats:
+    """`what` names an impossible row by its number, or by its entry in `rows`."""
     totals = log_sum(inferred.logs)
-    for row in np.flatnonzero(np.isinf(totals))[:1]:
+    for place in np.flatnonzero(np.isinf(totals))[:1]:
+        row = place if rows is None else rows[place]
         verdict = "impossible" if inferred.exact else "impossible, or too unlikely to sample"
         raise InputError(
             f"{what.format(row + 1)} is {verdict}: the network gives it probability 0."
@@ -110,12 +142,12 @@ def chances_in(inferred: Inferred, what: str) -> Floats:
     return np.exp(inferred.logs - totals)
 
 
-def warn_unless_exact(inferred: Inferred, what: str) -> bool:
-    if not inferred.exact:
+def warn_unless_exact(exact: bool, what: str) -> bool:
+    if not exact:
         logger.warning(
             "%s is approximate: exact inference is out of reach, so it was sampled.", what
         )
-    return inferred.exact
+    return exact
 
 
 def _checked(level: float) -> float:

@@ -74,7 +74,7 @@ class ScoreKeywords(InspectKeywords, total=False):
 class FitKeywords(InspectKeywords, total=False):
     seed: int | None
     """The seed of the random draws. The same seed gives the same result. [0]"""
-    smoothing: float | None
+    smoothing: float | Literal["auto"] | None
     """Add this to every count when probabilities are fitted; 0 gives maximum likelihood. [1.0]"""
 
 

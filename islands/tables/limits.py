@@ -13,6 +13,7 @@ MAX_FAMILY_CELLS = 1 << 24  # in one variable's table of probabilities
 MAX_JOINT_STATES = 6000  # that joint binning counts against each other
 MAX_LINEAR_STATES, MAX_LINEAR_COLUMNS = 250, 12_000
 MAX_FAMILY_COLUMNS = 1000
+MAX_COMBINATIONS = 1 << 16  # of the states in a joint query
 
 
 def check_limit(amount: float, limit: int, what: str, source: str, advice: str) -> None:

@@ -90,7 +90,7 @@ class Variable:
             return column.finite()
         if self.continuous:
             return self._numbers(column, mark, unknown_as_gap)
-        if self._numeric:
+        if self.numeric:
             column = as_numbers(column, mark) or column
         codes = np.array([*map(self._code, column.labels), self._gap])
         if self.cuts:
@@ -102,6 +102,11 @@ class Variable:
                 raise self._unknown(column.labels[column.codes[rows[0]]])
             codes[unknown] = self._gap
         return codes.astype(np.uint16)[column.codes]
+
+    def decode(self, codes: NDArray[Any]) -> list[Label]:
+        """The labels or numbers of cells that have no gap."""
+        values: list[Any] = codes.tolist()
+        return values if self.continuous else [self.states[int(code)] for code in values]
 
     def _numbers(self, column: Column, mark: str | None, unknown_as_gap: bool) -> Floats:
         words = [x for x in column.labels if to_number(x) is None and to_number(x, ",") is None]
@@ -121,7 +126,8 @@ class Variable:
         return len(self.states) - 1 if self.gap_is_state else GAP
 
     @cached_property
-    def _numeric(self) -> bool:
+    def numeric(self) -> bool:
+        """Whether its cells are numbers."""
         named = self.states[: len(self.states) - self.gap_is_state]
         return bool(self.cuts) or not any(isinstance(state, str) for state in named)
 
@@ -135,7 +141,7 @@ class Variable:
             return _UNKNOWN  # numbers are binned afterwards, all at once
         if (code := self._codes.get(str(label), self._codes.get(self._loose(label)))) is not None:
             return code
-        return self._gap if self._numeric and is_gap_among_numbers(label) else _UNKNOWN
+        return self._gap if self.numeric and is_gap_among_numbers(label) else _UNKNOWN
 
     def _loose(self, label: Label) -> Label:
         """A form of the label that survives other tools' rewriting: 1, 1.0 and TRUE are alike."""

@@ -40,7 +40,11 @@ def write_frame(frame: "pd.DataFrame", path: str | os.PathLike[str]) -> None:
     name = Path(path).name.lower()
     suffix = Path(name.removesuffix(".gz")).suffix
     if name.endswith(".parquet"):
-        content = frame.rename(columns=str).to_parquet(index=False)
+        import pandas as pd
+
+        mixed = [n for n, cells in frame.items() if "mixed" in pd.api.types.infer_dtype(cells)]
+        typed = frame.astype(dict.fromkeys(mixed, "string"))  # a column there has one type
+        content = typed.rename(columns=str).to_parquet(index=False)
     elif suffix in _SEPARATORS:
         texts = frame.select_dtypes(exclude="number").columns
         safe = frame.copy()

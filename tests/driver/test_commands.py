@@ -32,6 +32,38 @@ def test_query_takes_evidence_interventions_and_states_with_an_equals_sign(cli):
         assert "1.0000  no" in cli("query", "n.json", "--target=ill", "--evidence", evidence)
 
 
+def test_query_takes_sets_and_ranges_and_answers_jointly(cli):
+    frame = pd.DataFrame({"age": [20, 50, 70, 70], "ward": ["a", "b", "a|b", "b"]})
+    network = islands.fit(frame, [("age", "ward")], cuts={"age": [40, 60]})
+    network.save("n.json")
+    for text, value in [
+        ("age=40..60", 50),
+        ("age=..60", islands.Range(high=60)),
+        ("age=40..", islands.Range(40)),
+        ("ward=a|b", "a|b"),
+        ("ward=b | a", ["a", "b"]),
+    ]:
+        answer = json.loads(cli("query", "n.json", "--evidence", text, "--json"))
+        expected = network.marginals(evidence={text.partition("=")[0]: value})
+        assert answer == {name: pytest.approx(each) for name, each in expected.items()}
+    asked = "query", "asia", "--target=lung", "--target=tub", "--evidence=either=yes"
+    assert "lung, tub\n  0.0088  yes, yes\n" in cli(*asked, "--joint")
+    assert json.loads(cli(*asked, "--joint", "--json"))["joint"][1]["states"] == ["yes", "no"]
+    assert cli(*asked, "--most-probable") == "lung = yes\ntub = no\nProbability 0.8396\n"
+    found = json.loads(cli(*asked, "--most-probable", "--json"))
+    assert (found["states"], found["exact"]) == ({"lung": "yes", "tub": "no"}, True)
+
+
+@pytest.mark.parametrize("out", ["filled.csv", "filled.parquet"])
+def test_a_filled_table_reads_back_without_gaps(cli, out):
+    Path("t.csv").write_text("age,ill\n20,no\n25.5,no\n60,yes\n65,yes\n,yes\n30,\n")
+    islands.fit("t.csv", [("age", "ill")], cuts={"age": [40]}).save("n.json")
+    cli("fill", "n.json", "t.csv", "--out", out)
+    filled = (pd.read_csv if out.endswith("csv") else pd.read_parquet)(out)
+    assert (filled.age[1], filled.age[4], filled.ill[5]) == ("25.5", ">40", "no")
+    assert json.loads(cli("evaluate", "n.json", out, "--target=age", "--json"))["accuracy"] == 1
+
+
 def test_written_cells_are_never_formulas_and_read_back(cli):
     network = islands.Network.from_tables({"=x": ["=1+1", "@a"]}, {}, {"=x": [0.5, 0.5]})
     network.save("n.json")

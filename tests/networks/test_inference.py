@@ -8,30 +8,11 @@ import pyagrum
 import pytest
 
 import islands
+from scripts.inference import for_pyagrum
+from tests.networks.brute_force import joint, matching, posterior
 from tests.support import blanked, random_network
 
 COIN, COPY, NOISY = [0.5, 0.5], [[1, 0], [0, 1]], [[0.9, 0.1], [0.2, 0.8]]
-
-
-def joint(network):
-    """Every assignment, with its probability in the column `p`."""
-    states = network.states
-    rows = pd.DataFrame(itertools.product(*states.values()), columns=list(states))
-    codes = {name: pd.Index(states[name]).get_indexer(rows[name]) for name in states}
-    factors = (
-        network.probabilities(name)[tuple(codes[v] for v in [*network.parents(name), name])]
-        for name in states
-    )
-    return rows.assign(p=math.prod(factors))
-
-
-def matching(rows, evidence):
-    return rows[(rows[list(evidence)] == pd.Series(evidence, dtype=object)).all(axis=1)]
-
-
-def posterior(rows, target, evidence):
-    sums = matching(rows, evidence).groupby(target).p.sum()
-    return (sums / sums.sum()).to_dict()
 
 
 def binary(parents, tables):
@@ -57,14 +38,11 @@ def test_posteriors_predictions_and_likelihoods_match_brute_force(seed):
 def test_posteriors_match_pyagrum(name):
     network = islands.load(name)
     network.save("n.bif")
-    theirs = pyagrum.loadBN("n.bif")
+    theirs, read = for_pyagrum(network), pyagrum.loadBN("n.bif")
     for variable in network.variables:  # its reader has single precision only
-        order = [variable, *network.parents(variable)[::-1]]
-        table = network.probabilities(variable).transpose(
-            [len(order) - 1 - order.index(member) for member in theirs.cpt(variable).names[::-1]]
+        assert (read.cpt(variable).reorganize(theirs.cpt(variable).names)).toarray() == (
+            pytest.approx(theirs.cpt(variable).toarray(), abs=1e-6)
         )
-        assert table == pytest.approx(theirs.cpt(variable).toarray(), abs=1e-6)
-        theirs.cpt(variable).fillWith(table.ravel().tolist())
     for _, row in blanked(network.sample(8), 0.7).iterrows():
         evidence, engine = row.dropna().to_dict(), pyagrum.LazyPropagation(theirs)
         engine.setEvidence(evidence)

@@ -5,7 +5,7 @@ from typing import Any
 
 from islands.storage.versions import format_versioned, parse_versioned
 
-FORMAT_VERSION = 2  # which adds continuous variables
+FORMAT_VERSION = 2  # which adds continuous variables, and the weights of an ensemble
 EXTENSION = ".json"
 
 
@@ -16,7 +16,8 @@ def is_native(path: Path) -> bool:
 def write(fields: dict[str, Any]) -> str:
     """In version 1 where that will do, so that earlier releases can read it."""
     variables = fields.get("members", [fields])[0]["variables"]
-    return format_versioned(fields, 2 if any("continuous" in each for each in variables) else 1)
+    newer = "weights" in fields or any("continuous" in each for each in variables)
+    return format_versioned(fields, 2 if newer else 1)
 
 
 def read(text: str | bytes) -> dict[str, Any]:

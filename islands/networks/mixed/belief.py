@@ -12,9 +12,31 @@ from typing import Any
 import numpy as np
 
 from islands.networks.distribution import Floats, log_sum
-from islands.networks.mixed.conditionals import Regression, normal_log_density
+from islands.networks.mixed.conditionals import Regression, Within, normal_log_density
 from islands.networks.mixed.distribution import MixedDistribution
 from islands.networks.mixture import Mixture
+
+
+class _NormalRange:
+    """A range under normal distributions, mirrored into the lower tail, where floats are dense."""
+
+    def __init__(self, within: Within, means: Floats, sd: float) -> None:
+        from scipy.special import log_ndtr  # slow to import
+
+        low, high = (within.low - means) / sd, (within.high - means) / sd
+        self._signs = np.where(low > 0, -1, 1)
+        low, high = np.sort([low * self._signs, high * self._signs], axis=0)
+        self._log_below = log_ndtr(high)
+        self._share = -np.expm1(log_ndtr(low) - self._log_below)  # of that, inside the range
+        with np.errstate(divide="ignore"):
+            self.log_chance = self._log_below + np.log(self._share)
+
+    def draw(self, rng: np.random.Generator) -> Floats:
+        """In standard deviations from each mean."""
+        from scipy.special import ndtri_exp
+
+        logs = self._log_below + np.log1p(-self._share * rng.random(self._share.shape))
+        return np.asarray(self._signs * ndtri_exp(logs))
 
 
 class Belief:
@@ -43,6 +65,11 @@ class Belief:
         if isinstance(conditional, Regression):
             self._take_in_continuous(variable, conditional)
             return
+        if isinstance(conditional, Within):
+            place = self._places.get(self._network.parents[variable][0])
+            if place is not None and self._covariance[place, place] > 0:
+                self._draw(place, conditional)
+                return
         for parent in self._network.parents[variable]:
             if (place := self._places.get(parent)) is not None and self._covariance[place, place]:
                 self._draw(place)
@@ -99,11 +126,17 @@ class Belief:
         self._means[tied] += gains[:, None, None] * errors
         self._covariance[np.ix_(tied, tied)] -= np.outer(gains, links[tied])
 
-    def _draw(self, place: int) -> None:
+    def _draw(self, place: int, within: Within | None = None) -> None:
+        """A draw `within` a range weighs as much as the range is likely, however little that is."""
+        sd = math.sqrt(variance := max(self._covariance[place, place], 0))
+        if within:
+            self._logs = self._logs + _NormalRange(within, self._means[place], sd).log_chance
         self._resample(self._most)
-        variance = max(self._covariance[place, place], 0)
-        errors = math.sqrt(variance) * self._rng.standard_normal(self._logs.shape)
-        self._condition(self._covariance[place].copy(), variance, errors)
+        if within:
+            normal = _NormalRange(within, self._means[place], sd).draw(self._rng)
+        else:
+            normal = self._rng.standard_normal(self._logs.shape)
+        self._condition(self._covariance[place].copy(), variance, sd * normal)
         self._covariance[place] = self._covariance[:, place] = 0
 
     def _resample(self, count: int) -> None:

@@ -96,7 +96,19 @@ class Lookup(Discrete):
             return np.log(self.table[tuple(np.asarray(states, np.intp) for states in given)])
 
 
-Conditional = Regression | Softmax | Lookup
+@dataclass(frozen=True, eq=False)
+class Within(Discrete):
+    """True just when its one parent, which is continuous, lies between two numbers."""
+
+    low: float
+    high: float
+
+    def log_chances(self, given: Given) -> Floats:
+        inside = ((self.low <= given[0]) & (given[0] <= self.high))[..., None]
+        return np.where(inside == [False, True], 0.0, -np.inf)
+
+
+Conditional = Regression | Softmax | Lookup | Within
 
 
 def normal_log_density(errors: Floats, variance: float) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from islands.networks.distribution import Floats, Structure
-from islands.networks.mixed.conditionals import Conditional, Lookup, Regression
+from islands.networks.mixed.conditionals import Conditional, Lookup, Regression, Within
 from islands.tables.variable import Variable
 
 
@@ -22,7 +22,7 @@ class MixedDistribution(Structure):
         return all(
             each.table.all() if isinstance(each, Lookup) else getattr(each, "sd", 1)
             for each in self.conditionals
-        )
+        ) and not any(isinstance(each, Within) for each in self.conditionals)
 
     def given(self, variable: int, values: Any) -> list[Any]:
         return [values[parent] for parent in self.parents[variable]]

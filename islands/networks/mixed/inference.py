@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from islands.networks.distribution import Codes, Floats
-from islands.networks.groups import Group, by_pattern, hidden_groups
+from islands.networks.groups import Group, by_pattern, hidden_groups, not_barren
 from islands.networks.inferred import Inferred
 from islands.networks.mixed.belief import Belief
 from islands.networks.mixed.distribution import MixedDistribution, to_normal_scale
@@ -43,6 +43,26 @@ def infer_mixed(
     return Inferred(logs, solver.exact, mixture)
 
 
+def normal_marginals(
+    network: MixedDistribution, row: Floats, targets: Sequence[int]
+) -> list[Inferred]:
+    """For each target in one pass, where all variables are continuous, on their normal scale."""
+    values = to_normal_scale(network.variables, row)
+    families = not_barren(network, network.order, unseen := np.isnan(row[:, 0]), targets)
+    hidden = {variable for variable in families if unseen[variable]}
+    belief = Belief(network, values, hidden, 1, np.random.default_rng(0))  # it draws nothing
+    for variable in families:
+        belief.take_in(variable)
+    logs = belief.log_evidence[None]
+    mixtures = (belief.mixture(t) if t in hidden else _certain(values[t]) for t in targets)
+    return [Inferred(logs, True, mixture) for mixture in mixtures]
+
+
+def _certain(values: Floats) -> Mixture:
+    ones = np.ones(len(values))
+    return Mixture(np.arange(len(values)), ones, values, 0 * ones)
+
+
 class _Solver:
     def __init__(self, network: MixedDistribution, rows: int, seed: int) -> None:
         self.exact = True
@@ -55,9 +75,7 @@ class _Solver:
         """The target, if there is one, is continuous."""
         total, mixture, gaps = np.zeros(values.shape[1]), None, np.isnan(values)
         if target is not None and not gaps[target].any():
-            ones = np.ones(len(total))
-            mixture = Mixture(np.arange(len(total)), ones, values[target], 0 * ones)
-            target = None
+            mixture, target = _certain(values[target]), None
         for group in hidden_groups(self._network, families, gaps, target):
             if not group.hidden:
                 total += self._network.log_density(group.families[0], values)

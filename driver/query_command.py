@@ -1,0 +1,161 @@
+"""The command that asks a network about one case, and how evidence is typed."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import islands
+from driver import flags
+from driver.display import print_json, printable
+from islands.errors import InputError
+
+if TYPE_CHECKING:
+    from islands.networks.posteriors import JointState, Posterior
+
+
+@click.command()
+@flags.path("network")
+@click.option(
+    "--target",
+    "targets",
+    multiple=True,
+    metavar="X",
+    help="A variable to ask about. Repeatable. [every variable]",
+)
+@click.option(
+    "--evidence",
+    multiple=True,
+    metavar="A=a",
+    help="Variable A was seen to have the state or number a. Write 'A=a|b' for one of several "
+    "states, and A=40..60, A=40.. or A=..60 for a range of numbers. Repeatable.",
+)
+@click.option(
+    "--joint",
+    is_flag=True,
+    help="Print the probability of each combination of the targets' states.",
+)
+@click.option("--most-probable", is_flag=True, help="Print only the likeliest such combination.")
+@flags.do
+@flags.level
+@flags.seed
+@flags.as_json
+def query(
+    network: str,
+    targets: tuple[str, ...],
+    evidence: tuple[str, ...],
+    joint: bool,
+    most_probable: bool,
+    do: tuple[str, ...],
+    level: Any,
+    seed: Any,
+    as_json: bool,
+) -> None:
+    """Print each state's probability, given the evidence.
+
+    A continuous variable gets its mean, its standard deviation (sd) and quantiles instead. If
+    NETWORK is the bootstrap.json of a result, each figure has an interval.
+    """
+    if joint and most_probable:
+        raise InputError("Give either --joint or --most-probable.")
+    model = islands.load(network)
+    model = model.do(assignments(do, model.variables))
+    states = {str(name): some for name, some in model.states.items()}
+    observed = {
+        name: _evidence(text, states.get(name, []))
+        for name, text in assignments(evidence, model.variables).items()
+    }
+    if most_probable:
+        _print_likeliest(model.most_probable(targets or None, observed, seed=seed), as_json)
+    elif joint:
+        names = targets or tuple(states)
+        _print_joint(names, model.joint(names, observed, level=level, seed=seed), as_json)
+    else:
+        posteriors = model.marginals(targets or None, observed, level=level, seed=seed)
+        if as_json:
+            print_json(_marginals_as_json(posteriors))
+        for name, posterior in () if as_json else posteriors.items():
+            _print_posterior(printable(name), posterior, name in model.continuous)
+
+
+def assignments(texts: tuple[str, ...], variables: list[Any]) -> dict[str, str]:
+    """Names and states may hold `=` themselves, as in age=<=40."""
+    known, values = set(map(str, variables)), dict[str, str]()
+    for text in texts:
+        splits = [(text[:i].strip(), text[i + 1 :]) for i, sign in enumerate(text) if sign == "="]
+        if not splits:
+            raise InputError(f"Write {text!r} as VARIABLE=STATE.")
+        name, value = next((split for split in splits if split[0] in known), splits[0])
+        if values.setdefault(name, value) != value:
+            raise InputError(f"{name!r} is given both {values[name]!r} and {value!r}.")
+    return values
+
+
+def _evidence(text: str, states: list[Any]) -> Any:
+    """A state's own name wins, whatever signs it holds."""
+    from islands.tables.numbers import to_number
+
+    if text.strip() in map(str, states):
+        return text
+    if "|" in text:
+        return text.split("|")
+    low, dots, high = map(str.strip, text.partition(".."))
+    ends = to_number(low or "-inf"), to_number(high or "inf")
+    if dots and (low or high) and "..." not in text and ends[0] is not None and ends[1] is not None:
+        return islands.Range(ends[0], ends[1])
+    return text
+
+
+def _marginals_as_json(posteriors: "dict[Any, Posterior]") -> dict[Any, Any]:
+    sampled = [name for name, posterior in posteriors.items() if not posterior.exact]
+    answers = {
+        name: {str(s): p for s, p in posterior.items()} for name, posterior in posteriors.items()
+    }
+    intervals = {
+        name: {str(s): ends for s, ends in posterior.intervals.items()}
+        for name, posterior in posteriors.items()
+        if posterior.intervals
+    }
+    besides = {"approximate": sampled, "intervals": intervals}
+    return {key: value for key, value in besides.items() if value} | answers
+
+
+def _print_posterior(title: str, posterior: "Posterior", continuous: bool = False) -> None:
+    click.echo(title + ("" if posterior.exact else " (approximate)"))
+    form = f".{_digits(posterior)}g" if continuous else ".4f"
+    for state, figure in posterior.items():
+        text = format(figure, form)
+        if posterior.intervals:
+            text += " ({} to {})".format(*(format(x, form) for x in posterior.intervals[state]))
+        shown = ", ".join(map(printable, state if isinstance(state, tuple) else [state]))
+        click.echo(f"  {shown:6}  {text}" if continuous else f"  {text}  {shown}")
+
+
+def _print_joint(names: tuple[str, ...], posterior: "Posterior", as_json: bool) -> None:
+    if not as_json:
+        _print_posterior(", ".join(map(printable, names)), posterior)
+        return
+    rows = [
+        {"states": states, "probability": chance}
+        | ({"interval": posterior.intervals[states]} if posterior.intervals else {})
+        for states, chance in posterior.items()
+    ]
+    print_json({"targets": names, "exact": posterior.exact, "joint": rows})
+
+
+def _print_likeliest(found: "JointState", as_json: bool) -> None:
+    if as_json:
+        print_json({"states": found} | vars(found))
+        return
+    for name, state in found.items():
+        click.echo(f"{printable(name)} = {printable(state)}")
+    chance = (
+        f"{found.probability:.4g}" if found.probability else f"exp({found.log_probability:.1f})"
+    )
+    click.echo(f"Probability {chance}" + ("" if found.exact else " (approximate)"))
+
+
+def _digits(posterior: dict[Any, float]) -> int:
+    """Enough to show the spread, however far from 0 the mean is."""
+    ratio = abs(posterior["mean"]) / posterior["sd"] if posterior["sd"] else 1e9
+    return 4 + int(math.log10(max(ratio, 1)))

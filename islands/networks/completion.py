@@ -1,0 +1,73 @@
+"""Give values to what a row lacks, by asking a model only for probabilities."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from islands.networks.distribution import Codes
+from islands.networks.inferred import Inferred
+from islands.networks.labelled import Labelled
+from islands.networks.mixed.conditionals import draw_states
+from islands.networks.posteriors import chances_in
+from islands.tables.variable import gaps_in
+
+_CELLS_AT_ONCE, _MOST_CLIMBS = 1 << 23, 50
+
+
+def completed(
+    model: Labelled, codes: Codes, targets: Iterable[int], seed: int, draw: bool = False
+) -> tuple[Codes, bool]:
+    """With the targets' gaps filled in turn, and whether every probability was exact."""
+    codes, rng, exact = codes.copy(), np.random.default_rng(seed), True
+    for target in targets:
+        [rows], curve = gaps_in(codes[target]).nonzero(), model._variables[target].curve
+        if not len(rows):
+            continue
+        inferred = model._infer(codes[:, rows], target, seed, True)
+        chances, exact = chances_in(inferred, "Data row {}", rows), exact and inferred.exact
+        if mixture := inferred.mixture:
+            values = mixture.draw(curve, rng) if draw else mixture.moments(curve)[0]
+        elif draw:
+            values = draw_states((inferred.logs - inferred.logs.max(axis=0)).T, len(rows), rng)
+        else:
+            values = chances.argmax(axis=0)
+        codes[target, rows] = values
+    return codes, exact
+
+
+def count_combinations(model: Labelled, targets: Iterable[int]) -> int:
+    return math.prod(len(model._variables[target].states) for target in targets)
+
+
+def combinations(model: Labelled, row: Codes, targets: Sequence[int], seed: int) -> Inferred:
+    """As if the targets were one variable, in whose states the last of them changes fastest."""
+    states, count = [], count_combinations(model, targets)
+    left = np.arange(count)
+    for target in reversed(targets):
+        left, own = np.divmod(left, len(model._variables[target].states))
+        states.append(own)
+    wanted, given = np.reshape(states[::-1], (-1, count)), row[targets]
+    [agreeing] = (gaps_in(given) | (given == wanted)).all(axis=0).nonzero()
+    logs, exact = np.full((count, 1), -np.inf), True
+    for some in np.array_split(agreeing, math.ceil(len(agreeing) * len(row) / _CELLS_AT_ONCE)):
+        rows = row.repeat(len(some), axis=1)
+        rows[targets] = wanted[:, some]
+        inferred = model._infer(rows, None, seed)
+        logs[some], exact = inferred.logs.T, exact and inferred.exact
+    return Inferred(logs, exact)
+
+
+def climbed(model: Labelled, starts: Codes, targets: Sequence[int], seed: int) -> Codes:
+    """The likeliest of these rows, with one state after another changed while that gains."""
+    changes = [(t, state) for t in targets for state in range(len(model._variables[t].states))]
+    (changed, states), rows = np.array(changes).T, starts
+    best = rows[:, [model._infer(rows, None, seed).logs[0].argmax()]]
+    for _ in range(_MOST_CLIMBS):
+        rows = best.repeat(len(changes) + 1, axis=1)  # the first stays, and wins a tie
+        rows[changed, np.arange(len(changes)) + 1] = states
+        chosen = rows[:, [model._infer(rows, None, seed).logs[0].argmax()]]
+        if np.array_equal(chosen, best, equal_nan=True):
+            break
+        best = chosen
+    return best

@@ -1,0 +1,278 @@
+"""The questions about one case: what follows from some evidence."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import product
+from typing import Any, Self
+
+import numpy as np
+
+from islands.errors import InputError
+from islands.networks.completion import climbed, combinations, completed, count_combinations
+from islands.networks.distribution import Codes
+from islands.networks.evidence import Evidence, is_vague, sensor_for
+from islands.networks.inferred import Inferred
+from islands.networks.labelled import Labelled
+from islands.networks.mixed.conditionals import Lookup, Within
+from islands.networks.posteriors import JointState, Posterior, chances_in
+from islands.settings.questions import DrawSettings, IntervalSettings
+from islands.tables.columns import Label
+from islands.tables.limits import MAX_COMBINATIONS
+from islands.tables.variable import Variable, gaps_in
+
+Ask = Callable[[Any, bool], Sequence[Inferred]]  # takes a network, and `relative` as for `_infer`
+_FEW_COMBINATIONS = 4096
+
+
+class Queries(Labelled):
+    def query(
+        self, target: Label, evidence: Evidence | None = None, *, level: float = 0.9, seed: int = 0
+    ) -> Posterior:
+        """Compute the distribution of one variable, given what is known of others.
+
+        The answer is exact unless that would be too costly. It is then estimated by random
+        sampling, and a warning is logged.
+
+        Parameters
+        ----------
+        target : label
+            The name of the variable to ask about.
+        evidence : dict or Series, optional
+            The observed state of each known variable, by name. A continuous variable takes a
+            number, and a binned one may. Where you know less, give a list of the states that it may
+            have, or a `Range` of numbers.
+        level : float, default 0.9
+            For the `bootstrap` of a result, the share of samples in which the answer's `intervals`
+            are meant to hold the truth.
+        seed : int, default 0
+            The seed of the random numbers, which matters only if the answer has to be sampled.
+
+        Returns
+        -------
+        Posterior
+            A dict from each state of `target` to its probability. For a continuous target it is a
+            `ContinuousPosterior`, with the mean, the standard deviation and quantiles.
+
+        Raises
+        ------
+        InputError
+            If a variable or state is unknown, or the evidence has probability 0.
+
+        Examples
+        --------
+        >>> import islands
+        >>> asia = islands.load("asia")
+        >>> round(asia.query("lung")["yes"], 3)
+        0.055
+        >>> round(asia.query("lung", {"smoke": "yes", "xray": "yes"})["yes"], 3)
+        0.646
+        """
+        [posterior] = self.marginals([target], evidence, level=level, seed=seed).values()
+        return posterior
+
+    def marginals(
+        self,
+        targets: Iterable[Label] | None = None,
+        evidence: Evidence | None = None,
+        *,
+        level: float = 0.9,
+        seed: int = 0,
+    ) -> dict[Label, Posterior]:
+        """Answer `query` for several variables, each on its own, with the same evidence.
+
+        They share the work, so this is much quicker than a query for each.
+
+        Parameters
+        ----------
+        targets : list, optional
+            The names of the variables to ask about. The default is all of them.
+        evidence : dict or Series, optional
+            What is known, as for `query`.
+        level : float, default 0.9
+            For the `bootstrap` of a result, the share of samples in which the answer's `intervals`
+            are meant to hold the truth.
+        seed : int, default 0
+            The seed of the random numbers, which matters only if the answer has to be sampled.
+
+        Returns
+        -------
+        dict
+            The `Posterior` of each target, by name.
+
+        Raises
+        ------
+        InputError
+            If a variable or state is unknown, or the evidence has probability 0.
+        """
+        model, codes = self._given(evidence)
+        asked = IntervalSettings.check({"level": level, "seed": seed})
+        indices = self._targets(targets)
+        variables = [self._variables[index] for index in indices]
+
+        def ask(network: Any, relative: bool) -> Any:
+            return network._infer_each(codes, indices, asked.seed, relative)
+
+        posteriors = model._posteriors(variables, ask, asked.level)
+        return {variable.name: each for variable, each in zip(variables, posteriors, strict=True)}
+
+    def joint(
+        self,
+        targets: Iterable[Label],
+        evidence: Evidence | None = None,
+        *,
+        level: float = 0.9,
+        seed: int = 0,
+    ) -> Posterior:
+        """Compute the probability of each combination of the states of some discrete variables.
+
+        Parameters
+        ----------
+        targets : list
+            The names of the variables. Their states may have up to 65,536 combinations.
+        evidence : dict or Series, optional
+            What is known, as for `query`.
+        level : float, default 0.9
+            As for `query`.
+        seed : int, default 0
+            As for `query`.
+
+        Returns
+        -------
+        Posterior
+            A dict from each tuple of states, in the order of `targets`, to its probability.
+
+        Raises
+        ------
+        InputError
+            If a target is unknown or continuous, or the evidence is unknown or has probability 0.
+
+        Examples
+        --------
+        >>> import islands
+        >>> both = islands.load("asia").joint(["lung", "bronc"], {"smoke": "yes"})
+        >>> round(both["yes", "no"], 3)
+        0.04
+        """
+        model, codes = self._given(evidence)
+        asked = IntervalSettings.check({"level": level, "seed": seed})
+        indices = self._discrete(self._targets(targets))
+        if count_combinations(self, indices) > MAX_COMBINATIONS:
+            raise InputError(
+                f"The states of these {len(indices):,} variables have over {MAX_COMBINATIONS:,} "
+                "combinations. Ask about fewer variables, or only for their most probable states."
+            )
+        variables = [self._variables[index] for index in indices]
+        states: Any = tuple(product(*(variable.states for variable in variables)))
+        together = Variable(", ".join(str(variable.name) for variable in variables), states)
+
+        def ask(network: Self, _relative: bool) -> list[Inferred]:
+            return [combinations(network, codes, indices, asked.seed)]
+
+        return model._posteriors([together], ask, asked.level)[0]
+
+    def most_probable(
+        self,
+        targets: Iterable[Label] | None = None,
+        evidence: Evidence | None = None,
+        *,
+        seed: int = 0,
+    ) -> JointState:
+        """Find the likeliest combination of the states of some discrete variables.
+
+        It need not consist of each variable's own likeliest state. The answer is exact for a
+        discrete network unless that would be too costly, and for any model if there are few
+        combinations. Otherwise it is the best that a local search finds, and a warning is logged.
+
+        Parameters
+        ----------
+        targets : list, optional
+            The names of the variables. The default is every discrete one whose state is not given.
+        evidence : dict or Series, optional
+            What is known, as for `query`.
+        seed : int, default 0
+            As for `query`.
+
+        Returns
+        -------
+        JointState
+            A dict from each target to its state, with the `probability` of them all together.
+
+        Raises
+        ------
+        InputError
+            If a target is unknown or continuous, or the evidence is unknown or has probability 0.
+
+        Examples
+        --------
+        >>> import islands
+        >>> state = islands.load("asia").most_probable(["lung", "tub"], {"either": "yes"})
+        >>> state, round(state.probability, 2)
+        ({'lung': 'yes', 'tub': 'no'}, 0.84)
+        """
+        (model, codes), seed = self._given(evidence), DrawSettings.check({"seed": seed}).seed
+        unknown = gaps_in(codes[:, 0])
+        if targets is None:
+            targets = [v.name for i, v in enumerate(self._variables) if v.states and unknown[i]]
+        indices = self._discrete(self._targets(targets))
+        chances_in(given := model._infer(codes, None, seed), "The evidence")
+        row, exact = model._likeliest(codes, [index for index in indices if unknown[index]], seed)
+        found = model._infer(row, None, seed)
+        return JointState._of(
+            {self._variables[i].name: self._variables[i].decode(row[i])[0] for i in indices},
+            float(found.logs[0, 0] - given.logs[0, 0]),
+            exact and found.exact and given.exact,
+        )
+
+    @abstractmethod
+    def _with_sensors(self, sensors: Mapping[int, Lookup | Within]) -> Self:
+        """A copy with one more variable for each: a child that tells if its parent is as given."""
+
+    @abstractmethod
+    def _posteriors(self, variables: Sequence[Variable], ask: Ask, level: float) -> list[Posterior]:
+        """One for each variable, from what `ask` infers of it in each network."""
+
+    @abstractmethod
+    def _likeliest_rows(self, codes: Codes, targets: Sequence[int]) -> list[Codes | None]:
+        """The row with the targets' likeliest states in each network, where that can be had."""
+
+    def _likeliest(self, codes: Codes, targets: Sequence[int], seed: int) -> tuple[Codes, bool]:
+        rows = self._likeliest_rows(codes, targets)
+        starts = [row for row in rows if row is not None]
+        if len(starts) == len(rows) == 1:
+            return starts[0], True
+        if count_combinations(self, targets) <= _FEW_COMBINATIONS:
+            logs, exact, _ = combinations(self, codes, targets, seed)
+            row, arities = codes.copy(), [len(self._variables[index].states) for index in targets]
+            row[targets, 0] = np.unravel_index(logs.argmax(), arities)
+            return row, exact
+        starts = starts or [completed(self, codes, targets, seed)[0]]
+        return climbed(self, np.hstack(starts), targets, seed), False
+
+    def _given(self, evidence: Evidence | None) -> tuple[Self, Codes]:
+        """The model and the row that stand for the evidence."""
+        exact, sensors = {}, {}
+        for name, value in ({} if evidence is None else evidence).items():
+            variable = self._variables[index := self._names.index(name, "the evidence")]
+            if is_vague(variable, value):
+                sensors[index] = sensor_for(variable, value)
+            else:
+                exact[name] = value
+        codes = self._encode(exact, "the evidence")
+        if not sensors:
+            return self, codes
+        holding = np.ones((len(sensors), 1), codes.dtype)
+        return self._with_sensors(sensors), np.vstack([codes, holding])
+
+    def _targets(self, targets: Iterable[Label] | None) -> list[int]:
+        targets = [targets] if isinstance(targets, str) else targets
+        names = self.variables if targets is None else targets
+        self._caution(indices := [self._names.index(name, "the query") for name in names])
+        return indices
+
+    def _discrete(self, targets: list[int]) -> list[int]:
+        for variable in (self._variables[index] for index in targets):
+            if variable.continuous:
+                raise InputError(f"{variable.name!r} is continuous, and has no states to combine.")
+        if not 0 < len(targets) == len(set(targets)):
+            raise InputError("Ask about at least one discrete variable, and about each only once.")
+        return targets
