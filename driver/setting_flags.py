@@ -14,7 +14,7 @@ from islands.settings.methods import METHODS
 _METAVARS = {
     "start": "ARCS",
     "islands": "N|auto",
-    "arc_penalty": "X|auto",
+    **dict.fromkeys(("arc_penalty", "smoothing"), "X|auto"),
     "method": "|".join(METHODS),
     "separator": "CHAR",
     **dict.fromkeys(("time_limit", "checkpoint_every"), "SECONDS"),

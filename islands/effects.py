@@ -20,6 +20,10 @@ from islands.tables.columns import Label
 _NO_INTERVAL = "There is no interval. For one, learn with `bootstrap=200`, and give the result."
 _AS_DRAWN = "The arcs are taken to point from cause to effect, as they were given."
 _SAMPLED = "The figures are approximate: exact inference is out of reach, so they were sampled."
+_CLUSTERED = (
+    "These networks were tuned to predict, and their hidden clusters take the place of some arcs. "
+    'For effects, learn with `aim="structure"`.'
+)
 
 logger = logging.getLogger(__name__)
 
@@ -144,6 +148,7 @@ def effect(
     notes = [] if exact.all() else [_SAMPLED]
     graphs = [network._causal_graph for network in networks]
     notes += cautions(graphs, best.variables, [question.cause], {question.target})
+    notes += [_CLUSTERED] if any(network._latent for network in networks) else []
     low = high = None
     if getattr(model, "resampled", False):
         low, high = interval(least, greatest, mean, asked.level)
@@ -156,7 +161,7 @@ def effect(
     return Effect(
         *(mean, low, high, asked.level, len(networks), paths),
         (ends[0], ends[1]) if (least < greatest).any() else None,
-        next(iter(best.adjustment_sets(cause, target)), None),
+        next(filter(set(model.variables).issuperset, best.adjustment_sets(cause, target)), None),
         bool(exact.all()),
         notes,
     )

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from islands.settings.keywords import LearnKeywords
 from islands.settings.methods import METHODS, make_settings
 from islands.settings.questions import FoldSettings
 from islands.settings.search import DEFAULT_METHOD
+from islands.tables.folds import split_rows
 from islands.tables.sources import Data
 
 
@@ -121,7 +122,7 @@ def cross_validate(
         make_settings(each)  # a mistake in them is told before a large table is read
     table = plan_run(data, None, combinations[0]).table
     candidates = [make_settings(each, table) for each in combinations]
-    held_out = _split(table.counts, folds, candidates[0].seed)
+    held_out = list(split_rows(table.counts, folds, candidates[0].seed))
 
     def tasks() -> Iterator[Task]:
         for fold, counts in enumerate(held_out):
@@ -160,17 +161,3 @@ def cross_validate(
 
 def _listed(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(dict.fromkeys(names))
-
-
-def _split(counts: Any, folds: int, seed: int) -> list[Any]:
-    """For each fold, count how often each row of the table falls in it.
-
-    The folds differ in size by one row at most.
-    """
-    if (rows := int(counts.sum())) < folds:
-        raise InputError(f"{folds} folds need at least {folds} rows; the table has {rows}.")
-    rng, left, parts = np.random.default_rng(seed), counts.copy(), []
-    for remaining in range(folds, 0, -1):
-        parts.append(rng.multivariate_hypergeometric(left, int(left.sum()) // remaining))
-        left -= parts[-1]
-    return parts

@@ -61,7 +61,7 @@ The calls above return these, and you need not import them. All but the two post
 _ESTIMATORS = """\
 ## scikit-learn estimators
 
-All are in `islands.sklearn`, and have the same `__init__`.
+All are in `islands.sklearn`, and take these parameters. Only the classifier has `structure`.
 """
 
 

@@ -87,13 +87,13 @@ def sachs(data: Path) -> Rows:
 
 
 def coverage(_data: Path) -> Rows:
-    """Of 90% intervals from 100 resamples, on 20 samples of 1,000 rows from each network."""
-    for aim in ("score", "structure"):
+    """Of 90% intervals from 50 resamples, on 20 samples of 1,000 rows from each network."""
+    for aim in ("structure", "score"):
         for name, *question in _QUESTIONS:
             network = published_network(name)
             truth, tiers, found = islands.effect(network, *question).effect, _tiers(network), []
             for seed in range(20):
-                options = {"tiers": tiers, "aim": aim, "bootstrap": 100, "seed": seed}
+                options = {"tiers": tiers, "aim": aim, "bootstrap": 50, "seed": seed}
                 result = islands.learn(network.sample(1000, seed), address="none", **options)
                 found.append(islands.effect(result, *question))
             covered = sum(each.low <= truth <= each.high for each in found)

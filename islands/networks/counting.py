@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from islands.networks.distribution import Distribution, Floats, Parents
+from islands.networks.smoothing import Smoothing, smoothed
 from islands.tables.table import Table
 
 
@@ -21,11 +22,5 @@ def count_family(table: Table, child: int, parents: Sequence[int]) -> Floats:
     return np.bincount(cells, mass, np.prod(shape)).astype(float).reshape(shape)
 
 
-def estimate(parents: Parents, counts: Sequence[Floats], smoothing: float) -> Distribution:
+def estimate(parents: Parents, counts: Sequence[Floats], smoothing: Smoothing) -> Distribution:
     return Distribution(parents, [smoothed(seen, smoothing) for seen in counts])
-
-
-def smoothed(counts: Floats, smoothing: float) -> Floats:
-    """`smoothing` is added to every cell. With none, a configuration never seen is uniform."""
-    counts = counts + (smoothing or (counts.sum(axis=-1, keepdims=True) == 0))
-    return counts / counts.sum(axis=-1, keepdims=True)

@@ -103,7 +103,9 @@ class Ensemble(Model):
     Attributes
     ----------
     members : list of Network
-        The networks. With the `ensemble` setting, the one with the best score is first.
+        The networks. With the `ensemble` setting, the one with the best score is first. With
+        `aim="prediction"`, a member may have one more variable than the ensemble, "(cluster)",
+        which is never observed.
     dendrogram : Dendrogram or None
         The clustering from which the search chose the members.
     rule : BayesRule or None
@@ -114,6 +116,9 @@ class Ensemble(Model):
         a result. The answers to queries then have `intervals`.
     weights : list of float or None
         Each member's share of the mixture, or None if the shares are equal. They sum to 1.
+    target : label or None
+        The variable that the ensemble was tuned to predict. In a query or prediction of it, each
+        member counts by its weight alone, however probable it finds the evidence.
 
     Examples
     --------
@@ -131,6 +136,7 @@ class Ensemble(Model):
         rule: BayesRule | None = None,
         resampled: bool = False,
         weights: Sequence[float] | None = None,
+        target: Label | None = None,
     ) -> None:
         """Combine networks into an ensemble.
 
@@ -146,18 +152,24 @@ class Ensemble(Model):
             Whether each member was learned from its own resample.
         weights : list of float, optional
             A number above 0 for each member. They are scaled to sum to 1, and are equal unless set.
+        target : label, optional
+            A variable about which the members' answers are averaged by those weights alone.
 
         Raises
         ------
         InputError
             If there are no members, their variables or states differ, or a weight is unusable.
         """
-        if not members or any(member._variables != members[0]._variables for member in members):
+        shown = {tuple(v for v in member._variables if not v.latent) for member in members}
+        if len(shown) != 1:
             raise InputError("An ensemble needs members, all with the same variables and states.")
-        super().__init__(members[0]._variables)
+        super().__init__(shown.pop())
         self.members, self.dendrogram, self.rule = list(members), dendrogram, rule
         self.resampled = resampled
         self.weights = None if weights is None else _shares(weights, len(members))
+        self.target = (
+            None if target is None else self.variables[self._names.index(target, "target")]
+        )
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
@@ -179,6 +191,7 @@ class Ensemble(Model):
             fields["rule"] and BayesRule(**fields["rule"]),
             fields.get("resampled", False),
             fields.get("weights"),
+            fields.get("target"),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -188,15 +201,19 @@ class Ensemble(Model):
         -------
         dict
             "kind" is "ensemble", and "members", "dendrogram" and "rule" hold those attributes.
-            "resampled" is there if it is true, and "weights" if there are any.
+            "resampled" is there if it is true, and "weights" and "target" if they are set.
         """
-        optional = {"resampled": self.resampled, "weights": self.weights}
+        optional = {
+            "resampled": self.resampled or None,
+            "weights": self.weights,
+            "target": self.target,
+        }
         return {
             "kind": "ensemble",
             "members": [member.to_dict() for member in self.members],
             "dendrogram": self.dendrogram and self.dendrogram._asdict(),
             "rule": self.rule and self.rule._asdict(),
-        } | {key: value for key, value in optional.items() if value}
+        } | {key: value for key, value in optional.items() if value is not None}
 
     @takes_settings("ask")
     def with_rule(
@@ -258,12 +275,14 @@ class Ensemble(Model):
         for counts, vote in zip(votes, self._votes(table.codes, index, unseen, 0)[0], strict=True):
             np.add.at(counts, (table.codes[index].astype(int), vote), table.counts)
         rule = BayesRule(names[index], [names[i] for i in sorted(unseen - {index})], votes.tolist())
-        return type(self)(self.members, self.dendrogram, rule, self.resampled, self.weights)
+        return type(self)(
+            self.members, self.dendrogram, rule, self.resampled, self.weights, self.target
+        )
 
     def _votes(self, codes: Codes, target: int, hidden: set[int], seed: int) -> tuple[Codes, bool]:
         codes = codes.copy()
         codes[[target, *hidden]] = gap_for(codes)
-        answers = [member._infer(codes, target, seed, True) for member in self.members]
+        answers = [m._infer(m._padded(codes), target, seed, True) for m in self.members]
         return np.array([a.logs.argmax(axis=0) for a in answers]), all(a.exact for a in answers)
 
     def _predict(self, codes: Codes, target: int, asked: PredictSettings) -> Inferred:
@@ -286,16 +305,26 @@ class Ensemble(Model):
     def _infer(
         self, codes: Codes, target: int | None, seed: int, relative: bool = False
     ) -> Inferred:
-        # `relative` is not passed on, because it lets a member drop the probability of the
-        # evidence, and that probability is the member's weight in the answer.
-        answers = [member._infer(codes, target, seed) for member in self.members]
+        # `relative` lets a member drop the probability of the evidence, which is its weight here.
+        variable = None if target is None else self._variables[target]
+        relative = relative and self._is_target(variable)
+        answers = [m._infer(m._padded(codes), target, seed, relative) for m in self.members]
+        return self._averaged(answers, variable)
+
+    def _is_target(self, variable: Variable | None) -> bool:
+        return variable is not None and variable.name == self.target
+
+    def _averaged(self, answers: Sequence[Inferred], variable: Variable | None) -> Inferred:
+        if self._is_target(variable):
+            answers = [answer.given_evidence() for answer in answers]
         return Inferred.averaged(answers, self.weights)
 
     def _sample(self, rows: int, rng: np.random.Generator) -> Codes:
         codes = unobserved(self._variables, rows)
         source = rng.choice(len(self.members), rows, p=self.weights)
         for index, member in enumerate(self.members):
-            codes[:, source == index] = member._sample(int((source == index).sum()), rng)
+            drawn = member._sample(int((source == index).sum()), rng)
+            codes[:, source == index] = drawn[: len(codes)]
         return codes
 
     def _intervened(self, forced: dict[int, float]) -> Self:
@@ -305,16 +334,19 @@ class Ensemble(Model):
         return [member._causal_graph for member in self.members]
 
     def _content(self) -> object:
-        return self.members, self.dendrogram, self.rule, self.resampled, self.weights
+        return self.members, self.dendrogram, self.rule, self.resampled, self.weights, self.target
 
-    def _posteriors(self, variables: Sequence[Variable], ask: Ask, level: float) -> list[Posterior]:
-        by_variable = zip(*(ask(member, False) for member in self.members), strict=True)
+    def _posteriors(
+        self, variables: Sequence[Variable], row: Codes, ask: Ask, level: float
+    ) -> list[Posterior]:
+        answers = (ask(member, member._padded(row), False) for member in self.members)
+        by_variable = zip(*answers, strict=True)
         return [self._posterior(*each, level) for each in zip(variables, by_variable, strict=True)]
 
     def _posterior(
         self, variable: Variable, answers: Sequence[Inferred], level: float
     ) -> Posterior:
-        posterior = posterior_of(variable, Inferred.averaged(answers, self.weights))
+        posterior = posterior_of(variable, self._averaged(answers, variable))
         if self.resampled:
             possible = (answer for answer in answers if np.isfinite(answer.logs).any())
             figures = np.hstack([figures_of(variable, answer) for answer in possible])
@@ -324,11 +356,16 @@ class Ensemble(Model):
             }
         return posterior
 
-    def _likeliest_rows(self, codes: Codes, targets: Sequence[int]) -> list[Codes | None]:
-        return [row for member in self.members for row in member._likeliest_rows(codes, targets)]
+    def _guesses(self, codes: Codes, targets: Sequence[int]) -> list[Codes]:
+        """Each member's own likeliest states, in its likeliest cluster."""
+        rows = (
+            m._likeliest_by_tree(m._padded(codes), [*targets, *m._latent]) for m in self.members
+        )
+        pairs = zip(self.members, rows, strict=True)
+        return [np.delete(row, member._latent, axis=0) for member, row in pairs if row is not None]
 
     def _with_sensors(self, sensors: Mapping[int, Lookup | Within]) -> Self:
         return self._alike([member._with_sensors(sensors) for member in self.members])
 
     def _alike(self, members: list[Network]) -> Self:
-        return type(self)(members, resampled=self.resampled, weights=self.weights)
+        return type(self)(members, None, None, self.resampled, self.weights, self.target)

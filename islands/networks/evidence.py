@@ -11,9 +11,9 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
-from islands.networks.distribution import Floats
 from islands.networks.mixed.conditionals import Lookup, Within
 from islands.tables.columns import Column, plain
 from islands.tables.numbers import to_number
@@ -72,7 +72,7 @@ def sensor_for(variable: Variable, value: Any) -> Lookup | Within:
     return Lookup(np.column_stack([~allowed, allowed]).astype(float))
 
 
-def _in_set(variable: Variable, labels: Any) -> Floats:
+def _in_set(variable: Variable, labels: Any) -> NDArray[np.bool_]:
     numbers = [to_number(plain(label)) is not None for label in labels]
     might_be_ends = isinstance(labels, tuple) and numbers == [True, True]
     if variable.continuous or (variable.cuts and any(numbers)) or might_be_ends:
@@ -82,10 +82,10 @@ def _in_set(variable: Variable, labels: Any) -> Floats:
         )
     if GAP in (codes := variable.encode(Column.of(variable.name, labels))):
         raise InputError(f"In the evidence, {variable.name!r} has a gap among its states.")
-    return np.isin(range(len(variable.states)), codes)  # type: ignore[return-value]
+    return np.isin(range(len(variable.states)), codes)
 
 
-def _in_range(variable: Variable, within: Range) -> Floats:
+def _in_range(variable: Variable, within: Range) -> NDArray[np.bool_]:
     named = variable.states[: len(variable.states) - variable.gap_is_state]
     if variable.cuts:
         bounds = [-math.inf, *variable.cuts, math.inf]

@@ -9,6 +9,7 @@ from islands.networks.counting import count_families, estimate
 from islands.networks.crowds import Crowds
 from islands.networks.distribution import Distribution, Floats, Parents
 from islands.networks.mixed.filling import MixedFilling
+from islands.networks.smoothing import Smoothing
 from islands.tables.limits import check_cells
 from islands.tables.table import Table
 from islands.tables.variable import GAP
@@ -93,7 +94,9 @@ class Filling:
             )
         return replace(table, codes=np.ascontiguousarray(table.codes))
 
-    def settle(self, parents: Parents, share: float = 1.0, smoothing: float = 1.0) -> Distribution:
+    def settle(
+        self, parents: Parents, share: float = 1.0, smoothing: Smoothing = 1.0
+    ) -> Distribution:
         """Fit the probabilities and redraw the gaps, in turn. Return a fit to the later half.
 
         A table with many gaps needs fewer steps to average out. `share` scales the number of steps.

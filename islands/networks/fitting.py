@@ -1,5 +1,6 @@
 """A network's probabilities and coefficients, from a table with or without gaps."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from islands.networks.mixed.distribution import to_normal_scale
 from islands.networks.mixed.fitting import fit_conditionals
 from islands.networks.network import Network
 from islands.networks.node import check_table_size
+from islands.networks.smoothing import Smoothing
 from islands.tables.table import Table
 
 
@@ -20,8 +22,16 @@ def parent_lists(table: Table, arcs: Iterable[Sequence[int]]) -> list[list[int]]
     return [by_child.get(child, []) for child in range(len(table.names))]
 
 
+def stored_size(table: Table, arcs: Iterable[Sequence[int]]) -> int:
+    """About how many numbers would take the room that this network takes in a file."""
+    sizes, size_of = table.arities.clip(1).tolist(), sum if table.linear else math.prod
+    families = enumerate(parent_lists(table, arcs))
+    numbers = sum(size_of(sizes[each] for each in (child, *some)) for child, some in families)
+    return int(numbers) + 20 * len(sizes)
+
+
 def fit_network(
-    table: Table, arcs: Iterable[Sequence[int]], smoothing: float, seed: int
+    table: Table, arcs: Iterable[Sequence[int]], smoothing: Smoothing, seed: int
 ) -> Network:
     parents = parent_lists(table, arcs)
     if table.forced is not None:  # a variable that was always set is fitted to the values it got

@@ -14,6 +14,10 @@ class Inferred(NamedTuple):
     exact: bool
     mixture: Mixture | None = None  # for a continuous target
 
+    def given_evidence(self) -> Self:
+        """With the probability of each row's evidence divided out, unless it is 0."""
+        return self._replace(logs=self.logs - np.maximum(log_sum(self.logs), -1e300))
+
     @classmethod
     def averaged(cls, answers: Sequence[Self], weights: Sequence[float] | None) -> Self:
         """That of a mixture of networks, whose weights are equal unless they are given."""

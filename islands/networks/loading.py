@@ -1,7 +1,7 @@
 """Load a network, or just its graph, from whatever a user names."""
 
 import os
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -48,7 +48,11 @@ def load(source: Source) -> Network | Ensemble:
     >>> islands.load("asia")
     <Network of 8 variables and 8 arcs>
     """
-    path, fetched = _find(source)
+    return _load(source, _IN_A_RESULT)
+
+
+def _load(source: Source, in_a_result: Sequence[str]) -> Network | Ensemble:
+    path, fetched = _find(source, in_a_result)
     unzipped = path.with_suffix("") if path.suffix.lower() == ".gz" else path
     read_nodes = None
     if not native.is_native(unzipped) and not (read_nodes := format_of(unzipped).read):
@@ -64,7 +68,7 @@ def may_be_folder(source: Source) -> bool:
     return is_uri(source) or Path(source).expanduser().is_dir()
 
 
-def _find(source: Source) -> tuple[Path, bytes | None]:
+def _find(source: Source, in_a_result: Sequence[str]) -> tuple[Path, bytes | None]:
     """The file's path, with its content unless it can be read from there."""
     if is_uri(source):
         folder, name = split_file(source)
@@ -72,8 +76,8 @@ def _find(source: Source) -> tuple[Path, bytes | None]:
             return Path(name), folder.read(name)
     path = Path(source).expanduser()
     if may_be_folder(source):
-        files = read_files(Folder(source), ("result.json", *_IN_A_RESULT))
-        for name in filter(files.__contains__, _IN_A_RESULT):
+        files = read_files(Folder(source), ("result.json", *in_a_result))
+        for name in filter(files.__contains__, in_a_result):
             return Path(name) if is_uri(source) else path / name, files[name]
     if path.is_file():
         return path, None
@@ -110,9 +114,11 @@ def graph_in(source: Graph) -> NamedGraph:
         is_network = (
             may_be_folder(source) or str(source).lower() in BUNDLED or suffixes & set(EXTENSIONS)
         )
-        source = load(source) if is_network else read_arcs(source)
+        source = _load(source, _IN_A_RESULT[::-1]) if is_network else read_arcs(source)
     if isinstance(source, Ensemble):
-        source = source.members[0]
+        names = source.variables  # without a member's hidden cluster
+        shown = [arc for arc in source.members[0].arcs if arc[0] in source._names]
+        return NamedGraph(names, shown, source.continuous)
     pairs = getattr(source, "arcs", getattr(source, "edges", source))  # `edges` is for networkx
     arcs: list[Any] = list(pairs) if isinstance(pairs, Iterable) else [pairs]
     if any(isinstance(arc, str) or not isinstance(arc, Sized) or len(arc) != 2 for arc in arcs):

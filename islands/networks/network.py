@@ -34,7 +34,7 @@ from islands.networks.node import FittedNode, Node, check_node, checked_table
 from islands.networks.posteriors import Posterior, posterior_of
 from islands.networks.queries import Ask
 from islands.tables.columns import Label, Names
-from islands.tables.variable import Variable
+from islands.tables.variable import Variable, gap_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -357,6 +357,8 @@ class Network(GraphQuestions):
         names = Names((variable.name for variable in variables), "The network has no variable")
         if not nodes or len(set(names.texts)) < len(nodes):
             raise InputError("A network needs variables, each with a name of its own.")
+        if any(variable.latent for variable in variables[:-1]):
+            raise InputError("Only the last variable of a network can be its hidden cluster.")
         parents = [
             [
                 names.index(parent, f"the parents of {node.variable.name!r}")
@@ -430,12 +432,27 @@ class Network(GraphQuestions):
             together = normal_marginals(cast(MixedDistribution, distribution), row, targets)
         return together or [self._infer(row, target, seed, relative) for target in targets]
 
-    def _posteriors(self, variables: Sequence[Variable], ask: Ask, level: float) -> list[Posterior]:
-        return list(map(posterior_of, variables, ask(self, True)))
+    def _posteriors(
+        self, variables: Sequence[Variable], row: Codes, ask: Ask, level: float
+    ) -> list[Posterior]:
+        return list(map(posterior_of, variables, ask(self, row, True)))
 
-    def _likeliest_rows(self, codes: Codes, targets: Sequence[int]) -> list[Codes | None]:
+    def _likeliest(self, codes: Codes, targets: Sequence[int], seed: int) -> tuple[Codes, bool]:
+        row = self._likeliest_by_tree(codes, targets)
+        return super()._likeliest(codes, targets, seed) if row is None else (row, True)
+
+    def _likeliest_by_tree(self, codes: Codes, targets: Sequence[int]) -> Codes | None:
         own = self._distribution
-        return [likeliest_row(own, codes, targets) if isinstance(own, Distribution) else None]
+        return likeliest_row(own, codes, targets) if isinstance(own, Distribution) else None
+
+    @cached_property
+    def _latent(self) -> list[int]:
+        """The place of its hidden cluster, if it has one. Only sensors come after that."""
+        return [index for index, variable in enumerate(self._variables) if variable.latent]
+
+    def _padded(self, codes: Codes) -> Codes:
+        """Rows that know nothing of a hidden cluster, with a gap for it."""
+        return np.insert(codes, self._latent, gap_for(codes), axis=0) if self._latent else codes
 
     def _with_sensors(self, sensors: Mapping[int, Lookup | Within]) -> Self:
         own, variables = self._distribution, (*self._variables, *[SENSOR] * len(sensors))

@@ -20,7 +20,7 @@ from islands.tables.columns import Label
 from islands.tables.limits import MAX_COMBINATIONS
 from islands.tables.variable import Variable, gaps_in
 
-Ask = Callable[[Any, bool], Sequence[Inferred]]  # takes a network, and `relative` as for `_infer`
+Ask = Callable[[Any, Codes, bool], Sequence[Inferred]]  # takes a network, a row and `relative`
 _FEW_COMBINATIONS = 4096
 
 
@@ -109,10 +109,10 @@ class Queries(Labelled):
         indices = self._targets(targets)
         variables = [self._variables[index] for index in indices]
 
-        def ask(network: Any, relative: bool) -> Any:
-            return network._infer_each(codes, indices, asked.seed, relative)
+        def ask(network: Any, row: Codes, relative: bool) -> Any:
+            return network._infer_each(row, indices, asked.seed, relative)
 
-        posteriors = model._posteriors(variables, ask, asked.level)
+        posteriors = model._posteriors(variables, codes, ask, asked.level)
         return {variable.name: each for variable, each in zip(variables, posteriors, strict=True)}
 
     def joint(
@@ -165,10 +165,10 @@ class Queries(Labelled):
         states: Any = tuple(product(*(variable.states for variable in variables)))
         together = Variable(", ".join(str(variable.name) for variable in variables), states)
 
-        def ask(network: Self, _relative: bool) -> list[Inferred]:
-            return [combinations(network, codes, indices, asked.seed)]
+        def ask(network: Self, row: Codes, _relative: bool) -> list[Inferred]:
+            return [combinations(network, row, indices, asked.seed)]
 
-        return model._posteriors([together], ask, asked.level)[0]
+        return model._posteriors([together], codes, ask, asked.level)[0]
 
     def most_probable(
         self,
@@ -228,24 +228,23 @@ class Queries(Labelled):
         """A copy with one more variable for each: a child that tells if its parent is as given."""
 
     @abstractmethod
-    def _posteriors(self, variables: Sequence[Variable], ask: Ask, level: float) -> list[Posterior]:
+    def _posteriors(
+        self, variables: Sequence[Variable], row: Codes, ask: Ask, level: float
+    ) -> list[Posterior]:
         """One for each variable, from what `ask` infers of it in each network."""
 
-    @abstractmethod
-    def _likeliest_rows(self, codes: Codes, targets: Sequence[int]) -> list[Codes | None]:
-        """The row with the targets' likeliest states in each network, where that can be had."""
+    def _guesses(self, codes: Codes, targets: Sequence[int]) -> list[Codes]:
+        """Rows from which to look for the targets' likeliest states."""
+        return []
 
     def _likeliest(self, codes: Codes, targets: Sequence[int], seed: int) -> tuple[Codes, bool]:
-        rows = self._likeliest_rows(codes, targets)
-        starts = [row for row in rows if row is not None]
-        if len(starts) == len(rows) == 1:
-            return starts[0], True
+        """The row with the targets' likeliest states, and whether none can be likelier."""
         if count_combinations(self, targets) <= _FEW_COMBINATIONS:
             logs, exact, _ = combinations(self, codes, targets, seed)
             row, arities = codes.copy(), [len(self._variables[index].states) for index in targets]
             row[targets, 0] = np.unravel_index(logs.argmax(), arities)
             return row, exact
-        starts = starts or [completed(self, codes, targets, seed)[0]]
+        starts = self._guesses(codes, targets) or [completed(self, codes, targets, seed)[0]]
         return climbed(self, np.hstack(starts), targets, seed), False
 
     def _given(self, evidence: Evidence | None) -> tuple[Self, Codes]:

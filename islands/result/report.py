@@ -1,6 +1,8 @@
 """A result as one page that works offline, and as a few lines for a notebook."""
 
+from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -16,34 +18,41 @@ from islands.result.contents import Contents
 from islands.result.panels import describe_variables
 
 _MOST_DRAWN = 100  # with more variables than this, an ensemble's members get no pictures
+_MOST_PICTURES = 20  # of members
 _MOST_MARKS = 300
 
 
 def render_report(result: Contents) -> str:
     ensemble, sure = result.ensemble, result.confidence
-    equivalence = (
-        stated_equivalence(result.variables, result.config, result.intervened) if ensemble else None
-    )
-    members = [
-        {
-            "arcs": len(member.arcs),
-            "against_best": compare_arcs(member.arcs, result.arcs) if number else None,
-            "picture": len(result.variables) <= _MOST_DRAWN
-            and draw_network(result.variables, member.arcs, None, equivalence),
-        }
-        for number, member in enumerate(ensemble.members if ensemble else ())
-    ]
     return _template("report.html").render(
         result=result,
         version=__version__,
         graph=draw_result(result, result.arcs),
         consensus=sure and draw_result(result, sure.consensus.arcs),
         scores=_score_chart(result),
-        members=members,
+        members=list(_members(result)),
         dendrogram=ensemble and ensemble.dendrogram and draw_dendrogram(*ensemble.dendrogram),
         command=repeat_command(result.data, result.config),
         variables=describe_variables(result.network),
     )
+
+
+def _members(result: Contents) -> Iterator[dict[str, Any]]:
+    if not (ensemble := result.ensemble):
+        return
+    equivalence = stated_equivalence(result.variables, result.config, result.intervened)
+    for number, member in enumerate(ensemble.members):
+        arcs = [arc for arc in member.arcs if arc[0] in ensemble._names]
+        drawn = len(result.variables) <= _MOST_DRAWN and number < _MOST_PICTURES
+        yield {
+            "arcs": len(arcs),
+            "weight": ensemble.weights and ensemble.weights[number],
+            "clusters": sum(len(v.states) for v in member._variables if v.latent),
+            "against_best": None
+            if arcs == result.network.arcs
+            else compare_arcs(arcs, result.arcs),
+            "picture": drawn and draw_network(result.variables, arcs, None, equivalence),
+        }
 
 
 def render_summary(result: Contents) -> str:

@@ -18,7 +18,7 @@ from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimu
 from islands.runs.chance import doubts_about_chance
 from islands.runs.consensus import count_support, find_consensus
 from islands.runs.plan import Run
-from islands.search.findings import Findings
+from islands.search.findings import Findings, Tuned
 from islands.search.progress import HistoryRow
 from islands.settings.search import IslandSettings, SearchSettings
 from islands.storage.packing import unpack
@@ -37,8 +37,12 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
     last = HistoryRow(
         max(found.generations, found.history[-1].generation), found.seconds, score, best.island
     )
-    ensemble, notes = _ensemble(table, settings, constraints, found), list(table.notes)
-    network = _fit(table, settings, constraints, best.arcs)
+    network, notes = _fit(table, settings, constraints, best.arcs), list(table.notes)
+    if found.tuned:
+        ensemble: Ensemble | None = _tuned_ensemble(found.tuned, network, settings)
+        notes += (Note(None, text) for text in _about_tuning(found.tuned, found.hurried))
+    else:
+        ensemble = _ensemble(table, settings, constraints, found)
     notes += _exact_fits(table, network) + doubts_about_chance(table, settings, len(best.arcs))
     confidence = _confidence(table, settings, constraints, found) if found.resamples else None
     if not len(best.arcs):
@@ -47,7 +51,8 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
                 None, f"The network has no arcs. {_why_empty(table, settings, constraints, found)}"
             )
         )
-    if ensemble and len(ensemble.members) < (getattr(settings, "ensemble", None) or 0):
+    wanted = 0 if found.tuned else getattr(settings, "ensemble", None) or 0
+    if ensemble and len(ensemble.members) < wanted:
         notes.append(
             Note(
                 None,
@@ -118,7 +123,7 @@ def _about_resamples(settings: SearchSettings, found: Findings) -> Iterator[str]
     done, kept = len(found.resamples), len(found.resample_networks)
     if settings.bootstrap and done < settings.bootstrap:
         yield f"Only {done} of {settings.bootstrap} resamples are done."
-    if found.hurried:
+    if settings.bootstrap and found.hurried:
         yield (
             f"To finish in time, the search was cut short on {found.hurried:,} of the resamples, "
             "so strengths may be too low."
@@ -169,6 +174,21 @@ def _ensemble(
         if settings.target
         else ensemble
     )
+
+
+def _tuned_ensemble(tuned: Tuned, plain: Network, settings: SearchSettings) -> Ensemble:
+    members = [Network.from_dict(unpack(each, "A member")) for each in tuned.members]
+    target = getattr(settings, "target", None)
+    return Ensemble(members or [plain], weights=tuned.weights or None, target=target)
+
+
+def _about_tuning(tuned: Tuned, hurried: int) -> Iterator[str]:
+    if not tuned.members:
+        yield "The run ended before any member was learned, so the ensemble is the plain network."
+    else:
+        yield tuned.summary or "There was no time to tune the ensemble. Raise `time_limit=`."
+    if hurried:
+        yield f"To finish in time, the search was cut short for {hurried:,} of the members."
 
 
 def _confidence(

@@ -20,7 +20,7 @@ from islands.search.findings import Findings
 from islands.search.progress import Notify, Progress
 from islands.search.searcher import Searcher
 from islands.search.warm_up import TOY, telling_of_compilation
-from islands.settings.search import MemeticSettings, SearchSettings
+from islands.settings.search import SearchSettings
 from islands.tables.table import Table
 from islands.tables.variable import GAP, gaps_in
 
@@ -160,18 +160,14 @@ class FillingRounds(Searcher):
 
     def _new_round(self, filled: Table) -> IslandSearch:
         settings, arcs = self._settings, self._state["arcs"]
-        shared = {name: getattr(settings, name) for name in SearchSettings.model_fields}
         left = settings.time_limit and max(settings.time_limit * _TIME_SHARE - self._seconds, 1e-3)
         own = {
-            "method": "memetic",
-            "islands": 1,
-            "population": 4,
             "seed": (settings.seed + self._state["round"]) % 2**63,
             "generations": 10 + len(self._table.names) // 5,
             "time_limit": left,
             "start": settings.start if arcs is None else self._table.named(arcs),
         }
-        return IslandSearch(filled, MemeticSettings.check(shared | own), ThreadArchipelago(1))
+        return IslandSearch(filled, settings.as_memetic(**own), ThreadArchipelago(1))
 
     def _interrupt(self) -> None:
         if search := self._round_search:

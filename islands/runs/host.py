@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 from islands.evolution.archipelago import Archipelago
+from islands.prediction.recipes import Recipe
 from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Findings
 from islands.search.searcher import Searcher
@@ -29,6 +30,8 @@ class Task(NamedTuple):
     table: Table
     settings: SearchSettings
     fitted: bool = False  # whether its findings are to have a `network`
+    recipe: Recipe | None = None  # for a member of an ensemble, whose findings have a `network`
+    held_out: Table | None = None  # rows to test that member on. Its findings then have a `trial`
 
 
 class Host(Protocol):

@@ -4,6 +4,7 @@ import itertools
 import logging
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from typing import Any
 
 from islands.evolution.archipelago import Archipelago, ThreadArchipelago
@@ -11,6 +12,7 @@ from islands.result import Result
 from islands.runs.building import make_result
 from islands.runs.folder import RunFolder
 from islands.runs.host import NewSearch, OnWait, Task, log_wait
+from islands.runs.members import MemberSearch
 from islands.runs.plan import Run
 from islands.runs.resamples import FittedSearch
 from islands.runs.stages import stage
@@ -50,7 +52,10 @@ def run_in_process(run: Run, folder: RunFolder | None, on_progress: OnProgress) 
 
 
 def stage_task(task: Task) -> Searcher:
-    search = stage(task.table, task.settings, ProcessHost(threads=1))
+    new_search = partial(stage, host=ProcessHost(threads=1))
+    if task.recipe:
+        return MemberSearch(task, task.recipe, new_search)
+    search = new_search(task.table, task.settings)
     return FittedSearch(task, search) if task.fitted else search
 
 

@@ -24,6 +24,7 @@ from islands.tables.sources import Data
 from islands.tables.table import Table
 
 FLEXIBLE = {*STOP_RULES, "checkpoint_every"}  # the settings that a resumed run may change
+_LEAST_TUNED_ROWS = 10
 _ALL_DEFAULTS = TableSettings.model_construct()
 
 
@@ -84,7 +85,9 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     make_constraints(table, settings)
     for name in filter(None, (getattr(settings, "target", None), *getattr(settings, "hidden", ()))):
         Names(table.names).index(name, "target or hidden")
-    if target := getattr(settings, "target", None):
+    if settings.aim == "prediction":
+        _check_prediction(table)
+    elif target := getattr(settings, "target", None):
         check_rule_target(table.variables[Names(table.names).index(target, "target")])
     source = (
         str(Path(data).expanduser().absolute()) if isinstance(data, str | os.PathLike) else None
@@ -92,6 +95,16 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     return Run(
         table, settings, reading, source, values if values.get("islands") == "auto" else None
     )
+
+
+def _check_prediction(table: Table) -> None:
+    if table.forced is not None:
+        raise InputError('`intervened=` does not apply with `aim="prediction"`.')
+    if table.row_count < _LEAST_TUNED_ROWS:
+        raise InputError(
+            f'`aim="prediction"` holds rows out to test on, so it needs {_LEAST_TUNED_ROWS} or '
+            f"more. The table has {table.row_count}."
+        )
 
 
 def check_source(run: Run) -> None:

@@ -17,6 +17,7 @@ from islands.tables.table import Table
 from scoring.jit import Array
 
 _PATIENCE, _MOST_MB = 20, 512
+_SMOOTHING_SHARE = 0.05  # smoothing pulls all resamples the same way, so intervals would miss
 _LEAST_STRATUM = 10  # rows; a smaller experiment would hardly vary if it were resampled alone
 
 
@@ -30,7 +31,8 @@ def resample_task(table: Table, settings: SearchSettings, number: int) -> Task:
     drawn = table.recounted(counts)
     if drawn.weights is not None:
         drawn = replace(drawn, weights=drawn.weights * drawn.row_count / drawn.mass.sum())
-    return Task(number, drawn, _lighter(settings).changed(seed=int(seeds[0])))
+    smoothing = "auto" if settings.smoothing == "auto" else settings.smoothing * _SMOOTHING_SHARE
+    return Task(number, drawn, _lighter(settings).changed(seed=int(seeds[0]), smoothing=smoothing))
 
 
 def _strata(table: Table) -> list[Array]:

@@ -1,6 +1,7 @@
 """Put a run's stages together. Each is a `Searcher` that wraps the next.
 
 Bootstrap              if resamples are wanted: the main search, and then one on each resample
+or Prediction          for that aim: the main search, and then the trials and members of an ensemble
   StructuralEm         if the table has gaps: fill them, and then search the filled table
     FillingRounds
     IslandSearch or BaselineSearch
@@ -11,12 +12,14 @@ from functools import partial
 from islands.baselines.methods import BaselineSearch
 from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.loop import IslandSearch
-from islands.runs.bootstrap import Bootstrap, main_settings
+from islands.runs.bootstrap import Bootstrap
+from islands.runs.follow_up import main_settings
 from islands.runs.gaps import FillingRounds, StructuralEm
 from islands.runs.host import Host
+from islands.runs.prediction import Prediction, plain_settings
 from islands.search.checkpoints import Checkpoints
 from islands.search.searcher import Searcher
-from islands.settings.search import IslandSettings, SearchSettings
+from islands.settings.search import IslandSettings, MemeticSettings, SearchSettings
 from islands.tables.table import Table
 
 
@@ -28,6 +31,9 @@ def stage(
     if settings.bootstrap:
         main = stage(table, main_settings(settings), host, checkpoints)
         return Bootstrap(table, settings, main, host, checkpoints)
+    if isinstance(settings, MemeticSettings) and settings.aim == "prediction":
+        main = stage(table, plain_settings(settings), host, checkpoints)
+        return Prediction(table, settings, main, host, checkpoints)
 
     def search(complete: Table, seconds: float) -> Searcher:
         if isinstance(settings, IslandSettings) and settings.islands > 1:

@@ -21,6 +21,14 @@ class Find(NamedTuple):
         return self.score, -self.generation, -self.island
 
 
+class Tuned(NamedTuple):
+    """The ensemble that the aim of prediction has found."""
+
+    members: Sequence[bytes]  # each one's `to_dict()`, packed
+    weights: Sequence[float]
+    summary: str | None
+
+
 class Findings(NamedTuple):
     """All that a result is built from."""
 
@@ -37,4 +45,6 @@ class Findings(NamedTuple):
     stop_reason: str = "running"
     network: bytes | None = None  # of a task that fits its best: its `to_dict()`, packed
     resample_networks: Sequence[bytes] = ()  # the same for the first resamples
-    hurried: int = 0  # the resamples whose searches a time limit cut short
+    hurried: int = 0  # the resamples or members whose searches a time limit cut short
+    trial: tuple[Array, int] | None = None  # of a task that is tested on held-out rows: a `Trial`
+    tuned: Tuned | None = None

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sized
 from typing import Any, Protocol
 
+SCORING = ("score", "penalty", "arc_penalty", "sample_size")
+
 
 class TableShape(Protocol):
     """The little that a choice of settings needs to know of a table."""
@@ -20,6 +22,8 @@ class TableShape(Protocol):
 
 def with_aim(given: Mapping[str, Any], table: TableShape | None) -> dict[str, Any]:
     """The settings that were given, and those that their aim adds for this table."""
+    if given.get("aim") == "prediction" and given.get("method", "memetic") == "memetic":
+        return {"smoothing": "auto", "tune_score": given.keys().isdisjoint(SCORING), **given}
     if given.get("aim") != "structure" or table is None:
         return dict(given)
     score = given.get("score") or _structure_score(given, table.linear)

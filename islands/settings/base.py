@@ -14,7 +14,10 @@ NameList = Annotated[
 ]
 NamePairs = tuple[tuple[Name, Name], ...]
 NameGroups = tuple[tuple[Name, ...], ...]
-_OR_AUTO = {"arc_penalty": "a number from 0 to 1,000, or auto"}
+_OR_AUTO = {
+    "arc_penalty": "a number from 0 to 1,000, or auto",
+    "smoothing": "a number from 0 to 1,000,000,000, or auto",
+}
 _SHAPES: dict[Any, str] = {
     NamePairs: "a list of (from, to) pairs",
     NameGroups: "a list of lists of names",

@@ -65,17 +65,18 @@ class ScoreKeywords(InspectKeywords, total=False):
     arc_penalty: float | Literal["auto"] | None
     """Take this many nats (units of the natural logarithm) off any score for each arc; auto is the
     logarithm of the number of variables. A higher one gives fewer arcs. [0.0]"""
-    aim: Literal["score", "structure"] | None
-    """What the run is for: the best score by the other settings (score), or the graph that is
-    closest to the true one (structure). It only picks the score and its penalties, and any that you
-    give win. [score]"""
+    aim: Literal["score", "structure", "prediction"] | None
+    """What the run is for: the best score by the other settings (score), the graph that is closest
+    to the true one (structure), or an ensemble that predicts new rows best (prediction). It only
+    picks other settings, and any that you give win. [score]"""
 
 
 class FitKeywords(InspectKeywords, total=False):
     seed: int | None
     """The seed of the random draws. The same seed gives the same result. [0]"""
     smoothing: float | Literal["auto"] | None
-    """Add this to every count when probabilities are fitted; 0 gives maximum likelihood. [1.0]"""
+    """Add this to every count when probabilities are fitted; 0 gives maximum likelihood. With auto,
+    each table is instead pulled toward simpler ones, as far as predicts its rows best. [1.0]"""
 
 
 class LearnKeywords(FitKeywords, total=False):
@@ -94,10 +95,10 @@ class LearnKeywords(FitKeywords, total=False):
     arc_penalty: float | Literal["auto"] | None
     """Take this many nats (units of the natural logarithm) off any score for each arc; auto is the
     logarithm of the number of variables. A higher one gives fewer arcs. [0.0]"""
-    aim: Literal["score", "structure"] | None
-    """What the run is for: the best score by the other settings (score), or the graph that is
-    closest to the true one (structure). It only picks the score and its penalties, and any that you
-    give win. [score]"""
+    aim: Literal["score", "structure", "prediction"] | None
+    """What the run is for: the best score by the other settings (score), the graph that is closest
+    to the true one (structure), or an ensemble that predicts new rows best (prediction). It only
+    picks other settings, and any that you give win. [score]"""
     method: str | None
     """The search method. memetic, speciated and the ga methods evolve a population of networks; the
     others are classic learners, for comparison. [memetic]"""
@@ -165,16 +166,16 @@ class LearnKeywords(FitKeywords, total=False):
     shuffled each time (random), or to all the others, which take the best (full). [ring]"""
     ensemble: int | None
     """Also keep an ensemble of this many good networks that differ from one another. Unless set,
-    only speciated keeps one, of 5."""
+    only speciated keeps one, of 5, and the aim of prediction chooses the number."""
     cluster_bits: float | None
     """Size the ensemble by distance instead: group the networks that are within this many bits of
     each other, and keep the best of each group. Among n variables, each differing arc counts
     log2(n(n-1)) bits."""
     target: str | int | None
-    """With an ensemble, also fit the Bayesian rule, which predicts this variable from the votes of
-    the ensemble's networks."""
+    """With the aim of prediction, tune the ensemble to predict this variable. With any other
+    ensemble, also fit the Bayesian rule, which predicts it from the networks' votes."""
     hidden: Iterable[Any] | float | None
-    """The variables that will not be observed when the Bayesian rule predicts its target."""
+    """The variables that will not be observed when the target is predicted."""
     resample_generations: int | None
     """With bootstrap, search each resample for this many generations. Unless set, each search stops
     with a patience of 20."""
@@ -191,6 +192,12 @@ class LearnKeywords(FitKeywords, total=False):
     overlap: bool | None
     """Let the islands work on while their messages travel, so that they hear of each other one
     exchange later and never wait. [true]"""
+    clusters: int | None
+    """With the aim of prediction, each network of the ensemble sorts the rows into this many hidden
+    clusters, on which all its variables depend; 1 means none. It is tuned unless set."""
+    tune_score: bool | None
+    """With the aim of prediction, try several scores and penalties for the ensemble. That aim turns
+    it on, unless you give a score or a penalty. [false]"""
     elites: int | None
     """This many of the best individuals survive unchanged into the next generation. [5]"""
     mutation_rate: float | None

@@ -48,11 +48,11 @@ class ScoreSettings(SeedSettings):
         "Take this many nats (units of the natural logarithm) off any score for each arc; auto is "
         "the logarithm of the number of variables. A higher one gives fewer arcs.",
     )
-    aim: Literal["score", "structure"] = setting(
+    aim: Literal["score", "structure", "prediction"] = setting(
         "score",
-        "What the run is for: the best score by the other settings (score), or the graph that is "
-        "closest to the true one (structure). It only picks the score and its penalties, and any "
-        "that you give win.",
+        "What the run is for: the best score by the other settings (score), the graph that is "
+        "closest to the true one (structure), or an ensemble that predicts new rows best "
+        "(prediction). It only picks other settings, and any that you give win.",
     )
 
     def arc_price(self, variables: int) -> float:
@@ -66,11 +66,10 @@ class ScoreSettings(SeedSettings):
 
 
 class FitSettings(SeedSettings):
-    smoothing: float = setting(
+    smoothing: Annotated[float, Field(ge=0, le=1e9)] | Literal["auto"] = setting(
         1.0,
-        "Add this to every count when probabilities are fitted; 0 gives maximum likelihood.",
-        ge=0,
-        le=1e9,
+        "Add this to every count when probabilities are fitted; 0 gives maximum likelihood. With "
+        "auto, each table is instead pulled toward simpler ones, as far as predicts its rows best.",
     )
 
 
@@ -140,10 +139,25 @@ class SearchSettings(FitSettings, ScoreSettings):
     def changed(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 
+    def as_memetic(self, **own: Any) -> "MemeticSettings":
+        """For a small search on one core, with the same score and constraints."""
+        shared = {name: getattr(self, name) for name in SearchSettings.model_fields}
+        small = {"method": "memetic", "islands": 1, "population": 4}
+        return MemeticSettings.check(shared | small | own)
+
     @model_validator(mode="after")
     def _threshold_needs_bootstrap(self) -> Self:
         if self.threshold and not self.bootstrap:
             raise ValueError("threshold applies only with bootstrap")
+        return self
+
+    @model_validator(mode="after")
+    def _prediction_stands_alone(self) -> Self:
+        if self.aim == "prediction" and self.method != "memetic":
+            raise ValueError(f'`aim="prediction"` needs the memetic method, not {self.method}')
+        for name in ("bootstrap", "cluster_bits") if self.aim == "prediction" else ():
+            if getattr(self, name) is not None:
+                raise ValueError(f'{name} does not apply with `aim="prediction"`')
         return self
 
 
@@ -252,7 +266,7 @@ class IslandSettings(SearchSettings):
     ensemble: int | None = setting(
         None,
         "Also keep an ensemble of this many good networks that differ from one another. Unless "
-        "set, only speciated keeps one, of 5.",
+        "set, only speciated keeps one, of 5, and the aim of prediction chooses the number.",
         ge=1,
         le=200,
     )
@@ -265,11 +279,11 @@ class IslandSettings(SearchSettings):
     )
     target: Name | None = setting(
         None,
-        "With an ensemble, also fit the Bayesian rule, which predicts this variable from the "
-        "votes of the ensemble's networks.",
+        "With the aim of prediction, tune the ensemble to predict this variable. With any other "
+        "ensemble, also fit the Bayesian rule, which predicts it from the networks' votes.",
     )
     hidden: NameList = setting(
-        (), "The variables that will not be observed when the Bayesian rule predicts its target."
+        (), "The variables that will not be observed when the target is predicted."
     )
     resample_generations: int | None = setting(
         None,
@@ -295,8 +309,12 @@ class IslandSettings(SearchSettings):
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
-        if (self.target and not self.wants_ensemble) or (self.hidden and not self.target):
-            raise ValueError("hidden applies only with target, and target only with ensemble")
+        predicts = self.wants_ensemble or self.aim == "prediction"
+        if (self.target and not predicts) or (self.hidden and not self.target):
+            raise ValueError(
+                "hidden applies only with target, and target only with ensemble or "
+                '`aim="prediction"`'
+            )
         if self.ensemble and self.cluster_bits is not None:
             raise ValueError("give either ensemble or cluster_bits, not both")
         if self.optima and not self.niching:
@@ -392,6 +410,25 @@ class MemeticSettings(IslandSettings):
         "Let the islands work on while their messages travel, so that they hear of each other one "
         "exchange later and never wait.",
     )
+
+    clusters: int | None = setting(
+        None,
+        "With the aim of prediction, each network of the ensemble sorts the rows into this many "
+        "hidden clusters, on which all its variables depend; 1 means none. It is tuned unless set.",
+        ge=1,
+        le=250,
+    )
+    tune_score: bool = setting(
+        False,
+        "With the aim of prediction, try several scores and penalties for the ensemble. That aim "
+        "turns it on, unless you give a score or a penalty.",
+    )
+
+    @model_validator(mode="after")
+    def _tuning_needs_its_aim(self) -> Self:
+        if (self.clusters or self.tune_score) and self.aim != "prediction":
+            raise ValueError('clusters and tune_score apply only with `aim="prediction"`')
+        return self
 
     def divides(self, variables: int) -> bool:
         wide = variables >= (_WIDE_FOR_MANY if self.islands >= _MANY_ISLANDS else _WIDE)

@@ -1,7 +1,7 @@
 """A variable: its states, and how any table's cells map to them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self, TypeVar, cast
@@ -55,6 +55,7 @@ class Variable:
     ignore_case: bool = False
     continuous: bool = False
     knots: tuple[float, ...] = ()  # of its rank transform: all the values, and then their scores
+    latent: bool = False  # the hidden cluster of a member of an ensemble, which is no column
 
     @classmethod
     def binned(cls, name: Label, cuts: Sequence[float]) -> Self:
@@ -63,14 +64,14 @@ class Variable:
         return cls(name, (f"<={bounds[0]}", *inner, f">{bounds[-1]}"), tuple(map(float, bounds)))
 
     @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> Self:
+    def from_dict(cls, values: dict[str, Any]) -> Self:
         lists: dict[str, Any] = {
-            key: tuple(value) for key, value in fields.items() if isinstance(value, list)
+            key: tuple(value) for key, value in values.items() if isinstance(value, list)
         }
-        return cls(**fields | lists)
+        return cls(**values | lists)
 
     def to_dict(self) -> dict[str, Any]:
-        optional = ("cuts", "gap_labels", "gap_is_state", "ignore_case", "continuous", "knots")
+        optional = (field.name for field in fields(self)[2:])
         chosen = {key: value for key in optional if (value := getattr(self, key))}
         return {"name": self.name, "states": self.states} | chosen
 

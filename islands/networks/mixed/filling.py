@@ -16,6 +16,7 @@ from islands.networks.mixed.conditionals import (
 )
 from islands.networks.mixed.distribution import MixedDistribution, to_normal_scale, to_own_units
 from islands.networks.mixed.fitting import Fitter, family_table
+from islands.networks.smoothing import Smoothing
 from islands.tables.limits import check_cells
 from islands.tables.table import Table
 
@@ -51,7 +52,7 @@ class MixedFilling:
         return replace(self._own, codes=np.where(self._gaps, guesses, self._own.codes))
 
     def settle(
-        self, parents: Parents, share: float = 1.0, smoothing: float = 1.0
+        self, parents: Parents, share: float = 1.0, smoothing: Smoothing = 1.0
     ) -> MixedDistribution:
         """Fit and redraw the gaps, in turn. Return the mean of the later half's fits."""
         steps = int(share * min(_CELLS_PER_FIT / self._values.size, _MOST_STEPS))
@@ -80,7 +81,7 @@ class MixedFilling:
         pooled = list(map(_pooled, zip(*fits[steps // 2 :], strict=True)))
         return replace(network, conditionals=pooled)
 
-    def _fit(self, family: list[int], rows: Codes, smoothing: float) -> Conditional | None:
+    def _fit(self, family: list[int], rows: Codes, smoothing: Smoothing) -> Conditional | None:
         """Its last member's regression on some rows. None if those are all, or too few."""
         arities = self._own.arities[family]
         if rows.all() or arities.all() or rows.sum() < _ROWS_PER_TERM * arities.clip(1).sum():

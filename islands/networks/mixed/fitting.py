@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.networks.counting import count_family, smoothed
+from islands.networks.counting import count_family
 from islands.networks.distribution import Codes, Floats, Parents
 from islands.networks.mixed.conditionals import (
     Conditional,
@@ -18,6 +18,7 @@ from islands.networks.mixed.conditionals import (
     term_starts,
 )
 from islands.networks.mixed.distribution import MixedDistribution
+from islands.networks.smoothing import Smoothing, smoothed
 from islands.tables.limits import MAX_FAMILY_CELLS, MAX_PARENTS
 from islands.tables.table import Table
 from scoring.units import RIDGE
@@ -44,7 +45,7 @@ class Centred(NamedTuple):
     sd: float
 
 
-def fit_conditionals(table: Table, parents: Parents, smoothing: float) -> MixedDistribution:
+def fit_conditionals(table: Table, parents: Parents, smoothing: Smoothing) -> MixedDistribution:
     fitter = Fitter(table, smoothing)
     conditionals = [fitter.fit(child, some) for child, some in enumerate(parents)]
     return MixedDistribution(parents, conditionals, table.variables)
@@ -58,7 +59,7 @@ def family_table(table: Table, family: list[int], rows: Codes) -> Table:
 
 
 class Fitter:
-    def __init__(self, table: Table, smoothing: float) -> None:
+    def __init__(self, table: Table, smoothing: Smoothing) -> None:
         """The table must be on the normal scale, and have no gaps."""
         self._table, self._smoothing = table, smoothing
         self._shares = table.mass / table.mass.sum()

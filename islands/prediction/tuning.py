@@ -1,0 +1,103 @@
+"""Which recipes to try next, and at last which members to learn."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from islands.networks.distribution import Floats, log_sum
+from islands.prediction.member import testable
+from islands.prediction.recipes import Recipe, first_recipes, neighbours
+from islands.prediction.stacking import in_proportion, stacked
+from islands.settings.search import MemeticSettings
+from islands.tables.folds import split_rows
+from islands.tables.table import Table
+
+_FOLDS, _MOST_HELD_OUT = 5, 10_000  # rows in one fold
+_ENOUGH_CELLS, _ENOUGH_TARGETS = 100_000, 3000  # to tell recipes apart
+_LEADERS = 2  # recipes, whose neighbours are tried next
+_ROUNDS, _MEMBERS = 3, 24  # without a time limit
+_TIMED_ROUNDS, _TIMED_MEMBERS = 8, 100
+_LEAST_MEMBERS, _MOST_NUMBERS = 4, 1 << 21  # probabilities in all members: a file of some 40 MB
+
+
+class Trial(NamedTuple):
+    logs: Floats  # as `tested` gives them, for the rows of one fold
+    size: int  # of the network, as `stored_size` counts it
+
+
+class Tuning:
+    def __init__(self, table: Table, settings: MemeticSettings, saved: Iterable[Any] = ()) -> None:
+        self._table, self._settings = table, settings
+        self.trials = {(Recipe(*recipe), fold): Trial(*trial) for (recipe, fold), trial in saved}
+        rows = table.row_count
+        wanted = _ENOUGH_CELLS / len(table.names) if settings.target is None else _ENOUGH_TARGETS
+        parts = min(max(_FOLDS, rows // _MOST_HELD_OUT), rows)
+        used = min(math.ceil(wanted * parts / rows), parts)
+        self.folds = list(islice(split_rows(table.counts, parts, settings.seed), used))
+        self.held_out = [testable(table, counts, settings) for counts in self.folds]
+        self._mass = np.concatenate([rows.mass for rows in self.held_out])
+
+    def untried(self) -> list[tuple[Recipe, int]]:
+        """What is left of the first round that is not done, as recipes with the numbers of folds.
+
+        Each round follows from those before it alone, so the order in which trials end is nothing
+        to it.
+        """
+        table, settings = self._table, self._settings
+        recipes = first_recipes(table, settings)
+        for _ in range(_TIMED_ROUNDS if settings.time_limit else _ROUNDS):
+            wanted = [(recipe, fold) for recipe in recipes for fold in range(len(self.folds))]
+            if left := [each for each in wanted if each not in self.trials]:
+                return left
+            for leader, _ in Counter(self._weights(recipes)).most_common(_LEADERS):
+                recipes = list(dict.fromkeys([*recipes, *neighbours(leader, table, settings)]))
+        return []
+
+    def chosen(self) -> dict[Recipe, float]:
+        """The weight of each recipe that earns one. Until any is tested, it is the first's."""
+        if not (recipes := self._tested()):
+            return {first_recipes(self._table, self._settings)[0]: 1.0}
+        return self._weights(recipes)
+
+    def members(self, weights: dict[Recipe, float], count: int | None = None) -> list[Recipe]:
+        """The recipe of each member to learn, or of the first `count`."""
+        recipes, settings = list(weights), self._settings
+        turns = (recipes[place] for place in in_proportion(np.array([*weights.values()])))
+        if count := count or settings.ensemble:
+            return list(islice(turns, count))
+        members = list(islice(turns, _TIMED_MEMBERS if settings.time_limit else _MEMBERS))
+        sizes = np.cumsum([self.trials.get((r, 0), Trial(self._mass, 0)).size for r in members])
+        return members[: max(int((sizes <= _MOST_NUMBERS).sum()), _LEAST_MEMBERS)]
+
+    def summary(self, weights: dict[Recipe, float]) -> str | None:
+        """In words, for the result."""
+        first = first_recipes(self._table, self._settings)[0]
+        if not {first, *weights} <= {*(recipes := self._tested())}:
+            return None
+        shares = np.log([*weights.values()])[:, None]
+        blend, plain = (
+            np.average(logs, weights=self._mass)
+            for logs in (log_sum(self._logs(weights) + shares), self._logs([first])[0])
+        )
+        what = "a row" if self._settings.target is None else f"{self._settings.target!r} in a row"
+        return (
+            f"{len(recipes)} ways to learn a network were tried on {self._mass.sum():,.0f} "
+            f"held-out rows. There, the log-likelihood of {what} was {blend:.4g} for a blend of "
+            f"the {len(weights)} that were chosen, and {plain:.4g} for one plain network."
+        )
+
+    def _tested(self) -> list[Recipe]:
+        folds = Counter(recipe for recipe, _ in self.trials)
+        return sorted(recipe for recipe, count in folds.items() if count == len(self.folds))
+
+    def _logs(self, recipes: Iterable[Recipe]) -> Floats:
+        folds = range(len(self.folds))
+        return np.array([np.concatenate([self.trials[r, f].logs for f in folds]) for r in recipes])
+
+    def _weights(self, recipes: list[Recipe]) -> dict[Recipe, float]:
+        weights = stacked(self._logs(recipes), self._mass).tolist()
+        return {recipe: weight for recipe, weight in zip(recipes, weights, strict=True) if weight}

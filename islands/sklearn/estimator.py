@@ -1,0 +1,151 @@
+"""The base class of the estimators."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from islands.api import learn
+from islands.networks.model import Model
+from islands.settings.base import without_unset
+from islands.settings.config_file import with_config
+from islands.settings.tables import TableSettings
+from islands.tables.columns import plain
+
+
+class Estimator(BaseEstimator):
+    """What the estimators share: their parameters, the checks on X and the call to `learn`."""
+
+    def __init__(
+        self,
+        method: str = "memetic",
+        *,
+        scoring_method: str | None = None,
+        max_parents: int | None = None,
+        bins: int = 3,
+        numbers: str | None = None,
+        smoothing: float | str = 1.0,
+        ensemble: int | None = None,
+        generations: int | None = None,
+        time_limit: float | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        address: str | None = "none",
+        options: dict[str, Any] | None = None,
+    ) -> None:
+        """Store the parameters. They are checked, and passed to `islands.learn`, by `fit`.
+
+        Parameters
+        ----------
+        method : str, default "memetic"
+            The search method.
+        scoring_method : str, optional
+            The score that the search maximises, which `learn` calls `score`. The default is "bic",
+            except for the method "speciated".
+        max_parents : int, optional
+            The most parents that a variable may have. The default is 15, or 200 if any variable
+            is continuous.
+        bins : int, default 3
+            The number of ranges that a numeric column is cut into. This applies to a float column
+            that has fractions, and to any other numeric column with over 20 values.
+        numbers : "bins" or "continuous", optional
+            Whether to cut such columns, or to model the numbers themselves. The default is "bins",
+            except in the regressor.
+        smoothing : float or "auto", default 1.0
+            The number that is added to every count when probabilities are estimated. With "auto",
+            the data choose how far each table is pulled toward simpler ones.
+        ensemble : int, optional
+            Keep up to this many different networks, and predict with all of them together.
+        generations : int, optional
+            Stop the search after this many generations.
+        time_limit : float, optional
+            Stop the search after this many seconds.
+        random_state : int or RandomState, optional
+            The seed of the search, or a generator to draw it from. None means 0, so fitting is
+            repeatable by default.
+        address : str or None, default "none"
+            Where to run, as for `learn`. The default is this process.
+        options : dict, optional
+            Any other keywords of `learn`, such as `tiers` or `aim`. They override the parameters.
+        """
+        self.method, self.scoring_method, self.max_parents = method, scoring_method, max_parents
+        self.bins, self.smoothing, self.ensemble = bins, smoothing, ensemble
+        self.generations, self.time_limit, self.random_state = generations, time_limit, random_state
+        self.numbers, self.address, self.options = numbers, address, options
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _frame(self, rows: Any, reset: bool) -> pd.DataFrame:
+        """Check X and return it as a frame. `reset` is True when fitting, to record its columns.
+
+        A frame keeps its column types. An array's columns are named 0, 1, 2 and so on.
+        """
+        if not reset:
+            check_is_fitted(self)
+        is_frame = isinstance(rows, pd.DataFrame)
+        checks: dict[str, Any] = (
+            {} if is_frame else {"dtype": None, "ensure_all_finite": "allow-nan"}
+        )
+        frame = pd.DataFrame(
+            validate_data(self, rows, reset=reset, skip_check_array=is_frame, **checks)
+        )
+        if reset:
+            self._columns = frame.columns
+        return frame.set_axis(self._columns, axis="columns")
+
+    def _target_name(self, y: Any) -> str:
+        if y is None:
+            kind = type(self).__name__
+            raise ValueError(f"{kind} requires y to be passed, but the target y is None.")
+        return self._unused(as_text(getattr(y, "name", None) or "") or "target")
+
+    def _unused(self, name: str) -> str:
+        while name in map(as_text, self._columns):
+            name += "_"
+        return name
+
+    def _options(self) -> dict[str, Any]:
+        return dict(self.options or {})
+
+    def _given(self) -> dict[str, Any]:
+        """The options, with those of any config file that they name."""
+        options = without_unset(self.options or {})
+        return with_config(options.pop("config", None), options)
+
+    def _reading(self) -> TableSettings:
+        return TableSettings.pick(self._given() | without_unset(self._options()))
+
+    def _keywords(self, frame: pd.DataFrame, target: str | None = None) -> dict[str, Any]:
+        """Those of `learn`."""
+        settings = {name: getattr(self, name) for name in Estimator._get_param_names()}
+        settings["score"], seed = settings.pop("scoring_method"), settings.pop("random_state")
+        drawn = isinstance(seed, np.random.RandomState)
+        settings["seed"] = int(seed.randint(2**31)) if drawn else seed
+        del settings["options"]
+        # `learn` bins a column only if it has over 20 values. Name the columns that have fractions
+        # as numeric, so that they are binned even in a small fold of a cross-validation.
+        reading = self._reading()
+        labelled = set(map(as_text, (*reading.categorical, *reading.states)))
+        floats = frame.select_dtypes([np.float32, np.float64])
+        settings["numeric"] = [
+            n for n, x in floats.items() if (x % 1 > 0).any() and as_text(n) not in labelled
+        ]
+        if self._given().get("aim") == "prediction":
+            tuned = None if self.smoothing == 1 else self.smoothing  # the default leaves it open
+            settings |= {"target": target, "smoothing": tuned}
+        return settings | self._options()
+
+    def _learn(self, frame: pd.DataFrame, keywords: dict[str, Any]) -> None:
+        self.result_ = learn(frame, **keywords)
+        self.network_ = self.result_.network
+        self.model_: Model = self.result_.ensemble or self.network_
+
+
+def as_text(name: object) -> str:
+    """A column's name as the network has it."""
+    return str(plain(name))
