@@ -91,7 +91,9 @@ def graph(
             "Give --blanket, --ancestors, --descendants, --separated (with any --given) or "
             "--adjust (with any --unmeasured)."
         )
-    model = islands.load(network)
+    from islands.networks.loading import load_best
+
+    model = load_best(network)
     best = model.members[0] if isinstance(model, islands.Ensemble) else model
     calls: dict[str, Any] = {
         "blanket": best.markov_blanket,

@@ -90,8 +90,8 @@ def _labelled_tables(data: Path) -> Iterator[tuple[str, pd.DataFrame, pd.Series]
     for name, target in (("mushroom", "type"), ("house_votes", "Class"), ("zoo", "type")):
         frame = pd.read_csv(data / f"{name}.csv.gz", dtype=str, keep_default_na=False)
         yield name, frame.drop(columns=target), frame[target]
-    frame = pd.read_csv(data / "continuous/nhanes_adults.csv.gz").dropna(subset="heart_attack")
-    yield "nhanes_adults", frame.drop(columns="heart_attack"), frame["heart_attack"]
+    frame = pd.read_csv(data / "continuous/nhanes_adults.csv.gz").dropna(subset="mi")
+    yield "nhanes_adults", frame.drop(columns="mi"), frame["mi"]  # a heart attack
 
 
 def _encoder() -> Any:

@@ -51,6 +51,11 @@ def load(source: Source) -> Network | Ensemble:
     return _load(source, _IN_A_RESULT)
 
 
+def load_best(source: Source) -> Network | Ensemble:
+    """As `load`, but a result gives its best network, which is the one to take arcs from."""
+    return _load(source, _IN_A_RESULT[::-1])
+
+
 def _load(source: Source, in_a_result: Sequence[str]) -> Network | Ensemble:
     path, fetched = _find(source, in_a_result)
     unzipped = path.with_suffix("") if path.suffix.lower() == ".gz" else path
@@ -114,7 +119,7 @@ def graph_in(source: Graph) -> NamedGraph:
         is_network = (
             may_be_folder(source) or str(source).lower() in BUNDLED or suffixes & set(EXTENSIONS)
         )
-        source = _load(source, _IN_A_RESULT[::-1]) if is_network else read_arcs(source)
+        source = load_best(source) if is_network else read_arcs(source)
     if isinstance(source, Ensemble):
         names = source.variables  # without a member's hidden cluster
         shown = [arc for arc in source.members[0].arcs if arc[0] in source._names]

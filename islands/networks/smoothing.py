@@ -20,12 +20,12 @@ class _Estimate(NamedTuple):
 def smoothed(counts: Floats, smoothing: Smoothing) -> Floats:
     """A number is added to every cell. With 0, a configuration never seen is uniform."""
     if smoothing == "auto":
-        return _shrunk_in_steps(counts)
+        return _shrunk_in_steps(counts).chances
     counts = counts + (smoothing or (counts.sum(axis=-1, keepdims=True) == 0))
     return counts / counts.sum(axis=-1, keepdims=True)
 
 
-def _shrunk_in_steps(counts: Floats) -> Floats:
+def _shrunk_in_steps(counts: Floats) -> _Estimate:
     """Toward the mean of the tables with one parent fewer, and those toward the margin."""
     parents, uniform = range(counts.ndim - 1), np.array(1 / counts.shape[-1])
     base = _Estimate(uniform, uniform)
@@ -36,7 +36,7 @@ def _shrunk_in_steps(counts: Floats) -> Floats:
         base = _Estimate(
             *(reduce(np.add, parts) / len(parents) for parts in zip(*fewer, strict=True))
         )
-    return _shrunk(counts, base).chances
+    return _shrunk(counts, base)
 
 
 def _shrunk(counts: Floats, base: _Estimate) -> _Estimate:

@@ -5,17 +5,18 @@ a parent then needs few other arcs, and is a mixture once the cluster is summed 
 """
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from islands.networks.mixed.conditionals import draw_states
+from islands.networks.mixed.distribution import to_normal_scale
 from islands.tables.table import Table
 from islands.tables.variable import Variable, gaps_in
 from scoring.jit import Array
 
 _STEPS = 30
-_BINS = 6  # into which a continuous variable is cut for this
+_FIRST_VARIANCE = 0.5  # of a continuous variable within a cluster, as a share of its whole
 _IMAGINARY_ROWS = 4  # in each cluster, like those of the whole table
 _ROWS_PER_CLUSTER, _MOST_CELLS = 1000, 1 << 24  # more rows than this add time, and little else
 
@@ -32,45 +33,72 @@ def with_cluster(table: Table, clusters: Array, count: int) -> Table:
 
 def find_clusters(table: Table, count: int, random: np.random.RandomState) -> Array:
     """Each row's cluster, drawn by how well it fits each."""
-    rows, cuts = len(table.counts), list(map(_cuts, table.variables, table.codes))
+    rows, width = len(table.counts), max(len(table.names), count)
     some = random.permutation(rows)[: max(count, 16) * _ROWS_PER_CLUSTER]
-    cells, owners = _indicators(table, cuts, some)
-    mass, clusters = table.mass[some], random.randint(count, size=len(some))
-    usual = _shares(cells.T @ mass[:, None] + 0.5, owners)
+    reader = _Reader(table)
+    cells, mass = reader.cells(some), table.mass[some, None]
+    # Each cluster starts as one row, which parts them sooner than a random split would.
+    model = _fitted(cells, _IMAGINARY_ROWS * np.eye(len(some), count), mass)
+    model = model._replace(variances=np.full(len(model.variances), _FIRST_VARIANCE))
     for _ in range(_STEPS):
-        members = np.equal.outer(clusters, range(count)) * mass[:, None]
-        logs = np.log(_shares(cells.T @ members + _IMAGINARY_ROWS * usual, owners))
-        sizes = np.log(members.sum(axis=0) + 1)
-        clusters = _draw(cells @ logs + sizes, random)
-    parts = np.array_split(np.arange(rows), 1 + rows * max(len(cuts), count) // _MOST_CELLS)
-    return np.concatenate(
-        [_draw(_indicators(table, cuts, p)[0] @ logs + sizes, random) for p in parts]
+        model = _fitted(cells, np.equal.outer(model.draw(cells, random), range(count)) * mass, mass)
+    parts = np.array_split(np.arange(rows), 1 + rows * width // _MOST_CELLS)
+    return np.concatenate([model.draw(reader.cells(part), random) for part in parts])
+
+
+class _Cells(NamedTuple):
+    states: Any  # sparse [rows, the states of all discrete variables]: 1 where a row has one
+    owners: Array  # the variable of each of those states
+    numbers: Array  # [rows, continuous variables]: standardised, and 0 for a gap
+    seen: Array  # the same shape: 0 for a gap, and otherwise 1
+
+
+class _Reader:
+    def __init__(self, table: Table) -> None:
+        self._table, self._discrete = table, table.arities > 0
+        numbers = to_normal_scale(table.variables, table.codes)[~self._discrete].T
+        masked = np.ma.masked_invalid(numbers.astype(float))
+        self._numbers = (masked - masked.mean(axis=0)) / masked.std(axis=0)  # masks a constant
+
+    def cells(self, rows: Array) -> _Cells:
+        from scipy.sparse import csr_array  # slow to import
+
+        codes = self._table.codes[:, rows][self._discrete].T
+        seen, widths = ~gaps_in(codes), self._table.arities[self._discrete]
+        columns = (codes + (widths.cumsum() - widths))[seen].astype(np.int64)
+        starts = np.concatenate([[0], seen.sum(axis=1).cumsum()])
+        states = csr_array((np.ones(len(columns)), columns, starts), (len(rows), widths.sum()))
+        owners, numbers = np.arange(len(widths)).repeat(widths), self._numbers[rows]
+        return _Cells(states, owners, numbers.filled(0), 1.0 * ~np.ma.getmaskarray(numbers))
+
+
+class _Model(NamedTuple):
+    log_sizes: Array  # [clusters]
+    log_chances: Array  # [states, clusters]
+    means: Array  # [continuous variables, clusters]
+    variances: Array  # one for all clusters, as a regression on the cluster has it
+
+    def draw(self, cells: _Cells, random: np.random.RandomState) -> Array:
+        pulls = self.means / self.variances[:, None]
+        logs = self.log_sizes + cells.states @ self.log_chances
+        logs += cells.numbers @ pulls - cells.seen @ (pulls * self.means / 2)
+        return draw_states(logs - logs.max(axis=1, keepdims=True), len(logs), random).astype(int)
+
+
+def _fitted(cells: _Cells, members: Array, mass: Array) -> _Model:
+    """`members` is [rows, clusters]: what each row counts for in each."""
+
+    def shares(counts: Array) -> Array:
+        totals = np.zeros_like(counts)
+        np.add.at(totals, cells.owners, counts)
+        return counts / totals[cells.owners]
+
+    usual = _IMAGINARY_ROWS * shares(cells.states.T @ mass + 0.5)
+    sums, sizes = cells.numbers.T @ members, cells.seen.T @ members + 1
+    squares = (cells.numbers**2).T @ members - sums**2 / sizes
+    return _Model(
+        np.log(members.sum(axis=0) + 1),
+        np.log(shares(cells.states.T @ members + usual)),
+        sums / sizes,
+        (squares.sum(axis=1) + 1) / sizes.sum(axis=1),
     )
-
-
-def _cuts(variable: Variable, values: Array) -> Array | None:
-    seen = values[~gaps_in(values)] if variable.continuous else ()
-    return np.quantile(seen, np.arange(1, _BINS) / _BINS) if len(seen) else None
-
-
-def _indicators(table: Table, cuts: list[Array | None], rows: Array) -> tuple[Any, Array]:
-    """[rows, all states], with a 1 for each cell that is no gap; and each state's variable."""
-    from scipy.sparse import csr_array  # slow to import
-
-    codes, widths = table.codes[:, rows], np.where(table.arities, table.arities, _BINS)
-    seen = ~gaps_in(codes).T
-    states = [x if at is None else at.searchsorted(x) for at, x in zip(cuts, codes, strict=True)]
-    columns = (np.transpose(states) + (widths.cumsum() - widths))[seen].astype(np.int64)
-    starts = np.concatenate([[0], seen.sum(axis=1).cumsum()])
-    cells = csr_array((np.ones(len(columns)), columns, starts), (len(rows), widths.sum()))
-    return cells, np.arange(len(widths)).repeat(widths)
-
-
-def _shares(counts: Array, owners: Array) -> Array:
-    """Among the states of each variable."""
-    totals = np.add.reduceat(counts, np.flatnonzero(np.diff(owners, prepend=-1)))
-    return counts / totals[owners]
-
-
-def _draw(logs: Array, random: np.random.RandomState) -> Array:
-    return draw_states(logs - logs.max(axis=1, keepdims=True), len(logs), random).astype(int)

@@ -125,7 +125,7 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
         frame = frame.copy()
         self._states = _states_for(self.classes_, self._reading())
         frame[self.target_] = pd.Categorical.from_codes(codes, pd.Index(self._states))
-        keywords = self._keywords(frame, self.target_)
+        weighing = {}
         if sample_weight is not None:
             weights = check_array(
                 sample_weight, ensure_2d=False, dtype=float, ensure_non_negative=True
@@ -134,7 +134,9 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
             if not weights.any():
                 raise InputError("Every sample weight is zero.")
             frame[name := self._unused(f"weight of {self.target_}")] = weights
-            keywords["weights" if (weights % 1).any() else "counts"] = name
+            weighing["weights" if (weights % 1).any() else "counts"] = name
+            frame = frame[weights > 0]  # or those rows would still have a say in the bins
+        keywords = self._keywords(frame, self.target_) | weighing
         self._learn(frame, keywords | self._shape(frame, keywords))
         return self
 

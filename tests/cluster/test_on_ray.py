@@ -72,8 +72,9 @@ def test_the_command_finds_ray_start_and_a_users_scoring_py_is_harmless(head, al
         {"method": "speciated", "generations": 30},
         {"method": "ges"},
         {"islands": 2, "generations": 10, "ensemble": 3, "bootstrap": 4},
+        {"aim": "prediction", "generations": 10, "ensemble": 3, "score": "aic", "clusters": 2},
     ],
-    ids=["speciated", "ges", "bootstrap"],
+    ids=["speciated", "ges", "bootstrap", "prediction"],
 )
 def test_gaps_ensembles_and_resamples_come_out_as_in_process(client, alarm, options):
     frame = blanked(alarm.iloc[:500, :12], 0.05)
