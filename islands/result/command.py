@@ -17,6 +17,8 @@ def repeat_command(data: str | None, config: dict[str, Any]) -> str:
     usual = make_settings({"method": config["method"]}).model_dump(mode="json")
     if config.get("aim", "score") != "score":  # it would pick others for these
         usual |= dict.fromkeys(("score", "penalty", "arc_penalty"))
+    if config.get("aim") == "prediction":
+        usual |= dict.fromkeys(("smoothing", "tune_score"))
     usual |= TableSettings().model_dump(mode="json")
     if any(config.get(name) != usual.get(name) for name in BUDGETS):
         usual |= dict.fromkeys(BUDGETS)  # one budget replaces them all

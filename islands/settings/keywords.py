@@ -261,5 +261,5 @@ class AskKeywords(TypedDict, total=False):
 
 class PredictKeywords(AskKeywords, total=False):
     rule: Literal["mixture", "bayes"] | None
-    """How an ensemble's networks make one prediction: as a mixture with equal weights (mixture), or
-    by the voting rule that was fitted for this target (bayes). [mixture]"""
+    """How an ensemble's networks make one prediction: as a mixture of them all (mixture), or by the
+    voting rule that was fitted for this target (bayes). [mixture]"""

@@ -32,7 +32,7 @@ class AskSettings(RowSettings, DrawSettings):
 class PredictSettings(AskSettings):
     rule: Literal["mixture", "bayes"] = setting(
         "mixture",
-        "How an ensemble's networks make one prediction: as a mixture with equal weights "
+        "How an ensemble's networks make one prediction: as a mixture of them all "
         "(mixture), or by the voting rule that was fitted for this target (bayes).",
     )
 
