@@ -41,7 +41,8 @@ def inspect(data: str, as_json: bool, **given: Any) -> None:
 def score(data: str, arcs: str, as_json: bool, **given: Any) -> None:
     """Score a graph on a table.
 
-    ARCS is a CSV file with the columns from and to, a network or a result folder.
+    ARCS is a network, a result folder, or a file with a graph: a from,to list, a matrix, DOT,
+    GraphML, a model string of bnlearn, or Tetrad's text.
     """
     value = islands.score(data, arcs, **given)
     if as_json:
@@ -63,7 +64,8 @@ def score(data: str, arcs: str, as_json: bool, **given: Any) -> None:
 def fit(data: str, arcs: str, out: str, **given: Any) -> None:
     """Fit a graph's probabilities and coefficients to a table.
 
-    ARCS is a CSV file with the columns from and to, a network or a result folder.
+    ARCS is a network, a result folder, or a file with a graph: a from,to list, a matrix, DOT,
+    GraphML, a model string of bnlearn, or Tetrad's text.
     """
     islands.fit(data, arcs, **given).save(out)
 
@@ -75,8 +77,8 @@ def fit(data: str, arcs: str, out: str, **given: Any) -> None:
 def compare(learned: str, reference: str, as_json: bool) -> None:
     """Count how one graph differs from another.
 
-    Each is a CSV file with the columns from and to, a network or a result folder. The distance is
-    the sum of the added, missing and reversed arcs. The cpdag distance ignores the directions that
+    Each is a network, a result folder, or a file with a graph, as for `score`. The distance is the
+    sum of the added, missing and reversed arcs. The cpdag distance ignores the directions that
     no data could decide, and the skeleton figures ignore all directions.
     """
     print_figures(islands.compare(learned, reference)._asdict(), as_json)

@@ -103,7 +103,8 @@ def evaluate(network: str, data: str, target: str | None, as_json: bool, **given
 def convert(network: str, file: str) -> None:
     """Write a network in another format.
 
-    The extension of FILE picks it: .json, .bif, .xmlbif, .net, .dot or .graphml.
+    The extension of FILE picks it: .json, .bif, .xmlbif, .net or .xdsl. For the graph alone, it is
+    .dot, .graphml, .csv, .matrix.csv, .model.txt (bnlearn's model string) or .tetrad.txt.
     """
     islands.load(network).save(file)
 

@@ -29,7 +29,7 @@ from islands.errors import SaveError
 @flags.overwrite
 @flags.as_json
 def learn(data: str, out: str | None, as_json: bool, **arguments: Any) -> int:
-    """Learn a network from a CSV, Excel, Parquet or Arrow file."""
+    """Learn a network from a CSV, Excel, Parquet, SPSS, Stata, SAS or ARFF file."""
     folder = _new_run_folder(data) if out is None else out
     return _run(
         lambda show: islands.learn(data, out=folder, on_progress=show, **arguments), folder, as_json

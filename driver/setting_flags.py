@@ -17,6 +17,7 @@ _METAVARS = {
     **dict.fromkeys(("arc_penalty", "smoothing"), "X|auto"),
     "method": "|".join(METHODS),
     "separator": "CHAR",
+    "knowledge": "FILE",
     **dict.fromkeys(("time_limit", "checkpoint_every"), "SECONDS"),
     **dict.fromkeys(("encoding", "sheet", "counts", "weights", "intervened", "target"), "NAME"),
 }
@@ -44,6 +45,10 @@ def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
             help=f"{text} Repeatable.",
         )
 
+    if name.startswith("no_"):
+        return click.Option([flag], is_flag=True, default=None, help=text)
+    if name == "skip_rows":
+        return repeatable("N,N", ",".join)
     if kind in (bool, bool | None):
         return click.Option([f"{flag}/--no-{flag[2:]}"], default=None, help=text)
     if name in ("require", "forbid", "na"):

@@ -14,7 +14,7 @@ from islands.result.files import Files
 from islands.runs.folder import KEPT_EARLIER, RunFolder
 from islands.runs.host import Host
 from islands.runs.in_process import ProcessHost, run_in_process
-from islands.runs.plan import Run, check_source, plan_run
+from islands.runs.plan import Run, plan_run
 from islands.runs.signals import sigterm_as_ctrl_c
 from islands.search.progress import OnProgress
 from islands.settings.catalogue import takes_settings
@@ -50,7 +50,7 @@ def learn(
     ----------
     data : DataFrame, Arrow table, 2-D array or path
         The table, with a row for each case and a column for each variable. A path names a CSV,
-        Excel, Parquet or Arrow file.
+        Excel, Parquet, Arrow, SPSS, Stata, SAS or ARFF file.
     address : str, optional
         Where to run. "none" is this process, "local" is a private Ray that is started for this
         call, and "HOST:PORT" or "ray://HOST:PORT" is the Ray cluster there. By default, a running
@@ -154,7 +154,7 @@ def resume(
     stored = RunFolder(folder)
     with stored.reopened():
         run = stored.load_run()
-        check_source(run)
+        stored.check_source(run)
         budget = {"generations": generations, "time_limit": time_limit, "patience": patience}
         return _run(run.with_budget(budget), stored, choose_ray(address), on_progress)
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from itertools import permutations
 from typing import Unpack
 
 from islands.drawing.graph import draw_differences, draw_network
@@ -9,9 +10,10 @@ from islands.errors import InputError, listed
 from islands.graphs.arcs import Arc, refuse_cycle
 from islands.graphs.constraints import refuse_large_regressions
 from islands.graphs.distances import Comparison, compare_arcs
+from islands.graphs.named import NamedGraph
 from islands.networks.filling import new_filling
 from islands.networks.fitting import fit_network, parent_lists
-from islands.networks.loading import Graph, graph_in
+from islands.networks.given_graphs import Graph, graph_in
 from islands.networks.network import Network
 from islands.result import Result, stored_result
 from islands.result.report import draw_result
@@ -139,12 +141,16 @@ def fit(
 def compare(learned: Graph, reference: Graph) -> Comparison:
     """Count the differences between two graphs, whose variables are matched by name.
 
+    A warning names any variables that only one of them has.
+
     Parameters
     ----------
     learned : graph
-        The graph to judge. A graph is a list of (parent, child) pairs, a CSV file with the columns
-        `from` and `to`, a `Network`, a `Result`, a networkx `DiGraph`, or anything that `load`
-        takes. An `Ensemble` stands for its first member.
+        The graph to judge. A graph is a list of (parent, child) pairs; a DataFrame or a table's
+        file that lists `from` and `to`, or is an adjacency matrix; a model string of bnlearn; a
+        file of DOT, GraphML or Tetrad's text; a `Network`, a `Result`, a networkx `DiGraph`, or
+        anything that `load` takes. An `Ensemble` stands for its first member. A pair that is listed
+        both ways is an edge without a direction.
     reference : graph
         The graph that is taken to be right, in any of the same forms.
 
@@ -165,7 +171,14 @@ def compare(learned: Graph, reference: Graph) -> Comparison:
     >>> comparison.added, comparison.missing, comparison.reversed, comparison.distance
     (0, 1, 1, 2)
     """
-    return compare_arcs(graph_in(learned).arcs, graph_in(reference).arcs)
+    graphs = {"the learned graph": graph_in(learned), "the reference": graph_in(reference)}
+    comparison = compare_arcs(*(graph.pairs for graph in graphs.values()))
+    for (which, own), (_, other) in permutations(graphs.items()):
+        # A list of arcs cannot show a variable that has none.
+        shown = own.variables if other.declared else NamedGraph(own.pairs).variables
+        if only := sorted(set(shown) - set(other.variables)):
+            logger.warning("These variables are only in %s: %s.", which, listed(only, 8))
+    return comparison
 
 
 def plot(graph: Graph | Result, reference: Graph | None = None) -> str:
@@ -204,26 +217,27 @@ def plot(graph: Graph | Result, reference: Graph | None = None) -> str:
         graph = stored_result(graph) or graph
     if isinstance(graph, Result) and reference is None:
         return draw_result(graph, graph.arcs)
-    drawn = [graph_in(each) for each in (graph, reference) if each is not None]  # type: ignore[arg-type]
+    drawn = [graph_in(each) for each in (graph, reference) if each is not None]
     variables = list(dict.fromkeys(str(name) for each in drawn for name in each.variables))
     if not variables:
         raise InputError("The graph has no variables to draw.")
-    for _, arcs, _ in drawn:
+    directed = [each.arcs() for each in drawn]
+    for arcs in directed:
         refuse_cycle(Names(variables), Names(variables).arcs(arcs, "the arcs"), "The arcs")
     if reference is None:
-        return draw_network(variables, drawn[0].arcs)
-    return draw_differences(variables, drawn[0].arcs, drawn[1].arcs)
+        return draw_network(variables, directed[0])
+    return draw_differences(variables, *directed)
 
 
 def _read(data: Data, graph: Graph, reading: TableSettings) -> tuple[Table, set[Arc]]:
-    (_, named, continuous), table = graph_in(graph), log_notices(read_table(data, reading))
-    if changed := [v.name for v in table.variables if v.states and v.name in continuous]:
+    given, table = graph_in(graph), log_notices(read_table(data, reading))
+    if changed := [v.name for v in table.variables if v.states and v.name in given.continuous]:
         advice = "Give `numbers=`, or the run's result.json as `config=`."
         logger.warning(
             "%s had no states in that network, but do here. %s", listed(changed, 4), advice
         )
     names = Names(table.names)
-    refuse_cycle(names, arcs := names.arcs(named, "the arcs"), "The arcs")
+    refuse_cycle(names, arcs := names.arcs(given.arcs(), "the arcs"), "The arcs")
     if table.linear:
         refuse_large_regressions(table, arcs, "The arcs")
     return table, arcs

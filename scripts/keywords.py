@@ -7,7 +7,7 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from islands.settings.base import NameGroups, NameList, NamePairs
+from islands.settings.base import NameGroups, NameList
 from islands.settings.catalogue import MODELS, catalogue
 
 MODULE = Path(__file__).parents[1] / "islands/settings/keywords.py"
@@ -21,14 +21,14 @@ _EXTENDS = {"score": "inspect", "fit": "inspect", "learn": "fit", "predict": "as
 _OWN_PARAMETERS = {("score", "score")}  # a call that has the name in its own signature
 # These settings accept more kinds of value than their models store.
 _BY_NAME = {
-    "start": "Any",
+    **dict.fromkeys(("start", "require", "forbid", "knowledge"), "Any"),
+    "skip_rows": "Iterable[int] | int",
     "islands": 'int | Literal["auto"]',
     "arc_penalty": 'float | Literal["auto"]',
     "smoothing": 'float | Literal["auto"]',
 }
 _BY_TYPE = {
     get_args(NameList)[0]: "Iterable[Any] | float",
-    NamePairs: "Iterable[Sequence[Any]]",
     NameGroups: "Iterable[Sequence[Any]]",
 }
 

@@ -15,6 +15,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import psutil
+import pytest
 from numba import njit
 
 import islands
@@ -31,6 +32,8 @@ from scoring import scores
 ROOT = Path(__file__).parents[1]
 ALARM = ROOT / "examples/alarm.csv"
 ALARM_OPTIMUM = -22246.9959
+INPUTS, OTHER_TOOLS = ROOT / "tests/fixtures/inputs", ROOT / "tests/fixtures/other_tools"
+BASE_SCORE = pytest.approx(-319.0524, abs=1e-4)  # of base.csv there, under the arcs of truth.csv
 SCORES = [name for name, score in scores.SCORES.items() if score.discrete]
 EVOLUTIONARY = [m for m, (model, _) in METHODS.items() if issubclass(model, IslandSettings)]
 ISLAND_METHODS = ["ga-hn", "memetic"]

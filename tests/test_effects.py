@@ -51,7 +51,9 @@ def test_a_bootstrap_gives_an_interval_that_holds_the_truth(result):
 def test_each_network_is_fitted_to_its_own_resample(rows, result):
     drawn = resample_task(read_table(rows), make_settings({}), 7).table
     smokers = drawn.counts @ (drawn.codes[drawn.names.index("smoke")] == 0)
-    assert result.bootstrap.members[7].query("smoke")["yes"] == pytest.approx((smokers + 1) / 3002)
+    assert result.bootstrap.members[7].query("smoke")["yes"] == pytest.approx(
+        smokers / 3000, abs=1e-6
+    )
 
 
 def test_queries_of_a_bootstrap_have_intervals(result):

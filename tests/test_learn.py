@@ -29,7 +29,7 @@ from tests.support import (
 @pytest.mark.parametrize("method", METHODS)
 def test_the_result_is_a_dag_with_its_true_score(method, score):
     frame = random_frame(0, 70)
-    if method == "ges" and score in ("k2", "dirichlet"):
+    if method == "ges" and score in ("k2", "dirichlet", "adaptive"):
         with pytest.raises(islands.InputError, match="equal for equivalent DAGs"):
             islands.learn(frame, method=method, score=score)
         return

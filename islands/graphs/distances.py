@@ -1,11 +1,13 @@
-"""How two DAGs differ. Their variables match by name."""
+"""How two graphs differ. Their variables match by name."""
 
 from typing import NamedTuple
 
 from islands.errors import InputError
-from islands.graphs.arcs import Arc, ArcPairs, refuse_cycle
+from islands.graphs.arcs import ArcPairs
 from islands.graphs.equivalence import Equivalence
-from islands.tables.columns import Names, plain
+from islands.graphs.named import NamedGraph, stands_for
+from islands.graphs.pdag import Pdag
+from islands.tables.columns import Names
 
 
 class Comparison(NamedTuple):
@@ -50,36 +52,44 @@ class Comparison(NamedTuple):
 
 
 def compare_arcs(learned: ArcPairs, reference: ArcPairs) -> Comparison:
-    named = [[(str(plain(a)), str(plain(b))) for a, b in arcs] for arcs in (learned, reference)]
-    mine, theirs = ({name for arc in arcs for name in arc} for arcs in named)
+    """An edge that is listed both ways agrees with either direction."""
+    graphs = [NamedGraph(list(pairs)) for pairs in (learned, reference)]
+    mine, theirs = (set(graph.variables) for graph in graphs)
     if mine and theirs and not mine & theirs:
         raise InputError(
             f"The two graphs have no variable in common: one has {min(mine)!r}, the "
             f"other {min(theirs)!r}."
         )
     names = Names(sorted(mine | theirs))
-    found, true = (names.arcs(arcs, "the arcs") for arcs in named)
-    for arcs in (found, true):
-        refuse_cycle(names, arcs, "The arcs")
-    same, turned = len(found & true), len(found & {(child, parent) for parent, child in true})
-    added, missing = len(found) - same - turned, len(true) - same - turned
-    one, other = (_joins(arcs, len(names.texts)) for arcs in (found, true))
+    found, true = (graph.indexed(names) for graph in graphs)
+    one, other = _joins(found), _joins(true)
+    shared = one.keys() & other.keys()
+    turned = sum(one[pair] != other[pair] and -1 not in (one[pair], other[pair]) for pair in shared)
+    added, missing = len(one) - len(shared), len(other) - len(shared)
+    classes = [_joins(_equivalence_class(graph)) for graph in (found, true)]
     return Comparison(
         added + missing + turned,
         added,
         missing,
         turned,
-        sum(one.get(pair) != other.get(pair) for pair in one.keys() | other.keys()),
+        sum(classes[0].get(pair) != classes[1].get(pair) for pair in one.keys() | other.keys()),
         *(
-            hits / len(arcs) if arcs else 1.0
-            for hits in (same, same + turned)
-            for arcs in (found, true)
+            hits / len(joins) if joins else 1.0
+            for hits in (len(shared) - turned, len(shared))
+            for joins in (one, other)
         ),
     )
 
 
-def _joins(arcs: set[Arc], variables: int) -> dict[frozenset[int], int]:
-    """Map each pair that the CPDAG joins to the arc's child, or to -1 if it has no direction."""
-    cpdag = Equivalence(variables).cpdag(arcs)
-    joins = dict.fromkeys(map(frozenset, cpdag.edges()), -1)
-    return joins | {frozenset(arc): arc[1] for arc in cpdag.arcs()}
+def _equivalence_class(graph: Pdag) -> Pdag:
+    """A partly directed graph that stands for no DAG is taken as it is."""
+    arcs = graph.to_dag() if graph.edges() else graph.arcs()
+    if graph.edges() and not stands_for(graph, arcs):
+        return graph
+    return Equivalence(len(graph.parents)).cpdag(arcs)
+
+
+def _joins(graph: Pdag) -> dict[frozenset[int], int]:
+    """Map each pair that is joined to the arc's child, or to -1 if it has no direction."""
+    joins = dict.fromkeys(map(frozenset, graph.edges()), -1)
+    return joins | {frozenset(arc): arc[1] for arc in graph.arcs()}

@@ -1,24 +1,21 @@
-"""Load a network, or just its graph, from whatever a user names."""
+"""Load a network from whatever a user names."""
 
 import os
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from islands.errors import InputError, listed
-from islands.graphs.arcs import ArcPairs, read_arcs
 from islands.networks.ensemble import Ensemble
 from islands.networks.formats import native
 from islands.networks.formats.extensions import EXTENSIONS, format_of
 from islands.networks.network import Network
 from islands.storage.folder import Folder, is_uri, split_file
 from islands.storage.replacement import read_files
-from islands.tables.text import decode
+from islands.tables.decoding import DAMAGED, decode
 
 BUNDLED = ("asia", "insurance", "alarm")
 _IN_A_RESULT = ("ensemble.json", "network.json")  # by preference
 Source = str | os.PathLike[str]
-Graph = ArcPairs | Network | Ensemble | Source
 
 
 def load(source: Source) -> Network | Ensemble:
@@ -27,9 +24,9 @@ def load(source: Source) -> Network | Ensemble:
     Parameters
     ----------
     source : path, URI or str
-        A `.json`, `.bif`, `.xmlbif` or `.net` file, which may be gzipped; a folder that holds a
-        result; or "asia", "insurance" or "alarm", the benchmark networks that come with the
-        library. A file or result folder with one of those names takes precedence.
+        A `.json`, `.bif`, `.xmlbif`, `.net` or `.xdsl` file, which may be gzipped; a folder that
+        holds a result; or "asia", "insurance" or "alarm", the benchmark networks that come with
+        the library. A file or result folder with one of those names takes precedence.
 
     Returns
     -------
@@ -65,7 +62,7 @@ def _load(source: Source, in_a_result: Sequence[str]) -> Network | Ensemble:
     try:
         text = decode(path, None, fetched)[0].decode()
         return Network._from_nodes(read_nodes(text)) if read_nodes else read_native(text)
-    except (OSError, InputError) as error:
+    except (*DAMAGED, InputError) as error:
         raise InputError(f"Cannot load {path}. {error}") from None
 
 
@@ -104,31 +101,3 @@ def read_native(text: str | bytes) -> Network | Ensemble:
         raise
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"The file is damaged: {error!r}.") from None
-
-
-class NamedGraph(NamedTuple):
-    variables: list[Any]
-    arcs: list[Any]
-    continuous: list[Any]  # the variables that are so in its network, if it has one
-
-
-def graph_in(source: Graph) -> NamedGraph:
-    """Return the variables and the arcs of a graph, in any form that `islands.compare` takes."""
-    if isinstance(source, str | os.PathLike):
-        suffixes = {suffix.lower() for suffix in Path(source).suffixes[-2:]}
-        is_network = (
-            may_be_folder(source) or str(source).lower() in BUNDLED or suffixes & set(EXTENSIONS)
-        )
-        source = load_best(source) if is_network else read_arcs(source)
-    if isinstance(source, Ensemble):
-        names = source.variables  # without a member's hidden cluster
-        shown = [arc for arc in source.members[0].arcs if arc[0] in source._names]
-        return NamedGraph(names, shown, source.continuous)
-    pairs = getattr(source, "arcs", getattr(source, "edges", source))  # `edges` is for networkx
-    arcs: list[Any] = list(pairs) if isinstance(pairs, Iterable) else [pairs]
-    if any(isinstance(arc, str) or not isinstance(arc, Sized) or len(arc) != 2 for arc in arcs):
-        raise InputError("Arcs should be a list of (from, to) pairs.")
-    variables = getattr(source, "variables", [name for arc in arcs for name in arc])
-    return NamedGraph(
-        variables, arcs, getattr(getattr(source, "network", source), "continuous", [])
-    )

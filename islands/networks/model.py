@@ -116,8 +116,9 @@ class Model(Queries, Predictions):
         ----------
         path : path or URI
             The file, whose extension chooses the format. Only `.json` keeps everything, and only it
-            can hold an ensemble. `.bif`, `.xmlbif` and `.net` keep a discrete network for
-            other tools. `.dot` and `.graphml` keep only the graph, and `load` cannot read them.
+            can hold an ensemble. `.bif`, `.xmlbif`, `.net` and `.xdsl` keep a discrete network for
+            other tools. `.dot`, `.graphml`, `.csv`, `.matrix.csv`, `.model.txt` and `.tetrad.txt`
+            keep only the graph, so `compare` and `fit` take them, but `load` does not.
 
         Raises
         ------

@@ -1,6 +1,6 @@
 """A Bayesian network: a DAG, and how each variable depends on its parents."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -17,6 +17,7 @@ from islands.networks.distribution import Codes, Distribution, Floats
 from islands.networks.evidence import SENSOR
 from islands.networks.formats import native
 from islands.networks.formats.extensions import format_of
+from islands.networks.formats.graph_texts import write_model_string
 from islands.networks.graph_questions import GraphQuestions
 from islands.networks.inference import infer
 from islands.networks.inferred import Inferred
@@ -72,6 +73,7 @@ class Network(GraphQuestions):
         self._distribution: Distribution | MixedDistribution = distribution
         # If it was learned: the arcs whose direction is open. Otherwise all are taken as given.
         self._undirected: list[NamedArc] | None = None
+        self._strengths: dict[NamedArc, float] = {}  # of every arc, if there was a bootstrap
 
     @classmethod
     def from_tables(
@@ -168,6 +170,7 @@ class Network(GraphQuestions):
         network = cls._from_nodes(nodes)
         if "undirected" in fields:
             network._undirected = [(one, other) for one, other in fields["undirected"]]
+        network._strengths = dict(zip(network.arcs, fields.get("strengths", ()), strict=False))
         return network
 
     def to_dict(self) -> dict[str, Any]:
@@ -178,10 +181,12 @@ class Network(GraphQuestions):
         dict
             "kind" is "network", and "variables" lists each variable with its name, states, parents
             and probabilities or coefficients. If the network was learned, "undirected" lists the
-            pairs whose arc could point either way.
+            pairs whose arc could point either way. After a bootstrap, "strengths" has a number for
+            each of `arcs`.
         """
+        strengths = {"strengths": list(self._strengths.values())} if self._strengths else {}
         learned = {} if self._undirected is None else {"undirected": [*map(list, self._undirected)]}
-        return {"kind": "network", "variables": self._content()} | learned
+        return {"kind": "network", "variables": self._content()} | learned | strengths
 
     def _content(self) -> list[dict[str, Any]]:
         return [
@@ -192,13 +197,13 @@ class Network(GraphQuestions):
                 if isinstance(own, Linear)
                 else {"probabilities": own.reshape(-1, own.shape[-1]).tolist()}
             )
-            for variable, parents, own in self._nodes()
+            for variable, parents, own, _ in self._nodes()
         ]
 
     @property
     def arcs(self) -> list[tuple[Label, Label]]:
         """The arcs, as a list of (parent, child) pairs of names."""
-        return [(parent, child.name) for child, parents, _ in self._nodes() for parent in parents]
+        return [(parent, child.name) for child, parents, *_ in self._nodes() for parent in parents]
 
     def parents(self, name: Label) -> list[Label]:
         """List the parents of a variable, which are the variables that have an arc to it.
@@ -313,19 +318,54 @@ class Network(GraphQuestions):
             raise InputError(f"{name!r} is discrete, so it has no standard deviation.")
         return own.sd
 
+    def model_string(self) -> str:
+        """Write the graph as R's bnlearn does, for its `model2network`.
+
+        Returns
+        -------
+        str
+            Each variable in brackets, with its parents after a bar. Any call that takes a graph
+            takes this too.
+
+        Examples
+        --------
+        >>> import islands
+        >>> islands.load("asia").model_string()[:23]
+        '[asia][tub|asia][smoke]'
+        """
+        return write_model_string(list(self._nodes())).strip()
+
+    def adjacency_matrix(self) -> "pd.DataFrame":
+        """Lay the graph out as a square table.
+
+        Returns
+        -------
+        DataFrame
+            A row and a column for each variable. A cell is 1 if there is an arc from its row's
+            variable to its column's, and otherwise 0.
+        """
+        import pandas as pd
+
+        cells = np.zeros((len(self._variables),) * 2, int)
+        for child, parents in enumerate(self._distribution.parents):
+            cells[list(parents), child] = 1
+        return pd.DataFrame(cells, self.variables, self.variables)
+
     def to_networkx(self) -> Any:
         """Convert the graph for the networkx package, which must be installed.
 
         Returns
         -------
         networkx.DiGraph
-            The variables and arcs, without probabilities. Each node has an attribute `states`.
+            The variables and arcs, without probabilities. Each node has an attribute `states` and,
+            after a bootstrap, each edge has a `strength`.
         """
         import networkx
 
         graph = networkx.DiGraph()
         graph.add_nodes_from((name, {"states": states}) for name, states in self.states.items())
         graph.add_edges_from(self.arcs)
+        networkx.set_edge_attributes(graph, self._strengths, "strength")
         return graph
 
     def to_pgmpy(self) -> Any:
@@ -402,7 +442,14 @@ class Network(GraphQuestions):
     def _nodes(self) -> Iterator[FittedNode]:
         names = self.variables
         for index, some in enumerate(self._distribution.parents):
-            yield FittedNode(self._variables[index], [names[p] for p in some], self._own(index))
+            parents = [names[parent] for parent in some]
+            strengths = [self._strengths[p, names[index]] for p in parents if self._strengths]
+            yield FittedNode(self._variables[index], parents, self._own(index), strengths)
+
+    def _take_strengths(self, strengths: Iterable[Sequence[Any]]) -> None:
+        """From entries such as those of `Confidence.strengths`."""
+        by_pair = {frozenset(entry[:2]): entry[2] for entry in strengths}
+        self._strengths = {arc: by_pair.get(frozenset(arc), 0.0) for arc in self.arcs}
 
     def _text_for(self, path: Path) -> str:
         if native.is_native(path):

@@ -1,6 +1,7 @@
 """One variable with its parents and probabilities, as network files read and write it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from islands.tables.columns import Label
 from islands.tables.limits import MAX_FAMILY_CELLS, MAX_PARENTS, MAX_STATES
 from islands.tables.variable import Variable
 
-_ROUNDING = 0.02  # published tables have few digits
+ROUNDING = 0.02  # published tables have few digits
 
 
 class FittedNode(NamedTuple):
@@ -23,6 +24,7 @@ class FittedNode(NamedTuple):
     # An axis for each parent, and then one for the variable's own states. In a network with
     # continuous variables, which only some formats take, it may be a `Regression` or a `Softmax`.
     table: Any
+    strengths: Sequence[float] = ()  # of the arc from each parent, if there was a bootstrap
 
 
 class Node(NamedTuple):
@@ -32,6 +34,13 @@ class Node(NamedTuple):
     parents: Sequence[Label]
     # In any shape; the last parent, then the state, changes fastest. Or else `linear_fields`.
     probabilities: ArrayLike | dict[str, Any]
+
+
+def arcs_among(nodes: Iterable[FittedNode]) -> Iterator[tuple[Label, Label, float | None]]:
+    """Each parent and child, with the arc's strength if it has one."""
+    for node in nodes:
+        for parent, strength in zip_longest(node.parents, node.strengths):
+            yield parent, node.variable.name, strength
 
 
 def check_table_size(name: Label, shape: Sequence[int]) -> None:
@@ -68,7 +77,7 @@ def checked_table(node: Node, parent_arities: list[int]) -> Floats:
         )
     table = table.reshape(shape)
     sums = table.sum(axis=-1, keepdims=True)
-    if not ((table >= 0).all() and (abs(sums - 1) <= _ROUNDING).all()):
+    if not ((table >= 0).all() and (abs(sums - 1) <= ROUNDING).all()):
         raise InputError(
             f"The probabilities of {name!r} must be at least 0, and sum to 1 in each row."
         )

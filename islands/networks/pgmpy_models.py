@@ -26,7 +26,7 @@ def to_model(nodes: Sequence[FittedNode]) -> Any:
     model = (LinearGaussianBayesianNetwork if gaussian else DiscreteBayesianNetwork)()
     model.add_edges_from((parent, node.variable.name) for node in nodes for parent in node.parents)
     model.add_nodes_from(states := {v.name: list(v.states) for v in variables})
-    for variable, parents, own in nodes:
+    for variable, parents, own, _ in nodes:
         if gaussian:
             model.add_cpds(LinearGaussianCPD(variable.name, own.coefficients, own.sd, parents))
             continue

@@ -272,8 +272,9 @@ class Predictions(Labelled):
         ['yes', 'no']
         """
         asked = AskSettings.check(settings)
-        frame = as_frame(data, asked, [v.name for v in self._variables if v.numeric])
-        codes = self._read(frame, asked).codes
+        frame = as_frame(data, asked, self._variables)
+        laid_out = {"skip_rows": (), "no_header": False, "transpose": False}
+        codes = self._read(frame, asked.model_copy(update=laid_out)).codes
         places = {
             self._names.index(name, "the table"): place
             for place, name in enumerate(frame.columns)

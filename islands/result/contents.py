@@ -141,6 +141,11 @@ class Contents:
     bootstrap: Ensemble | None = field(default=None, repr=False)
     intervened: list[list[Label]] = field(default_factory=list, repr=False)
 
+    def __post_init__(self) -> None:
+        if sure := self.confidence:  # so that the files which these are saved to can show them
+            for network in self.network, sure.consensus:
+                network._take_strengths(sure.strengths)
+
     def summary(self) -> dict[str, Any]:
         """Collect the content of the file `result.json`.
 

@@ -18,7 +18,7 @@ def describe_variables(network: Network) -> list[dict[str, Any]]:
     variables = {variable.name: variable for variable in network._variables}
     places = {name: place for place, name in enumerate(variables)}
     budget, described = max(_CELLS_SHOWN // len(places), _LEAST_CELLS), []
-    for variable, names, own in network._nodes():
+    for variable, names, own, _ in network._nodes():
         parents = [variables[name] for name in names]
         describe = _coefficients if isinstance(own, Linear) else _probabilities
         general = {"name": str(variable.name), "parents": [places[name] for name in names]}

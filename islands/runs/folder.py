@@ -6,6 +6,7 @@ import json
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import filelock
@@ -26,6 +27,7 @@ from islands.storage.folder import Folder, Location
 from islands.storage.packing import DamagedError, pack, unpack
 from islands.storage.replacement import Plan, finish_replacing, unfinished_plan
 from islands.storage.versions import parse_versioned
+from islands.tables.reading import read_table
 from islands.tables.table import Table
 
 FORMAT_VERSION = 1
@@ -141,6 +143,21 @@ class RunFolder:
             raise InputError(f"The data has changed: {self.state}/{TABLE} is another run's table.")
         config = stored["config"]
         return Run(table, make_settings(config), TableSettings.pick(config), stored["source"])
+
+    def check_source(self, run: Run) -> None:
+        """Refuse to resume if the data file has changed, as the result would not describe it."""
+        if run.source is None or not (source := Path(run.source)).exists():
+            return
+        state = self.state.local_path
+        if state and source.is_file() and source.stat().st_ctime < (state / TABLE).stat().st_mtime:
+            return  # it is untouched, even if a later release would read it better
+        with suppress(InputError):
+            if read_table(source, run.reading).fingerprint() == run.table.fingerprint():
+                return
+        raise InputError(
+            f"The data in {source} has changed since the run began. Start a new run, "
+            "or move that file away to continue on the data as it was."
+        )
 
     def checkpoints(self, run: Run) -> Checkpoints:
         """Let a search continue from this folder's last checkpoint, and save new ones here."""

@@ -3,15 +3,15 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
 from islands.errors import InputError
+from islands.graphs.knowledge import read_knowledge
 from islands.networks.ensemble import check_rule_target
-from islands.networks.loading import graph_in
+from islands.networks.given_graphs import graph_in
 from islands.settings.base import without_unset
 from islands.settings.config_file import ConfigFile, with_config
 from islands.settings.methods import STOP_RULES, make_settings
@@ -66,9 +66,19 @@ class Run(NamedTuple):
 
 
 def gather_settings(config: ConfigFile, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Merge a config file with the keywords. A starting network is read, and becomes its arcs."""
+    """Merge a config file with the keywords. Any graph or knowledge file becomes its arcs."""
     values = with_config(config, given)
-    return values | {"start": graph_in(values["start"]).arcs} if "start" in values else values
+    if "start" in values:
+        values["start"] = graph_in(values["start"]).arcs()
+    for name in ("require", "forbid"):
+        if name in values and not isinstance(values[name], list | tuple | set):
+            values[name] = graph_in(values[name]).pairs
+    if knowledge := values.pop("knowledge", None):
+        for name, added in read_knowledge(knowledge).items():
+            if name == "tiers" and added and values.get(name):
+                raise InputError("Give tiers either by `tiers=` or in `knowledge=`, not in both.")
+            values[name] = [*values.get(name, ()), *added]
+    return values
 
 
 def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
@@ -105,19 +115,3 @@ def _check_prediction(table: Table) -> None:
             f'`aim="prediction"` holds rows out to test on, so it needs {_LEAST_TUNED_ROWS} or '
             f"more. The table has {table.row_count}."
         )
-
-
-def check_source(run: Run) -> None:
-    """Refuse to resume if the data file has changed.
-
-    A resumed run uses its stored table, so its result would not describe the file as it is now.
-    """
-    if run.source is None or not Path(run.source).is_file():
-        return
-    with suppress(InputError):
-        if read_table(run.source, run.reading).fingerprint() == run.table.fingerprint():
-            return
-    raise InputError(
-        f"The data in {run.source} has changed since the run began. Start a new run, "
-        "or move that file away to continue on the data as it was."
-    )

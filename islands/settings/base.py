@@ -12,6 +12,10 @@ NameList = Annotated[
     tuple[Name, ...],
     BeforeValidator(lambda names: [names] if isinstance(names, str | int | float) else names),
 ]
+RowNumbers = Annotated[
+    tuple[Annotated[int, Field(ge=0)], ...],
+    BeforeValidator(lambda rows: str(rows).split(",") if isinstance(rows, str | int) else rows),
+]
 NamePairs = tuple[tuple[Name, Name], ...]
 NameGroups = tuple[tuple[Name, ...], ...]
 _OR_AUTO = {

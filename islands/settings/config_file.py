@@ -29,9 +29,13 @@ def read_config(path: ConfigFile) -> dict[str, Any]:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is neither UTF-8 TOML nor a result.json: {error}.") from None
-    if isinstance(values.get("start"), str):
-        values["start"] = Path(path).parent / values["start"]
+        hint = " For Tetrad's knowledge, give `knowledge=`." * (Path(path).suffix == ".txt")
+        raise InputError(
+            f"{path} is neither UTF-8 TOML nor a result.json: {error}.{hint}"
+        ) from None
+    for name in ("start", "require", "forbid", "knowledge"):
+        if isinstance(values.get(name), str):
+            values[name] = Path(path).parent / values[name]
     return {key.replace("-", "_"): value for key, value in values.items()}
 
 

@@ -12,9 +12,20 @@ class InspectKeywords(TypedDict, total=False):
     decimal: Literal[".", ","] | None
     """The decimal mark of numbers. It is detected unless set."""
     sheet: str | int | None
-    """The worksheet to read. Unless set, it is the first that has cells."""
+    """The worksheet to read, or the file in a zip. Unless set, it is the first sheet that has
+    cells."""
     na: Iterable[Any] | float | None
     """Read this label as a gap, that is, a missing value."""
+    dates: Literal["day-first", "month-first"] | None
+    """How to read a date such as 01/02/2024. It is detected unless set."""
+    skip_rows: Iterable[int] | int | None
+    """Leave out these rows, numbered from 1 as a spreadsheet shows the file. Rows under the header
+    that are unlike the rest are left out anyway, unless you give 0."""
+    no_header: bool | None
+    """The file has no row of names. Its columns are then named V1, V2 and so on. [false]"""
+    transpose: bool | None
+    """Each row is a variable, named in the first column, and each other column is a case.
+    [false]"""
     counts: str | int | None
     """A column that says how many times each row occurred."""
     weights: str | int | None
@@ -38,7 +49,8 @@ class InspectKeywords(TypedDict, total=False):
     states: Mapping[Any, Sequence[Any]] | None
     """Declare a column's states, in order. They may include states that no row has."""
     cuts: Mapping[Any, Sequence[Any]] | None
-    """Cut a numeric column into bins at these values. A bin includes its upper cut."""
+    """Cut a column into bins at these numbers, or dates such as 2024-03-01. A bin includes its
+    upper cut."""
     bins: int | None
     """Cut each numeric column that has over 20 distinct values into this many bins. [3]"""
     binning: Literal["quantile", "width", "joint"] | None
@@ -110,14 +122,14 @@ class LearnKeywords(FitKeywords, total=False):
     max_cells: int | None
     """The most cells that one variable's table of probabilities may have. Unless set, it follows
     from the numbers of rows and variables. It is for tables that are all discrete."""
-    require: Iterable[Sequence[Any]] | None
+    require: Any | None
     """An arc that the network must have, from the first variable to the second."""
-    forbid: Iterable[Sequence[Any]] | None
+    forbid: Any | None
     """An arc that the network must not have. The opposite arc is still allowed."""
     tiers: Iterable[Sequence[Any]] | None
     """Put groups of variables in order, earliest first. No arc may point to an earlier group."""
     start: Any | None
-    """Start the search from this graph: a from,to file, a network or a result folder."""
+    """Start the search from this graph: a file of arcs, a network or a result folder."""
     memory_mb: int | None
     """The most memory, in MiB, for the scores and parent sets that the whole search remembers.
     Unless set, memetic with more than four islands has 128 for each. [512]"""
@@ -129,6 +141,8 @@ class LearnKeywords(FitKeywords, total=False):
     threshold: float | None
     """With bootstrap, the consensus network keeps the arcs of at least this strength. Unless set,
     it keeps those above 0.5."""
+    knowledge: Any | None
+    """A knowledge file of Tetrad, whose tiers and required and forbidden arcs are added."""
     generations: int | None
     """Stop after this many generations (rounds of breeding). If no limit is set, the ga methods and
     speciated stop after 1,000."""
@@ -247,9 +261,20 @@ class AskKeywords(TypedDict, total=False):
     decimal: Literal[".", ","] | None
     """The decimal mark of numbers. It is detected unless set."""
     sheet: str | int | None
-    """The worksheet to read. Unless set, it is the first that has cells."""
+    """The worksheet to read, or the file in a zip. Unless set, it is the first sheet that has
+    cells."""
     na: Iterable[Any] | float | None
     """Read this label as a gap, that is, a missing value."""
+    dates: Literal["day-first", "month-first"] | None
+    """How to read a date such as 01/02/2024. It is detected unless set."""
+    skip_rows: Iterable[int] | int | None
+    """Leave out these rows, numbered from 1 as a spreadsheet shows the file. Rows under the header
+    that are unlike the rest are left out anyway, unless you give 0."""
+    no_header: bool | None
+    """The file has no row of names. Its columns are then named V1, V2 and so on. [false]"""
+    transpose: bool | None
+    """Each row is a variable, named in the first column, and each other column is a case.
+    [false]"""
     counts: str | int | None
     """A column that says how many times each row occurred."""
     weights: str | int | None

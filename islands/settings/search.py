@@ -108,7 +108,7 @@ class SearchSettings(FitSettings, ScoreSettings):
         "Put groups of variables in order, earliest first. No arc may point to an earlier group.",
     )
     start: NamePairs = setting(
-        (), "Start the search from this graph: a from,to file, a network or a result folder."
+        (), "Start the search from this graph: a file of arcs, a network or a result folder."
     )
     memory_mb: int = setting(
         512,
@@ -134,6 +134,9 @@ class SearchSettings(FitSettings, ScoreSettings):
         "set, it keeps those above 0.5.",
         gt=0,
         le=1,
+    )
+    knowledge: str | None = setting(
+        None, "A knowledge file of Tetrad, whose tiers and required and forbidden arcs are added."
     )
 
     def changed(self, **changes: Any) -> Self:

@@ -1,12 +1,16 @@
 """How to read a file, and what to make of its columns."""
 
 import codecs
+from contextlib import suppress
+from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from islands.settings.base import Name, NameList, Settings, setting
+from islands.settings.base import Name, NameList, RowNumbers, Settings, setting
+
+EPOCH = datetime(1970, 1, 1)  # a date is its number of days after this
 
 
 class FileSettings(Settings):
@@ -23,9 +27,25 @@ class FileSettings(Settings):
         None, "The decimal mark of numbers. It is detected unless set."
     )
     sheet: Name | None = setting(
-        None, "The worksheet to read. Unless set, it is the first that has cells."
+        None,
+        "The worksheet to read, or the file in a zip. Unless set, it is the first sheet that "
+        "has cells.",
     )
     na: NameList = setting((), "Read this label as a gap, that is, a missing value.")
+    dates: Literal["day-first", "month-first"] | None = setting(
+        None, "How to read a date such as 01/02/2024. It is detected unless set."
+    )
+    skip_rows: RowNumbers = setting(
+        (),
+        "Leave out these rows, numbered from 1 as a spreadsheet shows the file. Rows under the "
+        "header that are unlike the rest are left out anyway, unless you give 0.",
+    )
+    no_header: bool = setting(
+        False, "The file has no row of names. Its columns are then named V1, V2 and so on."
+    )
+    transpose: bool = setting(
+        False, "Each row is a variable, named in the first column, and each other column is a case."
+    )
 
     @field_validator("separator")
     @classmethod
@@ -92,7 +112,9 @@ class TableSettings(RowSettings):
         {}, "Declare a column's states, in order. They may include states that no row has."
     )
     cuts: dict[Name, tuple[float, ...]] = setting(
-        {}, "Cut a numeric column into bins at these values. A bin includes its upper cut."
+        {},
+        "Cut a column into bins at these numbers, or dates such as 2024-03-01. A bin includes its "
+        "upper cut.",
     )
     bins: int = setting(
         3,
@@ -133,6 +155,20 @@ class TableSettings(RowSettings):
                 'transform applies only to continuous columns: give `numbers="continuous"` too'
             )
         return self
+
+    @field_validator("cuts", mode="before")
+    @classmethod
+    def _dates_as_days(cls, cuts: Any) -> Any:
+        def days(cut: Any) -> Any:
+            with suppress(ValueError):
+                if "-" in str(cut)[4:5]:
+                    return (datetime.fromisoformat(str(cut)) - EPOCH) / timedelta(days=1)
+            return cut
+
+        with suppress(AttributeError, TypeError):  # then the field's own check says what is wrong
+            lists = {name: some for name, some in cuts.items() if not isinstance(some, str)}
+            return dict(cuts) | {name: list(map(days, some)) for name, some in lists.items()}
+        return cuts
 
     @field_validator("cuts")
     @classmethod

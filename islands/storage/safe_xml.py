@@ -1,7 +1,9 @@
-"""Build XML in which users' text stays text."""
+"""Read XML, and build XML in which users' text stays text."""
 
 import re
 from xml.etree import ElementTree as ET
+
+from islands.errors import InputError
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -19,6 +21,13 @@ def add(parent: ET.Element, tag: str, text: object = None, /, **attributes: obje
     element = ET.SubElement(parent, tag, named)
     element.text = None if text is None else xml_text(text)
     return element
+
+
+def parse_xml(text: str) -> ET.Element:
+    try:
+        return ET.fromstring(text)
+    except ET.ParseError as error:
+        raise InputError(f"It is not XML: {error}.") from None
 
 
 def to_text(root: ET.Element) -> str:

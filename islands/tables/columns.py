@@ -92,17 +92,16 @@ def folded(label: Label) -> str:
     return unicodedata.normalize("NFKC", str(label)).casefold().removesuffix(".")
 
 
-def check_names(names: Sequence[Label], source: str) -> None:
+def check_names(names: Sequence[Label], chosen: Sequence[int], source: str) -> None:
+    """Only those of the `chosen` columns must differ."""
     texts = [str(name) for name in names]
-    if not any(texts):
-        raise InputError(f"{source} has no columns.")
-    name, count = Counter(filter(None, texts)).most_common(1)[0]
-    if count > 1:
-        places = " and ".join([str(i) for i, text in enumerate(texts, 1) if text == name][:2])
-        raise InputError(
-            f"Columns {places} of {source} are both named {name!r}. "
-            "Rename one, or add a header row if there is none."
-        )
+    for name, count in Counter(filter(None, (texts[i] for i in chosen))).most_common(1):
+        if count > 1:
+            places = " and ".join([str(i) for i, text in enumerate(texts, 1) if text == name][:2])
+            raise InputError(
+                f"Columns {places} of {source} are both named {name!r}. Rename one, or leave them "
+                "out with `drop=`. If the file has no header, give `no_header=True`."
+            )
 
 
 class Names:

@@ -1,6 +1,5 @@
 """What to make of each column: leave it out, bin it, or take it as states or as numbers."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,41 +11,60 @@ from islands.errors import InputError, listed
 from islands.settings.tables import TableSettings
 from islands.tables.binning import choose_cuts
 from islands.tables.columns import Column, Label, Note, folded, plain
+from islands.tables.decimal_mark import Notation
 from islands.tables.joint_binning import in_bins, joint_cuts
 from islands.tables.limits import MAX_STATES, check_limit
+from islands.tables.looks import (
+    has_only_numbers,
+    is_serial,
+    is_varied,
+    stamp_kind,
+    stray_text,
+    useless_kind,
+)
 from islands.tables.measurements import Measurements
+from islands.tables.missing_codes import likely_codes
 from islands.tables.notices import ColumnNote
-from islands.tables.numbers import MOST_STATES, as_numbers, to_number
+from islands.tables.numbers import MOST_STATES, as_numbers, is_gap_among_numbers
+from islands.tables.quantities import Quantity, as_quantity, is_quantity
 from islands.tables.ranks import Curve
 from islands.tables.sheet import AnyColumn
 from islands.tables.variable import Variable
 
-_ID_NAME = re.compile(r"(?i:(^|[\W_])id($|[\W_]))|[a-z]I[dD]$")
-_PERHAPS_GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "?")
+_PERHAPS_GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "?", "*")
 _LEAST_SPREAD = 1e-100  # of a continuous variable that is not constant
 _MANY_STATES = 50
+_FEW_VALUES = 4  # so few fractions are states, even in a short table
+_CODE_SAMPLE = 50_000  # rows, among which to look for missing codes
 _SAMPLE = 2000  # rows, enough to show its commonest value
 
 
 class Decisions:
     """Decides about one column at a time, and keeps a note of each decision for the user."""
 
-    def __init__(self, settings: TableSettings, mark: str | None) -> None:
+    def __init__(self, settings: TableSettings, notation: Notation) -> None:
         self.notes: list[ColumnNote] = []
-        self._options, self._mark = settings, mark
+        self._options, self._notation = settings, notation
         self._cuts: dict[str, Sequence[float]] = dict(settings.cuts)
+        self._times: dict[Label, str] = {}  # as `Variable.time`
+        self._strays: dict[Label, list[Label]] = {}
 
-    def typed(self, column: AnyColumn) -> AnyColumn:
+    def typed(self, column: AnyColumn, counts: NDArray[Any]) -> AnyColumn:
         """Turn the labels into numbers, if all are numeric and no states were declared."""
         name, settings = str(column.name), self._options
         if isinstance(column, Measurements) or name in settings.states:
             return column
-        if column.declared and not self._said_numeric(column):
+        if not (said := self._said_numeric(column)) and column.declared:
             return column
-        if numeric := as_numbers(column, self._mark):
+        measured = True if said else False if name in settings.categorical else None
+        if numeric := as_numbers(column, self._notation.mark, measured):
             return numeric
-        if self._said_numeric(column):
-            odd = [label for label in column.labels if to_number(label) is None]
+        if said or (measured is None and is_varied(column, counts)):
+            quantity = as_quantity(column, self._notation)
+            if quantity and not (said and quantity.strays):
+                return self._noted(quantity)
+        if said:
+            odd = [x for x in column.labels if not (is_quantity(x) or is_gap_among_numbers(x))]
             kind = "continuous" if settings.may_be_continuous(name) else "binned"
             held = listed(odd or column.labels, 3) or "nothing"
             raise InputError(
@@ -61,17 +79,30 @@ class Decisions:
             return True
         if name in (*settings.categorical, *settings.states):
             return True
+        useless = stamp_kind if column.name in self._times else useless_kind
         if not column.labels:
             reason = "it is empty"
-        elif column.declared or not (kind := _useless_kind(column, counts)):
+        elif column.declared or not (kind := useless(column, counts)):
             return True
         else:
-            reason = (
-                f"it looks like {kind}{_stray_text(column)}. `categorical=` or `numeric=` keeps it"
-            )
+            keeping = "`numeric=`" if has_only_numbers(column) else "`categorical=`"
+            reason = f"it looks like {kind}{stray_text(column)}. {keeping} keeps it"
         of_many = "are left out, as empty or as identifiers or free text. `categorical=` keeps one."
         self._note(column, f"left out, since {reason}.", of_many)
         return False
+
+    def _noted(self, quantity: Quantity) -> Column:
+        column, unit, strays = quantity
+        if unit in ("dates", "times"):
+            self._times[column.name] = unit
+        elif unit:
+            text = f"read as numbers, without the unit {unit!r}."
+            self._note(column, text, "are read as numbers, without their units.")
+        if strays:
+            self._strays[column.name] = strays
+            text = f"{listed(strays)} is read as a gap, since all other cells are measurements."
+            self._note(column, text, "have a few words among their measurements, which are gaps.")
+        return column
 
     def variables(self, columns: list[AnyColumn], counts: NDArray[Any]) -> list[Variable]:
         if self._options.binning == "joint":
@@ -100,14 +131,28 @@ class Decisions:
             variable = self._continuous(Measurements.of(column), counts)
         else:
             variable = self._binned(column, counts)
-        return replace(variable, gap_labels=self._options.na)
+        self._doubt_codes(column, counts)
+        gap_labels = (*self._options.na, *map(str, self._strays.get(column.name, ())))
+        return replace(variable, gap_labels=gap_labels)
+
+    def _doubt_codes(self, column: AnyColumn, counts: NDArray[Any]) -> None:
+        if isinstance(column, Measurements):
+            values, often = np.unique(column.values[:_CODE_SAMPLE], return_counts=True)
+        elif len(column.labels) > 2 and has_only_numbers(column):
+            values, often = np.array(column.labels, float), np.ones(len(column.labels), int)
+            often = column.frequencies(counts) if len(values) > MOST_STATES else often
+        else:
+            return
+        if column.name not in self._times and (codes := likely_codes(values, often)):
+            texts = [f"{code:.15g}" for code in codes]
+            hint = " and ".join(f'`na=["{text}"]`' for text in texts) + " would make it a gap."
+            doubt = f"{' and '.join(texts)} far from the rest, perhaps a code for no answer. {hint}"
+            self._note(column, f"it has {doubt}", f"have {doubt}")
 
     def doubt_beside_numbers(self, variable: Variable) -> None:
         """For a table that has continuous variables."""
         if len(variable.states) > _MANY_STATES:
-            advice = (
-                "each with coefficients of its own. Dates and amounts are better as plain numbers."
-            )
+            advice = "each with coefficients of its own. Fewer would serve better."
             text = f"it has {len(variable.states)} states, {advice}"
             self._note(variable, text, f"have very many states, {advice}")
 
@@ -117,20 +162,26 @@ class Decisions:
 
     def _is_measured(self, column: Column, counts: NDArray[Any]) -> bool:
         name, settings, labels = str(column.name), self._options, column.labels
-        if self._said_numeric(column):
+        if self._said_numeric(column) or column.name in self._times:
             return True
         labelled = column.declared or name in (*settings.categorical, *settings.states)
-        if labelled or not all(map(_is_number, labels)):
+        if labelled or not has_only_numbers(column):
             return False
         # A short table cannot have many values, but fractions that hardly repeat are no states.
         fractions = any(isinstance(label, float) for label in labels)
-        unrepeated = 2 * len(labels) > column.frequencies(counts).sum()
-        short = fractions and unrepeated and settings.may_be_continuous(name)
-        return short or len(labels) > MOST_STATES
+        unrepeated = fractions and 2 * len(labels) > column.frequencies(counts).sum()
+        enough = settings.may_be_continuous(name) or len(labels) > max(settings.bins, _FEW_VALUES)
+        if len(labels) > MOST_STATES or (unrepeated and enough):
+            return True
+        return is_varied(column, counts) and not is_serial(column, counts)
 
     def _continuous(self, column: Measurements, counts: NDArray[Any]) -> Variable:
         seen = ~column.gaps & (counts > 0)
-        values, variable = column.finite()[seen], Variable(column.name, (), continuous=True)
+        values, time = column.finite()[seen], self._times.get(column.name, "")
+        variable = Variable(column.name, (), continuous=True, time=time)
+        if time:
+            unit = "days since 1970-01-01." if time == "dates" else "hours since midnight."
+            self._note(column, f"its {time} count as {unit}", f"have {time}, which count as {unit}")
         if not len(values) or 0 < (spread := np.ptp(values)) < _LEAST_SPREAD:
             fault = f"varies by less than {_LEAST_SPREAD:g}" if len(values) else "has no value"
             raise InputError(f"Column {column.name!r} {fault}. Mend it, or give `drop=`.")
@@ -157,7 +208,7 @@ class Decisions:
             settings.bins,
             settings.binning,
         )
-        variable = Variable.binned(column.name, cuts)
+        variable = Variable.binned(column.name, cuts, self._times.get(column.name, ""))
         hint = "`bins=`, `cuts=` or `categorical=` changes that"
         if str(column.name) not in settings.cuts:
             hint += ', and `numbers="continuous"` keeps the numbers as they are'
@@ -196,8 +247,8 @@ class Decisions:
                 self._note(
                     column, f"{label!r} is a state. {hint}", f"have the state {label!r}. {hint}"
                 )
-        if stray := _stray_text(column):
-            of_many = "look like numbers, but a few words or a unit make their values states."
+        if stray := stray_text(column):
+            of_many = "look like numbers, but some words make their values states."
             self._note(column, f"its {len(states):,} values are states{stray}.", of_many)
         return Variable(column.name, tuple(states), ignore_case=settings.merge_case)
 
@@ -205,43 +256,8 @@ class Decisions:
         self.notes.append(ColumnNote(Note(column.name, text), of_many))
 
 
-def _is_number(label: Label) -> bool:
-    return not isinstance(label, str)
-
-
 def _alike(labels: list[Label]) -> Iterator[list[Label]]:
     spellings: dict[str, list[Label]] = {}
     for label in labels:
         spellings.setdefault(folded(label), []).append(label)
     return (group for group in spellings.values() if len(group) > 1)
-
-
-def _useless_kind(column: Column, counts: NDArray[Any]) -> str | None:
-    labels = column.labels
-    if len(labels) <= MOST_STATES:
-        return None
-    share = len(labels) / max(column.frequencies(counts).sum(), 1)
-    if all(map(_is_number, labels)):
-        whole = [label for label in labels if isinstance(label, int)]
-        named = _ID_NAME.search(str(column.name))
-        serial = len(whole) == len(labels) and max(whole) - min(whole) < 1.2 * len(whole)
-        return (
-            "an identifier"
-            if (named and len(whole) == len(labels)) or (serial and share > 0.95)
-            else None
-        )
-    if share > 0.3 and sum(str(label).count(" ") for label in labels) >= 3 * len(labels):
-        return "free text"
-    return "an identifier" if share > 0.8 else None
-
-
-def _stray_text(column: Column) -> str:
-    """Names the few words that keep a measurement from being numeric, if that is the case."""
-    if len(column.labels) <= MOST_STATES or column.declared:
-        return ""
-    words = [x for x in column.labels if to_number(x) is None and to_number(x, ",") is None]
-    if words and all(to_number(str(word).strip("%$€£ ")) is not None for word in words):
-        return f", though only a unit, as in {words[0]!r}, keeps them from being numbers"
-    if not words or len(words) > len(column.labels) / 4:
-        return ""
-    return f", though all are numbers but {listed(words, 3)} (`na=` makes a gap of a label)"

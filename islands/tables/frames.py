@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.settings.tables import FileSettings
-from islands.tables.columns import Column, Label, Names
-from islands.tables.numbers import as_numbers
-from islands.tables.sheet import Wanted
+from islands.tables.columns import Column, Label
+from islands.tables.decimal_mark import find_notation
+from islands.tables.extra_rows import drop_extra_rows
+from islands.tables.sheet import EVERY_COLUMN
 from islands.tables.sources import Data, read_sheet
+from islands.tables.variable import Variable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,20 +21,23 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-def as_frame(data: Data, settings: FileSettings, numeric: Iterable[Label]) -> "pd.DataFrame":
-    """A copy. The cells of a text file stay text, except in the columns that are `numeric`."""
+def as_frame(data: Data, settings: FileSettings, variables: Iterable[Variable]) -> "pd.DataFrame":
+    """A copy. The cells of a text file stay text, except those of variables that take numbers."""
     import pandas as pd
 
-    if isinstance(data, pd.DataFrame):
+    if isinstance(data, pd.DataFrame) and not (settings.transpose or settings.skip_rows):
         return data.copy()
-    sheet = read_sheet(data, settings, Wanted(lambda names: list(range(len(names)))))
-    for note in sheet.notes:
+    numeric = {str(v.name): v for v in variables if v.numeric and not v.time}
+    sheet = read_sheet(data, settings, EVERY_COLUMN._replace(as_codes=lambda n: str(n) in numeric))
+    sheet = sheet if 0 in settings.skip_rows else drop_extra_rows(sheet)
+    notation, about_marks = find_notation(sheet, settings, ())
+    for note in (*sheet.notes, *about_marks):
         logger.warning("%s", note)
-    mark, numbers, columns = settings.decimal or sheet.decimal_mark(), Names(numeric), []
+    columns = []
     for column in sheet.columns:
         assert isinstance(column, Column)
-        if column.name in numbers:
-            column = as_numbers(column, mark) or column
+        if variable := numeric.get(str(column.name)):
+            column = variable.in_numbers(column, notation)
         cells = np.array([*column.labels, None], object)[column.codes]
         columns.append(pd.Series(cells, name=column.name).infer_objects())
     return pd.concat(columns, axis=1)

@@ -10,12 +10,12 @@ from islands.tables.numbers import to_number
 
 
 class Header(NamedTuple):
-    row: int
+    body: int  # the place of the first row below it
     names: list[Label]  # "" for a column that has none
     notes: list[Note]
 
 
-def find_header(rows: Sequence[Sequence[Label]], source: str) -> Header:
+def find_header(rows: Sequence[Sequence[Label]], source: str, absent: bool = False) -> Header:
     """Rows above the header, such as a title, have far fewer cells than the table."""
     used = {index: row for index, row in enumerate(rows) if _filled(row)}
     if not used:
@@ -28,15 +28,21 @@ def find_header(rows: Sequence[Sequence[Label]], source: str) -> Header:
         width = max(lengths)  # more lines of title than of table
     body = [row for row in used.values() if len(row) == width]
     first = next(iter(used))
+    if absent:  # a case with many gaps must not be taken for a title
+        index = next(i for i, row in used.items() if len(row) == width)
+        return Header(index, [f"V{n + 1}" for n in range(width)], _skipped(used, index))
     index = next((i for i, row in used.items() if not _is_title(row, body)), first)
     if index == max(used):
         index = first
     names = list(rows[index])
     if len(names) == width - 1 and len(body) > 1:
         names.insert(0 if _has_row_names(body) else width, "")
+    return Header(index + 1, names, _skipped(used, index))
+
+
+def _skipped(used: dict[int, Sequence[Label]], index: int) -> list[Note]:
     skipped = [" ".join(str(cell) for cell in used[i] if cell != "") for i in used if i < index]
-    notes = [Note(None, f"Skipped a line above the header: {line[:80]!r}.") for line in skipped]
-    return Header(index, names, notes)
+    return [Note(None, f"Skipped a line above the header: {line[:80]!r}.") for line in skipped]
 
 
 def _filled(row: Sequence[Label]) -> int:

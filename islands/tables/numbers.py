@@ -8,7 +8,7 @@ from islands.tables.columns import Column, Label
 
 MOST_STATES = 20  # a numeric column with more distinct values is a measurement
 _SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?")
-GAP_WORDS = frozenset(("na", "n/a", "<na>", "nan", "null", "?", ".", "-", *_SPREADSHEET_ERRORS))
+GAP_WORDS = frozenset(("na", "n/a", "<na>", "nan", "null", *"?.-*", *_SPREADSHEET_ERRORS))
 # A whole number with a leading zero, such as 007, is a code.
 _PATTERNS = {
     mark: re.compile(
@@ -39,22 +39,40 @@ def to_number(label: Label, mark: str = ".") -> float | None:
     return int(number) if (number := float(text)).is_integer() and abs(number) < 2**53 else number
 
 
-def as_numbers(column: Column, mark: str | None) -> Column | None:
-    """The column with its labels turned into numbers, or None if they are not all numbers."""
+def is_number(label: Label) -> bool:
+    """With either decimal mark."""
+    return not isinstance(label, str) or any(each.fullmatch(label) for each in _PATTERNS.values())
+
+
+def as_numbers(column: Column, mark: str | None, measured: bool | None = None) -> Column | None:
+    """The column with its labels turned into numbers, or None if they are not all numbers.
+
+    Labels such as 1,2 may be several answers to one question. So commas are taken for decimal marks
+    only in a `measured` column, which unless set is one with many labels, or if the table has them.
+    """
     marks = marks_of(column.labels)
     numeric = column.without(is_gap_among_numbers) if marks else column
     if not marks or not numeric.labels:
         return None
+    many = len(numeric.labels) > MOST_STATES
+    listing = marks == [","] and not (many if measured is None else measured)
     if mark not in marks:
         mark = marks[0]
-        if len(marks) > 1 and (doubtful := _in_doubt(numeric.labels)):
-            if len(numeric.labels) <= MOST_STATES:
+        if listing:
+            return None
+        if len(marks) > 1 and (doubtful := in_doubt(numeric.labels)):
+            if not many:
                 return None  # as labels, they mean the same either way
-            raise InputError(
-                f"In column {column.name!r}, {doubtful!r} could have a decimal mark or a "
-                'thousands mark. Give `decimal="."` or `decimal=","`.'
-            )
-    return numeric.relabelled(_parsed(label, mark) for label in numeric.labels)
+            raise unclear_mark(column.name, doubtful)
+    numbers = numeric.relabelled(_parsed(label, mark) for label in numeric.labels)
+    return None if listing and len(numbers.labels) < len(numeric.labels) else numbers
+
+
+def unclear_mark(name: Label, label: Label) -> InputError:
+    return InputError(
+        f"In column {name!r}, {label!r} could have a decimal mark or a thousands mark. "
+        'Give `decimal="."` or `decimal=","`.'
+    )
 
 
 def _parsed(label: Label, mark: str) -> Label:
@@ -73,8 +91,11 @@ def marks_of(labels: Sequence[Label]) -> list[str]:
     ]
 
 
-def _in_doubt(labels: list[Label]) -> str | None:
+def in_doubt(labels: Sequence[Label]) -> str | None:
     """A label whose value depends on the decimal mark, such as 1,200, or 1.200 beside 950."""
-    texts = [label for label in labels if isinstance(label, str)]
-    beside_hundreds = any(len(text) == 3 and text.isdigit() for text in texts)
-    return next((text for text in texts if "," in text or ("." in text and beside_hundreds)), None)
+    texts, hundreds = [label for label in labels if isinstance(label, str)], has_hundreds(labels)
+    return next((text for text in texts if "," in text or ("." in text and hundreds)), None)
+
+
+def has_hundreds(labels: Sequence[Label]) -> bool:
+    return any(isinstance(x, str) and len(x) == 3 and x.isdigit() for x in labels)

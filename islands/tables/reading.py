@@ -1,5 +1,6 @@
 """From a user's data to an encoded table: for a search, or for a network that has its variables."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,9 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
-from islands.settings.tables import RowSettings, TableSettings
+from islands.settings.tables import FileSettings, RowSettings, TableSettings
 from islands.tables.columns import Label, Names, Note
+from islands.tables.decimal_mark import find_notation
 from islands.tables.decisions import Decisions
+from islands.tables.extra_rows import drop_extra_rows
+from islands.tables.layout import doubts_about_layout
 from islands.tables.limits import (
     MAX_LINEAR_COLUMNS,
     MAX_LINEAR_STATES,
@@ -18,7 +22,7 @@ from islands.tables.limits import (
     check_limit,
 )
 from islands.tables.notices import notices
-from islands.tables.sheet import AnyColumn, Wanted
+from islands.tables.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.sources import Data, read_sheet
 from islands.tables.special_columns import (
     doubts_about_weights,
@@ -26,7 +30,7 @@ from islands.tables.special_columns import (
     scaled_weights,
     split_special,
 )
-from islands.tables.surroundings import doubts_about_header, drop_footer, drop_unnamed
+from islands.tables.surroundings import drop_footer, drop_unnamed
 from islands.tables.table import Table
 from islands.tables.variable import GAP_STATE, Variable, put, unobserved
 
@@ -39,13 +43,21 @@ def read_table(data: Data, settings: TableSettings | None = None) -> Table:
         in_file[:] = names
         return _choose(names, settings)
 
-    wanted = Wanted(choose, lambda name: settings.may_be_continuous(str(name)))
-    sheet = drop_footer(drop_unnamed(read_sheet(data, settings, wanted)))
-    sheet, (counts, weights, intervened) = split_special(sheet, settings)
-    decisions = Decisions(settings, settings.decimal or sheet.decimal_mark())
-    columns = [decisions.typed(column) for column in sheet.columns]
+    measured = {*settings.numeric, *settings.cuts, *settings.continuous, *settings.special.values()}
+    wanted = Wanted(
+        choose, lambda n: settings.may_be_continuous(str(n)), lambda n: str(n) in measured
+    )
+    sheet = _without_extra_rows(read_sheet(data, settings, wanted), settings)
+    doubts = [] if settings.transpose else doubts_about_layout(sheet)
+    sheet = drop_footer(drop_unnamed(sheet))
+    notation, about_marks = find_notation(
+        sheet, settings, {*settings.categorical, *settings.states}
+    )
+    sheet, (counts, weights, intervened) = split_special(sheet, settings, notation.mark)
+    decisions = Decisions(settings, notation)
+    columns = [decisions.typed(column, counts) for column in sheet.columns]
     columns = [column for column in columns if decisions.keeps(column, counts)]
-    about_file = [*sheet.notes, *doubts_about_header(sheet)]
+    about_file = [*sheet.notes, *doubts, *about_marks]
     if not columns:
         told = " ".join(notices(about_file, decisions.notes)[:3])
         raise InputError(f"No column of {sheet.source} is left. {told}")
@@ -105,17 +117,25 @@ def read_for(
         return [i for i, name in enumerate(names) if str(name) in wanted or i in special] or [0]
 
     continuous = {str(v.name) for v in variables if v.continuous} - {*settings.special.values()}
-    sheet = read_sheet(data, settings, Wanted(choose, lambda name: str(name) in continuous))
-    sheet, (counts, weights, _) = split_special(sheet, settings)
-    mark = settings.decimal or sheet.decimal_mark()
-    codes, notes = unobserved(variables, len(counts)), list(sheet.notes)
+    numeric = {str(variable.name) for variable in variables if variable.numeric}
+    asked = Wanted(choose, lambda name: str(name) in continuous, lambda name: str(name) in numeric)
+    sheet = read_sheet(data, settings, asked)
+    if isinstance(data, str | os.PathLike):  # a frame's rows must all get their answers
+        sheet = _without_extra_rows(sheet, settings)
+    notation, about_marks = find_notation(sheet, settings, wanted.keys() - numeric)
+    sheet, (counts, weights, _) = split_special(sheet, settings, notation.mark)
+    codes, notes = unobserved(variables, len(counts)), [*sheet.notes, *about_marks]
     for column in sheet.columns:
         if (index := wanted.pop(str(column.name), None)) is not None:
-            put(codes, index, variables[index].encode(column, mark, unknown_as_gap))
+            put(codes, index, variables[index].encode(column, notation, unknown_as_gap))
     if wanted:
         notes.append(Note(None, f"Not in the data, so unobserved: {listed(wanted, 5)}."))
     weights = scaled_weights(weights, counts)
     return Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()), weights)
+
+
+def _without_extra_rows(sheet: Sheet, settings: FileSettings) -> Sheet:
+    return sheet if 0 in settings.skip_rows else drop_extra_rows(sheet)
 
 
 def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
@@ -128,7 +148,8 @@ def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
         raise InputError(f"Column {names[both]!r} is set both to be binned and not to be.")
     for both in named["continuous"] & (named["categorical"] | named["states"] | named["cuts"]):
         raise InputError(f"Column {names[both]!r} is set both to be continuous and to have states.")
-    chosen = (named["columns"] or set(range(len(names)))) - named["drop"]
+    kept, dropped = ({known.texts[i] for i in named[option]} for option in ("columns", "drop"))
+    chosen = {i for i, x in enumerate(known.texts) if x not in dropped and (x in kept or not kept)}
     if not chosen:
         raise InputError("Every column is dropped.")
     check_limit(len(chosen), MAX_VARIABLES, "columns", "The table", "Choose some with `columns=`.")

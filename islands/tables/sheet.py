@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from islands.tables.columns import Column, Label, Note
 from islands.tables.measurements import Measurements
-from islands.tables.numbers import marks_of
 
 AnyColumn = Column | Measurements
 
@@ -13,15 +15,17 @@ AnyColumn = Column | Measurements
 class Wanted(NamedTuple):
     choose: Callable[[Sequence[Label]], list[int]]  # from a file's names to the columns to read
     as_numbers: Callable[[Label], bool] = lambda name: False  # may it be `Measurements`?
+    as_codes: Callable[[Label], bool] = lambda name: False  # without a file's value labels?
+
+
+EVERY_COLUMN = Wanted(lambda names: list(range(len(names))))
 
 
 class Sheet(NamedTuple):
     columns: list[AnyColumn]
     source: str  # for messages
     notes: list[Note]
+    spares_commas: bool = False  # whether it is text with another separator, as for decimal commas
 
-    def decimal_mark(self) -> str | None:
-        """The decimal mark that the clear columns use, to settle labels such as 1,200."""
-        each = (marks_of(c.labels) if isinstance(c, Column) else [c.mark] for c in self.columns)
-        shown = {marks[0] for marks in each if len(marks) == 1} - {None}
-        return shown.pop() if len(shown) == 1 else None
+    def with_rows(self, kept: NDArray[np.bool_]) -> "Sheet":
+        return self._replace(columns=[column.take(kept) for column in self.columns])

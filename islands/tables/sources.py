@@ -13,11 +13,15 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, suggestion
 from islands.settings.tables import FileSettings
+from islands.tables.arff import read_arff
 from islands.tables.columns import Column, Label, Note, check_names, plain
+from islands.tables.decoding import DAMAGED, inner_name
 from islands.tables.header import find_header
+from islands.tables.layout import transposed
 from islands.tables.limits import MAX_TEXT_BYTES, check_cells, check_limit
 from islands.tables.measurements import Measurements, clearly_measured
-from islands.tables.sheet import AnyColumn, Sheet, Wanted
+from islands.tables.sheet import EVERY_COLUMN, AnyColumn, Sheet, Wanted
+from islands.tables.statistics_files import READERS, read_statistics
 from islands.tables.text import read_text
 from islands.tables.variable import without_labels
 
@@ -38,40 +42,71 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 def read_sheet(data: Data, settings: FileSettings, wanted: Wanted) -> Sheet:
     source = str(data) if isinstance(data, str | os.PathLike) else "the frame"
 
-    def check_and_choose(names: Any) -> list[int]:
-        check_names(names, source)
-        return wanted.choose(names)
+    def choose_and_check(names: Any) -> list[int]:
+        if not any(map(str, names)):
+            raise InputError(f"{source} has no columns.")
+        check_names(names, chosen := wanted.choose(names), source)
+        return chosen
 
-    checked = wanted._replace(choose=check_and_choose)
+    checked = wanted._replace(choose=choose_and_check)
+    own = EVERY_COLUMN if settings.transpose else checked
     if isinstance(data, str | os.PathLike):
-        sheet = _from_file(Path(data).expanduser(), settings, checked)
+        sheet = _from_file(Path(data).expanduser(), settings, own)
     else:
-        sheet = _from_frame(data, source, checked)
+        frame = _as_frame(data, settings.transpose)
+        sheet = _by_settings(_from_frame(frame, source, own), settings)
+    sheet = transposed(sheet, checked) if settings.transpose else sheet
     return sheet._replace(columns=[without_labels(column, settings.na) for column in sheet.columns])
 
 
 def _from_file(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
-    if not path.is_file():
+    if not path.exists():
         raise InputError(f"There is no file {path}.")
-    suffix = path.suffix.lower()
     try:
-        if suffix in _ARROW:
-            return _from_arrow(path, _ARROW[suffix], wanted)
-        return (_from_workbook if suffix in _WORKBOOKS else read_text)(path, settings, wanted)
-    except (OSError, csv.Error, pa.ArrowException, zipfile.BadZipFile) as error:
-        raise InputError(f"Cannot read {path}: {str(error).splitlines()[0]}") from None
+        inner = path if path.is_dir() else inner_name(path, settings.sheet)
+        suffix = ".parquet" if path.is_dir() else inner.suffix.lower()
+        if suffix == ".arff":
+            return _by_settings(read_arff(path, settings, wanted), settings)
+        if suffix not in (*_ARROW, *READERS, *_WORKBOOKS):
+            return read_text(path, settings, wanted)
+        if inner != path:
+            raise InputError(f"{path} holds {inner.name}, which is not text. Unpack it first.")
+        if suffix in _WORKBOOKS:
+            return _from_workbook(path, settings, wanted)
+        frame, notes = (
+            (_arrow_frame(path, _ARROW[suffix], wanted), [])
+            if suffix in _ARROW
+            else read_statistics(path, settings, wanted)
+        )
+    except (*DAMAGED, csv.Error) as error:
+        raise InputError(f"Cannot read {path}: {f'{error} '.splitlines()[0].strip()}") from None
+    sheet = _from_frame(frame, str(path), wanted._replace(choose=EVERY_COLUMN.choose))
+    return _by_settings(sheet._replace(notes=notes), settings)
 
 
-def _from_arrow(path: Path, kind: str, wanted: Wanted) -> Sheet:
+def _by_settings(sheet: Sheet, settings: FileSettings) -> Sheet:
+    """For a table that has its names apart from its rows. They count as row 1."""
+    if settings.no_header or 1 in settings.skip_rows:
+        raise InputError(f"The columns of {sheet.source} have names of their own, which must stay.")
+    if not any(settings.skip_rows) or not sheet.columns:
+        return sheet
+    return sheet.with_rows(~np.isin(np.arange(len(sheet.columns[0].gaps)) + 2, settings.skip_rows))
+
+
+def _arrow_frame(path: Path, kind: str, wanted: Wanted) -> "pd.DataFrame":
     import pyarrow.dataset
 
-    file = pyarrow.dataset.dataset(path, format=kind)
+    file = pyarrow.dataset.dataset(
+        path, format=kind, partitioning="hive" if path.is_dir() else None
+    )
+    if len({frozenset(part.physical_schema.names) for part in file.get_fragments()}) != 1:
+        raise InputError(f"{path} must hold Parquet files, all with the same columns.")
     index = (file.schema.pandas_metadata or {}).get("index_columns", [])
     names = [name for name in file.schema.names if name not in index]
     chosen = [names[place] for place in wanted.choose([plain(name) for name in names])]
     check_cells(file.count_rows(), len(chosen), str(path))
-    frame = file.to_table(columns=chosen).to_pandas(ignore_metadata=True)
-    return _from_frame(frame, str(path), wanted._replace(choose=lambda names: [*range(len(names))]))
+    frame: pd.DataFrame = file.to_table(columns=chosen).to_pandas(ignore_metadata=True)
+    return frame
 
 
 def _from_workbook(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
@@ -88,12 +123,15 @@ def _from_workbook(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
                 hint = suggestion(settings.sheet, sheets)
                 raise InputError(f"{path} has no sheet {settings.sheet!r}. {hint}")
             for name in [settings.sheet] if settings.sheet else sheets:
-                if cells := book.get_sheet_by_name(name).to_python():
+                if cells := (page := book.get_sheet_by_name(name)).to_python():
                     break
     except python_calamine.CalamineError as error:
         raise InputError(f"Cannot read {path}: {error}") from None
-    header = find_header([[plain(cell) for cell in row] for row in cells[:60]], str(path))
-    notes, body = list(header.notes), cells[header.row + 1 :]
+    numbered = enumerate(cells, (page.start or (0, 0))[0] + 1 if cells else 1)
+    cells = [row for number, row in numbered if number not in settings.skip_rows]
+    first = [[plain(cell) for cell in row] for row in cells[:60]]
+    header = find_header(first, str(path), settings.no_header)
+    notes, body = list(header.notes), cells[header.body :]
     if len(sheets) > 1 and not settings.sheet:
         notes.append(
             Note(None, f"Read the sheet {name!r}, of {len(sheets)}. `sheet=` picks another.")
@@ -104,10 +142,11 @@ def _from_workbook(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
     return Sheet(columns, str(path), notes)
 
 
-def _from_frame(data: Any, source: str, wanted: Wanted) -> Sheet:
+def _as_frame(data: Any, names_first: bool) -> "pd.DataFrame":
+    """With `names_first`, whatever names its rows is its first column."""
     import pandas as pd  # slow to import, and a CSV file does not need it
 
-    if isinstance(data, np.ndarray) and data.ndim == 2 - bool(data.dtype.names):
+    if is_array := isinstance(data, np.ndarray) and data.ndim == 2 - bool(data.dtype.names):
         data = pd.DataFrame(data)
     elif hasattr(data, "to_pandas"):  # Arrow, Polars
         data = data.to_pandas()
@@ -116,6 +155,13 @@ def _from_frame(data: Any, source: str, wanted: Wanted) -> Sheet:
         raise InputError(
             f"The data must be a DataFrame, a 2-D array or a path; got {type(data).__name__}.{hint}"
         )
+    if names_first and (is_array or not pd.api.types.is_integer_dtype(data.index)):
+        return data.reset_index(allow_duplicates=True)
+    return data
+
+
+def _from_frame(data: "pd.DataFrame", source: str, wanted: Wanted) -> Sheet:
+    import pandas as pd
 
     def column(name: Label, values: "pd.Series[Any]") -> AnyColumn:
         if wanted.as_numbers(name) and pd.api.types.is_float_dtype(values):

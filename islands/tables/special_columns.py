@@ -22,14 +22,14 @@ class AboutRows(NamedTuple):
     intervened: Column | None
 
 
-def split_special(sheet: Sheet, settings: RowSettings) -> tuple[Sheet, AboutRows]:
+def split_special(sheet: Sheet, settings: RowSettings, mark: str | None) -> tuple[Sheet, AboutRows]:
     if not sheet.columns or not len(sheet.columns[0].gaps):
         raise InputError(f"{sheet.source} has column names but no rows.")
     by_name = {str(column.name): column for column in sheet.columns}
     special: dict[str, Any] = {role: by_name.pop(name) for role, name in settings.special.items()}
     counts, weights, notes = np.ones(len(sheet.columns[0].gaps)), None, list(sheet.notes)
     if "counts" in special:
-        counts = _numbers(special["counts"], sheet, settings)
+        counts = _numbers(special["counts"], sheet, mark)
         for row in np.flatnonzero(~(counts >= 0) | (counts % 1 > 0))[:1]:
             raise InputError(
                 f"Column {settings.counts!r} must hold whole numbers, 0 or more; data row "
@@ -37,7 +37,7 @@ def split_special(sheet: Sheet, settings: RowSettings) -> tuple[Sheet, AboutRows
             )
         check_limit(counts.sum(), MAX_ROWS, "rows by its counts", sheet.source, "Scale them down.")
     if "weights" in special:
-        weights = _numbers(special["weights"], sheet, settings)
+        weights = _numbers(special["weights"], sheet, mark)
         for row in np.flatnonzero(~(weights >= 0))[:1]:
             raise InputError(
                 f"Column {settings.weights!r} must hold a weight, 0 or more, in every row; data "
@@ -46,7 +46,7 @@ def split_special(sheet: Sheet, settings: RowSettings) -> tuple[Sheet, AboutRows
         if unused := int(counts[(weights == 0) & ~special["weights"].gaps].sum()):
             notes.append(Note(None, f"{unused:,} rows have a weight of 0, and are left out."))
         counts[weights == 0] = 0
-    rest = Sheet(list(by_name.values()), sheet.source, notes)
+    rest = sheet._replace(columns=list(by_name.values()), notes=notes)
     return rest, AboutRows(counts.astype(np.int64), weights, special.get("intervened"))
 
 
@@ -89,9 +89,9 @@ def forced_cells(
     return forced if forced.any() else None
 
 
-def _numbers(column: Column, sheet: Sheet, settings: RowSettings) -> Floats:
+def _numbers(column: Column, sheet: Sheet, mark: str | None) -> Floats:
     """NaN where there is no finite number, but 0 in an empty row."""
-    numeric = as_numbers(column, settings.decimal or sheet.decimal_mark()) or column
+    numeric = as_numbers(column, mark, measured=True) or column
     labels = [np.nan if isinstance(label, str) else label for label in numeric.labels]
     numbers = np.array([*labels, np.nan], float)[numeric.codes]
     numbers[np.isinf(numbers)] = np.nan

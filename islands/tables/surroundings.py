@@ -23,7 +23,7 @@ def drop_unnamed(sheet: Sheet) -> Sheet:
                     f"Column {place + 1} of {sheet.source} has no name. Name or delete it."
                 )
             notes.append(Note(None, "The first column has no name: left out, as row names."))
-    return Sheet([column for column in sheet.columns if column.name != ""], sheet.source, notes)
+    return sheet._replace(columns=[each for each in sheet.columns if each.name != ""], notes=notes)
 
 
 def drop_footer(sheet: Sheet) -> Sheet:
@@ -42,12 +42,4 @@ def drop_footer(sheet: Sheet) -> Sheet:
         notes.insert(0, Note(None, f"Skipped a row below the table: {text[:80]!r}."))
     if kept.all():
         return sheet
-    return Sheet([column.take(kept) for column in sheet.columns], sheet.source, notes)
-
-
-def doubts_about_header(sheet: Sheet) -> list[Note]:
-    labelled = (column for column in sheet.columns if isinstance(column, Column))
-    echoed = sum(isinstance(c.name, str) and c.name in c.labels for c in labelled)
-    if 2 * echoed <= len(sheet.columns):
-        return []
-    return [Note(None, "Most column names recur as values. Is the header missing, or repeated?")]
+    return sheet.with_rows(kept)._replace(notes=notes)

@@ -1,13 +1,13 @@
 """CSV and its kin. Every cell is read as text, so that `None`, `NA` and `007` stay labels."""
 
-import codecs
 import csv
 import io
+import re
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import islice, tee
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -15,13 +15,13 @@ import pyarrow.csv
 from islands.errors import InputError
 from islands.settings.tables import FileSettings
 from islands.tables.columns import Column, Label, Note, plain
+from islands.tables.decoding import decode
 from islands.tables.header import find_header
-from islands.tables.limits import MAX_TEXT_BYTES
 from islands.tables.measurements import parse_measurements
 from islands.tables.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.writing import unescape
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_SPACING = re.compile(rb'(?P<quoted>"[^"\n]*")|^[ \t]+|[ \t]+(?=\r|$)|(?P<between>[ \t]+)', re.M)
 _SEPARATORS = [",", ";", "\t", "|", " "]
 _LABELS = pa.dictionary(pa.int32(), pa.string())
 _BLOCK_BYTES = 1 << 22
@@ -29,17 +29,22 @@ _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 400  # of each line, to find the separat
 
 
 def read_text(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
-    content, encoding = decode(path, settings.encoding)
-    lines = list(
-        islice(io.StringIO(content[:_BLOCK_BYTES].decode(errors="ignore"), ""), _SAMPLE_LINES)
-    )
-    separator = settings.separator or _separator(lines)
+    content, encoding = decode(path, settings.encoding, member=settings.sheet)
+    separator = settings.separator or _separator(_first_lines(content))
+    if any(settings.skip_rows):
+        content = _without_rows(content, separator, set(settings.skip_rows))
+        separator = settings.separator or _separator(_first_lines(content))
+    if _is_aligned(_first_lines(content), separator):
+        content, separator = _SPACING.sub(_one_space, content), " "
+    lines = _first_lines(content)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
     rows = [([plain(unescape(cell)) for cell in row], reader.line_num) for row in reader]
-    header = find_header([cells for cells, _ in rows], str(path))
-    chosen, skipped = wanted.choose(header.names), rows[header.row][1]
+    header = find_header([cells for cells, _ in rows], str(path), settings.no_header)
+    chosen, skipped = wanted.choose(header.names), rows[header.body - 1][1] if header.body else 0
     # R quotes every label, and leaves NA bare where it means a gap.
-    from_r = lines[skipped - 1].startswith('"') and any('"' in line for line in lines[skipped:])
+    from_r = lines[max(skipped - 1, 0)].startswith('"') and any(
+        '"' in line for line in lines[skipped:]
+    )
     kinds = {i: pa.string() if wanted.as_numbers(header.names[i]) else _LABELS for i in chosen}
     cells = _parse(content, path, separator, skipped, len(header.names), kinds, from_r)
     notes = list(header.notes)
@@ -52,33 +57,41 @@ def read_text(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
     with ThreadPoolExecutor(pa.cpu_count()) as threads:  # parsing numbers releases the GIL
         each = threads.map if pa.string() in kinds.values() else map
         columns = list(each(_column, [header.names[i] for i in chosen], cells))
-    return Sheet(columns, str(path), notes)
+    return Sheet(columns, str(path), notes, spares_commas=separator != ",")
 
 
-def decode(path: Path, encoding: str | None, fetched: bytes | None = None) -> tuple[bytes, str]:
-    """The text in UTF-8, and the encoding that it came in. The file may have been `fetched`."""
-    size, source = 0, path if fetched is None else pa.py_buffer(fetched)
-    compression = "gzip" if path.suffix == ".gz" else "detect"  # which needs a path
-    with pa.input_stream(source, compression) as stream:
-        while size <= MAX_TEXT_BYTES and (block := stream.read(_BLOCK_BYTES)):
-            size += len(block)
-    if size > MAX_TEXT_BYTES:
-        raise InputError(
-            f"{path} holds over {MAX_TEXT_BYTES >> 30} GiB of text. Save it as Parquet."
-        )
-    with pa.input_stream(source, compression) as stream:
-        content = stream.read(size)
-    choices = [encoding] if encoding else _ENCODINGS
-    matches = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=10)
-    # `matches.best()` can prefer cp1252 for UTF-8 that is rich in signs such as µ and ≥.
-    match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
-    if match and "utf_8" not in match.could_be_from_charset:
-        content = str(match).encode()
-    if match is None or b"\0" in content:
-        raise InputError(
-            f"{path} is not text in {encoding or 'a usual encoding'}. Give `encoding=`."
-        )
-    return content.removeprefix(codecs.BOM_UTF8), match.encoding
+def _first_lines(content: bytes) -> list[str]:
+    start = io.StringIO(content[:_BLOCK_BYTES].decode(errors="ignore"), "")
+    return list(islice(start, _SAMPLE_LINES))
+
+
+def _without_rows(content: bytes, separator: str, numbers: set[int]) -> bytes:
+    """They become empty lines. A row may span several, if it has line breaks in quotes."""
+    source, kept = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), []
+    lines, own_lines = tee(source)
+    reader, done = csv.reader(lines, delimiter=separator), 0
+    for number, _ in enumerate(islice(reader, max(numbers)), 1):
+        text, done = "".join(islice(own_lines, reader.line_num - done)), reader.line_num
+        kept.append("\n" if number in numbers else text)
+    return ("".join(kept) + source.read()).encode()
+
+
+def _is_aligned(lines: list[str], separator: str) -> bool:
+    """Whether runs of spaces part the cells, so that the columns line up."""
+    lines = [line.rstrip("\r\n") for line in lines if line.strip()]
+    if separator != " " and 2 * sum(separator in line for line in lines) > len(lines):
+        return False
+    if not any("  " in line or line.startswith(" ") for line in lines):
+        return False
+    single, runs = (
+        Counter(map(len, csv.reader(some, delimiter=" "))).most_common(1)[0]
+        for some in (lines, [_SPACING.sub(_one_space, line.encode()).decode() for line in lines])
+    )
+    return runs[0] > 1 and runs[1] >= max(single[1], 0.8 * len(lines) - 2)
+
+
+def _one_space(found: re.Match[bytes]) -> bytes:
+    return found["quoted"] or (b" " if found["between"] else b"")
 
 
 def _separator(lines: list[str]) -> str:

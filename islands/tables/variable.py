@@ -10,15 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
+from islands.tables.amounts import as_amounts, split_unit
 from islands.tables.columns import Column, Label, folded
+from islands.tables.decimal_mark import Notation
 from islands.tables.measurements import Measurements
-from islands.tables.numbers import as_numbers, is_gap_among_numbers, to_number
+from islands.tables.numbers import as_numbers, is_gap_among_numbers, is_number, to_number
 from islands.tables.ranks import Curve, Floats
 from islands.tables.sheet import AnyColumn
+from islands.tables.times import as_times, is_time, same_moment, written
 
 GAP = 65_535  # the code of a missing value, which is above that of any state
 GAP_STATE = "(missing)"
 _UNKNOWN = -1
+_INSTANT = 1e-10  # days or hours
+_UNSAID = Notation()
 C = TypeVar("C", bound=AnyColumn)
 
 
@@ -56,12 +61,18 @@ class Variable:
     continuous: bool = False
     knots: tuple[float, ...] = ()  # of its rank transform: all the values, and then their scores
     latent: bool = False  # the hidden cluster of a member of an ensemble, which is no column
+    time: str = ""  # "dates" if its numbers are days, and "times" if they are hours of the day
 
     @classmethod
-    def binned(cls, name: Label, cuts: Sequence[float]) -> Self:
-        bounds = [f"{cut:.15g}" for cut in cuts]
+    def binned(cls, name: Label, cuts: Sequence[float], time: str = "") -> Self:
+        cuts = tuple(float(f"{cut:.15g}") for cut in cuts)
+        if time:  # so that a moment that equals a cut is not parted from it by rounding
+            cuts = tuple(
+                {written(cut, time): cut + _INSTANT * (cut % 1 > 0) for cut in cuts}.values()
+            )
+        bounds = [written(cut, time) if time else f"{cut:.15g}" for cut in cuts]
         inner = (f"({low}, {high}]" for low, high in pairwise(bounds))
-        return cls(name, (f"<={bounds[0]}", *inner, f">{bounds[-1]}"), tuple(map(float, bounds)))
+        return cls(name, (f"<={bounds[0]}", *inner, f">{bounds[-1]}"), cuts, time=time)
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
@@ -80,19 +91,16 @@ class Variable:
         return Curve(*np.reshape(self.knots, (2, -1))) if self.knots else None
 
     def encode(
-        self, column: AnyColumn, mark: str | None = None, unknown_as_gap: bool = False
+        self, column: AnyColumn, notation: Notation = _UNSAID, unknown_as_gap: bool = False
     ) -> NDArray[Any]:
-        """Each cell's state or GAP or, if continuous, its number or NaN.
-
-        `mark` is the table's decimal mark, if known.
-        """
+        """Each cell's state or GAP or, if continuous, its number or NaN."""
         column = without_labels(column, self.gap_labels)
         if isinstance(column, Measurements):
             return column.finite()
-        if self.continuous:
-            return self._numbers(column, mark, unknown_as_gap)
         if self.numeric:
-            column = as_numbers(column, mark) or column
+            column = self.in_numbers(column, notation)
+        if self.continuous:
+            return self._numbers(column, notation.mark, unknown_as_gap)
         codes = np.array([*map(self._code, column.labels), self._gap])
         if self.cuts:
             numbers = np.array([self._measurement(label) for label in [*column.labels, ""]], float)
@@ -104,18 +112,31 @@ class Variable:
             codes[unknown] = self._gap
         return codes.astype(np.uint16)[column.codes]
 
+    def in_numbers(self, column: Column, notation: Notation) -> Column:
+        """With numbers for its labels, if they can be read so."""
+        if self.time:
+            return (
+                as_times(column, notation.dates)[0] if any(map(is_time, column.labels)) else column
+            )
+        if numbers := as_numbers(column, notation.mark, measured=True):
+            return numbers
+        amounts = as_amounts(column.without(is_gap_among_numbers), notation.mark)
+        return amounts[0] if amounts else column.relabelled(map(_bare, column.labels))
+
     def decode(self, codes: NDArray[Any]) -> list[Label]:
         """The labels or numbers of cells that have no gap."""
         values: list[Any] = codes.tolist()
+        if self.continuous and self.time:
+            return [written(value, self.time) for value in values]
         return values if self.continuous else [self.states[int(code)] for code in values]
 
     def _numbers(self, column: Column, mark: str | None, unknown_as_gap: bool) -> Floats:
-        words = [x for x in column.labels if to_number(x) is None and to_number(x, ",") is None]
+        words = [label for label in column.labels if not is_number(label)]
         for word in words:
             if not (unknown_as_gap or is_gap_among_numbers(word)):
                 raise self._unknown(word)
         column = column.without(set(words).__contains__)
-        if (numeric := as_numbers(column, mark) if column.labels else column) is None:
+        if (numeric := as_numbers(column, mark, True) if column.labels else column) is None:
             raise InputError(
                 f"The decimal mark of {self.name!r} is unclear in {listed(column.labels, 3)}. "
                 "Write the numbers without thousands marks, or give `decimal=`."
@@ -149,21 +170,27 @@ class Variable:
         if (number := to_number(label)) is not None:
             return number
         text = folded(label)
-        return {"true": 1, "false": 0}.get(text, text if self.ignore_case else label)
+        return {"true": 1, "false": 0}.get(
+            text, text if self.ignore_case else same_moment(str(label))
+        )
 
     @staticmethod
     def _measurement(label: Label) -> float:
         return np.nan if (number := to_number(label)) is None else number
 
     def _unknown(self, label: Label) -> InputError:
-        kinds = "takes numbers, or" if self.cuts else "has the states"
+        kinds = f"takes {self.time or 'numbers'}, or" if self.cuts else "has the states"
         fault = f"has no state {label!r}; it {kinds} {listed(self.states)}"
         if self.continuous:
-            fault = f"is continuous, and {label!r} is not a number"
+            fault = f"is continuous, and {label!r} is not a {self.time[:-1] or 'number'}"
         return InputError(
             f"{self.name!r} {fault}. "
             'To take it as a gap, give `na=` (or, for a fitted network, `unknown="gap"`).'
         )
+
+
+def _bare(label: Label) -> Label:
+    return parts[0] if (parts := split_unit(label)) else label
 
 
 def without_labels(column: C, gap_labels: Sequence[str]) -> C:

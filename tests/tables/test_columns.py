@@ -150,7 +150,3 @@ def test_cuts_are_short_and_part_the_rows_as_the_quantiles_do():
     cuts = islands.fit(pd.DataFrame({"x": values}), []).cuts["x"]
     assert [(values <= cut).sum() for cut in cuts] == [30, 60]
     assert cuts == [round(cut, 3) for cut in cuts]
-
-
-def test_numbers_with_a_unit_are_pointed_out():
-    assert "only a unit, as in '0%'" in told(inspect({"share": [f"{n % 30}%" for n in range(90)]}))

@@ -102,7 +102,7 @@ def test_an_infinity_becomes_a_gap_as_its_error_says():
 
 
 def test_columns_that_regressions_suit_badly_are_named():
-    days = pd.date_range("2020-01-01", periods=60).repeat(2)
+    days = [f"day {number}" for number in range(60)] * 2
     frame = pd.DataFrame({"day": days, "x": np.append(VALUES, np.zeros(60)).clip(-900)})
     frame.loc[:5, "x"] = 0
     notes = dict(read(frame).notes)

@@ -1,6 +1,7 @@
 """BIF, the Bayesian Interchange Format, version 0.15."""
 
 import itertools
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,12 +9,12 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.networks.distribution import Floats
+from islands.networks.formats.renaming import portable_nodes
 from islands.networks.formats.syntax import (
     NUMBER,
     at_line,
     numbers_in,
     parse,
-    portable_nodes,
     unquoted,
 )
 from islands.networks.node import FittedNode, Node, check_table_size, checked_table
@@ -40,16 +41,22 @@ STRING: /"(?:[^"\\\n]|\\.)*"/
 _PROPERTY: /property\b(?:[^;"]|"[^"]*")*;/
 %ignore /\s+|\/\/[^\n]*|\/\*[\s\S]*?\*\//
 """
+# The lines as R's bnlearn writes them. It quotes nothing, whatever spaces or brackets a name has.
+_BARE_LIST = re.compile(
+    r'^(?:(variable )([^"\n]+)( \{)|( *type discrete \[ \d+ \] \{ )([^"\n]+)( \};)'
+    r'|(probability \( )([^"\n]+)( \) \{)|( *\()([^"\n]+)(\) [^()\n]*;))(?=\s*$)',
+    re.MULTILINE,
+)
 
 
 def write(nodes: Sequence[FittedNode]) -> str:
     nodes = list(portable_nodes(nodes))
-    states = {variable.name: variable.states for variable, _, _ in nodes}
+    states = {variable.name: variable.states for variable, *_ in nodes}
     lines = ["network unknown {", "}"]
     for name, labels in states.items():
         kind = f"  type discrete [ {len(labels)} ] {{ {_commas(labels)} }};"
         lines += [f"variable {name} {{", kind, "}"]
-    for variable, parents, table in nodes:
+    for variable, parents, table, _ in nodes:
         given = f" | {_commas(parents)}" if parents else ""
         lines.append(f"probability ( {variable.name}{given} ) {{")
         rows = table.reshape(-1, table.shape[-1]).tolist()
@@ -61,6 +68,21 @@ def write(nodes: Sequence[FittedNode]) -> str:
 
 
 def read(text: str) -> list[Node]:
+    try:
+        return _read(text)
+    except InputError as error:
+        try:
+            return _read(_BARE_LIST.sub(_with_quotes, text))
+        except InputError:
+            raise error from None
+
+
+def _with_quotes(found: re.Match[str]) -> str:
+    opening, names, closing = filter(None, found.groups())
+    return opening + " ".join(f'"{name}"' for name in re.split(r", | \| ", names)) + closing
+
+
+def _read(text: str) -> list[Node]:
     tree, variables, nodes = parse(_GRAMMAR, text), {}, {}
     for block in (block for block in tree.children if block.data == "variable"):
         name, count, states = (

@@ -1,81 +1,131 @@
 """Hugin's NET language, for discrete chance nodes."""
 
+import logging
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
-from islands.errors import InputError
+import numpy as np
+
+from islands.errors import InputError, listed
+from islands.networks.formats.renaming import portable_nodes
 from islands.networks.formats.syntax import (
     NUMBER,
     at_line,
     numbers_in,
     parse,
-    portable_nodes,
     unquoted,
 )
-from islands.networks.node import FittedNode, Node, checked_table
+from islands.networks.node import ROUNDING, FittedNode, Node, checked_table
 from islands.tables.columns import Names
 from islands.tables.variable import Variable
 
+_VALUE = rf"(?:{NUMBER}|[-+]?infinity)"
 _GRAMMAR = rf"""
-start: (net | node | potential)* | "class" WORD "{{" (attribute | node | potential)* "}}"
+start: (net | _block)* | "class" WORD "{{" (attribute | _block)* "}}"
+_block: node | other | potential
 net: "net" attributes
-node: "discrete"? "node" WORD attributes
-potential: "potential" "(" WORD ("|" WORD*)? ")" attributes
+node: "discrete"? "node" _name attributes
+other: "discrete"? OTHER WORD _item* attributes
+potential: "potential" "(" _name ("|" _name*)? ")" attributes
 attributes: "{{" attribute* "}}"
-attribute: WORD "=" _value ";"
-_value: STRING+ | NUMBERS+ | WORD | "(" _item* ")"
-_item: STRING | NUMBERS | WORD | "(" _item* ")"
+attribute: WORD "=" _item* ";"
+_item: STRING | NUMBERS | WORD | SIGN | "(" _item* ")"
+_name: WORD | STRING
 
-NUMBERS.2: /{NUMBER}(?:\s+{NUMBER})*(?![\w.])/
+OTHER.3: /(?:continuous\s+node|decision|utility|function|instance)(?=\s+\w)/
+NUMBERS.2: /{_VALUE}(?:\s+{_VALUE})*(?![\w.])/
+SIGN: /[-+*\/^<>=!&|,:#]/
 WORD: /\w[\w.-]*/
 STRING: /"(?:[^"\\]|\\.)*"/
 %ignore /\s+|%[^\n]*/
 """
+# R's bnlearn writes a node's name as it is, even with spaces.
+_BARE_NAME = re.compile(r'^node ([^"{%\r\n]+)\r?$', re.MULTILINE)
+
+logger = logging.getLogger(__name__)
 
 
 def write(nodes: Sequence[FittedNode]) -> str:
     nodes, lines = list(portable_nodes(nodes)), ["net", "{", "}"]
-    for variable, _, _ in nodes:
+    for variable, *_ in nodes:
         states = " ".join(f'"{state}"' for state in variable.states)
         lines += [f"node {variable.name}", "{", f"  states = ({states});", "}"]
-    for variable, parents, table in nodes:
+    for variable, parents, table, _ in nodes:
         family = " ".join(map(str, [variable.name, "|", *parents]))
         lines += [f"potential ({family})", "{", f"  data = {_nested(table.tolist())};", "}"]
     return "\n".join([*lines, ""])
 
 
 def read(text: str) -> list[Node]:
-    tree, variables, nodes = parse(_GRAMMAR, text), {}, {}
+    tree, variables, nodes = parse(_GRAMMAR, _with_quoted_names(text)), {}, {}
+    rescaled: list[str] = []
+    for block in tree.find_data("other"):
+        kind, name = str(block.children[0]).split()[0], str(block.children[1])
+        with at_line(block):
+            raise InputError(f"{name!r} is a node of the kind {kind}, which is not supported.")
     for block in tree.find_data("node"):
-        name = str(block.children[0])
+        name = unquoted(block.children[0])
         with at_line(block):
             if name in variables:
                 raise InputError(f"{name!r} is declared twice.")
-            states = _attribute(block, "states", "STRING", "WORD", "NUMBERS")  # pyAgrum: no quotes
-        labels = (s.split() if s.type == "NUMBERS" else [unquoted(s)] for s in states)
-        variables[name] = Variable(name, tuple(label for some in labels for label in some))
+            variables[name] = Variable(name, _states(block))
     known = Names(variables, "There is no node")
     for block in tree.find_data("potential"):
-        name, *parents = map(str, block.children[:-1])
+        name, *parents = map(unquoted, block.children[:-1])
         with at_line(block):
             family = [
                 variables[known.texts[known.index(n, "a potential")]] for n in (*parents, name)
             ]
             if name in nodes:
                 raise InputError(f"{name!r} has a second potential.")
-            nodes[name] = Node(
-                family[-1], parents, numbers_in(_attribute(block, "data", "NUMBERS"))
-            )
+            data, arity = _data(block), len(family[-1].states)
+            if arity and len(data) % arity == 0:  # Hugin takes a row as odds, or as counts
+                sums = data.reshape(-1, arity).sum(axis=1).repeat(arity)
+                if (abs(sums - 1) > ROUNDING).any() and ((sums > 0) & (sums < np.inf)).all():
+                    data, rescaled = data / sums, [*rescaled, name]
+            nodes[name] = Node(family[-1], parents, data)
             checked_table(nodes[name], [len(parent.states) for parent in family[:-1]])
+    if rescaled:
+        logger.warning("The rows of %s are scaled to sum to 1, as Hugin does.", listed(rescaled, 5))
     return [nodes.get(name, Node(v, (), ())) for name, v in variables.items()]
 
 
-def _attribute(block: Any, wanted: str, *kinds: str) -> list[Any]:
-    for attribute in block.children[-1].children:
-        name, *values = attribute.children
-        if name == wanted and all(value.type in kinds for value in values):
-            return values
-    raise InputError(f"{str(block.children[0])!r} needs a plain list of {wanted}.")
+def _with_quoted_names(text: str) -> str:
+    names = {name.strip() for name in _BARE_NAME.findall(text)}
+    if not any(not re.fullmatch(r"\w[\w.-]*", name) for name in names):
+        return text
+    longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    each = re.compile(rf"(?<= )(?:{longest_first})(?=\s|$)")
+    return re.sub(r"(?m)^(?:node|potential) .*", lambda line: each.sub(r'"\g<0>"', line[0]), text)
+
+
+def _states(block: Any) -> tuple[str, ...]:
+    """Those of a numbered or an interval node may be blank, beside its `state_values`."""
+    given = _attribute(block, "states") or ()  # pyAgrum writes them without quotes
+    states = [x for s in given for x in (s.split() if s.type == "NUMBERS" else [unquoted(s)])]
+    values = " ".join(_attribute(block, "state_values") or ()).split()
+    if _attribute(block, "subtype") == ["interval"]:
+        values = [f"{low} - {high}" for low, high in pairwise(values)]
+    elif _attribute(block, "subtype") == ["boolean"]:
+        values = ["false", "true"]
+    if len(states) != len(values):
+        return tuple(states or values)
+    return tuple(state or value for state, value in zip(states, values, strict=True))
+
+
+def _data(block: Any) -> Any:
+    tokens = _attribute(block, "data")
+    if not tokens or any(token.type != "NUMBERS" for token in tokens):
+        advice = " Have Hugin save its table too." if _attribute(block, "model_data") else ""
+        raise InputError(f"{unquoted(block.children[0])!r} needs a plain list of data.{advice}")
+    return np.array(numbers_in(tokens))
+
+
+def _attribute(block: Any, wanted: str) -> list[Any] | None:
+    attributes = (attribute.children for attribute in block.children[-1].children)
+    return next((values for name, *values in attributes if name == wanted), None)
 
 
 def _nested(values: list[Any]) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from islands.storage.versions import format_versioned, parse_versioned
 
-FORMAT_VERSION = 2  # which adds continuous variables, hidden clusters and weighted ensembles
+FORMAT_VERSION = 2  # which adds continuous variables, dates, hidden clusters and weighted ensembles
 EXTENSION = ".json"
 
 
@@ -17,7 +17,7 @@ def write(fields: dict[str, Any]) -> str:
     """In version 1 where that will do, so that earlier releases can read it."""
     variables = [each for member in fields.get("members", [fields]) for each in member["variables"]]
     keys = set(fields).union(*variables)
-    newer = keys & {"continuous", "latent", "weights", "target"}
+    newer = keys & {"continuous", "time", "latent", "weights", "target"}
     return format_versioned(fields, 2 if newer else 1)
 
 

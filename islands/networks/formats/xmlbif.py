@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from xml.etree import ElementTree as ET
 
 from islands.errors import InputError
-from islands.networks.formats.syntax import note_lost_cuts, numbers_in
+from islands.networks.formats.renaming import note_lost_cuts
+from islands.networks.formats.syntax import numbers_in
 from islands.networks.node import FittedNode, Node
-from islands.storage.safe_xml import add, to_text
+from islands.storage.safe_xml import add, parse_xml, to_text
 from islands.tables.variable import Variable
 
 
@@ -14,12 +15,12 @@ def write(nodes: Sequence[FittedNode]) -> str:
     root = ET.Element("BIF", VERSION="0.3")
     body = add(root, "NETWORK")
     add(body, "NAME", "unknown")
-    for child, _, _ in nodes:
+    for child, *_ in nodes:
         variable = add(body, "VARIABLE", TYPE="nature")
         add(variable, "NAME", child.name)
         for state in child.states:
             add(variable, "OUTCOME", state)
-    for child, parents, table in nodes:
+    for child, parents, table, _ in nodes:
         definition = add(body, "DEFINITION")
         add(definition, "FOR", child.name)
         for parent in parents:
@@ -30,10 +31,7 @@ def write(nodes: Sequence[FittedNode]) -> str:
 
 
 def read(text: str) -> list[Node]:
-    try:
-        root = ET.fromstring(text)
-    except ET.ParseError as error:
-        raise InputError(f"It is not XML: {error}.") from None
+    root = parse_xml(text)
     blocks = [*root.iter("DEFINITION"), *root.iter("PROBABILITY")]
     definitions = {"".join(_texts(block, "FOR")): block for block in blocks}
     if len(definitions) < len(blocks):

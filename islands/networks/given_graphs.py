@@ -1,0 +1,61 @@
+"""A graph from whatever a user gives for one: a file, a frame, a network or a list of pairs."""
+
+import os
+from collections.abc import Iterable, Sized
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from islands.errors import InputError
+from islands.graphs.arc_tables import graph_in_table
+from islands.graphs.arcs import ArcPairs
+from islands.graphs.named import NamedGraph
+from islands.networks.ensemble import Ensemble
+from islands.networks.formats import native
+from islands.networks.formats.extensions import known_format
+from islands.networks.formats.graph_texts import read_graph_text
+from islands.networks.loading import BUNDLED, Source, load_best, may_be_folder
+from islands.networks.network import Network
+from islands.tables.decoding import text_of
+
+Graph = ArcPairs | Network | Ensemble | Source
+
+
+def graph_in(source: Any) -> NamedGraph:
+    if isinstance(source, str | os.PathLike):
+        return _named_by(source)
+    if isinstance(source, Ensemble):
+        shown = [arc for arc in source.members[0].arcs if arc[0] in source._names]  # no cluster
+        return NamedGraph(shown, source.variables, source.continuous)
+    is_matrix = isinstance(source, np.ndarray) and source.ndim == 2 and source.shape[1] != 2
+    if is_matrix or hasattr(source, "columns"):
+        return graph_in_table(source)
+    pairs = getattr(source, "arcs", getattr(source, "edges", source))  # `edges` is for networkx
+    arcs: list[Any] = list(pairs) if isinstance(pairs, Iterable) else [pairs]
+    if any(isinstance(arc, str) or not isinstance(arc, Sized) or len(arc) != 2 for arc in arcs):
+        raise InputError("Arcs should be a list of (from, to) pairs.")
+    continuous = getattr(getattr(source, "network", source), "continuous", ())
+    return NamedGraph(arcs, getattr(source, "variables", ()), continuous)
+
+
+def _named_by(source: Source) -> NamedGraph:
+    if isinstance(source, str) and (graph := read_graph_text(source)):  # a model string
+        return graph
+    path = Path(source)
+    unzipped = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    kind = known_format(unzipped)
+    is_network = native.is_native(unzipped) or (kind and kind.read)
+    if is_network or may_be_folder(source) or str(source).lower() in BUNDLED:
+        return graph_in(load_best(source))
+    text = ""
+    if not path.expanduser().is_file():
+        raise InputError(f"There is no file {source}.")
+    with suppress(InputError):  # a workbook is no text, and any other fault is told below
+        text = text_of(path)
+    try:
+        graph = kind.read_graph(text) if kind and kind.read_graph else read_graph_text(text)
+    except InputError as error:
+        raise InputError(f"Cannot read {source}. {error}") from None
+    return graph or graph_in_table(source)

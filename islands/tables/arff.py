@@ -1,0 +1,72 @@
+"""Weka's ARFF. scipy's reader refuses valid files that have text, accents or quoted names."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from islands.errors import InputError
+from islands.settings.tables import FileSettings
+from islands.tables.columns import Column, Label, plain
+from islands.tables.decoding import decode
+from islands.tables.limits import check_cells
+from islands.tables.sheet import AnyColumn, Sheet, Wanted
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_CELL = re.compile(rf"%.*|{_QUOTED}|[^\s,%{{}}]+")
+
+
+def read_arff(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
+    text = decode(path, settings.encoding, member=settings.sheet)[0].decode()
+    lines = enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1)
+    names: list[Label] = []
+    states: list[list[Label] | None] = []
+    for _, line in lines:
+        if line.lower().startswith("@data"):
+            break
+        if found := _ATTRIBUTE.fullmatch(line):
+            names.append(_label(found[1]))
+            states.append([*map(_label, _cells(found[2]))] if found[2].startswith("{") else None)
+    else:
+        raise InputError(f"{path} has no line @data, so it is not ARFF.")
+    chosen, body = wanted.choose(names), [(n, line) for n, line in lines if line[:1] not in "%"]
+    check_cells(len(body), len(names), str(path))
+    zeros = [repr(own[0]) if own else "0" for own in states]  # what a sparse row leaves out
+    rows = [_row(line, zeros, f"Line {number} of {path}") for number, line in body]
+    columns: list[AnyColumn] = []
+    for index in chosen:
+        own, cells = states[index], [row[index] for row in rows]
+        codes = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
+        labels = [*(own or ()), *map(_label, codes)]
+        places = np.array([codes[cell] for cell in cells], int) + len(own or ())
+        column = Column(names[index], [], places, own is not None).relabelled(labels)
+        for label in column.labels[len(set(own)) :] if own else ():
+            raise InputError(f"{path} does not declare the state {label!r} of {names[index]!r}.")
+        columns.append(column)
+    return Sheet(columns, str(path), [])
+
+
+def _cells(line: str) -> list[str]:
+    return [cell for cell in _CELL.findall(line) if cell[0] != "%"]
+
+
+def _row(line: str, zeros: list[str], where: str) -> list[str]:
+    cells = _cells(line)
+    if not line.startswith("{"):
+        if len(cells) != len(zeros):
+            raise InputError(f"{where} has {len(cells)} cells, for {len(zeros)} attributes.")
+        return cells
+    row = zeros.copy()
+    try:
+        for place, cell in zip(cells[::2], cells[1::2], strict=True):
+            row[int(place)] = cell
+    except (ValueError, IndexError):
+        raise InputError(f"{where} is not a list of attributes' numbers with values.") from None
+    return row
+
+
+def _label(cell: str) -> Label:
+    if cell[0] in "'\"":
+        return plain(re.sub(r"\\(.)", r"\1", cell[1:-1]))
+    return "" if cell == "?" else plain(cell)

@@ -1,0 +1,97 @@
+"""From a file that may be compressed to its text."""
+
+import codecs
+import io
+import lzma
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import charset_normalizer
+import pyarrow as pa
+
+from islands.errors import InputError, listed, suggestion
+from islands.tables.limits import MAX_TEXT_BYTES
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
+_BLOCK_BYTES = 1 << 22
+DAMAGED = (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, pa.ArrowException)
+
+
+def inner_name(path: Path, member: str | None = None) -> Path:
+    """The name that the file would have if it were unpacked."""
+    if path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            return Path(_member(archive, member).filename)
+    return path.with_suffix("") if path.suffix.lower() in (*_CODECS, ".xz") else path
+
+
+def unpacked(path: Path, fetched: bytes | None = None, member: str | None = None) -> bytes:
+    """It is measured first, so that one that is too large takes no memory."""
+    size = 0
+    with _opened(path, fetched, member) as stream:
+        while size <= MAX_TEXT_BYTES and (block := stream.read(_BLOCK_BYTES)):
+            size += len(block)
+    _check_size(path, size)
+    with _opened(path, fetched, member) as stream:
+        return bytes(stream.read(size))
+
+
+def decode(
+    path: Path, encoding: str | None, fetched: bytes | None = None, member: str | None = None
+) -> tuple[bytes, str]:
+    """The text in UTF-8, and the encoding that it came in. The file may have been `fetched`."""
+    content = unpacked(path, fetched, member)
+    choices = [encoding] if encoding else _ENCODINGS
+    matches = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=10)
+    # `matches.best()` can prefer cp1252 for UTF-8 that is rich in signs such as µ and ≥.
+    match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
+    if match and "utf_8" not in match.could_be_from_charset:
+        content = str(match).encode()
+    if match is None or b"\0" in content:
+        raise InputError(
+            f"{path} is not text in {encoding or 'a usual encoding'}. Give `encoding=`."
+        )
+    return content.removeprefix(codecs.BOM_UTF8), match.encoding
+
+
+def text_of(path: Path, fetched: bytes | None = None) -> str:
+    try:
+        return decode(path.expanduser(), None, fetched)[0].decode()
+    except DAMAGED as error:
+        raise InputError(f"Cannot read {path}: {error}") from None
+
+
+def _opened(path: Path, fetched: bytes | None, member: str | None) -> Any:
+    suffix, source = path.suffix.lower(), path if fetched is None else io.BytesIO(fetched)
+    if suffix == ".xz":
+        return lzma.open(source)
+    if suffix != ".zip":
+        return pa.input_stream(source, _CODECS.get(suffix))
+    with zipfile.ZipFile(source) as archive:  # the stream keeps the file open
+        _check_size(path, (inside := _member(archive, member)).file_size)
+        try:
+            return archive.open(inside)
+        except RuntimeError as error:  # it has a password, or a rare kind of compression
+            raise InputError(f"Cannot read {path}: {error}. Unpack it first.") from None
+
+
+def _member(archive: zipfile.ZipFile, wanted: str | None) -> zipfile.ZipInfo:
+    files = {
+        each.filename: each
+        for each in archive.infolist()
+        if not (each.is_dir() or PurePosixPath(each.filename).name.startswith("."))
+    }
+    if wanted in files or len(files) == 1:  # `wanted` may then be a sheet of that one file
+        return files.get(wanted or "") or next(iter(files.values()))
+    hint = suggestion(wanted, files) if wanted else f"Choose one with `sheet=`: {listed(files)}."
+    raise InputError(f"{archive.filename} holds {len(files)} files. {hint if files else ''}")
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_TEXT_BYTES:
+        raise InputError(
+            f"{path} holds over {MAX_TEXT_BYTES >> 30} GiB of text. Save it as Parquet."
+        )

@@ -1,0 +1,72 @@
+"""What a column looks like: a measurement, an identifier, a time stamp or free text."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from islands.errors import listed
+from islands.tables.columns import Column
+from islands.tables.numbers import MOST_STATES
+from islands.tables.quantities import is_quantity
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])id($|[\W_]))|[a-z]I[dD]$")
+_LEAST_VARIED = 10  # values, in a short table
+_SAMPLE = 2000  # labels
+
+
+def has_only_numbers(column: Column) -> bool:
+    return not any(isinstance(label, str) for label in column.labels)
+
+
+def is_varied(column: Column, counts: NDArray[Any]) -> bool:
+    """Whether it has more values than states would be, or so few rows that they hardly repeat."""
+    count = len(column.labels)
+    return count > MOST_STATES or (
+        count >= _LEAST_VARIED and _distinct_share(column, counts) > 0.75
+    )
+
+
+def is_serial(column: Column, counts: NDArray[Any]) -> bool:
+    whole = [label for label in column.labels if isinstance(label, int)]
+    if len(whole) < len(column.labels):
+        return False
+    dense = max(whole) - min(whole) < 1.2 * len(whole)
+    return bool(_ID_NAME.search(str(column.name))) or (
+        dense and _distinct_share(column, counts) > 0.95
+    )
+
+
+def useless_kind(column: Column, counts: NDArray[Any]) -> str | None:
+    if len(labels := column.labels) <= MOST_STATES:
+        return None
+    if has_only_numbers(column):
+        return "an identifier" if is_serial(column, counts) else None
+    share = _distinct_share(column, counts)
+    if share > 0.3 and sum(str(label).count(" ") for label in labels) >= 3 * len(labels):
+        return "free text"
+    return "an identifier" if share > 0.8 else None
+
+
+def stamp_kind(column: Column, counts: NDArray[Any]) -> str | None:
+    """Of a column of times. One that says only when each row was recorded is a serial number."""
+    moments = np.array(column.labels, float)[column.codes[column.codes >= 0]]
+    if _distinct_share(column, counts) <= 0.8 or not (moments % 1).any() or len(moments) < 2:
+        return None
+    rising = (np.diff(moments) >= 0).mean()
+    return "a time stamp, in the order of the rows" if abs(rising - 0.5) > 0.4 else None
+
+
+def stray_text(column: Column) -> str:
+    """Names the words that keep a measurement from being numeric, if that is the case."""
+    if len(column.labels) <= MOST_STATES or column.declared:
+        return ""
+    words = [label for label in column.labels[:_SAMPLE] if not is_quantity(label)]
+    if not words or len(words) > len(column.labels[:_SAMPLE]) / 4:
+        return ""
+    return f", though all are measurements but {listed(words, 3)} (`na=` makes a gap of a label)"
+
+
+def _distinct_share(column: Column, counts: NDArray[Any]) -> float:
+    return float(len(column.labels) / max(column.frequencies(counts).sum(), 1))

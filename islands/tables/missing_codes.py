@@ -1,0 +1,37 @@
+"""Numbers that probably stand for "no answer", such as an age of 999."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from islands.tables.numbers import MOST_STATES
+
+_CODE = re.compile(r"9+[678]?(\.9+)?|7{2,}|8{2,}|[78]|-[1-9]|-(9+[678]?|7+|8+)(\.9+)?")
+_MOST_CODES = 3  # at each end
+_NEAR = 0.15  # a gap, as a share of the others' range, from which a usual code is suspect
+
+
+def likely_codes(values: NDArray[Any], counts: NDArray[Any]) -> list[float]:
+    """`values` are distinct. A code is far from the rest, and repeats or looks like one."""
+    order = np.argsort(values)
+    order = order[np.isfinite(values[order]) & (counts[order] > 0)]
+    values, counts = values[order], counts[order]
+    high = _at_the_top(values, counts, 1)
+    kept = len(values) - len(high)
+    return sorted([*high, *_at_the_top(-values[:kept][::-1], counts[:kept][::-1], -1)])
+
+
+def _at_the_top(values: NDArray[Any], counts: NDArray[Any], sign: int) -> list[float]:
+    for size in range(min(_MOST_CODES, len(values) - 2), 0, -1):
+        rest, codes = values[:-size], (sign * values[-size:]).tolist()
+        gap = (values[-size] - rest[-1]) / (rest[-1] - rest[0])
+        usual, least = all(_CODE.fullmatch(f"{code:.15g}") for code in codes), counts[-size:].min()
+        if len(rest) <= MOST_STATES:
+            suspect = usual and gap > 1
+        else:
+            suspect = (gap > 1 and (usual or least > 2)) or (gap > _NEAR and usual and least > 2)
+        if suspect:
+            return list(codes)
+    return []

@@ -1,0 +1,80 @@
+"""The files of SPSS, Stata and SAS, with their value labels and declared missing codes."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from islands.errors import InputError, listed
+from islands.settings.tables import FileSettings
+from islands.tables.columns import Note, plain
+from islands.tables.limits import check_cells
+from islands.tables.numbers import MOST_STATES, to_number
+from islands.tables.sheet import Wanted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+READERS = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta"} | {
+    ".sas7bdat": "sas7bdat",
+    ".xpt": "xport",
+}
+
+
+def read_statistics(
+    path: Path, settings: FileSettings, wanted: Wanted
+) -> "tuple[pd.DataFrame, list[Note]]":
+    """Only the wanted columns. pyreadstat makes gaps of the codes that are declared missing."""
+    try:
+        import pyreadstat
+    except ImportError:
+        raise InputError(
+            f'{path.suffix} files need the extra stats: pip install "bn-islands[stats]".'
+        ) from None
+    read = getattr(pyreadstat, f"read_{READERS[path.suffix.lower()]}")
+    options = {"encoding": settings.encoding} if settings.encoding else {}
+    try:
+        about = read(str(path), metadataonly=True, **options)[1]
+        chosen = [about.column_names[i] for i in wanted.choose([*map(plain, about.column_names)])]
+        check_cells(about.number_rows or 0, len(chosen), str(path))
+        frame, about = read(str(path), usecols=chosen, **options)
+        labels = about.variable_value_labels
+        for catalogue in filter(Path.is_file, _catalogues(path)):
+            formats = pyreadstat.read_sas7bcat(str(catalogue))[1].value_labels
+            labels = {name: formats.get(own, {}) for name, own in about.variable_to_label.items()}
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, TypeError) as error:
+        raise InputError(f"Cannot read {path}: {error}") from None
+    notes: list[Note] = []
+    for name in frame.columns:
+        if labels.get(name) and not wanted.as_codes(plain(name)):
+            frame[name] = _labelled(frame[name], labels[name], settings.na, notes)
+    return frame, notes
+
+
+def _catalogues(path: Path) -> list[Path]:
+    """SAS keeps value labels in a file of their own. The last of these that exists counts."""
+    both = [path.with_name("formats.sas7bcat"), path.with_suffix(".sas7bcat")]
+    return both if path.suffix.lower() == ".sas7bdat" else []
+
+
+def _labelled(
+    codes: "pd.Series[Any]", labels: dict[Any, str], na: tuple[str, ...], notes: list[Note]
+) -> "pd.Series[Any]":
+    """In the order of the codes. A measurement of which only some values have labels keeps them."""
+    import pandas as pd
+
+    gaps = {*na, *map(to_number, na), ""}
+    seen = sorted(x for x in codes.dropna().unique() if x not in gaps and labels.get(x) not in na)
+    named = {code: plain(labels[code]) for code in seen if labels.get(code, "").strip()}
+    if len(seen) > MOST_STATES and len(named) < len(seen):
+        if named:
+            pairs = listed([f"{plain(code)}: {label}" for code, label in named.items()], 4)
+            text = f"only some values have labels ({pairs}). If one means no answer, give `na=`."
+            notes.append(Note(plain(codes.name), text))
+        return codes.where(codes.isin(seen))
+    if not named:
+        return codes.where(codes.isin(seen))
+    texts = [str(named.get(code, plain(code))) for code in seen]
+    often = Counter(texts)
+    states = [t if often[t] == 1 else f"{t} ({plain(c)})" for t, c in zip(texts, seen, strict=True)]
+    places = pd.Index(seen).get_indexer(pd.Index(codes))
+    return pd.Series(pd.Categorical.from_codes(places, pd.Index(states)), codes.index)

@@ -1,0 +1,116 @@
+"""Dates as numbers of days, and times of day as numbers of hours."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from islands.errors import InputError
+from islands.settings.tables import EPOCH
+from islands.tables.columns import Column, Label
+from islands.tables.ranks import Floats
+
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
+_DAY = (
+    r"\d{4}-\d\d|\d{1,4}([-/.])\d\d?\1\d{1,4}"
+    r"|(?:\d\d?[- ]?)?[A-Za-z]{3,9}[- ]?(?:\d\d?,? )?\d\d(?:\d\d)?"
+)
+_TIME = re.compile(rf"(?:{_DAY})(?:[ T]{_CLOCK}(?:Z|[-+]\d\d:?\d\d)?)?|{_CLOCK}")
+_MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|^[^a-z]", re.IGNORECASE)
+_CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p")
+_DAYS = {
+    order: [f"{first}{sign}{second}{sign}{year}" for sign in "/.-" for year in ("%Y", "%y")]
+    for order, first, second in (("day-first", "%d", "%m"), ("month-first", "%m", "%d"))
+}
+_CLEAR_DAYS = [
+    *("%Y/%m/%d", "%Y.%m.%d", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%d%b%y"),
+    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y", "%b %Y", "%B %Y"),
+]
+_EXAMPLES = 5  # labels, from which the formats to try are found
+_EARLY, _LATE = 5 * 365, 95 * 365  # two-digit years are read as 1969 to 2068
+
+
+def is_time(label: Label) -> bool:
+    """By its look alone."""
+    return isinstance(label, str) and bool(_TIME.fullmatch(label) and _MONTH.search(label))
+
+
+def same_moment(label: str) -> str:
+    """One spelling for a date that a frame and a file write differently."""
+    return re.sub(r"^(\d{4}-\d\d-\d\d)(?:[ T]00:00(?::00)?$|T(?=\d))", _joined, label)
+
+
+def as_times(column: Column, order: str | None) -> tuple[Column, str]:
+    """With numbers for those labels that are times; and whether they are "dates" or "times"."""
+    texts = [str(label) for label in column.labels if is_time(label)]
+    clock = 2 * sum(bool(re.fullmatch(_CLOCK, text)) for text in texts[:99]) > len(texts[:99])
+    values = _hours(texts) if clock else _days(column.name, texts, order)
+    numbers = {t: x for t, x in zip(texts, values.tolist(), strict=True) if x == x}  # not NaN
+    labels = (numbers.get(x, x) if isinstance(x, str) else x for x in column.labels)
+    return column.relabelled(labels), "times" if clock else "dates"
+
+
+def written(number: float, kind: str) -> str:
+    """A number of days or hours, as a date or a time."""
+    try:
+        hours = number * 24 if kind == "dates" else number
+        moment = EPOCH + timedelta(milliseconds=round(hours * 3_600_000))
+    except OverflowError:
+        raise InputError(f"{number:g} is too large to stand for {kind}.") from None
+    text = moment.isoformat(" ").removesuffix("000")
+    return same_moment(text) if kind == "dates" else text[11:]
+
+
+def _joined(found: re.Match[str]) -> str:
+    return found[1] + (" " if found[0].endswith("T") else "")
+
+
+def _hours(texts: list[str]) -> Floats:
+    days = _parsed(texts, _CLOCKS) % 1
+    return (days * 86_400).round(3) / 3600
+
+
+def _days(name: Label, texts: list[str], order: str | None) -> Floats:
+    """By the format that fits the most. Two that fit as many must agree."""
+    iso = any(re.match(r"\d{4}-", text) for text in texts[:_EXAMPLES])
+    readings = [(_parsed(texts, ["ISO8601"] if iso else []), "")]
+    for day in _formats(texts, order):
+        readings.append((_parsed(texts, [day, *(f"{day} {clock}" for clock in _CLOCKS)]), day))
+    most = max(np.isfinite(days).sum() for days, _ in readings)
+    (best, day), *others = [each for each in readings if np.isfinite(each[0]).sum() == most]
+    for other, _ in others:
+        for place in np.flatnonzero(np.isfinite(best) & (other != best))[:1]:
+            raise InputError(
+                f"In column {name!r}, {texts[place]!r} could have the day or the month first. Give "
+                '`dates="day-first"` or `dates="month-first"`, or write dates as in 2024-12-31.'
+            )
+    if "%y" in day and most and np.nanmin(best) < _EARLY and np.nanmax(best) > _LATE:
+        raise InputError(f"The years in column {name!r} may be of two centuries. Give four digits.")
+    return best
+
+
+def _formats(texts: list[str], order: str | None) -> Iterator[str]:
+    examples = [re.sub(rf" {_CLOCK}$", "", text) for text in texts[:_EXAMPLES]]
+    orders = [order] if order else _DAYS
+    for day in chain(_CLEAR_DAYS, *(_DAYS[each] for each in orders)):
+        for example in examples:
+            with suppress(ValueError):
+                datetime.strptime(example, day)
+                yield day
+                break
+
+
+def _parsed(texts: list[str], formats: Sequence[str]) -> Floats:
+    """Days, by the first format that fits each text, or NaN."""
+    import pandas as pd  # slow to import
+
+    days, cells = np.full(len(texts), np.nan), np.array(texts, object)
+    for form in formats:
+        if (left := np.isnan(days)).any():
+            moments: Any = pd.to_datetime(cells[left], format=form, errors="coerce", utc=True)
+            days[left] = (moments.tz_localize(None) - EPOCH) / timedelta(days=1)
+    return days

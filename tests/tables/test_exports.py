@@ -1,0 +1,283 @@
+"""Files as survey tools, statistics programs and databases write them. Most rows are simulated."""
+
+import gzip
+import lzma
+import shutil
+import sys
+import tracemalloc
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+
+import islands
+from islands.tables import decoding
+from tests.support import BASE_SCORE, INPUTS, OTHER_TOOLS, ROOT
+
+
+def seen(name, **options):
+    return islands.inspect(INPUTS / name, **options)
+
+
+def said(inspection):
+    return " ".join(map(str, inspection.notes))
+
+
+def learned(name, **options):
+    return islands.learn(INPUTS / name, generations=5, address="none", **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "score", "arcs"), [("qualtrics", -375.57, 2), ("qualtrics-anonymous", -239.16, 1)]
+)
+def test_a_surveys_extra_header_rows_are_no_answers(name, score, arcs):
+    result = learned(f"{name}.csv")
+    assert (result.rows, round(result.score, 2), len(result.arcs)) == (200, score, arcs)
+    assert said(result).count("Skipped a row under the header") == 2
+    assert learned(f"{name}.csv", skip_rows=[2, 3]).score == result.score
+    assert seen(f"{name}.csv", skip_rows=0).rows == 202
+
+
+@pytest.mark.parametrize(
+    "extra", ["years,kg,", "int,float,text", "Your age?,Your weight?,Do you smoke?"]
+)
+def test_any_row_under_the_header_that_is_unlike_the_rest_is_skipped(extra):
+    rows = [f"{20 + i % 50},{60 + i * 7 % 41}.5,{('no', 'yes')[i % 2]}" for i in range(100)]
+    Path("t.csv").write_text("\n".join(["age,weight,smoker", extra, *rows]))
+    assert islands.inspect("t.csv").rows == 100
+
+
+def test_a_first_case_with_one_rare_label_stays():
+    rows = [
+        "widowed,no",
+        *(f"{('single', 'wed')[i % 2]},{('no', 'yes')[i % 3 > 0]}" for i in range(99)),
+    ]
+    Path("t.csv").write_text("\n".join(["status,smoker", *rows]))
+    assert islands.inspect("t.csv").rows == 100
+
+
+def test_a_likely_missing_code_is_named():
+    assert '`na=["999"]`' in said(seen("age-999.csv"))
+    without = seen("age-999.csv", na=["999"])
+    assert without.states["age"] == ["<=38", "(38, 57]", ">57"]
+    assert "code" not in said(without)
+
+
+@pytest.mark.parametrize(("values", "code"), [(range(1, 6), 99), (range(18, 80), -9)])
+@pytest.mark.parametrize("numbers", ["bins", "continuous"])
+def test_codes_are_named_on_any_scale(values, code, numbers):
+    frame = pd.DataFrame({"x": [*values] * 20 + [code] * 6})
+    assert f'`na=["{code}"]`' in said(islands.inspect(frame, numbers=numbers))
+
+
+def test_a_star_is_doubted_as_a_question_mark_is():
+    assert '`na=["*"]`' in said(seen("star-gaps.txt")) or all(
+        "*" not in states for states in seen("star-gaps.txt").states.values()
+    )
+    assert learned("star-gaps.txt", na=["*"]).arcs == []
+    assert '`na=["*"]`' in said(islands.inspect(pd.DataFrame({"a": ["yes", "no", "*"]})))
+
+
+def test_lists_of_answers_do_not_set_the_decimal_mark():
+    with pytest.raises(islands.InputError, match="decimal="):
+        seen("multi-select-rent.csv")
+    rents = seen("multi-select-rent.csv", decimal=".").states["rent"]
+    assert rents == ["<=748", "(748, 1631]", ">1631"]
+    assert len(seen("multi-select.csv", categorical=["pick"]).states["pick"]) == 4
+
+
+def test_a_decimal_mark_that_was_inferred_is_stated():
+    Path("t.csv").write_text("a;b\n" + "".join(f"{i},5;{i % 2}\n" for i in range(40)))
+    assert "The decimal mark is taken to be ','" in said(islands.inspect("t.csv"))
+
+
+@pytest.mark.parametrize(("name", "rows"), [("no-header", 200), ("no-header-repeats", 201)])
+def test_a_missing_header_is_doubted(name, rows):
+    try:
+        doubt = said(seen(f"{name}.data"))
+    except islands.InputError as error:
+        doubt = str(error)
+    assert "`no_header=True`" in doubt
+    assert seen(f"{name}.data", no_header=True).rows == rows
+
+
+def test_arff_gives_names_and_states():
+    states = seen("mixed.arff").states
+    assert (states["job"], states["sex"]) == (["clerk", "nurse", "driver"], ["F", "M"])
+    Path("t.arff").write_text(
+        "@RELATION r\n@ATTRIBUTE 'a b' {'x, y',é}\n@attribute n real\n@DATA\n"
+        "'x, y',1 % a remark\né,?\n{1 2}\n"
+    )
+    found = islands.inspect("t.arff")
+    assert (found.states, found.gaps["n"]) == ({"a b": ["x, y", "é"], "n": [1, 2]}, 1)
+
+
+def test_a_transposed_table_is_doubted(cli):
+    assert "`transpose=True`" in said(seen("genes.tsv"))
+    turned = seen("genes.tsv", transpose=True)
+    assert (turned.rows, len(turned.states)) == (12, 40)
+    frame = pd.read_csv(INPUTS / "genes.tsv", sep="\t", index_col=0)
+    assert islands.inspect(frame, transpose=True).states == islands.inspect(frame.T).states
+    assert "GENE39" in cli("inspect", INPUTS / "genes.tsv", "--transpose")
+
+
+def test_measurements_are_binned_however_few_the_rows():
+    a = np.linspace(0.1, 3.3, 20)
+    result = islands.learn(pd.DataFrame({"a": a, "b": 2.1 * a}), generations=5, address="none")
+    assert (len(result.network.states["a"]), len(result.arcs)) == (3, 1)
+
+
+def test_one_stray_cell_does_not_cost_a_column():
+    cells = [f"{50 + i / 7:.1f}" for i in range(200)]
+    cells[77] = "about 61.9"
+    found = islands.inspect(pd.DataFrame({"weight": cells, "b": [0, 1] * 100}))
+    assert (len(found.states["weight"]), found.gaps["weight"]) == (3, 1)
+    assert "'about 61.9'" in said(found)
+
+
+def test_dates_are_ordered_like_numbers():
+    result = learned("dates.csv")
+    assert [set(arc) for arc in result.arcs] == [{"date", "flu"}]
+    typed = pd.read_csv(INPUTS / "dates.csv", parse_dates=["date"])
+    network = islands.fit(typed, result.arcs)
+    assert network.states["date"] == result.network.states["date"]
+    assert network.log_likelihood(INPUTS / "dates.csv") == network.log_likelihood(typed)
+    early, late = (network.query("flu", {"date": day}) for day in ("2024-01-02", "2024-03-30"))
+    assert early != late
+    for form in ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%Y", "%B %d, %Y", "%Y-%m-%dT00:00:00"):
+        typed.to_csv("t.csv", index=False, date_format=form)
+        assert islands.inspect("t.csv").states["date"] == network.states["date"], form
+
+
+def test_day_or_month_first_is_asked_about():
+    days = [f"{d:02}/{m:02}/2024" for d in range(1, 13) for m in range(1, 7)]
+    frame = pd.DataFrame({"day": days * 2})
+    with pytest.raises(islands.InputError, match="day or the month first"):
+        islands.inspect(frame)
+    one, other = (islands.inspect(frame, dates=way) for way in ("day-first", "month-first"))
+    assert one.states != other.states
+
+
+def test_times_of_day_are_ordered_too():
+    clock = [f"{hour}:{minute}" for hour in range(24) for minute in ("00", "30")]
+    states = islands.inspect(pd.DataFrame({"at": clock * 2})).states["at"]
+    assert states == ["<=07:30:00", "(07:30:00, 15:30:00]", ">15:30:00"]
+
+
+def test_percentages_and_money_are_numbers():
+    found = seen("units.csv")
+    assert found.states["income"] == ["<=44526", "(44526, 58028]", ">58028"]
+    assert seen("units.csv", numeric=["share", "income"]).states == found.states
+    network = islands.fit(INPUTS / "units.csv", [("income", "smoker")], numbers="continuous")
+    assert np.isfinite(network.log_likelihood(INPUTS / "units.csv"))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "table.csv.zip",
+        "table.dta",
+        "table.sav",
+        "table.xpt",
+        "parts.parquet",
+        "clinic.arff",
+        "comments.arff",
+    ],
+)
+def test_other_containers_hold_the_same_table(name):
+    assert islands.score(INPUTS / name, INPUTS / "truth.csv") == BASE_SCORE
+
+
+def test_xz_and_a_file_chosen_from_a_zip():
+    content = (INPUTS / "base.csv").read_bytes()
+    Path("t.csv.xz").write_bytes(lzma.compress(content))
+    with zipfile.ZipFile("two.zip", "w") as archive:
+        archive.writestr("notes.txt", "About the table")
+        archive.writestr("data/t.csv", content)
+    assert islands.score("t.csv.xz", INPUTS / "truth.csv") == BASE_SCORE
+    assert islands.score("two.zip", INPUTS / "truth.csv", sheet="data/t.csv") == BASE_SCORE
+    with pytest.raises(islands.InputError, match="Choose one with `sheet=`"):
+        islands.inspect("two.zip")
+
+
+@pytest.mark.parametrize("suffix", [".gz", ".xz", ".zip"])
+def test_a_compressed_file_past_the_limit_is_refused_in_little_memory(suffix, monkeypatch):
+    monkeypatch.setattr(decoding, "MAX_TEXT_BYTES", 1 << 25)
+    content, path = b"a,b\n" * (1 << 24), Path(f"t.csv{suffix}")
+    if suffix == ".zip":
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("t.csv", content)
+    else:
+        path.write_bytes(
+            gzip.compress(content, 1) if suffix == ".gz" else lzma.compress(content, preset=0)
+        )
+    tracemalloc.start()
+    with pytest.raises(islands.InputError, match="GiB of text"):
+        islands.inspect(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1 << 25
+
+
+@pytest.mark.parametrize("name", ["haven.sav", "haven.dta"])
+def test_value_labels_and_declared_missing_codes_are_honoured(name):
+    found = islands.inspect(OTHER_TOOLS / name)
+    assert found.states == {"smokes": ["Never", "Sometimes", "Always"], "town": ["Bonn", "Köln"]}
+    assert found.gaps["smokes"] == 1
+
+
+def test_a_measurement_with_one_labelled_value_stays_a_measurement():
+    ages = pd.DataFrame({"age": [*range(18, 80), 99] * 2, "b": [0, 1] * 63})
+    pyreadstat.write_sav(ages, "t.sav", variable_value_labels={"age": {99: "Refused"}})
+    assert "99: Refused" in said(islands.inspect("t.sav"))
+    assert islands.inspect("t.sav", na=["Refused"]).gaps["age"] == 2
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyreadstat", None)
+    with pytest.raises(islands.InputError, match=r"bn-islands\[stats\]"):
+        seen("table.sav")
+
+
+@pytest.mark.parametrize("name", ["table.csv.zip", "table.dta", "table.sav", "clinic.arff"])
+def test_a_file_that_is_cut_short_is_refused(name):
+    Path(name).write_bytes((INPUTS / name).read_bytes()[:60])
+    with pytest.raises(islands.InputError):
+        islands.inspect(name)
+
+
+def test_cells_may_be_aligned_by_runs_of_spaces():
+    found = seen("netica.cas")
+    assert (found.rows, list(found.states)) == (200, ["cough", "smoker", "visit"])
+
+
+def test_names_of_columns_that_are_left_out_do_not_matter():
+    assert list(seen("redcap-labels.csv", columns=["Smoker", "Cough"]).states) == [
+        "Cough",
+        "Smoker",
+    ]
+
+
+def test_counts_that_are_fractions_point_to_weights():
+    with pytest.raises(islands.InputError, match="`weights=`"):
+        seen("weights.csv", counts="wt")
+    assert "wt" not in seen("weights.csv", weights="wt").states
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.csv")), ids=lambda path: path.name)
+def test_ordinary_tables_raise_no_doubt(path):
+    text = said(islands.inspect(path))
+    assert not any(
+        doubt in text for doubt in ("Skipped a row", "transposed", "like values", "a code")
+    )
+
+
+def test_a_run_resumes_on_an_untouched_file_that_is_now_read_otherwise(monkeypatch):
+    shutil.copy(INPUTS / "qualtrics.csv", "t.csv")
+    with monkeypatch.context() as earlier:
+        earlier.setattr("islands.tables.reading.drop_extra_rows", lambda sheet: sheet)
+        islands.learn("t.csv", generations=5, address="none", out="run")
+    assert islands.resume("run", generations=8, address="none").rows == 202
