@@ -6,10 +6,11 @@ import click
 
 import islands
 from driver import flags
-from driver.display import print_json, with_flags
+from driver.display import print_json
 from driver.network_commands import network
 from driver.query_command import assignments
 from islands.errors import listed
+from islands.settings.as_flags import with_flags
 
 
 @click.command()

@@ -14,9 +14,10 @@ from driver import (
     reproduce_command,
     search_commands,
 )
-from driver.display import be_quiet, show_notices, with_flags
+from driver.display import be_quiet, show_notices
 from islands import __version__
 from islands.errors import IslandsError, JobFailedError, SaveError
+from islands.settings.as_flags import with_flags
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -1,40 +1,21 @@
 """What the user sees: results on standard output, progress and notices on standard error."""
 
-import datetime
 import json
 import logging
 import math
-import re
-import shlex
-import shutil
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from islands.search.progress import Progress
+from islands.search.status_line import StatusLine
+from islands.settings.as_flags import with_flags
 
 if TYPE_CHECKING:
     from islands.result import Result
     from islands.tables.columns import Note
 
-_PLAIN_SECONDS = 5  # between progress lines when standard error is not a terminal
 _CLEAR_LINE = "\r\x1b[K"
-_KEYWORD = re.compile(r'`([a-z_]+)=(?:True|\[?"?([^`"]*)"?\]?)`')
-
-
-def with_flags(message: object) -> str:
-    """The library's messages name keywords, as `max_cells=` or `na=["?"]`. Here they are flags."""
-
-    def flag(keyword: re.Match[str]) -> str:
-        name, value = keyword.groups()
-        name = "tier" if name == "tiers" else name.replace("_", "-")
-        return f"--{name}" + (f" {shlex.quote(value)}" if value else "")
-
-    return _KEYWORD.sub(flag, str(message)).replace("`inspect`", "`islands inspect`")
 
 
 class _Notices(logging.Handler):
@@ -54,53 +35,9 @@ def be_quiet(_context: object, _flag: object, wanted: bool) -> None:
         logging.getLogger("islands").setLevel(logging.ERROR)
 
 
-def describe(progress: Progress) -> str:
-    if progress.best_score is None:
-        return progress.state
-    parts = [
-        f"generation {progress.generation:,}",
-        f"best {progress.best_score:,.2f}",
-        f"optima {progress.optima:,}",
-        f"{_duration(progress.seconds)} elapsed",
-    ]
-    if progress.seconds_left is not None and not progress.done:
-        parts.append(f"{_duration(progress.seconds_left)} left")
-    if progress.stage:
-        parts.append(progress.stage)
-    if progress.restarts:
-        parts.append(f"restarts {progress.restarts}")
-    return ", ".join(parts)
-
-
-@contextmanager
-def live_line() -> Iterator[Callable[[str, bool], None]]:
-    """One line that updates on a terminal; elsewhere, a plain line now and then, and the last."""
-    terminal, shown_at = sys.stderr.isatty(), -float("inf")
-    quiet = not logging.getLogger("islands").isEnabledFor(logging.INFO)
-
-    def show(line: str, last: bool) -> None:
-        nonlocal shown_at
-        if quiet:
-            return
-        if terminal:
-            click.echo(
-                _CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1], err=True, nl=False
-            )
-        elif last or time.monotonic() - shown_at >= _PLAIN_SECONDS:
-            click.echo(line, err=True)
-            shown_at = time.monotonic()
-
-    try:
-        yield show
-    finally:
-        if terminal and not quiet:
-            click.echo(_CLEAR_LINE, err=True, nl=False)
-
-
-@contextmanager
-def live_progress() -> Iterator[Callable[[Progress], None]]:
-    with live_line() as show:
-        yield lambda now: None if now.best_score is None else show(describe(now), now.done)
+def status_line() -> StatusLine:
+    """Where standard error is no terminal, it is a plain line now and then."""
+    return StatusLine(logging.INFO, plain=True)
 
 
 def with_flags_as_json(notes: "list[Note]") -> list[dict[str, Any]]:
@@ -149,7 +86,3 @@ def print_result(result: "Result", out: str | None, as_json: bool) -> None:
     else:
         for parent, child in result.arcs:
             click.echo(f"{parent!r} -> {child!r}")
-
-
-def _duration(seconds: float) -> str:
-    return str(datetime.timedelta(seconds=round(seconds)))

@@ -6,8 +6,9 @@ import click
 
 import islands
 from driver import flags
-from driver.display import print_figures, print_json, printable, with_flags, with_flags_as_json
+from driver.display import print_figures, print_json, printable, with_flags_as_json
 from islands.errors import listed
+from islands.settings.as_flags import with_flags
 
 
 @click.command(cls=flags.WithSettings, call="inspect")
@@ -89,16 +90,51 @@ def compare(learned: str, reference: str, as_json: bool) -> None:
 @click.option(
     "--reference", metavar="ARCS_OR_NETWORK", help="Show the differences from this graph."
 )
-@click.option("--out", metavar="FILE.svg", help="Write the picture here. [standard output]")
-def plot(graph: str, reference: str | None, out: str | None) -> None:
-    """Draw a graph as SVG."""
-    from islands.storage.folder import write_file
+@click.option(
+    "--show",
+    metavar="network|consensus|cpdag",
+    default="network",
+    help="Draw the best network, a bootstrap's consensus, or the best network without the "
+    "directions that are open. [network]",
+)
+@click.option("--around", metavar="NAME", help="Draw only this variable's Markov blanket.")
+@click.option(
+    "--tier",
+    "tiers",
+    multiple=True,
+    metavar="A,B",
+    help="Draw these variables in a band of their own. Repeatable. [a result's tiers]",
+)
+@click.option("--no-tiers", is_flag=True, help="Draw no bands.")
+@click.option(
+    "--name",
+    "names",
+    nargs=2,
+    multiple=True,
+    metavar="VARIABLE TEXT",
+    help="Show this text for a variable. Repeatable.",
+)
+@click.option("--no-legend", is_flag=True, help="Leave out the legend.")
+@click.option(
+    "--out",
+    metavar="FILE",
+    help="Write the picture as .svg, .pdf or .png. [SVG, to standard output]",
+)
+def plot(
+    tiers: tuple[str, ...],
+    no_tiers: bool,
+    names: Any,
+    no_legend: bool,
+    out: str | None,
+    **given: Any,
+) -> None:
+    """Draw a graph as SVG, PDF or PNG."""
+    from driver.setting_flags import split_names
 
-    if out and not out.lower().endswith(".svg"):
-        raise click.BadParameter(f"the picture is SVG, so its name ends in .svg; got {out}.")
-    picture = islands.plot(graph, reference)
+    bands = [] if no_tiers else list(map(split_names, tiers)) or None
+    picture = islands.plot(**given, tiers=bands, names=dict(names), legend=not no_legend)
     if out:
-        write_file(out, picture.encode())
+        picture.save(out)
     else:
         click.echo(picture)
 

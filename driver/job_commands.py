@@ -9,8 +9,10 @@ import click
 
 import islands
 from driver import flags
-from driver.display import describe, live_progress, print_result, with_flags
+from driver.display import print_result, status_line
 from islands.errors import InputError
+from islands.search.status_line import describe
+from islands.settings.as_flags import with_flags
 
 address = click.option(
     "--address", metavar="ADDRESS", help="The address of the Ray cluster. [a running one]"
@@ -128,12 +130,12 @@ def delete(job_id: str, address: str | None) -> None:
 def _watch(job: "islands.Job") -> "islands.Progress":
     """Ctrl-C ends the watching, not the job."""
     message = ""
-    with live_progress() as show:
+    with status_line() as line:
         while not (progress := job.progress()).done:
             if progress.message not in ("", message):
                 click.echo(with_flags(progress.message), err=True)
             message = progress.message
-            show(progress)
+            line.follow(progress)
             time.sleep(0.2)
     return progress
 

@@ -11,7 +11,7 @@ import click
 
 import islands
 from driver import flags
-from driver.display import live_progress, print_json, print_result
+from driver.display import print_json, print_result, status_line
 from driver.job_commands import detached_client
 from islands.cluster.addresses import names_a_job
 from islands.errors import SaveError
@@ -88,8 +88,8 @@ def validate(
 
 def _run(search: Callable[[Any], "islands.Result"], folder: str, as_json: bool) -> int:
     try:
-        with live_progress() as show:
-            result = search(show)
+        with status_line() as line:
+            result = search(line.follow)
     except SaveError as error:
         if error.result:  # it could not be saved, so print it rather than lose it
             print_result(error.result, None, as_json)

@@ -54,13 +54,15 @@ def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
     if name in ("require", "forbid", "na"):
         return repeatable("TEXT" if name == "na" else "A B", list)
     if name == "tiers":
-        return repeatable("A,B", lambda tiers: list(map(_split, tiers)), "--tier")
+        return repeatable("A,B", lambda tiers: list(map(split_names, tiers)), "--tier")
     if get_origin(kind) is dict:
         return repeatable(
-            "COLUMN X,Y", lambda pairs: {column: _split(items) for column, items in pairs}
+            "COLUMN X,Y", lambda pairs: {column: split_names(items) for column, items in pairs}
         )
     if kind == get_args(NameList)[0]:
-        return repeatable("A,B", lambda lists: [item for items in lists for item in _split(items)])
+        return repeatable(
+            "A,B", lambda lists: [item for items in lists for item in split_names(items)]
+        )
     choices = [
         c for each in (kind, *get_args(kind)) if get_origin(each) is Literal for c in get_args(each)
     ]
@@ -74,6 +76,6 @@ def _completion(metavar: str) -> Callable[[Any, Any, str], list[str]]:
     return lambda _context, _flag, typed: [word for word in words if word.startswith(typed)]
 
 
-def _split(items: str) -> list[str]:
+def split_names(items: str) -> list[str]:
     """As a line of CSV, so that a name with a comma can be quoted."""
     return next(csv.reader([items], skipinitialspace=True))

@@ -17,6 +17,7 @@ from islands.runs.in_process import ProcessHost, run_in_process
 from islands.runs.plan import Run, plan_run
 from islands.runs.signals import sigterm_as_ctrl_c
 from islands.search.progress import OnProgress
+from islands.search.status_line import StatusLine
 from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile
 from islands.settings.keywords import LearnKeywords
@@ -37,6 +38,7 @@ def learn(
     overwrite: bool = False,
     config: ConfigFile = None,
     on_progress: OnProgress = None,
+    progress: bool = True,
     **settings: Unpack[LearnKeywords],
 ) -> Result:
     """Learn a Bayesian network from a table.
@@ -64,6 +66,9 @@ def learn(
         A TOML file of settings, or the `result.json` of an earlier run. Keywords override it.
     on_progress : callable, optional
         A function that is called with a `Progress` about ten times a second, and at the end.
+    progress : bool, default True
+        Whether a run of over two seconds shows a line of progress, in a terminal or a notebook.
+        It shows none if `on_progress` is given.
     **settings
         Keywords that control the search and the reading of the table, such as `method`, `seed` and
         `time_limit`. A value of None means unset.
@@ -94,10 +99,10 @@ def learn(
     """
     run, address = plan_run(data, config, settings), choose_ray(address)
     if out is None:
-        return _run(run, None, address, on_progress)
+        return _run(run, None, address, on_progress, progress)
     folder = RunFolder(out)
     with folder.claimed(overwrite):
-        return _run(run, folder, address, on_progress)
+        return _run(run, folder, address, on_progress, progress)
 
 
 def resume(
@@ -108,6 +113,7 @@ def resume(
     patience: int | None = None,
     address: str | None = None,
     on_progress: OnProgress = None,
+    progress: bool = True,
 ) -> Result:
     """Continue a run from its last checkpoint, to finish it or to search for longer.
 
@@ -131,6 +137,9 @@ def resume(
         Where to run, as for `learn`.
     on_progress : callable, optional
         A function that is called with a `Progress` about ten times a second, and at the end.
+    progress : bool, default True
+        Whether a run of over two seconds shows a line of progress, in a terminal or a notebook.
+        It shows none if `on_progress` is given.
 
     Returns
     -------
@@ -156,7 +165,7 @@ def resume(
         run = stored.load_run()
         stored.check_source(run)
         budget = {"generations": generations, "time_limit": time_limit, "patience": patience}
-        return _run(run.with_budget(budget), stored, choose_ray(address), on_progress)
+        return _run(run.with_budget(budget), stored, choose_ray(address), on_progress, progress)
 
 
 @contextmanager
@@ -175,16 +184,17 @@ def host_at(address: str | None) -> Iterator[Host]:
 
 
 def _run(
-    run: Run, folder: RunFolder | None, address: str | None, on_progress: OnProgress
+    run: Run, folder: RunFolder | None, address: str | None, on_progress: OnProgress, progress: bool
 ) -> Result:
     with sigterm_as_ctrl_c() if folder or address else nullcontext():
-        files = None
-        if address:
-            from islands.cluster.attached import run_on_ray  # Ray is slow to import
+        with StatusLine(on=progress) as line:
+            files, follow = None, on_progress or line.follow
+            if address:
+                from islands.cluster.attached import run_on_ray  # Ray is slow to import
 
-            result = Result.from_files(files := run_on_ray(run, folder, address, on_progress))
-        else:
-            result = run_in_process(run, folder, on_progress)
+                result = Result.from_files(files := run_on_ray(run, folder, address, follow))
+            else:
+                result = run_in_process(run, folder, follow)
         for note in result.notes[len(run.table.notes) :]:
             logger.warning("%s", note)
         return _save(run, result, files or result.to_files(), folder) if folder else result

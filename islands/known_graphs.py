@@ -1,12 +1,10 @@
-"""Score, fit, compare or plot graphs that the user brings."""
+"""Score, fit or compare graphs that the user brings."""
 
 import logging
-import os
 from itertools import permutations
 from typing import Unpack
 
-from islands.drawing.graph import draw_differences, draw_network
-from islands.errors import InputError, listed
+from islands.errors import listed
 from islands.graphs.arcs import Arc, refuse_cycle
 from islands.graphs.constraints import refuse_large_regressions
 from islands.graphs.distances import Comparison, compare_arcs
@@ -15,8 +13,6 @@ from islands.networks.filling import new_filling
 from islands.networks.fitting import fit_network, parent_lists
 from islands.networks.given_graphs import Graph, graph_in
 from islands.networks.network import Network
-from islands.result import Result, stored_result
-from islands.result.report import draw_result
 from islands.search.scored_tables import check_score, network_score, scored_table
 from islands.settings.aims import with_aim
 from islands.settings.catalogue import takes_settings
@@ -179,54 +175,6 @@ def compare(learned: Graph, reference: Graph) -> Comparison:
         if only := sorted(set(shown) - set(other.variables)):
             logger.warning("These variables are only in %s: %s.", which, listed(only, 8))
     return comparison
-
-
-def plot(graph: Graph | Result, reference: Graph | None = None) -> str:
-    """Draw a graph, or its differences from another, as an SVG picture.
-
-    Variables are arranged in layers, with parents above their children. An arc is dashed if it
-    points the other way in some equivalent graph, so that the data cannot settle its direction. In
-    the picture of a result, its constraints settle directions too, and if it used the `bootstrap`
-    setting, each arc shows its strength.
-
-    Parameters
-    ----------
-    graph : graph
-        The graph to draw, in any form that `compare` takes.
-    reference : graph, optional
-        A graph to compare with. Each arc is then marked as the same, added, reversed or missing
-        instead.
-
-    Returns
-    -------
-    str
-        The text of an SVG file.
-
-    Raises
-    ------
-    InputError
-        If there are no variables to draw, or a graph has a cycle.
-
-    Examples
-    --------
-    >>> import islands
-    >>> islands.plot([("smoke", "lung")], reference="asia").startswith("<svg")
-    True
-    """
-    if isinstance(graph, str | os.PathLike):
-        graph = stored_result(graph) or graph
-    if isinstance(graph, Result) and reference is None:
-        return draw_result(graph, graph.arcs)
-    drawn = [graph_in(each) for each in (graph, reference) if each is not None]
-    variables = list(dict.fromkeys(str(name) for each in drawn for name in each.variables))
-    if not variables:
-        raise InputError("The graph has no variables to draw.")
-    directed = [each.arcs() for each in drawn]
-    for arcs in directed:
-        refuse_cycle(Names(variables), Names(variables).arcs(arcs, "the arcs"), "The arcs")
-    if reference is None:
-        return draw_network(variables, directed[0])
-    return draw_differences(variables, *directed)
 
 
 def _read(data: Data, graph: Graph, reading: TableSettings) -> tuple[Table, set[Arc]]:

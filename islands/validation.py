@@ -11,6 +11,7 @@ from islands.errors import InputError
 from islands.runs.building import make_result
 from islands.runs.host import Task
 from islands.runs.plan import Run, gather_settings, plan_run
+from islands.search.status_line import StatusLine
 from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile
 from islands.settings.keywords import LearnKeywords
@@ -58,6 +59,7 @@ def cross_validate(
     *,
     address: str | None = None,
     config: ConfigFile = None,
+    progress: bool = True,
     **settings: Unpack[LearnKeywords],
 ) -> list[Validation]:
     """Find out which method and score best predict rows that they have not seen.
@@ -82,6 +84,8 @@ def cross_validate(
         Where to run, as for `learn`.
     config : path, optional
         A file of settings, as for `learn`. Keywords override it.
+    progress : bool, default True
+        Whether a long run counts its searches on a line, in a terminal or a notebook.
     **settings
         The keywords of `learn`, except `bootstrap` and `intervened`. Each goes to those methods
         that have it. A value of None means unset.
@@ -132,8 +136,9 @@ def cross_validate(
             )
 
     totals, arcs = np.zeros((2, len(candidates), folds))
-    with host_at(address) as host:
-        for (index, fold), found in host.search_all(tasks()):
+    with host_at(address) as host, StatusLine(on=progress) as line:
+        for done, ((index, fold), found) in enumerate(host.search_all(tasks()), 1):
+            line.show(f"{done:,} of {totals.size:,} searches are done")
             training, test = (
                 table.recounted(table.counts - held_out[fold]),
                 table.recounted(held_out[fold]),

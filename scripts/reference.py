@@ -12,12 +12,13 @@ import islands
 from driver.cli import islands as program
 from driver.setting_flags import flags_by_section
 from islands import sklearn
+from islands.drawing.picture import Picture
 from islands.effects import Effect
 from islands.graphs.distances import Comparison
 from islands.inspection import Inspection
 from islands.networks.ensemble import BayesRule, Dendrogram
 from islands.networks.posteriors import ContinuousPosterior, JointState, Posterior
-from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum
+from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum, Tally
 from islands.search.progress import HistoryRow, IslandProgress
 from islands.tables.columns import Note
 from islands.validation import Validation
@@ -26,7 +27,7 @@ PAGE = Path(__file__).parents[1] / "docs/reference.md"
 RETURNED_TYPES = (
     *(ArcStrength, BayesRule, Comparison, Confidence, Cpdag, Dendrogram, Effect, HistoryRow),
     *(Inspection, IslandProgress, JointState, ListedOptimum, Note, Posterior, ContinuousPosterior),
-    Validation,
+    *(Picture, Tally, Validation),
 )
 ESTIMATORS = tuple(getattr(sklearn, name) for name in sklearn.__all__)
 _INTERNAL = ("ended", "from_dict", "from_files", "to_files")
@@ -56,7 +57,7 @@ _RETURNED = """\
 ## Returned types
 
 The calls above return these, and you need not import them. All but the two posteriors,
-`JointState` and `IslandProgress` are named tuples.
+`JointState`, `IslandProgress` and `Picture` are named tuples.
 """
 _ESTIMATORS = """\
 ## scikit-learn estimators

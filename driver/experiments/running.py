@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from driver.display import live_line
+from driver.display import status_line
 from islands.api import host_at
 from islands.errors import InputError, SaveError
 from islands.runs.host import Task
@@ -46,7 +46,7 @@ def run_experiment(experiment: Experiment, out: str, address: str | None) -> str
     left = [key for key in keys if key not in measured]
     if len(left) < len(keys):
         logger.info("%d of %d runs are in %s already.", len(keys) - len(left), len(keys), journal)
-    with host_at(address) as host, live_line() as show:
+    with host_at(address) as host, status_line() as line:
         for done, (key, found) in enumerate(host.search_all(map(experiment.task, left)), 1):
             measured[key] = experiment.measure(key, found)
             try:
@@ -54,7 +54,7 @@ def run_experiment(experiment: Experiment, out: str, address: str | None) -> str
                     file.write(json.dumps([key, measured[key]]) + "\n")
             except OSError as error:
                 raise SaveError(f"Cannot write {journal}: {error.strerror}.") from None
-            show(f"run {len(keys) - len(left) + done:,} of {len(keys):,}", done == len(left))
+            line.show(f"run {len(keys) - len(left) + done:,} of {len(keys):,}", done == len(left))
     files = experiment.files({key: measured[key] for key in keys})
     for name, text in files.items():
         write_file(Path(out, name), text.encode())

@@ -13,7 +13,8 @@ from islands.errors import ClusterError, JobFailedError
 from islands.result import Result
 from islands.runs.folder import RunFolder, run_files
 from islands.runs.plan import plan_run
-from islands.search.progress import Progress
+from islands.search.progress import OnProgress, Progress
+from islands.search.status_line import StatusLine
 from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile
 from islands.settings.keywords import LearnKeywords
@@ -193,13 +194,15 @@ class Job:
         """
         return Result.from_files(files) if (files := self._best_files()) else None
 
-    def result(self, timeout: float | None = None) -> Result:
+    def result(self, timeout: float | None = None, *, progress: bool = True) -> Result:
         """Wait for the job to end, and return its result.
 
         Parameters
         ----------
         timeout : float, optional
             The most seconds to wait. By default there is no limit.
+        progress : bool, default True
+            Whether a long wait shows a line of progress, in a terminal or a notebook.
 
         Returns
         -------
@@ -213,7 +216,8 @@ class Job:
         JobFailedError
             If the job failed, or was cancelled before its search began.
         """
-        return Result.from_files(self._final_files(timeout))
+        with StatusLine(on=progress) as line:
+            return Result.from_files(self._final_files(timeout, line.follow))
 
     def cancel(self) -> None:
         """Ask the job to stop and keep its best network so far.
@@ -298,11 +302,15 @@ class Job:
         files = self._handle.ask("result_files")
         return on_head(store.read_result, self.id) if files in (GONE, None) else files
 
-    def _final_files(self, timeout: float | None = None) -> dict[str, bytes]:
+    def _final_files(
+        self, timeout: float | None = None, follow: OnProgress = None
+    ) -> dict[str, bytes]:
         began = time.monotonic()
         while not (progress := self.progress()).done:
             if timeout is not None and time.monotonic() - began >= timeout:
                 raise TimeoutError(f"Job {self.id} is still {progress.state} after {timeout:g} s.")
+            if follow:
+                follow(progress)
             time.sleep(0.1)
         if progress.state == "failed":
             raise JobFailedError(f"Job {self.id} failed. {progress.message}")

@@ -4,87 +4,63 @@ import math
 from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree as ET
 
+from islands.drawing.labels import text_width
 from islands.drawing.layout import Point
-from islands.drawing.svg import COLOURS, FAINT, GRID, INK, new_picture, to_svg
+from islands.drawing.svg import COLOURS, GRID, INK, MUTED, new_picture, to_svg
 from islands.storage.safe_xml import add
 
 _WIDTH, _HEIGHT = 760, 320
-_LEFT, _RIGHT, _TOP, _BOTTOM = 90, _WIDTH - 130, 16, _HEIGHT - 46
+_LEFT, _TOP, _BOTTOM = 90, 16, _HEIGHT - 46
+_CENTRED = {"text_anchor": "middle"}
 
 
 def draw_scores(
     lines: Mapping[str, Sequence[Point]],
     x_label: str,
     dots: Sequence[Point] = (),
-    ticks: Sequence[float] = (),
+    size: Point = (_WIDTH, _HEIGHT),
+    lowest: float = math.inf,
 ) -> str:
-    """Step lines, with optima as `dots` and migrations as `ticks`.
+    """Step lines, with optima as `dots`. A line is thinner than those under it, so none is hidden.
 
-    The height is the distance below the best score, on a log scale: late gains are small.
+    The height is the distance below the best score, on a log scale: late gains are small. It
+    reaches down to `lowest` at least, so that several charts can share one scale.
     """
     points = [point for line in lines.values() for point in line]
     best, last = max(y for _, y in points), max(x for x, _ in points) or 1
-    decades = max(math.ceil(math.log10(1 + best - min(y for _, y in points))), 1)
+    decades = max(math.ceil(math.log10(1 + best - min(lowest, *(y for _, y in points)))), 1)
+    left, top, right, bottom = 40 + 8 * decades + 12, 34, size[0] - 20, size[1] - 42
 
     def across(x: float) -> float:
-        return round(_LEFT + (_RIGHT - _LEFT) * x / last, 1)
+        return round(left + (right - left) * x / last, 1)
 
     def down(score: float) -> float:
-        return round(
-            _TOP + (_BOTTOM - _TOP) * min(math.log10(1 + max(best - score, 0)) / decades, 1), 1
-        )
+        share = math.log10(1 + max(best - score, 0)) / decades
+        return round(top + (bottom - top) * min(share, 1), 1)
 
-    picture = new_picture(_WIDTH, _HEIGHT, f"Score against {x_label}")
+    picture = new_picture(*size, f"Score against {x_label}")
     for gap in (0, *(10**power for power in range(1, decades + 1))):
-        _level(picture, down(best - gap), f"\N{MINUS SIGN}{gap:,}" if gap else "best")
-    for x in _round_steps(last):
-        add(
-            picture,
-            "text",
-            f"{x:,g}",
-            x=across(x),
-            y=_BOTTOM + 20,
-            text_anchor="middle",
-            fill=FAINT,
-        )
-    add(picture, "text", x_label, x=(_LEFT + _RIGHT) / 2, y=_HEIGHT - 8, text_anchor="middle")
-    for x in ticks:
-        add(picture, "path", class_="migration", d=f"M{across(x)} {_BOTTOM}v6", stroke=FAINT)
-    key = []
+        _level(picture, down(best - gap), f"{gap:,}", left, right)
+    for x in (x for x in _round_steps(last, size[0] // 90) if x % 1 == 0):
+        add(picture, "text", f"{x:,.0f}", x=across(x), y=bottom + 18, **_CENTRED, fill=MUTED)
+    add(picture, "text", x_label.capitalize(), x=(left + right) / 2, y=size[1] - 6, **_CENTRED)
+    turned = f"translate(13 {(top + bottom) / 2}) rotate(-90)"
+    add(picture, "text", "Points below the best score", transform=turned, **_CENTRED)
+    at = 8.0
     for index, (name, ((x0, y0), *rest)) in enumerate(lines.items()):
-        colour = COLOURS[index % len(COLOURS)]
+        pen = {"stroke": COLOURS[index % len(COLOURS)], "fill": "none"}
+        pen["stroke_width"] = f"{1.5 + 3.5 * (len(lines) - 1 - index) / len(lines):.1f}"
         steps = f"M{across(x0)} {down(y0)}" + "".join(f"H{across(x)}V{down(y)}" for x, y in rest)
-        add(
-            add(
-                picture,
-                "path",
-                class_="line",
-                d=steps,
-                fill="none",
-                stroke=colour,
-                stroke_width=1.6,
-            ),
-            "title",
-            name,
-        )
-        key.append((f"\N{EM DASH} {name}", colour))
+        add(add(picture, "path", class_="line", d=steps, **pen), "title", name)
+        add(picture, "path", d=f"M{at:.0f} 12h16", **pen)
+        add(picture, "text", name, x=f"{at + 20:.0f}", y=16)
+        at += text_width(name) + 28
+    ring = {"r": 3, "fill": "none", "stroke": INK}
     for x, y in dots:
-        add(
-            picture,
-            "circle",
-            class_="optimum",
-            cx=across(x),
-            cy=down(y),
-            r=3,
-            fill="none",
-            stroke=INK,
-        )
-    key = key if len(key) <= len(COLOURS) else [(f"{len(key)} lines", INK)]
-    key += [("\N{WHITE CIRCLE} optimum", INK)] * bool(dots) + [
-        ("\N{DIVIDES} migration", FAINT)
-    ] * bool(ticks)
-    for place, (text, colour) in enumerate(key):
-        add(picture, "text", text, x=_RIGHT + 16, y=_TOP + 8 + 18 * place, fill=colour)
+        add(picture, "circle", class_="optimum", cx=across(x), cy=down(y), **ring)
+    if dots:
+        add(picture, "circle", cx=f"{at + 4:.0f}", cy=12, **ring)
+        add(picture, "text", "local optimum", x=f"{at + 12:.0f}", y=16)
     return to_svg(picture)
 
 
@@ -103,7 +79,7 @@ def draw_dendrogram(merges: Sequence[Sequence[float]], members: Sequence[int] = 
 
     picture = new_picture(_WIDTH, _HEIGHT - 20, "Dendrogram")
     for bits in _round_steps(highest):
-        _level(picture, down(bits), f"{bits:,g} bits", _WIDTH - 16)
+        _level(picture, down(bits), f"{bits:,g} bits", _LEFT, _WIDTH - 16)
     for step, (one, other, bits, _) in enumerate(merges):
         (x0, y0), (x1, y1), top = at[int(one)], at[int(other)], down(bits)
         add(
@@ -128,12 +104,12 @@ def draw_dendrogram(merges: Sequence[Sequence[float]], members: Sequence[int] = 
     return to_svg(picture)
 
 
-def _level(picture: ET.Element, y: float, label: str, right: float = _RIGHT) -> None:
-    add(picture, "path", d=f"M{_LEFT} {y:.1f}H{right}", stroke=GRID)
-    add(picture, "text", label, x=_LEFT - 8, y=f"{y + 4:.1f}", text_anchor="end", fill=FAINT)
+def _level(picture: ET.Element, y: float, label: str, left: float, right: float) -> None:
+    add(picture, "path", d=f"M{left} {y:.1f}H{right}", stroke=GRID)
+    add(picture, "text", label, x=left - 8, y=f"{y + 4:.1f}", text_anchor="end", fill=MUTED)
 
 
-def _round_steps(most: float) -> list[float]:
+def _round_steps(most: float, count: float = 7) -> list[float]:
     power = 10 ** math.floor(math.log10(most / 2))
-    step = next(power * factor for factor in (0.5, 1, 2, 5) if most / (power * factor) <= 7)
-    return [step * count for count in range(int(most / step) + 1)]
+    step = next(power * factor for factor in (0.5, 1, 2, 5, 10) if most / (power * factor) <= count)
+    return [step * number for number in range(int(most / step) + 1)]

@@ -1,152 +1,154 @@
 """A graph as SVG."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 from xml.etree import ElementTree as ET
 
+from islands.drawing.labels import LINE_HEIGHT, Box, boxes_for, text_width
 from islands.drawing.layout import Point, lay_out
-from islands.drawing.svg import COLOURS, FAINT, INK, new_picture, to_svg
-from islands.graphs.arcs import ArcPairs
-from islands.graphs.equivalence import Equivalence
-from islands.graphs.pdag import Pdag
+from islands.drawing.strokes import Stroke, Style
+from islands.drawing.svg import BOX, FAINT, GRID, MUTED, PAPER, new_picture, to_svg
+from islands.graphs.arcs import Arc
 from islands.storage.safe_xml import add
-from islands.tables.columns import Label, Names
 
-_ROW, _BOX, _LETTER, _LONGEST = 62, 24, 7.6, 22  # pixels, and the characters of a name shown
-_KEY_WIDTH = 130
-
-
-class Style(NamedTuple):
-    name: str
-    colour: str
-    dashes: str = "none"
+_GAP, _FOLD = 44, 0.55  # pixels between rows of boxes; and the closest that two rows come
+_KEY_LINE, _KEY_INDENT, _BAND_MARGIN = 18, 48, 56
+_MOST_NUMBERED = 80  # arcs that have their share written on them
+STRENGTH = "Width and number: the strength, which is the share of resamples that have the arc."
+ROUNDED = "A rounded box is a continuous variable."
 
 
-COMPELLED, REVERSIBLE = Style("compelled", INK), Style("reversible", COLOURS[0], "5 3")
-SAME, ADDED = Style("same", FAINT), Style("added", COLOURS[0])
-REVERSED, MISSING = Style("reversed", COLOURS[4]), Style("missing", COLOURS[1], "5 3")
+class Diagram(NamedTuple):
+    names: Sequence[object]
+    strokes: Sequence[Stroke]
+    tiers: Sequence[Sequence[int]] = ()  # each is drawn as a band
+    continuous: Collection[int] = ()
+    about_shares: str = STRENGTH
 
+    @property
+    def styles(self) -> list[Style]:
+        return sorted({stroke.style for stroke in self.strokes})
 
-class Stroke(NamedTuple):
-    parent: int
-    child: int
-    style: Style
-    strength: float | None = None
+    @property
+    def remarks(self) -> list[str]:
+        """What its legend says besides the styles."""
+        shares = any(stroke.share is not None for stroke in self.strokes)
+        return [self.about_shares] * shares + [ROUNDED] * bool(self.continuous)
 
-
-def draw_network(
-    variables: Sequence[Label],
-    arcs: ArcPairs,
-    strengths: Mapping[frozenset[Label], float] | None = None,
-    equivalence: Equivalence | None = None,
-) -> str:
-    """A reversible arc points the other way in some allowed network that fits equally well."""
-    indices = sorted(Names(variables).arcs(arcs, "the arcs"))
-    compelled = set((equivalence or Equivalence(len(variables))).cpdag(indices).arcs())
-    strokes = [
-        Stroke(
-            a,
-            b,
-            COMPELLED if (a, b) in compelled else REVERSIBLE,
-            None
-            if strengths is None
-            else strengths.get(frozenset((variables[a], variables[b])), 0),
+    def around(self, centre: int) -> "Diagram":
+        """Only a variable's Markov blanket: its parents, its children, and their other parents."""
+        family = {centre, *(s.child for s in self.strokes if s.parent == centre)}
+        kept = sorted(family | {s.parent for s in self.strokes if s.child in family})
+        new = {old: place for place, old in enumerate(kept)}
+        return self._replace(
+            names=[self.names[old] for old in kept],
+            strokes=[
+                s._replace(parent=new[s.parent], child=new[s.child])
+                for s in self.strokes
+                if s.parent in new and s.child in new
+            ],
+            tiers=[[new[old] for old in tier if old in new] for tier in self.tiers],
+            continuous={new[old] for old in self.continuous if old in new},
         )
-        for a, b in indices
-    ]
-    return _draw(variables, strokes, indices, (COMPELLED, REVERSIBLE))
 
 
-def draw_differences(variables: Sequence[Label], arcs: ArcPairs, reference: ArcPairs) -> str:
-    found, true = (Names(variables).arcs(some, "the arcs") for some in (arcs, reference))
-    strokes = [
-        Stroke(*arc, SAME if arc in true else REVERSED if arc[::-1] in true else ADDED)
-        for arc in sorted(found)
-    ]
-    scaffold = Pdag(len(variables), found)  # the layers follow both graphs, as far as they agree
-    for parent, child in sorted(true):
-        if not scaffold.adjacent(parent, child):
-            strokes.append(Stroke(parent, child, MISSING))
-            scaffold.direct(
-                *(child, parent) if scaffold.leads_to(child, parent) else (parent, child)
-            )
-    return _draw(variables, strokes, scaffold.arcs(), (SAME, ADDED, REVERSED, MISSING))
-
-
-def _draw(
-    variables: Sequence[Label],
-    strokes: list[Stroke],
-    scaffold: list[tuple[int, int]],
-    key: Sequence[Style],
-) -> str:
-    texts = [t if len(t) <= _LONGEST else t[: _LONGEST - 1] + "…" for t in map(str, variables)]
-    layout, column = lay_out(len(texts), scaffold), max(map(len, texts)) * _LETTER + 30
-    columns, rows = layout.size()
+def draw(diagram: Diagram, legend: bool = True) -> str:
+    boxes, strokes = boxes_for(diagram.names), diagram.strokes
+    layout = lay_out(len(boxes), [(s.parent, s.child) for s in strokes], diagram.tiers)
+    tallest, (columns, rows) = max(box.height for box in boxes), layout.size()
+    column = max(box.width for box in boxes) + 16
+    row = max(tallest + _GAP, (tallest + 8) / _FOLD if layout.folded else 0)
+    left = _BAND_MARGIN if layout.bands else 0
 
     def pixels(point: Point) -> Point:
-        return (point[0] + 0.5) * column, (point[1] + 0.5) * _ROW
+        return left + (point[0] + 0.5) * column, (point[1] + 0.5) * row
 
-    picture = new_picture(
-        max(columns * column, _KEY_WIDTH * len(key)), rows * _ROW + 20, "The network"
-    )
+    key = list(_key(diagram)) if legend else []
+    width = max([left + columns * column, *(text_width(text) + _KEY_INDENT for text, _ in key)])
+    picture = new_picture(width, rows * row + _KEY_LINE * len(key) + 4, "The network")
+    for tier, (top, bottom) in layout.bands.items():
+        band = add(picture, "g", class_="band", transform=f"translate(0 {top * row + 3:.0f})")
+        size = {"width": f"{width - 4:.0f}", "height": f"{(bottom - top + 1) * row - 6:.0f}"}
+        add(band, "rect", x=2, rx=6, fill="none", stroke=GRID, stroke_width=2, **size)
+        add(band, "text", tier, x=9, y=17, fill=MUTED)
+    marks = []
     for stroke in strokes:
-        arc = stroke.parent, stroke.child
+        arc: Arc = stroke.parent, stroke.child
         bends = layout.bends.get(arc) or layout.bends.get(arc[::-1], [])[::-1]
-        points = [layout.places[arc[0]], *bends, layout.places[arc[1]]]
-        group = _arrow(picture, list(map(pixels, points)), stroke, len(texts[arc[1]]) * _LETTER / 2)
-        group.attrib |= {"class": f"arc {stroke.style.name}", "data-ends": f"{arc[0]} {arc[1]}"}
-        sure = "" if stroke.strength is None else f", strength {stroke.strength:.2f}"
-        add(group, "title", f"{variables[arc[0]]} → {variables[arc[1]]}: {stroke.style.name}{sure}")
-    for index, text in enumerate(texts):
-        (x, y), width = pixels(layout.places[index]), len(text) * _LETTER + 14
-        node = add(
-            picture, "g", class_="node", data_index=index, transform=f"translate({x:.0f} {y:.0f})"
-        )
-        add(node, "title", variables[index])
-        box = {"x": f"{-width / 2:.0f}", "y": -_BOX // 2, "width": f"{width:.0f}", "height": _BOX}
-        add(node, "rect", rx=6, fill="#f5f7fa", stroke=FAINT, **box)
-        add(node, "text", text, y=4, text_anchor="middle")
-    legend = add(picture, "g", class_="key", transform=f"translate(12 {rows * _ROW + 6:.0f})")
-    for place, style in enumerate(key):
-        left = place * _KEY_WIDTH
-        add(
-            legend,
-            "path",
-            d=f"M{left} 0h28",
-            stroke=style.colour,
-            stroke_dasharray=style.dashes,
-            stroke_width=2,
-        )
-        add(legend, "text", style.name, x=left + 34, y=4)
+        points = list(map(pixels, [layout.places[arc[0]], *bends, layout.places[arc[1]]]))
+        points = _between_boxes(points, boxes[arc[0]], boxes[arc[1]])
+        _add_arc(picture, points, stroke, [diagram.names[end] for end in arc])
+        if stroke.share is not None and len(strokes) <= _MOST_NUMBERED:
+            marks.append((points[:2], stroke))
+    for ((x0, y0), (x1, y1)), stroke in marks:  # after all the lines, so that none covers them
+        at = f"translate({(x0 + x1) / 2:.0f} {(y0 + y1) / 2 - 2:.0f})"
+        mark = add(picture, "g", class_="share", data_ends=_ends(stroke), transform=at)
+        add(mark, "rect", x=-12, y=-6, width=24, height=12, rx=3, fill=PAPER)
+        add(mark, "text", f"{stroke.share:.2f}", y=4, font_size=10.5, text_anchor="middle")
+    for index, (name, box) in enumerate(zip(diagram.names, boxes, strict=True)):
+        node = _add_box(picture, pixels(layout.places[index]), box, index in diagram.continuous)
+        node.set("data-index", str(index))
+        add(node, "title", name)
+    for place, (text, style) in enumerate(key):
+        at = f"translate(10 {rows * row + _KEY_LINE * (place + 0.4):.0f})"
+        line = add(picture, "g", class_="key", transform=at)
+        if style:
+            add(line, "path", d="M0 0h28", stroke_width=2, **_pen(style))
+        add(line, "text", text, x=_KEY_INDENT - 14 if style else 0, y=4)
     return to_svg(picture)
 
 
-def _arrow(picture: ET.Element, points: list[Point], stroke: Stroke, reach: float) -> ET.Element:
-    """Draw an arc. It meets the child's box on the near side, up to `reach` from the middle."""
-    (x0, y0), (x1, y1), (before, _) = points[0], points[-1], points[-2]
-    down, width = (
-        math.copysign(1, y1 - y0),
-        1.3 if stroke.strength is None else 0.4 + 3 * stroke.strength,
-    )
-    x1, y1, head = x1 + reach * math.tanh((before - x1) / 200), y1 - down * _BOX / 2, 5 + width
-    points = [(x0, y0 + down * _BOX / 2), *points[1:-1], (x1, y1 - down * head)]
+def _key(diagram: Diagram) -> Iterator[tuple[str, Style | None]]:
+    yield from ((f"{style.name.title()}: {style.meaning}", style) for style in diagram.styles)
+    yield from ((remark, None) for remark in diagram.remarks)
+
+
+def _add_box(picture: ET.Element, centre: Point, box: Box, rounded: bool) -> ET.Element:
+    node = add(picture, "g", class_="node", transform=f"translate({centre[0]:.0f} {centre[1]:.0f})")
+    size = {"x": -box.width / 2, "y": -box.height / 2, "width": box.width, "height": box.height}
+    rounding = {name: f"{value:.0f}" for name, value in size.items()}
+    add(node, "rect", rx=12 if rounded else 3, fill=BOX, stroke=FAINT, **rounding)
+    for place, line in enumerate(box.lines):
+        down = 4 + LINE_HEIGHT * (place - (len(box.lines) - 1) / 2)
+        add(node, "text", line, y=f"{down:g}", text_anchor="middle")
+    return node
+
+
+def _between_boxes(points: list[Point], start: Box, end: Box) -> list[Point]:
+    """From centres to edges. An arc meets a box on the side that it comes from."""
+    down = math.copysign(1, points[-1][1] - points[0][1])
+
+    def on_edge(centre: Point, toward: Point, box: Box, side: float) -> Point:
+        aside = (box.width / 2 - 8) * math.tanh((toward[0] - centre[0]) / 200)
+        return centre[0] + aside, centre[1] + side * box.height / 2
+
+    first = on_edge(points[0], points[1], start, down)
+    return [first, *points[1:-1], on_edge(points[-1], points[-2], end, -down)]
+
+
+def _add_arc(picture: ET.Element, points: list[Point], stroke: Stroke, ends: list[object]) -> None:
+    style, (x, y) = stroke.style, points[-1]
+    width = 1.3 if stroke.share is None else 0.5 + 2.3 * stroke.share
+    head = math.copysign(5 + width, y - points[0][1]) if style.pointed else 0
     curves = (
         f"C{a:.0f} {(b + d) / 2:.0f} {c:.0f} {(b + d) / 2:.0f} {c:.0f} {d:.0f}"
-        for (a, b), (c, d) in pairwise(points)
+        for (a, b), (c, d) in pairwise([*points[:-1], (x, y - head)])
     )
-    group, style = add(picture, "g"), stroke.style
+    group = add(picture, "g", class_=f"arc {style.name}", data_ends=_ends(stroke))
     line = f"M{points[0][0]:.0f} {points[0][1]:.0f}{''.join(curves)}"
-    add(
-        group,
-        "path",
-        d=line,
-        fill="none",
-        stroke=style.colour,
-        stroke_width=f"{width:.1f}",
-        stroke_dasharray=style.dashes,
-    )
-    tip = f"M{x1:.0f} {y1:.0f}l{head * 0.55:.1f} {-down * head:.1f}h{-head * 1.1:.1f}z"
-    add(group, "path", d=tip, fill=style.colour)
-    return group
+    add(group, "path", d=line, fill="none", stroke_width=f"{width:.1f}", **_pen(style))
+    if head:
+        tip = f"M{x:.0f} {y:.0f}l{head * 0.55:.1f} {-head:.1f}h{-head * 1.1:.1f}z"
+        add(group, "path", d=tip, fill=style.colour)
+    share = "" if stroke.share is None else f", {stroke.share:.2f}"
+    add(group, "title", f"{ends[0]} {'→' if head else '—'} {ends[1]}: {style.name}{share}")
+
+
+def _ends(stroke: Stroke) -> str:
+    return f"{stroke.parent} {stroke.child}"
+
+
+def _pen(style: Style) -> dict[str, str]:
+    return {"stroke": style.colour, "stroke_dasharray": style.dashes}

@@ -6,12 +6,14 @@ in each one between its ends, which takes its place in the order like a variable
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from graphlib import TopologicalSorter
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
 from islands.graphs.arcs import Arc, parents_by_child
+from islands.graphs.pdag import Pdag
 
 Node = int | tuple[Arc, int]  # a variable, or an arc's bend in some layer
 _SWEEPS = 8
@@ -23,9 +25,8 @@ class Layers(NamedTuple):
     below: dict[Node, list[Node]]
 
 
-def make_layers(arcs: Sequence[Arc], with_bends: bool) -> Layers:
-    """The arcs must be connected, and have no cycle."""
-    depths = _depths(arcs)
+def make_layers(arcs: Sequence[Arc], depths: dict[int, int], with_bends: bool) -> Layers:
+    """Every arc must lead to a greater depth."""
     layers = Layers([[] for _ in set(depths.values())], defaultdict(list), defaultdict(list))
     for variable, depth in depths.items():
         layers.rows[depth].append(variable)
@@ -41,7 +42,28 @@ def make_layers(arcs: Sequence[Arc], with_bends: bool) -> Layers:
     return layers
 
 
-def _depths(arcs: Sequence[Arc]) -> dict[int, int]:
+def downward(arcs: Sequence[Arc]) -> list[Arc]:
+    """With any that would close a cycle turned round, as where several graphs are drawn as one."""
+    with suppress(CycleError):
+        TopologicalSorter(parents_by_child(arcs)).prepare()
+        return list(arcs)
+    graph = Pdag(1 + max(map(max, arcs)))
+    for parent, child in arcs:
+        graph.direct(*(child, parent) if graph.leads_to(child, parent) else (parent, child))
+    return graph.arcs()
+
+
+def depths_by_tier(arcs: Sequence[Arc], tiers: Iterable[Sequence[int]]) -> dict[int, int]:
+    """Each tier has layers of its own, below those of the tier before."""
+    depths: dict[int, int] = {}
+    for tier in map(set, tiers):
+        own = depths_of([arc for arc in arcs if arc[0] in tier and arc[1] in tier])
+        first = max(depths.values(), default=-1) + 1
+        depths |= {variable: first + own.get(variable, 0) for variable in sorted(tier)}
+    return depths
+
+
+def depths_of(arcs: Sequence[Arc]) -> dict[int, int]:
     """As high as possible, and then lower wherever that shortens more arcs than it lengthens."""
     parents, children = parents_by_child(arcs), parents_by_child(arc[::-1] for arc in arcs)
     depths: dict[int, int] = {}

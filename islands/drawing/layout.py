@@ -1,17 +1,19 @@
 """Where each variable and arc goes: in layers, parents above their children."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from islands.drawing.layers import Layers, Node, make_layers
+from islands.drawing.layers import Layers, Node, depths_by_tier, depths_of, downward, make_layers
 from islands.graphs.arcs import Arc
 
 Point = tuple[float, float]  # in columns and rows, from the top left
 _MOST_ROUTED_ARCS = 250  # past this, arcs run straight and wide layers are folded
+_WIDEST_TIER = 24  # variables in a layer; past this too
 _BEND_WIDTH = 0.3  # of a column
 _SQUEEZE = 0.97  # a pull to the middle, since lining parents up with children wastes width
 _SETTLING_SWEEPS = 6
@@ -21,19 +23,36 @@ _SHAPE = 0.75  # columns per row, for a whole picture that suits a screen
 class Layout(NamedTuple):
     places: dict[int, Point]
     bends: dict[Arc, list[Point]]  # where an arc crosses the layers between its ends
+    folded: bool = False
+    bands: Mapping[str, Point] = {}  # the first and last row of each tier
 
     def size(self) -> Point:
         points = [*self.places.values(), *(point for some in self.bends.values() for point in some)]
         return max(x for x, _ in points) + 1, max(y for _, y in points) + 1
 
 
-def lay_out(variables: int, arcs: Sequence[Arc]) -> Layout:
-    """The arcs must have no cycle."""
-    routed = len(arcs) <= _MOST_ROUTED_ARCS
-    parts = [(_placed if routed else _folded)(make_layers(p, routed)) for p in _connected(arcs)]
+def lay_out(variables: int, arcs: Sequence[Arc], tiers: Sequence[Sequence[int]] = ()) -> Layout:
+    arcs, routed = downward(arcs), len(arcs) <= _MOST_ROUTED_ARCS
+    if any(tiers):
+        return _in_bands(variables, arcs, tiers, routed)
+    layered = (make_layers(part, depths_of(part), routed) for part in _connected(arcs))
+    parts = list(map(_placed if routed else _folded, layered))
     parts.sort(key=lambda part: (-len(part.places), min(part.places)))
     joined = {variable for arc in arcs for variable in arc}
     return _shelved(parts + [Layout({v: (0, 0)}, {}) for v in range(variables) if v not in joined])
+
+
+def _in_bands(
+    variables: int, arcs: list[Arc], tiers: Sequence[Sequence[int]], routed: bool
+) -> Layout:
+    named = {f"Tier {number}": tier for number, tier in enumerate(tiers, 1)}
+    named["No tier"] = sorted(set(range(variables)).difference(*tiers))
+    depths = depths_by_tier(arcs, named.values())
+    routed &= max(Counter(depths.values()).values()) <= _WIDEST_TIER
+    arcs = [arc if depths[arc[0]] < depths[arc[1]] else arc[::-1] for arc in arcs]
+    layout = (_placed if routed else _folded)(make_layers(arcs, depths, routed))
+    rows = {name: [layout.places[variable][1] for variable in tier] for name, tier in named.items()}
+    return layout._replace(bands={name: (min(ys), max(ys)) for name, ys in rows.items() if ys})
 
 
 def _connected(arcs: Sequence[Arc]) -> list[list[Arc]]:
@@ -55,7 +74,9 @@ def _placed(layers: Layers) -> Layout:
     for row in layers.rows:
         xs |= _apart(row, [0] * len(row))
     for row in (layers.rows + layers.rows[::-1]) * _SETTLING_SWEEPS:
-        pulls = [fmean(xs[other] for other in layers.above[n] + layers.below[n]) for n in row]
+        pulls = [
+            fmean(xs[other] for other in layers.above[n] + layers.below[n] or [n]) for n in row
+        ]
         xs |= _apart(row, [_SQUEEZE * x for x in pulls])
     layout, left = Layout({}, {}), min(xs.values())
     for y, row in enumerate(layers.rows):
@@ -86,16 +107,16 @@ def _folded(layers: Layers) -> Layout:
         for index, variable in enumerate(layer):
             places[variable] = (index // rows + 0.5) * step - 0.5, row + 0.55 * (index % rows)
         row += 0.55 * rows + (0.45 if rows == 1 else 1.0)
-    return Layout(places, {})
+    return Layout(places, {}, folded=True)
 
 
 def _shelved(parts: list[Layout]) -> Layout:
     sizes = [part.size() for part in parts]
     width = max(*(w for w, _ in sizes), _SHAPE * math.sqrt(sum(w * h for w, h in sizes)), 4)
-    whole, left, top, height = Layout({}, {}), 0.0, 0.0, 0.0
+    whole, left, top, height = Layout({}, {}, any(part.folded for part in parts)), 0.0, 0.0, 0.0
     for part, (w, h) in zip(parts, sizes, strict=True):
         if left + w > width:
-            left, top, height = 0, top + height - 0.3, 0
+            left, top, height = 0, top + height, 0
         whole.places.update({v: (x + left, y + top) for v, (x, y) in part.places.items()})
         whole.bends.update({a: [(x + left, y + top) for x, y in b] for a, b in part.bends.items()})
         left, height = left + w, max(height, h)

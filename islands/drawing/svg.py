@@ -4,7 +4,8 @@ from xml.etree import ElementTree as ET
 
 from islands.storage.safe_xml import add
 
-INK, FAINT, GRID = "#1f2933", "#7b8794", "#e4e7eb"
+INK, MUTED, FAINT = "#1f2933", "#52606d", "#7b8794"
+GRID, BOX, PAPER = "#e4e7eb", "#f5f7fa", "#ffffff"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 
@@ -15,10 +16,14 @@ def new_picture(width: float, height: float, label: str) -> ET.Element:
         "height": f"{height:.0f}",
         "viewBox": f"0 0 {width:.0f} {height:.0f}",
     }
-    style = {"font-family": "system-ui, sans-serif", "font-size": "12", "fill": INK}
+    style = {
+        "font-family": "Arial, Helvetica, 'Liberation Sans', sans-serif",
+        "font-size": "12",
+        "fill": INK,
+    }
     about = {"xmlns": "http://www.w3.org/2000/svg", "role": "img", "aria-label": label}
     picture = ET.Element("svg", about | size | style)
-    add(picture, "rect", width=size["width"], height=size["height"], fill="white")
+    add(picture, "rect", width=size["width"], height=size["height"], fill=PAPER)
     return picture
 
 

@@ -21,6 +21,7 @@ from islands.evolution.messages import (
 from islands.evolution.migration import route
 from islands.evolution.optima import OptimaList, list_capacity, listing
 from islands.evolution.snapshots import rebuilt
+from islands.evolution.trace import Point, Trace
 from islands.graphs.dag import arcs_of
 from islands.search.findings import Find, Findings
 from islands.search.problem import Problem
@@ -28,7 +29,6 @@ from islands.search.progress import HistoryRow, IslandProgress
 from islands.settings.search import IslandSettings
 from scoring.units import least_usable
 
-_TRACE_ROWS, _LEAST_TRACED_EPOCHS = 2000, 20
 # A search is mature once its later half, or this many generations, gained at most so many nats
 # for each variable.
 _MATURE_AGE, _MATURE_GAIN = 50, 0.25
@@ -59,8 +59,7 @@ class Coordinator:
         self._shared: Individual | None = None  # the network that a divided search works on
         self._mature = False
         self._optima_of_whole_epochs = 0
-        self._trace: list[tuple[int, float, list[float]]] = []  # generation, seconds, islands' best
-        self._trace_every = 1  # epochs
+        self._trace = Trace()
         self._repair_rate = 0.0
         self._convergence = Convergence()
 
@@ -97,7 +96,7 @@ class Coordinator:
 
         changes = self._merge(outboxes)
         self._optima_of_whole_epochs = len(self.optima)
-        self._extend_trace(bulletin.epoch)
+        self._trace.extend(bulletin.epoch, self._trace_point(), outboxes, self.unit)
         mean = sum(outbox.mean_score for outbox in outboxes) / len(outboxes)
         self._convergence.note(min(outbox.age for outbox in outboxes), self.best.score, mean)
         self._mature |= self._convergence.reached(_MATURE_AGE, _MATURE_GAIN * self._nat_each)
@@ -123,7 +122,6 @@ class Coordinator:
     def findings(self) -> Findings | None:
         if self.best is None:
             return None
-        points = [*self._trace, self._trace_point()]
         return Findings(
             self.best,
             self.unit,
@@ -131,11 +129,7 @@ class Coordinator:
             self.seconds,
             list(self.history),
             optima=[optimum.find for optimum in self.optima.ranked()],
-            trace=[
-                HistoryRow(generation, seconds, score, island)
-                for generation, (seconds, scores) in {g: (s, x) for g, s, x in points}.items()
-                for island, score in enumerate(scores)
-            ],
+            trace=self._trace.rows(self._trace_point()),
             repair_rate=self._repair_rate,
         )
 
@@ -148,8 +142,8 @@ class Coordinator:
             "history": list(self.history),
             "islands": [astuple(island) for island in self.islands],
             "marks": list(self._convergence.marks),
-            "trace": list(self._trace),
-            "trace_every": self._trace_every,
+            "trace": list(self._trace.points),
+            "trace_every": self._trace.every,
             "age": self._convergence.generation,
             "repair_rate": self._repair_rate,
             "optima_of_whole_epochs": self._optima_of_whole_epochs,
@@ -166,7 +160,7 @@ class Coordinator:
         self.history = [HistoryRow(*row) for row in state["history"]]
         self.islands = [IslandProgress(*island) for island in state["islands"]]
         self._convergence.marks = list(state["marks"])
-        self._trace, self._trace_every = list(state["trace"]), state["trace_every"]
+        self._trace = Trace(state["trace"], state["trace_every"])
         self._convergence.generation, self._mature = state["age"], state["mature"]
         self._repair_rate = state["repair_rate"]
         self._optima_of_whole_epochs = state["optima_of_whole_epochs"]
@@ -189,15 +183,8 @@ class Coordinator:
             )
         return changes
 
-    def _trace_point(self) -> tuple[int, float, list[float]]:
+    def _trace_point(self) -> Point:
         return self.generation, self.seconds, [island.best_score for island in self.islands]
-
-    def _extend_trace(self, epoch: int) -> None:
-        """Thinned as it grows, so that a long run costs no more than a short one."""
-        if epoch % self._trace_every == 0:
-            self._trace.append(self._trace_point())
-        if len(self._trace) > max(_TRACE_ROWS // len(self.islands), _LEAST_TRACED_EPOCHS):
-            self._trace, self._trace_every = self._trace[::2], 2 * self._trace_every
 
     def _extend_history(self, outboxes: list[Outbox], seconds: float) -> None:
         began = time.time() - seconds

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from islands.graphs.arcs import refuse_cycle
@@ -16,6 +16,8 @@ class NamedGraph(NamedTuple):
     pairs: list[Any]  # (from, to). An edge without a direction is listed both ways
     declared: Sequence[Any] = ()  # all its variables, if it lists them
     continuous: Sequence[Any] = ()  # the variables that are so in its network, if it has one
+    strengths: Mapping[Any, float] | None = None  # by arc, if its network has them
+    undirected: list[Any] | None = None  # the arcs of a learned network that could point either way
 
     @property
     def variables(self) -> list[str]:

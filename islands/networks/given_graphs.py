@@ -36,8 +36,9 @@ def graph_in(source: Any) -> NamedGraph:
     arcs: list[Any] = list(pairs) if isinstance(pairs, Iterable) else [pairs]
     if any(isinstance(arc, str) or not isinstance(arc, Sized) or len(arc) != 2 for arc in arcs):
         raise InputError("Arcs should be a list of (from, to) pairs.")
-    continuous = getattr(getattr(source, "network", source), "continuous", ())
-    return NamedGraph(arcs, getattr(source, "variables", ()), continuous)
+    if isinstance(own := getattr(source, "network", source), Network):
+        return NamedGraph(arcs, own.variables, own.continuous, own._strengths, own._undirected)
+    return NamedGraph(arcs, getattr(source, "variables", ()))
 
 
 def _named_by(source: Source) -> NamedGraph:

@@ -252,6 +252,39 @@ class Network(GraphQuestions):
             raise InputError(f"{name!r} has no table of probabilities. See `coefficients`.")
         return own.copy()
 
+    def probability_table(self, name: Label) -> "pd.DataFrame":
+        """Return a variable's `probabilities` with their labels.
+
+        Parameters
+        ----------
+        name : label
+            The name of the variable.
+
+        Returns
+        -------
+        DataFrame
+            A column for each of its states, and a row for each combination of its parents' states.
+
+        Raises
+        ------
+        InputError
+            If the variable has `coefficients` instead.
+
+        Examples
+        --------
+        >>> import islands
+        >>> islands.load("asia").probability_table("lung").loc["no"].to_dict()
+        {'yes': 0.01, 'no': 0.99}
+        """
+        import pandas as pd
+
+        table, own = self.probabilities(name), self._variables[self._names.index(name, "the call")]
+        states = self.states
+        axes = [pd.Index(states[parent], name=parent) for parent in self.parents(name)]
+        rows = pd.MultiIndex.from_product(axes) if len(axes) > 1 else next(iter(axes), None)
+        columns = pd.Index(states[own.name], name=own.name)
+        return pd.DataFrame(table.reshape(-1, len(columns)), rows, columns)
+
     def coefficients(self, name: Label) -> "pd.DataFrame":
         """Return the coefficients of a variable that is continuous, or has a continuous parent.
 
@@ -387,9 +420,14 @@ class Network(GraphQuestions):
         return f"<Network of {len(self._variables):,} variables and {len(self.arcs):,} arcs>"
 
     def _repr_svg_(self) -> str:
-        from islands.drawing.graph import draw_network  # loads numba
+        from islands.drawing.graph import draw  # loads numba
+        from islands.networks.diagrams import network_diagram
 
-        return draw_network(self.variables, self.arcs)
+        return draw(
+            network_diagram(
+                self.variables, self.arcs, self.continuous, self._strengths, self._undirected
+            )
+        )
 
     @classmethod
     def _from_nodes(cls, nodes: Sequence[Node]) -> Self:

@@ -93,6 +93,11 @@ class Result(Contents):
     intervened : list of list
         With the `intervened` setting, the variables that were set. Those that were set in the very
         same rows share a list.
+    member_scores : list of float
+        The score of each member of `ensemble`. It is empty with `aim="prediction"`.
+    tallies : list of Tally
+        What the rows show of each of `variables`. This and `member_scores` are empty in a result
+        that version 0.1 stored.
 
     Examples
     --------

@@ -10,7 +10,7 @@ from islands.search.progress import HistoryRow
 from islands.tables.columns import Label, Note
 
 FORMAT_VERSION = 1
-_IN_OTHER_FILES = ("optima", "history", "trace", "network", "ensemble", "bootstrap")
+_IN_OTHER_FILES = ("optima", "history", "trace", "network", "ensemble", "bootstrap", "tallies")
 
 
 class Cpdag(NamedTuple):
@@ -112,6 +112,30 @@ class Confidence(NamedTuple):
     consensus: Network
 
 
+class Tally(NamedTuple):
+    """What the rows themselves show of one variable.
+
+    Attributes
+    ----------
+    gaps : int
+        The number of its missing values that were filled.
+    seen : list of float
+        The number of rows, with their weights, that have each state or, if it is continuous, that
+        lie in each of ten equal parts of `span`. A constant has one part.
+    span : list of float or None
+        The least and the greatest value of a continuous variable.
+    cases : list of int
+        For each row of its `probability_table`, the rows of the data that have those parents'
+        states. Rows do not count if they have a gap in it or in a parent, or if it was set. The
+        list is empty if it has coefficients.
+    """
+
+    gaps: int
+    seen: list[float]
+    span: list[float] | None
+    cases: list[int]
+
+
 @dataclass(frozen=True)
 class Contents:
     """The fields of a result. They are described in the docstring of its subclass, `Result`."""
@@ -140,6 +164,8 @@ class Contents:
     confidence: Confidence | None = field(repr=False)
     bootstrap: Ensemble | None = field(default=None, repr=False)
     intervened: list[list[Label]] = field(default_factory=list, repr=False)
+    member_scores: list[float] = field(default_factory=list, repr=False)
+    tallies: list[Tally] = field(default_factory=list, repr=False)
 
     def __post_init__(self) -> None:
         if sure := self.confidence:  # so that the files which these are saved to can show them
@@ -153,13 +179,14 @@ class Contents:
         -------
         dict
             A `format_version`, and every field except `optima`, `history`, `trace`, `network`,
-            `ensemble` and `bootstrap`, as values that `json.dumps` accepts. `intervened` is left
-            out if it is empty.
+            `ensemble`, `bootstrap` and `tallies`, as values that `json.dumps` accepts. `intervened`
+            and `member_scores` are left out if they are empty.
         """
         own = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _IN_OTHER_FILES}
         own |= {"cpdag": self.cpdag._asdict(), "notes": [note._asdict() for note in self.notes]}
-        if not self.intervened:
-            del own["intervened"]
+        for name in ("intervened", "member_scores"):
+            if not own[name]:
+                del own[name]
         if self.confidence:
             own["confidence"] = self.confidence._asdict() | {
                 "consensus": self.confidence.consensus.arcs

@@ -15,6 +15,7 @@ from islands.result.contents import (
     Contents,
     Cpdag,
     ListedOptimum,
+    Tally,
 )
 from islands.search.progress import HistoryRow
 from islands.storage.folder import Folder
@@ -27,6 +28,7 @@ SUMMARY, REPORT = "result.json", "report.html"
 RESULT_FILES = (
     *(SUMMARY, REPORT, "arcs.csv", "network.json", "optima.json", "history.csv", "trace.csv"),
     *("ensemble.json", "strengths.csv", "consensus.csv", "consensus.json", "bootstrap.json"),
+    "tallies.json",
 )
 _ENSEMBLES = "ensemble", "bootstrap"
 Files = Mapping[str, bytes]
@@ -62,6 +64,9 @@ def format_files(result: Contents) -> dict[str, bytes]:
         "history.csv": format_rows(HistoryRow._fields, result.history),
         "trace.csv": format_rows(HistoryRow._fields, result.trace),
     }
+    if result.tallies:
+        tallies = [tally._asdict() for tally in result.tallies]
+        texts["tallies.json"] = format_versioned({"tallies": tallies}, FORMAT_VERSION)
     for name in _ENSEMBLES:
         if ensemble := getattr(result, name):
             texts[f"{name}.json"] = native.write(ensemble.to_dict())
@@ -89,6 +94,9 @@ def parse_files(files: Files) -> dict[str, Any]:
     parts["network"]._undirected = parts["cpdag"].undirected  # which an older network.json lacks
     for name in _ENSEMBLES:
         parts[name] = read_native(files[f"{name}.json"]) if f"{name}.json" in files else None
+    if "tallies.json" in files:
+        stored = parse_versioned(files["tallies.json"], "tallies.json", FORMAT_VERSION)
+        parts["tallies"] = [Tally(**tally) for tally in stored["tallies"]]
     if sure := summary["confidence"]:
         sure["strengths"] = [ArcStrength(*row) for row in sure["strengths"]]
         sure["dropped"] = _pairs(sure["dropped"])

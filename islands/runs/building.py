@@ -18,6 +18,7 @@ from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimu
 from islands.runs.chance import doubts_about_chance
 from islands.runs.consensus import count_support, find_consensus
 from islands.runs.plan import Run
+from islands.runs.tallies import tally_variables
 from islands.search.findings import Findings, Tuned
 from islands.search.progress import HistoryRow
 from islands.settings.search import IslandSettings, SearchSettings
@@ -38,11 +39,12 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         max(found.generations, found.history[-1].generation), found.seconds, score, best.island
     )
     network, notes = _fit(table, settings, constraints, best.arcs), list(table.notes)
+    member_scores: list[float] = []
     if found.tuned:
         ensemble: Ensemble | None = _tuned_ensemble(found.tuned, network, settings)
         notes += (Note(None, text) for text in _about_tuning(found.tuned, found.hurried))
     else:
-        ensemble = _ensemble(table, settings, constraints, found)
+        ensemble, member_scores = _ensemble(table, settings, constraints, found)
     notes += _exact_fits(table, network) + doubts_about_chance(table, settings, len(best.arcs))
     confidence = _confidence(table, settings, constraints, found) if found.resamples else None
     if not len(best.arcs):
@@ -91,6 +93,8 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         confidence=confidence,
         bootstrap=_bootstrap(table, constraints, found),
         intervened=_intervened(table),
+        member_scores=member_scores,
+        tallies=tally_variables(table, network),
     )
 
 
@@ -157,9 +161,10 @@ def _exact_fits(table: Table, network: Network) -> list[Note]:
 
 def _ensemble(
     table: Table, settings: SearchSettings, constraints: Constraints, found: Findings
-) -> Ensemble | None:
+) -> tuple[Ensemble | None, list[float]]:
+    """With the score of each member."""
     if not isinstance(settings, IslandSettings) or not settings.wants_ensemble:
-        return None
+        return None, []
     variables = len(table.names)
     least = least_usable(found.best.score, variables)
     usable = [find for find in (*found.optima, *found.population) if find.score > least]
@@ -169,11 +174,9 @@ def _ensemble(
         _fit(table, settings, constraints, candidates[index].arcs) for index in species.chosen
     ]
     ensemble = Ensemble(members, Dendrogram(species.merges.tolist(), species.chosen))
-    return (
-        ensemble._with_rule(table, settings.target, settings.hidden)
-        if settings.target
-        else ensemble
-    )
+    if settings.target:
+        ensemble = ensemble._with_rule(table, settings.target, settings.hidden)
+    return ensemble, [int(candidates[index].score) / found.unit for index in species.chosen]
 
 
 def _tuned_ensemble(tuned: Tuned, plain: Network, settings: SearchSettings) -> Ensemble:

@@ -22,6 +22,15 @@ _OR_AUTO = {
     "arc_penalty": "a number from 0 to 1,000, or auto",
     "smoothing": "a number from 0 to 1,000,000,000, or auto",
 }
+_ELSEWHERE = {  # what scikit-learn, bnlearn and pgmpy call our settings
+    "random_state": "seed",
+    **dict.fromkeys(("blacklist", "black_list", "forbidden_edges"), "forbid"),
+    **dict.fromkeys(("whitelist", "white_list", "fixed_edges", "required_edges"), "require"),
+    **dict.fromkeys(("maxp", "max_indegree"), "max_parents"),
+    "n_jobs": "islands",
+    "scoring_method": "score",
+}
+_HOW: dict[str | None, str] = {"islands": ', and `islands="auto"` has one on every core'}
 _SHAPES: dict[Any, str] = {
     NamePairs: "a list of (from, to) pairs",
     NameGroups: "a list of lists of names",
@@ -40,6 +49,10 @@ def without_unset(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
+        if name not in known and (ours := _ELSEWHERE.get(name)) in known:
+            raise InputError(
+                f"There is no setting {name!r}. Here that is `{ours}=`{_HOW.get(ours, '')}."
+            )
         if name not in known:
             raise InputError(f"There is no setting {name!r}. {suggestion(name, known)}")
 

@@ -1,17 +1,30 @@
-"""The report, in a real browser."""
+"""What the report says, in a real browser."""
 
+import re
 import shlex
-import shutil
-from pathlib import Path
-from xml.etree import ElementTree as ET
 
+import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 import islands
-from tests.support import ALARM, linear_frame
+from islands.result.report.command import repeat_command
+from tests.support import ALARM, ROOT, linear_frame
 
 HOSTILE = {"smoke": "</script><b>", "lung": '"a" -> b', "xray": "<img src=x onerror=alert(1)>"}
+SURVEY = {"data": ROOT / "examples/survey.csv", "merge_case": True, "na": ["refused"]}
+
+
+def learned(data, **settings):
+    return islands.learn(data, address="none", **{"generations": 30} | settings)
+
+
+def node(page, result, name):
+    return page.locator(f"#graph .node[data-index='{result.variables.index(name)}']")
+
+
+def numbers(page, selector):
+    cells = page.locator(selector).all_inner_texts()
+    return [float(cell.replace(",", "").replace("\N{MINUS SIGN}", "-")) for cell in cells]
 
 
 @pytest.fixture(scope="module")
@@ -19,96 +32,146 @@ def result():
     frame = islands.load("asia").sample(3000).rename(columns=HOSTILE)
     frame["dysp"] = frame.dysp.cat.rename_categories(["<b>", "<B>"])
     search = {"method": "ga-hn", "islands": 4, "generations": 200}
-    return islands.learn(frame, **search, ensemble=2, bootstrap=5, address="none")
+    return learned(frame, **search, ensemble=3, bootstrap=5)
 
 
-@pytest.fixture
-def page(result):
-    if not (browser := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("there is no Chromium")
-    result.save("run")
-    with sync_playwright() as playwright:
-        offline = ["--host-resolver-rules=MAP * ~NOTFOUND"]
-        page = playwright.chromium.launch(executable_path=browser, args=offline).new_page()
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(address := Path("run/report.html").absolute().as_uri())
-        yield page
-    assert (requests, errors) == ([address], [])
-
-
-def node(page, result, name):
-    return page.locator(f"#graph .node[data-index='{result.variables.index(name)}']")
-
-
-def test_the_graph_is_in_layers_with_its_kinds_of_arc_and_every_section(page, result):
+def test_the_graph_is_in_layers_with_its_kinds_of_arc_and_every_section(open_report, result):
+    page = open_report(result)
     assert page.locator("#graph .arc.compelled").count() == len(result.cpdag.directed)
     assert page.locator("#graph .arc.reversible").count() == len(result.cpdag.undirected)
     for arc in result.arcs:
         parent, child = (node(page, result, name).bounding_box()["y"] for name in arc)
         assert parent < child
-    assert page.locator(".member").count() == 2
-    assert page.locator("#dendrogram svg, #scores svg, #consensus svg").count() == 3
-    assert "'<b>', '<B>' are kept apart" in page.inner_text("#notes")
+    assert page.locator("#dendrogram svg, #scores svg, #consensus .frame svg").count() == 6
+    assert "'<b>', '<B>' are kept apart. --merge-case" in page.inner_text("#columns")
 
 
-def test_a_click_shows_neighbours_and_probabilities_and_names_stay_text(page, result):
-    name = HOSTILE["xray"]
+def test_a_click_shows_a_variable_and_names_stay_text(open_report, result):
+    page, name = open_report(result), HOSTILE["xray"]
     node(page, result, name).click()
     assert page.inner_text("#panel h3") == name
     assert page.locator("#panel button").all_inner_texts() == result.network.parents(name)
-    shown = [float(cell) for cell in page.locator("#panel td").all_inner_texts()]
-    assert shown == pytest.approx(result.network.probabilities(name).ravel(), abs=1e-3)
-    assert page.locator("img, #graph b, #panel b, #notes b, #strengths b").count() == 0
+    expected = result.network.probabilities(name).ravel()
+    assert page.locator("#details .bar").all_inner_texts() == [f"{p:.3f}" for p in expected]
+    assert f"The probability that {name} is" in page.inner_text("#details thead")
+    assert "Its strength is" in page.inner_text("#panel")
+    assert "No arc proves a cause" in page.inner_text("#graph figcaption")
+    page.select_option("#panel select", "0")
+    assert page.locator("img, :is(#panel, #details, #what-if, table, svg) b").count() == 0
 
 
-class TestAMixedNetwork:
-    @pytest.fixture
-    def result(self):
-        frame = linear_frame(1, 3, discrete=1).set_axis(["x", "<b>y", "kind"], axis=1)
-        arcs = [("x", "kind"), ("x", "<b>y"), ("kind", "<b>y")]
-        return islands.learn(frame, numbers="continuous", require=arcs, generations=1)
-
-    def test_it_shows_coefficients_with_their_errors(self, page, result):
-        for name in ("<b>y", "kind"):
-            node(page, result, name).click()
-            shown = [float(cell) for cell in page.locator("#panel td").all_inner_texts()]
-            expected = result.network.coefficients(name).to_numpy().ravel()
-            assert shown == pytest.approx(expected, 1e-3)
-        assert "odds against a" in page.inner_text("#panel")
-        assert page.locator("#panel b").count() == 0
-
-
-def test_search_and_zoom(page, result):
-    page.fill("#search", "</SCRIPT")
-    assert (page.inner_text("#found"), page.inner_text("#panel h3")) == ("1 found", "</script><b>")
-    before = node(page, result, "bronc").bounding_box()["width"]
-    page.click("#zoom-in")
-    assert node(page, result, "bronc").bounding_box()["width"] == pytest.approx(1.5 * before, 0.05)
+def test_each_row_has_its_count_and_each_parent_its_influence(open_report):
+    frame = pd.DataFrame(
+        [("a", "x", "no")] * 30
+        + [("b", "x", "yes")] * 18
+        + [("a", "y", "yes")] * 9
+        + [("b", None, "no")],
+        columns=["p", "q", "c"],
+    )
+    result = learned(frame, require=[("p", "c"), ("q", "c")], max_cells=100)
+    page = open_report(result)
+    node(page, result, "c").click()
+    assert numbers(page, "#details .cases") == [30, 9, 18, 0]
+    assert page.locator("#details tr.empty").count() == 1
+    table = result.network.probability_table("c").yes
+    sentence = f"c is yes goes from {table['a', 'x']:.1%} when this is a to {table['b', 'x']:.1%}"
+    assert sentence in page.inner_text("#panel")
+    assert page.locator("#panel .bar").all_inner_texts() == [f"{31 / 58:.1%}", f"{27 / 58:.1%}"]
 
 
-def test_notebooks_get_pictures_with_names_as_text(result):
-    texts = {element.text for element in ET.fromstring(result.network._repr_svg_()).iter()}
-    assert set(HOSTILE.values()) <= texts
-    assert "<svg" in result._repr_html_()
-    assert "<img" not in result._repr_html_()
+def test_a_mixed_network_shows_coefficients_with_their_errors(open_report):
+    frame = linear_frame(1, 3, discrete=1).set_axis(["x", "<b>y", "kind"], axis=1)
+    arcs = [("x", "kind"), ("x", "<b>y"), ("kind", "<b>y")]
+    page = open_report(result := learned(frame, numbers="continuous", require=arcs))
+    for name in ("kind", "<b>y"):
+        node(page, result, name).click()
+        expected = result.network.coefficients(name)
+        assert numbers(page, "#details td") == pytest.approx(expected.to_numpy().ravel(), 1e-3)
+    slope = expected.estimate["x"]
+    way = "higher" if slope > 0 else "lower"
+    assert f"each unit more of this, <b>y is {abs(slope):.4g} {way}" in page.inner_text("#panel")
+    assert page.locator("#panel .bar").count() == 10
+
+
+def test_assumptions_are_shown_as_assumptions(open_report):
+    knowledge = {"require": [("sex", "exercise")], "tiers": [["age", "sex"], ["hypertension"]]}
+    page = open_report(result := learned(**SURVEY, **knowledge))
+    titles = page.locator("#graph .arc title").all_text_contents()
+    assert {"sex → exercise: required", "age → hypertension: assumed"} <= set(titles)
+    assert not [title for title in titles if "exercise: compelled" in title]
+    words = " ".join(page.inner_text("#assumptions").split())
+    assert "no say in them: sex → exercise" in words
+    assert "earlier tier. A variable in no tier is free. age, sex hypertension" in words
+    assert "does not depend on the value itself" in words
+    assert (
+        node(page, result, "age").bounding_box()["y"]
+        == node(page, result, "sex").bounding_box()["y"]
+    )
+
+
+def test_every_column_is_accounted_for(open_report):
+    page = open_report(learned(**SURVEY, drop=["cough", "sex"]))
+    rows = dict(row.split("\t", 1) for row in page.locator("#columns tbody tr").all_inner_texts())
+    assert "as --drop asked" in rows["cough"] == rows["sex"]
+    assert "identifier" in rows["id"]
+    assert re.search(r"cut into 3 ranges.*133$", rows["bmi"], re.S)
+    assert len(rows) == 9
+
+
+def test_the_charts_show_what_each_island_did(open_report):
+    result = learned(ALARM, generations=40, bootstrap=2)
+    early = [row.best_score for row in result.trace if 0 < row.generation <= 6][-4:]
+    assert result.score - min(early) < 200  # though they first report in generation 20
+    trace = islands.to_frame(result.trace).pivot(index="generation", columns="island").best_score
+    assert (trace.diff().dropna(how="all") >= 0).all(axis=None)
+    page = open_report(result)
+    assert page.locator("#scores svg").count() == result.config["islands"]
+    for chart in page.locator("#scores svg").all():
+        assert {"Generation", "Points below the best score", "40"} <= {
+            *chart.locator("text").all_text_contents()
+        }
+    assert page.inner_text("#converged").startswith("Not for certain.")
+
+
+def test_convergence_is_claimed_only_of_a_search_that_converged(open_report):
+    rows = islands.load("asia").sample(500)
+    assert open_report(learned(rows, generations=None)).inner_text("#converged").startswith("Yes.")
+    greedy = open_report(learned(rows, generations=None, method="gs")).inner_text("#converged")
+    assert "may well find a better network" in greedy
+
+
+def test_an_ensemble_shows_shared_and_disputed_arcs_and_each_score(open_report):
+    result = learned(ALARM, ensemble=4)
+    page, members = open_report(result), result.ensemble.members
+    scores = [islands.score(ALARM, member) for member in members]
+    assert numbers(page, "#members td:nth-child(2)") == pytest.approx(scores, abs=0.006)
+    pairs = [set(map(frozenset, member.arcs)) for member in members]
+    shared, joined = set.intersection(*pairs), set.union(*pairs)
+    assert page.locator("#agreement .arc.shared").count() == len(shared)
+    assert page.locator("#agreement .arc.disputed").count() == len(joined - shared) > 0
+    for row in page.locator("#disputes tbody tr").all_inner_texts():
+        one, other, _, *marks = row.split("\t")
+        assert list(map(bool, marks)) == [{one, other} in some for some in pairs]
+
+
+@pytest.mark.parametrize(
+    "folder", sorted(ROOT.glob("tests/fixtures/v*/*")), ids=lambda path: path.name
+)
+def test_every_variable_of_every_stored_result_can_be_shown(open_report, folder):
+    page = open_report(result := islands.Result.load(folder))
+    texts = page.evaluate(
+        "range(variables.length).map((i) => { viewer.goTo(i); return document.body.innerText; })"
+    )
+    assert len(texts) == len(result.variables)
+    assert not re.search(r"undefined|NaN|\bnull\b", " ".join(texts))
 
 
 def test_the_reports_command_repeats_the_run(cli):
-    from islands.result.command import repeat_command
-
     knowledge = {"tiers": [["HR"], ["CO", "BP"]], "require": [("HR", "CO")], "na": ["it's"]}
-    first = islands.learn(ALARM, method="ga-sn", patience=5, drop=["CVP"], seed=3, **knowledge)
+    first = islands.learn(
+        ALARM, method="ga-sn", patience=5, drop=["CVP"], seed=3, skip_rows=[2, 3], **knowledge
+    )
     cli(*shlex.split(repeat_command(first.data, first.config))[1:], "--out=again")
     cli("learn", ALARM, "--config=again/result.json", "--out=third")
     for again in map(islands.Result.load, ("again", "third")):
         assert (again.config, again.arcs) == (first.config, first.arcs)
-
-
-def test_plot_marks_each_kind_of_difference():
-    picture = islands.plot(
-        [("a", "b"), ("c", "b"), ("a", "d")], [("a", "b"), ("b", "c"), ("c", "d")]
-    )
-    kinds = [element.get("class") for element in ET.fromstring(picture).iter()]
-    assert all(kinds.count(f"arc {kind}") == 1 for kind in ("same", "added", "reversed", "missing"))

@@ -1,5 +1,6 @@
 """Graphs, knowledge and networks as other programs write them, and as they read ours."""
 
+import itertools
 import json
 from pathlib import Path
 
@@ -157,7 +158,7 @@ def test_we_read_the_graphs_that_we_write(name):
 def test_awkward_names_survive_in_a_graph_file():
     names = ['say "a"', "b, c", "d\\e", "=1+1", "é&amp;", "node"]
     network = islands.fit(
-        pd.DataFrame(dict.fromkeys(names, (0, 1))), list(zip(names, names[1:], strict=False))
+        pd.DataFrame(dict.fromkeys(names, (0, 1))), list(itertools.pairwise(names))
     )
     for name in ("g.csv", "g.matrix.csv", "g.dot", "g.graphml"):
         network.save(name)

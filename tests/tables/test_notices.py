@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import islands
-from driver.display import with_flags
+from islands.settings.as_flags import with_flags
 from tests.support import ROOT, islands_command
 
 

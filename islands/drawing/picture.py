@@ -1,0 +1,51 @@
+"""What `plot` returns."""
+
+import os
+from pathlib import Path
+
+from islands.errors import InputError
+from islands.storage.folder import split_file
+from islands.storage.safe_xml import parse_xml
+
+_PNG_SCALE, _MOST_PIXELS = 3, 50_000_000  # 3 is 288 dots an inch
+
+
+class Picture(str):
+    """The text of an SVG file: a string that also draws itself in Jupyter, and can be saved."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the picture to a file, replacing any file of that name.
+
+        Parameters
+        ----------
+        path : path or URI
+            The file, whose name ends in `.svg`, `.pdf` or `.png`. The last two need the extra
+            `figures`. A PNG has 288 dots an inch, or fewer if that makes over 50 million.
+
+        Raises
+        ------
+        InputError
+            If the extension is another, or the extra is not installed.
+        SaveError
+            If the file cannot be written.
+        """
+        folder, name = split_file(path)
+        if (suffix := Path(name).suffix.lower()) not in (".svg", ".pdf", ".png"):
+            raise InputError(f"The name of a picture ends in .svg, .pdf or .png; got {path}.")
+        folder.write(name, self.encode() if suffix == ".svg" else self._converted(suffix))
+
+    def _converted(self, suffix: str) -> bytes:
+        try:
+            import vl_convert
+        except ImportError:
+            raise InputError(
+                f'{suffix} files need the extra figures: pip install "bn-islands[figures]".'
+            ) from None
+        if suffix == ".pdf":
+            return vl_convert.svg_to_pdf(str(self))
+        size = parse_xml(self).attrib
+        most = (_MOST_PIXELS / (float(size["width"]) * float(size["height"]))) ** 0.5
+        return vl_convert.svg_to_png(str(self), scale=min(_PNG_SCALE, most))
+
+    def _repr_svg_(self) -> str:
+        return str(self)

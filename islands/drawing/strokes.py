@@ -1,0 +1,102 @@
+"""Which arcs a picture has, and what each one's style says."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from islands.drawing.svg import COLOURS, FAINT, INK
+from islands.graphs.arcs import Arc
+from islands.graphs.equivalence import Equivalence
+
+
+class Style(NamedTuple):
+    name: str
+    meaning: str
+    colour: str
+    dashes: str = "none"
+    pointed: bool = True
+
+
+_EITHER_WAY = "It points the other way in some network that fits equally well."
+COMPELLED = Style("compelled", "It points this way in every network that fits equally well.", INK)
+REVERSIBLE = Style("reversible", _EITHER_WAY, COLOURS[0], "5 3")
+UNDIRECTED = Style(
+    "undirected", "The data cannot tell which way it points.", COLOURS[0], pointed=False
+)
+ASSUMED = Style("assumed", "Its direction follows from what was assumed.", COLOURS[2], "9 2 2 2")
+REQUIRED = Style("required", "The arc itself was assumed, and not learned.", COLOURS[3], "2 2")
+FIXED = Style("fixed", "The data or the assumptions fix its direction.", INK)
+SAME = Style("same", "Both graphs have it.", FAINT)
+ADDED = Style("added", "The reference does not have it.", COLOURS[0])
+REVERSED = Style("reversed", "It points the other way in the reference.", COLOURS[4])
+MISSING = Style("missing", "Only the reference has it.", COLOURS[1], "5 3")
+SHARED = Style("shared", "Every member joins these two variables.", FAINT, pointed=False)
+DISPUTED = Style("disputed", "Only some members join them.", COLOURS[1], "5 3", pointed=False)
+
+
+class Stroke(NamedTuple):
+    parent: int
+    child: int
+    style: Style
+    share: float | None = None  # of the resamples or members, which sets its width
+
+
+class Assumptions(NamedTuple):
+    """What the user said of directions, by index."""
+
+    equivalence: Equivalence
+    required: Collection[Arc] = ()
+    forbidden: Collection[Arc] = ()
+    tiers: Sequence[Sequence[int]] = ()
+
+
+def by_direction(
+    arcs: Collection[Arc], assumed: Assumptions, strengths: Mapping[frozenset[int], float] | None
+) -> list[Stroke]:
+    """An arc is compelled only if no assumption has a part in its direction."""
+    by_data = assumed.equivalence._replace(rules=None)
+    compelled = set(by_data.cpdag(arcs).arcs())
+    directed = set(assumed.equivalence.cpdag(arcs).arcs())
+    if assumed.required:
+        compelled &= set(by_data.cpdag([a for a in arcs if a not in assumed.required]).arcs())
+    tier = {variable: place for place, some in enumerate(assumed.tiers) for variable in some}
+
+    def style(parent: int, child: int) -> Style:
+        if (parent, child) in assumed.required:
+            return REQUIRED
+        if (child, parent) in assumed.forbidden or tier.get(parent, len(tier)) < tier.get(child, 0):
+            return ASSUMED
+        arc = parent, child
+        return COMPELLED if arc in compelled else ASSUMED if arc in directed else REVERSIBLE
+
+    return [
+        Stroke(*arc, style(*arc), None if strengths is None else strengths.get(frozenset(arc), 0))
+        for arc in sorted(arcs)
+    ]
+
+
+def as_cpdag(strokes: Iterable[Stroke]) -> list[Stroke]:
+    return [s._replace(style=UNDIRECTED) if s.style is REVERSIBLE else s for s in strokes]
+
+
+def by_difference(found: Collection[Arc], true: Collection[Arc]) -> list[Stroke]:
+    return [
+        Stroke(*arc, SAME if arc in true else REVERSED if arc[::-1] in true else ADDED)
+        for arc in sorted(found)
+    ] + [
+        Stroke(*arc, MISSING) for arc in sorted(true) if arc not in found and arc[::-1] not in found
+    ]
+
+
+def by_agreement(graphs: Sequence[Collection[Arc]]) -> list[Stroke]:
+    """One for each pair that any graph joins. Those of the first graph come first."""
+    votes = Counter(frozenset(arc) for arcs in graphs for arc in arcs)
+    first: dict[frozenset[int], Arc] = {}
+    for arc in (arc for arcs in graphs for arc in sorted(arcs)):
+        first.setdefault(frozenset(arc), arc)
+    return [
+        Stroke(*arc, SHARED)
+        if votes[pair] == len(graphs)
+        else Stroke(*arc, DISPUTED, votes[pair] / len(graphs))
+        for pair, arc in first.items()
+    ]

@@ -1,0 +1,89 @@
+"""`to_frame`: the library's answers as labelled DataFrames."""
+
+from typing import Any
+
+import pandas as pd
+
+from islands.errors import InputError
+from islands.inspection import Inspection
+from islands.networks.posteriors import ContinuousPosterior, Posterior
+from islands.result.contents import ArcStrength, Confidence
+from islands.validation import Validation
+
+
+def to_frame(answer: Any) -> pd.DataFrame:
+    """Lay out one of the library's answers as a table.
+
+    A variable's own probabilities come from `Network.probability_table`.
+
+    Parameters
+    ----------
+    answer : object
+        A `Posterior`, or the dict of them that `marginals` returns; an `Inspection`; the list that
+        `cross_validate` returns; or the `confidence`, `history`, `trace` or `optima` of a result.
+
+    Returns
+    -------
+    DataFrame
+        A row for each state or figure of a posterior, with "low" and "high" if it has intervals;
+        for each variable of an inspection; for each method and score; or for each entry of a list.
+
+    Raises
+    ------
+    InputError
+        If the answer is of another kind.
+
+    Examples
+    --------
+    >>> import islands
+    >>> islands.to_frame(islands.load("asia").query("smoke")).to_dict()
+    {'probability': {'yes': 0.5, 'no': 0.5}}
+    """
+    if isinstance(answer, Posterior):
+        return _posterior(answer)
+    if isinstance(answer, Inspection):
+        return _inspection(answer)
+    if isinstance(answer, Confidence):
+        return pd.DataFrame(answer.strengths, columns=list(ArcStrength._fields))
+    if (
+        isinstance(answer, dict)
+        and answer
+        and all(isinstance(x, Posterior) for x in answer.values())
+    ):
+        return pd.concat(
+            {name: _posterior(x) for name, x in answer.items()}, names=["variable", "state"]
+        )
+    if isinstance(answer, list) and all(hasattr(row, "_fields") for row in answer):
+        frame = pd.DataFrame(answer)
+        is_ranking = answer and isinstance(answer[0], Validation)
+        return frame.set_index(["method", "score"]) if is_ranking else frame
+    hint = " Only a run with `bootstrap=` has a confidence." * (answer is None)
+    raise InputError(f"`to_frame` has no table for {type(answer).__name__}.{hint}")
+
+
+def _posterior(posterior: Posterior) -> pd.DataFrame:
+    continuous = isinstance(posterior, ContinuousPosterior)
+    frame = pd.Series(dict(posterior)).to_frame("value" if continuous else "probability")
+    if posterior.intervals:
+        frame[["low", "high"]] = list(map(list, posterior.intervals.values()))
+    return (
+        frame if frame.index.nlevels > 1 else frame.rename_axis("figure" if continuous else "state")
+    )
+
+
+def _inspection(seen: Inspection) -> pd.DataFrame:
+    notes: dict[Any, list[str]] = {}
+    for column, text in seen.notes:
+        notes.setdefault(column, []).append(text)
+    rows = {
+        name: (
+            name in seen.states,
+            seen.states.get(name),
+            seen.gaps.get(name),
+            " ".join(notes.get(name, ())),
+        )
+        for name in dict.fromkeys([*seen.states, *notes])
+        if name is not None
+    }
+    frame = pd.DataFrame.from_dict(rows, "index", columns=["used", "states", "gaps", "notes"])
+    return frame.astype({"gaps": "Int64"}).rename_axis("variable")

@@ -1,0 +1,120 @@
+"""`plot`: a figure of a result, a network or any graph."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from islands.drawing.graph import Diagram, draw
+from islands.drawing.picture import Picture
+from islands.drawing.strokes import as_cpdag, by_difference
+from islands.errors import InputError, suggestion
+from islands.graphs.arcs import refuse_cycle
+from islands.networks.diagrams import network_diagram
+from islands.networks.given_graphs import Graph, graph_in
+from islands.networks.network import Network
+from islands.result import Result, stored_result
+from islands.result.report.pictures import result_diagram
+from islands.tables.columns import Label, Names
+
+_SHOWN = "network", "consensus", "cpdag"
+
+
+def plot(
+    graph: Graph | Result,
+    reference: Graph | None = None,
+    *,
+    show: Literal["network", "consensus", "cpdag"] = "network",
+    around: Label | None = None,
+    tiers: Iterable[Iterable[Label]] | None = None,
+    names: Mapping[Any, str] | None = None,
+    legend: bool = True,
+) -> Picture:
+    """Draw a graph, or its differences from another.
+
+    Variables are arranged in layers, with parents above their children. An arc's style says whether
+    its direction is settled and, in the picture of a result, whether by the data or by an
+    assumption. After a bootstrap, each arc shows its strength.
+
+    Parameters
+    ----------
+    graph : graph
+        The graph to draw, in any form that `compare` takes.
+    reference : graph, optional
+        A graph to compare with. Each arc is then marked as the same, added, reversed or missing
+        instead.
+    show : str, default "network"
+        "consensus" draws the consensus of a result that used the `bootstrap` setting, in place of
+        its best network. "cpdag" leaves the heads off the arcs that could point either way.
+    around : label, optional
+        Draw only this variable, its parents, its children and their other parents.
+    tiers : list of list, optional
+        Groups of variables, each to be drawn in a band of its own, from the top. The default is the
+        `tiers` setting of a result, and an empty list draws no bands.
+    names : dict, optional
+        The text to show for a variable, by its name.
+    legend : bool, default True
+        Whether to explain the styles below the graph.
+
+    Returns
+    -------
+    Picture
+        The text of an SVG file. It draws itself in Jupyter, and `save` writes SVG, PDF or PNG.
+
+    Raises
+    ------
+    InputError
+        If there are no variables to draw, a name is unknown, or a graph has a cycle.
+
+    Examples
+    --------
+    >>> import islands
+    >>> islands.plot([("smoke", "lung")], reference="asia").startswith("<svg")
+    True
+    >>> islands.plot("asia", around="lung", names={"lung": "Lung cancer"}).save("lung.svg")
+    """
+    if isinstance(graph, str | os.PathLike):
+        graph = stored_result(graph) or graph
+    diagram = _diagram(graph, reference, show)
+    known = Names(diagram.names, "The graph has no variable")
+    if show == "cpdag":
+        diagram = diagram._replace(strokes=as_cpdag(diagram.strokes))
+    if tiers is not None:
+        diagram = diagram._replace(tiers=_indexed(tiers, known))
+    texts = {known.index(name, "names"): text for name, text in (names or {}).items()}
+    diagram = diagram._replace(names=[texts.get(*each) for each in enumerate(known.texts)])
+    if around is not None:
+        diagram = diagram.around(known.index(around, "around"))
+    return Picture(draw(diagram, legend))
+
+
+def _diagram(graph: Any, reference: Graph | None, show: str) -> Diagram:
+    if show not in _SHOWN:
+        raise InputError(f"There is no {show!r} to show. {suggestion(str(show), _SHOWN)}")
+    if show == "cpdag" and reference is not None:
+        raise InputError('`reference=` compares arcs as they are, so not with `show="cpdag"`.')
+    result = graph if isinstance(graph, Result) else None
+    if show == "consensus":
+        if not (result and result.confidence):
+            raise InputError("Only the result of a run with `bootstrap=` has a consensus.")
+        graph = result.confidence.consensus
+    if result and reference is None:
+        return result_diagram(result, graph if isinstance(graph, Network) else result.network)
+    given = [graph_in(each) for each in (graph, reference) if each is not None]
+    if not (variables := list(dict.fromkeys(name for each in given for name in each.variables))):
+        raise InputError("The graph has no variables to draw.")
+    names, directed = Names(variables), [each.arcs() for each in given]
+    indexed = [names.arcs(arcs, "the arcs") for arcs in directed]
+    for arcs in indexed:
+        refuse_cycle(names, arcs, "The arcs")
+    if reference is not None:
+        return Diagram(variables, by_difference(*indexed))
+    own = given[0]
+    return network_diagram(variables, directed[0], own.continuous, own.strengths, own.undirected)
+
+
+def _indexed(tiers: Iterable[Iterable[Label]], known: Names) -> list[list[int]]:
+    groups = [[tier] if isinstance(tier, str) else tier for tier in tiers]
+    indices = [[known.index(name, "tiers") for name in tier] for tier in groups]
+    if len(every := [index for tier in indices for index in tier]) > len(set(every)):
+        raise InputError("A variable can be in only one tier.")
+    return indices

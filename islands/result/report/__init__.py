@@ -1,0 +1,59 @@
+"""A result as one page that works offline, and as a few lines for a notebook.
+
+Each module here prepares one part of the page, and `templates/` has the words, styles and scripts.
+"""
+
+from functools import cache
+
+import jinja2
+
+from islands import __version__
+from islands.drawing import svg
+from islands.drawing.graph import draw
+from islands.result.contents import Contents
+from islands.result.report.columns import describe_columns, left_out
+from islands.result.report.command import repeat_command
+from islands.result.report.members import describe_members
+from islands.result.report.pictures import result_diagram
+from islands.result.report.search import describe_search
+from islands.result.report.variables import describe_network
+from islands.settings.as_flags import with_flags
+
+
+def render_report(result: Contents) -> str:
+    diagram, sure = result_diagram(result, result.network), result.confidence
+    return _template("report.html").render(
+        result=result,
+        config=result.config,
+        version=__version__,
+        palette=svg,
+        diagram=diagram,
+        consensus=sure and result_diagram(result, sure.consensus),
+        network=describe_network(result, diagram),
+        search=describe_search(result),
+        ensemble=describe_members(result),
+        columns=describe_columns(result),
+        left_out=left_out(result),
+        command=repeat_command(result.data, result.config),
+    )
+
+
+def render_summary(result: Contents) -> str:
+    diagram = result_diagram(result, result.network)
+    return _template("summary.html").render(result=result, diagram=diagram)
+
+
+@cache
+def _template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters |= {"drawn": draw, "with_flags": with_flags, "number": _number}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.get_template(name)
+
+
+def _number(value: float, decimals: int = 0) -> str:
+    return f"{value:,.{decimals}f}".replace("-", "\N{MINUS SIGN}")

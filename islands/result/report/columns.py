@@ -1,0 +1,60 @@
+"""What was done to each column of the table."""
+
+from itertools import zip_longest
+from typing import NamedTuple
+
+from islands.errors import listed
+from islands.result.contents import Contents
+from islands.tables.variable import Variable
+
+_ROLES = {
+    "counts": "It says how often each row occurred, and is no variable.",
+    "weights": "It weights the rows, and is no variable.",
+    "intervened": "It says which variables were set in each row, and is no variable.",
+}
+
+
+class Used(NamedTuple):
+    name: str
+    how: str
+    gaps: int | None  # None if the result does not say
+    notes: list[str]
+
+
+def describe_columns(result: Contents) -> list[Used]:
+    notes, variables = _notes_by_column(result), result.network._variables
+    gaps = [tally.gaps for tally in result.tallies]
+    return [
+        Used(str(variable.name), _how(variable), count, notes.get(str(variable.name), []))
+        for variable, count in zip_longest(variables, gaps)
+    ]
+
+
+def left_out(result: Contents) -> dict[str, str]:
+    """Why each column that is no variable is none, as far as the result names them."""
+    config, used = result.config, set(map(str, result.variables))
+    noted = {name: " ".join(texts) for name, texts in _notes_by_column(result).items()}
+    return (
+        {name: text[0].upper() + text[1:] for name, text in noted.items() if name not in used}
+        | dict.fromkeys(config["drop"], "Left out, as `drop=` asked.")
+        | {config[role]: text for role, text in _ROLES.items() if config.get(role)}
+    )
+
+
+def _notes_by_column(result: Contents) -> dict[str, list[str]]:
+    notes: dict[str, list[str]] = {}
+    for column, text in result.notes:
+        if column is not None:
+            notes.setdefault(str(column), []).append(text)
+    return notes
+
+
+def _how(variable: Variable) -> str:
+    what = variable.time or "numbers"
+    if variable.continuous:
+        return f"Continuous: its {what} are used {'by rank' if variable.knots else 'as they are'}."
+    if variable.cuts:
+        return f"Its {what} are cut into {len(variable.cuts) + 1:,} ranges, called bins."
+    if len(variable.states) == 1:
+        return f"Constant, so without arcs: {listed(variable.states)}."
+    return f"{len(variable.states):,} states: {listed(variable.states, 8)}."

@@ -1,0 +1,22 @@
+"""A result's networks as they are drawn: with its strengths, and with what was assumed."""
+
+from islands.drawing.graph import Diagram
+from islands.drawing.strokes import Assumptions
+from islands.graphs.constraints import stated_equivalence
+from islands.networks.diagrams import network_diagram
+from islands.networks.network import Network
+from islands.result.contents import Contents
+from islands.tables.columns import Names
+
+
+def result_diagram(result: Contents, network: Network) -> Diagram:
+    names, config = Names(result.variables), result.config
+    assumed = Assumptions(
+        stated_equivalence(result.variables, config, result.intervened),
+        names.arcs(config["require"], "require"),
+        names.arcs(config["forbid"], "forbid"),
+        [[names.index(name, "tiers") for name in tier] for tier in config["tiers"]],
+    )
+    return network_diagram(
+        result.variables, network.arcs, network.continuous, network._strengths, assumed=assumed
+    )

@@ -1,0 +1,102 @@
+// The evidence that the reader has set, and what follows from it.
+
+const LEAST_SAMPLES = 30, MOST_ANSWERS = 100, MOST_STATES_SHOWN = 30;
+
+class WhatIf {
+  constructor(onChange) {
+    this.evidence = new Map();
+    this.onChange = onChange;
+    this.after = null;
+    if (!network.method) {
+      byId("verdict").textContent = "This network is too large for the page to answer from. Use the command: islands query.";
+      return;
+    }
+    const which = make("select", ...variables.map(({ name }, index) => new Option(name, index)));
+    which.ariaLabel = "Variable";
+    which.onchange = () => byId("asking").lastChild.replaceWith(this.control(Number(which.value)));
+    byId("asking").append(which, this.control(0));
+    this.which = which;
+  }
+
+  // Without evidence. It is worked out once, and only if it is needed.
+  get before() {
+    return this.prior ??= infer(new Map());
+  }
+
+  control(index) {
+    const { name, states, time } = variables[index], known = this.evidence.get(index);
+    const scale = { dates: 864e5, times: 36e5 }[time] ?? 1;
+    let input;
+    if (states.length) {
+      input = make("select", new Option("not known", ""), ...states.map((state, code) => new Option(state, code)));
+      input.value = known ?? "";
+    } else {
+      input = Object.assign(make("input"), { type: { dates: "date", times: "time" }[time] ?? "number" });
+      if (!time) input.step = "any";
+      if (known !== undefined) input.valueAsNumber = known * scale;
+    }
+    input.ariaLabel = `Evidence about ${name}`;
+    input.dataset.variable = index;
+    input.onchange = () => {
+      this.set(index, input.value === "" ? undefined : states.length ? Number(input.value) : input.valueAsNumber / scale, input);
+    };
+    return styled("controls", make("label", "is known to be", input));
+  }
+
+  set(index, value, source) {
+    if (value === undefined) this.evidence.delete(index); else this.evidence.set(index, value);
+    for (const input of document.querySelectorAll(`[data-variable="${index}"]`)) {
+      if (input !== source) input.parentElement.replaceWith(this.control(index));
+    }
+    const answer = this.evidence.size ? infer(this.evidence) : null;
+    this.after = answer?.samples < LEAST_SAMPLES ? null : answer;
+    byId("evidence").replaceChildren(...[...this.evidence].map(([known, own]) => this.entry(known, own)));
+    byId("verdict").textContent = this.evidence.size ? this.verdict(answer) : "";
+    byId("answers").replaceChildren(...(this.after ? this.answers() : []));
+    this.onChange();
+  }
+
+  entry(index, value) {
+    const variable = variables[index], text = variable.states[value] ?? (variable.time ? valueText(variable, value, 9) : value);
+    const forget = () => { this.set(index, undefined); this.which.focus({ preventScroll: true }); };
+    return make("li", `${variable.name} is ${text}`, button("Remove", forget));
+  }
+
+  verdict(answer) {
+    if (!answer) return "That evidence is impossible: the network gives it probability 0.";
+    if (answer.samples === undefined) return "These answers are computed exactly from the network.";
+    if (!this.after) return "That evidence is too unlikely for the page to sample. Use the command: islands query.";
+    return "These answers are sampled, since exact ones are out of the page's reach. The random cases are worth "
+      + `${whole(answer.samples)} equal ones, so a percentage may be off by about ${(100 / Math.sqrt(answer.samples)).toFixed(1)} points.`;
+  }
+
+  // The rows of one variable, each with a heading, and a cell for each of the `answers`.
+  rows(index, answers) {
+    const variable = variables[index], figures = answers.map((answer) => answer.figures[index]);
+    if (variable.states.length) {
+      return variable.states.slice(0, MOST_STATES_SHOWN).map((state, code) => [make("th", state), ...figures.map((own) => bar(own[code]))]);
+    }
+    const text = (value) => valueText(variable, value, figures[0][2] - figures[0][0]);
+    return [
+      [make("th", "median"), ...figures.map((own) => make("td", text(own[1])))],
+      [make("th", "middle 95%"), ...figures.map((own) => make("td", `${text(own[0])} to ${text(own[2])}`))],
+    ];
+  }
+
+  answers() {
+    const { before, after } = this;
+    const change = (index) => {
+      const [old, now] = [before.figures[index], after.figures[index]], moves = old.map((value, at) => Math.abs(now[at] - value));
+      return arity(index) ? sum(moves) / 2 : Math.max(...moves) / (old[2] - old[0] || 1);
+    };
+    const others = range(variables.length).filter((index) => !this.evidence.has(index)).map((index) => [change(index), index]);
+    const lines = others.sort((a, b) => b[0] - a[0]).slice(0, MOST_ANSWERS).flatMap(([, index]) => {
+      const rows = this.rows(index, [before, after]);
+      rows[0].unshift(Object.assign(make("th", variables[index].name), { rowSpan: rows.length }));
+      return rows;
+    });
+    const rest = others.length > MOST_ANSWERS ? ` Only ${MOST_ANSWERS} are listed; choose any other in the graph.` : "";
+    const header = heads(["Variable", "State or figure", "Without the evidence", "With it"]);
+    return [make("p", `The variables that change most come first.${rest}`), scrolling(table([header], lines))];
+  }
+}

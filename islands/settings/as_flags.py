@@ -1,0 +1,17 @@
+"""Messages name settings as Python does. The command line and the report name them as flags."""
+
+import re
+import shlex
+
+_KEYWORD = re.compile(r'`([a-z_]+)=(?:True|\[?"?([^`"]*)"?\]?)`')
+
+
+def with_flags(message: object) -> str:
+    """For keywords such as `max_cells=` or `na=["?"]`."""
+
+    def flag(keyword: re.Match[str]) -> str:
+        name, value = keyword.groups()
+        name = "tier" if name == "tiers" else name.replace("_", "-")
+        return f"--{name}" + (f" {shlex.quote(value)}" if value else "")
+
+    return _KEYWORD.sub(flag, str(message)).replace("`inspect`", "`islands inspect`")
