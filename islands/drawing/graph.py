@@ -7,13 +7,13 @@ from typing import NamedTuple
 from xml.etree import ElementTree as ET
 
 from islands.drawing.labels import LINE_HEIGHT, Box, boxes_for, text_width
-from islands.drawing.layout import Point, lay_out
+from islands.drawing.layout import FOLD, Point, lay_out
 from islands.drawing.strokes import Stroke, Style
 from islands.drawing.svg import BOX, FAINT, GRID, MUTED, PAPER, new_picture, to_svg
 from islands.graphs.arcs import Arc
 from islands.storage.safe_xml import add
 
-_GAP, _FOLD = 44, 0.55  # pixels between rows of boxes; and the closest that two rows come
+_GAP = 40  # pixels between rows of boxes
 _KEY_LINE, _KEY_INDENT, _BAND_MARGIN = 18, 48, 56
 _MOST_NUMBERED = 80  # arcs that have their share written on them
 STRENGTH = "Width and number: the strength, which is the share of resamples that have the arc."
@@ -59,7 +59,7 @@ def draw(diagram: Diagram, legend: bool = True) -> str:
     layout = lay_out(len(boxes), [(s.parent, s.child) for s in strokes], diagram.tiers)
     tallest, (columns, rows) = max(box.height for box in boxes), layout.size()
     column = max(box.width for box in boxes) + 16
-    row = max(tallest + _GAP, (tallest + 8) / _FOLD if layout.folded else 0)
+    row = max(tallest + _GAP, (tallest + 8) / FOLD if layout.folded else 0)
     left = _BAND_MARGIN if layout.bands else 0
 
     def pixels(point: Point) -> Point:
@@ -132,18 +132,28 @@ def _add_arc(picture: ET.Element, points: list[Point], stroke: Stroke, ends: lis
     style, (x, y) = stroke.style, points[-1]
     width = 1.3 if stroke.share is None else 0.5 + 2.3 * stroke.share
     head = math.copysign(5 + width, y - points[0][1]) if style.pointed else 0
-    curves = (
-        f"C{a:.0f} {(b + d) / 2:.0f} {c:.0f} {(b + d) / 2:.0f} {c:.0f} {d:.0f}"
-        for (a, b), (c, d) in pairwise([*points[:-1], (x, y - head)])
-    )
     group = add(picture, "g", class_=f"arc {style.name}", data_ends=_ends(stroke))
-    line = f"M{points[0][0]:.0f} {points[0][1]:.0f}{''.join(curves)}"
+    line = _curve([*points[:-1], (x, y - head)])
     add(group, "path", d=line, fill="none", stroke_width=f"{width:.1f}", **_pen(style))
     if head:
         tip = f"M{x:.0f} {y:.0f}l{head * 0.55:.1f} {-head:.1f}h{-head * 1.1:.1f}z"
         add(group, "path", d=tip, fill=style.colour)
     share = "" if stroke.share is None else f", {stroke.share:.2f}"
     add(group, "title", f"{ends[0]} {'→' if head else '—'} {ends[1]}: {style.name}{share}")
+
+
+def _curve(points: list[Point]) -> str:
+    """Smooth, and upright at its ends and wherever it turns back."""
+    leans = [(x1 - x0) / (y1 - y0 or 1) for (x0, y0), (x1, y1) in pairwise(points)]
+    inner = [
+        min(a, b, math.copysign(0.8, a), key=abs) if a * b > 0 else 0 for a, b in pairwise(leans)
+    ]
+    path = f"M{points[0][0]:.0f} {points[0][1]:.0f}"
+    for ((x0, y0), a), ((x1, y1), b) in pairwise(zip(points, [0, *inner, 0], strict=True)):
+        pull = 0.45 * (y1 - y0)
+        controls = x0 + a * pull, y0 + pull, x1 - b * pull, y1 - pull, x1, y1
+        path += "C" + " ".join(f"{number:.0f}" for number in controls)
+    return path
 
 
 def _ends(stroke: Stroke) -> str:

@@ -14,6 +14,8 @@ from islands.graphs.arcs import Arc
 Point = tuple[float, float]  # in columns and rows, from the top left
 _MOST_ROUTED_ARCS = 250  # past this, arcs run straight and wide layers are folded
 _WIDEST_TIER = 24  # variables in a layer; past this too
+FOLD = 0.55  # the rows of a folded layer are so close
+_LEAST_COLUMNS, _STAGGER = 12, 0.382  # of a folded picture; this share never repeats soon
 _BEND_WIDTH = 0.3  # of a column
 _SQUEEZE = 0.97  # a pull to the middle, since lining parents up with children wastes width
 _SETTLING_SWEEPS = 6
@@ -98,15 +100,20 @@ def _apart(row: list[Node], wanted: Sequence[float]) -> dict[Node, float]:
 
 
 def _folded(layers: Layers) -> Layout:
-    """Wrap each wide layer onto as many rows as it needs, keeping its order."""
-    columns, places, row = math.ceil(_SHAPE * math.sqrt(sum(map(len, layers.rows)))), {}, 0.0
-    for nodes in layers.rows:
+    """Wrap each wide layer onto as many rows as it needs, keeping its order.
+
+    Narrow ones are staggered, or the straight arcs between them would all lie on one line.
+    """
+    columns = max(math.ceil(_SHAPE * math.sqrt(sum(map(len, layers.rows)))), _LEAST_COLUMNS)
+    places, row = {}, 0.0
+    for depth, nodes in enumerate(layers.rows):
         layer = [node for node in nodes if not isinstance(node, tuple)]
         rows = math.ceil(len(layer) / columns)
         step = columns / math.ceil(len(layer) / rows)
+        aside = (step - 1) * (depth * _STAGGER % 1)
         for index, variable in enumerate(layer):
-            places[variable] = (index // rows + 0.5) * step - 0.5, row + 0.55 * (index % rows)
-        row += 0.55 * rows + (0.45 if rows == 1 else 1.0)
+            places[variable] = index // rows * step + aside, row + FOLD * (index % rows)
+        row += FOLD * rows + (0.2 if len(layer) <= 3 else 0.45 if rows == 1 else 1.0)
     return Layout(places, {}, folded=True)
 
 

@@ -23,7 +23,12 @@ REVERSIBLE = Style("reversible", _EITHER_WAY, COLOURS[0], "5 3")
 UNDIRECTED = Style(
     "undirected", "The data cannot tell which way it points.", COLOURS[0], pointed=False
 )
-ASSUMED = Style("assumed", "Its direction follows from what was assumed.", COLOURS[2], "9 2 2 2")
+ASSUMED = Style(
+    "assumed",
+    "The arc was learned, but its direction follows from an assumption.",
+    COLOURS[2],
+    "9 2 2 2",
+)
 REQUIRED = Style("required", "The arc itself was assumed, and not learned.", COLOURS[3], "2 2")
 FIXED = Style("fixed", "The data or the assumptions fix its direction.", INK)
 SAME = Style("same", "Both graphs have it.", FAINT)

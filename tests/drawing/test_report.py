@@ -79,6 +79,13 @@ def test_each_row_has_its_count_and_each_parent_its_influence(open_report):
     assert page.locator("#panel .bar").all_inner_texts() == [f"{31 / 58:.1%}", f"{27 / 58:.1%}"]
 
 
+def test_an_influence_that_averages_out_is_not_passed_off_as_small(open_report):
+    frame = pd.DataFrame([(p, q, p ^ q) for p in (0, 1) for q in (0, 1)] * 50, columns=list("pqc"))
+    page = open_report(result := learned(frame, require=[("p", "c"), ("q", "c")]))
+    node(page, result, "c").click()
+    assert "goes up for some and down for others, by 96 points" in page.inner_text("#panel")
+
+
 def test_a_mixed_network_shows_coefficients_with_their_errors(open_report):
     frame = linear_frame(1, 3, discrete=1).set_axis(["x", "<b>y", "kind"], axis=1)
     arcs = [("x", "kind"), ("x", "<b>y"), ("kind", "<b>y")]

@@ -26,7 +26,7 @@ def describe_search(result: Contents) -> Search:
     for row in result.trace:
         lines.setdefault(row.island, []).append((row.generation, row.best_score))
     whole = sorted(dict(whole).items())  # the best at each generation's end
-    lowest = min(line[0][1] for line in lines.values())
+    lowest = min([*(row.best_score for row in result.trace), *(o.score for o in result.optima)])
     charts = []
     for island, line in list(lines.items())[:_MOST_CHARTS]:
         dots = [(each.generation, each.score) for each in result.optima if each.island == island]

@@ -25,10 +25,14 @@ function tableInfluence({ name, states, parents, chances, cases }, place) {
     const [a, b] = [means.indexOf(Math.min(...seen)), means.lastIndexOf(Math.max(...seen))].sort((x, y) => x - y);
     const overlap = (first) => (rows(first, a) * rows(first, b)) / (rows(first, a) + rows(first, b) || 1);
     const [from, to] = [a, b].map((own) => mean(own, state, overlap));
-    if (a !== b && Math.abs(to - from) > best.gap + 1e-9) best = { gap: Math.abs(to - from), state, a, b, from, to };
+    if (a !== b && Math.abs(to - from) > best.gap + 1e-9) best = { gap: Math.abs(to - from), state, a, b, from, to, overlap };
   }
   if (best.gap < 0) return "Too few rows differ in this parent alone to say how much it matters.";
-  const others = parents.length > 1 ? ", on average over cases whose other parents are the same" : "";
+  const chance = (first, own) => chances[(first + own * stride) * states.length + best.state];
+  const swings = firsts.map((first) => best.overlap(first) * Math.abs(chance(first, best.a) - chance(first, best.b)));
+  const swing = sum(swings) / sum(firsts.map(best.overlap));
+  const hidden = swing > 1.5 * best.gap + 0.03 ? ` But it goes up for some and down for others, by ${whole(100 * swing)} points on average` : "";
+  const others = parents.length > 1 ? `, on average over cases whose other parents are the same${hidden && `.${hidden}`}` : "";
   return `The chance that ${name} is ${states[best.state]} goes from ${percent(best.from)} when this is ${parent.states[best.a]} `
     + `to ${percent(best.to)} when it is ${parent.states[best.b]}${others}.`;
 }

@@ -18,9 +18,9 @@ class Panel {
     this.fill([
       make("h3", variable.name),
       ...this.inTheData(variable),
-      ...(network.method ? [make("h4", "What if it…"), this.whatIf.control(index), this.belief] : []),
       make("h4", "Its parents"),
       ...(variable.parents.length ? variable.parents.flatMap((_, place) => this.parent(index, place)) : [make("p", "It has none.")]),
+      ...(network.method ? [make("h4", "What if?"), this.whatIf.control(index), this.belief] : []),
       make("h4", "Its children"),
       children.length ? this.links(children) : make("p", "It has none."),
     ], variable.chances ? this.probabilities(variable) : this.coefficients(variable));
@@ -71,7 +71,7 @@ class Panel {
     const { kind, strength, direction } = network.arcs.find((arc) => arc.parent === parent && arc.child === child);
     const way = direction === null ? "" : `, and its direction is ${direction.toFixed(2)}: the share of those in which it points this way`;
     const sureness = strength === null || kind === "required" ? "" : ` Its strength is ${strength.toFixed(2)}, the share of resamples that have it${way}.`;
-    const about = styled("hint", make("span", `The arc is ${kind}. ${network.meanings[kind]}${sureness}`));
+    const about = styled("hint", make("span", `${network.meanings[kind]}${sureness}`));
     return [this.links([parent]), make("p", influence(variables[child], place), " ", about)];
   }
 

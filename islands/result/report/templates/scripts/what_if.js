@@ -40,7 +40,7 @@ class WhatIf {
     input.onchange = () => {
       this.set(index, input.value === "" ? undefined : states.length ? Number(input.value) : input.valueAsNumber / scale, input);
     };
-    return styled("controls", make("label", "is known to be", input));
+    return styled("controls", make("label", "Suppose it is", input));
   }
 
   set(index, value, source) {
