@@ -93,6 +93,7 @@ def assignments(texts: tuple[str, ...], variables: list[Any]) -> dict[str, str]:
 
 def _evidence(text: str, states: list[Any]) -> Any:
     """A state's own name wins, whatever signs it holds."""
+    from islands.settings.tables import as_days
     from islands.tables.numbers import to_number
 
     if text.strip() in map(str, states):
@@ -100,7 +101,7 @@ def _evidence(text: str, states: list[Any]) -> Any:
     if "|" in text:
         return text.split("|")
     low, dots, high = map(str.strip, text.partition(".."))
-    ends = to_number(low or "-inf"), to_number(high or "inf")
+    ends = to_number(as_days(low or "-inf")), to_number(as_days(high or "inf"))
     if dots and (low or high) and "..." not in text and ends[0] is not None and ends[1] is not None:
         return islands.Range(ends[0], ends[1])
     return text

@@ -107,7 +107,8 @@ def _diagram(graph: Any, reference: Graph | None, show: str) -> Diagram:
     for arcs in indexed:
         refuse_cycle(names, arcs, "The arcs")
     if reference is not None:
-        return Diagram(variables, by_difference(*indexed))
+        tiers = _indexed(result.config["tiers"], names) if result else []
+        return Diagram(variables, by_difference(*indexed), tiers)
     own = given[0]
     return network_diagram(variables, directed[0], own.continuous, own.strengths, own.undirected)
 

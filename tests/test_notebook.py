@@ -50,6 +50,8 @@ def test_a_probability_table_is_labelled():
     for given, row in table.iterrows():
         evidence = dict(zip(table.index.names, given, strict=True))
         assert row.to_dict() == pytest.approx(ASIA.query("dysp", evidence))
+    with pytest.raises(AttributeError, match="one of its `members`"):
+        islands.Ensemble([ASIA]).probability_table("dysp")
     assert ASIA.probability_table("smoke").to_dict("records") == [{"yes": 0.5, "no": 0.5}]
 
 

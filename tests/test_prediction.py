@@ -39,7 +39,7 @@ def test_it_predicts_new_rows_better_than_the_plain_network(tuned):
     assert tuned.ensemble.log_likelihood(new) > tuned.network.log_likelihood(new) + 50
     assert tuned.ensemble.variables == tuned.variables
     assert "(cluster)" in tuned.ensemble.members[0].variables
-    assert "held-out rows" in str(tuned.notes[0])
+    assert "rows held out" in str(tuned.notes[0])
 
 
 def test_the_ensemble_is_the_weighted_mixture_of_its_members_with_the_cluster_summed_out(tuned):

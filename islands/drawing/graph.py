@@ -16,6 +16,7 @@ from islands.storage.safe_xml import add
 _GAP = 40  # pixels between rows of boxes
 _KEY_LINE, _KEY_INDENT, _BAND_MARGIN = 18, 48, 56
 _MOST_NUMBERED = 80  # arcs that have their share written on them
+_OFF_CENTRE = (0.16, 0.27), (0.8, 0.68)  # shares of a curve's width and height that lie on it
 STRENGTH = "Width and number: the strength, which is the share of resamples that have the arc."
 ROUNDED = "A rounded box is a continuous variable."
 
@@ -73,7 +74,7 @@ def draw(diagram: Diagram, legend: bool = True) -> str:
         size = {"width": f"{width - 4:.0f}", "height": f"{(bottom - top + 1) * row - 6:.0f}"}
         add(band, "rect", x=2, rx=6, fill="none", stroke=GRID, stroke_width=2, **size)
         add(band, "text", tier, x=9, y=17, fill=MUTED)
-    marks = []
+    marks: dict[Point, Stroke] = {}
     for stroke in strokes:
         arc: Arc = stroke.parent, stroke.child
         bends = layout.bends.get(arc) or layout.bends.get(arc[::-1], [])[::-1]
@@ -81,9 +82,9 @@ def draw(diagram: Diagram, legend: bool = True) -> str:
         points = _between_boxes(points, boxes[arc[0]], boxes[arc[1]])
         _add_arc(picture, points, stroke, [diagram.names[end] for end in arc])
         if stroke.share is not None and len(strokes) <= _MOST_NUMBERED:
-            marks.append((points[:2], stroke))
-    for ((x0, y0), (x1, y1)), stroke in marks:  # after all the lines, so that none covers them
-        at = f"translate({(x0 + x1) / 2:.0f} {(y0 + y1) / 2 - 2:.0f})"
+            marks[_free_place(points, marks)] = stroke
+    for (x, y), stroke in marks.items():  # after all the lines, so that none covers them
+        at = f"translate({x:.0f} {y:.0f})"
         mark = add(picture, "g", class_="share", data_ends=_ends(stroke), transform=at)
         add(mark, "rect", x=-12, y=-6, width=24, height=12, rx=3, fill=PAPER)
         add(mark, "text", f"{stroke.share:.2f}", y=4, font_size=10.5, text_anchor="middle")
@@ -126,6 +127,19 @@ def _between_boxes(points: list[Point], start: Box, end: Box) -> list[Point]:
 
     first = on_edge(points[0], points[1], start, down)
     return [first, *points[1:-1], on_edge(points[-1], points[-2], end, -down)]
+
+
+def _free_place(points: list[Point], taken: Collection[Point]) -> Point:
+    """A point on an arc for its number, as far as need be from those of other arcs."""
+    places = [((x0 + x1) / 2, (y0 + y1) / 2 - 1) for (x0, y0), (x1, y1) in pairwise(points)]
+    (x0, y0), (x1, y1) = points[:2]
+    places += [*points[1:-1], *((x0 + (x1 - x0) * s, y0 + (y1 - y0) * t) for s, t in _OFF_CENTRE)]
+
+    def room(place: Point) -> float:
+        apart = (max(abs(place[0] - x) / 26, abs(place[1] - y) / 13) for x, y in taken)
+        return min([1, *apart])
+
+    return max(places, key=room)
 
 
 def _add_arc(picture: ET.Element, points: list[Point], stroke: Stroke, ends: list[object]) -> None:

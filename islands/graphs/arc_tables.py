@@ -14,6 +14,7 @@ from islands.tables.sheet import EVERY_COLUMN
 from islands.tables.sources import Data, read_sheet
 
 _ENDS = ("from", "to"), ("source", "target"), ("parent", "child"), ("cause", "effect")
+_UNDIRECTED, _OTHER_EDGES = {"undirected", "--", "---"}, {"<-", "<--", "<->", "o->", "<-o", "o-o"}
 _TRUTHS = {"true": 1, "false": 0}
 
 logger = logging.getLogger(__name__)
@@ -62,12 +63,14 @@ def _listed(
     )
     if "weight" in others:
         kept &= (_values(others["weight"]) != 0) | others["weight"].gaps
-    if "type" in others:
-        both_ways = np.array([str(cell).lower() == "undirected" for cell in _cells(others["type"])])
+    for kinds in (_cells(column) for column in others.values()):  # under whatever heading
+        both_ways |= np.array([str(kind).lower() in _UNDIRECTED for kind in kinds], bool)
+        for kind in set(kinds) & _OTHER_EDGES:
+            raise InputError(f"{source} has an edge {kind!r}. Only -> and --- can be read.")
     if others.keys() >= {"strength", "direction"}:
         strengths, directions = (_values(others[name]) for name in ("strength", "direction"))
         kept &= (strengths > 0.5) & (directions >= 0.5)
-        both_ways = directions == 0.5
+        both_ways |= directions == 0.5
         logger.warning(
             "%s lists strengths, so only the arcs above 0.5 count, each in its more usual "
             "direction. For another threshold, keep only the rows that you want, and only "

@@ -1,7 +1,7 @@
 """Several networks that answer as one, by averaging their probabilities or by voting."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Self, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Never, Self, Unpack
 
 import numpy as np
 
@@ -259,6 +259,13 @@ class Ensemble(Model):
         True
         """
         return self._with_rule(self._read(data, AskSettings.check(settings)), target, hidden)
+
+    if not TYPE_CHECKING:  # or a checker would take any name for an attribute
+
+        def __getattr__(self, name: str) -> Never:
+            own = not name.startswith("_") and hasattr(Network, name)
+            hint = " Ask one of its `members`, or load the result's network.json." * own
+            raise AttributeError(f"An ensemble has no {name!r}.{hint}")
 
     def __repr__(self) -> str:
         return f"<Ensemble of {len(self.members)} networks on {len(self._variables):,} variables>"

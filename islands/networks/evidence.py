@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
 from islands.networks.mixed.conditionals import Lookup, Within
+from islands.settings.tables import as_days
 from islands.tables.columns import Column, plain
 from islands.tables.numbers import to_number
 from islands.tables.variable import GAP, Variable
@@ -33,7 +34,7 @@ class Range:
     Attributes
     ----------
     low : float, default minus infinity
-        The least value that the number may have.
+        The least value that the number may have. Either end may be given as a date.
     high : float, default infinity
         The greatest.
 
@@ -49,7 +50,8 @@ class Range:
     high: float = math.inf
 
     def __post_init__(self) -> None:
-        ends: tuple[Any, Any] = self.low, self.high
+        ends = as_days(self.low), as_days(self.high)
+        vars(self).update(low=ends[0], high=ends[1])
         if not (all(isinstance(end, Real) for end in ends) and self.low <= self.high):
             raise InputError(f"A range needs two numbers, the lower first; got {listed(ends)}.")
 

@@ -239,6 +239,7 @@ class Predictions(Labelled):
 
         The variables are filled one after another, and each takes account of those before it, so
         that a filled row is always possible. A binned variable is filled with the name of a bin.
+        A variable that was learned with `missing="state"` has its gaps as a state, and keeps them.
 
         Parameters
         ----------

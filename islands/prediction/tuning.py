@@ -85,8 +85,9 @@ class Tuning:
         )
         what = "a row" if self._settings.target is None else f"{self._settings.target!r} in a row"
         return (
-            f"{len(recipes)} ways to learn a network were tried on {self._mass.sum():,.0f} "
-            f"held-out rows. There, the log-likelihood of {what} was {blend:.4g} for a blend of "
+            f"{len(recipes)} ways to learn a network were tried, each time with some rows held out "
+            f"to test on, {self._mass.sum():,.0f} in all. There, the log-likelihood (the logarithm "
+            f"of the probability; higher is better) of {what} was {blend:.4g} for the average of "
             f"the {len(weights)} that were chosen, and {plain:.4g} for one plain network."
         )
 

@@ -13,6 +13,14 @@ from islands.settings.base import Name, NameList, RowNumbers, Settings, setting
 EPOCH = datetime(1970, 1, 1)  # a date is its number of days after this
 
 
+def as_days(value: Any) -> Any:
+    """A date, or its text as in 2024-03-01, becomes a number. All else stays as it is."""
+    with suppress(ValueError, TypeError):
+        if "-" in str(value)[4:5]:
+            return (datetime.fromisoformat(str(value)) - EPOCH) / timedelta(days=1)
+    return value
+
+
 class FileSettings(Settings):
     """How a file is written. These are needed only where that cannot be detected."""
 
@@ -159,15 +167,9 @@ class TableSettings(RowSettings):
     @field_validator("cuts", mode="before")
     @classmethod
     def _dates_as_days(cls, cuts: Any) -> Any:
-        def days(cut: Any) -> Any:
-            with suppress(ValueError):
-                if "-" in str(cut)[4:5]:
-                    return (datetime.fromisoformat(str(cut)) - EPOCH) / timedelta(days=1)
-            return cut
-
         with suppress(AttributeError, TypeError):  # then the field's own check says what is wrong
             lists = {name: some for name, some in cuts.items() if not isinstance(some, str)}
-            return dict(cuts) | {name: list(map(days, some)) for name, some in lists.items()}
+            return dict(cuts) | {name: list(map(as_days, some)) for name, some in lists.items()}
         return cuts
 
     @field_validator("cuts")

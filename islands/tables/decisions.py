@@ -1,5 +1,6 @@
 """What to make of each column: leave it out, bin it, or take it as states or as numbers."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -29,7 +30,7 @@ from islands.tables.numbers import MOST_STATES, as_numbers, is_gap_among_numbers
 from islands.tables.quantities import Quantity, as_quantity, is_quantity
 from islands.tables.ranks import Curve
 from islands.tables.sheet import AnyColumn
-from islands.tables.variable import Variable
+from islands.tables.variable import Variable, without_labels
 
 _PERHAPS_GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "?", "*")
 _LEAST_SPREAD = 1e-100  # of a continuous variable that is not constant
@@ -58,13 +59,17 @@ class Decisions:
             return column
         measured = True if said else False if name in settings.categorical else None
         if numeric := as_numbers(column, self._notation.mark, measured):
-            return numeric
-        if said or (measured is None and is_varied(column, counts)):
-            quantity = as_quantity(column, self._notation)
-            if quantity and not (said and quantity.strays):
-                return self._noted(quantity)
+            if measured is False and len(numeric.labels) < len(column.labels):
+                self._note_lost_labels(column, numeric)
+            return without_labels(numeric, settings.na)  # 999 may have been written 999,0
+        wanted = said or (measured is None and is_varied(column, counts))
+        quantity = as_quantity(column, self._notation) if wanted else None
+        if quantity and not (said and quantity.strays):
+            numeric = self._noted(quantity)
+            return numeric if column.name in self._times else without_labels(numeric, settings.na)
         if said:
             odd = [x for x in column.labels if not (is_quantity(x) or is_gap_among_numbers(x))]
+            odd = quantity.strays if quantity else odd
             kind = "continuous" if settings.may_be_continuous(name) else "binned"
             held = listed(odd or column.labels, 3) or "nothing"
             raise InputError(
@@ -90,6 +95,19 @@ class Decisions:
         of_many = "are left out, as empty or as identifiers or free text. `categorical=` keeps one."
         self._note(column, f"left out, since {reason}.", of_many)
         return False
+
+    def _note_lost_labels(self, column: Column, numeric: Column) -> None:
+        became = dict(zip(column.codes.tolist(), numeric.codes.tolist(), strict=True))
+        shared = Counter(new for old, new in became.items() if old >= 0)
+        lost = [
+            column.labels[old]
+            for old, new in became.items()
+            if old >= 0 and (new < 0 or shared[new] > 1)
+        ]
+        how = (
+            "are read as numbers or gaps, so some are no states of their own. `states=` keeps them."
+        )
+        self._note(column, f"labels such as {listed(lost, 4)} {how}", f"have labels that {how}")
 
     def _noted(self, quantity: Quantity) -> Column:
         column, unit, strays = quantity

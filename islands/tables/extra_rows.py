@@ -11,40 +11,46 @@ from islands.tables.sheet import AnyColumn, Sheet
 
 _MOST_ROWS, _SAMPLE, _EXAMPLES = 5, 2000, 30
 # Chances of a cell among cases: of a word among measurements, and the most that is a surprise.
-_WORD, _SURPRISING, _SURPRISING_ROW = 1e-3, 0.25, 3e-3
+_WORD, _SURPRISING, _SURPRISING_ROW = 1e-4, 0.25, 3e-3
 _MOST_ORDINARY = 0.2  # of a row's cells
+_LEAST_RARE = 3  # labels, that are enough to skip a row
 
 
 def drop_extra_rows(sheet: Sheet) -> Sheet:
     rows = len(sheet.columns[0].gaps) if sheet.columns else 0
-    top, extra = min(_MOST_ROWS, rows // 3), []
+    top, extra, chances = min(_MOST_ROWS, rows // 3), [], []
     for row in range(top):
-        if _is_unlike_the_rest(sheet.columns, row, top):
+        if surprises := _surprises(sheet.columns, row, top):
             extra.append(row)
+            chances += surprises
         elif not all(column.take(np.array([row])).gaps[0] for column in sheet.columns[:_EXAMPLES]):
             break
-    if not extra:
-        return sheet
-    notes = []
+    sure = _WORD in chances or len(chances) >= _LEAST_RARE  # two rare answers may be a real case
+    notes = list(sheet.notes)
     for row in extra:
         labelled = (c for c in sheet.columns if isinstance(c, Column) and c.codes[row] >= 0)
         cells = ", ".join(str(column.labels[column.codes[row]]) for column in labelled)
-        text = f"Skipped a row under the header that is unlike the rest: {cells[:80]!r}."
-        notes.append(Note(None, f"{text} `skip_rows=0` keeps it."))
-    return sheet.with_rows(~np.isin(np.arange(rows), extra))._replace(notes=sheet.notes + notes)
+        about = f"a row under the header that is unlike the rest: {cells[:80]!r}."
+        skipped = f"Skipped {about} `skip_rows=0` keeps it."
+        notes.append(
+            Note(None, skipped if sure else f"Kept {about} If it is no case, give `skip_rows=`.")
+        )
+    kept = sheet.with_rows(~np.isin(np.arange(rows), extra)) if sure else sheet
+    return kept._replace(notes=notes)
 
 
-def _is_unlike_the_rest(columns: list[AnyColumn], row: int, top: int) -> bool:
+def _surprises(columns: list[AnyColumn], row: int, top: int) -> list[float]:
+    """The chances of its unusual cells. There are none unless the row is unlike the rest."""
     surprises, ordinary = [], 0
     for column in columns:
         if (chance := _chance(column, row, top)) == 1:
             if (ordinary := ordinary + 1) > _MOST_ORDINARY * len(columns):
-                return False
+                return []
         elif chance is not None:
             surprises.append(chance)
     mostly = ordinary <= _MOST_ORDINARY * (ordinary + len(surprises))
     telling = len(surprises) > 1 or surprises == [_WORD]
-    return mostly and telling and math.prod(surprises) < _SURPRISING_ROW
+    return surprises if mostly and telling and math.prod(surprises) < _SURPRISING_ROW else []
 
 
 def _chance(column: AnyColumn, row: int, top: int) -> float | None:
@@ -54,8 +60,8 @@ def _chance(column: AnyColumn, row: int, top: int) -> float | None:
     code, body = column.codes[row], column.codes[top : top + _SAMPLE]
     if code < 0 or is_gap_among_numbers(label := column.labels[code]):
         return None
-    if (body == code).any():
-        return 1
+    if (body == code).any():  # but a tick box is headed by the one answer that it can have
+        return None if {*np.unique(body)} == {-1, code} else 1
     seen, counts = np.unique(body[body >= 0], return_counts=True)
     others = [x for c in seen[:_EXAMPLES] if not is_gap_among_numbers(x := column.labels[c])]
     if others and sum(map(is_quantity, others)) >= 0.9 * len(others):

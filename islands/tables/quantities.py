@@ -6,7 +6,7 @@ from typing import NamedTuple
 from islands.tables.amounts import as_amounts, split_unit
 from islands.tables.columns import Column, Label
 from islands.tables.decimal_mark import Notation
-from islands.tables.numbers import is_gap_among_numbers
+from islands.tables.numbers import is_gap_among_numbers, to_number
 from islands.tables.times import as_times, is_time
 
 _MOST_STRAYS, _STRAY_SHARE = 3, 0.02  # labels, and of the cells
@@ -33,12 +33,17 @@ def as_quantity(column: Column, notation: Notation) -> Quantity | None:
         if _are_few(column, strays):
             return Quantity(read.without(set(strays).__contains__), kind, strays)
     elif 2 * sum(bool(split_unit(label)) for label in first) > len(first):
-        strays = [label for label in column.labels if not split_unit(label)]
+        strays = min((_no_amounts(column.labels, mark) for mark in ".,"), key=len)
         is_code = any(str(label).isdigit() for label in strays)  # as 007 shows
         if not is_code and _are_few(column, strays):
             amounts = as_amounts(column.without(set(strays).__contains__), notation.mark)
             return amounts and Quantity(*amounts, strays)
     return None
+
+
+def _no_amounts(labels: Sequence[Label], mark: str) -> list[Label]:
+    parts = zip(labels, map(split_unit, labels), strict=True)
+    return [label for label, part in parts if not part or to_number(part[0], mark) is None]
 
 
 def _are_few(column: Column, strays: Sequence[Label]) -> bool:

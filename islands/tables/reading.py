@@ -175,8 +175,10 @@ def _rows_to_keep(
 ) -> tuple[NDArray[Any], list[Note]]:
     gaps = sum(column.gaps.astype(np.int16) for column in columns)
     used = np.asarray(gaps < len(columns))
+    empty = f"{len(used) - used.sum():,} rows have no value in any column used, and are left out."
+    notes = [] if used.all() else [Note(None, empty)]
     if not (partial := used & (gaps > 0)).any():
-        return used, []
+        return used, notes
     cells, rows = np.asarray(gaps)[used].sum(), partial.sum()
     if missing == "error":
         row = np.flatnonzero(partial)[0]
@@ -194,7 +196,7 @@ def _rows_to_keep(
     note = Note(
         None, f"{cells:,} gaps in {rows:,} of {used.sum():,} rows {action}. See `missing=`."
     )
-    return used & ~partial if missing == "drop" else used, [note]
+    return used & ~partial if missing == "drop" else used, [note, *notes]
 
 
 def _with_gap_state(variable: Variable, column: AnyColumn) -> Variable:

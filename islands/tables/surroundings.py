@@ -6,10 +6,11 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.tables.columns import Column, Note
-from islands.tables.numbers import to_number
-from islands.tables.sheet import Sheet
+from islands.tables.numbers import MOST_STATES, is_number, to_number
+from islands.tables.sheet import AnyColumn, Sheet
 
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+_STATISTIC = re.compile(r"(?i)(mean|average|median|sd|std\.? ?(dev\w*)?|n|count|min|max):?")
 _MOST_FOOTER_ROWS = 10
 
 
@@ -27,7 +28,7 @@ def drop_unnamed(sheet: Sheet) -> Sheet:
 
 
 def drop_footer(sheet: Sheet) -> Sheet:
-    """Drop totals and footnotes: last rows whose first cell is a text that no other row has."""
+    """Drop totals, means and notes: last rows whose first cell is a text that no other row has."""
     if not sheet.columns or not isinstance(first := sheet.columns[0], Column):
         return sheet
     others, notes = sheet.columns[1:], list(sheet.notes)
@@ -36,10 +37,22 @@ def drop_footer(sheet: Sheet) -> Sheet:
         text = str(first.labels[first.codes[row]])
         alone = len(others) > 1 and all(column.gaps[row] for column in others)
         is_note = alone and " " in text and to_number(text) is None
-        if not (is_note or _TOTAL.fullmatch(text)) or (first.codes == first.codes[row]).sum() > 1:
+        is_sum = _TOTAL.fullmatch(text) or (
+            _STATISTIC.fullmatch(text) and _has_figures(others, row)
+        )
+        if not (is_note or is_sum) or (first.codes == first.codes[row]).sum() > 1:
             break
         kept[row] = False
         notes.insert(0, Note(None, f"Skipped a row below the table: {text[:80]!r}."))
-    if kept.all():
+    last = [str(first.labels[code]).lower() for code in first.codes[~kept]]
+    if last in ([], ["n"], ["max"], ["min"]):  # alone, these may be a name or a state
         return sheet
     return sheet.with_rows(kept)._replace(notes=notes)
+
+
+def _has_figures(columns: list[AnyColumn], row: int) -> bool:
+    """Whether the row has only numbers, and one is in a column of measurements."""
+    filled = [column for column in columns if not column.take(np.array([row])).gaps[0]]
+    labelled = [column for column in filled if isinstance(column, Column)]
+    measured = len(labelled) < len(filled) or any(len(c.labels) > MOST_STATES for c in labelled)
+    return measured and all(is_number(column.labels[column.codes[row]]) for column in labelled)

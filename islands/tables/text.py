@@ -57,7 +57,17 @@ def read_text(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
     with ThreadPoolExecutor(pa.cpu_count()) as threads:  # parsing numbers releases the GIL
         each = threads.map if pa.string() in kinds.values() else map
         columns = list(each(_column, [header.names[i] for i in chosen], cells))
+    if separator == "\t" and b'"' in content:
+        notes += _swallowed_rows(columns)
     return Sheet(columns, str(path), notes, spares_commas=separator != ",")
+
+
+def _swallowed_rows(columns: list[AnyColumn]) -> list[Note]:
+    """Programs that write tabs often quote nothing, so a quote may be meant as text."""
+    labels = (str(label) for each in columns if isinstance(each, Column) for label in each.labels)
+    odd = (label for label in labels if "\t" in label and "\n" in label)
+    doubt = "A quote makes one cell of several rows: {!r}. If it is a stray, remove it."
+    return [Note(None, doubt.format(label[:60])) for label in islice(odd, 1)]
 
 
 def _first_lines(content: bytes) -> list[str]:
@@ -101,7 +111,11 @@ def _separator(lines: list[str]) -> str:
     dialect = (
         clevercsv.Detector().detect(sample, _SEPARATORS, method="consistency") if sample else None
     )
-    return (dialect and dialect.delimiter) or ","
+    found = (dialect and dialect.delimiter) or ","
+    for other in _SEPARATORS if found == " " else ():  # the spaces may be those of dates
+        if len(counts := {line.count(other) for line in sample.split("\n")}) == 1 and any(counts):
+            return other
+    return found
 
 
 def _parse(

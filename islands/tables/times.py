@@ -19,7 +19,8 @@ _DAY = (
     r"\d{4}-\d\d|\d{1,4}([-/.])\d\d?\1\d{1,4}"
     r"|(?:\d\d?[- ]?)?[A-Za-z]{3,9}[- ]?(?:\d\d?,? )?\d\d(?:\d\d)?"
 )
-_TIME = re.compile(rf"(?:{_DAY})(?:[ T]{_CLOCK}(?:Z|[-+]\d\d:?\d\d)?)?|{_CLOCK}")
+_ZONE = r" ?(?:UTC|GMT)(?:[-+]\d\d?(?::\d\d)?)?"
+_TIME = re.compile(rf"(?:{_DAY})(?:[ T:]{_CLOCK}(?:Z|[-+]\d\d:?\d\d|{_ZONE})?)?|{_CLOCK}")
 _MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|^[^a-z]", re.IGNORECASE)
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p")
 _DAYS = {
@@ -48,7 +49,7 @@ def as_times(column: Column, order: str | None) -> tuple[Column, str]:
     """With numbers for those labels that are times; and whether they are "dates" or "times"."""
     texts = [str(label) for label in column.labels if is_time(label)]
     clock = 2 * sum(bool(re.fullmatch(_CLOCK, text)) for text in texts[:99]) > len(texts[:99])
-    values = _hours(texts) if clock else _days(column.name, texts, order)
+    values = _hours(texts) if clock else _days(column.name, list(map(_tidied, texts)), order)
     numbers = {t: x for t, x in zip(texts, values.tolist(), strict=True) if x == x}  # not NaN
     labels = (numbers.get(x, x) if isinstance(x, str) else x for x in column.labels)
     return column.relabelled(labels), "times" if clock else "dates"
@@ -63,6 +64,11 @@ def written(number: float, kind: str) -> str:
         raise InputError(f"{number:g} is too large to stand for {kind}.") from None
     text = moment.isoformat(" ").removesuffix("000")
     return same_moment(text) if kind == "dates" else text[11:]
+
+
+def _tidied(text: str) -> str:
+    """Without a named zone, so the time is the local one; and without SAS's colon after the day."""
+    return re.sub(r"^(\d+[A-Za-z]+\d+):", r"\1 ", re.sub(f"{_ZONE}$", "", text))
 
 
 def _joined(found: re.Match[str]) -> str:

@@ -99,6 +99,7 @@ class Variable:
             return column.finite()
         if self.numeric:
             column = self.in_numbers(column, notation)
+            column = column if self.time else without_labels(column, self.gap_labels)
         if self.continuous:
             return self._numbers(column, notation.mark, unknown_as_gap)
         codes = np.array([*map(self._code, column.labels), self._gap])

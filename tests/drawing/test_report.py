@@ -86,8 +86,27 @@ def test_an_influence_that_averages_out_is_not_passed_off_as_small(open_report):
     assert "goes up for some and down for others, by 96 points" in page.inner_text("#panel")
 
 
+def test_a_parents_influence_allows_for_the_other_parents(open_report):
+    ill = {0: (30, 6, 5), 1: (80, 56, 55)}  # per cent, by age and dose
+    hundreds = {0: (14, 5, 1), 1: (1, 5, 14)}
+    rows = [
+        (old, dose, int(case < ill[old][dose]), hundreds[old][dose])
+        for old in ill
+        for dose in range(3)
+        for case in range(100)
+    ]
+    frame = pd.DataFrame(rows, columns=["old", "dose", "ill", "n"])
+    page = open_report(
+        result := learned(frame, counts="n", require=[("old", "ill"), ("dose", "ill")])
+    )
+    node(page, result, "ill").click()
+    found = re.search(r"from ([\d.]+)% when this is 0 to ([\d.]+)%", page.inner_text("#panel p"))
+    assert float(found[1]) - float(found[2]) == pytest.approx(24, abs=1.5)
+
+
 def test_a_mixed_network_shows_coefficients_with_their_errors(open_report):
     frame = linear_frame(1, 3, discrete=1).set_axis(["x", "<b>y", "kind"], axis=1)
+    frame["<b>y"] -= 9 * frame.x
     arcs = [("x", "kind"), ("x", "<b>y"), ("kind", "<b>y")]
     page = open_report(result := learned(frame, numbers="continuous", require=arcs))
     for name in ("kind", "<b>y"):
@@ -98,6 +117,8 @@ def test_a_mixed_network_shows_coefficients_with_their_errors(open_report):
     way = "higher" if slope > 0 else "lower"
     assert f"each unit more of this, <b>y is {abs(slope):.4g} {way}" in page.inner_text("#panel")
     assert page.locator("#panel .bar").count() == 10
+    ends = re.findall(r"interval (\S+) to (\S+)\)", page.inner_text("#panel"))
+    assert [float(low) < float(high) for low, high in ends] == [True, True]
 
 
 def test_assumptions_are_shown_as_assumptions(open_report):

@@ -187,3 +187,16 @@ def test_exports_carry_bootstrap_strengths(cli):
 def test_what_is_no_graph_is_refused(graph, cause):
     with pytest.raises(islands.InputError, match=cause):
         islands.compare(graph, TRUTH)
+
+
+def test_the_marks_at_an_edges_ends_say_what_it_is():
+    edges = pd.DataFrame({"from": ["smoker", "visit"], "to": "cough", "edge": "---"})
+    assert islands.compare(edges, TRUTH).cpdag_distance == 0
+    Path("g.dot").write_text(
+        "digraph { edge [dir=both, arrowtail=none]; smoker -> cough -> visit }"
+    )
+    assert islands.compare("g.dot", [arc[::-1] for arc in TRUTH]).reversed == 2
+    Path("g.dot").write_text("digraph { a -> b [dir=both, arrowtail=odot] }")
+    for graph in ("g.dot", edges.assign(edge="o->")):
+        with pytest.raises(islands.InputError, match=r"hidden causes|'o->'"):
+            islands.compare(graph, TRUTH)

@@ -152,6 +152,17 @@ def test_dates_are_ordered_like_numbers():
         assert islands.inspect("t.csv").states["date"] == network.states["date"], form
 
 
+def test_a_range_may_have_dates_for_ends(cli):
+    network = islands.fit(INPUTS / "dates.csv", [("date", "flu")], cuts={"date": ["2024-02-01"]})
+    early = network.query("flu", {"date": "2024-01-05"})
+    within = network.query("flu", {"date": islands.Range(high=pd.Timestamp("2024-02-01"))})
+    assert within == pytest.approx(early)
+    network.save("n.json")
+    assert f"{early['yes']:.4f}" in cli(
+        "query", "n.json", "--target=flu", "--evidence=date=..2024-02-01"
+    )
+
+
 def test_day_or_month_first_is_asked_about():
     days = [f"{d:02}/{m:02}/2024" for d in range(1, 13) for m in range(1, 7)]
     frame = pd.DataFrame({"day": days * 2})
@@ -281,3 +292,65 @@ def test_a_run_resumes_on_an_untouched_file_that_is_now_read_otherwise(monkeypat
         earlier.setattr("islands.tables.reading.drop_extra_rows", lambda sheet: sheet)
         islands.learn("t.csv", generations=5, address="none", out="run")
     assert islands.resume("run", generations=8, address="none").rows == 202
+
+
+def from_lines(*lines, **options):
+    Path("t.csv").write_text("\n".join(lines))
+    return islands.inspect("t.csv", **options)
+
+
+@pytest.mark.parametrize("ending", [",0", "%"])
+def test_a_missing_code_is_matched_by_its_value_however_it_is_written(ending):
+    rows = [f"{'ab'[i % 2]};{20 + i * 7 % 50 if i % 10 else 999}{ending}" for i in range(100)]
+    by_value, by_text = (from_lines("g;age", *rows, na=[code]) for code in ("999", f"999{ending}"))
+    assert by_value == by_text
+    network = islands.fit("t.csv", [], na=["999"])
+    assert network.fill("t.csv").age.ne(999).all()
+
+
+def test_rows_without_a_value_in_the_columns_used_are_counted():
+    found = from_lines("a,b,c", *["y,n,1", "n,y,2", ",,1"] * 30, columns=["a", "b"])
+    assert "30 rows have no value" in said(found)
+
+
+def test_a_row_that_names_tick_boxes_is_skipped_and_a_case_with_two_rare_answers_is_not():
+    rows = ["yes,no,no,Cat,", "no,yes,yes,,Dog"] * 60
+    assert from_lines("a,b,c,d,e", "Response,Response,Response,Cat,Dog", *rows).rows == 120
+    rare = from_lines("gender,race", "Non-binary,Pacific Islander", *["f,White", "m,Black"] * 45)
+    assert (rare.rows, "Kept a row" in said(rare)) == (91, True)
+
+
+def test_statistics_below_a_table_are_no_cases():
+    rows = [f"{i},{20 + i % 50}" for i in range(120)]
+    assert from_lines("id,age", *rows, "Mean,48", "SD,17", "N,120").rows == 120
+    assert from_lines("name,age", *(f"p{row}" for row in rows), "Max,48").rows == 121
+
+
+def test_labels_that_a_categorical_column_loses_are_named():
+    assert "'250.1', '250.10'" in said(
+        from_lines("icd", "250.1", "250.10", "401.9", categorical=["icd"])
+    )
+    assert "such as '-'" in said(from_lines("a,b", "-,x", "+1,y", "+2,x", categorical=["a"]))
+
+
+def test_a_stray_quote_among_tabs_is_doubted():
+    lines = ['"big\t1', '5"\t2', "small\t1"] * 9
+    assert "one cell of several rows" in said(from_lines("size\tk", *lines, separator="tab"))
+
+
+def test_one_number_with_the_other_mark_does_not_cost_a_column():
+    rows = ["61,9;a", *(f"{50 + i / 7:.1f};b" for i in range(119))]
+    assert from_lines("weight;g", *rows).gaps["weight"] == 1
+    with pytest.raises(islands.InputError, match="it holds '61,9'"):
+        from_lines("weight;g", *rows, numeric=["weight"])
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%d %b %Y %H:%M", "%Y-%m-%d %H:%M:%S UTC", "%Y/%m/%d %I:%M:%S %p GMT+1", "%d%b%Y:%H:%M:%S"],
+)
+def test_time_stamps_in_other_spellings(form):
+    stamps = pd.Timestamp("2024-03-01") + pd.to_timedelta(np.arange(100) * 37 % 100 * 7, "h")
+    rows = [f"{'MF'[i % 2]},{stamp:{form}}" for i, stamp in enumerate(stamps)]
+    expected = islands.inspect(pd.DataFrame({"visit": stamps})).states["visit"]
+    assert from_lines("sex,visit", *rows).states["visit"] == expected

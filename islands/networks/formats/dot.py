@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from islands.errors import InputError
-from islands.graphs.named import NamedGraph, with_labels
+from islands.graphs.named import HIDDEN_CAUSES, NamedGraph, with_labels
 from islands.networks.node import FittedNode, arcs_among
 
 _ID = re.compile(r'"((?:[^"\\]|\\.)*)"|[^:]*', re.DOTALL)  # a port may follow it
@@ -63,9 +63,13 @@ def read(text: str) -> NamedGraph:
 def _pairs(starts: list[str], ends: list[str], about: dict[str, str]) -> list[tuple[str, str]]:
     if "invis" in about.get("style", ""):  # it only steers the layout
         return []
-    way = "none" if about.get("arrowhead") == "none" and about["dir"] == "forward" else about["dir"]
-    forward = [] if way == "back" else list(product(starts, ends))
-    return forward + ([] if way == "forward" else list(product(ends, starts)))
+    tips = about.get("arrowhead", "normal"), about.get("arrowtail", "normal")
+    if "odot" in tips:
+        raise InputError(f"An edge of {starts[0]!r} ends in a circle. {HIDDEN_CAUSES}")
+    head = about["dir"] in ("forward", "both") and tips[0] != "none"
+    tail = about["dir"] in ("back", "both") and tips[1] != "none"
+    forward = list(product(starts, ends)) if head or not tail else []
+    return forward + (list(product(ends, starts)) if tail or not head else [])
 
 
 def _name(text: object) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from islands.errors import InputError
-from islands.graphs.named import NamedGraph
+from islands.graphs.named import HIDDEN_CAUSES, NamedGraph
 from islands.networks.formats.renaming import portable_names
 from islands.networks.node import FittedNode, arcs_among
 from islands.tables.writing import format_rows
@@ -52,8 +52,8 @@ def read_graph_text(text: str) -> NamedGraph | None:
     for line in filter(None, map(str.strip, tetrad[2].splitlines())):
         if not (edge := _EDGE.fullmatch(line)) or edge[2] not in ("-->", "<--", "---"):
             raise InputError(
-                f"The edge {line[:60]!r} is neither an arc (-->) nor undirected (---). A graph "
-                "that allows for hidden causes stands for no network."
+                f"The edge {line[:60]!r} is neither an arc (-->) nor undirected (---). "
+                + HIDDEN_CAUSES
             )
         pairs += [] if edge[2] == "<--" else [(edge[1], edge[3])]
         pairs += [] if edge[2] == "-->" else [(edge[3], edge[1])]

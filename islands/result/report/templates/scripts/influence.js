@@ -1,5 +1,6 @@
 // In words: which way, and how far, a variable moves with one of its parents.
 
+const MOST_COMPARED = 12;  // of a parent's states
 const tableRows = ({ parents }) => cellCount(parents);
 const hasWholeTable = (variable) => variable.chances.length === tableRows(variable) * variable.states.length;
 
@@ -14,27 +15,28 @@ function tableInfluence({ name, states, parents, chances, cases }, place) {
   const parent = variables[parents[place]], stride = cellCount(parents.slice(place + 1)), count = parent.states.length;
   const firsts = range(cellCount(parents)).filter((row) => Math.floor(row / stride) % count === 0);
   const rows = (first, own) => cases?.[first + own * stride] ?? 1;
-  const mean = (own, state, weight) => {
-    const weights = firsts.map(weight);
-    return sum(firsts.map((first, at) => weights[at] * chances[(first + own * stride) * states.length + state])) / sum(weights);
+  const compared = (a, b, state) => {
+    const weights = firsts.map((first) => (rows(first, a) * rows(first, b)) / (rows(first, a) + rows(first, b) || 1));
+    const chance = (first, own) => chances[(first + own * stride) * states.length + state];
+    const mean = (value) => sum(firsts.map((first, at) => weights[at] * value(first))) / sum(weights);
+    const [from, to] = [a, b].map((own) => mean((first) => chance(first, own)));
+    const swing = mean((first) => Math.abs(chance(first, a) - chance(first, b)));
+    return { a, b, state, from, to, swing, merit: swing - 0.5 / Math.sqrt(sum(weights)) };  // less what chance may add
   };
-  let best = { gap: -1 };
+  const totals = range(count).map((own) => sum(firsts.map((first) => rows(first, own))));
+  const usual = range(count).sort((a, b) => totals[b] - totals[a]).slice(0, MOST_COMPARED);
+  let best = { merit: -Infinity };
   for (const state of range(states.length).reverse()) {
-    const means = range(count).map((own) => mean(own, state, (first) => rows(first, own)));
-    const seen = means.filter(Number.isFinite);
-    const [a, b] = [means.indexOf(Math.min(...seen)), means.lastIndexOf(Math.max(...seen))].sort((x, y) => x - y);
-    const overlap = (first) => (rows(first, a) * rows(first, b)) / (rows(first, a) + rows(first, b) || 1);
-    const [from, to] = [a, b].map((own) => mean(own, state, overlap));
-    if (a !== b && Math.abs(to - from) > best.gap + 1e-9) best = { gap: Math.abs(to - from), state, a, b, from, to, overlap };
+    for (const a of usual) {
+      for (const found of usual.filter((b) => a < b).map((b) => compared(a, b, state))) if (found.merit > best.merit + 1e-6) best = found;
+    }
   }
-  if (best.gap < 0) return "Too few rows differ in this parent alone to say how much it matters.";
-  const chance = (first, own) => chances[(first + own * stride) * states.length + best.state];
-  const swings = firsts.map((first) => best.overlap(first) * Math.abs(chance(first, best.a) - chance(first, best.b)));
-  const swing = sum(swings) / sum(firsts.map(best.overlap));
-  const hidden = swing > 1.5 * best.gap + 0.03 ? ` But it goes up for some and down for others, by ${whole(100 * swing)} points on average` : "";
-  const others = parents.length > 1 ? `, on average over cases whose other parents are the same${hidden && `.${hidden}`}` : "";
+  if (best.merit === -Infinity) return "Too few rows differ in this parent alone to say how much it matters.";
+  const hidden = best.swing > 1.5 * Math.abs(best.to - best.from) + 0.03;
   return `The chance that ${name} is ${states[best.state]} goes from ${percent(best.from)} when this is ${parent.states[best.a]} `
-    + `to ${percent(best.to)} when it is ${parent.states[best.b]}${others}.`;
+    + `to ${percent(best.to)} when it is ${parent.states[best.b]}`
+    + (parents.length > 1 ? ", on average over cases whose other parents are the same." : ".")
+    + (hidden ? ` But it goes up for some and down for others, by ${whole(100 * best.swing)} points on average.` : "");
 }
 
 // Of the parent's terms, the one that is largest beside its standard error.
@@ -44,12 +46,13 @@ function linearInfluence(variable, place) {
     { row, at, size: own[starts[place] + at], error: errors[row][starts[place] + at] })));
   if (!terms.length) return "";
   const { row, at, size, error } = terms.reduce((a, b) => (Math.abs(b.size / b.error) > Math.abs(a.size / a.error) ? b : a));
-  const unit = ({ knots, time }) => (knots ? "standard deviation of rank" : { dates: "day", times: "hour" }[time] ?? "unit");
+  const unit = ({ knots, time }) => (knots ? "rank step" : { dates: "day", times: "hour" }[time] ?? "unit");
   const change = parent.states.length ? `When this is ${parent.states[at + 1]} and not ${parent.states[0]}` : `For each ${unit(parent)} more of this`;
-  const margin = (shown) => `(95% interval ${[-1.96, 1.96].map((z) => figure(shown(size + z * error))).join(" to ")})`;
+  const margin = (shown) => `(95% interval ${[-1.96, 1.96].map((z) => shown(size + z * error)).sort((a, b) => a - b).map(figure).join(" to ")})`;
   const effect = states.length
     ? `the odds that ${name} is ${states[row + 1]} and not ${states[0]} are multiplied by ${figure(Math.exp(size))} ${margin(Math.exp)}`
     : `${name} is ${figure(Math.abs(size))} ${size < 0 ? "lower" : "higher"} ${margin((x) => x * (size < 0 ? -1 : 1))}`;
-  const scale = variable.knots || (variable.time && !states.length) ? ` The unit is one ${unit(variable)}.` : "";
+  const scale = (variable.knots || (variable.time && !states.length) ? ` The unit is one ${unit(variable)}.` : "")
+    + (variable.knots || parent.knots ? " A rank step leads from the middle value to the one that 84% of cases lie below." : "");
   return `${change}, ${effect}${parents.length > 1 ? ", if the other parents are the same" : ""}.${scale}`;
 }

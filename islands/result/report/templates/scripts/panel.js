@@ -69,7 +69,7 @@ class Panel {
   parent(child, place) {
     const parent = variables[child].parents[place];
     const { kind, strength, direction } = network.arcs.find((arc) => arc.parent === parent && arc.child === child);
-    const way = direction === null ? "" : `, and its direction is ${direction.toFixed(2)}: the share of those in which it points this way`;
+    const way = direction === null ? "" : `, and its direction is ${direction.toFixed(2)}: the share of those in which it points this way, where either way counts half`;
     const sureness = strength === null || kind === "required" ? "" : ` Its strength is ${strength.toFixed(2)}, the share of resamples that have it${way}.`;
     const about = styled("hint", make("span", `${network.meanings[kind]}${sureness}`));
     return [this.links([parent]), make("p", influence(variables[child], place), " ", about)];
