@@ -1,7 +1,7 @@
 """How well the models predict rows that played no part in choosing them.
 
-DATA holds NAME.csv.gz and NAME.test.csv.gz for five of the "twenty datasets"; mushroom, house_votes
-and zoo; and continuous/nhanes_adults.csv.gz.
+DATA holds NAME.csv.gz and NAME.test.csv.gz for five of the "twenty datasets"; mushroom,
+house_votes, zoo and sachs; and continuous/nhanes_adults.csv.gz.
 """
 
 import logging
@@ -67,12 +67,7 @@ def divergence(_data: Path) -> Rows:
 def classifiers(data: Path) -> Rows:
     """Log loss / AUC (one class against the rest), over five stratified folds."""
     own = {name: {"structure": name} for name in ("free", "naive", "tan", "auto")}
-    own["auto, smoothed, continuous"] = {
-        **own["auto"],
-        "smoothing": "auto",
-        "numbers": "continuous",
-    }
-    own["prediction, continuous"] = {"numbers": "continuous", "options": {"aim": "prediction"}}
+    own["tan, tuned"] = {"structure": "tan", "smoothing": "auto", "numbers": "continuous"}
     models = {name: BayesianNetworkClassifier(**options) for name, options in own.items()}
     models["logistic regression"] = make_pipeline(_encoder(), LogisticRegression(max_iter=2000))
     models["gradient boosting"] = make_pipeline(_encoder(), HistGradientBoostingClassifier())
@@ -87,9 +82,11 @@ def classifiers(data: Path) -> Rows:
 def _labelled_tables(data: Path) -> Iterator[tuple[str, pd.DataFrame, pd.Series]]:
     for name in ("breast_cancer", "wine", "iris", "digits"):
         yield name, *getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)
-    for name, target in (("mushroom", "type"), ("house_votes", "Class"), ("zoo", "type")):
+    targets = {"mushroom": "type", "house_votes": "Class", "zoo": "type", "sachs": 0, "nltcs": 0}
+    for name, target in targets.items():
         frame = pd.read_csv(data / f"{name}.csv.gz", dtype=str, keep_default_na=False)
-        yield name, frame.drop(columns=target), frame[target]
+        classes = frame.pop(target or frame.columns[0])
+        yield name, frame, classes
     frame = pd.read_csv(data / "continuous/nhanes_adults.csv.gz").dropna(subset="mi")
     yield "nhanes_adults", frame.drop(columns="mi"), frame["mi"]  # a heart attack
 

@@ -15,10 +15,10 @@ from islands.api import host_at
 from islands.errors import InputError, suggestion
 from islands.graphs.hubs import Shape, with_hub
 from islands.runs.plan import gather_settings
-from islands.runs.shapes import log_loss_of_shapes
 from islands.settings.methods import LEARN_NAMES, make_settings
 from islands.settings.tables import TableSettings
 from islands.sklearn.estimator import Estimator
+from islands.sklearn.shapes import judge_shapes
 from islands.tables.columns import Column, Names, folded
 from islands.tables.reading import read_table
 from islands.tables.variable import without_labels
@@ -29,8 +29,8 @@ structure : str, default "free"
     The shape of the network. With "free", y is a variable like any other. With the rest, y is a
     parent of every feature, and a feature has no other parent ("naive", for naive Bayes), one in a
     tree over the features ("tan", for tree-augmented naive Bayes), or whichever the search finds
-    ("augmented"). "auto" takes the one of those four with the least log loss in a five-fold
-    cross-validation.
+    ("augmented"). "auto" takes the one of those four that does best in a five-fold
+    cross-validation, by its log loss and by how well it ranks the rows (AUC).
 """
 
 
@@ -207,8 +207,9 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
         settings = make_settings(values, table := read_table(frame, TableSettings.pick(values)))
         if self.structure == "auto":
             with host_at(address) as host:
-                self.log_losses_ = log_loss_of_shapes(table, settings, self.target_, host)
-            self.structure_ = min(self.log_losses_, key=self.log_losses_.__getitem__)
+                verdicts = judge_shapes(table, settings, self.target_, host)
+            self.log_losses_ = {shape: verdict.log_loss for shape, verdict in verdicts.items()}
+            self.structure_ = min(verdicts, key=lambda shape: verdicts[shape].badness)
         shaped = with_hub(
             table, settings, Names(table.names).index(self.target_, "y"), self.structure_
         )

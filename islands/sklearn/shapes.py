@@ -1,0 +1,77 @@
+"""Cross-validate the shapes that a classifier's network may have."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from islands.graphs.hubs import Shape
+from islands.networks.distribution import Floats, log_sum
+from islands.networks.network import Network
+from islands.prediction.recipes import Recipe
+from islands.runs.host import Host, Task
+from islands.settings.search import SearchSettings
+from islands.storage.packing import unpack
+from islands.tables.columns import Names
+from islands.tables.folds import split_rows
+from islands.tables.table import Table
+from islands.tables.variable import gap_for
+
+_FOLDS = 5
+_FEW_MISRANKED = 0.01  # of the pairs of rows. Below this, ranking hardly tells shapes apart
+
+
+class Verdict(NamedTuple):
+    log_loss: float
+    auc: float
+
+    @property
+    def badness(self) -> float:
+        """Log loss alone would favour a sparse network, which gives many rows the same answer."""
+        return self.log_loss * (1 - self.auc + _FEW_MISRANKED)
+
+
+def judge_shapes(
+    table: Table, settings: SearchSettings, target: str, host: Host
+) -> dict[Shape, Verdict]:
+    """By brief memetic searches, whatever the method. Together they take any time limit once."""
+    shapes: tuple[Shape, ...] = get_args(Shape)
+    if table.row_count < 2:
+        return dict.fromkeys(shapes, Verdict(0.0, 1.0))
+    folds = list(split_rows(table.counts, min(_FOLDS, table.row_count), settings.seed))
+    each = settings.time_limit and settings.time_limit / len(folds) / len(shapes)
+    searching = settings.as_memetic(time_limit=each).changed(target=target)
+    held_out, place = list(map(table.recounted, folds)), Names(table.names).index(target, "y")
+
+    def tasks() -> Iterator[Task]:
+        for fold, counts in enumerate(folds):
+            training = table.recounted(table.counts - counts)
+            yield from (
+                Task((s, fold), training, searching, recipe=Recipe(shape=s)) for s in shapes
+            )
+
+    logs = {}
+    for (shape, fold), found in host.search_all(tasks()):
+        assert found.network
+        network, codes = (
+            Network.from_dict(unpack(found.network, "A fold")),
+            held_out[fold].codes.copy(),
+        )
+        codes[place] = gap_for(codes)
+        joint = network._infer(codes, place, settings.seed, True).logs
+        logs[shape, fold] = np.maximum(joint - np.maximum(log_sum(joint), -1e300), -700)
+    classes = np.concatenate([rows.codes[place] for rows in held_out]).astype(int)
+    mass = np.concatenate([rows.mass for rows in held_out])
+    return {
+        shape: _verdict(np.hstack([logs[shape, fold] for fold in range(len(folds))]), classes, mass)
+        for shape in shapes
+    }
+
+
+def _verdict(logs: Floats, classes: Any, mass: Floats) -> Verdict:
+    """`logs` is [classes, rows]. The AUC is the mean for one class against the rest."""
+    loss = -np.average(logs[classes, np.arange(len(classes))], weights=mass)
+    seen = np.unique(classes)
+    aucs = [roc_auc_score(classes == c, logs[c], sample_weight=mass) for c in seen if len(seen) > 1]
+    return Verdict(float(loss), float(np.mean(aucs or [1])))
