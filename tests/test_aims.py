@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import islands
-from islands.result.command import repeat_command
+from islands.result.report.command import repeat_command
 from islands.runs.plan import plan_run
 from islands.settings.methods import make_settings
 from tests.support import ALARM, linear_frame, random_frame
