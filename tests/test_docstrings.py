@@ -90,6 +90,6 @@ def test_fields_are_found_however_they_are_defined():
 
 def test_the_reference_does_not_repeat_the_settings_for_each_call():
     python = reference.page().partition("\n## Python\n")[2]
-    assert "on_progress=None, **settings)`" in python
+    assert "on_progress=None, progress=True, **settings)`" in python
     assert "Other Parameters" not in python
     assert "migration_interval" not in python

@@ -82,7 +82,7 @@ def test_every_returned_graph_is_legal_and_carries_its_own_score(seed):
     alike = (way for way in ways if pattern(way) == pattern(result.arcs))
     fixed = set.intersection(*(set(way) for way in alike if knowledge_allows(way, settings)))
     assert set(result.cpdag.directed) == fixed
-    assert islands.plot(result).count('class="arc compelled"') == len(fixed)
+    assert islands.plot(result).count('class="arc reversible"') == len(result.arcs) - len(fixed)
 
 
 @pytest.mark.parametrize(
@@ -93,8 +93,9 @@ def test_knowledge_directs_an_arc_in_the_cpdag_and_in_every_picture(knowledge):
     result = islands.learn(twins, generations=5, ensemble=2, bootstrap=2, out="out", **knowledge)
     assert result.cpdag == ([("a", "b")], [])
     for picture in (islands.plot(result), islands.plot("out"), result.report()):
-        assert "arc compelled" in picture
+        assert ("arc required" if "require" in knowledge else "arc assumed") in picture
         assert "arc reversible" not in picture
+        assert "arc compelled" not in picture
 
 
 @pytest.mark.parametrize("gaps", [0, 1])

@@ -88,7 +88,7 @@ def test_every_command_takes_its_folder(tuned, cli, caplog):
     for command in ["sample", "run", "--rows=5"], ["fill", "run", "rows.csv"]:
         cli(*command, "--out=out.csv")
         assert list(pd.read_csv("out.csv").dropna(axis=1)) == tuned.variables
-    assert "hidden clusters of rows, with a weight of" in tuned.report()
+    assert "Weight in the average<th>Hidden clusters" in tuned.report()
 
 
 def test_a_run_that_is_interrupted_again_and_again_ends_with_the_same_ensemble(tuned):
