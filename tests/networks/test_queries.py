@@ -114,7 +114,8 @@ def test_ranges_and_sets_on_a_mixed_network_match_rejection_sampling(patients, t
     kept = network.sample(400_000).query("45 <= age <= 70 and pressure >= 135 and grade in [2, 3]")
     evidence = {"age": Range(45, 70), "pressure": Range(135), "grade": [2, 3]}
     shares = kept.value_counts(["ill", "grade"], normalize=True).to_dict()
-    assert network.joint(["ill", "grade"], evidence) == pytest.approx(shares, abs=0.01)
+    joint = network.joint(["ill", "grade"], evidence)
+    assert joint == pytest.approx(dict.fromkeys(joint, 0) | shares, abs=0.01)
     assert network.query("age", evidence)["mean"] == pytest.approx(kept.age.mean(), abs=0.1)
     assert tuple(network.most_probable(["ill", "grade"], evidence).values()) == next(iter(shares))
 
