@@ -75,7 +75,7 @@ def query(
         if as_json:
             print_json(_marginals_as_json(posteriors))
         for name, posterior in () if as_json else posteriors.items():
-            _print_posterior(printable(name), posterior, name in model.continuous)
+            _print_posterior(printable(name), posterior, not states[str(name)])
 
 
 def assignments(texts: tuple[str, ...], variables: list[Any]) -> dict[str, str]:

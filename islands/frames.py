@@ -8,6 +8,7 @@ from islands.errors import InputError
 from islands.inspection import Inspection
 from islands.networks.posteriors import ContinuousPosterior, Posterior
 from islands.result.contents import ArcStrength, Confidence
+from islands.tables.notices import texts_by_column
 from islands.validation import Validation
 
 
@@ -72,9 +73,7 @@ def _posterior(posterior: Posterior) -> pd.DataFrame:
 
 
 def _inspection(seen: Inspection) -> pd.DataFrame:
-    notes: dict[Any, list[str]] = {}
-    for column, text in seen.notes:
-        notes.setdefault(column, []).append(text)
+    notes = texts_by_column(seen.notes)
     rows = {
         name: (
             name in seen.states,
@@ -83,7 +82,6 @@ def _inspection(seen: Inspection) -> pd.DataFrame:
             " ".join(notes.get(name, ())),
         )
         for name in dict.fromkeys([*seen.states, *notes])
-        if name is not None
     }
     frame = pd.DataFrame.from_dict(rows, "index", columns=["used", "states", "gaps", "notes"])
     return frame.astype({"gaps": "Int64"}).rename_axis("variable")

@@ -23,7 +23,7 @@ def text_width(text: str) -> float:
 def boxes_for(names: Iterable[object]) -> list[Box]:
     """A very long name loses its middle, and gets a number if it then looks like another."""
     boxes, seen = [], Counter[tuple[str, ...]]()
-    for lines in (wrapped(str(name)) for name in names):
+    for lines in (_wrapped(str(name)) for name in names):
         if len(lines) > _MOST_LINES:
             lines[_MOST_LINES - _LAST_LINES - 1 : -_LAST_LINES] = ["…"]
         seen[tuple(lines)] += 1
@@ -32,12 +32,12 @@ def boxes_for(names: Iterable[object]) -> list[Box]:
     return boxes
 
 
-def wrapped(text: str, widest: float = _WIDEST) -> list[str]:
+def _wrapped(text: str) -> list[str]:
     """At spaces, hyphens and underscores, or anywhere in a word that is too long."""
     lines, used = [""], 0.0
     for word in re.findall(r"[^ _-]*[ _-]|[^ _-]+", " ".join(text.split())):
-        for piece in word if text_width(word) > widest else [word]:
-            if lines[-1] and used + text_width(piece.rstrip()) > widest and text_width(piece):
+        for piece in word if text_width(word) > _WIDEST else [word]:
+            if lines[-1] and used + text_width(piece.rstrip()) > _WIDEST and text_width(piece):
                 lines, used = [*lines, ""], 0.0
             lines[-1], used = lines[-1] + piece, used + text_width(piece)
     return [line.strip() for line in lines]

@@ -28,7 +28,7 @@ def graph_in_table(data: Data) -> NamedGraph:
     by_name = {str(column.name).lower(): column.take(used) for column in columns}
     for ends in _ENDS:
         if by_name.keys() >= {*ends} and not _is_matrix(columns, used):
-            parents, children = (_cells(by_name[end]) for end in ends)
+            parents, children = (by_name[end].cells().tolist() for end in ends)
             return _listed(parents, children, by_name, sheet.source)
     if not _is_matrix(columns, used):
         raise InputError(
@@ -36,11 +36,6 @@ def graph_in_table(data: Data) -> NamedGraph:
             "matrix of numbers under the variables' names."
         )
     return _matrix(columns, used, getattr(data, "index", None), sheet.source)
-
-
-def _cells(column: Column) -> list[Label]:
-    labels = [*column.labels, ""]
-    return [labels[code] for code in column.codes.tolist()]
 
 
 def _values(column: Column) -> Any:
@@ -63,7 +58,7 @@ def _listed(
     )
     if "weight" in others:
         kept &= (_values(others["weight"]) != 0) | others["weight"].gaps
-    for kinds in (_cells(column) for column in others.values()):  # under whatever heading
+    for kinds in (column.cells() for column in others.values()):  # under whatever heading
         both_ways |= np.array([str(kind).lower() in _UNDIRECTED for kind in kinds], bool)
         for kind in set(kinds) & _OTHER_EDGES:
             raise InputError(f"{source} has an edge {kind!r}. Only -> and --- can be read.")
@@ -97,7 +92,7 @@ def _matrix(columns: list[Column], used: Any, index: Any, source: str) -> NamedG
     size = int(used.sum())
     names = rows = [str(column.name) for column in columns[-size:]]
     if len(columns) > size:
-        rows = list(map(str, _cells(columns[0].take(used))))
+        rows = list(map(str, columns[0].take(used).cells()))
     elif index is not None and not callable(index):
         rows = list(map(str, index[used]))
     if set(rows) != set(names):

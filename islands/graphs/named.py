@@ -9,7 +9,7 @@ from islands.graphs.arcs import refuse_cycle
 from islands.graphs.pdag import Pdag
 from islands.tables.columns import Names, plain
 
-HIDDEN_CAUSES = "A graph that allows for hidden causes stands for no network."
+NO_NETWORK = "A graph that allows for hidden causes stands for no network."
 
 logger = logging.getLogger(__name__)
 

@@ -318,6 +318,10 @@ class Ensemble(Model):
         answers = [m._infer(m._padded(codes), target, seed, relative) for m in self.members]
         return self._averaged(answers, variable)
 
+    def _arcs_of(self, member: Network) -> list[tuple[Label, Label]]:
+        """Without those from its hidden cluster."""
+        return [arc for arc in member.arcs if arc[0] in self._names]
+
     def _is_target(self, variable: Variable | None) -> bool:
         return variable is not None and variable.name == self.target
 

@@ -27,8 +27,7 @@ def graph_in(source: Any) -> NamedGraph:
     if isinstance(source, str | os.PathLike):
         return _named_by(source)
     if isinstance(source, Ensemble):
-        shown = [arc for arc in source.members[0].arcs if arc[0] in source._names]  # no cluster
-        return NamedGraph(shown, source.variables, source.continuous)
+        return NamedGraph(source._arcs_of(source.members[0]), source.variables, source.continuous)
     is_matrix = isinstance(source, np.ndarray) and source.ndim == 2 and source.shape[1] != 2
     if is_matrix or hasattr(source, "columns"):
         return graph_in_table(source)

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from islands.graphs.hubs import Shape
-from islands.networks.distribution import Floats, log_sum
+from islands.networks.distribution import Floats
 from islands.networks.network import Network
 from islands.prediction.recipes import Recipe
 from islands.runs.host import Host, Task
@@ -59,8 +59,8 @@ def judge_shapes(
             held_out[fold].codes.copy(),
         )
         codes[place] = gap_for(codes)
-        joint = network._infer(codes, place, settings.seed, True).logs
-        logs[shape, fold] = np.maximum(joint - np.maximum(log_sum(joint), -1e300), -700)
+        answer = network._infer(codes, place, settings.seed, True).given_evidence()
+        logs[shape, fold] = np.maximum(answer.logs, -700)
     classes = np.concatenate([rows.codes[place] for rows in held_out]).astype(int)
     mass = np.concatenate([rows.mass for rows in held_out])
     return {

@@ -51,6 +51,9 @@ class Column(NamedTuple):
     def gaps(self) -> NDArray[np.bool_]:
         return self.codes < 0
 
+    def cells(self, gap: object = "") -> NDArray[np.object_]:
+        return np.array([*self.labels, gap], object)[self.codes]
+
     def relabelled(self, labels: Iterable[Label]) -> Self:
         """With a new label for each old one. Equal ones merge, and "" is a gap."""
         code_of: dict[Label, int] = {"": -1}

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from islands.settings.tables import FileSettings
 from islands.tables.columns import Column, Note
 from islands.tables.numbers import is_gap_among_numbers, to_number
 from islands.tables.quantities import is_quantity
@@ -16,7 +17,9 @@ _MOST_ORDINARY = 0.2  # of a row's cells
 _LEAST_RARE = 3  # labels, that are enough to skip a row
 
 
-def drop_extra_rows(sheet: Sheet) -> Sheet:
+def drop_extra_rows(sheet: Sheet, settings: FileSettings) -> Sheet:
+    if 0 in settings.skip_rows:
+        return sheet
     rows = len(sheet.columns[0].gaps) if sheet.columns else 0
     top, extra, chances = min(_MOST_ROWS, rows // 3), [], []
     for row in range(top):

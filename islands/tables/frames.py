@@ -29,7 +29,7 @@ def as_frame(data: Data, settings: FileSettings, variables: Iterable[Variable]) 
         return data.copy()
     numeric = {str(v.name): v for v in variables if v.numeric and not v.time}
     sheet = read_sheet(data, settings, EVERY_COLUMN._replace(as_codes=lambda n: str(n) in numeric))
-    sheet = sheet if 0 in settings.skip_rows else drop_extra_rows(sheet)
+    sheet = drop_extra_rows(sheet, settings)
     notation, about_marks = find_notation(sheet, settings, ())
     for note in (*sheet.notes, *about_marks):
         logger.warning("%s", note)
@@ -38,8 +38,7 @@ def as_frame(data: Data, settings: FileSettings, variables: Iterable[Variable]) 
         assert isinstance(column, Column)
         if variable := numeric.get(str(column.name)):
             column = variable.in_numbers(column, notation)
-        cells = np.array([*column.labels, None], object)[column.codes]
-        columns.append(pd.Series(cells, name=column.name).infer_objects())
+        columns.append(pd.Series(column.cells(None), name=column.name).infer_objects())
     return pd.concat(columns, axis=1)
 
 

@@ -48,7 +48,7 @@ def doubts_about_layout(sheet: Sheet) -> list[Note]:
 
 def _cells(column: AnyColumn) -> np.ndarray:
     assert isinstance(column, Column)
-    return np.array([*column.labels, ""], object)[column.codes]
+    return column.cells()
 
 
 def _numbers(column: AnyColumn) -> list[float]:

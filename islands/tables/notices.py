@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from islands.errors import listed
-from islands.tables.columns import Note
+from islands.tables.columns import Label, Note
 from islands.tables.table import Table
 
 _SUMMED_FROM = 3
@@ -32,6 +32,14 @@ def notices(about_rows: Iterable[Note], about_columns: Iterable[ColumnNote]) -> 
                 f"{len(columns):,} columns ({listed(columns, 4)}) {of_many} `inspect` shows each."
             )
     return tuple(lines)
+
+
+def texts_by_column(notes: Iterable[Note]) -> dict[Label, list[str]]:
+    texts: dict[Label, list[str]] = {}
+    for column, text in notes:
+        if column is not None:
+            texts.setdefault(column, []).append(text)
+    return texts
 
 
 def log_notices(table: Table) -> Table:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
-from islands.settings.tables import FileSettings, RowSettings, TableSettings
+from islands.settings.tables import RowSettings, TableSettings
 from islands.tables.columns import Label, Names, Note
 from islands.tables.decimal_mark import find_notation
 from islands.tables.decisions import Decisions
@@ -22,7 +22,7 @@ from islands.tables.limits import (
     check_limit,
 )
 from islands.tables.notices import notices
-from islands.tables.sheet import AnyColumn, Sheet, Wanted
+from islands.tables.sheet import AnyColumn, Wanted
 from islands.tables.sources import Data, read_sheet
 from islands.tables.special_columns import (
     doubts_about_weights,
@@ -47,7 +47,7 @@ def read_table(data: Data, settings: TableSettings | None = None) -> Table:
     wanted = Wanted(
         choose, lambda n: settings.may_be_continuous(str(n)), lambda n: str(n) in measured
     )
-    sheet = _without_extra_rows(read_sheet(data, settings, wanted), settings)
+    sheet = drop_extra_rows(read_sheet(data, settings, wanted), settings)
     doubts = [] if settings.transpose else doubts_about_layout(sheet)
     sheet = drop_footer(drop_unnamed(sheet))
     notation, about_marks = find_notation(
@@ -121,7 +121,7 @@ def read_for(
     asked = Wanted(choose, lambda name: str(name) in continuous, lambda name: str(name) in numeric)
     sheet = read_sheet(data, settings, asked)
     if isinstance(data, str | os.PathLike):  # a frame's rows must all get their answers
-        sheet = _without_extra_rows(sheet, settings)
+        sheet = drop_extra_rows(sheet, settings)
     notation, about_marks = find_notation(sheet, settings, wanted.keys() - numeric)
     sheet, (counts, weights, _) = split_special(sheet, settings, notation.mark)
     codes, notes = unobserved(variables, len(counts)), [*sheet.notes, *about_marks]
@@ -132,10 +132,6 @@ def read_for(
         notes.append(Note(None, f"Not in the data, so unobserved: {listed(wanted, 5)}."))
     weights = scaled_weights(weights, counts)
     return Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()), weights)
-
-
-def _without_extra_rows(sheet: Sheet, settings: FileSettings) -> Sheet:
-    return sheet if 0 in settings.skip_rows else drop_extra_rows(sheet)
 
 
 def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:

@@ -155,6 +155,12 @@ def test_we_read_the_graphs_that_we_write(name):
     assert islands.compare(name, network).distance == 0
 
 
+def test_a_network_gives_its_adjacency_matrix():
+    asia = islands.load("asia")
+    expected = nx.to_pandas_adjacency(asia.to_networkx(), asia.variables, dtype=int)
+    assert asia.adjacency_matrix().equals(expected)
+
+
 def test_awkward_names_survive_in_a_graph_file():
     names = ['say "a"', "b, c", "d\\e", "=1+1", "é&amp;", "node"]
     network = islands.fit(

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from islands.errors import InputError
-from islands.graphs.named import HIDDEN_CAUSES, NamedGraph, with_labels
+from islands.graphs.named import NO_NETWORK, NamedGraph, with_labels
 from islands.networks.node import FittedNode, arcs_among
 
 _ID = re.compile(r'"((?:[^"\\]|\\.)*)"|[^:]*', re.DOTALL)  # a port may follow it
@@ -65,7 +65,7 @@ def _pairs(starts: list[str], ends: list[str], about: dict[str, str]) -> list[tu
         return []
     tips = about.get("arrowhead", "normal"), about.get("arrowtail", "normal")
     if "odot" in tips:
-        raise InputError(f"An edge of {starts[0]!r} ends in a circle. {HIDDEN_CAUSES}")
+        raise InputError(f"An edge of {starts[0]!r} ends in a circle. {NO_NETWORK}")
     head = about["dir"] in ("forward", "both") and tips[0] != "none"
     tail = about["dir"] in ("back", "both") and tips[1] != "none"
     forward = list(product(starts, ends)) if head or not tail else []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from islands.errors import InputError
-from islands.graphs.named import HIDDEN_CAUSES, NamedGraph
+from islands.graphs.named import NO_NETWORK, NamedGraph
 from islands.networks.formats.renaming import portable_names
 from islands.networks.node import FittedNode, arcs_among
 from islands.tables.writing import format_rows
@@ -53,7 +53,7 @@ def read_graph_text(text: str) -> NamedGraph | None:
         if not (edge := _EDGE.fullmatch(line)) or edge[2] not in ("-->", "<--", "---"):
             raise InputError(
                 f"The edge {line[:60]!r} is neither an arc (-->) nor undirected (---). "
-                + HIDDEN_CAUSES
+                + NO_NETWORK
             )
         pairs += [] if edge[2] == "<--" else [(edge[1], edge[3])]
         pairs += [] if edge[2] == "-->" else [(edge[3], edge[1])]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from islands.errors import listed
 from islands.result.contents import Contents
+from islands.tables.notices import texts_by_column
 from islands.tables.variable import Variable
 
 _ROLES = {
@@ -22,10 +23,10 @@ class Used(NamedTuple):
 
 
 def describe_columns(result: Contents) -> list[Used]:
-    notes, variables = _notes_by_column(result), result.network._variables
+    notes, variables = texts_by_column(result.notes), result.network._variables
     gaps = [tally.gaps for tally in result.tallies]
     return [
-        Used(str(variable.name), _how(variable), count, notes.get(str(variable.name), []))
+        Used(str(variable.name), _how(variable), count, notes.get(variable.name, []))
         for variable, count in zip_longest(variables, gaps)
     ]
 
@@ -33,20 +34,12 @@ def describe_columns(result: Contents) -> list[Used]:
 def left_out(result: Contents) -> dict[str, str]:
     """Why each column that is no variable is none, as far as the result names them."""
     config, used = result.config, set(map(str, result.variables))
-    noted = {name: " ".join(texts) for name, texts in _notes_by_column(result).items()}
+    noted = {str(name): " ".join(texts) for name, texts in texts_by_column(result.notes).items()}
     return (
         {name: text[0].upper() + text[1:] for name, text in noted.items() if name not in used}
         | dict.fromkeys(config["drop"], "Left out, as `drop=` asked.")
         | {config[role]: text for role, text in _ROLES.items() if config.get(role)}
     )
-
-
-def _notes_by_column(result: Contents) -> dict[str, list[str]]:
-    notes: dict[str, list[str]] = {}
-    for column, text in result.notes:
-        if column is not None:
-            notes.setdefault(str(column), []).append(text)
-    return notes
 
 
 def _how(variable: Variable) -> str:

@@ -42,10 +42,7 @@ def describe_members(result: Contents) -> Members | None:
     if not (ensemble := result.ensemble):
         return None
     names, count = Names(result.variables), len(ensemble.members)
-    graphs = [
-        names.arcs((arc for arc in member.arcs if arc[0] in names), "a member")  # no cluster
-        for member in ensemble.members
-    ]
+    graphs = [names.arcs(ensemble._arcs_of(member), "a member") for member in ensemble.members]
     equivalence = stated_equivalence(result.variables, result.config, result.intervened)
     marks: dict[tuple[int, int], dict[int, str]] = {}  # by pair, and then by member
     for number, arcs in enumerate(graphs):
