@@ -28,7 +28,7 @@ def graph_in_table(data: Data) -> NamedGraph:
     by_name = {str(column.name).lower(): column.take(used) for column in columns}
     for ends in _ENDS:
         if by_name.keys() >= {*ends} and not _is_matrix(columns, used):
-            parents, children = (by_name[end].cells().tolist() for end in ends)
+            parents, children = (by_name.pop(end).cells().tolist() for end in ends)
             return _listed(parents, children, by_name, sheet.source)
     if not _is_matrix(columns, used):
         raise InputError(

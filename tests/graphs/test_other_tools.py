@@ -206,3 +206,8 @@ def test_the_marks_at_an_edges_ends_say_what_it_is():
     for graph in ("g.dot", edges.assign(edge="o->")):
         with pytest.raises(islands.InputError, match=r"hidden causes|'o->'"):
             islands.compare(graph, TRUTH)
+
+
+def test_a_variables_name_is_not_taken_for_a_kind_of_edge():
+    edges = pd.DataFrame({"from": ["undirected"], "to": ["b"]})
+    assert islands.compare(edges, [("b", "undirected")]).reversed == 1
