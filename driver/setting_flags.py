@@ -11,6 +11,7 @@ from islands.settings.base import NameList
 from islands.settings.catalogue import catalogue
 from islands.settings.methods import METHODS
 
+_ARC_LISTS = ("require", "forbid")
 _METAVARS = {
     "start": "ARCS",
     "islands": "N|auto",
@@ -28,8 +29,44 @@ def flags_by_section(call: str, only: tuple[str, ...] = ()) -> dict[str, list[cl
     sections: dict[str, list[click.Option]] = {}
     for name, field, section, text in catalogue(call):
         if not only or name in only:
-            sections.setdefault(section, []).append(_flag(name, field, text))
+            flags = _arc_flags(name, text) if name in _ARC_LISTS else [_flag(name, field, text)]
+            sections.setdefault(section, []).extend(flags)
     return sections
+
+
+def _arc_flags(name: str, text: str) -> list[click.Option]:
+    """One flag for single arcs and one for files of them, which add up to one setting."""
+
+    def keep_files(context: click.Context, _flag: click.Parameter, files: list[str]) -> None:
+        context.meta[name] = files
+
+    def gather(context: click.Context, _flag: click.Parameter, arcs: list[Any]) -> Any:
+        if not (files := context.meta[name]) or context.resilient_parsing:
+            return list(arcs) or None
+        from islands.networks.given_graphs import graph_in
+
+        return [*arcs, *(arc for file in files for arc in graph_in(file).pairs)]
+
+    return [
+        click.Option(
+            [f"--{name}"],
+            nargs=2,
+            multiple=True,
+            metavar="A B",
+            callback=gather,
+            help=f"{text} Repeatable.",
+        ),
+        click.Option(
+            [f"--{name}-file"],
+            type=click.Path(readable=False),
+            multiple=True,
+            metavar="ARCS",
+            is_eager=True,
+            expose_value=False,
+            callback=keep_files,
+            help=f"{name.title()} every arc in this file. Repeatable.",
+        ),
+    ]
 
 
 def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
@@ -51,8 +88,8 @@ def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
         return repeatable("N,N", ",".join)
     if kind in (bool, bool | None):
         return click.Option([f"{flag}/--no-{flag[2:]}"], default=None, help=text)
-    if name in ("require", "forbid", "na"):
-        return repeatable("TEXT" if name == "na" else "A B", list)
+    if name == "na":
+        return repeatable("TEXT", list)
     if name == "tiers":
         return repeatable("A,B", lambda tiers: list(map(split_names, tiers)), "--tier")
     if get_origin(kind) is dict:

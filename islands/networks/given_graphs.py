@@ -18,7 +18,7 @@ from islands.networks.formats.extensions import known_format
 from islands.networks.formats.graph_texts import read_graph_text
 from islands.networks.loading import BUNDLED, Source, load_best, may_be_folder
 from islands.networks.network import Network
-from islands.tables.decoding import text_of
+from islands.tables.decoding import text_of, without_codec
 
 Graph = ArcPairs | Network | Ensemble | Source
 
@@ -44,7 +44,7 @@ def _named_by(source: Source) -> NamedGraph:
     if isinstance(source, str) and (graph := read_graph_text(source)):  # a model string
         return graph
     path = Path(source)
-    unzipped = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    unzipped = without_codec(path)
     kind = known_format(unzipped)
     is_network = native.is_native(unzipped) or (kind and kind.read)
     if is_network or may_be_folder(source) or str(source).lower() in BUNDLED:

@@ -11,7 +11,7 @@ from islands.networks.formats.extensions import EXTENSIONS, format_of
 from islands.networks.network import Network
 from islands.storage.folder import Folder, is_uri, split_file
 from islands.storage.replacement import read_files
-from islands.tables.decoding import DAMAGED, decode
+from islands.tables.decoding import DAMAGED, decode, without_codec
 
 BUNDLED = ("asia", "insurance", "alarm")
 _IN_A_RESULT = ("ensemble.json", "network.json")  # by preference
@@ -24,7 +24,7 @@ def load(source: Source) -> Network | Ensemble:
     Parameters
     ----------
     source : path, URI or str
-        A `.json`, `.bif`, `.xmlbif`, `.net` or `.xdsl` file, which may be gzipped; a folder that
+        A `.json`, `.bif`, `.xmlbif`, `.net` or `.xdsl` file, which may be compressed; a folder that
         holds a result; or "asia", "insurance" or "alarm", the benchmark networks that come with
         the library. A file or result folder with one of those names takes precedence.
 
@@ -55,7 +55,7 @@ def load_best(source: Source) -> Network | Ensemble:
 
 def _load(source: Source, in_a_result: Sequence[str]) -> Network | Ensemble:
     path, fetched = _find(source, in_a_result)
-    unzipped = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    unzipped = without_codec(path)
     read_nodes = None
     if not native.is_native(unzipped) and not (read_nodes := format_of(unzipped).read):
         raise InputError(f"{path} holds a graph without probabilities, and cannot be loaded.")
@@ -74,7 +74,7 @@ def _find(source: Source, in_a_result: Sequence[str]) -> tuple[Path, bytes | Non
     """The file's path, with its content unless it can be read from there."""
     if is_uri(source):
         folder, name = split_file(source)
-        if name.lower().endswith((*EXTENSIONS, ".gz")) and folder.has(name):
+        if without_codec(Path(name)).name.lower().endswith(EXTENSIONS) and folder.has(name):
             return Path(name), folder.read(name)
     path = Path(source).expanduser()
     if may_be_folder(source):

@@ -25,6 +25,10 @@ def inner_name(path: Path, member: str | None = None) -> Path:
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
             return Path(_member(archive, member).filename)
+    return without_codec(path)
+
+
+def without_codec(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in (*_CODECS, ".xz") else path
 
 

@@ -1,7 +1,10 @@
 """Graphs, knowledge and networks as other programs write them, and as they read ours."""
 
+import bz2
+import gzip
 import itertools
 import json
+import lzma
 from pathlib import Path
 
 import networkx as nx
@@ -11,7 +14,7 @@ import pyagrum
 import pytest
 
 import islands
-from tests.support import BASE_SCORE, INPUTS, OTHER_TOOLS, random_network
+from tests.support import BASE_SCORE, INPUTS, OTHER_TOOLS, islands_command, random_network
 
 BASE, TRUTH = INPUTS / "base.csv", [("smoker", "cough"), ("cough", "visit")]
 R_ARCS = [("school", "band"), ("school", "GP visit"), ("band", "GP visit")]
@@ -145,6 +148,25 @@ def test_required_and_forbidden_arcs_may_be_any_graph():
     )
     assert ("visit", "smoker") in result.arcs
     assert {"cough", "visit"} not in map(set, result.arcs)
+
+
+def test_files_of_arcs_add_to_the_single_arcs_of_a_command():
+    Path("blacklist.csv").write_text('"","from","to"\n"1","cough","visit"\n')
+    Path("whitelist.dot").write_text("digraph { visit -> smoker }")
+    flags = "--forbid visit cough --forbid-file blacklist.csv --require-file whitelist.dot"
+    islands_command("learn", BASE, "--generations=3", "--out=run", *flags.split())
+    result = islands.Result.load("run")
+    assert result.config["forbid"] == [["visit", "cough"], ["cough", "visit"]]
+    assert ("visit", "smoker") in result.arcs
+
+
+@pytest.mark.parametrize("codec", [gzip, bz2, lzma])
+@pytest.mark.parametrize("name", ["n.bif", "n.json", "n.dot", "n.csv"])
+def test_a_graph_or_network_may_be_compressed(name, codec):
+    (network := islands.load("asia")).save(name)
+    packed = Path(name + {gzip: ".gz", bz2: ".bz2", lzma: ".xz"}[codec])
+    packed.write_bytes(codec.compress(Path(name).read_bytes()))
+    assert islands.compare(packed, network).distance == 0
 
 
 @pytest.mark.parametrize(
