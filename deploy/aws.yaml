@@ -45,6 +45,10 @@ setup_commands:
 
 head_start_ray_commands:
   - ray stop
+  # The head launches the workers, and its role may not look images up. So they get the head's own.
+  - >-
+    image=$(cloud-init query ds.meta_data.ami_id) &&
+    sed -i -E "s|resolve:ssm:[[:alnum:]/._-]+|$image|g" ~/ray_bootstrap_config.yaml
   - ulimit -n 65536; ray start --head --port=6379 --autoscaling-config=~/ray_bootstrap_config.yaml
 
 worker_start_ray_commands:

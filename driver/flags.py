@@ -18,6 +18,13 @@ config = click.option(
     metavar="FILE.toml",
     help="Read settings from a TOML file, or from a run's result.json. Flags override them.",
 )
+data = click.option(
+    "--data",
+    metavar="FILE",
+    type=click.Path(readable=False),
+    help="The table that the run was learned from. A finished run keeps no rows, so it needs this "
+    "if its own file has moved, or it had none.",
+)
 level = click.option(
     "--level",
     metavar="X",

@@ -7,6 +7,7 @@ import click
 import islands
 from driver import flags
 from driver.display import print_figures, print_json, printable, with_flags_as_json
+from driver.inputs import spare
 from islands.errors import listed
 from islands.settings.as_flags import with_flags
 
@@ -68,6 +69,7 @@ def fit(data: str, arcs: str, out: str, **given: Any) -> None:
     ARCS is a network, a result folder, or a file with a graph: a from,to list, a matrix, DOT,
     GraphML, a model string of bnlearn, or Tetrad's text.
     """
+    spare(out, data, arcs, given["config"])
     islands.fit(data, arcs, **given).save(out)
 
 
@@ -131,6 +133,7 @@ def plot(
     """Draw a graph as SVG, PDF or PNG."""
     from driver.setting_flags import split_names
 
+    spare(out, given["graph"], given["reference"])
     bands = [] if no_tiers else list(map(split_names, tiers)) or None
     picture = islands.plot(**given, tiers=bands, names=dict(names), legend=not no_legend)
     if out:

@@ -1,6 +1,5 @@
 """The commands that put questions to a fitted network, or to an ensemble."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -8,8 +7,8 @@ import click
 import islands
 from driver import flags
 from driver.display import print_figures
+from driver.inputs import spare
 from driver.query_command import assignments, query
-from islands.errors import InputError
 
 network = flags.path("network")
 out = click.option(
@@ -33,6 +32,7 @@ def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) ->
     """
     from islands.tables.writing import write_frame
 
+    spare(out, network)
     model = islands.load(network)
     write_frame(model.do(assignments(do, model.variables)).sample(rows, seed), out)
 
@@ -51,7 +51,7 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
     from islands.tables.columns import Names
     from islands.tables.writing import write_frame
 
-    _spare(data, out)
+    spare(out, network, data)
     model = islands.load(network)
     if target in Names(model.continuous):
         table = model.predict_summary(data, target, **given)
@@ -60,7 +60,7 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
         chances = model.predict_proba(data, target, **given)
         table = chances.rename(columns=lambda state: f"P({target}={state})")
         table.insert(0, target, chances.idxmax(axis=1))
-    write_frame(table, out)
+    write_frame(table, out, predictions=True)
 
 
 @click.command(cls=flags.WithSettings, call="ask")
@@ -75,10 +75,11 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
 @out
 def fill(network: str, data: str, draw: bool, out: str, **given: Any) -> None:
     """Fill a table's gaps, each from the rest of its row."""
-    from islands.tables.writing import write_frame
+    from islands.networks.filled import Filled
+    from islands.settings.questions import AskSettings
 
-    _spare(data, out)
-    write_frame(islands.load(network).fill(data, draw, **given), out)
+    spare(out, network, data)
+    Filled(islands.load(network), data, draw, AskSettings.check(given)).write(out)
 
 
 @click.command(cls=flags.WithSettings, call="predict")
@@ -106,12 +107,8 @@ def convert(network: str, file: str) -> None:
     The extension of FILE picks it: .json, .bif, .xmlbif, .net or .xdsl. For the graph alone, it is
     .dot, .graphml, .csv, .matrix.csv, .model.txt (bnlearn's model string) or .tetrad.txt.
     """
+    spare(file, network)
     islands.load(network).save(file)
-
-
-def _spare(data: str, out: str) -> None:
-    if Path(out).resolve() == Path(data).resolve():
-        raise InputError(f"--out would replace the data, {data}. Choose another file.")
 
 
 COMMANDS = (sample, query, predict, fill, evaluate, convert)

@@ -117,8 +117,12 @@ def _marginals_as_json(posteriors: "dict[Any, Posterior]") -> dict[Any, Any]:
         for name, posterior in posteriors.items()
         if posterior.intervals
     }
-    besides = {"approximate": sampled, "intervals": intervals}
-    return {key: value for key, value in besides.items() if value} | answers
+    besides: dict[str, Any] = {}
+    for key, value in {"approximate": sampled, "intervals": intervals}.items():
+        while key in answers:  # a variable has that name
+            key = f"_{key}"
+        besides |= {key: value} if value else {}
+    return besides | answers
 
 
 def _print_posterior(title: str, posterior: "Posterior", continuous: bool = False) -> None:

@@ -38,9 +38,10 @@ def learn(data: str, out: str | None, as_json: bool, **arguments: Any) -> int:
 
 @click.command(cls=flags.WithSettings, only=("generations", "time_limit", "patience"))
 @flags.path("run", "DIR|JOB")
+@flags.data
 @flags.address
 @flags.as_json
-def resume(run: str, address: str | None, as_json: bool, **budget: Any) -> int:
+def resume(run: str, address: str | None, as_json: bool, **given: Any) -> int:
     """Continue a run from its last checkpoint.
 
     Any limit given here replaces all of the run's own, and counts from the run's first start.
@@ -48,11 +49,11 @@ def resume(run: str, address: str | None, as_json: bool, **budget: Any) -> int:
     """
     if names_a_job(run):
         with detached_client(address) as client:
-            client.job(run).resume(**budget)
+            client.job(run).resume(**given)
         click.echo(json.dumps({"job": run}) if as_json else run)
         return 0
     return _run(
-        lambda show: islands.resume(run, address=address, on_progress=show, **budget), run, as_json
+        lambda show: islands.resume(run, address=address, on_progress=show, **given), run, as_json
     )
 
 

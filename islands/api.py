@@ -8,20 +8,25 @@ from contextlib import contextmanager, nullcontext
 from typing import Unpack
 
 from islands.cluster.addresses import choose_ray
+from islands.cores import one_blas_thread
 from islands.errors import SaveError, StorageError
 from islands.result import Result
-from islands.result.files import Files
+from islands.result.files import REPORT, RESULT_FILES, Files
 from islands.runs.folder import KEPT_EARLIER, RunFolder
 from islands.runs.host import Host
 from islands.runs.in_process import ProcessHost, run_in_process
 from islands.runs.plan import Run, plan_run
 from islands.runs.signals import sigterm_as_ctrl_c
+from islands.runs.watch import Watch
+from islands.runs.whole import REPORTING
+from islands.search.findings import UNFINISHED
 from islands.search.progress import OnProgress
 from islands.search.status_line import StatusLine
 from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile
 from islands.settings.keywords import LearnKeywords
 from islands.storage.folder import through_outage
+from islands.storage.outputs import spare_inputs
 from islands.tables.sources import Data
 
 _OUTAGE_SECONDS = 60  # how long a result waits for an object store that is away
@@ -45,8 +50,9 @@ def learn(
 
     The search looks for the arcs with the highest score, and the network's probabilities are then
     estimated from the table. The same table, settings and seed give the same network, unless a time
-    limit or an interruption ends the search. Ctrl-C stops the search and returns the best network
-    so far. So does the signal SIGTERM, if `out` is given or the search runs on Ray.
+    limit or an interruption ends the search. Once the search has begun, Ctrl-C ends the run and
+    returns the best network so far. So does the signal SIGTERM, if `out` is given or the search
+    runs on Ray.
 
     Parameters
     ----------
@@ -58,14 +64,16 @@ def learn(
         call, and "HOST:PORT" or "ray://HOST:PORT" is the Ray cluster there. By default, a running
         Ray is used if there is one, and otherwise this process.
     out : path or URI, optional
-        A folder for the result's files and for the checkpoints that `resume` continues from.
+        A folder for the result's files and for the checkpoints that `resume` continues from. It
+        holds the table's rows only until the run has finished.
     overwrite : bool, default False
         Whether to replace an earlier run in `out`. Without it, such a folder is refused. The
         earlier run stays until the new one has a result.
     config : path, optional
         A TOML file of settings, or the `result.json` of an earlier run. Keywords override it.
     on_progress : callable, optional
-        A function that is called with a `Progress` about ten times a second, and at the end.
+        A function that is called with a `Progress` as each phase begins, about ten times a second
+        while the network is searched for and fitted, and at the end.
     progress : bool, default True
         Whether a run of over two seconds shows a line of progress, in a terminal or a notebook.
         It shows none if `on_progress` is given.
@@ -97,17 +105,21 @@ def learn(
     >>> result.stop_reason
     'generations'
     """
-    run, address = plan_run(data, config, settings), choose_ray(address)
-    if out is None:
-        return _run(run, None, address, on_progress, progress)
-    folder = RunFolder(out)
-    with folder.claimed(overwrite):
-        return _run(run, folder, address, on_progress, progress)
+    if out is not None:
+        spare_inputs(out, data, names=RESULT_FILES)
+    with _watched(on_progress, progress) as watch:
+        run, address = plan_run(data, config, settings), choose_ray(address)
+        if out is None:
+            return _run(run, None, address, watch)
+        folder = RunFolder(out)
+        with folder.claimed(overwrite):
+            return _run(run, folder, address, watch)
 
 
 def resume(
     folder: str | os.PathLike[str],
     *,
+    data: "Data | None" = None,
     generations: int | None = None,
     time_limit: float | None = None,
     patience: int | None = None,
@@ -126,17 +138,21 @@ def resume(
     folder : path or URI
         The folder that was given to `learn` as `out`, or to `Job.download`. The new result replaces
         the one in it, unless that has a better network.
+    data : table, optional
+        The table that the run was learned from, in any form that `learn` takes. A finished run
+        keeps no rows, so it needs this if its file has moved, or its table was not a file.
     generations : int, optional
         Stop after this many generations in all, counted from the first start.
     time_limit : float, optional
-        Stop after this many seconds of searching in all, counted from the first start.
+        Stop after this many seconds in all, counted from the first start.
     patience : int, optional
         Stop when the scores have hardly improved for this many generations, or for half the run if
         that is longer.
     address : str, optional
         Where to run, as for `learn`.
     on_progress : callable, optional
-        A function that is called with a `Progress` about ten times a second, and at the end.
+        A function that is called with a `Progress` as each phase begins, about ten times a second
+        while the network is searched for and fitted, and at the end.
     progress : bool, default True
         Whether a run of over two seconds shows a line of progress, in a terminal or a notebook.
         It shows none if `on_progress` is given.
@@ -149,7 +165,8 @@ def resume(
     Raises
     ------
     InputError
-        If the folder holds no run, another process is using it, or the data file has changed.
+        If the folder holds no run, another process is using it, or its table is missing or has
+        changed.
 
     Examples
     --------
@@ -157,15 +174,14 @@ def resume(
     >>> rows = islands.load("asia").sample(1000)
     >>> islands.learn(rows, address="none", generations=20, out="run").generations
     20
-    >>> islands.resume("run", address="none", generations=50).generations
+    >>> islands.resume("run", data=rows, address="none", generations=50).generations
     50
     """
     stored = RunFolder(folder)
-    with stored.reopened():
-        run = stored.load_run()
-        stored.check_source(run)
+    with stored.reopened(), _watched(on_progress, progress) as watch:
         budget = {"generations": generations, "time_limit": time_limit, "patience": patience}
-        return _run(run.with_budget(budget), stored, choose_ray(address), on_progress, progress)
+        run = stored.run_to_resume(data).with_budget(budget)
+        return _run(run, stored, choose_ray(address), watch)
 
 
 @contextmanager
@@ -183,33 +199,61 @@ def host_at(address: str | None) -> Iterator[Host]:
         yield RayHost("")
 
 
-def _run(
-    run: Run, folder: RunFolder | None, address: str | None, on_progress: OnProgress, progress: bool
-) -> Result:
-    with sigterm_as_ctrl_c() if folder or address else nullcontext():
-        with StatusLine(on=progress) as line:
-            files, follow = None, on_progress or line.follow
-            if address:
-                from islands.cluster.attached import run_on_ray  # Ray is slow to import
+@contextmanager
+def _watched(on_progress: OnProgress, progress: bool) -> Iterator[Watch]:
+    with StatusLine(on=progress) as line, one_blas_thread:
+        watch = Watch(on_progress or line.follow)
+        watch.announce("reading the table")
+        yield watch
 
-                result = Result.from_files(files := run_on_ray(run, folder, address, follow))
-            else:
-                result = run_in_process(run, folder, follow)
+
+def _run(run: Run, folder: RunFolder | None, address: str | None, watch: Watch) -> Result:
+    with sigterm_as_ctrl_c() if folder or address else nullcontext(), watch:
+        files = None
+        if address:
+            from islands.cluster.attached import run_on_ray  # Ray is slow to import
+
+            result = Result.from_files(files := run_on_ray(run, folder, address, watch))
+        else:
+            result = run_in_process(run, folder, watch)
         for note in result.notes[len(run.table.notes) :]:
             logger.warning("%s", note)
-        return _save(run, result, files or result.to_files(), folder) if folder else result
+        if folder:
+            result = _keep(run, result, files or result.to_files(), folder, watch)
+        watch.end(result)
+        return result
+
+
+def _keep(run: Run, result: Result, files: Files, folder: RunFolder, watch: Watch) -> Result:
+    """Returns the result that the folder then holds, with its report if there was time for one."""
+    if watch.interrupted and REPORT not in files:  # a kill may follow at any moment
+        _save(run, result, files, folder)
+    try:
+        if REPORT not in files:
+            with watch.dispensable():
+                watch.announce(REPORTING)
+                files = {**files, REPORT: result.report().encode()}
+    finally:  # whatever befalls the report, the result is saved
+        kept = _save(run, result, files, folder)
+    if kept is not result:
+        logger.warning(KEPT_EARLIER)
+    elif REPORT not in files:
+        logger.warning("The result is saved without its report. `islands resume` writes that.")
+    if result.stop_reason in UNFINISHED:
+        logger.warning(
+            "The run is unfinished, so %s keeps its rows. Leave that out if you share the result.",
+            folder.state,
+        )
+    return kept
 
 
 def _save(run: Run, result: Result, files: Files, folder: RunFolder) -> Result:
-    """Returns the result that the folder then holds."""
     deadline = time.monotonic() + _OUTAGE_SECONDS
 
     def save() -> Result:
-        if earlier := folder.better_result(run, files):
-            logger.warning(KEPT_EARLIER)
-            return Result.from_files(earlier)
-        result._write(files, folder.write_result)
-        return result
+        earlier = folder.better_result(run, files)
+        folder.write_result(earlier or files, result.stop_reason)
+        return Result.from_files(earlier) if earlier else result
 
     def go_on(error: StorageError) -> bool:
         if waiting := error.may_pass and time.monotonic() < deadline:

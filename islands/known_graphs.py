@@ -6,7 +6,7 @@ from typing import Unpack
 
 from islands.errors import listed
 from islands.graphs.arcs import Arc, refuse_cycle
-from islands.graphs.constraints import refuse_large_regressions
+from islands.graphs.constraints import refuse_large_network, refuse_large_regressions
 from islands.graphs.distances import Comparison, compare_arcs
 from islands.graphs.named import NamedGraph
 from islands.networks.filling import new_filling
@@ -82,7 +82,7 @@ def score(
     check_score(table, scoring)
     if table.has_gaps:
         filling = new_filling(table, scoring.seed)
-        filling.settle(parent_lists(table, indices))
+        filling.settle(parent_lists(table, indices), filling.usual_steps())
         table = filling.table()
     return network_score(scored_table(table, scoring), table.names, indices)
 
@@ -131,6 +131,7 @@ def fit(
     values = for_models(config, settings, TableSettings, FitSettings)
     fitting = FitSettings.pick(values)
     table, indices = _read(data, arcs, TableSettings.pick(values))
+    refuse_large_network(table, indices)
     return fit_network(table, indices, fitting.smoothing, fitting.seed)
 
 

@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -177,6 +178,20 @@ def blanked(frame, share, seed=0):
 def outcome(result):
     """All of a result that the seed decides."""
     return result.score, result.arcs, result.optima, result.generations, result.best_generation
+
+
+def stop_at(stage, generation=0, seen=None):
+    """An `on_progress` that sends one real Ctrl-C, in the first stage that starts so."""
+    seen, sent = [] if seen is None else seen, []
+
+    def watch(progress):
+        seen.append(progress)
+        here = progress.stage.startswith(stage) if stage else not progress.stage
+        if here and progress.generation >= generation and not (sent or progress.done):
+            sent.append(progress)
+            signal.raise_signal(signal.SIGINT)
+
+    return watch
 
 
 def islands_command(*arguments, **options):

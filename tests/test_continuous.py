@@ -103,7 +103,7 @@ def test_a_resumed_search_ends_as_an_unbroken_one(settings):
     frame = blanked(linear_frame(0, 15, discrete=3), 0.02)
     learn(frame, generations=7, out="run", **settings)
     resumed, straight = (
-        islands.resume("run", generations=90),
+        islands.resume("run", data=frame, generations=90),
         learn(frame, generations=90, **settings),
     )
     assert (outcome(resumed), resumed.network) == (outcome(straight), straight.network)
@@ -113,7 +113,7 @@ def test_a_search_that_is_stopped_in_its_opening_resumes_to_the_same_end():
     frame = linear_frame(0, 120, density=0.05)
     cut = learn(frame, generations=None, time_limit=0.05, out="run", islands=2)
     assert cut.generations == 0
-    assert outcome(islands.resume("run", generations=3)) == outcome(
+    assert outcome(islands.resume("run", data=frame, generations=3)) == outcome(
         learn(frame, generations=3, islands=2)
     )
 

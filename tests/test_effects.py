@@ -70,7 +70,7 @@ def test_queries_of_a_bootstrap_have_intervals(result):
 def test_resuming_keeps_the_networks_or_makes_them(rows, result):
     options = {"address": "none", "tiers": TIERS, "bootstrap": 40, "generations": 20}
     islands.learn(rows, out="run", **options)
-    assert islands.resume("run", address="none").bootstrap == result.bootstrap
+    assert islands.resume("run", data=rows, address="none").bootstrap == result.bootstrap
 
 
 def test_under_a_time_limit_each_resample_gets_a_share_of_it(rows):

@@ -162,7 +162,7 @@ def test_an_experiment_directs_a_chain_and_is_left_out_of_the_fit(kind, gaps):
     unset = islands.fit(whole[whole["set"] == ""], result.arcs, drop="set", numbers="continuous")
     evidence = {"a": 1 if kind == "continuous" else "high"}
     assert result.network.query("b", evidence) == pytest.approx(unset.query("b", evidence), abs=0.1)
-    assert islands.resume("run", generations=20, address="none").score >= result.score
+    assert islands.resume("run", data=frame, generations=20, address="none").score >= result.score
 
 
 @pytest.mark.parametrize("method", ["memetic", "ga-sn", "speciated", "gs", "ges", "mwst", "k2-t"])

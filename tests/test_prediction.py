@@ -106,7 +106,8 @@ def test_a_run_that_is_interrupted_again_and_again_ends_with_the_same_ensemble(t
     assert (early.stop_reason, early.ensemble.members) == ("interrupted", [early.network])
     assert "before any member" in str(early.notes[0])
     assert islands.resume("run", address="none").ensemble == tuned.ensemble
-    assert islands.resume("run", address="none").ensemble == tuned.ensemble  # from its members
+    again = islands.resume("run", data=reordered, address="none")  # from its members
+    assert (again.ensemble, again.notes) == (tuned.ensemble, tuned.notes)
 
 
 def test_a_time_limit_ends_it_with_whatever_it_has():

@@ -74,6 +74,8 @@ def markdown_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -
 
 def _reopen(journal: Path, heading: Measures) -> dict[Key, Measures]:
     """The runs so far. A last line that was cut short is dropped."""
+    if not journal.exists() and (report := journal.with_name("report.md")).exists():
+        raise InputError(f"{report} is not an experiment's, and would be replaced. Move it away.")
     lines = journal.read_bytes().split(b"\n")[:-1] if journal.is_file() else []
     try:
         first, *runs = map(json.loads, lines or [json.dumps(heading).encode()])

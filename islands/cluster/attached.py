@@ -11,27 +11,27 @@ from islands.cluster.head import on_head
 from islands.errors import InputError, IslandsError, StorageError
 from islands.runs.folder import RunFolder, run_files
 from islands.runs.plan import Run
-from islands.search.progress import OnProgress, Progress, follow
+from islands.runs.watch import Watch
+from islands.search.progress import Progress
 
 logger = logging.getLogger(__name__)
 
 
-def run_on_ray(
-    run: Run, folder: RunFolder | None, address: str, on_progress: OnProgress
-) -> dict[str, bytes]:
+def run_on_ray(run: Run, folder: RunFolder | None, address: str, watch: Watch) -> dict[str, bytes]:
     """Returns the result's files."""
     if address == "local":
         logger.info("Starting a private Ray.")
+    watch.announce("connecting to Ray")
     with Client(address):
         run = run.for_cpus(on_head(capacity.cpus_within_reach))
         files = run_files(run)
         if folder:
             folder.write_run(run)
             folder.load_checkpoint(run.key())  # a damaged one is named here, not on the cluster
-            files = folder.read_state()
+            files = folder.read_state() | files
         job = _OwnedJob(folder, files)
         try:
-            follow(job.poll, job.interrupt, on_progress)
+            watch.follow(job.poll, job.interrupt)
             files = job._final_files()
         except BaseException:
             job.clear_away(failed=True)

@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import ExitStack
+from functools import partial
 from typing import Self, Unpack
 
 from islands.cluster import capacity, lifecycle, store
@@ -36,9 +37,9 @@ class Client:
         process is connected to, or else that of `RAY_ADDRESS`, or else one that `ray start` began
         on this machine.
     store : path or URI, optional
-        Where new jobs keep their tables, checkpoints and results: a folder on the cluster's head
-        node, or a storage URI such as `s3://bucket/jobs`. The default is the head node's
-        `$ISLANDS_STORE`, or else `~/.local/share/bn-islands/jobs`.
+        Where new jobs keep their checkpoints and results, and their rows until they finish: a
+        folder on the cluster's head node, or a storage URI such as `s3://bucket/jobs`. The default
+        is the head node's `$ISLANDS_STORE`, or else `~/.local/share/bn-islands/jobs`.
 
     Raises
     ------
@@ -230,6 +231,7 @@ class Job:
     def resume(
         self,
         *,
+        data: "Data | None" = None,
         generations: int | None = None,
         time_limit: float | None = None,
         patience: int | None = None,
@@ -241,10 +243,13 @@ class Job:
 
         Parameters
         ----------
+        data : table, optional
+            The table that the job was learned from. A finished job keeps no rows, so they are read
+            again here, from its own file. It needs this if that is not here, or there was none.
         generations : int, optional
             Stop after this many generations in all, counted from the first start.
         time_limit : float, optional
-            Stop after this many seconds of searching in all, counted from the first start.
+            Stop after this many seconds in all, counted from the first start.
         patience : int, optional
             Stop when the scores have hardly improved for this many generations, or for half the run
             if that is longer.
@@ -252,10 +257,14 @@ class Job:
         Raises
         ------
         InputError
-            If the job has not ended, as when another client has just resumed it.
+            If the job has not ended, as when another client has just resumed it, or its table is
+            missing or has changed.
         """
         budget = {"generations": generations, "time_limit": time_limit, "patience": patience}
-        on_head(lifecycle.resume, self.id, budget)
+        if data is None and on_head(lifecycle.resume, self.id, budget, {}):
+            return
+        run = on_head(store.stored_run, self.id).read_again(data)
+        on_head(lifecycle.resume, self.id, budget, run_files(run.with_budget(budget)))
 
     def download(self, out: str | os.PathLike[str], *, overwrite: bool = False) -> Result:
         """Copy the job's best result so far to a folder, from which `islands.resume` can continue.
@@ -263,7 +272,8 @@ class Job:
         Parameters
         ----------
         out : path or URI
-            The folder, which receives the result's files, the encoded table and the checkpoints.
+            The folder, which receives the result's files and the checkpoints and, unless the job
+            has finished, its rows.
         overwrite : bool, default False
             Whether to replace an earlier run in `out`.
 
@@ -285,11 +295,11 @@ class Job:
         state, folder = on_head(store.read_state, self.id, True), RunFolder(out)
         with folder.claimed(overwrite):
             folder.write_state(state)
-            result._write(files, folder.write_result)
+            result._write(files, partial(folder.write_result, stop_reason=result.stop_reason))
         return result
 
     def delete(self) -> None:
-        """Remove a job that has ended from the cluster, with its table, checkpoints and result.
+        """Remove a job that has ended from the cluster, with all that is stored of it.
 
         Raises
         ------

@@ -16,9 +16,9 @@ from ray.exceptions import AuthenticationError
 from islands.cluster import ray_internals
 from islands.cluster.addresses import resolve
 from islands.cluster.loopback import loopback_environment
+from islands.cores import usable_cpus
 from islands.errors import ClusterError
 from islands.runs.signals import keeping_sigterm_handler
-from islands.settings.methods import usable_cpus
 
 NAMESPACE = "bn-islands"
 _ATTEMPTS = 4

@@ -6,7 +6,7 @@ Work for one core stays in the calling process if the head has CPUs, which saves
 import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import ray
 from ray import cloudpickle
@@ -16,13 +16,14 @@ from islands.cluster.archipelago import ActorArchipelago
 from islands.cluster.head import answer
 from islands.cluster.tasks import search_all
 from islands.cluster.worker import WorkerSearch
+from islands.deadlines import Deadline
 from islands.evolution.archipelago import Archipelago
-from islands.runs.host import NewSearch, OnWait, Task, log_wait
+from islands.runs.host import NewSearch, OnWait, T, Task, log_wait
 from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Findings
 from islands.search.searcher import Searcher
 
-T = TypeVar("T")
+_POLL_SECONDS = 0.1
 
 
 class RayHost:
@@ -47,20 +48,31 @@ class RayHost:
     def interrupt(self) -> None:
         self._interrupted.set()
 
-    def compute(self, work: Callable[[], T], searching: bool) -> T:
-        """Do some work of one core. While the job is `searching`, the work shares its CPUs."""
+    def compute(self, work: Callable[[], T], deadline: Deadline, searching: bool = False) -> T:
+        """While the job is `searching`, the work shares its CPUs."""
         if capacity.head_has_cpus():
-            return work()
+            return _within(deadline, work)
         try:
             if not searching:
                 placement.reserve_if_free(self._job_id)
-            placing = placement.beside_reservation(self._job_id)
-            return answer(_compute.options(**placing).remote(cloudpickle.dumps(work)))
+            on_worker = _compute.options(**placement.beside_reservation(self._job_id))
+            while True:  # a worker cannot hear that the deadline has moved, so it starts again
+                at, sent = deadline.at, on_worker.remote(cloudpickle.dumps((deadline, work)))
+                while deadline.at == at:
+                    if ray.wait([sent], timeout=_POLL_SECONDS)[0]:
+                        return pickle.loads(answer(sent))
+                ray.cancel(sent)
         finally:
             if not searching:
                 placement.release(self._job_id)
 
 
+def _within(deadline: Deadline, work: Callable[[], T]) -> T:
+    with deadline:
+        return work()
+
+
 @ray.remote
-def _compute(work: bytes) -> Any:
-    return pickle.loads(work)()
+def _compute(deadline_and_work: bytes) -> bytes:
+    """As a pickle, because Ray's own arrays arrive read-only."""
+    return pickle.dumps(_within(*pickle.loads(deadline_and_work)))

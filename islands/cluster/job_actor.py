@@ -15,16 +15,17 @@ from typing import TYPE_CHECKING, TypeVar
 import ray
 
 from islands.cluster import store
+from islands.deadlines import Deadline
 from islands.errors import IslandsError, StorageError
-from islands.result.files import REPORT, read_summary
+from islands.result import Result
+from islands.result.files import REPORT, Files, read_summary
 from islands.runs.folder import KEPT_EARLIER, RunFolder
 from islands.runs.plan import Run
 from islands.search.progress import Progress
 from islands.storage.folder import through_outage
 
 if TYPE_CHECKING:
-    from islands.search.findings import Findings
-    from islands.search.searcher import Searcher
+    from islands.runs.whole import WholeRun
 
 T = TypeVar("T")
 
@@ -37,7 +38,7 @@ class JobActor:
     def __init__(self, job_id: str) -> None:
         self._job_id = job_id
         self._status = Progress()
-        self._search: Searcher | None = None
+        self._whole: WholeRun | None = None
         self._run_of_job: Run | None = None
         self._stop_reason: str | None = None
         self._final_files: dict[str, bytes] | None = None
@@ -47,35 +48,31 @@ class JobActor:
         threading.Thread(target=self._run, args=arguments, daemon=True).start()
 
     def progress(self) -> Progress:
-        if self._search is None or self._status.done:
+        if self._whole is None or self._status.done:
             return self._status
-        progress = self._search.progress()
+        progress = self._whole.progress()
         return replace(progress, restarts=progress.restarts + self._status.restarts)
 
     def result_files(self) -> dict[str, bytes] | None:
         """Those of the best so far; None before there is one, and once they are in the store."""
-        return None if self._stored else self._final_files or self._build(final=False)
+        if self._stored or self._final_files or not self._whole:
+            return None if self._stored else self._final_files
+        return result.to_files() if (result := self._whole.result_so_far()) else None
 
     def is_stored(self) -> bool:
         return self._stored
 
     def stop(self, reason: str) -> None:
         self._stop_reason = reason
-        if self._search:
-            self._search.stop(reason)
-
-    def _build(self, final: bool) -> dict[str, bytes] | None:
-        if not (self._run_of_job and self._search and (found := self._search.findings())):
-            return None
-        from islands.cluster.host import RayHost  # the search has loaded numba by now
-
-        work = partial(_result_files, self._run_of_job, found, with_report=final)
-        return RayHost(self._job_id).compute(work, searching=not final)
+        if self._whole:
+            self._whole.stop(reason)
 
     def _run(self, myself: "ray.actor.ActorHandle[JobActor]", restarted: bool) -> None:
         try:
             folder, status = self._when_store_answers(self._open)
-            if not status.done:
+            if not status.done and self._had_finished(folder):
+                store.write_status(folder, status.ended(None))
+            elif not status.done:
                 self._status = replace(
                     status, state="pending", restarts=status.restarts + restarted
                 )
@@ -91,6 +88,10 @@ class JobActor:
     def _open(self) -> tuple[RunFolder, Progress]:
         return store.locate(self._job_id), store.read_status(self._job_id)
 
+    def _had_finished(self, folder: RunFolder) -> bool:
+        """Whether an earlier actor died between storing the result and saying so."""
+        return self._when_store_answers(lambda: not folder.has_rows and store.has_result(folder))
+
     def _when_store_answers(self, read: Callable[[], T]) -> T:
         def go_on(error: StorageError) -> bool:
             self._status = replace(self._status, message=f"{error} Waiting for the store.")
@@ -101,38 +102,52 @@ class JobActor:
     def _search_to_the_end(self, folder: RunFolder) -> Progress:
         # Here rather than at the top, so that polls are answered while numba loads.
         from islands.cluster.host import RayHost
-        from islands.runs.stages import stage
+        from islands.runs.whole import WholeRun
 
         try:
             self._run_of_job = run = self._when_store_answers(folder.load_run)
             checkpoints = self._when_store_answers(partial(folder.checkpoints, run))
-            self._search = stage(run.table, run.settings, RayHost(self._job_id), checkpoints)
+            self._whole = WholeRun(run, RayHost(self._job_id), checkpoints)
             if self._stop_reason:
-                self._search.stop(self._stop_reason)
-            self._search.run()
+                self._whole.stop(self._stop_reason)
+            self._whole.search.run()
         except Exception as error:
             logger.exception("Job %s failed", self._job_id)
             reason = str(error) if isinstance(error, IslandsError) else f"{error!r}"
-            if self._search:
-                self._search.stop_reason = "failed"
+            if self._whole:
+                self._whole.search.stop_reason = "failed"
             return replace(self.progress(), state="failed", seconds_left=None, message=reason)
-        return self.progress().ended(self._search.stop_reason)
+        return self.progress().ended(self._whole.search.stop_reason)
+
+    def _finish(self, whole: "WholeRun") -> Result | None:
+        from islands.cluster.host import RayHost
+        from islands.runs.whole import REPORTING
+
+        if result := whole.result():
+            self._final_files, whole.after_search = result.to_files(), REPORTING
+            report = RayHost(self._job_id).compute(result.report, Deadline())
+            self._final_files = self._final_files | {REPORT: report.encode()}
+        return result
 
     def _keep(self, folder: RunFolder, end: Progress) -> None:
         """Store the outcome. While the store is full or away, serve it from memory."""
+        stop_reason = "failed"
         try:
-            self._final_files = self._build(final=True)
+            if (result := self._whole and self._finish(self._whole)) and end.state != "failed":
+                stop_reason = result.stop_reason
+                end = replace(end, best_score=result.score).ended(stop_reason)
         except Exception as error:
-            logger.exception("Job %s has no result", self._job_id)
+            logger.exception("Job %s has no whole result", self._job_id)
             end = replace(end, state="failed", message=f"{error!r}")
 
         def write() -> Progress:
-            status, run, files = end, self._run_of_job, self._final_files
+            files: Files | None = self._final_files
+            status, run = end, self._run_of_job
             if run and files and (earlier := folder.better_result(run, files)):
-                score = read_summary(earlier)["score"]
+                score, files = read_summary(earlier)["score"], earlier
                 status = replace(end, best_score=score, message=end.message or KEPT_EARLIER)
-            elif files:
-                folder.write_result(files)
+            if files:
+                folder.write_result(files, stop_reason)
             store.write_status(folder, status)
             return status
 
@@ -144,10 +159,3 @@ class JobActor:
         failed = end.state == "failed"
         stored = through_outage(write, hold)
         self._stored, self._status = True, stored
-
-
-def _result_files(run: Run, found: "Findings", with_report: bool) -> dict[str, bytes]:
-    from islands.runs.building import make_result
-
-    result = make_result(run, found, "ray")
-    return result.to_files() | ({REPORT: result.report().encode()} if with_report else {})

@@ -47,11 +47,13 @@ def progress(job_id: str) -> Progress:
     return replace(stored, state="failed", message=lost)
 
 
-def resume(job_id: str, budget: dict[str, Any]) -> None:
+def resume(job_id: str, budget: dict[str, Any], files: dict[str, bytes]) -> bool:
+    """False if the job had finished, so that it needs its rows among the `files`."""
     with _turn(job_id):
         _dismiss_actor(job_id, "resume")
-        store.reopen(job_id, budget)
-        JobHandle(job_id).launch(detached=True)
+        if ready := store.reopen(job_id, budget, files):
+            JobHandle(job_id).launch(detached=True)
+        return ready
 
 
 def delete(job_id: str) -> None:

@@ -15,7 +15,8 @@ from typing import Any
 from islands.cluster.addresses import STATUS, is_job_id
 from islands.errors import InputError, SaveError, StorageError
 from islands.result.files import read_result_files
-from islands.runs.folder import SETTINGS, RunFolder, settings_file
+from islands.runs.folder import SETTINGS, RunFolder
+from islands.runs.stored import StoredRun
 from islands.search.progress import Progress
 from islands.storage.folder import Folder
 from islands.storage.versions import parse_versioned
@@ -95,12 +96,26 @@ def read_state(job_id: str, everything: bool) -> dict[str, bytes]:
     return locate(job_id).read_state(everything)
 
 
-def reopen(job_id: str, budget: dict[str, Any]) -> None:
-    """Make an ended job ready to run on, with new stopping rules if `budget` has any."""
-    folder = locate(job_id)
-    run, status = folder.load_run(), read_status(job_id)
-    folder.write_state({SETTINGS: settings_file(run.with_budget(budget))})
+def has_result(folder: RunFolder) -> bool:
+    return read_result_files(folder.top) is not None
+
+
+def stored_run(job_id: str) -> StoredRun:
+    return locate(job_id).stored_run()
+
+
+def reopen(job_id: str, budget: dict[str, Any], files: dict[str, bytes]) -> bool:
+    """Make an ended job ready to run on, with new stopping rules if `budget` has any.
+
+    The `files` bring a finished job's rows back. Without its rows, this returns False.
+    """
+    folder, status = locate(job_id), read_status(job_id)
+    folder.write_state(files)
+    if not folder.has_rows:
+        return False
+    folder.write_state({SETTINGS: StoredRun.of(folder.load_run().with_budget(budget)).to_file()})
     write_status(folder, replace(status, state="pending", message=""))
+    return True
 
 
 def delete(job_id: str) -> None:

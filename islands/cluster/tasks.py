@@ -5,9 +5,11 @@ import pickle
 import threading
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import ray
+from ray.exceptions import RayError
 
 from islands.cluster import capacity, placement
 from islands.cluster.head import ON_HEAD, answer, on_head
@@ -35,7 +37,7 @@ def search_all(
                 return
             ray.wait(list(sent), timeout=_POLL_SECONDS)
             ended = ray.wait(list(sent), num_returns=len(sent), timeout=0)[0]
-            if busy := bool(ended) or answer(register.has_anyone.remote()):
+            if busy := bool(ended) or _ask(register.has_anyone):
                 wait, last_busy = placement.Wait(), time.monotonic()
             is_long = time.monotonic() - last_busy > placement.PATIENCE_SECONDS
             why = wait.explain("each search needs 1") if is_long else ""
@@ -66,13 +68,14 @@ class _Register:
         return not set(self._nodes.values()).isdisjoint(capacity.nodes_with_cpus())
 
 
-_RegisterOnHead: Any = ray.remote(max_restarts=-1, max_task_retries=-1, **ON_HEAD)(_Register)
+# Its calls are not retried: Ray would print a warning for any that meets its end.
+_RegisterOnHead: Any = ray.remote(max_restarts=-1, **ON_HEAD)(_Register)
 
 
 @ray.remote(num_cpus=1)  # Ray runs it again, up to three times, if its worker or node dies
 def _search(register: Any, task: bytes) -> "Findings | None":
     context = ray.get_runtime_context()
-    register.sign_in.remote(context.get_task_id(), context.get_node_id())
+    _ask(register.sign_in, context.get_task_id(), context.get_node_id())
     try:
         from islands.runs.in_process import stage_task
 
@@ -80,4 +83,10 @@ def _search(register: Any, task: bytes) -> "Findings | None":
         searcher.run()
         return searcher.findings()
     finally:
-        register.sign_out.remote(context.get_task_id())
+        _ask(register.sign_out, context.get_task_id())
+
+
+def _ask(method: Any, *arguments: object) -> Any:
+    """None if the register has ended, or is being restarted."""
+    with suppress(RayError):
+        return ray.get(method.remote(*arguments))

@@ -1,20 +1,23 @@
 """What `plot` returns."""
 
 import os
+import re
 from pathlib import Path
 
 from islands.errors import InputError
 from islands.storage.folder import split_file
+from islands.storage.outputs import Kind, write_output
 from islands.storage.safe_xml import parse_xml
 
 _PNG_SCALE, _MOST_PIXELS = 3, 50_000_000  # 3 is 288 dots an inch
+_MARKS = {".svg": rb"(?s).*<svg\b", ".pdf": rb"%PDF", ".png": rb"\x89PNG"}
 
 
 class Picture(str):
     """The text of an SVG file: a string that also draws itself in Jupyter, and can be saved."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the picture to a file, replacing any file of that name.
+        """Write the picture to a file, replacing any earlier one in the same format.
 
         Parameters
         ----------
@@ -25,14 +28,15 @@ class Picture(str):
         Raises
         ------
         InputError
-            If the extension is another, or the extra is not installed.
+            If the extension is another, the extra is not installed, or the file exists and holds
+            something else.
         SaveError
             If the file cannot be written.
         """
-        folder, name = split_file(path)
-        if (suffix := Path(name).suffix.lower()) not in (".svg", ".pdf", ".png"):
+        if (suffix := Path(split_file(path)[1]).suffix.lower()) not in _MARKS:
             raise InputError(f"The name of a picture ends in .svg, .pdf or .png; got {path}.")
-        folder.write(name, self.encode() if suffix == ".svg" else self._converted(suffix))
+        content = self.encode() if suffix == ".svg" else self._converted(suffix)
+        write_output(path, content, Kind("such a picture", re.compile(_MARKS[suffix]).match))
 
     def _converted(self, suffix: str) -> bytes:
         try:

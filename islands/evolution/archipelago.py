@@ -4,6 +4,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Protocol
 
+from islands.cores import usable_cpus
 from islands.evolution.island import Island
 from islands.evolution.messages import Bulletin, Inboxes, Individual, Outbox
 from islands.evolution.methods import new_island
@@ -12,7 +13,6 @@ from islands.search.checkpoints import State
 from islands.search.findings import Find
 from islands.search.problem import Problem, Shape, new_stop_flag
 from islands.search.progress import Notify
-from islands.settings.methods import usable_cpus
 from islands.settings.search import IslandSettings
 from islands.storage.packing import Part
 

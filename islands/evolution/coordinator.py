@@ -1,6 +1,5 @@
 """Routes migrants, holds the shared optima list and the best so far, and decides when to stop."""
 
-import time
 from dataclasses import astuple
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from islands.evolution.convergence import Convergence
 from islands.evolution.epochs import Epochs
 from islands.evolution.island import scored_individual
-from islands.evolution.memetic.divided.sharing import is_divided, merge_changes
+from islands.evolution.memetic.divided.sharing import is_divided, merge_changes, patched
 from islands.evolution.messages import (
     Bulletin,
     Changes,
@@ -20,12 +19,12 @@ from islands.evolution.messages import (
 )
 from islands.evolution.migration import route
 from islands.evolution.optima import OptimaList, list_capacity, listing
+from islands.evolution.record import Record
 from islands.evolution.snapshots import rebuilt
-from islands.evolution.trace import Point, Trace
 from islands.graphs.dag import arcs_of
 from islands.search.findings import Find, Findings
 from islands.search.problem import Problem
-from islands.search.progress import HistoryRow, IslandProgress
+from islands.search.progress import IslandProgress
 from islands.settings.search import IslandSettings
 from scoring.units import least_usable
 
@@ -48,18 +47,18 @@ class Coordinator:
         self.settings, self.unit = settings, unit
         self.epochs = Epochs(settings, variables)
         self.generation = 0
-        self.best: Find | None = None
+        self.record = Record(unit)
+        self.best: Find | None = None  # that steers the search. The record may know a better one
         self.optima = OptimaList(list_capacity(settings))
         self._variables = variables
-        self.history: list[HistoryRow] = []
         self.islands: list[IslandProgress] = []
         self.seconds = 0.0  # into the search, when the last outboxes came
         self._breeding_islands = settings.breeding_islands(variables)
         self._nat_each = variables * unit  # a gain of one nat for each variable
         self._shared: Individual | None = None  # the network that a divided search works on
+        self._base: Individual | None = None  # the same, as the islands began the last whole epoch
         self._mature = False
         self._optima_of_whole_epochs = 0
-        self._trace = Trace()
         self._repair_rate = 0.0
         self._convergence = Convergence()
 
@@ -68,6 +67,7 @@ class Coordinator:
         self.epochs.begin(problem.scored)
         if self._shared is None and is_divided(problem):
             self._shared = scored_individual(problem.scored.new_scorer(), problem.constraints.start)
+            self._base = self._shared.copy()
         return list(map(self._within_budget, self.epochs.under_way()))
 
     def due(self) -> list[Inboxes]:
@@ -88,15 +88,14 @@ class Coordinator:
         self.best = max([*finds, self.best] if self.best else finds, key=lambda find: find.merit)
         optima = [optimum for outbox in outboxes for optimum in outbox.optima]
         self.optima.add(optima, least_usable(self.best.score, self._variables))
-        self._extend_history(outboxes, seconds)
-        self.islands = [IslandProgress(o.best_score / self.unit, o.diversity) for o in outboxes]
+        base = self._hear(outboxes, [bulletin], seconds)
         self._repair_rate = sum(outbox.repair_rate for outbox in outboxes) / len(outboxes)
         if any(outbox.stopped or outbox.generation < bulletin.until for outbox in outboxes):
             return False
 
-        changes = self._merge(outboxes)
+        changes, self._base = self._merge(outboxes), base
         self._optima_of_whole_epochs = len(self.optima)
-        self._trace.extend(bulletin.epoch, self._trace_point(), outboxes, self.unit)
+        self.record.end_epoch(bulletin.epoch, bulletin.until, seconds)
         mean = sum(outbox.mean_score for outbox in outboxes) / len(outboxes)
         self._convergence.note(min(outbox.age for outbox in outboxes), self.best.score, mean)
         self._mature |= self._convergence.reached(_MATURE_AGE, _MATURE_GAIN * self._nat_each)
@@ -107,6 +106,10 @@ class Coordinator:
         migrants += [[] for _ in outboxes[self._breeding_islands :]]
         self.epochs.finish_oldest(Inboxes(news, migrants))
         return True
+
+    def note_head_start(self, outboxes: list[Outbox], seconds: float) -> None:
+        """Record what islands found in the next epoch, when the oldest was cut short for others."""
+        self._hear(outboxes, [inboxes.bulletin for inboxes in self.epochs.under_way()], seconds)
 
     def stop_reason(self) -> str | None:
         """The rule that is met, of those that do not read a clock."""
@@ -122,14 +125,15 @@ class Coordinator:
     def findings(self) -> Findings | None:
         if self.best is None:
             return None
+        best, history, trace = self.record.read(self.generation, self.seconds)
         return Findings(
-            self.best,
+            best,
             self.unit,
             self.generation,
             self.seconds,
-            list(self.history),
+            history,
             optima=[optimum.find for optimum in self.optima.ranked()],
-            trace=self._trace.rows(self._trace_point()),
+            trace=trace,
             repair_rate=self._repair_rate,
         )
 
@@ -139,15 +143,14 @@ class Coordinator:
             "seconds": self.seconds,
             "best": self.best,
             "optima": self.optima.ranked(),
-            "history": list(self.history),
+            "record": self.record.state(),
             "islands": [astuple(island) for island in self.islands],
             "marks": list(self._convergence.marks),
-            "trace": list(self._trace.points),
-            "trace_every": self._trace.every,
             "age": self._convergence.generation,
             "repair_rate": self._repair_rate,
             "optima_of_whole_epochs": self._optima_of_whole_epochs,
             "shared": self._shared and self._shared.copy(),
+            "base": self._base and self._base.copy(),
             "mature": self._mature,
         }
 
@@ -157,14 +160,14 @@ class Coordinator:
         self.generation = state["generation"]
         self.seconds, self.best = state["seconds"], Find(*state["best"])
         self.optima.add(rebuilt(list[Optimum], state["optima"]))
-        self.history = [HistoryRow(*row) for row in state["history"]]
+        self.record.restore(state["record"])
         self.islands = [IslandProgress(*island) for island in state["islands"]]
         self._convergence.marks = list(state["marks"])
-        self._trace = Trace(state["trace"], state["trace_every"])
         self._convergence.generation, self._mature = state["age"], state["mature"]
         self._repair_rate = state["repair_rate"]
         self._optima_of_whole_epochs = state["optima_of_whole_epochs"]
         self._shared = state["shared"] and Individual(*state["shared"]).copy()
+        self._base = state["base"] and Individual(*state["base"]).copy()
 
     def _within_budget(self, inboxes: Inboxes) -> Inboxes:
         if not (budget := self.settings.generations):
@@ -178,22 +181,29 @@ class Coordinator:
         changes, island = merge_changes(self._shared, [outbox.changes for outbox in outboxes])
         if (score := self._shared.score) > self.best.score:
             self.best = Find(arcs_of(self._shared.dag), score, self.generation, island)
-            self.history.append(
-                HistoryRow(self.generation, self.seconds, score / self.unit, island)
-            )
+            self.record.add(self.best, self.seconds)
         return changes
 
-    def _trace_point(self) -> Point:
-        return self.generation, self.seconds, [island.best_score for island in self.islands]
+    def _hear(
+        self, outboxes: list[Outbox], bulletins: list[Bulletin], seconds: float
+    ) -> Individual | None:
+        """Record the reports on the last of the `bulletins`, which are of epochs under way.
 
-    def _extend_history(self, outboxes: list[Outbox], seconds: float) -> None:
-        began = time.time() - seconds
-        events = [(*event, i) for i, outbox in enumerate(outboxes) for event in outbox.improvements]
-        for moment, generation, score, island in sorted(events):
-            last = self.history[-1] if self.history else None
-            if last is None or score / self.unit > last.best_score:
-                # Another host's clock may be off, but the event was within this epoch.
-                moment = min(max(moment - began, self.seconds), seconds)
-                generation = max(generation, last.generation if last else 0)
-                self.history.append(HistoryRow(generation, moment, score / self.unit, island))
+        Returns the shared network, if there is one, as the islands began that epoch.
+        """
+        record, until = self.record, bulletins[-1].until
+        span = record.span_until(until)
+        if len(bulletins) > 1:
+            span = range(bulletins[-2].until + 1, until + 1)
+        record.hear(outboxes, span, self.seconds, seconds)
+        base = self._base and patched(self._base, [bulletin.changes for bulletin in bulletins])
+        top = max(range(len(outboxes)), key=lambda island: outboxes[island].best_score)
+        if base and record.best and outboxes[top].best_score > record.best.score:
+            # An island sends only its patches, and may have had more from them than a merge will.
+            own = patched(base, [outboxes[top].changes])
+            if own.score == outboxes[top].best_score:  # a checkpoint of format 2 had no base
+                record.add(Find(arcs_of(own.dag), own.score, until, top), seconds)
+        record.note_scores([outbox.best_score for outbox in outboxes])
         self.seconds = seconds
+        self.islands = [*map(IslandProgress, record.held, (each.diversity for each in outboxes))]
+        return base

@@ -56,9 +56,9 @@ class Island(ABC):
         stop = self.workspace.stop
         if bulletin.epoch == self.epoch - 1 and self._last_outbox:
             return self._last_outbox
+        if bulletin.epoch > max(self.epoch, 0) and stop[0]:  # an epoch before may be unfinished
+            return self._outbox()
         if bulletin.epoch == self.epoch + 1:
-            if bulletin.epoch and stop[0]:  # the epoch before may be unfinished
-                return self._outbox()
             self.epoch, self._last_outbox = self.epoch + 1, self._reported
             self._best_before_epoch, self._improvements, self._optima = self.best.score, [], []
             if self.epoch == 0:
@@ -82,6 +82,7 @@ class Island(ABC):
             "best": self.best,
             "best_before_epoch": self._best_before_epoch,
             "optima": list(self._optima),
+            "improvements": list(self._improvements),
             "last_outbox": self._last_outbox,
             "arrays": copy_out(self._arrays()),
         }
@@ -91,6 +92,7 @@ class Island(ABC):
         self.listed, self.best = np.array(state["listed"]), Find(*state["best"])
         self._best_before_epoch = state["best_before_epoch"]
         self._optima = rebuilt(list[Optimum], state["optima"])
+        self._improvements = [Improvement(*each) for each in state.get("improvements", ())]
         self._last_outbox = rebuilt(Outbox, state.get("last_outbox"))
         copy_in(state["arrays"], self._arrays())
 

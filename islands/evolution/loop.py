@@ -51,9 +51,8 @@ class IslandSearch(Searcher):
                 return
             with self._clock(settings.time_limit):
                 self._loop(make_problem(self._table, settings))
-            if settings.wants_ensemble and (best := self._coordinator.best):
-                # An interrupted island may be an epoch ahead of what the coordinator has heard.
-                self._population = [f for f in archipelago.populations() if f.score <= best.score]
+            if settings.wants_ensemble:
+                self._population = archipelago.populations()
         finally:
             archipelago.close()
             self._checkpoints.finish_saving()
@@ -61,10 +60,11 @@ class IslandSearch(Searcher):
     def progress(self) -> Progress:
         coordinator = self._coordinator
         with self._lock:
+            best = coordinator.record.best
             return Progress(
                 state="pending" if self._began is None and not self.stop_reason else "running",
                 generation=coordinator.generation,
-                best_score=coordinator.best.score / coordinator.unit if coordinator.best else None,
+                best_score=best.score / coordinator.unit if best else None,
                 optima=len(coordinator.optima),
                 seconds=self._seconds,
                 seconds_left=self._seconds_left(),
@@ -93,6 +93,10 @@ class IslandSearch(Searcher):
                 self._checkpoints.begin_saving(self._state(go_on=True))
             else:
                 archipelago.send(coordinator.due())
+        if len(coordinator.epochs.under_way()) > 1:
+            outboxes = archipelago.receive()
+            with self._lock:
+                coordinator.note_head_start(outboxes, self._seconds)
         self.stop_reason = coordinator.stop_reason() or self._asked_to_stop
         self._checkpoints.save(self._state, now=True)
 

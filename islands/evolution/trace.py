@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from islands.evolution.messages import Outbox
 from islands.search.progress import HistoryRow
 
 Point = tuple[int, float, list[float]]  # a generation, its seconds, and each island's best
@@ -13,12 +12,12 @@ class Trace:
     def __init__(self, points: Iterable[Point] = (), every: int = 1) -> None:
         self.points, self.every = list(points), every  # `every` counts epochs
 
-    def extend(self, epoch: int, end: Point, outboxes: list[Outbox], unit: float) -> None:
+    def extend(self, epoch: int, end: Point, gains: list[HistoryRow]) -> None:
         if self.every == 1 and self.points:
-            self.points += _within(self.points[-1], end, outboxes, unit)
+            self.points += _within(self.points[-1], end, gains)
         if epoch % self.every == 0:
             self.points.append(end)
-        if len(self.points) > max(_MOST_ROWS // len(outboxes), _LEAST_POINTS):
+        if len(self.points) > max(_MOST_ROWS // len(end[2]), _LEAST_POINTS):
             self.points, self.every = self.points[::2], 2 * self.every
 
     def rows(self, last: Point) -> list[HistoryRow]:
@@ -30,14 +29,13 @@ class Trace:
         ]
 
 
-def _within(start: Point, end: Point, outboxes: list[Outbox], unit: float) -> Iterator[Point]:
+def _within(start: Point, end: Point, gains: list[HistoryRow]) -> Iterator[Point]:
     """The first generations of an epoch in which an island gained. Their seconds are estimates."""
-    (first, began, before), (last, ended, after) = start, end
-    gains = [outbox.improvements for outbox in outboxes]
-    moments = {gain.generation for own in gains for gain in own if first < gain.generation < last}
+    (first, began, scores), (last, ended, _) = start, end
+    moments = {gain.generation for gain in gains if first < gain.generation < last}
     for now in sorted(moments)[:_MOST_WITHIN]:
-        scores = [
-            min(max([low, *(gain.score / unit for gain in own if gain.generation <= now)]), high)
-            for own, low, high in zip(gains, before, after, strict=True)
-        ]
+        scores = list(scores)
+        for gain in gains:
+            if gain.generation <= now:
+                scores[gain.island] = max(scores[gain.island], gain.best_score)
         yield now, began + (ended - began) * (now - first) / (last - first), scores

@@ -13,7 +13,13 @@ from islands.graphs.equivalence import Equivalence
 from islands.graphs.rules import FORBIDDEN, REQUIRED
 from islands.settings.search import SearchSettings
 from islands.tables.columns import Label, Names
-from islands.tables.limits import MAX_FAMILY_CELLS, MAX_FAMILY_COLUMNS, MAX_PARENTS, MAX_STATES
+from islands.tables.limits import (
+    MAX_FAMILY_CELLS,
+    MAX_FAMILY_COLUMNS,
+    MAX_PARENTS,
+    MAX_STATES,
+    check_network_cells,
+)
 from islands.tables.table import Table
 from scoring.jit import Array, frozen
 from scoring.units import max_parameters
@@ -198,3 +204,10 @@ def _refuse_large_families(
                 f"{what} give {variables.path([child])} {len(parents)} parents, and a table of "
                 f"more than {most_cells:,.0f} cells. Leave some of them out."
             )
+    refuse_large_network(table, arcs)
+
+
+def refuse_large_network(table: Table, arcs: set[Arc]) -> None:
+    """A table that is too large by itself is left to be refused by name."""
+    sizes = (_cells(table.arities, *family) for family in parents_by_child(arcs).items())
+    check_network_cells(sum(min(size, MAX_FAMILY_CELLS) for size in sizes), "That graph")

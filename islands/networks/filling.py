@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from islands.deadlines import in_a_hurry
 from islands.networks.counting import count_families, estimate
 from islands.networks.crowds import Crowds
 from islands.networks.distribution import Distribution, Floats, Parents
@@ -12,6 +13,7 @@ from islands.networks.mixed.filling import MixedFilling
 from islands.networks.smoothing import Smoothing
 from islands.tables.limits import check_cells
 from islands.tables.table import Table
+from islands.tables.thinning import thinned, thinning
 from islands.tables.variable import GAP
 from scoring.jit import Array, inline, kernel
 from scoring.random_streams import draw_uniform, island_stream, uniform
@@ -49,10 +51,11 @@ class Filling:
     def __init__(self, table: Table, seed: int, saved: dict[str, Any] | None = None) -> None:
         """A row is copied for each of its occurrences, unless it is one of the crowds."""
         partial, saved = (table.codes == GAP).any(axis=0), saved or {}
-        copied_all = "guesses" in saved and "crowds" not in saved  # as in format 1
-        many = table.counts[partial].sum() > _FEW_ROWS and not copied_all
+        many = table.counts[partial].sum() > _FEW_ROWS and saved.get("crowds", ()) is not None
         plain = table.weights is None and table.forced is None  # crowds have neither
         crowded = partial & (table.counts >= _CROWD) & (many and plain)
+        self._thinning = saved.get("thinning", thinning(table))
+        table = thinned(table, self._thinning)
         [single] = np.nonzero(partial & ~crowded)
         check_cells(table.counts[single].sum(), len(table.names), "The part of the table with gaps")
         single = single[_canonical_order(table.taken(single, table.counts[single]))]
@@ -67,6 +70,7 @@ class Filling:
         rows = table.codes.T[crowded]
         self._crowds = Crowds(rows == GAP, np.where(rows == GAP, 0, rows), table.counts[crowded])
         self.stream = island_stream(seed, _STREAM)
+        self.steps = 0  # that `settle` last took
         alone: Parents = [()] * len(table.names)
         marginals = [
             np.bincount(column[seen], table.mass[seen], arity)
@@ -75,15 +79,16 @@ class Filling:
             )
         ]
         self._draw(alone, _link(table.arities, alone), marginals)
-        if "guesses" in saved:
+        if saved:
             self.guesses[:], self.stream[:] = saved["guesses"], saved["stream"]
-            self._crowds = Crowds(*saved.get("crowds", self._crowds))
+            self._crowds = Crowds(*saved["crowds"] or self._crowds)
 
     def state(self) -> dict[str, Any]:
         return {
             "guesses": self.guesses.copy(),
             "stream": self.stream.copy(),
-            "crowds": self._crowds,
+            "crowds": self._crowds if len(self._crowds.counts) else None,
+            "thinning": self._thinning,
         }
 
     def table(self) -> Table:
@@ -94,27 +99,31 @@ class Filling:
             )
         return replace(table, codes=np.ascontiguousarray(table.codes))
 
-    def settle(
-        self, parents: Parents, share: float = 1.0, smoothing: Smoothing = 1.0
-    ) -> Distribution:
+    def usual_steps(self, share: float = 1.0) -> int:
+        """A table with many gaps needs fewer to average out."""
+        gaps = self._gaps.sum() + _CROWD * self._crowds.gaps.sum()
+        return max(int(share * min(_GAPS_PER_FIT / gaps, _MOST_STEPS)), _LEAST_STEPS)
+
+    def settle(self, parents: Parents, steps: int, smoothing: Smoothing = 1.0) -> Distribution:
         """Fit the probabilities and redraw the gaps, in turn. Return a fit to the later half.
 
-        A table with many gaps needs fewer steps to average out. `share` scales the number of steps.
+        In a hurry it takes fewer steps, but at least one.
         """
-        gaps = self._gaps.sum() + _CROWD * self._crowds.gaps.sum()
-        steps = max(int(share * min(_GAPS_PER_FIT / gaps, _MOST_STEPS)), _LEAST_STEPS)
         families, fixed = (
             _link(self._complete.arities, parents),
             count_families(self._complete, parents),
         )
         counts = count_families(self.table(), parents)
-        totals = [np.zeros_like(each) for each in counts]
+        totals, kept = [np.zeros_like(each) for each in counts], 0
         for step in range(steps):
             drawn = self._draw(parents, families, counts)
             counts = [a + b.reshape(a.shape) for a, b in zip(fixed, drawn, strict=True)]
-            if step >= steps // 2:
-                totals = [total + each for total, each in zip(totals, counts, strict=True)]
-        return estimate(parents, [total / (steps - steps // 2) for total in totals], smoothing)
+            self.steps, last = step + 1, in_a_hurry()
+            if last or step >= steps // 2:
+                totals, kept = [a + b for a, b in zip(totals, counts, strict=True)], kept + 1
+            if last:
+                break
+        return estimate(parents, [total / kept for total in totals], smoothing)
 
     def _draw(self, parents: Parents, families: FlatTables, counts: list[Array]) -> list[Floats]:
         """Draw every gap again, and count the rows that have gaps."""

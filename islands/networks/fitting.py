@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
+from islands.cores import one_blas_thread
 from islands.graphs.arcs import parents_by_child
 from islands.networks.counting import count_families, estimate
 from islands.networks.mixed.distribution import to_normal_scale
@@ -30,16 +32,23 @@ def stored_size(table: Table, arcs: Iterable[Sequence[int]]) -> int:
     return int(numbers) + 20 * len(sizes)
 
 
+@one_blas_thread
 def fit_network(
-    table: Table, arcs: Iterable[Sequence[int]], smoothing: Smoothing, seed: int
+    table: Table,
+    arcs: Iterable[Sequence[int]],
+    smoothing: Smoothing,
+    seed: int,
+    guesses: dict[str, Any] | None = None,
 ) -> Network:
+    """Gaps start from the `guesses` of an earlier filling of this table, if there was one."""
     parents = parent_lists(table, arcs)
     if table.forced is not None:  # a variable that was always set is fitted to the values it got
         table = replace(table, forced=table.forced & ~table.forced.all(axis=1, keepdims=True))
     if table.has_gaps:
         from islands.networks.filling import new_filling  # loads numba
 
-        return Network(table.variables, new_filling(table, seed).settle(parents, 1, smoothing))
+        filling = new_filling(table, seed, guesses)
+        return Network(table.variables, filling.settle(parents, filling.usual_steps(), smoothing))
     if table.linear:
         normal = replace(table, codes=to_normal_scale(table.variables, table.codes))
         return Network(table.variables, fit_conditionals(normal, parents, smoothing))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from islands.deadlines import give_up_if_overdue
 from islands.networks.distribution import Codes, Structure
 
 
@@ -52,6 +53,7 @@ def _groups(structure: Structure, families: list[int], hidden: set[int]) -> Iter
             touching.setdefault(variable, []).append(family)
     place = {family: index for index, family in enumerate(families)}
     for first in families:
+        give_up_if_overdue()  # all inference on many rows passes here, again and again
         members, group_hidden = [first], set()
         if first not in scopes:
             continue

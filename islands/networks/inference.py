@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from islands.deadlines import give_up_if_overdue
 from islands.networks.distribution import Codes, Distribution, Floats, log_sum
 from islands.networks.elimination import Factor, Plan, eliminate, plan_elimination
 from islands.networks.groups import Group, by_pattern, hidden_groups
@@ -83,6 +84,7 @@ class _Inference:
         position = {variable: place for place, variable in enumerate(plan.order)}
         step, parts = max(_CHUNK_CELLS // plan.widest, 1), []
         for start in range(0, codes.shape[1], step):
+            give_up_if_overdue()
             chunk = codes[:, start : start + step]
             factors = [self._factor(family, chunk, position) for family in group.families]
             for variable in plan.order:
@@ -107,6 +109,7 @@ class _Inference:
 
     def _weigh(self, group: Group, row: list[int]) -> Floats:
         """Likelihood weighting (Fung and Chang 1989; Shachter and Peot 1989)."""
+        give_up_if_overdue()
         distribution, count = self._distribution, self._samples
         states: dict[int, Codes | int] = dict(enumerate(row))
         weights = np.zeros(count)

@@ -87,7 +87,17 @@ def _find(source: Source, in_a_result: Sequence[str]) -> tuple[Path, bytes | Non
         return Path(__file__).with_name("bundled") / f"{str(source).lower()}.bif", None
     raise InputError(
         f"There is no network at {source}. Give a file, a result folder, or one of "
-        f"{listed(BUNDLED)}."
+        f"{listed(BUNDLED)}.{about_killed_run(source)}"
+    )
+
+
+def about_killed_run(source: Source) -> str:
+    """What to add to the news that a folder has no result."""
+    if not (may_be_folder(source) and Folder(source).has("resume/settings.json")):
+        return ""
+    return (
+        f" Its run has not ended. If it was killed, `islands resume {source}` continues it, and "
+        "with `time_limit=1` that writes the best network so far at once."
     )
 
 

@@ -13,11 +13,12 @@ from islands.networks.cautions import HIDDEN_CAUSES, CausalGraph
 from islands.networks.distribution import Codes
 from islands.networks.evidence import Evidence
 from islands.networks.formats import native
-from islands.networks.formats.extensions import format_of
+from islands.networks.formats.extensions import format_of, kind_of
 from islands.networks.predictions import Predictions
 from islands.networks.queries import Queries
 from islands.settings.questions import SampleSettings
 from islands.storage.folder import split_file
+from islands.storage.outputs import write_output
 from islands.tables.limits import MAX_CELLS, check_limit
 from islands.tables.variable import gaps_in
 
@@ -110,7 +111,7 @@ class Model(Queries, Predictions):
         return copy
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model to a file, replacing any file of that name.
+        """Write the model to a file, replacing any earlier one in the same format.
 
         Parameters
         ----------
@@ -123,7 +124,8 @@ class Model(Queries, Predictions):
         Raises
         ------
         InputError
-            If the extension is unknown, or its format cannot hold this model.
+            If the extension is unknown, its format cannot hold this model, or the file exists and
+            holds something else, such as a table.
         SaveError
             If the file cannot be written.
 
@@ -135,8 +137,8 @@ class Model(Queries, Predictions):
         >>> islands.load("asia.json") == asia
         True
         """
-        folder, name = split_file(path)
-        folder.write(name, self._text_for(Path(name)).encode())
+        name = Path(split_file(path)[1])
+        write_output(path, self._text_for(name).encode(), kind_of(name))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Model) and self._content() == other._content()

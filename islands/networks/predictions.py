@@ -6,16 +6,15 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from islands.errors import InputError
-from islands.networks.completion import completed
 from islands.networks.distribution import Codes
+from islands.networks.filled import Filled
 from islands.networks.inferred import Inferred
 from islands.networks.labelled import Labelled
 from islands.networks.posteriors import LEVELS, chances_in, summarised, warn_unless_exact
 from islands.settings.catalogue import takes_settings
 from islands.settings.keywords import AskKeywords, PredictKeywords
 from islands.settings.questions import AskSettings, PredictSettings
-from islands.tables.columns import Label, plain
-from islands.tables.frames import as_frame, with_gaps_filled
+from islands.tables.columns import Label
 from islands.tables.notices import log_notices
 from islands.tables.reading import read_for
 from islands.tables.sources import Data
@@ -272,23 +271,7 @@ class Predictions(Labelled):
         >>> islands.load("asia").fill(patients)["dysp"].tolist()
         ['yes', 'no']
         """
-        asked = AskSettings.check(settings)
-        frame = as_frame(data, asked, self._variables)
-        laid_out = {"skip_rows": (), "no_header": False, "transpose": False}
-        codes = self._read(frame, asked.model_copy(update=laid_out)).codes
-        places = {
-            self._names.index(name, "the table"): place
-            for place, name in enumerate(frame.columns)
-            if name in self._names and str(plain(name)) not in asked.special.values()
-        }
-        self._caution(places)
-        filled, exact = completed(self, codes, sorted(places), asked.seed, draw)
-        for index, place in places.items():
-            if (gaps := gaps_in(codes[index])).any():
-                values = self._variables[index].decode(filled[index, gaps])
-                frame.isetitem(place, with_gaps_filled(frame.iloc[:, place], gaps, values).array)
-        frame.attrs["exact"] = warn_unless_exact(exact, "The filling")
-        return frame
+        return Filled(self, data, draw, AskSettings.check(settings)).frame()
 
     def _predict(self, codes: Codes, target: int, asked: PredictSettings) -> Inferred:
         if asked.rule == "bayes":
@@ -323,7 +306,8 @@ class Predictions(Labelled):
         }
 
     def _read(self, data: Data, asked: AskSettings, ignored: Iterable[int] = ()) -> Table:
-        return log_notices(read_for(self._variables, data, asked, asked.unknown == "gap", ignored))
+        rows = read_for(self._variables, data, asked, asked.unknown == "gap", ignored)
+        return log_notices(rows.table)
 
 
 def _prediction(

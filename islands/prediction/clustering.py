@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from islands.deadlines import give_up_if_overdue
 from islands.networks.mixed.conditionals import draw_states
 from islands.networks.mixed.distribution import to_normal_scale
 from islands.tables.table import Table
@@ -41,6 +42,7 @@ def find_clusters(table: Table, count: int, random: np.random.RandomState) -> Ar
     model = _fitted(cells, _IMAGINARY_ROWS * np.eye(len(some), count), mass)
     model = model._replace(variances=np.full(len(model.variances), _FIRST_VARIANCE))
     for _ in range(_STEPS):
+        give_up_if_overdue()
         model = _fitted(cells, np.equal.outer(model.draw(cells, random), range(count)) * mass, mass)
     parts = np.array_split(np.arange(rows), 1 + rows * width // _MOST_CELLS)
     return np.concatenate([model.draw(reader.cells(part), random) for part in parts])

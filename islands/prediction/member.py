@@ -1,7 +1,7 @@
 """One member of an ensemble: the search that its recipe asks for, its fit, and its test."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,8 +50,10 @@ class Member(NamedTuple):
         some = recipe.share < 1 and counts.sum() > 2 * table.arities.clip(1).max() + 20
         return cls(table, table.recounted(counts) if some else table, shaped, constrained)
 
-    def fitted(self, arcs: Array) -> Network:
-        network = fit_network(self.table, arcs, self.settings.smoothing, self.settings.seed)
+    def fitted(self, arcs: Array, guesses: dict[str, Any] | None) -> Network:
+        """The `guesses` are at the gaps of the rows that were searched."""
+        settings, guesses = self.settings, guesses if self.searched is self.table else None
+        network = fit_network(self.table, arcs, settings.smoothing, settings.seed, guesses)
         cpdag = make_constraints(self.table, self.constrained).equivalence.cpdag(arcs)
         network._undirected = self.table.named(list(cpdag.edges()))
         return network

@@ -29,6 +29,14 @@ class Trial(NamedTuple):
     size: int  # of the network, as `stored_size` counts it
 
 
+class Choice(NamedTuple):
+    """All that is needed of the trials once they are over. It tells nothing of single rows."""
+
+    weights: dict[Recipe, float]  # of each recipe that earns one
+    sizes: list[int]  # of their networks
+    summary: str | None  # in words, for the result
+
+
 class Tuning:
     def __init__(self, table: Table, settings: MemeticSettings, saved: Iterable[Any] = ()) -> None:
         self._table, self._settings = table, settings
@@ -57,24 +65,25 @@ class Tuning:
                 recipes = list(dict.fromkeys([*recipes, *neighbours(leader, table, settings)]))
         return []
 
-    def chosen(self) -> dict[Recipe, float]:
-        """The weight of each recipe that earns one. Until any is tested, it is the first's."""
-        if not (recipes := self._tested()):
-            return {first_recipes(self._table, self._settings)[0]: 1.0}
-        return self._weights(recipes)
+    def chosen(self, weights: dict[Recipe, float] | None = None) -> Choice:
+        """Unless `weights` are given, the trials decide. Without any, the first recipe has all."""
+        tested, first = self._tested(), first_recipes(self._table, self._settings)[0]
+        weights = weights or (self._weights(tested) if tested else {first: 1.0})
+        sizes = [self.trials.get((recipe, 0), Trial(self._mass, 0)).size for recipe in weights]
+        return Choice(weights, sizes, self._summary(weights))
 
-    def members(self, weights: dict[Recipe, float], count: int | None = None) -> list[Recipe]:
+    def members(self, choice: Choice, count: int | None = None) -> list[Recipe]:
         """The recipe of each member to learn, or of the first `count`."""
-        recipes, settings = list(weights), self._settings
+        weights, settings = choice.weights, self._settings
+        recipes = list(weights)
         turns = (recipes[place] for place in in_proportion(np.array([*weights.values()])))
         if count := count or settings.ensemble:
             return list(islice(turns, count))
         members = list(islice(turns, _TIMED_MEMBERS if settings.time_limit else _MEMBERS))
-        sizes = np.cumsum([self.trials.get((r, 0), Trial(self._mass, 0)).size for r in members])
+        sizes = np.cumsum([choice.sizes[recipes.index(recipe)] for recipe in members])
         return members[: max(int((sizes <= _MOST_NUMBERS).sum()), _LEAST_MEMBERS)]
 
-    def summary(self, weights: dict[Recipe, float]) -> str | None:
-        """In words, for the result."""
+    def _summary(self, weights: dict[Recipe, float]) -> str | None:
         first = first_recipes(self._table, self._settings)[0]
         if not {first, *weights} <= {*(recipes := self._tested())}:
             return None

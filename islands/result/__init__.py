@@ -6,7 +6,7 @@ from functools import partial
 from typing import Self
 
 from islands.errors import InputError
-from islands.networks.loading import Source, may_be_folder
+from islands.networks.loading import Source, about_killed_run, may_be_folder
 from islands.result.contents import Contents
 from islands.result.files import (
     REPORT,
@@ -14,6 +14,7 @@ from islands.result.files import (
     format_files,
     parse_files,
     read_result_files,
+    refuse_other_files,
     write_result_files,
 )
 from islands.storage.folder import Folder
@@ -58,7 +59,7 @@ class Result(Contents):
         The time spent searching, including any before a resume. Reading, compiling and writing are
         not counted.
     stop_reason : str
-        Why the search ended. It is "generations", "time_limit" or "optima" if the setting of that
+        Why the run ended. It is "generations", "time_limit" or "optima" if the setting of that
         name was reached, "convergence" if the scores stopped improving, "completed" if a baseline
         method ran to its end, "interrupted" after Ctrl-C, and "cancelled" after `Job.cancel`. The
         best so far of a job may also have "running" or "failed".
@@ -74,8 +75,8 @@ class Result(Contents):
         The networks at which the search stalled before it looked elsewhere, best first. The list is
         empty unless the `niching` setting is on, as it is for the default method.
     history : list of HistoryRow
-        A row for each improvement of the best score, and a last row for the end of the search. A
-        baseline method has a row for each change of its network.
+        A row for each improvement of the best score, in the order of the generations, and a last
+        row for the end of the search. A baseline method has a row for each change of its network.
     trace : list of HistoryRow
         The best score of every island (each separate population of the search), recorded at
         intervals. It is empty for a baseline method.
@@ -135,10 +136,13 @@ class Result(Contents):
 
         Raises
         ------
+        InputError
+            If a file there has the name of a result's file, such as `history.csv`, and is not one.
         SaveError
             If a file cannot be written.
         """
-        self._write(self.to_files(), partial(write_result_files, Folder(folder)))
+        refuse_other_files(place := Folder(folder))
+        self._write(self.to_files(), partial(write_result_files, place))
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
@@ -160,7 +164,7 @@ class Result(Contents):
             If the folder holds no result, or its files are damaged or in a newer format.
         """
         if (files := read_result_files(Folder(folder))) is None:
-            raise InputError(f"{folder} holds no result.")
+            raise InputError(f"{folder} holds no result.{about_killed_run(folder)}")
         return cls.from_files(files)
 
     def to_files(self) -> dict[str, bytes]:

@@ -123,7 +123,7 @@ class Tally(NamedTuple):
         The number of rows, with their weights, that have each state or, if it is continuous, that
         lie in each of ten equal parts of `span`. A constant has one part.
     span : list of float or None
-        The least and the greatest value of a continuous variable.
+        Round numbers just outside the least and the greatest value of a continuous variable.
     cases : list of int
         For each row of its `probability_table`, the rows of the data that have those parents'
         states. Rows do not count if they have a gap in it or in a parent, or if it was set. The

@@ -2,9 +2,12 @@
 
 import csv
 import io
+import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+from islands.errors import InputError
 from islands.graphs.arcs import NamedArc
 from islands.networks.formats import native
 from islands.networks.loading import read_native
@@ -19,10 +22,10 @@ from islands.result.contents import (
 )
 from islands.search.progress import HistoryRow
 from islands.storage.folder import Folder
-from islands.storage.replacement import Plan, read_files, replace_files
+from islands.storage.replacement import Plan, read_files, replace_files, unfinished_plan
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables.columns import Label, Note
-from islands.tables.writing import format_rows
+from islands.tables.writing import IN_A_RESULT, format_rows
 
 SUMMARY, REPORT = "result.json", "report.html"
 RESULT_FILES = (
@@ -30,6 +33,11 @@ RESULT_FILES = (
     *("ensemble.json", "strengths.csv", "consensus.csv", "consensus.json", "bootstrap.json"),
     "tallies.json",
 )
+_OPENINGS = {
+    ".json": re.compile(rb'\{\s*"format_version"'),
+    ".csv": IN_A_RESULT,
+    ".html": re.compile(rb"(?s).*bn-islands"),
+}
 _ENSEMBLES = "ensemble", "bootstrap"
 Files = Mapping[str, bytes]
 
@@ -42,6 +50,18 @@ def write_result_files(folder: Folder, files: Files, besides: Plan | None = None
     deletions, moves = besides or Plan([], {})
     in_order = {name: files[name] for name in reversed(RESULT_FILES) if name in files}
     replace_files(folder, in_order, Plan([*RESULT_FILES, *deletions], moves))
+
+
+def refuse_other_files(folder: Folder) -> None:
+    """A result replaces every file that has one of its names, so none may be the user's own."""
+    present = [name for name in folder.names() if name in RESULT_FILES]
+    for name in () if not present or unfinished_plan(folder) else present:
+        content = folder.read(name)
+        if content and not (SUMMARY in present and _OPENINGS[Path(name).suffix].match(content)):
+            raise InputError(
+                f"{name} in {folder} is no part of a result, and one would replace it. "
+                "Choose another folder, or move that file away."
+            )
 
 
 def read_result_files(folder: Folder) -> dict[str, bytes] | None:

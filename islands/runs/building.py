@@ -1,10 +1,14 @@
 """From findings to a result: names, fitted networks, the ensemble and the consensus."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from islands.cores import one_blas_thread
+from islands.deadlines import OverdueError, give_up_if_overdue, in_a_hurry
 from islands.errors import listed
 from islands.evolution.species import cluster, distinct_classes
 from islands.graphs.arcs import Arc
@@ -29,36 +33,39 @@ from scoring.units import RIDGE, least_usable
 
 _ROWS_PER_CELL = 5  # fewer, and a pair of variables can hardly show that they are related
 _EXACT = 3 * RIDGE**0.5  # a share of a standard deviation
+_HURRIED = (
+    "To end in time, the fit drew the gaps fewer times than usual, so its figures are rougher, and "
+    "standard errors may be too small. Resuming with more time mends that."
+)
+Fit = Callable[[Any], Network]  # from arcs
 
 
+@one_blas_thread
 def make_result(run: Run, found: Findings, ran_on: str) -> Result:
+    """Under a deadline, the fits may be rougher, and an ensemble may lack some of its parts."""
     table, settings = run.table, run.settings
     constraints = make_constraints(table, settings)
     best, score = found.best, found.best.score / found.unit
     last = HistoryRow(
         max(found.generations, found.history[-1].generation), found.seconds, score, best.island
     )
-    network, notes = _fit(table, settings, constraints, best.arcs), list(table.notes)
+    fit = partial(_fit, table, settings, constraints, found.guesses)
+    network, notes = fit(best.arcs), list(table.notes)
+    confidence = _confidence(table, settings, constraints, found, fit) if found.resamples else None
     member_scores: list[float] = []
     if found.tuned:
         ensemble: Ensemble | None = _tuned_ensemble(found.tuned, network, settings)
         notes += (Note(None, text) for text in _about_tuning(found.tuned, found.hurried))
     else:
-        ensemble, member_scores = _ensemble(table, settings, constraints, found)
+        ensemble, member_scores, lacking = _ensemble(table, settings, constraints, found, fit)
+        notes += (Note(None, text) for text in lacking)
+    if table.has_gaps and in_a_hurry():
+        notes.append(Note(None, _HURRIED))
     notes += _exact_fits(table, network) + doubts_about_chance(table, settings, len(best.arcs))
-    confidence = _confidence(table, settings, constraints, found) if found.resamples else None
     if not len(best.arcs):
         notes.append(
             Note(
                 None, f"The network has no arcs. {_why_empty(table, settings, constraints, found)}"
-            )
-        )
-    wanted = 0 if found.tuned else getattr(settings, "ensemble", None) or 0
-    if ensemble and len(ensemble.members) < wanted:
-        notes.append(
-            Note(
-                None,
-                f"The search kept few distinct networks: the ensemble has {len(ensemble.members)}.",
             )
         )
     notes += (Note(None, text) for text in _about_resamples(settings, found))
@@ -104,10 +111,11 @@ def _cpdag(table: Table, equivalence: Equivalence, arcs: Iterable[Arc]) -> Cpdag
     return Cpdag(table.named(cpdag.arcs()), table.named(by_higher_end))
 
 
-def _fit(table: Table, settings: SearchSettings, constraints: Constraints, arcs: Any) -> Network:
-    return _as_learned(
-        fit_network(table, arcs, settings.smoothing, settings.seed), table, constraints
-    )
+def _fit(
+    table: Table, settings: SearchSettings, constraints: Constraints, guesses: Any, arcs: Any
+) -> Network:
+    network = fit_network(table, arcs, settings.smoothing, settings.seed, guesses)
+    return _as_learned(network, table, constraints)
 
 
 def _as_learned(network: Network, table: Table, constraints: Constraints) -> Network:
@@ -160,23 +168,34 @@ def _exact_fits(table: Table, network: Network) -> list[Note]:
 
 
 def _ensemble(
-    table: Table, settings: SearchSettings, constraints: Constraints, found: Findings
-) -> tuple[Ensemble | None, list[float]]:
-    """With the score of each member."""
+    table: Table, settings: SearchSettings, constraints: Constraints, found: Findings, fit: Fit
+) -> tuple[Ensemble | None, list[float], list[str]]:
+    """With the score of each member, and in words what it lacks."""
     if not isinstance(settings, IslandSettings) or not settings.wants_ensemble:
-        return None, []
+        return None, [], []
     variables = len(table.names)
     least = least_usable(found.best.score, variables)
     usable = [find for find in (*found.optima, *found.population) if find.score > least]
     candidates = distinct_classes([found.best, *usable], constraints.equivalence)
     species = cluster(candidates, variables, settings.ensemble, settings.cluster_bits)
-    members = [
-        _fit(table, settings, constraints, candidates[index].arcs) for index in species.chosen
-    ]
-    ensemble = Ensemble(members, Dendrogram(species.merges.tolist(), species.chosen))
-    if settings.target:
-        ensemble = ensemble._with_rule(table, settings.target, settings.hidden)
-    return ensemble, [int(candidates[index].score) / found.unit for index in species.chosen]
+    members, chosen, lacking = [], species.chosen, []
+    if len(chosen) < (settings.ensemble or 0):
+        lacking.append(f"The search kept few distinct networks: the ensemble has {len(chosen)}.")
+    with suppress(OverdueError):
+        for index in chosen:
+            members.append(fit(candidates[index].arcs))
+            give_up_if_overdue()
+    if len(members) < len(chosen):
+        lacking.append(f"To end in time, only {len(members)} of {len(chosen)} members were fitted.")
+    chosen = chosen[: len(members)]
+    ensemble = Ensemble(members, Dendrogram(species.merges.tolist(), chosen))
+    try:
+        if settings.target:
+            ensemble = ensemble._with_rule(table, settings.target, settings.hidden)
+    except OverdueError:
+        lacking.append("To end in time, the Bayesian rule was left out. `with_rule` adds it.")
+    scores = [int(candidates[index].score) / found.unit for index in chosen]
+    return ensemble, scores, lacking
 
 
 def _tuned_ensemble(tuned: Tuned, plain: Network, settings: SearchSettings) -> Ensemble:
@@ -195,7 +214,7 @@ def _about_tuning(tuned: Tuned, hurried: int) -> Iterator[str]:
 
 
 def _confidence(
-    table: Table, settings: SearchSettings, constraints: Constraints, found: Findings
+    table: Table, settings: SearchSettings, constraints: Constraints, found: Findings, fit: Fit
 ) -> Confidence:
     names = table.names
     supports = count_support(found.resamples, constraints.equivalence)
@@ -207,7 +226,7 @@ def _confidence(
             ArcStrength(names[s.parent], names[s.child], s.strength, s.direction) for s in supports
         ],
         dropped=table.named(consensus.dropped),
-        consensus=_fit(table, settings, constraints, consensus.arcs),
+        consensus=fit(consensus.arcs),
     )
 
 

@@ -1,59 +1,48 @@
-"""A run's folder: its settings, encoded table and checkpoints, and in the end its result."""
+"""A run's folder: its settings and checkpoints, its rows until it finishes, and its result."""
 
 import fnmatch
 import functools
-import json
 import logging
+import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import filelock
 
-from islands.errors import InputError, IslandsError
+from islands.errors import InputError, IslandsError, SaveError
 from islands.result.files import (
     RESULT_FILES,
     Files,
     read_result_files,
     read_summary,
+    refuse_other_files,
     write_result_files,
 )
 from islands.runs.plan import FLEXIBLE, Run
-from islands.search.checkpoints import Checkpoints
-from islands.settings.methods import make_settings
-from islands.settings.tables import TableSettings
-from islands.storage.folder import Folder, Location
+from islands.runs.stored import StoredRun
+from islands.search.checkpoints import ABOUT_ROWS, Checkpoints
+from islands.search.findings import UNFINISHED
+from islands.storage.folder import Folder, Location, partial_name
+from islands.storage.migrations import current_checkpoint
 from islands.storage.packing import DamagedError, pack, unpack
 from islands.storage.replacement import Plan, finish_replacing, unfinished_plan
-from islands.storage.versions import parse_versioned
-from islands.tables.reading import read_table
+from islands.tables.sources import Data
 from islands.tables.table import Table
 
-FORMAT_VERSION = 1
 SETTINGS, TABLE = "settings.json", "table.msgpack"
 _CHECKPOINT = "checkpoint-"
 _CHECKPOINTS = f"{_CHECKPOINT}{'[0-9]' * 8}.msgpack"
 _KEPT_CHECKPOINTS = 2
 _STATE, _NEXT_STATE = "resume", "resume/next"
-_CUT_SHORT = ("interrupted", "cancelled", "failed", "running")
 KEPT_EARLIER = "The network that this run had stored is better than the new one, so it stays."
 
 logger = logging.getLogger(__name__)
 
 
 def run_files(run: Run) -> dict[str, bytes]:
-    return {TABLE: pack(run.table.to_dict()), SETTINGS: settings_file(run)}
-
-
-def settings_file(run: Run) -> bytes:
-    values = {
-        "format_version": FORMAT_VERSION,
-        "source": run.source,
-        "table_sha256": run.table.fingerprint(),
-        "config": run.config(),
-    }
-    return json.dumps(values, indent=2).encode()
+    return {TABLE: pack(run.table.to_dict()), SETTINGS: StoredRun.of(run).to_file()}
 
 
 class RunFolder:
@@ -70,6 +59,7 @@ class RunFolder:
     @contextmanager
     def claimed(self, overwrite: bool) -> Iterator[None]:
         """Hold the folder for a new run. Nothing of an earlier one goes until `write_result`."""
+        refuse_other_files(self.top)
         with self._locked():
             if set(RESULT_FILES) & set(self.top.names()) or self._checkpoints():
                 if not overwrite:
@@ -81,7 +71,7 @@ class RunFolder:
             self._forget_next()
             try:
                 yield
-            except Exception:
+            except BaseException:
                 with suppress(IslandsError):
                     if not (self._checkpoints() or unfinished_plan(self.top)):
                         self._forget_next()  # it came to nothing, so `resume` means the earlier run
@@ -104,60 +94,79 @@ class RunFolder:
                 return stored
         return None
 
-    def write_result(self, files: Files) -> None:
-        if self.state is self._usual:
-            write_result_files(self.top, files)
-            return
+    def write_result(self, files: Files, stop_reason: str) -> None:
+        """If the run has finished, its rows go in the same change that brings the result."""
         finish_replacing(self.top)
-        moves = {f"{_STATE}/{name}": f"{_NEXT_STATE}/{name}" for name in _state_files(self._next)}
-        deletions = [f"{_STATE}/{name}" for name in _state_files(self._usual)] if moves else []
+        kept = _state_files(self.state)
+        if stop_reason not in UNFINISHED and kept and not self.stored_run().keeps_rows:
+            self._clear_checkpoints_of_rows()
+            kept = [name for name in kept if name != TABLE]
+        replacing = self.state is self._next and bool(kept)
+        moves = {f"{_STATE}/{name}": f"{_NEXT_STATE}/{name}" for name in kept if replacing}
+        torn = fnmatch.filter(self._usual.names(), partial_name("*"))
+        gone = (n for n in _state_files(self._usual) if kept and (replacing or n not in kept))
+        deletions = [f"{_STATE}/{name}" for name in (*gone, *torn)]
+        if replacing and TABLE not in kept:
+            deletions.append(f"{_NEXT_STATE}/{TABLE}")
         write_result_files(self.top, files, Plan(deletions, moves))
-        self.state = self._usual
-        self._forget_next()
+        if self.state is self._next:
+            self.state = self._usual
+            self._forget_next()
 
     def write_run(self, run: Run) -> None:
-        """Leaves alone what is there already, so that a run can resume on a nearly full disk."""
+        """A run can resume on a nearly full disk.
+
+        So this leaves alone what is there already, and does without rows that are in a file too.
+        """
         present = self.state.names()
         for name, content in run_files(run).items():
+            dispensable = (
+                name == TABLE and name not in present and SETTINGS in present and run.source
+            )
             if name not in present or self.state.read(name) != content:
-                self.state.write(name, content)
+                with suppress(SaveError) if dispensable else nullcontext():
+                    self.write_state({name: content})
 
     def write_state(self, files: Mapping[str, bytes]) -> None:
         for name, content in files.items():
-            self.state.write(name, content)
+            self.state.write(name, content, private=name != SETTINGS)
         for name in self._checkpoints()[_KEPT_CHECKPOINTS:]:
             self.state.delete(name)
 
     def read_state(self, everything: bool = True) -> dict[str, bytes]:
         """The files that resuming needs, or only the newest checkpoint."""
-        names = [TABLE, SETTINGS, *self._checkpoints()] if everything else self._checkpoints()[:1]
+        names = _state_files(self.state) if everything else self._checkpoints()[:1]
         return {name: self.state.read(name) for name in names}
 
-    def load_run(self) -> Run:
-        name = f"{self.state}/{SETTINGS}"
-        stored = parse_versioned(self.state.read(SETTINGS), name, FORMAT_VERSION)
-        if not {"source", "table_sha256", "config"} <= stored.keys():
-            raise InputError(f"{name} is damaged.")
-        table = Table.from_dict(unpack(self.state.read(TABLE), f"{self.state}/{TABLE}"))
-        if table.fingerprint() != stored["table_sha256"]:
-            raise InputError(f"The data has changed: {self.state}/{TABLE} is another run's table.")
-        config = stored["config"]
-        return Run(table, make_settings(config), TableSettings.pick(config), stored["source"])
+    @property
+    def has_rows(self) -> bool:
+        return self.state.has(TABLE)
 
-    def check_source(self, run: Run) -> None:
-        """Refuse to resume if the data file has changed, as the result would not describe it."""
-        if run.source is None or not (source := Path(run.source)).exists():
-            return
-        state = self.state.local_path
-        if state and source.is_file() and source.stat().st_ctime < (state / TABLE).stat().st_mtime:
-            return  # it is untouched, even if a later release would read it better
-        with suppress(InputError):
-            if read_table(source, run.reading).fingerprint() == run.table.fingerprint():
-                return
-        raise InputError(
-            f"The data in {source} has changed since the run began. Start a new run, "
-            "or move that file away to continue on the data as it was."
-        )
+    def stored_run(self) -> StoredRun:
+        stored = StoredRun.parse(self.state.read(SETTINGS), f"{self.state}/{SETTINGS}")
+        if stored.variables or not self.has_rows:
+            return stored
+        return StoredRun.of(self._with_own_rows(stored))
+
+    def load_run(self) -> Run:
+        """With the rows that it keeps here."""
+        return self._with_own_rows(self.stored_run())
+
+    def run_to_resume(self, data: "Data | None") -> Run:
+        """Refuses if the data file has changed, as the result would not describe it."""
+        stored = self.stored_run()
+        if data is not None or not self.has_rows:
+            return stored.read_again(data)
+        if stored.source and (source := Path(stored.source)).exists():
+            state = self.state.local_path
+            written = (state / TABLE).stat().st_mtime if state and source.is_file() else 0
+            if source.stat().st_ctime >= written:  # or else it is untouched, and need not be read
+                try:
+                    stored.read_again(None)
+                except InputError as error:
+                    advice = "Or move that file away, to continue on the data as it was."
+                    raise InputError(f"{error} {advice}") from None
+        return self._with_own_rows(stored)
 
     def checkpoints(self, run: Run) -> Checkpoints:
         """Let a search continue from this folder's last checkpoint, and save new ones here."""
@@ -184,13 +193,35 @@ class RunFolder:
             for torn in damaged:
                 logger.warning("%s is damaged; continuing from %s.", torn, name)
                 self.state.delete(torn)  # or it would count as one of those kept
-            return state
+            return current_checkpoint(state)
         if damaged:
             raise InputError(
                 f"Every checkpoint in {self.state} is damaged: {', '.join(damaged)}. "
                 "Delete them to run again from the start."
             )
         return None
+
+    def _with_own_rows(self, stored: StoredRun) -> Run:
+        table = Table.from_dict(unpack(self.state.read(TABLE), f"{self.state}/{TABLE}"))
+        if table.fingerprint() != stored.table_sha256:
+            raise InputError(f"The data has changed: {self.state}/{TABLE} is another run's table.")
+        return stored.with_rows(table)
+
+    def _clear_checkpoints_of_rows(self) -> None:
+        """They are then no more private than the result."""
+        for name in self._checkpoints():
+            try:
+                state = unpack(self.state.read(name), name, shallow=True)
+            except DamagedError:
+                self.state.delete(name)
+                continue
+            if state.keys() & ABOUT_ROWS:
+                self.state.write(
+                    name, pack({k: v for k, v in state.items() if k not in ABOUT_ROWS})
+                )
+            elif here := self.state.local_path:
+                with suppress(OSError):  # some disks have no modes
+                    shutil.copymode(here / SETTINGS, here / name)
 
     def _checkpoints(self) -> list[str]:
         """The names of the checkpoint files, newest first."""
@@ -229,6 +260,6 @@ def _outranks(earlier: dict[str, Any], later: dict[str, Any], gaps: bool) -> boo
 
     if later["stop_reason"] == "completed":  # a baseline's whole answer, which PC does not score
         return False
-    if gaps and earlier["stop_reason"] in _CUT_SHORT:  # its score may be on another filling
+    if gaps and earlier["stop_reason"] in UNFINISHED:  # its score may be on another filling
         return False
     return identity(earlier) == identity(later) and earlier["score"] > later["score"]

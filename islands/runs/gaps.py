@@ -10,13 +10,15 @@ from functools import cache
 
 import numpy as np
 
+from islands.cores import one_blas_thread
+from islands.deadlines import Deadline
 from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.loop import IslandSearch
 from islands.networks.filling import Filling, new_filling
 from islands.networks.fitting import parent_lists
 from islands.networks.mixed.filling import MixedFilling
 from islands.search.checkpoints import Checkpoints, State
-from islands.search.findings import Findings
+from islands.search.findings import CUT_SHORT, Findings
 from islands.search.progress import Notify, Progress
 from islands.search.searcher import Searcher
 from islands.search.warm_up import TOY, telling_of_compilation
@@ -26,6 +28,7 @@ from islands.tables.variable import GAP, gaps_in
 
 _LEAST_ROUNDS, _MOST_ROUNDS, _ROUNDS_PER_SHARE = 2, 16, 50  # more where more is missing
 _TIME_SHARE = 0.5  # the rounds take at most this share of a time limit
+_NO_TIME = 1e-3  # seconds; a time limit must be above 0
 _STEPS_SHARE = 0.2  # a round takes this share of the sampling steps that a final fit takes
 
 
@@ -65,8 +68,7 @@ class StructuralEm(Searcher):
         if main.best_score is None:
             main = replace(
                 main,
-                state="running" if rounds.best_score is not None else main.state,
-                best_score=rounds.best_score,
+                state="running",
                 seconds=rounds.seconds,
                 seconds_left=rounds.seconds_left,
                 checkpoints=self._checkpoints.count,
@@ -75,10 +77,13 @@ class StructuralEm(Searcher):
         return replace(main, restarts=main.restarts + rounds.restarts)
 
     def findings(self) -> Findings | None:
-        if self._main and (found := self._main.findings()):
-            return found
-        found = self._rounds.findings()
-        return found and found._replace(stop_reason=self.stop_reason or "running")
+        """A main search that is cut short may not yet have caught up with the rounds."""
+        rounds, main = self._rounds.findings(), self._main and self._main.findings()
+        if not (rounds and main):
+            return rounds and rounds._replace(stop_reason=self.stop_reason or "running")
+        if main.stop_reason in CUT_SHORT and main.best.score < rounds.best.score:
+            main = main._replace(best=rounds.best, history=rounds.history, trace=())
+        return main._replace(guesses=rounds.guesses)
 
     def _interrupt(self) -> None:
         for search in filter(None, (self._rounds, self._main)):
@@ -95,9 +100,10 @@ class FillingRounds(Searcher):
             / len(table.names)
         )
         self._rounds = min(_LEAST_ROUNDS + int(_ROUNDS_PER_SHARE * share), _MOST_ROUNDS)
-        self._state = self._checkpoints.saved.get(
-            "filling", {"round": 0, "arcs": None, "seconds": 0.0}
-        )
+        saved = self._checkpoints.saved
+        # Its `log` has each round's arcs and steps, from which the guesses can be drawn again.
+        self._state = saved.get("filling", {"round": 0, "arcs": None, "seconds": 0.0, "log": []})
+        self._guesses: State | None = saved.get("guesses")
         self._seconds_so_far = self._state["seconds"]
         self._round_search: Searcher | None = None
         self._round_findings: Findings | None = None
@@ -108,23 +114,25 @@ class FillingRounds(Searcher):
                 _rehearse()
             self._new_round(self._table).warm_up(lambda _: None)
 
+    @one_blas_thread
     def run(self) -> Table | None:
         """Returns the filled table, unless it is stopped first."""
         self.warm_up(self._notify)
-        with self._clock(None):
-            filling = new_filling(self._table, self._settings.seed, self._state)
-            while self._state["round"] < self._rounds:
-                if not self._next_round(filling):
+        with self._deadline:
+            filling = self._as_saved()
+            with self._clock(None):
+                while self._state["round"] < self._rounds and self._next_round(filling):
+                    pass
+                if self._state["round"] < self._rounds or not self._guesses:
                     self.stop_reason = self._asked_to_stop
                     return None
-        return filling.table()
+                self._search(filled := filling.table(), only_score=True)
+        return filled
 
     def progress(self) -> Progress:
-        found, limit = self._round_findings, self._settings.time_limit
-        number = min(self._state["round"] + 1, self._rounds)
+        limit, number = self._settings.time_limit, min(self._state["round"] + 1, self._rounds)
         return Progress(
-            state="running" if found else "pending",
-            best_score=found.best.score / found.unit if found else None,
+            state="running" if self._seconds else "pending",
             seconds=self._seconds,
             seconds_left=max(limit - self._seconds, 0) if limit else None,
             checkpoints=self._checkpoints.count,
@@ -138,33 +146,62 @@ class FillingRounds(Searcher):
             seconds=self._seconds, stop_reason=self.stop_reason or "running"
         )
 
+    def _as_saved(self) -> Filling | MixedFilling:
+        """A finished run keeps no guesses, so its rounds' draws are repeated."""
+        filling = new_filling(self._table, self._settings.seed, self._guesses)
+        if not self._guesses:
+            for arcs, steps in self._state["log"]:
+                if not self._asked_to_stop:
+                    filling.settle(parent_lists(self._table, arcs), steps)
+            if not (self._asked_to_stop and self._state["log"]):
+                self._guesses = filling.state()
+        return filling
+
     def _next_round(self, filling: Filling | MixedFilling) -> bool:
         """Run one round. If it is stopped from outside, return False; resuming then repeats it."""
-        self._round_search = search = self._new_round(filling.table())
-        if self._asked_to_stop:
-            search.stop(self._asked_to_stop)
-        search.run()
-        self._round_findings = found = search.findings()
-        assert found is not None
+        if not self._guesses:
+            return False
+        arcs, done = self._search(filling.table()).best.arcs, self._state["round"] + 1
         if not self._asked_to_stop:
-            filling.settle(parent_lists(self._table, found.best.arcs), _STEPS_SHARE)
-            done = self._rounds if found.stop_reason == "time_limit" else self._state["round"] + 1
-            own = {"round": done, "arcs": found.best.arcs, "seconds": self._seconds}
-            self._state = own | filling.state()
-        ending = bool(self._asked_to_stop) or self._state["round"] == self._rounds
+            left = self._seconds_left()
+            with Deadline(left and left / (self._rounds - done + 1)):
+                filling.settle(parent_lists(self._table, arcs), filling.usual_steps(_STEPS_SHARE))
+        if going_on := not self._asked_to_stop:
+            self._guesses = filling.state()
+            self._state = {
+                "round": self._rounds if self._seconds_left() == _NO_TIME else done,
+                "arcs": arcs,
+                "seconds": self._seconds,
+                "log": [*self._state["log"], (arcs, filling.steps)],
+            }
+        ending = not going_on or self._state["round"] == self._rounds
         self._checkpoints.save(self._saved, now=ending)
-        return not self._asked_to_stop
+        return going_on
+
+    def _search(self, filled: Table, only_score: bool = False) -> Findings:
+        """From the last round's network, which is the outcome if the search is stopped at once."""
+        self._round_search = search = self._new_round(filled)
+        if self._asked_to_stop or only_score:
+            search.stop(self._asked_to_stop or "interrupted")
+        search.run()
+        found = search.findings()
+        assert found is not None
+        self._round_findings = found._replace(guesses=self._guesses)
+        return found
 
     def _saved(self) -> State:
-        return {"filling": self._state}
+        return {"filling": self._state, "guesses": self._guesses}
+
+    def _seconds_left(self) -> float | None:
+        limit = self._settings.time_limit
+        return limit and max(limit * _TIME_SHARE - self._seconds, _NO_TIME)
 
     def _new_round(self, filled: Table) -> IslandSearch:
         settings, arcs = self._settings, self._state["arcs"]
-        left = settings.time_limit and max(settings.time_limit * _TIME_SHARE - self._seconds, 1e-3)
         own = {
             "seed": (settings.seed + self._state["round"]) % 2**63,
             "generations": 10 + len(self._table.names) // 5,
-            "time_limit": left,
+            "time_limit": self._seconds_left(),
             "start": settings.start if arcs is None else self._table.named(arcs),
         }
         return IslandSearch(filled, settings.as_memetic(**own), ThreadArchipelago(1))

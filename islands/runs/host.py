@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
+from islands.deadlines import Deadline
 from islands.evolution.archipelago import Archipelago
 from islands.prediction.recipes import Recipe
 from islands.search.checkpoints import Checkpoints
@@ -14,6 +15,8 @@ from islands.tables.table import Table
 
 NewSearch = Callable[[Checkpoints], Searcher]  # it may be sent to another process, so it pickles
 OnWait = Callable[[bool, str], object]  # hears whether all tasks are queued, and why if it is long
+T = TypeVar("T")
+_FITTING_SHARE = 0.25
 
 logger = logging.getLogger(__name__)
 
@@ -33,6 +36,11 @@ class Task(NamedTuple):
     recipe: Recipe | None = None  # for a member of an ensemble, whose findings have a `network`
     held_out: Table | None = None  # rows to test that member on. Its findings then have a `trial`
 
+    def time_to_fit(self) -> Deadline:
+        """For what follows its search. Tasks are many, so one may run over and another not."""
+        limit = self.settings.time_limit
+        return Deadline(limit and _FITTING_SHARE * limit, patience=limit or 0)
+
 
 class Host(Protocol):
     name: str  # for `Result.ran_on`
@@ -47,6 +55,9 @@ class Host(Protocol):
         self, tasks: Iterable[Task], on_wait: OnWait = log_wait
     ) -> Iterator[tuple[Any, Findings]]:
         """Yield each task's key and findings as it ends. Tasks are drawn only as cores free up."""
+
+    def compute(self, work: Callable[[], T], deadline: Deadline, searching: bool = False) -> T:
+        """Do some work of one core, which pickles. It may be while the run is still `searching`."""
 
     def interrupt(self) -> None:
         """End `search_all` soon, abandoning the tasks under way. Any thread may call it."""

@@ -2,53 +2,60 @@
 
 import itertools
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any
 
+from islands.cores import usable_cpus
+from islands.deadlines import Deadline
 from islands.evolution.archipelago import Archipelago, ThreadArchipelago
 from islands.result import Result
-from islands.runs.building import make_result
 from islands.runs.folder import RunFolder
-from islands.runs.host import NewSearch, OnWait, Task, log_wait
+from islands.runs.host import NewSearch, OnWait, T, Task, log_wait
 from islands.runs.members import MemberSearch
 from islands.runs.plan import Run
 from islands.runs.resamples import FittedSearch
 from islands.runs.stages import stage
+from islands.runs.watch import Watch
+from islands.runs.whole import WholeRun
 from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Findings
-from islands.search.progress import OnProgress, Progress, follow
+from islands.search.progress import Progress
 from islands.search.searcher import Searcher
-from islands.settings.methods import usable_cpus
 
 logger = logging.getLogger(__name__)
 
 
-def run_in_process(run: Run, folder: RunFolder | None, on_progress: OnProgress) -> Result:
-    """Search on another thread, so that this one can report progress and hear Ctrl-C."""
-    checkpoints = folder.checkpoints(run) if folder else None
-    search = stage(run.table, run.settings, ProcessHost(), checkpoints)
+def run_in_process(run: Run, folder: RunFolder | None, watch: Watch) -> Result:
+    """Work on another thread, so that this one can report progress and hear Ctrl-C."""
+    whole = WholeRun(run, ProcessHost(), folder.checkpoints(run) if folder else None)
+    logger.info("Running in this process.")
+    watch.announce("loading the kernels")
+    whole.search.warm_up(logger.info)  # compile on this thread, where Ctrl-C can stop it
     if folder:
         folder.write_run(run)
-    logger.info("Running in this process.")
-    search.warm_up(logger.info)  # compile on this thread, where Ctrl-C can stop it
-    with ThreadPoolExecutor(1, "search") as thread:
-        running = thread.submit(search.run)
+
+    def work() -> Result | None:
+        whole.search.run()
+        return whole.result()
+
+    with ThreadPoolExecutor(1, "run") as thread:
+        running = thread.submit(work)
 
         def poll() -> Progress:
             if not wait([running], 0.1).done:
-                return search.progress()
+                return whole.progress()
             running.result()
-            return search.progress().ended(search.stop_reason)
+            return whole.progress().ended(whole.search.stop_reason)
 
         try:
-            follow(poll, lambda: search.stop("interrupted"), on_progress)
+            watch.follow(poll, lambda: whole.stop("interrupted"))
         finally:
-            search.stop("interrupted")  # whatever went wrong, the threads must end
-    found = search.findings()
-    assert found is not None  # islands on threads always report their starting network
-    return make_result(run, found, ProcessHost.name)
+            whole.stop("interrupted")  # whatever went wrong, the threads must end
+    if (result := running.result()) is None:  # a finished run was still drawing its gaps again
+        raise KeyboardInterrupt
+    return result
 
 
 def stage_task(task: Task) -> Searcher:
@@ -92,6 +99,10 @@ class ProcessHost:
             finally:
                 for _, searcher in running.values():
                     searcher.stop("interrupted")
+
+    def compute(self, work: Callable[[], T], deadline: Deadline, searching: bool = False) -> T:
+        with deadline:
+            return work()
 
     def interrupt(self) -> None:
         self._interrupted = True

@@ -1,9 +1,12 @@
 """The task that learns one member of an ensemble, and tests it if it is only a trial."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
+from islands.cores import one_blas_thread
+from islands.deadlines import OverdueError
 from islands.networks.fitting import stored_size
 from islands.prediction.clustering import with_cluster
 from islands.prediction.member import Member, brief, tested
@@ -34,8 +37,12 @@ class MemberSearch(Searcher):
             table = with_cluster(table, np.zeros_like(table.counts), self._recipe.clusters)
         self._new_search(table, brief(self._settings)).warm_up(notify)
 
+    @one_blas_thread
     def run(self) -> None:
-        member = Member.planned(self._recipe, self._task.table, self._settings)
+        with self._deadline, suppress(OverdueError):
+            self._learn(Member.planned(self._recipe, self._task.table, self._settings))
+
+    def _learn(self, member: Member) -> None:
         self._search = search = self._new_search(member.searched, member.settings)
         if self._asked_to_stop:
             search.stop(self._asked_to_stop)
@@ -43,12 +50,14 @@ class MemberSearch(Searcher):
         self.stop_reason = search.stop_reason
         if self._asked_to_stop or not (found := search.findings()):
             return
-        network = member.fitted(found.best.arcs)
-        if self._task.held_out is None:
-            self._found = found._replace(network=pack(network.to_dict()))
-        else:
-            logs = tested(network, self._task.held_out, self._settings)
-            self._found = found._replace(trial=(logs, stored_size(member.table, found.best.arcs)))
+        arcs, self._found = found.best.arcs, found._replace(guesses=None)
+        with self._task.time_to_fit():
+            network = member.fitted(arcs, found.guesses)
+            if self._task.held_out is None:
+                self._found = self._found._replace(network=pack(network.to_dict()))
+            else:  # if this is given up, the findings have no trial
+                logs = tested(network, self._task.held_out, self._settings)
+                self._found = self._found._replace(trial=(logs, stored_size(member.table, arcs)))
 
     def progress(self) -> Progress:
         return self._search.progress() if self._search else Progress()

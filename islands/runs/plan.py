@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,8 +35,10 @@ class Run(NamedTuple):
     table: Table
     settings: SearchSettings
     reading: TableSettings = _ALL_DEFAULTS  # how the table was made from the user's data
-    source: str | None = None  # the data file, to notice on resuming that it has changed
+    source: str | None = None  # the data file, from which a finished run's rows are read again
     auto: Mapping[str, Any] | None = None  # the settings as given, if they leave `islands` open
+    reading_seconds: float = 0.0  # which count toward a time limit
+    keeps_rows: bool = False  # once it has finished, as a run that began in format 1 does
 
     def config(self, **dumping: Any) -> dict[str, Any]:
         """Every setting, as a config file would give it."""
@@ -87,7 +90,9 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
 
     values = gather_settings(config, given)
     make_settings(values)  # a mistake in them is told before a large table is read
+    began = time.monotonic()
     table = log_notices(read_table(data, reading := TableSettings.pick(values)))
+    seconds = time.monotonic() - began
     settings = make_settings(values, table)
     if table.forced is not None and settings.method == "pc":
         raise InputError("pc's tests cannot allow for `intervened=`. Choose another method.")
@@ -99,12 +104,12 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
         _check_prediction(table)
     elif target := getattr(settings, "target", None):
         check_rule_target(table.variables[Names(table.names).index(target, "target")])
-    source = (
-        str(Path(data).expanduser().absolute()) if isinstance(data, str | os.PathLike) else None
-    )
-    return Run(
-        table, settings, reading, source, values if values.get("islands") == "auto" else None
-    )
+    auto = values if values.get("islands") == "auto" else None
+    return Run(table, settings, reading, source_of(data), auto, seconds)
+
+
+def source_of(data: "Data | None") -> str | None:
+    return str(Path(data).expanduser().absolute()) if isinstance(data, str | os.PathLike) else None
 
 
 def _check_prediction(table: Table) -> None:

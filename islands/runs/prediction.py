@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from islands.cores import one_blas_thread
 from islands.prediction.recipes import Recipe
-from islands.prediction.tuning import Trial, Tuning
+from islands.prediction.tuning import Choice, Trial, Tuning
 from islands.runs.follow_up import FollowUp, main_settings
 from islands.runs.host import Host, Task
 from islands.search.checkpoints import Checkpoints, State
@@ -36,41 +37,48 @@ class Prediction(FollowUp):
         saved = checkpoints.saved.get("prediction", {})
         super().__init__(settings.time_limit, main, host, checkpoints, saved.get("seconds", 0.0))
         self._table, self._settings = table, settings
-        self._tuning = Tuning(table, settings, saved.get("trials", ()))
-        self._weights = {Recipe(*recipe): weight for recipe, weight in saved.get("weights", ())}
-        self._recipes = self._tuning.members(self._weights) if self._weights else []
+        self._tuning = Tuning(table, settings, checkpoints.saved.get("trials", ()))
+        self._choice: Choice | None = None
+        if weights := {Recipe(*recipe): weight for recipe, weight in saved.get("weights", ())}:
+            self._choice = self._tuning.chosen(weights)._replace(**saved["of_trials"])
+        self._recipes = self._tuning.members(self._choice) if self._choice else []
         self._members: dict[int, bytes] = dict(saved.get("members", ()))
         self._hurried: int = saved.get("hurried", 0)
+        self._too_slow = False  # whether a trial was given up
 
     def findings(self) -> Findings | None:
-        members = sorted(self._members.items())
-        recipes = self._tuning.members(self._weights, members[-1][0] + 1) if members else []
-        had = Counter(recipes[number] for number, _ in members)
-        tuned = Tuned(
-            [network for _, network in members],
-            [self._weights[recipes[number]] / had[recipes[number]] for number, _ in members],
-            self._tuning.summary(self._weights) if members else None,
-        )
         found = self._main.findings()
         return found and found._replace(
             seconds=max(found.seconds, self._seconds),
-            tuned=tuned,
+            tuned=self._tuned(),
             hurried=self._hurried,
             stop_reason=self.stop_reason or "running",
         )
 
+    def _tuned(self) -> Tuned:
+        if not ((members := sorted(self._members.items())) and (choice := self._choice)):
+            return Tuned([], [], None)
+        recipes = self._tuning.members(choice, members[-1][0] + 1)
+        had = Counter(recipes[number] for number, _ in members)
+        return Tuned(
+            [network for _, network in members],
+            [choice.weights[recipes[number]] / had[recipes[number]] for number, _ in members],
+            choice.summary,
+        )
+
+    @one_blas_thread
     def _follow(self, main: Findings) -> bool:
         """The dictionaries are copied as they grow, since other threads read them."""
         tuning = self._tuning
-        while not self._weights and self._may_try() and (untried := tuning.untried()):
+        while not self._choice and self._may_try() and (untried := tuning.untried()):
             for key, found in self._search_all(self._trials(untried)):
-                assert found.trial
-                tuning.trials = tuning.trials | {key: Trial(*found.trial)}
+                self._too_slow |= not found.trial
+                tuning.trials = tuning.trials | ({key: Trial(*found.trial)} if found.trial else {})
                 self._checkpoints.save(self._state)
         if self._asked_to_stop:
             return False
-        self._weights = self._weights or tuning.chosen()
-        self._recipes = tuning.members(self._weights)
+        self._choice = self._choice or tuning.chosen()
+        self._recipes = tuning.members(self._choice)
         left = (each for each in enumerate(self._recipes) if each[0] not in self._members)
         tasks = (self._task(number, recipe, self._table, number) for number, recipe in left)
         for number, found in self._search_all(tasks):
@@ -82,7 +90,8 @@ class Prediction(FollowUp):
 
     def _may_try(self) -> bool:
         limit = self._time_limit
-        return not self._asked_to_stop and not (limit and self._seconds > _TRIALS * limit)
+        late = limit and self._seconds > _TRIALS * limit
+        return not (self._asked_to_stop or late or self._too_slow)
 
     def _trials(self, untried: list[tuple[Recipe, int]]) -> Iterator[Task]:
         table, tuning = self._table, self._tuning
@@ -106,12 +115,14 @@ class Prediction(FollowUp):
         return f"member {len(self._members):,} of {len(self._recipes):,}", 0
 
     def _state(self) -> State:
+        weights, sizes, summary = self._choice or Choice({}, [], None)
         return {
+            "trials": list(self._tuning.trials.items()),
             "prediction": {
-                "trials": list(self._tuning.trials.items()),
-                "weights": list(self._weights.items()),
+                "weights": list(weights.items()),
+                "of_trials": {"sizes": sizes, "summary": summary},
                 "members": list(self._members.items()),
                 "hurried": self._hurried,
                 "seconds": self._own_seconds,
-            }
+            },
         }

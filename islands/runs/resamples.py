@@ -73,7 +73,9 @@ class FittedSearch(Searcher):
         self._search.run()
         table, settings = self._task.table, self._task.settings
         if not self._asked_to_stop and (found := self._search.findings()):
-            network = fit_network(table, found.best.arcs, settings.smoothing, settings.seed)
+            with self._deadline, self._task.time_to_fit():
+                arcs, guesses = found.best.arcs, found.guesses
+                network = fit_network(table, arcs, settings.smoothing, settings.seed, guesses)
             self._network = pack(network.to_dict())
         self.stop_reason = self._search.stop_reason
 
@@ -82,7 +84,7 @@ class FittedSearch(Searcher):
 
     def findings(self) -> Findings | None:
         found = self._search.findings()
-        return found and found._replace(network=self._network)
+        return found and found._replace(network=self._network, guesses=None)
 
     def _interrupt(self) -> None:
         self._search.stop(self._asked_to_stop or "interrupted")

@@ -1,8 +1,8 @@
-"""SIGTERM, with which Kubernetes, Slurm and `ray job stop` ask a program to end."""
+"""Ctrl-C, and SIGTERM, with which Kubernetes, Slurm and `ray job stop` ask a program to end."""
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -19,6 +19,20 @@ def sigterm_as_ctrl_c() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def handling_ctrl_c(hear: Callable[[], None]) -> Iterator[None]:
+    """Call `hear` at each signal that would otherwise raise KeyboardInterrupt."""
+    both = (signal.SIGINT, signal.SIGTERM) if _may_set_handlers() else ()
+    raising = [each for each in both if signal.getsignal(each) is signal.default_int_handler]
+    try:
+        for each in raising:
+            signal.signal(each, lambda *_: hear())
+        yield
+    finally:
+        for each in raising:
+            signal.signal(each, signal.default_int_handler)
 
 
 @contextmanager

@@ -1,10 +1,13 @@
 """What the rows themselves show of each variable, which the report sets beside the network."""
 
+import math
+
 import numpy as np
 
 from islands.networks.mixed.conditionals import Linear
 from islands.networks.network import Network
 from islands.result.contents import Tally
+from islands.tables.rounding import rounded
 from islands.tables.table import Table
 from islands.tables.variable import gaps_in
 
@@ -19,8 +22,10 @@ def tally_variables(table: Table, network: Network) -> list[Tally]:
         span, bins = None, int(table.arities[index])
         if not bins:
             span = [float(values.min()), float(values.max())] if len(values) else [0.0, 0.0]
+            if width := span[1] - span[0]:
+                span = [rounded(span[0], width, math.floor), rounded(span[1], width, math.ceil)]
             bins = _RANGES if (width := span[1] - span[0]) else 1
-            values = ((values - span[0]) / (width or 1) * bins).clip(max=bins - 1)
+            values = ((values - span[0]) / (width or 1) * bins).clip(0, bins - 1)
         cases = [] if isinstance(network._own(index), Linear) else _cases(table, [*parents, index])
         seen = np.bincount(values.astype(np.intp), mass, bins).tolist()
         tallies.append(Tally(table.row_count - int(table.counts[known].sum()), seen, span, cases))

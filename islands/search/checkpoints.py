@@ -8,6 +8,9 @@ from typing import Any
 from islands.errors import StorageError
 
 State = dict[str, Any]
+# What is saved under these keys tells of single rows, so a finished run keeps none of it. A stage
+# must be able to go on without it.
+ABOUT_ROWS = ("guesses", "trials")
 
 
 class Checkpoints:

@@ -1,10 +1,14 @@
 """What a search has found, in indices and fixed-point scores."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from islands.search.progress import HistoryRow
 from scoring.jit import Array
+
+# The reasons for which a search can end before it has done all that it was asked to.
+UNFINISHED = ("interrupted", "cancelled", "failed", "running")
+CUT_SHORT = (*UNFINISHED, "time_limit")
 
 
 class Find(NamedTuple):
@@ -48,3 +52,4 @@ class Findings(NamedTuple):
     hurried: int = 0  # the resamples or members whose searches a time limit cut short
     trial: tuple[Array, int] | None = None  # of a task that is tested on held-out rows: a `Trial`
     tuned: Tuned | None = None
+    guesses: dict[str, Any] | None = None  # at the table's gaps, as the search saw them

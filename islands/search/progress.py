@@ -1,11 +1,8 @@
 """How far a search has got."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
-
-logger = logging.getLogger(__name__)
 
 
 class HistoryRow(NamedTuple):
@@ -16,7 +13,8 @@ class HistoryRow(NamedTuple):
     generation : int
         The generation (round of the search), or the step of a baseline method.
     seconds : float
-        The time spent searching until then.
+        The time spent searching until some island had this score, or a better one. In `trace`, it
+        is the time until that generation.
     best_score : float
         The best score until then: of the whole search in `history`, and of one island in `trace`.
     island : int
@@ -62,7 +60,8 @@ class Progress:
         The number of generations (rounds of the search) that every island has completed. For a
         baseline method, it is the number of steps.
     best_score : float or None
-        The score of the best network so far, or None if there is none yet.
+        The score of the best network so far. It is None until there is one, and while gaps are
+        being filled, since scores on different fillings cannot be compared.
     optima : int
         The number of local optima listed so far; see `ListedOptimum`.
     seconds : float
@@ -80,8 +79,8 @@ class Progress:
     resamples : int
         The number of resamples finished so far, if the `bootstrap` setting was given.
     stage : str
-        What the run is doing outside the main search, such as "resample 3 of 100". Otherwise it is
-        empty.
+        What the run is doing outside the main search, such as "reading the table", "resample 3 of
+        100" or "fitting the network". Otherwise it is empty.
     message : str
         Why the search is waiting or has failed, or a warning such as a full disk. Otherwise it is
         empty.
@@ -152,33 +151,3 @@ class Progress:
 
 Notify = Callable[[str], object]  # is called with a message that says why a search is waiting
 OnProgress = Callable[[Progress], object] | None
-
-
-def follow(
-    poll: Callable[[], Progress],
-    interrupt: Callable[[], object],
-    on_progress: OnProgress,
-) -> None:
-    """Poll a search until it ends, logging its messages and calling `on_progress`.
-
-    The first Ctrl-C calls `interrupt`, which asks the search to stop and keep its best network. A
-    second one raises KeyboardInterrupt.
-    """
-    message, interrupted = "", False
-    while True:
-        try:
-            progress = poll()
-            if progress.message not in ("", message) and progress.state != "failed":
-                level = logging.INFO if progress.state == "pending" else logging.WARNING
-                logger.log(level, "%s", progress.message)
-            message = progress.message
-            if on_progress:
-                on_progress(progress)
-            if progress.done:
-                return
-        except KeyboardInterrupt:
-            if interrupted:
-                raise
-            interrupted = True
-            interrupt()
-            logger.warning("Interrupted: keeping the best network so far.")

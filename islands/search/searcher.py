@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from islands.deadlines import Deadline
 from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Findings
 from islands.search.progress import Notify, Progress
@@ -24,6 +25,7 @@ class Searcher(ABC):
         self.stop_reason: str | None = None
         self._checkpoints = checkpoints or Checkpoints()
         self._asked_to_stop: str | None = None
+        self._deadline = Deadline()  # which passes when it is asked to stop
         self._message = ""
         self._began: float | None = None  # set while the clock runs
         self._seconds_so_far = 0.0
@@ -50,6 +52,7 @@ class Searcher(ABC):
     def stop(self, reason: str) -> None:
         """Ask `run` to return. The first reason given is the one that is reported."""
         self._asked_to_stop = self._asked_to_stop or reason
+        self._deadline.shorten(0)
         self._interrupt()
 
     @abstractmethod

@@ -4,12 +4,13 @@ import datetime
 import logging
 import shutil
 import sys
+import threading
 import time
 from typing import Self
 
 from islands.search.progress import Progress
 
-_PATIENT_SECONDS = 2  # a call from Python that is over by then shows nothing
+_PATIENT_SECONDS = 2  # a run that is over by then shows nothing
 _PLAIN_SECONDS, _NOTEBOOK_SECONDS = 5, 0.5  # between updates
 
 
@@ -21,27 +22,40 @@ class StatusLine:
         self._live = self._terminal or type(sys.stderr).__module__.startswith("ipykernel")
         self._on = on and (self._live or plain) and logging.getLogger("islands").isEnabledFor(level)
         self._plain, self._width = plain, 0
-        self._due = time.monotonic() + (0 if plain else _PATIENT_SECONDS)
+        self._due = time.monotonic() + _PATIENT_SECONDS
+        self._lock = threading.RLock()
+        self._waiting: threading.Timer | None = None  # shows the latest line once it is due
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._width:
-            self._rewrite("")
+        with self._lock:
+            self._on = False
+            if self._waiting:
+                self._waiting.cancel()
+            if self._width:
+                self._rewrite("")
 
     def show(self, line: str, last: bool = False) -> None:
-        if not self._on or (time.monotonic() < self._due and not (last and self._plain)):
-            return
-        if self._live:
-            self._rewrite(line[: shutil.get_terminal_size((200, 0)).columns - 1])
-        else:
-            print(line, file=sys.stderr, flush=True)
-        pause = 0 if self._terminal else _NOTEBOOK_SECONDS if self._live else _PLAIN_SECONDS
-        self._due = time.monotonic() + pause
+        with self._lock:
+            if self._waiting:
+                self._waiting.cancel()
+            if not self._on:
+                return
+            if (early := self._due - time.monotonic()) > 0 and not (last and self._plain):
+                self._waiting = threading.Timer(early, self.show, [line])
+                self._waiting.start()
+                return
+            if self._live:
+                self._rewrite(line[: shutil.get_terminal_size((200, 0)).columns - 1])
+            else:
+                print(line, file=sys.stderr, flush=True)
+            pause = 0 if self._terminal else _NOTEBOOK_SECONDS if self._live else _PLAIN_SECONDS
+            self._due = time.monotonic() + pause
 
     def follow(self, progress: Progress) -> None:
-        if progress.best_score is not None:
+        if progress.best_score is not None or progress.stage:
             self.show(describe(progress), progress.done)
 
     def _rewrite(self, line: str) -> None:
@@ -51,7 +65,8 @@ class StatusLine:
 
 def describe(progress: Progress) -> str:
     if progress.best_score is None:
-        return progress.state
+        elapsed = f", {_duration(progress.seconds)} elapsed" if progress.seconds else ""
+        return (progress.stage or progress.state) + elapsed
     parts = [
         f"generation {progress.generation:,}",
         f"best {progress.best_score:,.2f}",

@@ -115,7 +115,8 @@ class LearnKeywords(FitKeywords, total=False):
     """The search method. memetic, speciated and the ga methods evolve a population of networks; the
     others are classic learners, for comparison. [memetic]"""
     time_limit: float | None
-    """Stop the search after this many seconds."""
+    """End the run after about this many seconds, which reading, the search, the fit and the report
+    share. Compiling and waiting for a cluster do not count."""
     max_parents: int | None
     """The most parents that a variable may have. Unless set it is 15, or 200 if any variable is
     continuous, or more if the required or starting arcs need more."""

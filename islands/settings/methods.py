@@ -1,9 +1,9 @@
 """The methods. Each is a model of settings, with the defaults that it changes."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
+from islands.cores import usable_cpus
 from islands.errors import InputError, suggestion
 from islands.settings.aims import TableShape, with_aim
 from islands.settings.base import Settings, refuse_unknown, without_unset
@@ -75,7 +75,3 @@ def make_settings(values: Mapping[str, Any], table: TableShape | None = None) ->
     if isinstance(settings, MemeticSettings) and "memory_mb" not in given:
         return settings.changed(memory_mb=max(settings.memory_mb, _ISLAND_MB * settings.islands))
     return settings
-
-
-def usable_cpus() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -82,7 +82,11 @@ class SearchSettings(FitSettings, ScoreSettings):
         "networks; the others are classic learners, for comparison.",
     )
     time_limit: float | None = setting(
-        None, "Stop the search after this many seconds.", gt=0, le=1e9
+        None,
+        "End the run after about this many seconds, which reading, the search, the fit and the "
+        "report share. Compiling and waiting for a cluster do not count.",
+        gt=0,
+        le=1e9,
     )
     max_parents: int | None = setting(
         None,

@@ -1,12 +1,14 @@
 """A folder on disk or at a storage URI. Nothing else calls `pyarrow.fs`.
 
-Every call here is safe to repeat, is tried once more if it fails, and then raises a `StorageError`.
+Every call here is safe to repeat, and raises a `StorageError` if it fails. Unless the file is
+absent or access is refused, it is first tried once more.
 """
 
 import contextlib
 import copy
 import os
 import posixpath
+import re
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -24,6 +26,11 @@ _NETWORK_PAUSE = 0.5  # seconds before the second try; the S3 client spends six 
 _OUTAGE_PAUSE = 2
 _GCS_LIMIT = "retry_limit_seconds=10"  # by default its client keeps trying for 15 minutes
 _ABSENT = (FileNotFoundError, NotADirectoryError)
+_OBJECT_STORES = ("s3", "gcs")
+# Arrow gives these only in words, for S3 and for Google Cloud Storage.
+_REFUSED = re.compile(
+    r"ACCESS_DENIED|INVALID_ACCESS_KEY_ID|SIGNATURE_DOES_NOT_MATCH|PERMISSION_DENIED|UNAUTHENTICATED"
+)
 
 
 class Folder:
@@ -74,12 +81,18 @@ class Folder:
 
         return self._try(ReadError, f"read {name} in {self}", read_it)
 
-    def write(self, name: str, content: bytes) -> None:
-        """Under another name at first, since even an object store keeps what is cut short."""
-        partial = f"{self._path}/.{name}.partial"
+    def write(self, name: str, content: bytes, private: bool = False) -> None:
+        """Under another name at first, since even an object store keeps what is cut short.
+
+        On a disk, only its owner can read a `private` file, from the moment that it exists.
+        """
+        partial = f"{self._path}/{partial_name(name)}"
 
         def write_it() -> None:
-            self._files.create_dir(self._path)
+            self._make_folder(self._path)
+            if self._on_disk:
+                Path(partial).unlink(missing_ok=True)
+                Path(partial).touch(0o600 if private else 0o666)
             with self._files.open_output_stream(partial, compression=None) as stream:
                 stream.write(content)
             self._files.move(partial, f"{self._path}/{name}")
@@ -97,7 +110,7 @@ class Folder:
 
         def move_it() -> None:
             if self._has(name) or not self._has(new_name):
-                self._files.create_dir(posixpath.dirname(target))
+                self._make_folder(posixpath.dirname(target))
                 self._files.move(f"{self._path}/{name}", target)
 
         self._try(SaveError, f"write {new_name} in {self}", move_it)
@@ -122,6 +135,11 @@ class Folder:
             query += ("&" if query else "?") + _GCS_LIMIT
         return fs.FileSystem.from_uri(base + query)
 
+    def _make_folder(self, path: str) -> None:
+        """An object store needs none, and would ask about the bucket, which a role may not."""
+        if self._files.type_name not in _OBJECT_STORES:
+            self._files.create_dir(path)
+
     def _has(self, name: str) -> bool:
         return bool(self._files.get_file_info(f"{self._path}/{name}").is_file)
 
@@ -129,19 +147,24 @@ class Folder:
         try:
             try:
                 return call()
-            except _ABSENT:
-                raise
-            except OSError:
+            except OSError as error:
+                if _is_final(error):
+                    raise
                 time.sleep(0 if self._on_disk else _NETWORK_PAUSE)
                 return call()
         except OSError as error:
             failure = kind(f"Cannot {what}: {_cause(error)}.")
-            failure.may_pass = not (self._on_disk or isinstance(error, _ABSENT))
+            failure.may_pass = not (self._on_disk or _is_final(error))
             raise failure from None
 
 
 def is_uri(location: Location) -> bool:
     return "://" in os.fspath(location)
+
+
+def partial_name(name: str) -> str:
+    """That of a file while it is being written."""
+    return f".{name}.partial"
 
 
 def split_file(location: Location) -> tuple[Folder, str]:
@@ -172,6 +195,10 @@ def through_outage(action: Callable[[], T], go_on: Callable[[StorageError], bool
 def _without_query(location: str) -> tuple[str, str]:
     base, mark, query = location.partition("?") if is_uri(location) else (location, "", "")
     return base.rstrip("/"), mark + query
+
+
+def _is_final(error: OSError) -> bool:
+    return isinstance(error, (*_ABSENT, PermissionError)) or bool(_REFUSED.search(str(error)))
 
 
 def _cause(error: OSError) -> str:

@@ -16,7 +16,7 @@ import pyarrow as pa
 from islands.errors import InputError
 from islands.storage.versions import check_version
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _ARRAY, _PART = 1, 2
 
 
@@ -47,7 +47,8 @@ def pack(value: Any) -> bytes:
     )
 
 
-def unpack(packed: bytes, name: str) -> Any:
+def unpack(packed: bytes, name: str, shallow: bool = False) -> Any:
+    """If `shallow`, arrays and parts stay as they are, which is enough to pack them again."""
     try:
         envelope = msgpack.unpackb(packed)
         version, size, content = (
@@ -62,7 +63,7 @@ def unpack(packed: bytes, name: str) -> Any:
         raise DamagedError(f"{name} is damaged.")
     check_version(version, name, FORMAT_VERSION)
     plain = pa.Codec("zstd").decompress(content, size, asbytes=True)
-    return msgpack.unpackb(plain, ext_hook=_unpack_extension)
+    return msgpack.unpackb(plain, ext_hook=msgpack.ExtType if shallow else _unpack_extension)
 
 
 def _checksum(content: bytes | memoryview, size: int) -> str:

@@ -32,4 +32,5 @@ def parse_xml(text: str) -> ET.Element:
 
 def to_text(root: ET.Element) -> str:
     ET.indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ET.tostring(root, "unicode")}\n'
+    text = ET.tostring(root, "unicode").replace("\r", "&#13;")  # a bare one is read as a line feed
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'

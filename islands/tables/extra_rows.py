@@ -1,6 +1,7 @@
 """Rows under the header that are no cases: a survey's wording, units, types or counts."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -17,29 +18,30 @@ _MOST_ORDINARY = 0.2  # of a row's cells
 _LEAST_RARE = 3  # labels, that are enough to skip a row
 
 
-def drop_extra_rows(sheet: Sheet, settings: FileSettings) -> Sheet:
+def drop_extra_rows(
+    sheet: Sheet, settings: FileSettings, is_case: Callable[[int], bool] = lambda row: False
+) -> tuple[Sheet, list[int]]:
+    """With the places of the rows that it dropped. A caller may know that a row `is_case`."""
     if 0 in settings.skip_rows:
-        return sheet
+        return sheet, []
     rows = len(sheet.columns[0].gaps) if sheet.columns else 0
     top, extra, chances = min(_MOST_ROWS, rows // 3), [], []
     for row in range(top):
-        if surprises := _surprises(sheet.columns, row, top):
+        if (surprises := _surprises(sheet.columns, row, top)) and not is_case(row):
             extra.append(row)
             chances += surprises
         elif not all(column.take(np.array([row])).gaps[0] for column in sheet.columns[:_EXAMPLES]):
             break
     sure = _WORD in chances or len(chances) >= _LEAST_RARE  # two rare answers may be a real case
     notes = list(sheet.notes)
-    for row in extra:
-        labelled = (c for c in sheet.columns if isinstance(c, Column) and c.codes[row] >= 0)
-        cells = ", ".join(str(column.labels[column.codes[row]]) for column in labelled)
-        about = f"a row under the header that is unlike the rest: {cells[:80]!r}."
+    for row in extra:  # without its cells, since it may be a case and notes are stored
+        about = f"a row under the header (number {row + 1}) that is unlike the rest."
         skipped = f"Skipped {about} `skip_rows=0` keeps it."
         notes.append(
             Note(None, skipped if sure else f"Kept {about} If it is no case, give `skip_rows=`.")
         )
     kept = sheet.with_rows(~np.isin(np.arange(rows), extra)) if sure else sheet
-    return kept._replace(notes=notes)
+    return kept._replace(notes=notes), extra if sure else []
 
 
 def _surprises(columns: list[AnyColumn], row: int, top: int) -> list[float]:

@@ -9,6 +9,7 @@ MAX_ROWS = 1_000_000_000  # with a column of counts, their sum
 MAX_TEXT_BYTES = 2 << 30  # of a CSV file or a workbook, once decompressed
 MAX_PARENTS = 32  # of a variable that has a table of probabilities
 MAX_FAMILY_CELLS = 1 << 24  # in one variable's table of probabilities
+MAX_NETWORK_CELLS = 1 << 26  # in all the tables that a user's graph or file asks for
 # Beside a continuous variable, each state of a discrete one is a column of numbers in regressions.
 MAX_JOINT_STATES = 6000  # that joint binning counts against each other
 MAX_LINEAR_STATES, MAX_LINEAR_COLUMNS = 250, 12_000
@@ -19,6 +20,11 @@ MAX_COMBINATIONS = 1 << 16  # of the states in a joint query
 def check_limit(amount: float, limit: int, what: str, source: str, advice: str) -> None:
     if amount > limit:
         raise InputError(f"{source} has {amount:,.0f} {what}; the limit is {limit:,}. {advice}")
+
+
+def check_network_cells(cells: int, source: str) -> None:
+    what = "cells in its tables of probabilities"
+    check_limit(cells, MAX_NETWORK_CELLS, what, source, "Give its variables fewer parents.")
 
 
 def check_cells(rows: int, columns: int, source: str) -> None:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from islands.tables.rounding import rounded
+
 Floats = NDArray[np.float64]
 
 
@@ -34,7 +36,12 @@ class Curve(NamedTuple):
         scores = normal_scores(values, counts)[firsts]
         wanted = np.linspace(scores[0], scores[-1], 2 + math.ceil(counts.sum() ** (1 / 3)))
         knots = np.unique(np.searchsorted(scores, wanted).clip(max=len(scores) - 1))
-        return cls(distinct[knots], scores[knots])
+        steps = np.diff(distinct[knots])
+        rooms = np.minimum([steps[0], *steps], [*steps, steps[-1]])
+        ways: list[Any] = [math.floor, *[round] * (len(knots) - 2), math.ceil]
+        coarse = np.array(list(map(rounded, distinct[knots].tolist(), rooms.tolist(), ways)))
+        # Values that differ only in their last bits cannot be rounded apart.
+        return cls(coarse if (np.diff(coarse) > 0).all() else distinct[knots], scores[knots])
 
     def inverse(self) -> Self:
         return type(self)(self.scores, self.values)

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from islands.errors import InputError, listed
 from islands.settings.tables import RowSettings, TableSettings
 from islands.tables.columns import Label, Names, Note
-from islands.tables.decimal_mark import find_notation
+from islands.tables.decimal_mark import Notation, find_notation
 from islands.tables.decisions import Decisions
 from islands.tables.extra_rows import drop_extra_rows
 from islands.tables.layout import doubts_about_layout
@@ -22,7 +23,7 @@ from islands.tables.limits import (
     check_limit,
 )
 from islands.tables.notices import notices
-from islands.tables.sheet import AnyColumn, Wanted
+from islands.tables.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.sources import Data, read_sheet
 from islands.tables.special_columns import (
     doubts_about_weights,
@@ -32,10 +33,14 @@ from islands.tables.special_columns import (
 )
 from islands.tables.surroundings import drop_footer, drop_unnamed
 from islands.tables.table import Table
+from islands.tables.thinning import about_thinning
 from islands.tables.variable import GAP_STATE, Variable, put, unobserved
 
 
-def read_table(data: Data, settings: TableSettings | None = None) -> Table:
+def read_table(
+    data: Data, settings: TableSettings | None = None, known: Sequence[Variable] = ()
+) -> Table:
+    """If its variables are `known` from an earlier reading, they are not decided again."""
     settings = settings or TableSettings()
     in_file: list[Label] = []
 
@@ -47,7 +52,7 @@ def read_table(data: Data, settings: TableSettings | None = None) -> Table:
     wanted = Wanted(
         choose, lambda n: settings.may_be_continuous(str(n)), lambda n: str(n) in measured
     )
-    sheet = drop_extra_rows(read_sheet(data, settings, wanted), settings)
+    sheet, _ = drop_extra_rows(read_sheet(data, settings, wanted), settings)
     doubts = [] if settings.transpose else doubts_about_layout(sheet)
     sheet = drop_footer(drop_unnamed(sheet))
     notation, about_marks = find_notation(
@@ -56,7 +61,11 @@ def read_table(data: Data, settings: TableSettings | None = None) -> Table:
     sheet, (counts, weights, intervened) = split_special(sheet, settings, notation.mark)
     decisions = Decisions(settings, notation)
     columns = [decisions.typed(column, counts) for column in sheet.columns]
-    columns = [column for column in columns if decisions.keeps(column, counts)]
+    if known:
+        names = Names(column.name for column in columns)
+        columns = [columns[names.index(variable.name, "the run")] for variable in known]
+    else:
+        columns = [column for column in columns if decisions.keeps(column, counts)]
     about_file = [*sheet.notes, *doubts, *about_marks]
     if not columns:
         told = " ".join(notices(about_file, decisions.notes)[:3])
@@ -70,7 +79,7 @@ def read_table(data: Data, settings: TableSettings | None = None) -> Table:
         intervened = intervened and intervened.take(rows)
 
     columns.sort(key=lambda column: str(column.name))
-    variables = decisions.variables(columns, counts)
+    variables = list(known) or decisions.variables(columns, counts)
     if settings.missing == "state":
         variables = list(map(_with_gap_state, variables, columns))
     if any(variable.continuous for variable in variables):
@@ -88,9 +97,19 @@ def read_table(data: Data, settings: TableSettings | None = None) -> Table:
     table = table if counts.all() else table.recounted(counts)
     if table.linear:
         _check_experiments(table)
-    first = *about_gaps, *about_file, *doubts_about_weights(table.design_effect, table.row_count)
+    about_weights = doubts_about_weights(table.design_effect, table.row_count)
+    first = *about_gaps, *about_thinning(table), *about_file, *about_weights
     notes = *first, *(each.note for each in decisions.notes)
     return replace(table, notes=notes, notices=notices(first, decisions.notes))
+
+
+class Rows(NamedTuple):
+    """A user's table, as a network reads it."""
+
+    table: Table
+    sheet: Sheet  # of the columns that are variables
+    notation: Notation
+    skipped: list[int]  # the places of any rows under the header that are no cases
 
 
 def read_for(
@@ -99,7 +118,7 @@ def read_for(
     settings: RowSettings,
     unknown_as_gap: bool = False,
     ignored: Iterable[int] = (),
-) -> Table:
+) -> Rows:
     """Encode every row, in order, by the states of a network's variables.
 
     A variable that is `ignored`, or has no column, is all gaps.
@@ -119,9 +138,9 @@ def read_for(
     continuous = {str(v.name) for v in variables if v.continuous} - {*settings.special.values()}
     numeric = {str(variable.name) for variable in variables if variable.numeric}
     asked = Wanted(choose, lambda name: str(name) in continuous, lambda name: str(name) in numeric)
-    sheet = read_sheet(data, settings, asked)
+    sheet, extra = read_sheet(data, settings, asked), list[int]()
     if isinstance(data, str | os.PathLike):  # a frame's rows must all get their answers
-        sheet = drop_extra_rows(sheet, settings)
+        sheet, extra = drop_extra_rows(sheet, settings, partial(_is_case, variables, sheet))
     notation, about_marks = find_notation(sheet, settings, wanted.keys() - numeric)
     sheet, (counts, weights, _) = split_special(sheet, settings, notation.mark)
     codes, notes = unobserved(variables, len(counts)), [*sheet.notes, *about_marks]
@@ -131,7 +150,20 @@ def read_for(
     if wanted:
         notes.append(Note(None, f"Not in the data, so unobserved: {listed(wanted, 5)}."))
     weights = scaled_weights(weights, counts)
-    return Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()), weights)
+    table = Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()), weights)
+    return Rows(table, sheet, notation, extra)
+
+
+def _is_case(variables: Sequence[Variable], sheet: Sheet, row: int) -> bool:
+    """Whether the variables know every label in a row, however rare."""
+    columns = {str(column.name): column.take(np.array([row])) for column in sheet.columns}
+    try:
+        for variable in variables:
+            if column := columns.get(str(variable.name)):
+                variable.encode(column)
+    except InputError:
+        return False
+    return True
 
 
 def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:

@@ -16,6 +16,7 @@ class Wanted(NamedTuple):
     choose: Callable[[Sequence[Label]], list[int]]  # from a file's names to the columns to read
     as_numbers: Callable[[Label], bool] = lambda name: False  # may it be `Measurements`?
     as_codes: Callable[[Label], bool] = lambda name: False  # without a file's value labels?
+    verbatim: bool = False  # are the cells to stay as they are written, spaces and gap codes too?
 
 
 EVERY_COLUMN = Wanted(lambda names: list(range(len(names))))
@@ -25,7 +26,12 @@ class Sheet(NamedTuple):
     columns: list[AnyColumn]
     source: str  # for messages
     notes: list[Note]
-    spares_commas: bool = False  # whether it is text with another separator, as for decimal commas
+    separator: str | None = None  # if it is text
+
+    @property
+    def spares_commas(self) -> bool:
+        """Whether it is text with another separator, as for decimal commas."""
+        return self.separator not in (None, ",")
 
     def with_rows(self, kept: NDArray[np.bool_]) -> "Sheet":
         return self._replace(columns=[column.take(kept) for column in self.columns])

@@ -4,6 +4,7 @@ import csv
 import os
 import zipfile
 from collections.abc import Mapping
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -37,6 +38,13 @@ _ARROW = {
     ".ipc": "ipc",
 }
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_EXACT = {"integer_object_nulls": True}  # as floats, large integers beside a gap would be rounded
+_LOGS = {
+    "a Delta Lake table": "_delta_log",
+    "an Iceberg table": "metadata/*.metadata.json",
+    "a Hudi table": ".hoodie",
+    "the output of a Spark stream": "_spark_metadata",
+}
 
 
 def read_sheet(data: Data, settings: FileSettings, wanted: Wanted) -> Sheet:
@@ -56,7 +64,18 @@ def read_sheet(data: Data, settings: FileSettings, wanted: Wanted) -> Sheet:
         frame = _as_frame(data, settings.transpose)
         sheet = _by_settings(_from_frame(frame, source, own), settings)
     sheet = transposed(sheet, checked) if settings.transpose else sheet
+    if wanted.verbatim:
+        return sheet
     return sheet._replace(columns=[without_labels(column, settings.na) for column in sheet.columns])
+
+
+def typed_frame(data: Data) -> "pd.DataFrame | None":
+    """The whole table, if its columns have types of their own, as in a frame or a Parquet file."""
+    if not isinstance(data, str | os.PathLike):
+        return _as_frame(data, names_first=False).copy()
+    path = Path(data).expanduser()
+    kind = "parquet" if path.is_dir() else _ARROW.get(path.suffix.lower())
+    return _arrow_frame(path, kind, EVERY_COLUMN._replace(verbatim=True)) if kind else None
 
 
 def _from_file(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
@@ -96,17 +115,34 @@ def _by_settings(sheet: Sheet, settings: FileSettings) -> Sheet:
 def _arrow_frame(path: Path, kind: str, wanted: Wanted) -> "pd.DataFrame":
     import pyarrow.dataset
 
+    _refuse_logged_parts(path)
     file = pyarrow.dataset.dataset(
         path, format=kind, partitioning="hive" if path.is_dir() else None
     )
     if len({frozenset(part.physical_schema.names) for part in file.get_fragments()}) != 1:
         raise InputError(f"{path} must hold Parquet files, all with the same columns.")
     index = (file.schema.pandas_metadata or {}).get("index_columns", [])
-    names = [name for name in file.schema.names if name not in index]
+    unnamed = [name for name in index if str(name).startswith("__index_level_")]
+    names = [n for n in file.schema.names if n not in (unnamed if wanted.verbatim else index)]
     chosen = [names[place] for place in wanted.choose([plain(name) for name in names])]
     check_cells(file.count_rows(), len(chosen), str(path))
-    frame: pd.DataFrame = file.to_table(columns=chosen).to_pandas(ignore_metadata=True)
+    frame: pd.DataFrame = file.to_table(columns=chosen).to_pandas(ignore_metadata=True, **_EXACT)
     return frame
+
+
+def _refuse_logged_parts(path: Path) -> None:
+    """These formats keep removed rows on disk, and only their logs say which parts count."""
+    path = path.resolve()
+    partitions = takewhile(
+        lambda folder: "=" in folder.name or folder.name == "data", (path, *path.parents)
+    )
+    for folder in (path, *(each.parent for each in partitions)) if path.is_dir() else ():
+        for name, log in _LOGS.items():
+            if any(folder.glob(log)):
+                raise InputError(
+                    f"{folder} is {name}, whose files may hold rows that were removed. "
+                    "Export its current rows as Parquet or CSV, or pass them as a DataFrame."
+                )
 
 
 def _from_workbook(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
@@ -148,7 +184,9 @@ def _as_frame(data: Any, names_first: bool) -> "pd.DataFrame":
 
     if is_array := isinstance(data, np.ndarray) and data.ndim == 2 - bool(data.dtype.names):
         data = pd.DataFrame(data)
-    elif hasattr(data, "to_pandas"):  # Arrow, Polars
+    elif isinstance(data, pa.Table):
+        data = data.to_pandas(**_EXACT)
+    elif hasattr(data, "to_pandas"):  # Polars
         data = data.to_pandas()
     if not isinstance(data, pd.DataFrame):
         hint = " Make a DataFrame of it." if isinstance(data, Mapping | list) else ""

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import islice, tee
 from pathlib import Path
 
@@ -42,9 +43,8 @@ def read_text(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
     header = find_header([cells for cells, _ in rows], str(path), settings.no_header)
     chosen, skipped = wanted.choose(header.names), rows[header.body - 1][1] if header.body else 0
     # R quotes every label, and leaves NA bare where it means a gap.
-    from_r = lines[max(skipped - 1, 0)].startswith('"') and any(
-        '"' in line for line in lines[skipped:]
-    )
+    quotes_labels = any('"' in line for line in lines[skipped:])
+    from_r = lines[max(skipped - 1, 0)].startswith('"') and quotes_labels and not wanted.verbatim
     kinds = {i: pa.string() if wanted.as_numbers(header.names[i]) else _LABELS for i in chosen}
     cells = _parse(content, path, separator, skipped, len(header.names), kinds, from_r)
     notes = list(header.notes)
@@ -56,18 +56,22 @@ def read_text(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
         notes.append(Note(None, "NA without quotes is a gap, as R writes it."))
     with ThreadPoolExecutor(pa.cpu_count()) as threads:  # parsing numbers releases the GIL
         each = threads.map if pa.string() in kinds.values() else map
-        columns = list(each(_column, [header.names[i] for i in chosen], cells))
+        columns = list(
+            each(
+                partial(_column, verbatim=wanted.verbatim), [header.names[i] for i in chosen], cells
+            )
+        )
     if separator == "\t" and b'"' in content:
         notes += _swallowed_rows(columns)
-    return Sheet(columns, str(path), notes, spares_commas=separator != ",")
+    return Sheet(columns, str(path), notes, separator)
 
 
 def _swallowed_rows(columns: list[AnyColumn]) -> list[Note]:
     """Programs that write tabs often quote nothing, so a quote may be meant as text."""
-    labels = (str(label) for each in columns if isinstance(each, Column) for label in each.labels)
-    odd = (label for label in labels if "\t" in label and "\n" in label)
-    doubt = "A quote makes one cell of several rows: {!r}. If it is a stray, remove it."
-    return [Note(None, doubt.format(label[:60])) for label in islice(odd, 1)]
+    labels = ((c.name, str(label)) for c in columns if isinstance(c, Column) for label in c.labels)
+    odd = ((name, label) for name, label in labels if "\t" in label and "\n" in label)
+    doubt = "a quote makes one cell of several rows ({}). If it is a stray, remove it."
+    return [Note(name, doubt.format(label.count("\n") + 1)) for name, label in islice(odd, 1)]
 
 
 def _first_lines(content: bytes) -> list[str]:
@@ -76,13 +80,18 @@ def _first_lines(content: bytes) -> list[str]:
 
 
 def _without_rows(content: bytes, separator: str, numbers: set[int]) -> bytes:
-    """They become empty lines. A row may span several, if it has line breaks in quotes."""
+    """A row may span several lines, if it has line breaks in quotes.
+
+    They become empty lines, so that the others keep their numbers. With one column they go, since
+    an empty line is then a row.
+    """
     source, kept = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), []
     lines, own_lines = tee(source)
     reader, done = csv.reader(lines, delimiter=separator), 0
+    blank = "\n" if separator.encode() in content else ""
     for number, _ in enumerate(islice(reader, max(numbers)), 1):
         text, done = "".join(islice(own_lines, reader.line_num - done)), reader.line_num
-        kept.append("\n" if number in numbers else text)
+        kept.append(blank if number in numbers else text)
     return ("".join(kept) + source.read()).encode()
 
 
@@ -136,6 +145,8 @@ def _parse(
         return "error"
 
     names = [str(index) for index in range(width)]
+    if width == 1:  # an empty line is then a row with a gap, unless it comes after the last
+        content = content.rstrip(b"\r\n") + b"\n"
     padded = content + b"\n\n" if b'"' in content else content  # shows a quote that is left open
 
     def read(careful: bool) -> pa.Table:
@@ -151,6 +162,7 @@ def _parse(
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
+                ignore_empty_lines=width > 1,
                 invalid_row_handler=on_ragged if careful else None,
             ),
             pyarrow.csv.ConvertOptions(
@@ -180,10 +192,10 @@ def _parse(
         raise InputError(
             f"Row {table.num_rows + skipped} of {path} opens a quote that never closes."
         )
-    return table.columns
+    return (table[:-2] if width == 1 and padded is not content else table).columns
 
 
-def _column(name: Label, cells: pa.ChunkedArray) -> AnyColumn:
+def _column(name: Label, cells: pa.ChunkedArray, verbatim: bool) -> AnyColumn:
     if cells.type != _LABELS:
         if measurements := parse_measurements(name, cells):
             return measurements
@@ -192,7 +204,7 @@ def _column(name: Label, cells: pa.ChunkedArray) -> AnyColumn:
     labels = merged.dictionary.to_pylist()
     indices = merged.indices.fill_null(-1) if merged.null_count else merged.indices
     codes = np.from_dlpack(indices) if len(indices) else np.empty(0, int)
-    return Column(name, labels, codes).relabelled(map(_tidy, labels))
+    return Column(name, labels, codes).relabelled(labels if verbatim else map(_tidy, labels))
 
 
 def _tidy(cell: str) -> Label:

@@ -5,13 +5,17 @@ import io
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
 
 from islands.errors import InputError
-from islands.storage.folder import write_file
+from islands.storage.outputs import Kind, write_output
+from islands.tables.amounts import split_unit
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,42 +23,89 @@ if TYPE_CHECKING:
 # A spreadsheet runs such a cell as a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"(?![-+]?[\d.]*\Z)'*[-+=@]")
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
+# The headers of the kinds of table that we write. Any other is that of a table of cases.
+ARCS = rb'(\xef\xbb\xbf)?"?from"?,"?to"?(,"?strength"?)?\r?\n'
+MATRIX = rb'(\xef\xbb\xbf)?("")?,(?s:.*)\n("[^"]*"|[^,\n]*)(,[01])+\r?\n\Z'
+IN_A_RESULT = re.compile(
+    rb"(from,to(,strength,direction)?|generation,seconds,best_score,island)\r?\n"
+)
+_PREDICTIONS = re.compile(rb'[,\t]"?(P\([^\n]*=|sd\()')
 
 
 def escape(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    """A spreadsheet takes -1e-05 and -5% for the numbers that they are."""
+    is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not split_unit(cell)
+    return f"'{cell}" if is_formula else cell
 
 
 def unescape(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
 
 
+class _Rows(io.StringIO):
+    """`csv` quotes a carriage return only if its rows end in one, so that is taken off here."""
+
+    def write(self, row: str) -> int:
+        return super().write(row.removesuffix("\r\n") + "\n")
+
+
 def format_rows(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(escape, row) for row in (header, *rows))
+    csv.writer(text := _Rows()).writerows(map(escape, row) for row in (header, *rows))
     return text.getvalue()
 
 
-def write_frame(frame: "pd.DataFrame", path: str | os.PathLike[str]) -> None:
-    """As CSV or TSV, gzipped or not, or as Parquet."""
+def is_parquet(path: str | os.PathLike[str]) -> bool:
+    return Path(path).name.lower().endswith(".parquet")
+
+
+def write_frame(
+    frame: "pd.DataFrame",
+    path: str | os.PathLike[str],
+    predictions: bool = False,
+    as_read_with: str | None = None,
+) -> None:
+    """As CSV or TSV, gzipped or not, or as Parquet.
+
+    Cells that are `as_read_with` a separator are written as they are. A CSV file keeps semicolons,
+    which go with decimal commas.
+    """
     name = Path(path).name.lower()
-    suffix = Path(name.removesuffix(".gz")).suffix
-    if name.endswith(".parquet"):
+    if is_parquet(name):
         import pandas as pd
 
-        mixed = [n for n, cells in frame.items() if "mixed" in pd.api.types.infer_dtype(cells)]
+        kinds = {n: pd.api.types.infer_dtype(cells) for n, cells in frame.items()}
+        mixed = [n for n in kinds if "mixed" in kinds[n] and str in map(type, frame[n])]
         typed = frame.astype(dict.fromkeys(mixed, "string"))  # a column there has one type
         content = typed.rename(columns=str).to_parquet(index=False)
-    elif suffix in _SEPARATORS:
-        texts = frame.select_dtypes(exclude="number").columns
-        safe = frame.copy()
-        for column in texts:
-            safe[column] = frame[column].map(escape)
-        content = safe.rename(columns=escape).to_csv(index=False, sep=_SEPARATORS[suffix]).encode()
+    elif separator := _SEPARATORS.get(Path(name.removesuffix(".gz")).suffix):
+        safe, text = frame.rename(columns=escape), _Rows()
+        for place, kind in enumerate(() if as_read_with else frame.dtypes):
+            if kind.kind == "O":
+                cells = frame.iloc[:, place].to_numpy(object)
+                safe.isetitem(place, np.frompyfunc(escape, 1, 1)(cells))
+        separator = ";" if (separator, as_read_with) == (",", ";") else separator
+        safe.to_csv(text, index=False, sep=separator, lineterminator="\r\n")
+        content = text.getvalue().encode()
+        content = pa.compress(content, "gzip", asbytes=True) if name.endswith(".gz") else content
     else:
         raise InputError(
             f"The name of a table ends in .csv, .tsv, .csv.gz or .parquet; got {path}."
         )
-    write_file(
-        path, pa.compress(content, "gzip", asbytes=True) if name.endswith(".gz") else content
-    )
+    kind = Kind("predictions" if predictions else "a table", partial(_holds, name, predictions))
+    write_output(path, content, kind)
+
+
+def _holds(name: str, predictions: bool, content: bytes) -> bool:
+    with suppress(OSError, pa.ArrowException):
+        if is_parquet(name):
+            import pyarrow.parquet
+
+            start = ",".join(pyarrow.parquet.read_schema(pa.BufferReader(content)).names).encode()
+        else:
+            codec = "gzip" if name.endswith(".gz") else None
+            start = pa.input_stream(pa.py_buffer(content), codec).read(1 << 16)
+        is_graph = re.match(ARCS, start) or IN_A_RESULT.match(start) or name.endswith(".matrix.csv")
+        if predictions:
+            return bool(_PREDICTIONS.search(start.partition(b"\n")[0]))
+        return not (is_graph or b"\0" in start)
+    return False

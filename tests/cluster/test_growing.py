@@ -5,6 +5,7 @@ The cluster only grows, so the tests that need it small come first.
 
 import json
 import threading
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from ray.autoscaler._private.fake_multi_node.node_provider import FAKE_HEAD_NODE
 import islands
 from islands.cluster import capacity, placement
 from islands.cluster.host import RayHost
+from islands.deadlines import Deadline, in_a_hurry
 from tests.cluster.support import (
     all_cpus_taken,
     assert_nothing_left,
@@ -202,9 +204,20 @@ def test_a_result_is_built_on_a_worker_and_never_waits_for_other_jobs(client):
         return ray.get_runtime_context().get_node_id(), "job" in held
 
     host, workers = RayHost("job"), capacity.nodes_with_cpus()
-    node, reserved = host.compute(whereabouts, searching=False)
+    node, reserved = host.compute(whereabouts, Deadline())
     assert (node in workers, reserved) == (True, True)
     with all_cpus_taken():
-        node, reserved = host.compute(whereabouts, searching=False)
+        node, reserved = host.compute(whereabouts, Deadline())
     assert (node in workers, reserved) == (True, False)
     assert_nothing_left()
+
+
+def test_work_on_a_worker_is_hurried_when_its_deadline_moves(client):
+    def work():
+        while not in_a_hurry():
+            time.sleep(0.05)
+        return "hurried"
+
+    deadline = Deadline()
+    threading.Timer(3, deadline.shorten, [0]).start()
+    assert RayHost("job").compute(work, deadline) == "hurried"

@@ -154,7 +154,7 @@ def test_a_run_extended_step_by_step_is_the_run_made_at_once(overlap):
     settings = {"islands": 3, "overlap": overlap, "memory_mb": 8}
     learn(generations=3, out="run", **settings)
     for generations in (37, 66, 101, 180):  # before epochs overlap, and after, and when breeding
-        stepped = islands.resume("run", generations=generations, address="none")
+        stepped = islands.resume("run", data=SAMPLE.frame, generations=generations, address="none")
     assert outcome(stepped) == outcome(learn(generations=180, **settings))
 
 
@@ -170,7 +170,7 @@ def test_pausing_anywhere_and_restoring_changes_nothing():
         paused.step(Bulletin(1, until, mature=True), [])
         state, paused = paused.state(), new()
         paused.restore(state)
-    untimed = {"last_outbox": None}
+    untimed = {"last_outbox": None, "improvements": None}
     np.testing.assert_equal(paused.state() | untimed, straight.state() | untimed)
 
 

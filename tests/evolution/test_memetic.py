@@ -145,7 +145,7 @@ def test_pausing_anywhere_and_restoring_changes_nothing():
         paused.step(Bulletin(1, until), [])
         state, [paused] = paused.state(), make_islands(frame, islands=1, memory_mb=1)
         paused.restore(state)
-    untimed = {"last_outbox": None}  # it holds the times of improvements
+    untimed = {"last_outbox": None, "improvements": None}
     np.testing.assert_equal(paused.state() | untimed, straight.state() | untimed)
 
 

@@ -19,6 +19,7 @@ from tests.support import (
     assert_as_if_undisturbed,
     islands_command,
     outcome,
+    stop_at,
     wait_for,
 )
 
@@ -79,18 +80,19 @@ def test_damage_and_newer_formats_are_named(monkeypatch):
         islands.resume("out")
 
 
-def test_changed_data_is_named_and_a_missing_file_is_not_needed(alarm):
+def test_an_unfinished_run_names_changed_data_and_needs_no_file(alarm):
     alarm.to_csv("data.csv", index=False)
-    first = small_run("data.csv")
+    small_run("data.csv", generations=10**6, on_progress=stop_at("", 20))
     alarm[1:].to_csv("data.csv", index=False)
     with pytest.raises(islands.InputError, match=r"data\.csv has changed"):
         islands.resume("out")
     small_run("data.csv", out="other")
     Path("data.csv").unlink()
-    assert outcome(islands.resume("out")) == outcome(first)
+    resumed = islands.resume("out", generations=3000)
+    assert outcome(resumed) == outcome(small_run(alarm, generations=3000, out=None))
     shutil.copy(checkpoints("other")[-1], checkpoints()[-1])
     with pytest.raises(islands.InputError, match="saved for other data or settings"):
-        islands.resume("out")
+        islands.resume("out", data=alarm)
 
 
 def test_an_earlier_run_is_replaced_only_on_request():

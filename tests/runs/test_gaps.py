@@ -8,6 +8,7 @@ import pytest
 import islands
 from islands.networks.filling import Filling
 from islands.settings.tables import TableSettings
+from islands.storage.migrations import current_checkpoint
 from islands.tables.reading import read_table
 from tests.support import ALARM_OPTIMUM, blanked, briefly, outcome, random_frame, random_network
 
@@ -61,7 +62,7 @@ def test_a_run_stopped_while_filling_resumes_to_the_same_network():
     frame = blanked(random_network(0, 60).sample(3000), 0.3)
 
     def interrupt_once(progress, asked=[]):  # noqa: B006
-        if "filling" in progress.stage and progress.best_score and not asked:
+        if "filling" in progress.stage and progress.seconds and not asked:
             asked.append(True)
             raise KeyboardInterrupt
 
@@ -85,13 +86,13 @@ def test_rows_that_occur_millions_of_times_are_filled_truly_without_copies():
     frame = counted_rows(20_000_000)
     table = read_table(frame, TableSettings(counts="n"))
     filling = Filling(table, 0)
-    filling.settle([[], [0], [1]])
+    filling.settle([[], [0], [1]], filling.usual_steps())
     assert filling.table().row_count == table.row_count
     assert len(filling.table().counts) < 500
     result = islands.learn(frame, counts="n", generations=5, out="out")
     assert {frozenset("ab"), frozenset("bc")} <= set(map(frozenset, result.arcs))
     assert result.network.query("c", {"a": "x"})["x"] == pytest.approx(0.82, abs=0.002)
-    assert islands.resume("out").network == result.network
+    assert islands.resume("out", data=frame).network == result.network
 
 
 def test_a_filling_that_was_saved_as_copies_goes_on_as_copies(monkeypatch):
@@ -99,5 +100,12 @@ def test_a_filling_that_was_saved_as_copies_goes_on_as_copies(monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr("islands.networks.filling._FEW_ROWS", math.inf)
         filling = Filling(table, 0)
-    saved = {"guesses": filling.guesses, "stream": filling.stream}
+    old = {
+        "round": 1,
+        "arcs": [],
+        "seconds": 0,
+        "guesses": filling.guesses,
+        "stream": filling.stream,
+    }
+    saved = current_checkpoint({"filling": old})["guesses"]
     assert Filling(table, 1, saved).table().fingerprint() == filling.table().fingerprint()

@@ -6,6 +6,7 @@ import secrets
 import socket
 import urllib.request
 from contextlib import contextmanager
+from urllib.parse import parse_qs
 
 from pyarrow import fs
 
@@ -55,6 +56,22 @@ class S3:
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
         self._server = ThreadedMotoServer("127.0.0.1", self._port, verbose=False)
         self._server.start()
+
+    def allow_only(self, prefix):
+        """Refuse all else, as S3 does to a role that is limited to a prefix."""
+        inner = self._server._server.app
+
+        def guarded(request, respond):
+            key = request["PATH_INFO"].removeprefix(f"/{self._bucket}").lstrip("/")
+            listed = parse_qs(request["QUERY_STRING"]).get("prefix", [""])[0]
+            if (key or listed).startswith(prefix):
+                return inner(request, respond)
+            self.refusals += 1
+            request["wsgi.input"].read(int(request.get("CONTENT_LENGTH") or 0))
+            respond("403 Forbidden", [("Content-Type", "application/xml")])
+            return [b"<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>"]
+
+        self.refusals, self._server._server.app = 0, guarded
 
     def stop(self):
         self._server.stop()

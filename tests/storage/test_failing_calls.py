@@ -77,7 +77,7 @@ def test_learning_over_an_earlier_run(disk):
         ends.add((result is new, bool(error)))
         assert outcome(getattr(error, "result", None) or new) == outcome(new)
         allowed = [outcome(new)] if result is new else [outcome(old), outcome(new)]
-        assert outcome(islands.resume("out")) in allowed
+        assert outcome(islands.resume("out", data=FRAME)) in allowed
         assert {path.name for path in Path("out").iterdir()} <= {*RESULT_FILES, "resume"}
     assert ends == {(False, True), (True, True), (True, False)}
 
@@ -86,9 +86,9 @@ def test_resuming(disk):
     old = islands.learn(FRAME, out="before", **OLD)
     new = islands.learn(FRAME, **OLD | {"generations": 20})
     assert old.arcs != new.arcs
-    for error in each_failure(disk, lambda: islands.resume("out", generations=20)):
+    for error in each_failure(disk, lambda: islands.resume("out", data=FRAME, generations=20)):
         assert held("out", old, new) is new or error
-        assert outcome(islands.resume("out", generations=20)) == outcome(new)
+        assert outcome(islands.resume("out", data=FRAME, generations=20)) == outcome(new)
 
 
 def test_resuming_a_job(disk, monkeypatch):
@@ -105,11 +105,11 @@ def test_resuming_a_job(disk, monkeypatch):
         assert not actor.progress().done or actor.is_stored()
 
     def resume():
-        store.reopen(job, {"generations": 20})
+        store.reopen(job, {"generations": 20}, files)
         run_actor()
 
     monkeypatch.setenv("ISLANDS_STORE", "before")
-    store.create(job := store.new_job_id(), None, run_files(plan_run(FRAME, None, OLD)))
+    store.create(job := store.new_job_id(), None, files := run_files(plan_run(FRAME, None, OLD)))
     run_actor()
     old = islands.Result.load(f"before/{job}")
     new = islands.learn(FRAME, **OLD | {"generations": 20})

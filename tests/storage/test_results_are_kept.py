@@ -40,10 +40,14 @@ def test_a_killed_replacement_leaves_the_earlier_result_and_can_be_resumed():
     assert islands.Result.load("out").method == islands.resume("out").method == "ga"
 
 
-@pytest.mark.parametrize("share", [0, 0.05])
-def test_a_resumed_run_never_gets_worse(alarm, caplog, share):
-    earlier = islands.learn(blanked(alarm, share), method="gs", out="out")
-    assert islands.resume("out", time_limit=1e-6) == earlier == islands.Result.load("out")
+@pytest.mark.parametrize(("share", "method"), [(0, "gs"), (0.05, "memetic")])
+def test_a_resumed_run_never_gets_worse(alarm, caplog, share, method):
+    earlier = islands.learn(rows := blanked(alarm, share), method=method, out="out")
+    for checkpoint in Path("out").rglob("checkpoint-*"):
+        checkpoint.unlink()
+    assert (
+        islands.resume("out", data=rows, time_limit=1e-6) == earlier == islands.Result.load("out")
+    )
     assert "so it stays" in caplog.text
 
 
@@ -125,6 +129,18 @@ def test_what_is_written_to_s3_can_be_read_from_there(s3, cli):
         islands.load(s3.uri("nothing"))
     later = islands.learn(ALARM, generations=5, seed=1, out=s3.uri("run"), overwrite=True)
     assert outcome(islands.resume(s3.uri("run"))) == outcome(later)
+
+
+def test_a_role_that_is_limited_to_a_prefix_can_write_there_and_is_refused_once_elsewhere(s3):
+    s3.allow_only("mine/")
+    result = islands.learn(ALARM, generations=5, out=s3.uri("mine/run"))
+    assert outcome(islands.resume(s3.uri("mine/run"))) == outcome(result)
+    assert s3.refusals == 0
+    for attempt in result.save, result.network.save:
+        with pytest.raises(islands.StorageError, match="ACCESS_DENIED") as refusal:
+            attempt(s3.uri("theirs/n.json"))
+        assert not refusal.value.may_pass
+    assert s3.refusals == 2
 
 
 @pytest.mark.slow

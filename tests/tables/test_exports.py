@@ -15,7 +15,7 @@ import pytest
 
 import islands
 from islands.tables import decoding
-from tests.support import BASE_SCORE, INPUTS, OTHER_TOOLS, ROOT
+from tests.support import BASE_SCORE, INPUTS, OTHER_TOOLS, ROOT, stop_at
 
 
 def seen(name, **options):
@@ -286,11 +286,11 @@ def test_ordinary_tables_raise_no_doubt(path):
     )
 
 
-def test_a_run_resumes_on_an_untouched_file_that_is_now_read_otherwise(monkeypatch):
+def test_an_unfinished_run_resumes_on_an_untouched_file_that_is_now_read_otherwise(monkeypatch):
     shutil.copy(INPUTS / "qualtrics.csv", "t.csv")
     with monkeypatch.context() as earlier:
-        earlier.setattr("islands.tables.reading.drop_extra_rows", lambda sheet, _: sheet)
-        islands.learn("t.csv", generations=5, address="none", out="run")
+        earlier.setattr("islands.tables.reading.drop_extra_rows", lambda sheet, _: (sheet, []))
+        islands.learn("t.csv", time_limit=60, address="none", out="run", on_progress=stop_at("", 1))
     assert islands.resume("run", generations=8, address="none").rows == 202
 
 

@@ -1,6 +1,7 @@
 """BIF, the Bayesian Interchange Format, version 0.15."""
 
 import itertools
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -19,6 +20,7 @@ from islands.networks.formats.syntax import (
 )
 from islands.networks.node import FittedNode, Node, check_table_size, checked_table
 from islands.tables.columns import Names
+from islands.tables.limits import check_network_cells
 from islands.tables.variable import Variable
 
 _GRAMMAR = rf"""
@@ -95,7 +97,9 @@ def _read(text: str) -> list[Node]:
                 raise InputError(f"{name!r} must be declared once, and list its {count} states.")
         variables[name] = Variable(name, states)
     known = Names(variables, "There is no variable")
-    for block in (block for block in tree.children if block.data == "probability"):
+    blocks = [block for block in tree.children if block.data == "probability"]
+    _check_sizes(blocks, variables)
+    for block in blocks:
         name, parents = unquoted(block.children[0]), _names(block.children[1])
         with at_line(block):
             family = [
@@ -109,10 +113,21 @@ def _read(text: str) -> list[Node]:
     return [nodes.get(name, Node(v, (), ())) for name, v in variables.items()]
 
 
+def _check_sizes(blocks: list[Any], variables: dict[str, Variable]) -> None:
+    """Before any table is made, since one line with a default can ask for a large one."""
+    cells = 0
+    for block in blocks:
+        family = *_names(block.children[1]), unquoted(block.children[0])
+        shape = [len(variables[name].states) for name in family if name in variables]
+        with at_line(block):
+            check_table_size(family[-1], shape)
+        cells += math.prod(shape)
+    check_network_cells(cells, "The network")
+
+
 def _table(family: list[Variable], entries: list[Any]) -> Floats:
     *parents, child = family
     shape = [len(member.states) for member in family]
-    check_table_size(child.name, shape)
     table, default = np.full(shape, np.nan), None
     indices = [{state: code for code, state in enumerate(parent.states)} for parent in parents]
     for entry in entries:

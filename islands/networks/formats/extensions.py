@@ -1,5 +1,6 @@
 """Which format a file's extension names. A new format is a module here, and a row below."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,26 +9,31 @@ from islands.errors import InputError, listed
 from islands.graphs.named import NamedGraph
 from islands.networks.formats import bif, dot, graph_texts, graphml, hugin, native, xdsl, xmlbif
 from islands.networks.node import FittedNode, Node
+from islands.storage.outputs import Kind
+from islands.tables.writing import ARCS, MATRIX
 
 
 class Format(NamedTuple):
+    mark: bytes  # a pattern that its files match from their start, and files of other kinds do not
     write: Callable[[Sequence[FittedNode]], str]
     read: Callable[[str], list[Node]] | None = None  # None if the format holds the graph alone
     read_graph: Callable[[str], NamedGraph] | None = None  # unless the content tells its format
 
 
+_XMLBIF = Format(rb"(?s).*<BIF\b", xmlbif.write, xmlbif.read)
+_DOT = Format(rb"(?si).*\b(di)?graph\b[^{]{0,200}\{", dot.write, read_graph=dot.read)
 _FORMATS = {
-    ".bif": Format(bif.write, bif.read),
-    **dict.fromkeys((".xmlbif", ".bifxml", ".xml"), Format(xmlbif.write, xmlbif.read)),
-    ".net": Format(hugin.write, hugin.read),
-    ".agrum.xdsl": Format(xdsl.write_for_pyagrum, xdsl.read),
-    ".xdsl": Format(xdsl.write, xdsl.read),
-    **dict.fromkeys((".dot", ".gv"), Format(dot.write, read_graph=dot.read)),
-    ".graphml": Format(graphml.write, read_graph=graphml.read),
-    ".matrix.csv": Format(graph_texts.write_matrix),
-    ".csv": Format(graph_texts.write_arcs),
-    ".model.txt": Format(graph_texts.write_model_string),
-    ".tetrad.txt": Format(graph_texts.write_tetrad),
+    ".bif": Format(rb"(?s).*\bprobability\s*\(", bif.write, bif.read),
+    **dict.fromkeys((".xmlbif", ".bifxml", ".xml"), _XMLBIF),
+    ".net": Format(rb"(?s).*\bpotential\s*\(", hugin.write, hugin.read),
+    ".agrum.xdsl": Format(rb"(?s).*<smile\b", xdsl.write_for_pyagrum, xdsl.read),
+    ".xdsl": Format(rb"(?s).*<smile\b", xdsl.write, xdsl.read),
+    **dict.fromkeys((".dot", ".gv"), _DOT),
+    ".graphml": Format(rb"(?s).*<graphml\b", graphml.write, read_graph=graphml.read),
+    ".matrix.csv": Format(MATRIX, graph_texts.write_matrix),
+    ".csv": Format(ARCS, graph_texts.write_arcs),
+    ".model.txt": Format(rb"\W*\[", graph_texts.write_model_string),
+    ".tetrad.txt": Format(rb"\W*Graph Nodes:", graph_texts.write_tetrad),
 }
 EXTENSIONS = (native.EXTENSION, *_FORMATS)
 
@@ -36,6 +42,14 @@ def known_format(path: Path) -> Format | None:
     """The format that the extension names. Our JSON is not here, as it holds more than nodes."""
     name = f".{path.name.lower()}"
     return next((kind for end, kind in _FORMATS.items() if name.endswith(end)), None)
+
+
+def kind_of(path: Path) -> Kind:
+    if native.is_native(path):
+        return Kind("a network", re.compile(native.MARK).match)
+    known = format_of(path)
+    what = "a network" if known.read else "a graph"
+    return Kind(f"{what} in that format", re.compile(known.mark).match)
 
 
 def format_of(path: Path) -> Format:

@@ -7,6 +7,7 @@ from islands.storage.versions import format_versioned, parse_versioned
 
 FORMAT_VERSION = 2  # which adds continuous variables, dates, hidden clusters and weighted ensembles
 EXTENSION = ".json"
+MARK = rb'(?s).*"kind":\s*"(network|ensemble)"'
 
 
 def is_native(path: Path) -> bool:

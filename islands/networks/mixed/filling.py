@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from islands.deadlines import in_a_hurry
 from islands.graphs.paths import children_of
 from islands.networks.distribution import Codes, Floats, Parents, Structure
 from islands.networks.mixed.conditionals import (
@@ -19,6 +20,7 @@ from islands.networks.mixed.fitting import Fitter, family_table
 from islands.networks.smoothing import Smoothing
 from islands.tables.limits import check_cells
 from islands.tables.table import Table
+from islands.tables.thinning import thinned, thinning
 
 _LEAST_STEPS, _MOST_STEPS, _CELLS_PER_FIT = 4, 50, 20_000_000
 _ROWS_PER_TERM = 3
@@ -27,17 +29,20 @@ _ROWS_PER_TERM = 3
 class MixedFilling:
     def __init__(self, table: Table, seed: int, saved: dict[str, Any] | None = None) -> None:
         """A row with gaps is copied for each of its occurrences."""
-        partial = np.isnan(table.codes).any(axis=0)
+        partial, saved = np.isnan(table.codes).any(axis=0), saved or {}
+        self._thinning = saved.get("thinning", thinning(table))
+        table = thinned(table, self._thinning)
         copies = np.where(partial, table.counts, 1)
         check_cells(copies.sum(), len(table.names), "The table, with its rows that have gaps")
         rows = np.arange(len(copies)).repeat(copies)
         self._own = table.taken(rows, (table.counts // copies)[rows])
         codes, forced = self._own.codes, self._own.forced
         self._forced = np.zeros(codes.shape, bool) if forced is None else forced
-        self._gaps, self._seed, self._steps = np.isnan(codes), seed, 0
+        self._gaps, self._seed, self._draws = np.isnan(codes), seed, 0
+        self.steps = 0  # that `settle` last took
         self._values = to_normal_scale(table.variables, codes).copy()
-        if saved and "guesses" in saved:
-            self._values[self._gaps], self._steps = saved["guesses"], saved["steps"]
+        if saved:
+            self._values[self._gaps], self._draws = saved["guesses"], saved["steps"]
             return
         random = self._next_random()
         for column, gaps in zip(self._values, self._gaps, strict=True):
@@ -45,19 +50,22 @@ class MixedFilling:
             column[gaps] = random.choice(seen, gaps.sum())
 
     def state(self) -> dict[str, Any]:
-        return {"guesses": self._values[self._gaps], "steps": self._steps}
+        return {
+            "guesses": self._values[self._gaps],
+            "steps": self._draws,
+            "thinning": self._thinning,
+        }
 
     def table(self) -> Table:
         guesses = to_own_units(self._own.variables, self._values)
         return replace(self._own, codes=np.where(self._gaps, guesses, self._own.codes))
 
-    def settle(
-        self, parents: Parents, share: float = 1.0, smoothing: Smoothing = 1.0
-    ) -> MixedDistribution:
+    def usual_steps(self, share: float = 1.0) -> int:
+        return max(int(share * min(_CELLS_PER_FIT / self._values.size, _MOST_STEPS)), _LEAST_STEPS)
+
+    def settle(self, parents: Parents, steps: int, smoothing: Smoothing = 1.0) -> MixedDistribution:
         """Fit and redraw the gaps, in turn. Return the mean of the later half's fits."""
-        steps = int(share * min(_CELLS_PER_FIT / self._values.size, _MOST_STEPS))
-        steps, fits = max(steps, _LEAST_STEPS), []
-        children, structure = children_of(parents), Structure(parents)
+        children, structure, fits = children_of(parents), Structure(parents), []
         # A row says nothing of a variable's regression unless it, or one below it, is observed.
         telling = ~self._gaps
         for variable in reversed(structure.order):
@@ -78,7 +86,10 @@ class MixedFilling:
             random = self._next_random()
             for variable in np.flatnonzero(self._gaps.any(axis=1)).tolist():
                 self._redraw(network, variable, children[variable], random)
-        pooled = list(map(_pooled, zip(*fits[steps // 2 :], strict=True)))
+            if in_a_hurry():
+                break
+        self.steps = len(fits)
+        pooled = list(map(_pooled, zip(*fits[self.steps // 2 :], strict=True)))
         return replace(network, conditionals=pooled)
 
     def _fit(self, family: list[int], rows: Codes, smoothing: Smoothing) -> Conditional | None:
@@ -91,8 +102,8 @@ class MixedFilling:
 
     def _next_random(self) -> np.random.RandomState:
         """Unlike a Generator's, its draws are the same under every numpy version."""
-        self._steps += 1
-        seeds = np.random.SeedSequence(self._seed, spawn_key=(self._steps, 1))
+        self._draws += 1
+        seeds = np.random.SeedSequence(self._seed, spawn_key=(self._draws, 1))
         return np.random.RandomState(seeds.generate_state(4))
 
     def _redraw(
@@ -148,6 +159,8 @@ class MixedFilling:
 
 def _pooled(fits: tuple[Any, ...]) -> Conditional:
     """The spread between the fits widens the standard errors, by Rubin's rule."""
+    if len(fits) == 1:
+        return fits[0]
     if isinstance(fits[0], Lookup):
         return Lookup(np.mean([fit.table for fit in fits], axis=0))
     coefficients = np.array([fit.coefficients for fit in fits])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from islands.deadlines import give_up_if_overdue
 from islands.networks.distribution import Codes, Floats
 from islands.networks.groups import Group, by_pattern, hidden_groups, not_barren
 from islands.networks.inferred import Inferred
@@ -104,6 +105,7 @@ class _Solver:
         most = min(self._most, max(_CELLS_AT_ONCE // len(group.hidden), _LEAST_PARTICLES))
         belief = Belief(self._network, values, group.hidden, most, self._rng)
         for variable in self._in_turn(group):
+            give_up_if_overdue()
             belief.take_in(variable)
         self.exact &= belief.exact
         return belief.log_evidence, None if target is None else belief.mixture(target)

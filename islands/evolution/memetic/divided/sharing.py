@@ -66,6 +66,14 @@ def merge_changes(network: Individual, reports: list[Changes | None]) -> tuple[C
     return new_changes([differences(before, network)], network, partners, counts), gainer
 
 
+def patched(network: Individual, reports: list[Changes | None]) -> Individual:
+    """A copy, with every gene of the patches as it is, whether or not it gains."""
+    network = network.copy()
+    for patch in (report.patches for report in reports if report):
+        network.dag[patch.variables], network.scores[patch.variables] = patch.genes, patch.scores
+    return network
+
+
 def new_changes(
     patches: list[Patch], network: Individual, partners: Array, visits: Array
 ) -> Changes:

@@ -1,0 +1,20 @@
+"""Keep a command from writing over what it reads."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from islands.errors import InputError
+
+
+def spare(out: str | None, *inputs: object) -> None:
+    """A result folder among the inputs stands for its files, and for the data that it is of."""
+    from islands.result.files import RESULT_FILES, SUMMARY, read_summary
+    from islands.storage.outputs import spare_inputs
+
+    for given in inputs if out else ():
+        files = [given]
+        if isinstance(given, str) and (summary := Path(given, SUMMARY).expanduser()).is_file():
+            files = [summary.with_name(name) for name in RESULT_FILES]
+            with suppress(InputError, OSError):
+                files.append(read_summary({SUMMARY: summary.read_bytes()}).get("data"))
+        spare_inputs(out or "", *files)

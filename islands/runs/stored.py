@@ -1,0 +1,85 @@
+"""A run as its folder describes it, without its rows, and how those are found again."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from islands.errors import InputError
+from islands.runs.plan import Run, source_of
+from islands.settings.methods import make_settings
+from islands.settings.tables import TableSettings
+from islands.storage.migrations import current_run
+from islands.storage.versions import parse_versioned
+from islands.tables.columns import Note
+from islands.tables.reading import read_table
+from islands.tables.sources import Data
+from islands.tables.table import Table
+from islands.tables.variable import Variable
+
+FORMAT_VERSION = 2
+
+
+class StoredRun(NamedTuple):
+    """The content of `resume/settings.json`."""
+
+    source: str | None
+    table_sha256: str
+    config: dict[str, Any]
+    variables: list[dict[str, Any]]
+    notes: list[Any]
+    reading_seconds: float
+    keeps_rows: bool
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        table = run.table
+        variables = [variable.to_dict() for variable in table.variables]
+        return cls(
+            *(run.source, table.fingerprint(), run.config(), variables, list(table.notes)),
+            *(run.reading_seconds, run.keeps_rows),
+        )
+
+    @classmethod
+    def parse(cls, content: bytes, name: str) -> Self:
+        try:
+            return cls(**current_run(parse_versioned(content, name, FORMAT_VERSION)))
+        except TypeError:
+            raise InputError(f"{name} is damaged.") from None
+
+    def to_file(self) -> bytes:
+        return json.dumps({"format_version": FORMAT_VERSION} | self._asdict(), indent=2).encode()
+
+    def with_rows(self, table: Table) -> Run:
+        settings, reading = make_settings(self.config), TableSettings.pick(self.config)
+        return Run(
+            table, settings, reading, self.source, None, self.reading_seconds, self.keeps_rows
+        )
+
+    def read_again(self, data: "Data | None") -> Run:
+        """With the rows of `data`, or else of the run's own file. They must be the same table."""
+        if data is None and not (self.source and Path(self.source).exists()):
+            where = f"{self.source} is not there" if self.source else "they were not from a file"
+            raise InputError(
+                f"A finished run keeps no rows, and {where}. Give the same table as `data=`."
+            )
+        data = self.source if data is None else data
+        assert data is not None
+        if (source := source_of(data)) and not Path(source).exists():
+            raise InputError(f"There is no file {source}.")
+        variables, cause = (
+            list(map(Variable.from_dict, self.variables)),
+            "Some cell or row differs.",
+        )
+        try:
+            table = read_table(data, TableSettings.pick(self.config), variables)
+        except InputError as error:
+            cause = str(error)
+        else:
+            if table.fingerprint() == self.table_sha256:
+                table = replace(table, notes=tuple(Note(*note) for note in self.notes))
+                return self.with_rows(table)._replace(source=source or self.source)
+        raise InputError(
+            f"The data in {source or 'the frame'} has changed since the run began, or is another "
+            f"table. {cause} Start a new run, or give the run's own table as `data=`."
+        )

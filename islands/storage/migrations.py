@@ -1,0 +1,30 @@
+"""Bring what an earlier release stored up to today's format, as it is read."""
+
+from typing import Any
+
+Values = dict[str, Any]
+
+
+def current_run(stored: Values) -> Values:
+    """Of `resume/settings.json`. In format 1, the table beside it has its variables and notes."""
+    return {"variables": [], "notes": [], "reading_seconds": 0.0, "keeps_rows": True} | stored
+
+
+def current_checkpoint(state: Values) -> Values:
+    """Before format 3, what tells of single rows was mixed with the rest of a stage's state."""
+    state = dict(state)
+    if "log" not in (filling := state.get("filling", {"log": []})):
+        state["filling"] = {key: filling.pop(key) for key in ("round", "arcs", "seconds")}
+        state["filling"]["log"] = []
+        state["guesses"] = filling and {"crowds": None, "thinning": 1} | filling
+    if "trials" in (prediction := state.get("prediction", {})):
+        state["trials"], prediction["of_trials"] = prediction.pop("trials"), {}
+    if (coordinator := state.get("coordinator")) and "record" not in coordinator:
+        coordinator["base"] = coordinator.get("shared")
+        coordinator["record"] = {
+            "best": coordinator["best"],
+            "held": [best_score for best_score, _ in coordinator["islands"]],
+            "reached": coordinator["generation"],
+            **{key: coordinator.pop(key) for key in ("history", "trace", "trace_every")},
+        }
+    return state

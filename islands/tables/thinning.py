@@ -1,0 +1,46 @@
+"""Keep the filling of gaps within a memory that follows the table's distinct rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from islands.tables.columns import Note
+from islands.tables.table import Table
+from islands.tables.variable import gaps_in
+
+_MOST_COPIES = 250_000  # besides the rows themselves
+
+
+def thinning(table: Table) -> float:
+    """The factor by which the counts must shrink, so that each gap can have its own draw.
+
+    A plain discrete table needs none: one draw shares a row's occurrences out among the states.
+    """
+    if not (
+        table.has_gaps and (table.linear or table.weights is not None or table.forced is not None)
+    ):
+        return 1.0
+    counts = table.counts[gaps_in(table.codes).any(axis=0)]
+    return max(int(counts.sum() - len(counts)) / _MOST_COPIES, 1.0)
+
+
+def about_thinning(table: Table) -> list[Note]:
+    if (factor := thinning(table)) == 1:
+        return []
+    text = (
+        f"Rows with gaps occur too often to fill each occurrence, so all counts are divided by "
+        f"{factor:,.1f}. Scores and standard errors are those of that smaller table."
+    )
+    return [Note(None, text)]
+
+
+def thinned(table: Table, factor: float) -> Table:
+    """The same shares of each row, as a table that is `factor` times smaller.
+
+    A copy that stood for many occurrences would make its random draws look like strong evidence.
+    """
+    if factor == 1:
+        return table
+    counts = np.ceil(table.counts / factor).astype(np.int64)
+    weights = table.mass / counts * (counts.sum() / table.mass.sum())
+    return replace(table, counts=counts, weights=weights)
