@@ -10,7 +10,7 @@ from islands.graphs.constraints import refuse_large_network, refuse_large_regres
 from islands.graphs.distances import Comparison, compare_arcs
 from islands.graphs.named import NamedGraph
 from islands.networks.filling import new_filling
-from islands.networks.fitting import fit_network, parent_lists
+from islands.networks.fitting import fit_distribution, parent_lists
 from islands.networks.given_graphs import Graph, graph_in
 from islands.networks.network import Network
 from islands.search.scored_tables import check_score, network_score, scored_table
@@ -132,7 +132,7 @@ def fit(
     fitting = FitSettings.pick(values)
     table, indices = _read(data, arcs, TableSettings.pick(values))
     refuse_large_network(table, indices)
-    return fit_network(table, indices, fitting.smoothing, fitting.seed)
+    return Network(fit_distribution(table, indices, fitting.smoothing, fitting.seed))
 
 
 def compare(learned: Graph, reference: Graph) -> Comparison:

@@ -3,7 +3,8 @@
 A DAG is given here as each variable's parents.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 Links = Sequence[Collection[int]]  # for each variable: its parents, its children or its neighbours
 
@@ -16,7 +17,11 @@ def children_of(parents: Links) -> list[list[int]]:
     return children
 
 
-def reach(links: Links, starts: Iterable[int], avoiding: Collection[int] = ()) -> set[int]:
+def reach(
+    links: Links | Mapping[int, Collection[int]],
+    starts: Iterable[int],
+    avoiding: Collection[int] = (),
+) -> set[int]:
     """The starts, and all that the links lead to from them."""
     stack = list(seen := set(starts))
     while stack:
@@ -33,7 +38,7 @@ def markov_blanket(parents: Links, variable: int) -> set[int]:
 
 def d_separated(parents: Links, some: set[int], others: set[int], given: set[int]) -> bool:
     """By the criterion of Lauritzen, Dawid, Larsen and Leimer (1990)."""
-    return reach(_moral_graph(parents, some | others | given), some, given).isdisjoint(others)
+    return reach(_ancestors_joined(parents, some | others | given), some, given).isdisjoint(others)
 
 
 def is_adjustment_set(parents: Links, cause: int, target: int, given: set[int]) -> bool:
@@ -51,7 +56,7 @@ def adjustment_sets(
     which are listed as by Kloks and Kratsch (1998).
     """
     back_doors, forbidden = _back_door_graph(parents, cause, target)
-    moral = _moral_graph(back_doors, {cause, target})
+    moral = _ancestors_joined(back_doors, {cause, target})
     for variable in forbidden.union(unmeasured) - {cause, target}:  # paths may always pass these
         for neighbour in moral[variable]:
             moral[neighbour] = (moral[neighbour] | moral[variable]) - {neighbour, variable}
@@ -77,11 +82,14 @@ def _back_door_graph(parents: Links, cause: int, target: int) -> tuple[Links, se
     return cut, reach(children, on_paths) | {cause}
 
 
-def _moral_graph(parents: Links, variables: set[int]) -> list[set[int]]:
-    """Of these variables and their ancestors: it joins all the members of each family."""
-    neighbours: list[set[int]] = [set() for _ in parents]
-    for child in reach(parents, variables):
-        family = {child, *parents[child]}
+def moral_graph(families: Iterable[Collection[int]]) -> dict[int, set[int]]:
+    """Each variable's neighbours, where all the members of each family are joined."""
+    neighbours: dict[int, set[int]] = defaultdict(set)
+    for family in families:
         for member in family:
-            neighbours[member] |= family - {member}
+            neighbours[member].update(other for other in family if other != member)
     return neighbours
+
+
+def _ancestors_joined(parents: Links, variables: set[int]) -> dict[int, set[int]]:
+    return moral_graph((child, *parents[child]) for child in reach(parents, variables))

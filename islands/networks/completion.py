@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from islands.networks.distribution import Codes
-from islands.networks.inferred import Inferred
+from islands.networks.inference.inferred import Inferred
 from islands.networks.labelled import Labelled
-from islands.networks.mixed.conditionals import draw_states
+from islands.networks.logs import draw_states
 from islands.networks.posteriors import chances_in
+from islands.tables.arrays import Codes
 from islands.tables.variable import gaps_in
 
 _CELLS_AT_ONCE, _MOST_CLIMBS = 1 << 23, 50

@@ -1,79 +1,80 @@
-"""A network's numbers, without its labels: what inference and sampling work on."""
+"""A network's numbers: its graph and its conditionals, which inference and sampling work on."""
 
 import graphlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from islands.tables.ranks import Floats
+from islands.networks.conditionals import certainly
+from islands.networks.conditionals.base import Conditional
+from islands.tables.arrays import Codes, Floats
+from islands.tables.variable import Variable, to_own_units, unobserved
 
-Codes = NDArray[Any]  # [variables, rows]: as in `Table.codes`
 Parents = Sequence[Sequence[int]]
 
 
+def in_order(parents: Parents) -> list[int]:
+    """The variables, with every parent before its children."""
+    return list(graphlib.TopologicalSorter(dict(enumerate(parents))).static_order())
+
+
 @dataclass(frozen=True, eq=False)
-class Structure:
+class Distribution:
+    variables: Sequence[Variable]
     parents: Parents
+    conditionals: Sequence[Conditional]
 
     @cached_property
     def order(self) -> list[int]:
-        """The variables, with every parent before its children."""
-        return list(graphlib.TopologicalSorter(dict(enumerate(self.parents))).static_order())
+        return in_order(self.parents)
+
+    @cached_property
+    def arities(self) -> list[int]:
+        """0 for a continuous variable."""
+        return [len(variable.states) for variable in self.variables]
+
+    @cached_property
+    def all_possible(self) -> bool:
+        return all(conditional.all_possible for conditional in self.conditionals)
+
+    @cached_property
+    def tables(self) -> list[Floats]:
+        """Each conditional as a table of probabilities, if all variables are discrete."""
+        return [
+            np.exp(self.log_factor(variable, [None] * len(self.family(variable))))[..., 0]
+            if own.table is None
+            else own.table
+            for variable, own in enumerate(self.conditionals)
+        ]
 
     def family(self, variable: int) -> tuple[int, ...]:
         return (*self.parents[variable], variable)
 
+    def given(self, variable: int, values: Any) -> list[Any]:
+        return [values[parent] for parent in self.parents[variable]]
 
-@dataclass(frozen=True, eq=False)
-class Distribution(Structure):
-    """Of variables that are all discrete."""
+    def log_density(self, variable: int, values: Any) -> Floats:
+        """Of `values[variable]`, given `values[parent]` for each parent."""
+        given = self.given(variable, values)
+        return self.conditionals[variable].log_density(given, values[variable])
 
-    tables: Sequence[Floats]  # one axis per parent, in order, and then the variable's own
-
-    @cached_property
-    def arities(self) -> list[int]:
-        return [table.shape[-1] for table in self.tables]
-
-    @cached_property
-    def log_tables(self) -> list[Floats]:
-        with np.errstate(divide="ignore"):
-            return [np.log(table) for table in self.tables]
-
-    @cached_property
-    def all_possible(self) -> bool:
-        return all(table.all() for table in self.tables)
-
-    def draw(self, variable: int, states: Any, rows: int, rng: np.random.Generator) -> Codes:
-        """States of `variable`, given each parent's in `states[parent]`."""
-        table = self.tables[variable]
-        bounds = table.cumsum(axis=-1).reshape(-1, table.shape[-1])
-        given = [states[parent] for parent in self.parents[variable]]
-        row = np.ravel_multi_index(given, table.shape[:-1]) if given else 0
-        chance, drawn = rng.random(rows) * bounds[row, -1], np.zeros(rows, np.uint16)
-        for bound in bounds.T[:-1]:
-            drawn += chance >= bound[row]
-        return drawn
+    def log_factor(self, variable: int, values: Sequence[Any]) -> Floats:
+        """As `Conditional.log_factor`."""
+        arities = [self.arities[member] for member in self.family(variable)]
+        return self.conditionals[variable].log_factor(values, arities)
 
     def sample(self, rows: int, rng: np.random.Generator) -> Codes:
-        codes = np.empty((len(self.tables), rows), np.uint16)
+        cells = unobserved(self.variables, rows)
         for variable in self.order:
-            codes[variable] = self.draw(variable, codes, rows, rng)
-        return codes
+            given = self.given(variable, cells)
+            cells[variable] = self.conditionals[variable].draw(given, rows, rng)
+        return to_own_units(self.variables, cells)
 
     def intervened(self, forced: Mapping[int, float]) -> Self:
-        parents, tables = list(self.parents), list(self.tables)
-        for variable, state in forced.items():
-            parents[variable] = ()
-            tables[variable] = (np.arange(tables[variable].shape[-1]) == state).astype(float)
-        return type(self)(parents, tables)
-
-
-def log_sum(values: Floats) -> Floats:
-    """ln of the sum of exp, over the first axis."""
-    peak = np.maximum(values.max(axis=0), -1e300)
-    with np.errstate(divide="ignore"):
-        return np.log(np.exp(values - peak).sum(axis=0)) + peak
+        parents, conditionals = list(self.parents), list(self.conditionals)
+        for index, value in forced.items():
+            parents[index], conditionals[index] = (), certainly(self.variables[index], value)
+        return replace(self, parents=parents, conditionals=conditionals)

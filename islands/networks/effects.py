@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from islands.graphs.directions import deciding_neighbours, may_affect, possible_parents
-from islands.networks.distribution import Codes, Floats
 from islands.networks.intervals import figures_of
 from islands.networks.network import Network
+from islands.tables.arrays import Codes, Floats
 from islands.tables.variable import unobserved
 
 _MOST_STRATA, _DRAWN_STRATA = 4096, 500

@@ -7,10 +7,9 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.networks.cautions import CausalGraph
-from islands.networks.distribution import Codes
-from islands.networks.inferred import Inferred
+from islands.networks.inference import likeliest_row
+from islands.networks.inference.inferred import Inferred
 from islands.networks.intervals import figures_of, interval
-from islands.networks.mixed.conditionals import Lookup, Within
 from islands.networks.model import Model
 from islands.networks.network import Network
 from islands.networks.posteriors import Posterior, posterior_of
@@ -18,6 +17,7 @@ from islands.networks.queries import Ask
 from islands.settings.catalogue import takes_settings
 from islands.settings.keywords import AskKeywords
 from islands.settings.questions import AskSettings, PredictSettings
+from islands.tables.arrays import Codes
 from islands.tables.columns import Label
 from islands.tables.sources import Data
 from islands.tables.table import Table
@@ -370,12 +370,13 @@ class Ensemble(Model):
     def _guesses(self, codes: Codes, targets: Sequence[int]) -> list[Codes]:
         """Each member's own likeliest states, in its likeliest cluster."""
         rows = (
-            m._likeliest_by_tree(m._padded(codes), [*targets, *m._latent]) for m in self.members
+            likeliest_row(m._distribution, m._padded(codes), [*targets, *m._latent])
+            for m in self.members
         )
         pairs = zip(self.members, rows, strict=True)
         return [np.delete(row, member._latent, axis=0) for member, row in pairs if row is not None]
 
-    def _with_sensors(self, sensors: Mapping[int, Lookup | Within]) -> Self:
+    def _with_sensors(self, sensors: Mapping[int, Any]) -> Self:
         return self._alike([member._with_sensors(sensors) for member in self.members])
 
     def _alike(self, members: list[Network]) -> Self:

@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
-from islands.networks.mixed.conditionals import Lookup, Within
+from islands.networks.conditionals.lookup import Lookup
+from islands.networks.conditionals.within import Within
 from islands.settings.tables import as_days
 from islands.tables.columns import Column, plain
 from islands.tables.numbers import to_number

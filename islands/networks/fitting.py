@@ -7,13 +7,13 @@ from typing import Any
 
 from islands.cores import one_blas_thread
 from islands.graphs.arcs import parents_by_child
-from islands.networks.counting import count_families, estimate
-from islands.networks.mixed.distribution import to_normal_scale
-from islands.networks.mixed.fitting import fit_conditionals
-from islands.networks.network import Network
-from islands.networks.node import check_table_size
-from islands.networks.smoothing import Smoothing
+from islands.networks.conditionals import fit_conditional
+from islands.networks.conditionals.family import families_in
+from islands.networks.conditionals.smoothing import Smoothing
+from islands.networks.distribution import Distribution
+from islands.tables.limits import check_table_size
 from islands.tables.table import Table
+from islands.tables.variable import to_normal_scale
 
 
 def parent_lists(table: Table, arcs: Iterable[Sequence[int]]) -> list[list[int]]:
@@ -33,13 +33,13 @@ def stored_size(table: Table, arcs: Iterable[Sequence[int]]) -> int:
 
 
 @one_blas_thread
-def fit_network(
+def fit_distribution(
     table: Table,
     arcs: Iterable[Sequence[int]],
     smoothing: Smoothing,
     seed: int,
     guesses: dict[str, Any] | None = None,
-) -> Network:
+) -> Distribution:
     """Gaps start from the `guesses` of an earlier filling of this table, if there was one."""
     parents = parent_lists(table, arcs)
     if table.forced is not None:  # a variable that was always set is fitted to the values it got
@@ -48,8 +48,7 @@ def fit_network(
         from islands.networks.filling import new_filling  # loads numba
 
         filling = new_filling(table, seed, guesses)
-        return Network(table.variables, filling.settle(parents, filling.usual_steps(), smoothing))
-    if table.linear:
-        normal = replace(table, codes=to_normal_scale(table.variables, table.codes))
-        return Network(table.variables, fit_conditionals(normal, parents, smoothing))
-    return Network(table.variables, estimate(parents, count_families(table, parents), smoothing))
+        return filling.settle(parents, filling.usual_steps(), smoothing)
+    normal = replace(table, codes=to_normal_scale(table.variables, table.codes))
+    conditionals = [fit_conditional(family, smoothing) for family in families_in(normal, parents)]
+    return Distribution(table.variables, parents, conditionals)

@@ -6,7 +6,7 @@ from typing import Any
 
 from islands.errors import InputError
 from islands.graphs import paths
-from islands.networks.distribution import Structure
+from islands.networks.distribution import Distribution
 from islands.networks.model import Model
 from islands.tables.columns import Label
 
@@ -16,7 +16,7 @@ OneOrMore = Label | Iterable[Label]
 class GraphQuestions(Model):
     """A part of `Network`. The answers take every arc's direction as it is drawn."""
 
-    _distribution: Structure
+    _distribution: Distribution
 
     def ancestors(self, name: Label) -> list[Label]:
         """List the variables from which a path of arcs leads to this one.

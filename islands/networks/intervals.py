@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from islands.networks.distribution import Floats
-from islands.networks.inferred import Inferred
+from islands.networks.inference.inferred import Inferred
 from islands.networks.posteriors import LEVELS, chances_in, summarised
+from islands.tables.arrays import Floats
 from islands.tables.variable import Variable
 
 _EACH_TAIL = 2  # networks, that should lie beyond each end of an interval

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from islands.errors import InputError
 from islands.networks.cautions import CausalGraph, cautions
-from islands.networks.distribution import Codes
 from islands.networks.evidence import Evidence, is_vague
-from islands.networks.inferred import Inferred
+from islands.networks.inference.inferred import Inferred
+from islands.tables.arrays import Codes
 from islands.tables.columns import Column, Label, Names
 from islands.tables.variable import Variable, gaps_in, put, unobserved
 

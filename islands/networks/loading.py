@@ -9,6 +9,7 @@ from islands.networks.ensemble import Ensemble
 from islands.networks.formats import native
 from islands.networks.formats.extensions import EXTENSIONS, format_of
 from islands.networks.network import Network
+from islands.networks.node import distribution_of
 from islands.storage.folder import Folder, is_uri, split_file
 from islands.storage.replacement import read_files
 from islands.tables.decoding import DAMAGED, decode, without_codec
@@ -61,7 +62,7 @@ def _load(source: Source, in_a_result: Sequence[str]) -> Network | Ensemble:
         raise InputError(f"{path} holds a graph without probabilities, and cannot be loaded.")
     try:
         text = decode(path, None, fetched)[0].decode()
-        return Network._from_nodes(read_nodes(text)) if read_nodes else read_native(text)
+        return Network(distribution_of(read_nodes(text))) if read_nodes else read_native(text)
     except (*DAMAGED, InputError) as error:
         raise InputError(f"Cannot load {path}. {error}") from None
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.networks.cautions import HIDDEN_CAUSES, CausalGraph
-from islands.networks.distribution import Codes
 from islands.networks.evidence import Evidence
 from islands.networks.formats import native
 from islands.networks.formats.extensions import format_of, kind_of
@@ -19,6 +18,7 @@ from islands.networks.queries import Queries
 from islands.settings.questions import SampleSettings
 from islands.storage.folder import split_file
 from islands.storage.outputs import write_output
+from islands.tables.arrays import Codes
 from islands.tables.limits import MAX_CELLS, check_limit
 from islands.tables.variable import gaps_in
 

@@ -3,38 +3,29 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from islands.errors import InputError
-from islands.graphs.arcs import NamedArc, refuse_cycle
+from islands.graphs.arcs import NamedArc
 from islands.graphs.pdag import Pdag
-from islands.networks import pgmpy_models
+from islands.networks import inference, pgmpy_models
 from islands.networks.cautions import CausalGraph
-from islands.networks.distribution import Codes, Distribution, Floats
+from islands.networks.conditionals.base import Conditional
+from islands.networks.distribution import Distribution
 from islands.networks.evidence import SENSOR
 from islands.networks.formats import native
 from islands.networks.formats.extensions import format_of
 from islands.networks.formats.graph_texts import write_model_string
 from islands.networks.graph_questions import GraphQuestions
-from islands.networks.inference import infer
-from islands.networks.inferred import Inferred
-from islands.networks.junction import all_marginals, likeliest_row
-from islands.networks.mixed.conditionals import Linear, Lookup, Regression, Within
-from islands.networks.mixed.description import (
-    FIELDS,
-    checked_linear,
-    coefficient_frame,
-    linear_fields,
-)
-from islands.networks.mixed.distribution import MixedDistribution
-from islands.networks.mixed.inference import infer_mixed, normal_marginals
-from islands.networks.node import FittedNode, Node, check_node, checked_table
+from islands.networks.inference.inferred import Inferred
+from islands.networks.node import FittedNode, Node, distribution_of
 from islands.networks.posteriors import Posterior, posterior_of
 from islands.networks.queries import Ask
-from islands.tables.columns import Label, Names
+from islands.tables.arrays import Codes, Floats
+from islands.tables.columns import Label
 from islands.tables.variable import Variable, gap_for
 
 if TYPE_CHECKING:
@@ -58,22 +49,26 @@ class Network(GraphQuestions):
     """
 
     def __init__(
-        self, variables: Sequence[Variable], distribution: Distribution | MixedDistribution
+        self,
+        distribution: Distribution,
+        undirected: Iterable[Sequence[Label]] | None = None,
+        strengths: Sequence[float] = (),
     ) -> None:
         """Wrap the library's internal types. To build a network by hand, use `from_tables`.
 
         Parameters
         ----------
-        variables : list of Variable
-            The name and the states of each variable.
-        distribution : Distribution or MixedDistribution
-            The parents and the probabilities of each variable, in the same order.
+        distribution : Distribution
+            The variables, with the parents and the conditional of each.
+        undirected : list, optional
+            If it was learned, the pairs whose arc could point either way.
+        strengths : list of float, optional
+            If there was a bootstrap, one for each of `arcs`.
         """
-        super().__init__(variables)
-        self._distribution: Distribution | MixedDistribution = distribution
-        # If it was learned: the arcs whose direction is open. Otherwise all are taken as given.
-        self._undirected: list[NamedArc] | None = None
-        self._strengths: dict[NamedArc, float] = {}  # of every arc, if there was a bootstrap
+        super().__init__(distribution.variables)
+        self._distribution = distribution
+        self._undirected = None if undirected is None else [(a, b) for a, b in undirected]
+        self._strengths: dict[NamedArc, float] = dict(zip(self.arcs, strengths, strict=False))
 
     @classmethod
     def from_tables(
@@ -116,16 +111,11 @@ class Network(GraphQuestions):
         >>> round(network.query("grass")["wet"], 2)
         0.42
         """
-        return cls._from_nodes(
-            [
-                Node(
-                    Variable(name, tuple(labels)),
-                    parents.get(name, ()),
-                    probabilities.get(name, ()),
-                )
-                for name, labels in states.items()
-            ]
-        )
+        nodes = [
+            Node(Variable(name, tuple(labels)), parents.get(name, ()), probabilities.get(name, ()))
+            for name, labels in states.items()
+        ]
+        return cls(distribution_of(nodes))
 
     @classmethod
     def from_pgmpy(cls, model: Any) -> Self:
@@ -146,7 +136,7 @@ class Network(GraphQuestions):
         InputError
             If the model is of another kind, or incomplete.
         """
-        return cls._from_nodes(pgmpy_models.nodes_of(model))
+        return cls(distribution_of(pgmpy_models.nodes_of(model)))
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
@@ -162,16 +152,8 @@ class Network(GraphQuestions):
         Network
             The network that the values describe.
         """
-        nodes = []
-        for node in map(dict, fields["variables"]):
-            linear = {key: node.pop(key) for key in FIELDS if key in node}
-            parents, numbers = node.pop("parents"), linear or node.pop("probabilities")
-            nodes.append(Node(Variable.from_dict(node), parents, numbers))
-        network = cls._from_nodes(nodes)
-        if "undirected" in fields:
-            network._undirected = [(one, other) for one, other in fields["undirected"]]
-        network._strengths = dict(zip(network.arcs, fields.get("strengths", ()), strict=False))
-        return network
+        nodes = [Node(Variable.from_dict(own), own["parents"], own) for own in fields["variables"]]
+        return cls(distribution_of(nodes), fields.get("undirected"), fields.get("strengths", ()))
 
     def to_dict(self) -> dict[str, Any]:
         """Describe the network in plain values, as `save` writes them to a `.json` file.
@@ -190,20 +172,15 @@ class Network(GraphQuestions):
 
     def _content(self) -> list[dict[str, Any]]:
         return [
-            variable.to_dict()
-            | {"parents": parents}
-            | (
-                linear_fields(own)
-                if isinstance(own, Linear)
-                else {"probabilities": own.reshape(-1, own.shape[-1]).tolist()}
-            )
-            for variable, parents, own, _ in self._nodes()
+            variable.to_dict() | {"parents": parents} | conditional.to_fields()
+            for variable, parents, conditional, _ in self._nodes()
         ]
 
     @property
     def arcs(self) -> list[tuple[Label, Label]]:
         """The arcs, as a list of (parent, child) pairs of names."""
-        return [(parent, child.name) for child, parents, *_ in self._nodes() for parent in parents]
+        names, parents = self.variables, self._distribution.parents
+        return [(names[p], names[child]) for child, some in enumerate(parents) for p in some]
 
     def parents(self, name: Label) -> list[Label]:
         """List the parents of a variable, which are the variables that have an arc to it.
@@ -248,9 +225,9 @@ class Network(GraphQuestions):
         >>> islands.load("asia").probabilities("lung").tolist()
         [[0.1, 0.9], [0.01, 0.99]]
         """
-        if isinstance(own := self._own(self._names.index(name, "the call")), Linear):
+        if (table := self._conditional(name).table) is None:
             raise InputError(f"{name!r} has no table of probabilities. See `coefficients`.")
-        return own.copy()
+        return table.copy()
 
     def probability_table(self, name: Label) -> "pd.DataFrame":
         """Return a variable's `probabilities` with their labels.
@@ -324,10 +301,11 @@ class Network(GraphQuestions):
         {'estimate': 1.96, 'standard_error': 0.06}
         """
         index = self._names.index(name, "the call")
-        if not isinstance(own := self._own(index), Linear):
-            raise InputError(f"{name!r} has no coefficients. See `probabilities`.")
         parents = [self._variables[parent] for parent in self._distribution.parents[index]]
-        return coefficient_frame(self._variables[index], parents, own)
+        frame = self._conditional(name).coefficient_frame(self._variables[index], parents)
+        if frame is None:
+            raise InputError(f"{name!r} has no coefficients. See `probabilities`.")
+        return frame
 
     def residual_sd(self, name: Label) -> float:
         """Return the standard deviation of a continuous variable around its regression.
@@ -347,9 +325,9 @@ class Network(GraphQuestions):
         InputError
             If the variable is discrete.
         """
-        if not isinstance(own := self._own(self._names.index(name, "the call")), Regression):
+        if (sd := self._conditional(name).sd) is None:
             raise InputError(f"{name!r} is discrete, so it has no standard deviation.")
-        return own.sd
+        return sd
 
     def model_string(self) -> str:
         """Write the graph as R's bnlearn does, for its `model2network`.
@@ -429,37 +407,6 @@ class Network(GraphQuestions):
             )
         )
 
-    @classmethod
-    def _from_nodes(cls, nodes: Sequence[Node]) -> Self:
-        variables = [node.variable for node in nodes]
-        names = Names((variable.name for variable in variables), "The network has no variable")
-        if not nodes or len(set(names.texts)) < len(nodes):
-            raise InputError("A network needs variables, each with a name of its own.")
-        if any(variable.latent for variable in variables[:-1]):
-            raise InputError("Only the last variable of a network can be its hidden cluster.")
-        parents = [
-            [
-                names.index(parent, f"the parents of {node.variable.name!r}")
-                for parent in node.parents
-            ]
-            for node in nodes
-        ]
-        refuse_cycle(names, [(p, c) for c, some in enumerate(parents) for p in some], "The arcs")
-        owns: list[Any] = []
-        for node, some in zip(nodes, parents, strict=True):
-            check_node(node)
-            given = [variables[parent] for parent in some]
-            if isinstance(node.probabilities, dict):
-                owns.append(checked_linear(node.variable, given, node.probabilities))
-            else:
-                owns.append(checked_table(node, [len(parent.states) for parent in given]))
-        if not any(variable.continuous for variable in variables):
-            if any(isinstance(own, Linear) for own in owns):
-                raise InputError("A network without continuous variables needs probabilities.")
-            return cls(variables, Distribution(parents, owns))
-        conditionals: list[Any] = [own if isinstance(own, Linear) else Lookup(own) for own in owns]
-        return cls(variables, MixedDistribution(parents, conditionals, variables))
-
     @cached_property
     def _causal_graph(self) -> CausalGraph:
         parents = self._distribution.parents
@@ -471,31 +418,31 @@ class Network(GraphQuestions):
     def _causal_graphs(self) -> list[CausalGraph]:
         return [self._causal_graph]
 
-    def _own(self, index: int) -> Floats | Linear:
-        if isinstance(self._distribution, Distribution):
-            return self._distribution.tables[index]
-        own = self._distribution.conditionals[index]
-        return own.table if isinstance(own, Lookup) else cast(Linear, own)
+    def _conditional(self, name: Label) -> Conditional:
+        return self._distribution.conditionals[self._names.index(name, "the call")]
 
     def _nodes(self) -> Iterator[FittedNode]:
-        names = self.variables
-        for index, some in enumerate(self._distribution.parents):
+        names, distribution = self.variables, self._distribution
+        for child, some, own in zip(
+            self._variables, distribution.parents, distribution.conditionals, strict=True
+        ):
             parents = [names[parent] for parent in some]
-            strengths = [self._strengths[p, names[index]] for p in parents if self._strengths]
-            yield FittedNode(self._variables[index], parents, self._own(index), strengths)
-
-    def _take_strengths(self, strengths: Iterable[Sequence[Any]]) -> None:
-        """From entries such as those of `Confidence.strengths`."""
-        by_pair = {frozenset(entry[:2]): entry[2] for entry in strengths}
-        self._strengths = {arc: by_pair.get(frozenset(arc), 0.0) for arc in self.arcs}
+            strengths = [self._strengths[p, child.name] for p in parents if self._strengths]
+            yield FittedNode(child, parents, own, strengths)
 
     def _text_for(self, path: Path) -> str:
         if native.is_native(path):
             return super()._text_for(path)
-        if (kind := format_of(path)).read and self.continuous:
+        others = [node.variable for node in self._nodes() if node.table is None]
+        if (kind := format_of(path)).read and others:
+            odd = (
+                f"{self.continuous[0]!r} is continuous"
+                if self.continuous
+                else f"{others[0].name!r} has none"
+            )
             raise InputError(
                 f"A {path.suffix} file holds only tables of probabilities, and "
-                f"{self.continuous[0]!r} is continuous. Use .json, or .dot or .graphml for the "
+                f"{odd}. Use .json, or .dot or .graphml for the "
                 "graph alone, or learn with bins."
             )
         return kind.write(list(self._nodes()))
@@ -503,19 +450,7 @@ class Network(GraphQuestions):
     def _infer(
         self, codes: Codes, target: int | None, seed: int, relative: bool = False
     ) -> Inferred:
-        if isinstance(self._distribution, Distribution):
-            return infer(self._distribution, codes, target, seed, relative)
-        return infer_mixed(self._distribution, codes, target, seed, relative)
-
-    def _infer_each(
-        self, row: Codes, targets: Sequence[int], seed: int, relative: bool
-    ) -> list[Inferred]:
-        distribution, together = self._distribution, None
-        if len(targets) > 1 and isinstance(distribution, Distribution):
-            together = all_marginals(distribution, row, targets)
-        elif len(targets) > 1 and len(self.continuous) == len(self._variables):
-            together = normal_marginals(cast(MixedDistribution, distribution), row, targets)
-        return together or [self._infer(row, target, seed, relative) for target in targets]
+        return inference.infer(self._distribution, codes, target, seed, relative)
 
     def _posteriors(
         self, variables: Sequence[Variable], row: Codes, ask: Ask, level: float
@@ -523,12 +458,8 @@ class Network(GraphQuestions):
         return list(map(posterior_of, variables, ask(self, row, True)))
 
     def _likeliest(self, codes: Codes, targets: Sequence[int], seed: int) -> tuple[Codes, bool]:
-        row = self._likeliest_by_tree(codes, targets)
+        row = inference.likeliest_row(self._distribution, codes, targets)
         return super()._likeliest(codes, targets, seed) if row is None else (row, True)
-
-    def _likeliest_by_tree(self, codes: Codes, targets: Sequence[int]) -> Codes | None:
-        own = self._distribution
-        return likeliest_row(own, codes, targets) if isinstance(own, Distribution) else None
 
     @cached_property
     def _latent(self) -> list[int]:
@@ -539,17 +470,13 @@ class Network(GraphQuestions):
         """Rows that know nothing of a hidden cluster, with a gap for it."""
         return np.insert(codes, self._latent, gap_for(codes), axis=0) if self._latent else codes
 
-    def _with_sensors(self, sensors: Mapping[int, Lookup | Within]) -> Self:
+    def _with_sensors(self, sensors: Mapping[int, Any]) -> Self:
         own, variables = self._distribution, (*self._variables, *[SENSOR] * len(sensors))
         parents = [*own.parents, *([parent] for parent in sensors)]
-        if isinstance(own, Distribution):
-            tables = (cast(Lookup, sensor).table for sensor in sensors.values())
-            return type(self)(variables, Distribution(parents, [*own.tables, *tables]))
-        conditionals = [*own.conditionals, *sensors.values()]
-        return type(self)(variables, MixedDistribution(parents, conditionals, variables))
+        return type(self)(Distribution(variables, parents, [*own.conditionals, *sensors.values()]))
 
     def _sample(self, rows: int, rng: np.random.Generator) -> Codes:
         return self._distribution.sample(rows, rng)
 
     def _intervened(self, forced: dict[int, float]) -> Self:
-        return type(self)(self._variables, self._distribution.intervened(forced))
+        return type(self)(self._distribution.intervened(forced))

@@ -1,30 +1,30 @@
-"""One variable with its parents and probabilities, as network files read and write it."""
+"""One variable with its parents and its conditional, as network files read and write it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from islands.errors import InputError
-from islands.networks.distribution import Floats
-from islands.tables.columns import Label
-from islands.tables.limits import MAX_FAMILY_CELLS, MAX_PARENTS, MAX_STATES
+from islands.graphs.arcs import refuse_cycle
+from islands.networks.conditionals import stored_conditional
+from islands.networks.conditionals.base import Conditional, Fields
+from islands.networks.distribution import Distribution
+from islands.tables.columns import Label, Names
 from islands.tables.variable import Variable
-
-ROUNDING = 0.02  # published tables have few digits
 
 
 class FittedNode(NamedTuple):
-    """A variable of a network, as a format writes it. A `Node` becomes one by being checked."""
+    """A variable of a network, as a format writes it."""
 
     variable: Variable
     parents: list[Label]
-    # An axis for each parent, and then one for the variable's own states. In a network with
-    # continuous variables, which only some formats take, it may be a `Regression` or a `Softmax`.
-    table: Any
+    conditional: Conditional
     strengths: Sequence[float] = ()  # of the arc from each parent, if there was a bootstrap
+
+    @property
+    def table(self) -> Any:
+        """For the formats that are given only networks of tables."""
+        return self.conditional.table
 
 
 class Node(NamedTuple):
@@ -32,8 +32,33 @@ class Node(NamedTuple):
 
     variable: Variable
     parents: Sequence[Label]
-    # In any shape; the last parent, then the state, changes fastest. Or else `linear_fields`.
-    probabilities: ArrayLike | dict[str, Any]
+    numbers: Any  # the `Fields` of its conditional, or just the probabilities of a table
+
+    def conditional(self, parents: Sequence[Variable]) -> Conditional:
+        """Raises an InputError if the file's account does not hold together."""
+        self.variable.check()
+        if len(set(self.parents)) < len(self.parents):
+            raise InputError(f"{self.variable.name!r} has a parent twice.")
+        fields: Fields = (
+            self.numbers if isinstance(self.numbers, dict) else {"probabilities": self.numbers}
+        )
+        return stored_conditional(self.variable, parents, fields)
+
+
+def distribution_of(nodes: Sequence[Node]) -> Distribution:
+    variables = [node.variable for node in nodes]
+    names = Names((variable.name for variable in variables), "The network has no variable")
+    if not nodes or len(set(names.texts)) < len(nodes):
+        raise InputError("A network needs variables, each with a name of its own.")
+    if any(variable.latent for variable in variables[:-1]):
+        raise InputError("Only the last variable of a network can be its hidden cluster.")
+    parents = [
+        [names.index(parent, f"the parents of {node.variable.name!r}") for parent in node.parents]
+        for node in nodes
+    ]
+    refuse_cycle(names, [(p, c) for c, some in enumerate(parents) for p in some], "The arcs")
+    given = ([variables[parent] for parent in some] for some in parents)
+    return Distribution(variables, parents, list(map(Node.conditional, nodes, given)))
 
 
 def arcs_among(nodes: Iterable[FittedNode]) -> Iterator[tuple[Label, Label, float | None]]:
@@ -41,44 +66,3 @@ def arcs_among(nodes: Iterable[FittedNode]) -> Iterator[tuple[Label, Label, floa
     for node in nodes:
         for parent, strength in zip_longest(node.parents, node.strengths):
             yield parent, node.variable.name, strength
-
-
-def check_table_size(name: Label, shape: Sequence[int]) -> None:
-    cells = np.prod([int(length) for length in shape], dtype=object)
-    if cells > MAX_FAMILY_CELLS or len(shape) > MAX_PARENTS + 1:
-        raise InputError(
-            f"With its {len(shape) - 1} parents, the table of {name!r} would have {cells:,} cells. "
-            f"The limits are {MAX_PARENTS} parents and {MAX_FAMILY_CELLS:,} cells."
-        )
-
-
-def check_node(node: Node) -> None:
-    name, states = node.variable.name, node.variable.states
-    if node.variable.continuous and states:
-        raise InputError(f"{name!r} is continuous, so it cannot have states.")
-    if not (
-        node.variable.continuous or 0 < len(set(map(str, states))) == len(states) <= MAX_STATES
-    ):
-        raise InputError(f"{name!r} needs 1 to {MAX_STATES:,} states, all different.")
-    if len(set(node.parents)) < len(node.parents):
-        raise InputError(f"{name!r} has a parent twice.")
-
-
-def checked_table(node: Node, parent_arities: list[int]) -> Floats:
-    name, states = node.variable.name, node.variable.states
-    if not states or not all(parent_arities):
-        raise InputError(f"{name!r} or a parent is continuous, so it needs coefficients.")
-    shape = (*parent_arities, len(states))
-    check_table_size(name, shape)
-    table = np.array(node.probabilities, float)
-    if table.size != np.prod(shape):
-        raise InputError(
-            f"{name!r} needs {np.prod(shape):,} probabilities, and has {table.size:,}."
-        )
-    table = table.reshape(shape)
-    sums = table.sum(axis=-1, keepdims=True)
-    if not ((table >= 0).all() and (abs(sums - 1) <= ROUNDING).all()):
-        raise InputError(
-            f"The probabilities of {name!r} must be at least 0, and sum to 1 in each row."
-        )
-    return np.where(abs(sums - 1) < 1e-12, table, table / sums)

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from islands.errors import InputError
+from islands.networks.conditionals.lookup import Lookup
+from islands.networks.conditionals.regression import Regression
 from islands.networks.node import FittedNode, Node
 from islands.tables.columns import plain
 from islands.tables.variable import Variable
@@ -18,7 +20,8 @@ def to_model(nodes: Sequence[FittedNode]) -> Any:
 
     variables = [node.variable for node in nodes]
     gaussian = any(variable.continuous for variable in variables)
-    if gaussian and any(variable.states or variable.knots for variable in variables):
+    kind = Regression if gaussian else Lookup
+    if any(node.variable.knots or type(node.conditional) is not kind for node in nodes):
         raise InputError(
             "pgmpy has no model for a network that mixes discrete and continuous variables, or has "
             "a rank transform. `to_networkx` converts the graph alone."
@@ -27,12 +30,13 @@ def to_model(nodes: Sequence[FittedNode]) -> Any:
     model.add_edges_from((parent, node.variable.name) for node in nodes for parent in node.parents)
     model.add_nodes_from(states := {v.name: list(v.states) for v in variables})
     for variable, parents, own, _ in nodes:
-        if gaussian:
+        if isinstance(own, Regression):
             model.add_cpds(LinearGaussianCPD(variable.name, own.coefficients, own.sd, parents))
             continue
-        *cards, card = own.shape
+        assert own.table is not None
+        *cards, card = own.table.shape
         named = {name: states[name] for name in (variable.name, *parents)}
-        columns = own.reshape(-1, card).T
+        columns = own.table.reshape(-1, card).T
         model.add_cpds(TabularCPD(variable.name, card, columns, parents, cards, named))
     return model
 

@@ -8,9 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from islands.errors import InputError
-from islands.networks.distribution import Codes, Floats, log_sum
-from islands.networks.inferred import Inferred
-from islands.networks.mixture import Mixture
+from islands.networks.inference.inferred import Inferred
+from islands.networks.inference.mixture import Mixture
+from islands.networks.logs import log_sum
+from islands.tables.arrays import Codes, Floats
 from islands.tables.columns import Label
 from islands.tables.variable import Variable
 

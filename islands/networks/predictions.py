@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from islands.errors import InputError
-from islands.networks.distribution import Codes
 from islands.networks.filled import Filled
-from islands.networks.inferred import Inferred
+from islands.networks.inference.inferred import Inferred
 from islands.networks.labelled import Labelled
 from islands.networks.posteriors import LEVELS, chances_in, summarised, warn_unless_exact
 from islands.settings.catalogue import takes_settings
 from islands.settings.keywords import AskKeywords, PredictKeywords
 from islands.settings.questions import AskSettings, PredictSettings
+from islands.tables.arrays import Codes
 from islands.tables.columns import Label
 from islands.tables.notices import log_notices
 from islands.tables.reading import read_for

@@ -9,13 +9,13 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.networks.completion import climbed, combinations, completed, count_combinations
-from islands.networks.distribution import Codes
 from islands.networks.evidence import Evidence, is_vague, sensor_for
-from islands.networks.inferred import Inferred
+from islands.networks.inference import infer_each
+from islands.networks.inference.inferred import Inferred
 from islands.networks.labelled import Labelled
-from islands.networks.mixed.conditionals import Lookup, Within
 from islands.networks.posteriors import JointState, Posterior, chances_in
 from islands.settings.questions import DrawSettings, IntervalSettings
+from islands.tables.arrays import Codes
 from islands.tables.columns import Label
 from islands.tables.limits import MAX_COMBINATIONS
 from islands.tables.variable import Variable, gaps_in
@@ -110,7 +110,7 @@ class Queries(Labelled):
         variables = [self._variables[index] for index in indices]
 
         def ask(network: Any, row: Codes, relative: bool) -> Any:
-            return network._infer_each(row, indices, asked.seed, relative)
+            return infer_each(network._distribution, row, indices, asked.seed, relative)
 
         posteriors = model._posteriors(variables, codes, ask, asked.level)
         return {variable.name: each for variable, each in zip(variables, posteriors, strict=True)}
@@ -224,7 +224,7 @@ class Queries(Labelled):
         )
 
     @abstractmethod
-    def _with_sensors(self, sensors: Mapping[int, Lookup | Within]) -> Self:
+    def _with_sensors(self, sensors: Mapping[int, Any]) -> Self:
         """A copy with one more variable for each: a child that tells if its parent is as given."""
 
     @abstractmethod

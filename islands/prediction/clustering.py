@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from islands.deadlines import give_up_if_overdue
-from islands.networks.mixed.conditionals import draw_states
-from islands.networks.mixed.distribution import to_normal_scale
+from islands.networks.logs import draw_states
 from islands.tables.table import Table
-from islands.tables.variable import Variable, gaps_in
+from islands.tables.variable import Variable, gaps_in, to_normal_scale
 from scoring.jit import Array
 
 _STEPS = 30

@@ -7,13 +7,13 @@ import numpy as np
 
 from islands.graphs.constraints import make_constraints
 from islands.graphs.hubs import with_hub
-from islands.networks.distribution import Floats
-from islands.networks.fitting import fit_network
+from islands.networks.fitting import fit_distribution
 from islands.networks.network import Network
 from islands.prediction.clustering import find_clusters, with_cluster
 from islands.prediction.recipes import Recipe
 from islands.settings.methods import STOP_RULES
 from islands.settings.search import MemeticSettings
+from islands.tables.arrays import Floats
 from islands.tables.columns import Names
 from islands.tables.table import Table
 from islands.tables.variable import gap_for, gaps_in
@@ -53,10 +53,9 @@ class Member(NamedTuple):
     def fitted(self, arcs: Array, guesses: dict[str, Any] | None) -> Network:
         """The `guesses` are at the gaps of the rows that were searched."""
         settings, guesses = self.settings, guesses if self.searched is self.table else None
-        network = fit_network(self.table, arcs, settings.smoothing, settings.seed, guesses)
+        fitted = fit_distribution(self.table, arcs, settings.smoothing, settings.seed, guesses)
         cpdag = make_constraints(self.table, self.constrained).equivalence.cpdag(arcs)
-        network._undirected = self.table.named(list(cpdag.edges()))
-        return network
+        return Network(fitted, self.table.named(list(cpdag.edges())))
 
 
 def brief(settings: MemeticSettings) -> MemeticSettings:

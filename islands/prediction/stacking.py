@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from islands.networks.distribution import Floats
+from islands.tables.arrays import Floats
 
 _STEPS, _LEAST_WEIGHT = 200, 0.02
 

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from islands.networks.distribution import Floats, log_sum
+from islands.networks.logs import log_sum
 from islands.prediction.member import testable
 from islands.prediction.recipes import Recipe, first_recipes, neighbours
 from islands.prediction.stacking import in_proportion, stacked
 from islands.settings.search import MemeticSettings
+from islands.tables.arrays import Floats
 from islands.tables.folds import split_rows
 from islands.tables.table import Table
 

@@ -167,11 +167,6 @@ class Contents:
     member_scores: list[float] = field(default_factory=list, repr=False)
     tallies: list[Tally] = field(default_factory=list, repr=False)
 
-    def __post_init__(self) -> None:
-        if sure := self.confidence:  # so that the files which these are saved to can show them
-            for network in self.network, sure.consensus:
-                network._take_strengths(sure.strengths)
-
     def summary(self) -> dict[str, Any]:
         """Collect the content of the file `result.json`.
 

@@ -11,6 +11,7 @@ from islands.errors import InputError
 from islands.graphs.arcs import NamedArc
 from islands.networks.formats import native
 from islands.networks.loading import read_native
+from islands.networks.network import Network
 from islands.result.contents import (
     FORMAT_VERSION,
     ArcStrength,
@@ -22,6 +23,7 @@ from islands.result.contents import (
 )
 from islands.search.progress import HistoryRow
 from islands.storage.folder import Folder
+from islands.storage.migrations import network_of_result
 from islands.storage.replacement import Plan, read_files, replace_files, unfinished_plan
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables.columns import Label, Note
@@ -109,9 +111,8 @@ def parse_files(files: Files) -> dict[str, Any]:
         "optima": [ListedOptimum(**o | {"arcs": _pairs(o["arcs"])}) for o in optima],
         "history": _history(files["history.csv"]),
         "trace": _history(files["trace.csv"]),
-        "network": read_native(files["network.json"]),
+        "network": _network(files["network.json"], summary, summary["cpdag"]["undirected"]),
     }
-    parts["network"]._undirected = parts["cpdag"].undirected  # which an older network.json lacks
     for name in _ENSEMBLES:
         parts[name] = read_native(files[f"{name}.json"]) if f"{name}.json" in files else None
     if "tallies.json" in files:
@@ -121,9 +122,14 @@ def parse_files(files: Files) -> dict[str, Any]:
         sure["strengths"] = [ArcStrength(*row) for row in sure["strengths"]]
         sure["dropped"] = _pairs(sure["dropped"])
         parts["confidence"] = Confidence(
-            **sure | {"consensus": read_native(files["consensus.json"])}
+            **sure | {"consensus": _network(files["consensus.json"], summary)}
         )
     return summary | parts
+
+
+def _network(content: bytes, summary: dict[str, Any], undirected: Any = None) -> Network:
+    strengths = (summary["confidence"] or {}).get("strengths")
+    return Network.from_dict(network_of_result(native.read(content), undirected, strengths))
 
 
 def _pairs(arcs: list[list[Label]]) -> list[NamedArc]:

@@ -15,12 +15,12 @@ from islands.graphs.arcs import Arc
 from islands.graphs.constraints import Constraints, limiting_arities, make_constraints
 from islands.graphs.equivalence import Equivalence
 from islands.networks.ensemble import Dendrogram, Ensemble
-from islands.networks.fitting import fit_network
+from islands.networks.fitting import fit_distribution
 from islands.networks.network import Network
 from islands.result import Result
 from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum
 from islands.runs.chance import doubts_about_chance
-from islands.runs.consensus import count_support, find_consensus
+from islands.runs.consensus import Support, count_support, find_consensus
 from islands.runs.plan import Run
 from islands.runs.tallies import tally_variables
 from islands.search.findings import Findings, Tuned
@@ -50,8 +50,14 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         max(found.generations, found.history[-1].generation), found.seconds, score, best.island
     )
     fit = partial(_fit, table, settings, constraints, found.guesses)
-    network, notes = fit(best.arcs), list(table.notes)
-    confidence = _confidence(table, settings, constraints, found, fit) if found.resamples else None
+    supports = count_support(found.resamples, constraints.equivalence)
+    strong = partial(fit, supports=supports) if found.resamples else fit
+    network, notes = strong(best.arcs), list(table.notes)
+    confidence = (
+        _confidence(table, settings, constraints, found, supports, strong)
+        if found.resamples
+        else None
+    )
     member_scores: list[float] = []
     if found.tuned:
         ensemble: Ensemble | None = _tuned_ensemble(found.tuned, network, settings)
@@ -101,7 +107,7 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         bootstrap=_bootstrap(table, constraints, found),
         intervened=_intervened(table),
         member_scores=member_scores,
-        tallies=tally_variables(table, network),
+        tallies=tally_variables(table, network._distribution),
     )
 
 
@@ -112,22 +118,28 @@ def _cpdag(table: Table, equivalence: Equivalence, arcs: Iterable[Arc]) -> Cpdag
 
 
 def _fit(
-    table: Table, settings: SearchSettings, constraints: Constraints, guesses: Any, arcs: Any
+    table: Table,
+    settings: SearchSettings,
+    constraints: Constraints,
+    guesses: Any,
+    arcs: Any,
+    supports: list[Support] | None = None,
 ) -> Network:
-    network = fit_network(table, arcs, settings.smoothing, settings.seed, guesses)
-    return _as_learned(network, table, constraints)
-
-
-def _as_learned(network: Network, table: Table, constraints: Constraints) -> Network:
-    """It then knows which of its directions are open."""
-    arcs = Names(table.names).arcs(network.arcs, "the network")
-    network._undirected = _cpdag(table, constraints.equivalence, arcs).undirected
-    return network
+    fitted = fit_distribution(table, arcs, settings.smoothing, settings.seed, guesses)
+    by_pair = {frozenset(support[:2]): support.strength for support in supports or ()}
+    pairs = (frozenset((p, child)) for child, some in enumerate(fitted.parents) for p in some)
+    strengths = [] if supports is None else [by_pair.get(pair, 0.0) for pair in pairs]
+    return Network(fitted, _cpdag(table, constraints.equivalence, arcs).undirected, strengths)
 
 
 def _bootstrap(table: Table, constraints: Constraints, found: Findings) -> Ensemble | None:
-    networks = (Network.from_dict(unpack(each, "A resample")) for each in found.resample_networks)
-    members = [_as_learned(network, table, constraints) for network in networks]
+    members, names = [], Names(table.names)
+    for fields in (unpack(each, "A resample") for each in found.resample_networks):
+        arcs = names.arcs(
+            ((p, own["name"]) for own in fields["variables"] for p in own["parents"]), ""
+        )
+        undirected = _cpdag(table, constraints.equivalence, arcs).undirected
+        members.append(Network.from_dict(fields | {"undirected": undirected}))
     return Ensemble(members, resampled=True) if members else None
 
 
@@ -154,11 +166,12 @@ def _intervened(table: Table) -> list[list[Label]]:
 def _exact_fits(table: Table, network: Network) -> list[Note]:
     exact = [
         variable.name
-        for variable, values in zip(table.variables, table.codes, strict=True)
+        for variable, values, own in zip(
+            table.variables, table.codes, network._distribution.conditionals, strict=True
+        )
         if variable.continuous
         and network.parents(variable.name)
-        and network.residual_sd(variable.name)
-        < _EXACT * (1 if variable.knots else np.nanstd(values))
+        and (own.sd or np.inf) < _EXACT * (1 if variable.knots else np.nanstd(values))
     ]
     text = (
         f"Their parents determine these exactly, as with copies or sums: {listed(exact, 5)}. The "
@@ -214,10 +227,14 @@ def _about_tuning(tuned: Tuned, hurried: int) -> Iterator[str]:
 
 
 def _confidence(
-    table: Table, settings: SearchSettings, constraints: Constraints, found: Findings, fit: Fit
+    table: Table,
+    settings: SearchSettings,
+    constraints: Constraints,
+    found: Findings,
+    supports: list[Support],
+    fit: Fit,
 ) -> Confidence:
     names = table.names
-    supports = count_support(found.resamples, constraints.equivalence)
     consensus = find_consensus(supports, settings.threshold, constraints)
     return Confidence(
         resamples=len(found.resamples),

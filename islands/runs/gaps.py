@@ -16,7 +16,6 @@ from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.loop import IslandSearch
 from islands.networks.filling import Filling, new_filling
 from islands.networks.fitting import parent_lists
-from islands.networks.mixed.filling import MixedFilling
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.findings import CUT_SHORT, Findings
 from islands.search.progress import Notify, Progress
@@ -146,7 +145,7 @@ class FillingRounds(Searcher):
             seconds=self._seconds, stop_reason=self.stop_reason or "running"
         )
 
-    def _as_saved(self) -> Filling | MixedFilling:
+    def _as_saved(self) -> Filling:
         """A finished run keeps no guesses, so its rounds' draws are repeated."""
         filling = new_filling(self._table, self._settings.seed, self._guesses)
         if not self._guesses:
@@ -157,7 +156,7 @@ class FillingRounds(Searcher):
                 self._guesses = filling.state()
         return filling
 
-    def _next_round(self, filling: Filling | MixedFilling) -> bool:
+    def _next_round(self, filling: Filling) -> bool:
         """Run one round. If it is stopped from outside, return False; resuming then repeats it."""
         if not self._guesses:
             return False
@@ -213,4 +212,4 @@ class FillingRounds(Searcher):
 
 @cache
 def _rehearse() -> None:
-    Filling(replace(TOY, codes=np.array([[0, GAP], [0, 1]], np.uint16)), 0)
+    new_filling(replace(TOY, codes=np.array([[0, GAP], [0, 1]], np.uint16)), 0)

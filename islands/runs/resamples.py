@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from islands.networks.fitting import fit_network
-from islands.networks.groups import by_pattern
+from islands.networks.fitting import fit_distribution
+from islands.networks.inference.groups import by_pattern
+from islands.networks.network import Network
 from islands.runs.host import Task
 from islands.search.findings import Findings
 from islands.search.progress import Notify, Progress
@@ -75,7 +76,9 @@ class FittedSearch(Searcher):
         if not self._asked_to_stop and (found := self._search.findings()):
             with self._deadline, self._task.time_to_fit():
                 arcs, guesses = found.best.arcs, found.guesses
-                network = fit_network(table, arcs, settings.smoothing, settings.seed, guesses)
+                network = Network(
+                    fit_distribution(table, arcs, settings.smoothing, settings.seed, guesses)
+                )
             self._network = pack(network.to_dict())
         self.stop_reason = self._search.stop_reason
 

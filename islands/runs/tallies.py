@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from islands.networks.mixed.conditionals import Linear
-from islands.networks.network import Network
+from islands.networks.distribution import Distribution
 from islands.result.contents import Tally
 from islands.tables.rounding import rounded
 from islands.tables.table import Table
@@ -14,9 +13,9 @@ from islands.tables.variable import gaps_in
 _RANGES = 10
 
 
-def tally_variables(table: Table, network: Network) -> list[Tally]:
+def tally_variables(table: Table, distribution: Distribution) -> list[Tally]:
     gaps, tallies = gaps_in(table.codes) if table.has_gaps else None, []
-    for index, parents in enumerate(network._distribution.parents):
+    for index, parents in enumerate(distribution.parents):
         known = slice(None) if gaps is None else ~gaps[index]
         values, mass = table.codes[index, known], table.mass[known]
         span, bins = None, int(table.arities[index])
@@ -26,7 +25,11 @@ def tally_variables(table: Table, network: Network) -> list[Tally]:
                 span = [rounded(span[0], width, math.floor), rounded(span[1], width, math.ceil)]
             bins = _RANGES if (width := span[1] - span[0]) else 1
             values = ((values - span[0]) / (width or 1) * bins).clip(0, bins - 1)
-        cases = [] if isinstance(network._own(index), Linear) else _cases(table, [*parents, index])
+        cases = (
+            []
+            if distribution.conditionals[index].table is None
+            else _cases(table, [*parents, index])
+        )
         seen = np.bincount(values.astype(np.intp), mass, bins).tolist()
         tallies.append(Tally(table.row_count - int(table.counts[known].sum()), seen, span, cases))
     return tallies

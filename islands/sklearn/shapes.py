@@ -7,12 +7,12 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from islands.graphs.hubs import Shape
-from islands.networks.distribution import Floats
 from islands.networks.network import Network
 from islands.prediction.recipes import Recipe
 from islands.runs.host import Host, Task
 from islands.settings.search import SearchSettings
 from islands.storage.packing import unpack
+from islands.tables.arrays import Floats
 from islands.tables.columns import Names
 from islands.tables.folds import split_rows
 from islands.tables.table import Table

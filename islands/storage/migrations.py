@@ -28,3 +28,11 @@ def current_checkpoint(state: Values) -> Values:
             **{key: coordinator.pop(key) for key in ("history", "trace", "trace_every")},
         }
     return state
+
+
+def network_of_result(network: Values, undirected: Any, strengths: Any) -> Values:
+    """In format 1, only `result.json` had a network's open directions and its arcs' strengths."""
+    by_pair = {frozenset(entry[:2]): entry[2] for entry in strengths or ()}
+    pairs = (frozenset((p, own["name"])) for own in network["variables"] for p in own["parents"])
+    shares = [] if strengths is None else [by_pair.get(pair, 0.0) for pair in pairs]
+    return {"undirected": undirected, "strengths": shares} | network

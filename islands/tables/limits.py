@@ -1,5 +1,8 @@
 """How large a table may be. Each limit is checked before the memory for it is taken."""
 
+import math
+from collections.abc import Sequence
+
 from islands.errors import InputError
 
 MAX_VARIABLES = 10_000
@@ -30,3 +33,12 @@ def check_network_cells(cells: int, source: str) -> None:
 def check_cells(rows: int, columns: int, source: str) -> None:
     advice = "Take a sample, or merge repeated rows and give `counts=`."
     check_limit(rows * columns, MAX_CELLS, "cells", source, advice)
+
+
+def check_table_size(name: object, shape: Sequence[int]) -> None:
+    cells = math.prod(map(int, shape))
+    if cells > MAX_FAMILY_CELLS or len(shape) > MAX_PARENTS + 1:
+        raise InputError(
+            f"With its {len(shape) - 1} parents, the table of {name!r} would have {cells:,} cells. "
+            f"The limits are {MAX_PARENTS} parents and {MAX_FAMILY_CELLS:,} cells."
+        )

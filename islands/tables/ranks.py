@@ -6,9 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from islands.tables.arrays import Floats
 from islands.tables.rounding import rounded
-
-Floats = NDArray[np.float64]
 
 
 def normal_scores(values: Floats, counts: NDArray[Any]) -> Floats:

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, listed, suggestion
 from islands.settings.tables import RowSettings
+from islands.tables.arrays import Floats
 from islands.tables.columns import Column, Label, Names, Note, plain
 from islands.tables.limits import MAX_ROWS, check_limit
 from islands.tables.numbers import as_numbers, is_gap_among_numbers
-from islands.tables.ranks import Floats
 from islands.tables.sheet import Sheet
 
 _UNEVEN = 1.5  # a design effect that is worth a notice

@@ -11,8 +11,8 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.settings.tables import EPOCH
+from islands.tables.arrays import Floats
 from islands.tables.columns import Column, Label
-from islands.tables.ranks import Floats
 
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
 _DAY = (

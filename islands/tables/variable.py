@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
 from islands.tables.amounts import as_amounts, split_unit
+from islands.tables.arrays import Floats
 from islands.tables.columns import Column, Label, folded
 from islands.tables.decimal_mark import Notation
+from islands.tables.limits import MAX_STATES
 from islands.tables.measurements import Measurements
 from islands.tables.numbers import as_numbers, is_gap_among_numbers, is_number, to_number
-from islands.tables.ranks import Curve, Floats
+from islands.tables.ranks import Curve
 from islands.tables.sheet import AnyColumn
 from islands.tables.times import as_times, is_time, same_moment, written
 
@@ -76,15 +78,29 @@ class Variable:
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
-        lists: dict[str, Any] = {
-            key: tuple(value) for key, value in values.items() if isinstance(value, list)
+        """Other keys are passed over."""
+        own: dict[str, Any] = {
+            field.name: values[field.name] for field in fields(cls) if field.name in values
         }
-        return cls(**values | lists)
+        own |= {key: tuple(x) for key, x in own.items() if isinstance(x, list)}
+        return cls(**own)
 
     def to_dict(self) -> dict[str, Any]:
         optional = (field.name for field in fields(self)[2:])
         chosen = {key: value for key in optional if (value := getattr(self, key))}
         return {"name": self.name, "states": self.states} | chosen
+
+    def check(self) -> None:
+        """For one that a file describes."""
+        name, states, knots = self.name, self.states, self.knots
+        if self.continuous and states:
+            raise InputError(f"{name!r} is continuous, so it cannot have states.")
+        if not (self.continuous or 0 < len(set(map(str, states))) == len(states) <= MAX_STATES):
+            raise InputError(f"{name!r} needs 1 to {MAX_STATES:,} states, all different.")
+        if knots and (len(knots) < 4 or not (np.diff(np.reshape(knots, (2, -1))) > 0).all()):
+            raise InputError(
+                f"The knots of {name!r} must be ascending values, and then their scores."
+            )
 
     @cached_property
     def curve(self) -> Curve | None:
@@ -203,3 +219,17 @@ def without_labels(column: C, gap_labels: Sequence[str]) -> C:
         written = (to_number(label, column.mark or ".") for label in gap_labels)
         return cast(C, column.without(numbers + [x for x in written if x is not None]))
     return cast(C, column.without(lambda x: str(x) in gap_labels or to_number(x) in numbers))
+
+
+def to_normal_scale(variables: Sequence[Variable], cells: Floats) -> Floats:
+    if not any(variable.curve for variable in variables):
+        return cells
+    pairs = zip(variables, cells, strict=True)
+    return np.array([v.curve.at(column) if v.curve else column for v, column in pairs])
+
+
+def to_own_units(variables: Sequence[Variable], cells: Floats) -> Floats:
+    if not any(variable.curve for variable in variables):
+        return cells
+    pairs = zip(variables, cells, strict=True)
+    return np.array([v.curve.inverse().at(column) if v.curve else column for v, column in pairs])

@@ -199,7 +199,7 @@ def test_a_regression_is_least_squares_with_its_standard_errors():
 
 @pytest.mark.parametrize("most_joint", [2000, 3])
 def test_a_softmax_is_a_logistic_regression(monkeypatch, most_joint):
-    monkeypatch.setattr("islands.networks.mixed.fitting._MOST_JOINT", most_joint)
+    monkeypatch.setattr("islands.networks.conditionals.softmax._MOST_JOINT", most_joint)
     frame = linear_frame(0, 2, rows=5000)
     frame["kind"] = pd.cut(
         frame.v000 + frame.v000.std() * np.sin(frame.index) * 2, 3, labels=list("abc")

@@ -9,7 +9,8 @@ from scipy import stats
 
 import islands
 from islands import InputError, Range
-from islands.networks import junction, queries
+from islands.networks import queries
+from islands.networks.inference import junction
 from tests.networks.brute_force import joint, matching, posterior
 from tests.support import blanked, random_network
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import islands
-from islands.networks.filling import Filling
+from islands.networks.filling import new_filling
 from islands.settings.tables import TableSettings
 from islands.storage.migrations import current_checkpoint
 from islands.tables.reading import read_table
@@ -85,7 +85,7 @@ def counted_rows(times):
 def test_rows_that_occur_millions_of_times_are_filled_truly_without_copies():
     frame = counted_rows(20_000_000)
     table = read_table(frame, TableSettings(counts="n"))
-    filling = Filling(table, 0)
+    filling = new_filling(table, 0)
     filling.settle([[], [0], [1]], filling.usual_steps())
     assert filling.table().row_count == table.row_count
     assert len(filling.table().counts) < 500
@@ -98,8 +98,8 @@ def test_rows_that_occur_millions_of_times_are_filled_truly_without_copies():
 def test_a_filling_that_was_saved_as_copies_goes_on_as_copies(monkeypatch):
     table = read_table(counted_rows(400_000), TableSettings(counts="n"))
     with monkeypatch.context() as earlier:
-        earlier.setattr("islands.networks.filling._FEW_ROWS", math.inf)
-        filling = Filling(table, 0)
+        earlier.setattr("islands.networks.filling.states._FEW_ROWS", math.inf)
+        filling = new_filling(table, 0)
     old = {
         "round": 1,
         "arcs": [],
@@ -108,4 +108,4 @@ def test_a_filling_that_was_saved_as_copies_goes_on_as_copies(monkeypatch):
         "stream": filling.stream,
     }
     saved = current_checkpoint({"filling": old})["guesses"]
-    assert Filling(table, 1, saved).table().fingerprint() == filling.table().fingerprint()
+    assert new_filling(table, 1, saved).table().fingerprint() == filling.table().fingerprint()

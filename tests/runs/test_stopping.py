@@ -5,12 +5,12 @@ import subprocess
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 import threadpoolctl
 
 import islands
 from islands.deadlines import Deadline, OverdueError, give_up_if_overdue, in_a_hurry
-from islands.networks.mixed import fitting
 from islands.runs import building, plan, whole
 from tests.support import (
     ALARM,
@@ -76,13 +76,13 @@ def test_before_there_is_a_network_ctrl_c_changes_nothing():
 
 
 def test_a_fit_that_was_hurried_says_so_and_is_mended_by_resuming(monkeypatch):
-    fit, hurried = building.fit_network, threading.Event()
+    fit, hurried = building.fit_distribution, threading.Event()
 
     def slow_fit(*arguments):
         wait_for(lambda: hurried.is_set() or in_a_hurry())
         return fit(*arguments)
 
-    monkeypatch.setattr(building, "fit_network", slow_fit)
+    monkeypatch.setattr(building, "fit_distribution", slow_fit)
     settings = {"generations": 5, "ensemble": 5}
     result = islands.learn(DISCRETE[:500], out="run", on_progress=stop_at("fitting"), **settings)
     assert (result.stop_reason, "rougher" in str(result.notes)) == ("interrupted", True)
@@ -119,10 +119,8 @@ def test_linear_algebra_keeps_to_one_thread_and_is_then_given_its_own_back(monke
     def threads():
         return {pool["num_threads"] for pool in pools.info() if "numpy" in pool["filepath"]}
 
-    inverse, seen, pools = fitting._inverse, set(), threadpoolctl.ThreadpoolController()
-    monkeypatch.setattr(
-        fitting, "_inverse", lambda matrix: seen.update(threads()) or inverse(matrix)
-    )
+    inverse, seen, pools = np.linalg.inv, set(), threadpoolctl.ThreadpoolController()
+    monkeypatch.setattr(np.linalg, "inv", lambda matrix: seen.update(threads()) or inverse(matrix))
     with threadpoolctl.threadpool_limits(4):
         islands.learn(MIXED[:200], numbers="continuous", generations=2, bootstrap=2)
         islands.fit(MIXED[:200], [("v000", "v001")], numbers="continuous")

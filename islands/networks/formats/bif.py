@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from islands.errors import InputError
-from islands.networks.distribution import Floats
 from islands.networks.formats.renaming import portable_nodes
 from islands.networks.formats.syntax import (
     NUMBER,
@@ -18,9 +17,10 @@ from islands.networks.formats.syntax import (
     parse,
     unquoted,
 )
-from islands.networks.node import FittedNode, Node, check_table_size, checked_table
+from islands.networks.node import FittedNode, Node
+from islands.tables.arrays import Floats
 from islands.tables.columns import Names
-from islands.tables.limits import check_network_cells
+from islands.tables.limits import check_network_cells, check_table_size
 from islands.tables.variable import Variable
 
 _GRAMMAR = rf"""
@@ -58,7 +58,8 @@ def write(nodes: Sequence[FittedNode]) -> str:
     for name, labels in states.items():
         kind = f"  type discrete [ {len(labels)} ] {{ {_commas(labels)} }};"
         lines += [f"variable {name} {{", kind, "}"]
-    for variable, parents, table, _ in nodes:
+    for node in nodes:
+        variable, parents, table = node.variable, node.parents, node.table
         given = f" | {_commas(parents)}" if parents else ""
         lines.append(f"probability ( {variable.name}{given} ) {{")
         rows = table.reshape(-1, table.shape[-1]).tolist()
@@ -108,7 +109,7 @@ def _read(text: str) -> list[Node]:
             if name in nodes:
                 raise InputError(f"{name!r} has a second probability block.")
             node = Node(family[-1], parents, _table(family, block.children[2:]))
-            checked_table(node, [len(parent.states) for parent in family[:-1]])
+            node.conditional(family[:-1])  # so that a fault is told with its line
         nodes[name] = node
     return [nodes.get(name, Node(v, (), ())) for name, v in variables.items()]
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from islands.errors import InputError, listed
+from islands.networks.conditionals.lookup import ROUNDING
 from islands.networks.formats.renaming import portable_nodes
 from islands.networks.formats.syntax import (
     NUMBER,
@@ -17,7 +18,7 @@ from islands.networks.formats.syntax import (
     parse,
     unquoted,
 )
-from islands.networks.node import ROUNDING, FittedNode, Node, checked_table
+from islands.networks.node import FittedNode, Node
 from islands.tables.columns import Names
 from islands.tables.variable import Variable
 
@@ -52,8 +53,8 @@ def write(nodes: Sequence[FittedNode]) -> str:
     for variable, *_ in nodes:
         states = " ".join(f'"{state}"' for state in variable.states)
         lines += [f"node {variable.name}", "{", f"  states = ({states});", "}"]
-    for variable, parents, table, _ in nodes:
-        family = " ".join(map(str, [variable.name, "|", *parents]))
+    for node in nodes:
+        family, table = " ".join(map(str, [node.variable.name, "|", *node.parents])), node.table
         lines += [f"potential ({family})", "{", f"  data = {_nested(table.tolist())};", "}"]
     return "\n".join([*lines, ""])
 
@@ -86,7 +87,7 @@ def read(text: str) -> list[Node]:
                 if (abs(sums - 1) > ROUNDING).any() and ((sums > 0) & (sums < np.inf)).all():
                     data, rescaled = data / sums, [*rescaled, name]
             nodes[name] = Node(family[-1], parents, data)
-            checked_table(nodes[name], [len(parent.states) for parent in family[:-1]])
+            nodes[name].conditional(family[:-1])  # so that a fault is told with its line
     if rescaled:
         logger.warning("The rows of %s are scaled to sum to 1, as Hugin does.", listed(rescaled, 5))
     return [nodes.get(name, Node(v, (), ())) for name, v in variables.items()]

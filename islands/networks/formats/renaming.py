@@ -25,10 +25,10 @@ def portable_nodes(
 ) -> Iterator[FittedNode]:
     """The nodes, with a new name for each variable and state that does not fit its pattern."""
     names = portable_names(nodes, name)
-    for variable, parents, table, _ in nodes:
+    for variable, parents, conditional, _ in nodes:
         states = _renaming(variable.states, f"States of {variable.name!r}", re.compile(state))
         renamed = Variable(names[variable.name], tuple(states.values()))
-        yield FittedNode(renamed, [names[parent] for parent in parents], table)
+        yield FittedNode(renamed, [names[parent] for parent in parents], conditional)
     note_lost_cuts(nodes)
 
 

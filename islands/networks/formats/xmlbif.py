@@ -20,12 +20,12 @@ def write(nodes: Sequence[FittedNode]) -> str:
         add(variable, "NAME", child.name)
         for state in child.states:
             add(variable, "OUTCOME", state)
-    for child, parents, table, _ in nodes:
+    for node in nodes:
         definition = add(body, "DEFINITION")
-        add(definition, "FOR", child.name)
-        for parent in parents:
+        add(definition, "FOR", node.variable.name)
+        for parent in node.parents:
             add(definition, "GIVEN", parent)
-        add(definition, "TABLE", " ".join(map(str, table.ravel().tolist())))
+        add(definition, "TABLE", " ".join(map(str, node.table.ravel().tolist())))
     note_lost_cuts(nodes)
     return to_text(root)
 

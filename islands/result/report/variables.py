@@ -1,21 +1,13 @@
-"""The best network as the page's scripts take it, to describe each variable and to answer what-ifs.
-
-A variable has `chances`, its table with the last parent and then its own state changing fastest,
-or else `coefficients` and `errors`, with a list of terms for each of its states but the first.
-"""
+"""The best network as the page's scripts take it, to describe it and to answer what-ifs."""
 
 from itertools import zip_longest
 from typing import Any
 
-import numpy as np
-
 from islands.drawing.graph import Diagram
 from islands.graphs.arcs import NamedArc
-from islands.networks.elimination import plan_elimination
-from islands.networks.mixed.conditionals import Linear, Regression
-from islands.networks.mixed.description import term_names
-from islands.networks.node import FittedNode
-from islands.result.contents import Contents, Tally
+from islands.networks.conditionals.base import shortened
+from islands.networks.inference.elimination import plan_elimination
+from islands.result.contents import Contents
 from islands.tables.variable import Variable
 
 _MOST_NUMBERS, _LEAST_NUMBERS = 400_000, 100  # on a page; and for each variable, if that is passed
@@ -25,17 +17,16 @@ _MOST_NORMAL = 3000  # continuous variables, whose covariances are held together
 
 def describe_network(result: Contents, diagram: Diagram) -> dict[str, Any]:
     nodes, places = list(result.network._nodes()), {n: i for i, n in enumerate(result.variables)}
-    whole = sum(getattr(n.table, "coefficients", n.table).size for n in nodes) <= _MOST_NUMBERS
+    whole = sum(node.conditional.size for node in nodes) <= _MOST_NUMBERS
     most = _MOST_NUMBERS if whole else max(_MOST_NUMBERS // 4 // len(nodes), _LEAST_NUMBERS)
     described = []
     for node, tally in zip_longest(nodes, result.tallies):
         parents = [places[name] for name in node.parents]
-        own = (
-            _coefficients(node.table, [nodes[parent].variable for parent in parents])
-            if isinstance(node.table, Linear)
-            else _chances(node, tally, most)
-        )
-        seen = {"seen": _short(tally.seen), "span": tally.span} if tally else {}
+        own = node.conditional.for_report([nodes[parent].variable for parent in parents], most)
+        whole &= bool(own)
+        if tally and "chances" in own:
+            own["cases"] = tally.cases[: len(own["chances"]) // len(node.variable.states)]
+        seen = {"seen": shortened(tally.seen), "span": tally.span} if tally else {}
         described.append(_general(node.variable) | {"parents": parents} | own | seen)
     return {
         "variables": described,
@@ -49,22 +40,6 @@ def _general(variable: Variable) -> dict[str, Any]:
     rare = {"knots": variable.knots, "time": variable.time}
     always = {"name": str(variable.name), "states": list(map(str, variable.states))}
     return always | {key: value for key, value in rare.items() if value}
-
-
-def _chances(node: FittedNode, tally: Tally | None, most: int) -> dict[str, Any]:
-    rows = max(most // (states := len(node.variable.states)), 1)
-    cases = {"cases": tally.cases[:rows]} if tally else {}
-    return {"chances": _short(node.table.ravel()[: rows * states])} | cases
-
-
-def _coefficients(linear: Linear, parents: list[Variable]) -> dict[str, Any]:
-    assert linear.errors is not None  # a result's network is always fitted
-    terms = term_names(parents)
-    return {
-        "terms": terms,
-        "coefficients": linear.coefficients.T.reshape(-1, len(terms)).tolist(),
-        "errors": list(map(_short, linear.errors.T.reshape(-1, len(terms)))),
-    } | ({"sd": linear.sd} if isinstance(linear, Regression) else {})
 
 
 def _arcs(result: Contents, diagram: Diagram) -> list[dict[str, Any]]:
@@ -89,8 +64,3 @@ def _method(variables: list[dict[str, Any]]) -> dict[str, Any]:
         if plan and plan.cells <= _MOST_CELLS:
             return {"method": "tree", "eliminated": plan.order}
     return {"method": "sampling"}
-
-
-def _short(numbers: Any) -> list[float]:
-    """With so many digits that rounding them again, to be shown, gives the same."""
-    return [float(f"{number:.10g}") for number in np.ravel(numbers).tolist()]

@@ -5,8 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from islands.networks.distribution import Floats, log_sum
-from islands.networks.mixture import Mixture
+from islands.networks.inference.mixture import Mixture
+from islands.networks.logs import log_sum
+from islands.tables.arrays import Floats
 
 
 class Inferred(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from islands.networks.distribution import Floats
+from islands.tables.arrays import Floats
 from islands.tables.ranks import Curve
 
 _HALVINGS = 40
@@ -25,6 +25,11 @@ class Mixture(NamedTuple):
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @classmethod
+    def certain(cls, values: Floats) -> Self:
+        ones = np.ones(len(values))
+        return cls(np.arange(len(values)), ones, values, 0 * ones)
 
     def moments(self, curve: Curve | None) -> tuple[Floats, Floats]:
         """Each row's mean and standard deviation, in the user's units."""

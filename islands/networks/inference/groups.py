@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from islands.deadlines import give_up_if_overdue
-from islands.networks.distribution import Codes, Structure
+from islands.networks.distribution import Distribution
+from islands.tables.arrays import Codes
 
 
 class Group(NamedTuple):
@@ -17,13 +18,13 @@ class Group(NamedTuple):
 
 
 def hidden_groups(
-    structure: Structure, families: Sequence[int], gaps: Codes, target: int | None
+    distribution: Distribution, families: Sequence[int], gaps: Codes, targets: Sequence[int]
 ) -> Iterator[Group]:
-    """The target counts as hidden, and so does a variable that has a gap in any row."""
+    """The targets count as hidden, and so does a variable that has a gap in any row."""
     hidden = set(np.flatnonzero(gaps.any(axis=1)).tolist())
-    hidden.update(targets := () if target is None else (target,))
-    kept = not_barren(structure, families, np.all(gaps, axis=1), targets)
-    return _groups(structure, kept, hidden)
+    hidden.update(targets)
+    kept = not_barren(distribution, families, np.all(gaps, axis=1), targets)
+    return _groups(distribution, kept, hidden)
 
 
 def by_pattern(gaps: Codes) -> list[Codes]:
@@ -34,19 +35,19 @@ def by_pattern(gaps: Codes) -> list[Codes]:
 
 
 def not_barren(
-    structure: Structure, families: Sequence[int], never_seen: Codes, targets: Iterable[int]
+    distribution: Distribution, families: Sequence[int], never_seen: Codes, targets: Iterable[int]
 ) -> list[int]:
     """Leave out each variable with nothing observed at or below it, since it sums to one."""
     needed, kept = set(targets), []
     for variable in reversed(families):
         if variable in needed or not never_seen[variable]:
             kept.append(variable)
-            needed.update(structure.parents[variable])
+            needed.update(distribution.parents[variable])
     return kept[::-1]
 
 
-def _groups(structure: Structure, families: list[int], hidden: set[int]) -> Iterator[Group]:
-    scopes = {v: hidden.intersection(structure.family(v)) for v in families}
+def _groups(distribution: Distribution, families: list[int], hidden: set[int]) -> Iterator[Group]:
+    scopes = {v: hidden.intersection(distribution.family(v)) for v in families}
     touching: dict[int, list[int]] = {}
     for family, scope in scopes.items():
         for variable in scope:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from islands.networks.distribution import Floats
+from islands.tables.arrays import Codes, Floats
 
 Smoothing = float | Literal["auto"]
 _LOG_STRENGTHS = np.log(2.0) * np.arange(-4, 11)  # of imaginary rows
@@ -17,7 +17,7 @@ class _Estimate(NamedTuple):
     unseen: Floats  # each cell's probability, had one of the rows in that cell been left out
 
 
-def smoothed(counts: Floats, smoothing: Smoothing) -> Floats:
+def smoothed(counts: Codes, smoothing: Smoothing) -> Floats:
     """A number is added to every cell. With 0, a configuration never seen is uniform."""
     if smoothing == "auto":
         return _shrunk_in_steps(counts).chances

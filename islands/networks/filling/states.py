@@ -1,25 +1,24 @@
-"""Fill a table's gaps with seeded draws from a network, and fit one to them: stochastic EM."""
+"""The guesses in a table that is all discrete, which a kernel draws by Gibbs sampling."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from islands.deadlines import in_a_hurry
-from islands.networks.counting import count_families, estimate
-from islands.networks.crowds import Crowds
-from islands.networks.distribution import Distribution, Floats, Parents
-from islands.networks.mixed.filling import MixedFilling
-from islands.networks.smoothing import Smoothing
+from islands.networks.conditionals.family import Cases, Family, families_in
+from islands.networks.conditionals.lookup import Lookup
+from islands.networks.conditionals.smoothing import smoothed
+from islands.networks.distribution import Distribution, Parents
+from islands.networks.filling.crowds import Crowds
+from islands.networks.filling.loop import Filling, Guesses
 from islands.tables.limits import check_cells
 from islands.tables.table import Table
-from islands.tables.thinning import thinned, thinning
 from islands.tables.variable import GAP
 from scoring.jit import Array, inline, kernel
 from scoring.random_streams import draw_uniform, island_stream, uniform
 
 _STREAM = 2**31  # the number of a random stream that no island uses
-_LEAST_STEPS, _MOST_STEPS, _GAPS_PER_FIT = 4, 60, 5_000_000
+_MOST_STEPS, _GAPS_PER_FIT = 60, 5_000_000
 _FEW_ROWS = 100_000  # up to here, copies cost little
 _CROWD = 32  # about as many copies as cost the same as one entry among the crowds
 
@@ -39,23 +38,14 @@ class RowsWithGaps(NamedTuple):
     weights: Array  # float64[rows]
 
 
-def new_filling(
-    table: Table, seed: int, saved: dict[str, Any] | None = None
-) -> "Filling | MixedFilling":
-    return (MixedFilling if table.linear else Filling)(table, seed, saved)
-
-
-class Filling:
-    """Holds the current guess at each gap, from which the Gibbs sampler goes on."""
-
-    def __init__(self, table: Table, seed: int, saved: dict[str, Any] | None = None) -> None:
+class StateFilling(Filling):
+    def __init__(self, table: Table, seed: int, saved: Guesses) -> None:
         """A row is copied for each of its occurrences, unless it is one of the crowds."""
-        partial, saved = (table.codes == GAP).any(axis=0), saved or {}
+        super().__init__(table, saved)
+        table, partial = self._source, (table.codes == GAP).any(axis=0)
         many = table.counts[partial].sum() > _FEW_ROWS and saved.get("crowds", ()) is not None
         plain = table.weights is None and table.forced is None  # crowds have neither
         crowded = partial & (table.counts >= _CROWD) & (many and plain)
-        self._thinning = saved.get("thinning", thinning(table))
-        table = thinned(table, self._thinning)
         [single] = np.nonzero(partial & ~crowded)
         check_cells(table.counts[single].sum(), len(table.names), "The part of the table with gaps")
         single = single[_canonical_order(table.taken(single, table.counts[single]))]
@@ -70,25 +60,24 @@ class Filling:
         rows = table.codes.T[crowded]
         self._crowds = Crowds(rows == GAP, np.where(rows == GAP, 0, rows), table.counts[crowded])
         self.stream = island_stream(seed, _STREAM)
-        self.steps = 0  # that `settle` last took
         alone: Parents = [()] * len(table.names)
-        marginals = [
-            np.bincount(column[seen], table.mass[seen], arity)
-            for column, seen, arity in zip(
-                table.codes, table.codes != GAP, table.arities, strict=True
-            )
-        ]
-        self._draw(alone, _link(table.arities, alone), marginals)
+        seen = zip(table.codes, table.codes != GAP, table.arities, strict=True)
+        counts = (
+            np.bincount(column[rows], table.mass[rows], arity) for column, rows, arity in seen
+        )
+        self._prepare(alone)
+        self._redraw(
+            Distribution(table.variables, alone, [Lookup(smoothed(c, 1.0)) for c in counts])
+        )
         if saved:
             self.guesses[:], self.stream[:] = saved["guesses"], saved["stream"]
             self._crowds = Crowds(*saved["crowds"] or self._crowds)
 
-    def state(self) -> dict[str, Any]:
-        return {
+    def state(self) -> Guesses:
+        return super().state() | {
             "guesses": self.guesses.copy(),
             "stream": self.stream.copy(),
             "crowds": self._crowds if len(self._crowds.counts) else None,
-            "thinning": self._thinning,
         }
 
     def table(self) -> Table:
@@ -99,46 +88,38 @@ class Filling:
             )
         return replace(table, codes=np.ascontiguousarray(table.codes))
 
-    def usual_steps(self, share: float = 1.0) -> int:
-        """A table with many gaps needs fewer to average out."""
+    def _steps_for_a_fit(self) -> float:
         gaps = self._gaps.sum() + _CROWD * self._crowds.gaps.sum()
-        return max(int(share * min(_GAPS_PER_FIT / gaps, _MOST_STEPS)), _LEAST_STEPS)
+        return float(min(_GAPS_PER_FIT / gaps, _MOST_STEPS))
 
-    def settle(self, parents: Parents, steps: int, smoothing: Smoothing = 1.0) -> Distribution:
-        """Fit the probabilities and redraw the gaps, in turn. Return a fit to the later half.
+    def _begin(self, parents: Parents) -> list[Family]:
+        self._prepare(parents)
+        return families_in(self.table(), parents)
 
-        In a hurry it takes fewer steps, but at least one.
-        """
-        families, fixed = (
-            _link(self._complete.arities, parents),
-            count_families(self._complete, parents),
-        )
-        counts = count_families(self.table(), parents)
-        totals, kept = [np.zeros_like(each) for each in counts], 0
-        for step in range(steps):
-            drawn = self._draw(parents, families, counts)
-            counts = [a + b.reshape(a.shape) for a, b in zip(fixed, drawn, strict=True)]
-            self.steps, last = step + 1, in_a_hurry()
-            if last or step >= steps // 2:
-                totals, kept = [a + b for a, b in zip(totals, counts, strict=True)], kept + 1
-            if last:
-                break
-        return estimate(parents, [total / kept for total in totals], smoothing)
+    def _prepare(self, parents: Parents) -> None:
+        self._flat = _link(self._complete.arities, parents)
+        self._fixed = [family.counts for family in families_in(self._complete, parents)]
 
-    def _draw(self, parents: Parents, families: FlatTables, counts: list[Array]) -> list[Floats]:
-        """Draw every gap again, and count the rows that have gaps."""
-        network = estimate(parents, counts, 1.0)
+    def _redraw(self, network: Distribution) -> list[Family]:
+        """The kernel counts the rows as it goes, so a table of probabilities never needs them."""
+        flat, variables = self._flat, network.variables
         chances = np.concatenate([table.ravel() for table in network.tables])
-        drawn, cells = np.zeros(len(chances)), np.empty(len(parents), np.int64)
-        odds = np.empty(families.arities.max())
-        _sweep(families, chances, self.guesses, self._rows, self.stream, drawn, cells, odds)
+        drawn, cells = np.zeros(len(chances)), np.empty(len(variables), np.int64)
+        odds = np.empty(flat.arities.max())
+        _sweep(flat, chances, self.guesses, self._rows, self.stream, drawn, cells, odds)
         if len(self._crowds.counts):
             random = np.random.default_rng(int(draw_uniform(self.stream) * 2**53))
             self._crowds = crowds = self._crowds.redrawn(network, random)
-            check_cells(len(crowds.counts), len(parents), "The part of the table with gaps")
+            check_cells(len(crowds.counts), len(variables), "The part of the table with gaps")
             filled = Table(self._complete.variables, crowds.guesses.T, crowds.counts)
-            drawn += np.concatenate([each.ravel() for each in count_families(filled, parents)])
-        return np.split(drawn, families.offsets[1:-1])
+            drawn += np.concatenate(
+                [f.counts.ravel() for f in families_in(filled, network.parents)]
+            )
+        cases, parts = Cases(variables, self.table), np.split(drawn, flat.offsets[1:-1])
+        return [
+            Family(cases, network.family(child), fixed + part.reshape(fixed.shape))
+            for child, (fixed, part) in enumerate(zip(self._fixed, parts, strict=True))
+        ]
 
 
 def _canonical_order(table: Table) -> Array:

@@ -11,12 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.networks.distribution import Codes, Distribution, Floats, log_sum
-from islands.networks.elimination import Factor, multiply, plan_elimination
-from islands.networks.groups import not_barren
-from islands.networks.inference import MOST_STEP_CELLS
-from islands.networks.inferred import Inferred
-from islands.tables.variable import GAP
+from islands.networks.distribution import Distribution
+from islands.networks.inference.elimination import (
+    MOST_STEP_CELLS,
+    Factor,
+    family_factor,
+    multiply,
+    plan_elimination,
+)
+from islands.networks.inference.inferred import Inferred
+from islands.networks.logs import log_sum
+from islands.tables.arrays import Codes, Floats
+from islands.tables.variable import gaps_in
 
 _MOST_CELLS = 1 << 25  # in all cliques, which are held together
 
@@ -28,10 +34,10 @@ class Tree(NamedTuple):
 
 
 def all_marginals(
-    distribution: Distribution, row: Codes, targets: Sequence[int]
+    distribution: Distribution, families: Sequence[int], row: Codes, targets: Sequence[int]
 ) -> list[Inferred] | None:
-    """What `infer` gives for each target, or None if the tree would be too large."""
-    if not (tree := _upward(distribution, row, targets, maximised=())):
+    """For each target, by these families alone. None if no tree will do."""
+    if not (tree := _upward(distribution, families, row, maximised=())):
         return None
     beliefs: dict[int, Factor] = {}
     for clique in tree.cliques:
@@ -50,27 +56,28 @@ def all_marginals(
     return answers
 
 
-def likeliest_row(distribution: Distribution, row: Codes, targets: Sequence[int]) -> Codes | None:
-    """The row with the targets' likeliest joint state, or None if the tree would be too large."""
+def likeliest_states(
+    distribution: Distribution, families: Sequence[int], row: Codes, targets: Sequence[int]
+) -> Codes | None:
+    """The targets' likeliest joint state, or None if no tree will do."""
     if not targets:
-        return row
-    if not (tree := _upward(distribution, row, targets, maximised=set(targets))):
+        return row[:0, 0]
+    if not (tree := _upward(distribution, families, row, maximised=set(targets))):
         return None
     for (own, *others), best in tree.cliques:
-        tree.states[own] = best[tuple(tree.states[others])]
-    row = row.copy()
-    row[targets, 0] = tree.states[targets]
-    return row
+        tree.states[own] = best[tuple(tree.states[others].astype(np.intp))]
+    return tree.states[targets]
 
 
 def _upward(
-    distribution: Distribution, row: Codes, targets: Sequence[int], maximised: Collection[int]
+    distribution: Distribution, families: Sequence[int], row: Codes, maximised: Collection[int]
 ) -> Tree | None:
     """If any variables are `maximised`, only their cliques are kept, as their best states."""
-    families = not_barren(distribution, distribution.order, row[:, 0] == GAP, targets)
-    states = np.where(np.array(distribution.arities) == 1, 0, row[:, 0])
-    known = states.tolist()
-    scopes = [[v for v in distribution.family(f) if known[v] == GAP] for f in families]
+    cells = np.where(np.equal(distribution.arities, 1)[:, None], 0, row)
+    hidden = gaps_in(cells[:, 0]).tolist()
+    scopes = [[v for v in distribution.family(f) if hidden[v]] for f in families]
+    if not all(distribution.arities[variable] for scope in scopes for variable in scope):
+        return None  # a continuous variable cannot be summed out
     plan = plan_elimination(scopes, distribution.arities, maximised, MOST_STEP_CELLS)
     if not plan or plan.cells > _MOST_CELLS:
         return None
@@ -84,10 +91,9 @@ def _upward(
         else:
             total[...] += logs
 
-    for family, scope in zip(families, scopes, strict=True):
-        at = tuple(slice(None) if v in scope else known[v] for v in distribution.family(family))
-        ordered = sorted(scope, key=position.__getitem__)
-        send(ordered, distribution.log_tables[family][at].transpose([*map(scope.index, ordered)]))
+    for family in families:
+        scope, logs = family_factor(distribution, family, cells, position)
+        send(scope, logs[..., 0])
     for variable in plan.order:
         members, logs = multiply(buckets.pop(variable), position)
         message = logs.max(axis=0) if variable in maximised else log_sum(logs)
@@ -96,7 +102,7 @@ def _upward(
             cliques.append(Factor(members, logs.argmax(axis=0)))
         elif not maximised:
             cliques.append(Factor(members, np.exp(logs - np.maximum(message, -1e300))))
-    return Tree(cliques[::-1], float(total), states)
+    return Tree(cliques[::-1], float(total), cells[:, 0])
 
 
 def _marginal(belief: Factor, kept: Sequence[int]) -> Floats:

@@ -7,10 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.networks.distribution import Floats, log_sum
+from islands.graphs.paths import moral_graph
+from islands.networks.distribution import Distribution
+from islands.networks.logs import log_sum
+from islands.tables.arrays import Codes, Floats
 
 Adjacency = dict[int, set[int]]
 _CHEAP_CELLS = 5000  # per variable: a better order would save less than it takes to find
+MOST_STEP_CELLS = 1 << 24  # in one step of exact inference
 
 
 class Plan(NamedTuple):
@@ -38,11 +42,22 @@ def plan_elimination(
 
     plans = []
     for price in (size, fill):
-        if plan := _greedy(_moral_graph(scopes), size, price, last, most_cells):
+        if plan := _greedy(moral_graph(scopes), size, price, last, most_cells):
             plans.append(plan)
             if plan.cells <= _CHEAP_CELLS * len(plan.order):
                 break
     return min(plans, key=lambda plan: plan.cells, default=None)
+
+
+def family_factor(
+    distribution: Distribution, variable: int, cells: Codes, position: dict[int, int]
+) -> Factor:
+    """Over the members that have a `position` in the order, at each row's values of the others."""
+    family = distribution.family(variable)
+    hidden = [member for member in family if member in position]
+    logs = distribution.log_factor(variable, [None if v in position else cells[v] for v in family])
+    axes = sorted(range(len(hidden)), key=lambda axis: position[hidden[axis]])
+    return Factor(tuple(hidden[axis] for axis in axes), logs.transpose([*axes, len(axes)]))
 
 
 def eliminate(factors: Iterable[Factor], order: Sequence[int], keep_last: bool) -> Floats:
@@ -65,14 +80,6 @@ def multiply(factors: list[Factor], position: dict[int, int]) -> Factor:
         for variables, values in sorted(factors, key=lambda factor: factor.values.size)
     )
     return Factor(tuple(scope), sum(others, first))
-
-
-def _moral_graph(scopes: Sequence[Sequence[int]]) -> Adjacency:
-    graph: Adjacency = {}
-    for scope in scopes:
-        for variable in scope:
-            graph.setdefault(variable, set()).update(other for other in scope if other != variable)
-    return graph
 
 
 def _greedy(

@@ -3,7 +3,8 @@
 Each row has some particles, which are weighted guesses. A hidden discrete variable splits each
 particle into one for every state. The hidden continuous variables stay jointly normal: states only
 shift their means, so all particles of all rows share one covariance. That is exact until there
-are too many particles, or a softmax needs the value of a hidden continuous parent. Then it draws.
+are too many particles, or another kind of conditional meets a hidden continuous variable.
+Then it draws.
 """
 
 import math
@@ -11,10 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from islands.networks.distribution import Floats, log_sum
-from islands.networks.mixed.conditionals import Regression, Within, normal_log_density
-from islands.networks.mixed.distribution import MixedDistribution
-from islands.networks.mixture import Mixture
+from islands.deadlines import give_up_if_overdue
+from islands.networks.conditionals.regression import Regression, normal_log_density
+from islands.networks.conditionals.within import Within
+from islands.networks.distribution import Distribution
+from islands.networks.inference.groups import Group
+from islands.networks.inference.mixture import Mixture
+from islands.networks.logs import log_sum
+from islands.tables.arrays import Floats
+
+MOST_PARTICLES, LEAST_PARTICLES = 200_000, 1000  # for a row
+CELLS_AT_ONCE = 1 << 23
 
 
 class _NormalRange:
@@ -39,31 +47,83 @@ class _NormalRange:
         return np.asarray(self._signs * ndtri_exp(logs))
 
 
+def is_normal(network: Distribution, variable: int) -> bool:
+    return isinstance(network.conditionals[variable], Regression)
+
+
+def would_draw(network: Distribution, group: Group) -> bool:
+    """Whether a `Belief` about the group in one row would not be exact."""
+    others = (family for family in group.families if not is_normal(network, family))
+    members = group.hidden.intersection(
+        member for each in others for member in network.family(each)
+    )
+    combinations = math.prod(network.arities[variable] or 1 for variable in group.hidden)
+    return combinations > _room(group, MOST_PARTICLES) or not all(
+        network.arities[v] for v in members
+    )
+
+
+def _room(group: Group, most: int) -> int:
+    return min(most, max(CELLS_AT_ONCE // len(group.hidden), LEAST_PARTICLES))
+
+
 class Belief:
     def __init__(
         self,
-        network: MixedDistribution,
+        network: Distribution,
         cells: Floats,
-        hidden: set[int],
+        group: Group,
         most: int,
         rng: np.random.Generator,
     ) -> None:
-        """The rows of `cells` all lack the `hidden` variables. Each gets up to `most` particles."""
+        """The rows of `cells` all lack the hidden variables. Each gets up to `most` particles."""
         self.exact = True
-        self._network, self._cells, self._hidden = network, cells, hidden
-        self._most, self._rng = most, rng
-        normal = [variable for variable in sorted(hidden) if network.variables[variable].continuous]
+        self._network, self._cells, self._hidden = network, cells, group.hidden
+        self._most, self._rng = _room(group, most), rng
+        normal = [variable for variable in sorted(group.hidden) if is_normal(network, variable)]
         self._places = {variable: place for place, variable in enumerate(normal)}
         self._logs = np.zeros((cells.shape[1], 1))  # [rows, particles]: the weights
         self._means = np.zeros((len(normal), *self._logs.shape))
         self._covariance = np.zeros((len(normal), len(normal)))
-        self._states: dict[int, Floats] = {}
+        self._values: dict[int, Floats] = {}  # of the hidden variables that are not normal
+        for variable in self._in_turn(group.families):
+            give_up_if_overdue()
+            self._take_in(variable)
 
-    def take_in(self, variable: int) -> None:
-        """Its hidden parents must have been taken in."""
+    @property
+    def log_evidence(self) -> Floats:
+        """For each row, the density of the observed variables."""
+        return log_sum(self._logs.T)
+
+    def mixture(self, variable: int) -> Mixture:
+        (rows, particles), place = self._logs.shape, self._places.get(variable)
+        means = self._values[variable] if place is None else self._means[place]
+        sd = 0.0 if place is None else math.sqrt(max(self._covariance[place, place], 0))
+        owners = np.arange(rows).repeat(particles)
+        return Mixture(owners, self._shares().ravel(), means.flatten(), np.full(means.size, sd))
+
+    def chances(self, variable: int) -> Any:
+        """Of each state, in the first row."""
+        states = self._values[variable][0].astype(np.intp)
+        return np.bincount(states, self._shares()[0], self._network.arities[variable])
+
+    def _in_turn(self, families: list[int]) -> list[int]:
+        """Other variables wait if they can, so that any draws follow all the normal evidence."""
+        parents, hidden = self._network.parents, self._hidden
+        early = {family for family in families if is_normal(self._network, family)}
+        for family in reversed(families):
+            if family in early:
+                early |= hidden.intersection(parents[family])
+        for family in set(families) - hidden:
+            needed = hidden.intersection(parents[family])
+            if needed <= early and needed.isdisjoint(self._places):
+                early.add(family)
+        return sorted(families, key=lambda family: family not in early)
+
+    def _take_in(self, variable: int) -> None:
         conditional = self._network.conditionals[variable]
         if isinstance(conditional, Regression):
-            self._take_in_continuous(variable, conditional)
+            self._take_in_normal(variable, conditional)
             return
         if isinstance(conditional, Within):
             place = self._places.get(self._network.parents[variable][0])
@@ -76,36 +136,29 @@ class Belief:
         if variable not in self._hidden:
             own = self._cells[variable, :, None]
             self._logs = self._logs + conditional.log_density(self._given(variable), own)
-            return
-        states = len(self._network.variables[variable].states)
-        if self._logs.shape[1] > (room := max(self._most // states, 1)):
-            self._resample(room)
-        logs = self._logs[..., None] + conditional.log_chances(self._given(variable))
-        self._keep(np.arange(self._logs.shape[1]).repeat(states)[None])
-        self._logs = logs.reshape(len(logs), -1)
-        self._states[variable] = np.resize(np.arange(states, dtype=float), self._logs.shape)
-
-    @property
-    def log_evidence(self) -> Floats:
-        """For each row, the density of the observed variables that were taken in."""
-        return log_sum(self._logs.T)
-
-    def mixture(self, variable: int) -> Mixture:
-        (rows, particles), place = self._logs.shape, self._places[variable]
-        sds = np.full(rows * particles, math.sqrt(max(self._covariance[place, place], 0)))
-        owners = np.arange(rows).repeat(particles)
-        return Mixture(owners, self._shares().ravel(), self._means[place].flatten(), sds)
+        elif states := self._network.arities[variable]:
+            if self._logs.shape[1] > (room := max(self._most // states, 1)):
+                self._resample(room)
+            logs = self._logs[..., None] + conditional.log_chances(self._given(variable), states)
+            self._keep(np.arange(self._logs.shape[1]).repeat(states)[None])
+            self._logs = logs.reshape(len(logs), -1)
+            self._values[variable] = np.resize(np.arange(states, dtype=float), self._logs.shape)
+        else:
+            self._resample(self._most)
+            given = [np.broadcast_to(x, self._logs.shape).ravel() for x in self._given(variable)]
+            drawn = conditional.draw(given, self._logs.size, self._rng)
+            self._values[variable] = drawn.reshape(self._logs.shape)
 
     def _given(self, variable: int) -> list[Any]:
         """A hidden continuous parent is given as its mean."""
         return [
             self._means[self._places[parent]]
             if parent in self._places
-            else self._states.get(parent, self._cells[parent, :, None])
+            else self._values.get(parent, self._cells[parent, :, None])
             for parent in self._network.parents[variable]
         ]
 
-    def _take_in_continuous(self, variable: int, regression: Regression) -> None:
+    def _take_in_normal(self, variable: int, regression: Regression) -> None:
         starts = zip(self._network.parents[variable], regression.starts, strict=False)
         terms = {self._places[parent]: start for parent, start in starts if parent in self._places}
         places, slopes = list(terms), regression.coefficients[list(terms.values())]
@@ -153,7 +206,7 @@ class Belief:
     def _keep(self, chosen: Any) -> None:
         rows = np.arange(len(self._logs))[:, None]
         self._means = self._means[:, rows, chosen]
-        self._states = {variable: each[rows, chosen] for variable, each in self._states.items()}
+        self._values = {variable: each[rows, chosen] for variable, each in self._values.items()}
 
     def _shares(self) -> Floats:
         """Equal in a row that is impossible."""

@@ -1,0 +1,80 @@
+"""A continuous variable that is normal around a sum of its parents' terms."""
+
+import math
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from islands.errors import InputError
+from islands.networks.conditionals.base import Fields, Given
+from islands.networks.conditionals.family import Family
+from islands.networks.conditionals.linear import Design, Linear, pooled_terms, stored_terms
+from islands.networks.conditionals.smoothing import Smoothing
+from islands.networks.logs import Random
+from islands.tables.arrays import Floats
+from islands.tables.variable import Variable
+from scoring.units import RIDGE
+
+
+class Regression(Linear):
+    field = "sd"
+    sd: float
+
+    def __init__(
+        self, arities: Sequence[int], coefficients: Floats, errors: Floats | None, sd: float
+    ) -> None:
+        """`sd` is 0 if it is forced to one value."""
+        super().__init__(arities, coefficients, errors)
+        self.sd, self.all_possible = sd, sd > 0
+
+    @classmethod
+    def suits(cls, family: Family) -> bool:
+        return family.variable.continuous
+
+    @classmethod
+    def fit(cls, family: Family, smoothing: Smoothing) -> Self:
+        """Least squares, with the score's own tiny ridge for collinear parents."""
+        design, mass, [child] = Design.of(family), family.rows.mass, family.columns[-1]
+        columns, rows = design.columns, mass.sum()
+        weighted = columns if (mass == 1).all() else columns * mass
+        inverse = np.linalg.inv(weighted @ columns.T + rows * RIDGE * np.eye(len(columns)))
+        fitted = inverse @ (weighted @ child.values)
+        variance = (child.values - fitted @ columns) ** 2 @ mass / max(rows - design.varying, 1)
+        sd = math.sqrt(max(float(variance), RIDGE)) * (child.sd or abs(child.mean) or 1)
+        coefficients = design.back @ fitted * child.sd
+        coefficients[0] += child.mean
+        return cls(family.arities, coefficients, sd * design.errors(inverse), sd)
+
+    @classmethod
+    def pooled(cls, fits: Sequence[Self], smoothing: Smoothing) -> Self:
+        return cls(*pooled_terms(fits), float(np.mean([fit.sd**2 for fit in fits]) ** 0.5))
+
+    def log_density(self, given: Given, own: Floats) -> Floats:
+        return normal_log_density(own - self.predictor(given), self.sd**2)
+
+    def draw(self, given: Given, rows: int, random: Random) -> Floats:
+        return self.predictor(given) + self.sd * random.standard_normal(rows)
+
+    def to_fields(self) -> Fields:
+        return super().to_fields() | {"sd": self.sd}
+
+    @classmethod
+    def from_fields(cls, variable: Variable, parents: Sequence[Variable], fields: Fields) -> Self:
+        if not variable.continuous:
+            raise InputError(f"{variable.name!r} has states, so it has no standard deviation.")
+        if not (0 < (sd := float(fields["sd"])) < np.inf or (sd == 0 and not parents)):
+            raise InputError(
+                f"The standard deviation of {variable.name!r} must be above 0; got {sd}."
+            )
+        return cls(*stored_terms(variable, parents, fields), sd)
+
+    def for_report(self, parents: Sequence[Variable], most: int) -> Fields:
+        return super().for_report(parents, most) | {"sd": self.sd}
+
+
+def normal_log_density(errors: Floats, variance: float) -> Floats:
+    if variance == 0:
+        return np.where(errors == 0, 0.0, -np.inf)
+    with np.errstate(over="ignore"):
+        return -((errors / math.sqrt(variance)) ** 2 + math.log(2 * math.pi * variance)) / 2

@@ -1,0 +1,71 @@
+"""Stochastic EM: fit a network to the guesses at a table's gaps, and draw them again, in turn."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from typing import Any
+
+from islands.deadlines import in_a_hurry
+from islands.networks.conditionals import fit_conditional
+from islands.networks.conditionals.family import Family
+from islands.networks.conditionals.smoothing import Smoothing
+from islands.networks.distribution import Distribution, Parents
+from islands.tables.table import Table
+from islands.tables.thinning import thinned, thinning
+
+Guesses = dict[str, Any]
+_LEAST_STEPS, _MOST_NUMBERS = 4, 1 << 26  # the latter in all the fits that are held for pooling
+
+
+class Filling(ABC):
+    """Holds the current guess at each gap. A subclass stores the guesses, and draws them."""
+
+    def __init__(self, table: Table, saved: Guesses) -> None:
+        self.steps = 0  # that `settle` last took
+        self._thinning = saved.get("thinning", thinning(table))
+        self._source = thinned(table, self._thinning)
+
+    def state(self) -> Guesses:
+        return {"thinning": self._thinning}
+
+    def usual_steps(self, share: float = 1.0) -> int:
+        return max(int(share * self._steps_for_a_fit()), _LEAST_STEPS)
+
+    def settle(self, parents: Parents, steps: int, smoothing: Smoothing = 1.0) -> Distribution:
+        """Returns the fits of the later half of the steps, pooled.
+
+        In a hurry it takes fewer steps, but at least one.
+        """
+        variables, families = self._source.variables, self._begin(parents)
+        fits: deque[list[Any]] = deque()
+        for step in range(steps):
+            fits.append([fit_conditional(family, 1.0) for family in families])
+            if not step:
+                most = max(_MOST_NUMBERS // sum(own.size for own in fits[0]), 2)
+            families, self.steps = (
+                self._redraw(Distribution(variables, parents, fits[-1])),
+                step + 1,
+            )
+            if len(fits) > min(self.steps - self.steps // 2, most):
+                fits.popleft()
+            if in_a_hurry():
+                break
+        alike = (
+            [fit for fit in own if type(fit) is type(own[-1])] for own in zip(*fits, strict=True)
+        )
+        return Distribution(variables, parents, [own[-1].pooled(own, smoothing) for own in alike])
+
+    @abstractmethod
+    def table(self) -> Table:
+        """With the guesses in place of the gaps."""
+
+    @abstractmethod
+    def _steps_for_a_fit(self) -> float:
+        """A table with many gaps needs fewer to average out."""
+
+    @abstractmethod
+    def _begin(self, parents: Parents) -> list[Family]:
+        """Get ready for this graph, and return what its first conditionals are to be fitted to."""
+
+    @abstractmethod
+    def _redraw(self, network: Distribution) -> list[Family]:
+        """Draw every gap again, and return what the next conditionals are to be fitted to."""
