@@ -1,16 +1,17 @@
 """K-fold cross-validation: which method and score predict unseen rows best."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from islands.api import host_at
 from islands.errors import InputError
-from islands.runs.building import make_result
-from islands.runs.host import Task
-from islands.runs.plan import Run, gather_settings, plan_run
+from islands.networks.model import Model
+from islands.runs.plan import gather_settings, plan_run
+from islands.runs.tasks import Task, cross_validation
+from islands.search.findings import Findings
 from islands.search.status_line import StatusLine
 from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile
@@ -18,8 +19,9 @@ from islands.settings.keywords import LearnKeywords
 from islands.settings.methods import METHODS, make_settings
 from islands.settings.questions import FoldSettings
 from islands.settings.search import DEFAULT_METHOD
-from islands.tables.folds import split_rows
+from islands.tables.folds import Folds
 from islands.tables.sources import Data
+from islands.tables.table import Table
 
 
 class Validation(NamedTuple):
@@ -126,30 +128,19 @@ def cross_validate(
         make_settings(each)  # a mistake in them is told before a large table is read
     table = plan_run(data, None, combinations[0]).table
     candidates = [make_settings(each, table) for each in combinations]
-    held_out = list(split_rows(table.counts, folds, candidates[0].seed))
-
-    def tasks() -> Iterator[Task]:
-        for fold, counts in enumerate(held_out):
-            training = table.recounted(table.counts - counts)
-            yield from (
-                Task((index, fold), training, each) for index, each in enumerate(candidates)
-            )
-
+    parts = Folds(table, folds, candidates[0].seed)
+    tasks = cross_validation(
+        parts,
+        range(len(candidates)),
+        lambda index, rows, _: Task(index, rows, candidates[index]),
+        _judged,
+    )
     totals, arcs = np.zeros((2, len(candidates), folds))
     with host_at(address) as host, StatusLine(on=progress) as line:
-        for done, ((index, fold), found) in enumerate(host.search_all(tasks()), 1):
+        for done, (key, figures) in enumerate(host.search_all(tasks), 1):
             line.show(f"{done:,} of {totals.size:,} searches are done")
-            training, test = (
-                table.recounted(table.counts - held_out[fold]),
-                table.recounted(held_out[fold]),
-            )
-            result = make_result(Run(training, candidates[index]), found, host.name)
-            inferred = (result.ensemble or result.network)._infer(test.codes, None, result.seed)
-            totals[index, fold], arcs[index, fold] = (
-                inferred.logs[0] @ test.mass,
-                len(result.arcs),
-            )
-    means = totals / [table.recounted(counts).mass.sum() for counts in held_out]
+            totals[key], arcs[key] = figures
+    means = totals / [rows.mass.sum() for rows in parts.held_out]
     validations = (
         Validation(
             each.method,
@@ -162,6 +153,11 @@ def cross_validate(
         for index, each in enumerate(candidates)
     )
     return sorted(validations, key=lambda validation: -validation.log_likelihood_per_row)
+
+
+def _judged(model: Model, rows: Table, found: Findings) -> tuple[float, int]:
+    """The log-likelihood of the rows, and the number of arcs."""
+    return float(model._infer(rows.codes, None, 0).logs[0] @ rows.mass), len(found.best.arcs)
 
 
 def _listed(names: Iterable[str]) -> list[str]:

@@ -10,7 +10,7 @@ import pytest
 
 import islands
 from islands.graphs.equivalence import Equivalence
-from islands.runs.resamples import resample_task
+from islands.runs.resamples import Resample
 from islands.search.scored_tables import scored_table
 from islands.settings.methods import make_settings
 from islands.settings.tables import TableSettings
@@ -214,7 +214,7 @@ def test_weights_undo_a_biased_sample(numbers, gaps):
 def test_a_resample_keeps_each_experiment_and_each_weight():
     frame = described(linear_frame(0, 4), 0)
     table = read_table(frame, TableSettings(**BOTH, numbers="continuous"))
-    drawn = resample_task(table, make_settings({}), 3).table
+    drawn = Resample(3, table, make_settings({}), False).searched()[0]
 
     def sizes(of):
         return Counter(map(bytes, of.forced.T.repeat(of.counts, axis=0)))

@@ -12,8 +12,8 @@ from islands.drawing.charts import draw_dendrogram
 from islands.evolution.species import cluster
 from islands.networks.model import Model
 from islands.runs.building import make_result
-from islands.runs.host import Task
 from islands.runs.plan import Run
+from islands.runs.tasks import Task
 from islands.search.findings import Findings
 from islands.settings.methods import make_settings
 from islands.tables.reading import read_table

@@ -11,7 +11,7 @@ import islands
 from driver.experiments.chapter_report import CURVE, GAS, METHODS, SIZES, ChapterReport
 from driver.experiments.running import Key, Measures
 from islands.graphs.arcs import Arc
-from islands.runs.host import Task
+from islands.runs.tasks import Task
 from islands.search.findings import Findings
 from islands.search.scored_tables import network_score, scored_table
 from islands.settings.methods import make_settings

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from driver.display import status_line
 from islands.api import host_at
 from islands.errors import InputError, SaveError
-from islands.runs.host import Task
+from islands.runs.tasks import Task
 from islands.search.findings import Findings
 from islands.storage.folder import write_file
 

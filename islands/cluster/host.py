@@ -18,9 +18,9 @@ from islands.cluster.tasks import search_all
 from islands.cluster.worker import WorkerSearch
 from islands.deadlines import Deadline
 from islands.evolution.archipelago import Archipelago
-from islands.runs.host import NewSearch, OnWait, T, Task, log_wait
+from islands.runs.host import NewSearch, OnWait, T, log_wait
+from islands.runs.tasks import Task
 from islands.search.checkpoints import Checkpoints
-from islands.search.findings import Findings
 from islands.search.searcher import Searcher
 
 _POLL_SECONDS = 0.1
@@ -42,7 +42,7 @@ class RayHost:
 
     def search_all(
         self, tasks: Iterable[Task], on_wait: OnWait = log_wait
-    ) -> Iterator[tuple[Any, Findings]]:
+    ) -> Iterator[tuple[Any, Any]]:
         return search_all(tasks, on_wait, self._interrupted)
 
     def interrupt(self) -> None:

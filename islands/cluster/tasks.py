@@ -15,15 +15,15 @@ from islands.cluster import capacity, placement
 from islands.cluster.head import ON_HEAD, answer, on_head
 
 if TYPE_CHECKING:  # a task signs in before it loads numba
-    from islands.runs.host import OnWait, Task
-    from islands.search.findings import Findings
+    from islands.runs.host import OnWait
+    from islands.runs.tasks import Task
 
 _POLL_SECONDS = 0.2
 
 
 def search_all(
     tasks: Iterable["Task"], on_wait: "OnWait", interrupted: threading.Event
-) -> Iterator[tuple[Any, "Findings"]]:
+) -> Iterator[tuple[Any, Any]]:
     unsent, sent = iter(tasks), dict[Any, Any]()
     register, within_reach = _RegisterOnHead.remote(), on_head(capacity.cpus_within_reach)
     wait, last_busy, told = placement.Wait(), time.monotonic(), (False, "")
@@ -73,7 +73,7 @@ _RegisterOnHead: Any = ray.remote(max_restarts=-1, **ON_HEAD)(_Register)
 
 
 @ray.remote(num_cpus=1)  # Ray runs it again, up to three times, if its worker or node dies
-def _search(register: Any, task: bytes) -> "Findings | None":
+def _search(register: Any, task: bytes) -> Any:
     context = ray.get_runtime_context()
     _ask(register.sign_in, context.get_task_id(), context.get_node_id())
     try:
@@ -81,7 +81,7 @@ def _search(register: Any, task: bytes) -> "Findings | None":
 
         searcher = stage_task(pickle.loads(task))
         searcher.run()
-        return searcher.findings()
+        return searcher.output
     finally:
         _ask(register.sign_out, context.get_task_id())
 

@@ -24,12 +24,14 @@ def parent_lists(table: Table, arcs: Iterable[Sequence[int]]) -> list[list[int]]
     return [by_child.get(child, []) for child in range(len(table.names))]
 
 
-def stored_size(table: Table, arcs: Iterable[Sequence[int]]) -> int:
+def stored_size(arities: Sequence[int], arcs: Iterable[Sequence[int]]) -> int:
     """About how many numbers would take the room that this network takes in a file."""
-    sizes, size_of = table.arities.clip(1).tolist(), sum if table.linear else math.prod
-    families = enumerate(parent_lists(table, arcs))
-    numbers = sum(size_of(sizes[each] for each in (child, *some)) for child, some in families)
-    return int(numbers) + 20 * len(sizes)
+    sizes, size_of = [max(int(arity), 1) for arity in arities], math.prod if all(arities) else sum
+    parents = parents_by_child((int(parent), int(child)) for parent, child in arcs)
+    families = ((child, *parents.get(child, ())) for child in range(len(sizes)))
+    return sum(size_of([sizes[member] for member in family]) for family in families) + 20 * len(
+        sizes
+    )
 
 
 @one_blas_thread

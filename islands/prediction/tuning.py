@@ -4,18 +4,19 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from islands.networks.logs import log_sum
-from islands.prediction.member import testable
 from islands.prediction.recipes import Recipe, first_recipes, neighbours
 from islands.prediction.stacking import in_proportion, stacked
 from islands.settings.search import MemeticSettings
 from islands.tables.arrays import Floats
-from islands.tables.folds import split_rows
+from islands.tables.columns import Names
+from islands.tables.folds import Folds
 from islands.tables.table import Table
+from islands.tables.variable import gaps_in
 
 _FOLDS, _MOST_HELD_OUT = 5, 10_000  # rows in one fold
 _ENOUGH_CELLS, _ENOUGH_TARGETS = 100_000, 3000  # to tell recipes apart
@@ -26,7 +27,7 @@ _LEAST_MEMBERS, _MOST_NUMBERS = 4, 1 << 21  # probabilities in all members: a fi
 
 
 class Trial(NamedTuple):
-    logs: Floats  # as `tested` gives them, for the rows of one fold
+    logs: Floats  # of the probability of each row of one fold, or of its target
     size: int  # of the network, as `stored_size` counts it
 
 
@@ -39,19 +40,22 @@ class Choice(NamedTuple):
 
 
 class Tuning:
-    def __init__(self, table: Table, settings: MemeticSettings, saved: Iterable[Any] = ()) -> None:
-        self._table, self._settings = table, settings
-        self.trials = {(Recipe(*recipe), fold): Trial(*trial) for (recipe, fold), trial in saved}
-        rows = table.row_count
+    def __init__(self, table: Table, settings: MemeticSettings) -> None:
+        self._table, self._settings, rows = table, settings, table.row_count
         wanted = _ENOUGH_CELLS / len(table.names) if settings.target is None else _ENOUGH_TARGETS
         parts = min(max(_FOLDS, rows // _MOST_HELD_OUT), rows)
-        used = min(math.ceil(wanted * parts / rows), parts)
-        self.folds = list(islice(split_rows(table.counts, parts, settings.seed), used))
-        self.held_out = [testable(table, counts, settings) for counts in self.folds]
-        self._mass = np.concatenate([rows.mass for rows in self.held_out])
+        self.folds = Folds(table, parts, settings.seed, math.ceil(wanted * parts / rows))
+        if settings.target is not None:  # a row that lacks it cannot be tested on
+            place, parts_held = (
+                Names(table.names).index(settings.target, "target"),
+                self.folds.held_out,
+            )
+            parts_held[:] = [t.recounted(t.counts * ~gaps_in(t.codes[place])) for t in parts_held]
+        self._mass = np.concatenate([rows.mass for rows in self.folds.held_out])
+        self.trials: dict[tuple[Recipe, int], Trial] = {}  # by recipe and fold
 
-    def untried(self) -> list[tuple[Recipe, int]]:
-        """What is left of the first round that is not done, as recipes with the numbers of folds.
+    def untried(self) -> list[Recipe]:
+        """What is left of the first round that is not done.
 
         Each round follows from those before it alone, so the order in which trials end is nothing
         to it.
@@ -59,8 +63,7 @@ class Tuning:
         table, settings = self._table, self._settings
         recipes = first_recipes(table, settings)
         for _ in range(_TIMED_ROUNDS if settings.time_limit else _ROUNDS):
-            wanted = [(recipe, fold) for recipe in recipes for fold in range(len(self.folds))]
-            if left := [each for each in wanted if each not in self.trials]:
+            if left := [recipe for recipe in recipes if recipe not in self._tested()]:
                 return left
             for leader, _ in Counter(self._weights(recipes)).most_common(_LEADERS):
                 recipes = list(dict.fromkeys([*recipes, *neighbours(leader, table, settings)]))
@@ -103,10 +106,12 @@ class Tuning:
 
     def _tested(self) -> list[Recipe]:
         folds = Counter(recipe for recipe, _ in self.trials)
-        return sorted(recipe for recipe, count in folds.items() if count == len(self.folds))
+        return sorted(
+            recipe for recipe, count in folds.items() if count == len(self.folds.held_out)
+        )
 
     def _logs(self, recipes: Iterable[Recipe]) -> Floats:
-        folds = range(len(self.folds))
+        folds = range(len(self.folds.held_out))
         return np.array([np.concatenate([self.trials[r, f].logs for f in folds]) for r in recipes])
 
     def _weights(self, recipes: list[Recipe]) -> dict[Recipe, float]:

@@ -27,7 +27,7 @@ from islands.search.findings import Findings, Tuned
 from islands.search.progress import HistoryRow
 from islands.settings.search import IslandSettings, SearchSettings
 from islands.storage.packing import unpack
-from islands.tables.columns import Label, Names, Note
+from islands.tables.columns import Label, Note
 from islands.tables.table import Table
 from scoring.units import RIDGE, least_usable
 
@@ -50,7 +50,7 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         max(found.generations, found.history[-1].generation), found.seconds, score, best.island
     )
     fit = partial(_fit, table, settings, constraints, found.guesses)
-    supports = count_support(found.resamples, constraints.equivalence)
+    supports = count_support([each.arcs for each in found.resamples], constraints.equivalence)
     strong = partial(fit, supports=supports) if found.resamples else fit
     network, notes = strong(best.arcs), list(table.notes)
     confidence = (
@@ -61,7 +61,7 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
     member_scores: list[float] = []
     if found.tuned:
         ensemble: Ensemble | None = _tuned_ensemble(found.tuned, network, settings)
-        notes += (Note(None, text) for text in _about_tuning(found.tuned, found.hurried))
+        notes += (Note(None, text) for text in _about_tuning(found.tuned))
     else:
         ensemble, member_scores, lacking = _ensemble(table, settings, constraints, found, fit)
         notes += (Note(None, text) for text in lacking)
@@ -133,23 +133,21 @@ def _fit(
 
 
 def _bootstrap(table: Table, constraints: Constraints, found: Findings) -> Ensemble | None:
-    members, names = [], Names(table.names)
-    for fields in (unpack(each, "A resample") for each in found.resample_networks):
-        arcs = names.arcs(
-            ((p, own["name"]) for own in fields["variables"] for p in own["parents"]), ""
-        )
-        undirected = _cpdag(table, constraints.equivalence, arcs).undirected
-        members.append(Network.from_dict(fields | {"undirected": undirected}))
+    members = []
+    for arcs, network, _ in found.resamples:
+        if network:
+            learned = {"undirected": _cpdag(table, constraints.equivalence, arcs).undirected}
+            members.append(Network.from_dict(unpack(network, "A resample") | learned))
     return Ensemble(members, resampled=True) if members else None
 
 
 def _about_resamples(settings: SearchSettings, found: Findings) -> Iterator[str]:
-    done, kept = len(found.resamples), len(found.resample_networks)
+    done, kept = len(found.resamples), sum(bool(each.network) for each in found.resamples)
     if settings.bootstrap and done < settings.bootstrap:
         yield f"Only {done} of {settings.bootstrap} resamples are done."
-    if settings.bootstrap and found.hurried:
+    if hurried := sum(each.hurried for each in found.resamples):
         yield (
-            f"To finish in time, the search was cut short on {found.hurried:,} of the resamples, "
+            f"To finish in time, the search was cut short on {hurried:,} of the resamples, "
             "so strengths may be too low."
         )
     if kept < done:
@@ -212,17 +210,17 @@ def _ensemble(
 
 
 def _tuned_ensemble(tuned: Tuned, plain: Network, settings: SearchSettings) -> Ensemble:
-    members = [Network.from_dict(unpack(each, "A member")) for each in tuned.members]
+    members = [Network.from_dict(unpack(m.network, "A member")) for m in tuned.members if m.network]
     target = getattr(settings, "target", None)
     return Ensemble(members or [plain], weights=tuned.weights or None, target=target)
 
 
-def _about_tuning(tuned: Tuned, hurried: int) -> Iterator[str]:
+def _about_tuning(tuned: Tuned) -> Iterator[str]:
     if not tuned.members:
         yield "The run ended before any member was learned, so the ensemble is the plain network."
     else:
         yield tuned.summary or "There was no time to tune the ensemble. Raise `time_limit=`."
-    if hurried:
+    if hurried := sum(each.hurried for each in tuned.members):
         yield f"To finish in time, the search was cut short for {hurried:,} of the members."
 
 

@@ -1,19 +1,23 @@
 """A stage that runs the main search, and then many small searches under the same clock."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from islands.runs.host import Host, Task
+from islands.cores import one_blas_thread
+from islands.runs.host import Host
+from islands.runs.tasks import Task
 from islands.search.checkpoints import Checkpoints, State
-from islands.search.findings import Findings
+from islands.search.findings import Findings, Learned
 from islands.search.progress import Notify, Progress
 from islands.search.searcher import Searcher
 from islands.settings.methods import STOP_RULES
 from islands.settings.search import IslandSettings, SearchSettings
+from islands.tables.table import Table
 
+Outputs = dict[Any, Any]
 MAIN_SHARE = 0.2  # the main search takes at most this share of a time limit
 
 
@@ -28,24 +32,27 @@ def main_settings(settings: SearchSettings, share: float = MAIN_SHARE) -> Search
 
 
 class FollowUp(Searcher):
+    """A subclass gives its tasks to `_map`, which keeps their outputs in the checkpoints."""
+
     def __init__(
         self,
-        time_limit: float | None,
+        table: Table,
+        settings: SearchSettings,
         main: Searcher,
         host: Host,
         checkpoints: Checkpoints,
-        seconds: float,
     ) -> None:
-        """`seconds` are those that it spent after the main search, before it was resumed."""
         super().__init__(checkpoints)
-        self._time_limit, self._main, self._host = time_limit, main, host
-        self._earlier_seconds = seconds
+        self._table, self._settings, self._main, self._host = table, settings, main, host
+        self._earlier_seconds = checkpoints.saved.get("task_seconds", 0.0)
         self._main_seconds: float | None = None
         self._running_clock = ExitStack()
+        self._outputs: dict[str, Outputs] = {}
 
     def warm_up(self, notify: Notify) -> None:
         self._main.warm_up(notify)
 
+    @one_blas_thread
     def run(self) -> None:
         self._main.run()
         complete = False
@@ -63,7 +70,7 @@ class FollowUp(Searcher):
         if self._main_seconds is None:
             return progress
         stage, done = self._stage()
-        estimates = [limit - self._seconds] if (limit := self._time_limit) else []
+        estimates = [limit - self._seconds] if (limit := self._settings.time_limit) else []
         if done:
             estimates.append(self._own_seconds * (1 - done) / done)
         return replace(
@@ -75,6 +82,12 @@ class FollowUp(Searcher):
             message=self._message or self._checkpoints.trouble,
         )
 
+    def findings(self) -> Findings | None:
+        found = self._main.findings()
+        return found and self._with_outputs(found)._replace(
+            seconds=max(found.seconds, self._seconds), stop_reason=self.stop_reason or "running"
+        )
+
     @abstractmethod
     def _follow(self, main: Findings) -> bool:
         """Run the small searches, and say whether all were done."""
@@ -84,22 +97,45 @@ class FollowUp(Searcher):
         """What it is doing, and the share of that which is done, or 0 if that is unknown."""
 
     @abstractmethod
-    def _state(self) -> State: ...
+    def _with_outputs(self, main: Findings) -> Findings: ...
+
+    def _map(self, name: str, tasks: Iterable[Task]) -> None:
+        """Run the tasks that have no output yet under this name."""
+        done = self._done(name)
+        left = (task for task in tasks if not (task.key in done and task.is_done(done[task.key])))
+        for key, output in self._host.search_all(left, self._on_wait):
+            self._outputs[name] = self._done(name) | {key: output}  # a copy: other threads read it
+            self._checkpoints.save(self._state)
+
+    def _done(self, name: str) -> Outputs:
+        """The outputs by their tasks' keys. A checkpoint gives a named tuple back as a list."""
+        if name not in self._outputs:
+            saved = self._checkpoints.saved.get(name, ())
+            self._outputs.setdefault(name, {_hashable(key): output for key, output in saved})
+        return self._outputs[name]
+
+    def _learned(self, name: str) -> dict[int, Learned]:
+        return {number: Learned(*output) for number, output in sorted(self._done(name).items())}
+
+    def _state(self) -> State:
+        outputs = {name: list(own.items()) for name, own in list(self._outputs.items())}
+        return outputs | {"task_seconds": self._own_seconds}
 
     @property
     def _own_seconds(self) -> float:
         return self._seconds - (self._main_seconds or 0)
-
-    def _search_all(self, tasks: Iterable[Task]) -> Iterator[tuple[Any, Findings]]:
-        return self._host.search_all(tasks, self._on_wait)
 
     def _on_wait(self, waiting: bool, why: str) -> None:
         """Time in a queue is not time spent searching, so the clock stands still."""
         self._running_clock.close()
         self._notify(why)
         if not waiting:
-            self._running_clock.enter_context(self._clock(self._time_limit))
+            self._running_clock.enter_context(self._clock(self._settings.time_limit))
 
     def _interrupt(self) -> None:
         self._main.stop(self._asked_to_stop or "interrupted")
         self._host.interrupt()
+
+
+def _hashable(key: Any) -> Any:
+    return tuple(map(_hashable, key)) if isinstance(key, list) else key

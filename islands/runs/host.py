@@ -2,21 +2,17 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from islands.deadlines import Deadline
 from islands.evolution.archipelago import Archipelago
-from islands.prediction.recipes import Recipe
+from islands.runs.tasks import Task
 from islands.search.checkpoints import Checkpoints
-from islands.search.findings import Findings
 from islands.search.searcher import Searcher
-from islands.settings.search import SearchSettings
-from islands.tables.table import Table
 
 NewSearch = Callable[[Checkpoints], Searcher]  # it may be sent to another process, so it pickles
 OnWait = Callable[[bool, str], object]  # hears whether all tasks are queued, and why if it is long
 T = TypeVar("T")
-_FITTING_SHARE = 0.25
 
 logger = logging.getLogger(__name__)
 
@@ -24,22 +20,6 @@ logger = logging.getLogger(__name__)
 def log_wait(_waiting: bool, why: str) -> None:
     if why:
         logger.info("%s", why)
-
-
-class Task(NamedTuple):
-    """One of many independent searches, such as a resample or a fold. It uses one core."""
-
-    key: Any
-    table: Table
-    settings: SearchSettings
-    fitted: bool = False  # whether its findings are to have a `network`
-    recipe: Recipe | None = None  # for a member of an ensemble, whose findings have a `network`
-    held_out: Table | None = None  # rows to test that member on. Its findings then have a `trial`
-
-    def time_to_fit(self) -> Deadline:
-        """For what follows its search. Tasks are many, so one may run over and another not."""
-        limit = self.settings.time_limit
-        return Deadline(limit and _FITTING_SHARE * limit, patience=limit or 0)
 
 
 class Host(Protocol):
@@ -53,8 +33,8 @@ class Host(Protocol):
 
     def search_all(
         self, tasks: Iterable[Task], on_wait: OnWait = log_wait
-    ) -> Iterator[tuple[Any, Findings]]:
-        """Yield each task's key and findings as it ends. Tasks are drawn only as cores free up."""
+    ) -> Iterator[tuple[Any, Any]]:
+        """Yield each task's key and output as it ends. Tasks are drawn only as cores free up."""
 
     def compute(self, work: Callable[[], T], deadline: Deadline, searching: bool = False) -> T:
         """Do some work of one core, which pickles. It may be while the run is still `searching`."""

@@ -12,15 +12,13 @@ from islands.deadlines import Deadline
 from islands.evolution.archipelago import Archipelago, ThreadArchipelago
 from islands.result import Result
 from islands.runs.folder import RunFolder
-from islands.runs.host import NewSearch, OnWait, T, Task, log_wait
-from islands.runs.members import MemberSearch
+from islands.runs.host import NewSearch, OnWait, T, log_wait
 from islands.runs.plan import Run
-from islands.runs.resamples import FittedSearch
 from islands.runs.stages import stage
+from islands.runs.tasks import Task, TaskSearch
 from islands.runs.watch import Watch
 from islands.runs.whole import WholeRun
 from islands.search.checkpoints import Checkpoints
-from islands.search.findings import Findings
 from islands.search.progress import Progress
 from islands.search.searcher import Searcher
 
@@ -58,12 +56,8 @@ def run_in_process(run: Run, folder: RunFolder | None, watch: Watch) -> Result:
     return result
 
 
-def stage_task(task: Task) -> Searcher:
-    new_search = partial(stage, host=ProcessHost(threads=1))
-    if task.recipe:
-        return MemberSearch(task, task.recipe, new_search)
-    search = new_search(task.table, task.settings)
-    return FittedSearch(task, search) if task.fitted else search
+def stage_task(task: Task) -> TaskSearch:
+    return TaskSearch(task, partial(stage, host=ProcessHost(threads=1)))
 
 
 class ProcessHost:
@@ -80,9 +74,9 @@ class ProcessHost:
 
     def search_all(
         self, tasks: Iterable[Task], on_wait: OnWait = log_wait
-    ) -> Iterator[tuple[Any, Findings]]:
+    ) -> Iterator[tuple[Any, Any]]:
         waiting, cores = iter(tasks), self._threads
-        running: dict[Future[Any], tuple[Any, Searcher]] = {}
+        running: dict[Future[Any], tuple[Any, TaskSearch]] = {}
         with ThreadPoolExecutor(cores, "task") as threads:
             try:
                 while not self._interrupted:
@@ -95,7 +89,7 @@ class ProcessHost:
                     for ended in wait(running, 0.1, FIRST_COMPLETED).done:
                         ended.result()
                         key, searcher = running.pop(ended)
-                        yield key, searcher.findings()  # type: ignore[misc]  # threads always report
+                        yield key, searcher.output
             finally:
                 for _, searcher in running.values():
                     searcher.stop("interrupted")

@@ -1,70 +1,119 @@
-"""The task that learns one member of an ensemble, and tests it if it is only a trial."""
+"""One member of an ensemble: the search that its recipe asks for, its fit, and its test."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from islands.cores import one_blas_thread
-from islands.deadlines import OverdueError
-from islands.networks.fitting import stored_size
-from islands.prediction.clustering import with_cluster
-from islands.prediction.member import Member, brief, tested
+from islands.graphs.constraints import make_constraints
+from islands.graphs.hubs import with_hub
+from islands.networks.fitting import fit_distribution, stored_size
+from islands.networks.network import Network
+from islands.prediction.clustering import find_clusters, with_cluster
 from islands.prediction.recipes import Recipe
-from islands.runs.host import Task
-from islands.search.findings import Findings
-from islands.search.progress import Notify, Progress
-from islands.search.searcher import Searcher
+from islands.prediction.tuning import Trial
+from islands.runs.tasks import Task
+from islands.search.findings import Findings, Learned
+from islands.settings.methods import STOP_RULES
 from islands.settings.search import MemeticSettings, SearchSettings
 from islands.storage.packing import pack
+from islands.tables.arrays import Floats
+from islands.tables.columns import Names
 from islands.tables.table import Table
+from islands.tables.variable import gap_for
+
+_MOST_MB = 256
+# No gain counts as progress, so a search ends once it has a whole network and has polished it.
+# A longer one fits the training rows better, and new rows hardly so.
+_BRIEF = {"patience": 25, "tolerance": 1e9}
 
 
-class MemberSearch(Searcher):
-    def __init__(
-        self, task: Task, recipe: Recipe, new_search: Callable[[Table, SearchSettings], Searcher]
-    ) -> None:
-        super().__init__(None)
-        assert isinstance(task.settings, MemeticSettings)
-        self._task, self._settings, self._recipe = task, task.settings, recipe
-        self._new_search = new_search
-        self._search: Searcher | None = None
-        self._found: Findings | None = None
+@dataclass
+class Member(Task):
+    settings: MemeticSettings
+    recipe: Recipe
 
-    def warm_up(self, notify: Notify) -> None:
-        table = self._task.table
-        if self._recipe.clusters > 1:  # the number of variables can decide which kernels it needs
-            table = with_cluster(table, np.zeros_like(table.counts), self._recipe.clusters)
-        self._new_search(table, brief(self._settings)).warm_up(notify)
+    def likeness(self) -> tuple[Table, SearchSettings]:
+        table, clusters = self.table, self.recipe.clusters
+        if clusters > 1:  # the number of variables can decide which kernels it needs
+            table = with_cluster(table, np.zeros_like(table.counts), clusters)
+        return table, _brief(self.settings)
 
-    @one_blas_thread
-    def run(self) -> None:
-        with self._deadline, suppress(OverdueError):
-            self._learn(Member.planned(self._recipe, self._task.table, self._settings))
+    def searched(self) -> tuple[Table, SearchSettings]:
+        table, recipe, target = self.table, self.recipe, self.settings.target
+        seeds = np.random.SeedSequence(self.settings.seed).generate_state(4)
+        random = np.random.RandomState(seeds)  # unlike a Generator's, the same under every numpy
+        constrained = shaped = settings = _brief(recipe.scoring(table, self.settings))
+        if recipe.clusters > 1:
+            table = with_cluster(
+                table, find_clusters(table, recipe.clusters, random), recipe.clusters
+            )
+        if target is not None:
+            shaped = with_hub(table, _apart(table, settings), _place(table, target), recipe.shape)
+        if recipe.clusters > 1:
+            constrained, shaped = (_below_cluster(table, each) for each in (settings, shaped))
+        counts = random.binomial(table.counts, recipe.share)
+        # A required regression needs its rows, and a tiny table has none to spare.
+        self._thinned = recipe.share < 1 and counts.sum() > 2 * table.arities.clip(1).max() + 20
+        # It is fitted to all rows, and its shape says nothing of which directions are open.
+        self._clustered, self._constrained = table, constrained
+        return table.recounted(counts) if self._thinned else table, shaped
 
-    def _learn(self, member: Member) -> None:
-        self._search = search = self._new_search(member.searched, member.settings)
-        if self._asked_to_stop:
-            search.stop(self._asked_to_stop)
-        search.run()
-        self.stop_reason = search.stop_reason
-        if self._asked_to_stop or not (found := search.findings()):
-            return
-        arcs, self._found = found.best.arcs, found._replace(guesses=None)
-        with self._task.time_to_fit():
-            network = member.fitted(arcs, found.guesses)
-            if self._task.held_out is None:
-                self._found = self._found._replace(network=pack(network.to_dict()))
-            else:  # if this is given up, the findings have no trial
-                logs = tested(network, self._task.held_out, self._settings)
-                self._found = self._found._replace(trial=(logs, stored_size(member.table, arcs)))
+    def model(self, found: Findings) -> Network:
+        table, settings, arcs = self._clustered, self._constrained, found.best.arcs
+        guesses = None if self._thinned else found.guesses
+        fitted = fit_distribution(table, arcs, settings.smoothing, settings.seed, guesses)
+        cpdag = make_constraints(table, settings).equivalence.cpdag(arcs)
+        return Network(fitted, table.named(list(cpdag.edges())))
 
-    def progress(self) -> Progress:
-        return self._search.progress() if self._search else Progress()
+    def output(self, found: Findings) -> Learned:
+        network = pack(self.model(found).to_dict())
+        return Learned(found.best.arcs, network, found.stop_reason == "time_limit")
 
-    def findings(self) -> Findings | None:
-        return self._found
 
-    def _interrupt(self) -> None:
-        if search := self._search:
-            search.stop(self._asked_to_stop or "interrupted")
+def _brief(settings: MemeticSettings) -> MemeticSettings:
+    """Those of a short search on one core. They keep the `time_limit`."""
+    unset = (*STOP_RULES, "ensemble", "target", "clusters")
+    return settings.changed(**dict.fromkeys(unset) | _BRIEF).changed(
+        **{"aim": "score", "tune_score": False, "hidden": (), "start": (), "islands": 1},
+        time_limit=settings.time_limit,
+        memory_mb=min(settings.memory_mb, _MOST_MB),
+    )
+
+
+def tested(settings: MemeticSettings, network: Any, rows: Table, found: Findings) -> Trial:
+    """By each row's probability or, with a target, by that of its value given the rest."""
+    size = stored_size(network._distribution.arities, found.best.arcs)
+    if not rows.row_count:
+        return Trial(np.zeros(0), size)
+
+    def logs_without(names: Iterable[str]) -> Floats:
+        codes = rows.codes.copy()
+        codes[[_place(rows, name) for name in names]] = gap_for(codes)
+        return np.asarray(network._infer(network._padded(codes), None, settings.seed).logs[0])
+
+    if settings.target is None:
+        return Trial(logs_without(()), size)
+    rest = logs_without([*settings.hidden, settings.target])
+    return Trial(
+        logs_without(set(settings.hidden) - {settings.target}) - np.maximum(rest, -1e300), size
+    )
+
+
+def _place(table: Table, name: str) -> int:
+    return Names(table.names).index(name, "target or hidden")
+
+
+def _apart(table: Table, settings: MemeticSettings) -> MemeticSettings:
+    """A hidden cluster has no parents."""
+    if not (last := table.variables[-1]).latent:
+        return settings
+    arcs = ((str(name), str(last.name)) for name in table.names[:-1])
+    return settings.changed(forbid=(*settings.forbid, *arcs))
+
+
+def _below_cluster(table: Table, settings: MemeticSettings) -> MemeticSettings:
+    """The cluster does not count against a limit on parents."""
+    limit = None if settings.max_parents is None else settings.max_parents + 1
+    return with_hub(table, _apart(table, settings).changed(max_parents=limit), len(table.names) - 1)

@@ -1,16 +1,15 @@
 """One resample of a bootstrap: its rows, its settings, and the network that is fitted to it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from islands.networks.fitting import fit_distribution
 from islands.networks.inference.groups import by_pattern
 from islands.networks.network import Network
-from islands.runs.host import Task
-from islands.search.findings import Findings
-from islands.search.progress import Notify, Progress
-from islands.search.searcher import Searcher
+from islands.runs.tasks import Task
+from islands.search.findings import Findings, Learned
 from islands.settings.methods import STOP_RULES
 from islands.settings.search import IslandSettings, SearchSettings
 from islands.storage.packing import pack
@@ -22,18 +21,42 @@ _SMOOTHING_SHARE = 0.05  # smoothing pulls all resamples the same way, so interv
 _LEAST_STRATUM = 10  # rows; a smaller experiment would hardly vary if it were resampled alone
 
 
-def resample_task(table: Table, settings: SearchSettings, number: int) -> Task:
-    seeds = np.random.SeedSequence(settings.seed, spawn_key=(number, 0)).generate_state(4)
-    random = np.random.RandomState(seeds)  # unlike a Generator's, the same under every numpy
-    counts = np.zeros_like(table.counts)
-    for rows in _strata(table):
-        total = table.counts[rows].sum()
-        counts[rows] = random.multinomial(total, table.counts[rows] / total)
-    drawn = table.recounted(counts)
-    if drawn.weights is not None:
-        drawn = replace(drawn, weights=drawn.weights * drawn.row_count / drawn.mass.sum())
-    smoothing = "auto" if settings.smoothing == "auto" else settings.smoothing * _SMOOTHING_SHARE
-    return Task(number, drawn, _lighter(settings).changed(seed=int(seeds[0]), smoothing=smoothing))
+@dataclass
+class Resample(Task):
+    """Its key is its number, from which its rows and its seed follow."""
+
+    key: int
+    fitted: bool  # whether its network is kept
+
+    def searched(self) -> tuple[Table, SearchSettings]:
+        table, settings = self.table, self.settings
+        seeds = np.random.SeedSequence(settings.seed, spawn_key=(self.key, 0)).generate_state(4)
+        random = np.random.RandomState(seeds)  # unlike a Generator's, the same under every numpy
+        counts = np.zeros_like(table.counts)
+        for rows in _strata(table):
+            total = table.counts[rows].sum()
+            counts[rows] = random.multinomial(total, table.counts[rows] / total)
+        drawn = table.recounted(counts)
+        if drawn.weights is not None:
+            drawn = replace(drawn, weights=drawn.weights * drawn.row_count / drawn.mass.sum())
+        smoothing = (
+            "auto" if settings.smoothing == "auto" else settings.smoothing * _SMOOTHING_SHARE
+        )
+        self._drawn = drawn, settings.changed(seed=int(seeds[0]), smoothing=smoothing)
+        return self._drawn
+
+    def model(self, found: Findings) -> Network:
+        (table, settings), arcs = self._drawn, found.best.arcs
+        return Network(
+            fit_distribution(table, arcs, settings.smoothing, settings.seed, found.guesses)
+        )
+
+    def output(self, found: Findings) -> Learned:
+        network = pack(self.model(found).to_dict()) if self.fitted else None
+        return Learned(found.best.arcs, network, found.stop_reason == "time_limit")
+
+    def is_done(self, output: Any) -> bool:
+        return not self.fitted or Learned(*output).network is not None  # format 1 kept none
 
 
 def _strata(table: Table) -> list[Array]:
@@ -46,7 +69,7 @@ def _strata(table: Table) -> list[Array]:
     return [*large, np.concatenate(small)] if small else large
 
 
-def _lighter(settings: SearchSettings) -> SearchSettings:
+def lighter(settings: SearchSettings) -> SearchSettings:
     """They ignore the run's own limits, so that resuming with other limits changes no resample."""
     settings = settings.changed(time_limit=None, bootstrap=None, threshold=None)
     if not isinstance(settings, IslandSettings):
@@ -57,37 +80,3 @@ def _lighter(settings: SearchSettings) -> SearchSettings:
         generations=settings.resample_generations,
         patience=None if settings.resample_generations else _PATIENCE,
     )
-
-
-class FittedSearch(Searcher):
-    """A task that also fits the network that it finds, so that the fitting is shared out too."""
-
-    def __init__(self, task: Task, search: Searcher) -> None:
-        super().__init__(None)
-        self._task, self._search = task, search
-        self._network: bytes | None = None
-
-    def warm_up(self, notify: Notify) -> None:
-        self._search.warm_up(notify)
-
-    def run(self) -> None:
-        self._search.run()
-        table, settings = self._task.table, self._task.settings
-        if not self._asked_to_stop and (found := self._search.findings()):
-            with self._deadline, self._task.time_to_fit():
-                arcs, guesses = found.best.arcs, found.guesses
-                network = Network(
-                    fit_distribution(table, arcs, settings.smoothing, settings.seed, guesses)
-                )
-            self._network = pack(network.to_dict())
-        self.stop_reason = self._search.stop_reason
-
-    def progress(self) -> Progress:
-        return self._search.progress()
-
-    def findings(self) -> Findings | None:
-        found = self._search.findings()
-        return found and found._replace(network=self._network, guesses=None)
-
-    def _interrupt(self) -> None:
-        self._search.stop(self._asked_to_stop or "interrupted")

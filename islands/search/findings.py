@@ -25,10 +25,18 @@ class Find(NamedTuple):
         return self.score, -self.generation, -self.island
 
 
+class Learned(NamedTuple):
+    """The output of a resample or a member."""
+
+    arcs: Array
+    network: bytes | None  # its `to_dict()`, packed. Of many resamples, only the first have one
+    hurried: bool  # whether a time limit cut its search short
+
+
 class Tuned(NamedTuple):
     """The ensemble that the aim of prediction has found."""
 
-    members: Sequence[bytes]  # each one's `to_dict()`, packed
+    members: Sequence[Learned]
     weights: Sequence[float]
     summary: str | None
 
@@ -45,11 +53,7 @@ class Findings(NamedTuple):
     trace: Sequence[HistoryRow] = ()  # every island's best, now and then
     repair_rate: float = 0.0
     population: Sequence[Find] = ()  # at the end, if an ensemble is wanted
-    resamples: Sequence[Array] = ()  # the arcs learned on each
+    resamples: Sequence[Learned] = ()
     stop_reason: str = "running"
-    network: bytes | None = None  # of a task that fits its best: its `to_dict()`, packed
-    resample_networks: Sequence[bytes] = ()  # the same for the first resamples
-    hurried: int = 0  # the resamples or members whose searches a time limit cut short
-    trial: tuple[Array, int] | None = None  # of a task that is tested on held-out rows: a `Trial`
     tuned: Tuned | None = None
     guesses: dict[str, Any] | None = None  # at the table's gaps, as the search saw them

@@ -1,20 +1,22 @@
 """Cross-validate the shapes that a classifier's network may have."""
 
-from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from islands.graphs.hubs import Shape
-from islands.networks.network import Network
+from islands.networks.model import Model
 from islands.prediction.recipes import Recipe
-from islands.runs.host import Host, Task
+from islands.runs.host import Host
+from islands.runs.members import Member
+from islands.runs.tasks import cross_validation
+from islands.search.findings import Findings
 from islands.settings.search import SearchSettings
-from islands.storage.packing import unpack
 from islands.tables.arrays import Floats
 from islands.tables.columns import Names
-from islands.tables.folds import split_rows
+from islands.tables.folds import Folds
 from islands.tables.table import Table
 from islands.tables.variable import gap_for
 
@@ -39,34 +41,29 @@ def judge_shapes(
     shapes: tuple[Shape, ...] = get_args(Shape)
     if table.row_count < 2:
         return dict.fromkeys(shapes, Verdict(0.0, 1.0))
-    folds = list(split_rows(table.counts, min(_FOLDS, table.row_count), settings.seed))
-    each = settings.time_limit and settings.time_limit / len(folds) / len(shapes)
+    folds = Folds(table, count := min(_FOLDS, table.row_count), settings.seed)
+    each = settings.time_limit and settings.time_limit / count / len(shapes)
     searching = settings.as_memetic(time_limit=each).changed(target=target)
-    held_out, place = list(map(table.recounted, folds)), Names(table.names).index(target, "y")
+    place = Names(table.names).index(target, "y")
 
-    def tasks() -> Iterator[Task]:
-        for fold, counts in enumerate(folds):
-            training = table.recounted(table.counts - counts)
-            yield from (
-                Task((s, fold), training, searching, recipe=Recipe(shape=s)) for s in shapes
-            )
+    def learner(shape: Shape, rows: Table, _fold: int) -> Member:
+        return Member(shape, rows, searching, Recipe(shape=shape))
 
-    logs = {}
-    for (shape, fold), found in host.search_all(tasks()):
-        assert found.network
-        network, codes = (
-            Network.from_dict(unpack(found.network, "A fold")),
-            held_out[fold].codes.copy(),
-        )
-        codes[place] = gap_for(codes)
-        answer = network._infer(codes, place, settings.seed, True).given_evidence()
-        logs[shape, fold] = np.maximum(answer.logs, -700)
-    classes = np.concatenate([rows.codes[place] for rows in held_out]).astype(int)
-    mass = np.concatenate([rows.mass for rows in held_out])
+    logs = dict(
+        host.search_all(cross_validation(folds, shapes, learner, partial(_class_logs, place)))
+    )
+    classes = np.concatenate([rows.codes[place] for rows in folds.held_out]).astype(int)
+    mass = np.concatenate([rows.mass for rows in folds.held_out])
     return {
-        shape: _verdict(np.hstack([logs[shape, fold] for fold in range(len(folds))]), classes, mass)
+        shape: _verdict(np.hstack([logs[shape, fold] for fold in range(count)]), classes, mass)
         for shape in shapes
     }
+
+
+def _class_logs(place: int, model: Model, rows: Table, _found: Findings) -> Floats:
+    codes = rows.codes.copy()
+    codes[place] = gap_for(codes)
+    return np.maximum(model._infer(codes, place, 0, True).given_evidence().logs, -700)
 
 
 def _verdict(logs: Floats, classes: Any, mass: Floats) -> Verdict:

@@ -17,8 +17,13 @@ def current_checkpoint(state: Values) -> Values:
         state["filling"] = {key: filling.pop(key) for key in ("round", "arcs", "seconds")}
         state["filling"]["log"] = []
         state["guesses"] = filling and {"crowds": None, "thinning": 1} | filling
-    if "trials" in (prediction := state.get("prediction", {})):
-        state["trials"], prediction["of_trials"] = prediction.pop("trials"), {}
+    if old := state.pop("prediction", None):
+        members = [(number, None, network) for number, network in old["members"]]
+        state |= _outputs("members", members, old) | {"trials": old["trials"]}
+        state["choice"] = old["weights"] and {"weights": old["weights"], "of_trials": {}}
+    if old := state.pop("bootstrap", None):
+        networks = dict(old.get("networks", ()))
+        state |= _outputs("resamples", [(n, arcs, networks.get(n)) for n, arcs in old["arcs"]], old)
     if (coordinator := state.get("coordinator")) and "record" not in coordinator:
         coordinator["base"] = coordinator.get("shared")
         coordinator["record"] = {
@@ -28,6 +33,15 @@ def current_checkpoint(state: Values) -> Values:
             **{key: coordinator.pop(key) for key in ("history", "trace", "trace_every")},
         }
     return state
+
+
+def _outputs(name: str, learned: list[tuple[int, Any, Any]], stage: Values) -> Values:
+    """Only the number of hurried tasks was kept."""
+    hurried = stage.get("hurried", 0)
+    outputs = [
+        (n, (arcs, network, place < hurried)) for place, (n, arcs, network) in enumerate(learned)
+    ]
+    return {name: outputs, "task_seconds": stage["seconds"]}
 
 
 def network_of_result(network: Values, undirected: Any, strengths: Any) -> Values:

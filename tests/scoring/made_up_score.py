@@ -12,8 +12,8 @@ import numpy as np
 from numba.core import event
 
 import islands.search.problem
-from islands.runs.host import Task
 from islands.runs.in_process import stage_task
+from islands.runs.tasks import Task
 from islands.settings.methods import make_settings
 from islands.tables.reading import read_table
 from scoring.jit import Array, helper
