@@ -94,7 +94,7 @@ def assignments(texts: tuple[str, ...], variables: list[Any]) -> dict[str, str]:
 def _evidence(text: str, states: list[Any]) -> Any:
     """A state's own name wins, whatever signs it holds."""
     from islands.settings.tables import as_days
-    from islands.tables.numbers import to_number
+    from islands.tables.cells.numbers import to_number
 
     if text.strip() in map(str, states):
         return text

@@ -25,9 +25,9 @@ from islands.search.status_line import StatusLine
 from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile
 from islands.settings.keywords import LearnKeywords
-from islands.storage.folder import through_outage
 from islands.storage.outputs import spare_inputs
-from islands.tables.sources import Data
+from islands.storage.retries import through_outage
+from islands.tables.read.sources import Data
 
 _OUTAGE_SECONDS = 60  # how long a result waits for an object store that is away
 

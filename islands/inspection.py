@@ -7,8 +7,8 @@ from islands.settings.config_file import ConfigFile, for_models
 from islands.settings.keywords import InspectKeywords
 from islands.settings.tables import TableSettings
 from islands.tables.columns import Label, Note
+from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
-from islands.tables.sources import Data
 from islands.tables.variable import gaps_in
 
 

@@ -22,8 +22,8 @@ from islands.settings.search import FitSettings, ScoreSettings
 from islands.settings.tables import TableSettings
 from islands.tables.columns import Names
 from islands.tables.notices import log_notices
+from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
-from islands.tables.sources import Data
 from islands.tables.table import Table
 
 logger = logging.getLogger(__name__)

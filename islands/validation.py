@@ -20,7 +20,7 @@ from islands.settings.methods import METHODS, make_settings
 from islands.settings.questions import FoldSettings
 from islands.settings.search import DEFAULT_METHOD
 from islands.tables.folds import Folds
-from islands.tables.sources import Data
+from islands.tables.read.sources import Data
 from islands.tables.table import Table
 
 
@@ -112,7 +112,7 @@ def cross_validate(
     """
     given, folds = gather_settings(config, settings), FoldSettings.check({"folds": folds}).folds
     methods = _listed(methods) or [given.get("method", DEFAULT_METHOD)]
-    for name in filter(given.get, ("bootstrap", "intervened")):
+    if name := next(filter(given.get, ("bootstrap", "intervened")), None):
         raise InputError(f"{name} does not apply to cross-validation.")
     own = {m: METHODS[m][0].model_fields if m in METHODS else given for m in methods}
     unused = {

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 import islands
-from islands.graphs.pdag import Pdag
+from islands.graphs.marked import MarkedGraph
 from scripts.measuring import COMMAND, Rows, cores, learn_command, run_parts, seconds_to_reach
 from scripts.synthetic import Sample, linear_sample
 
@@ -142,7 +142,9 @@ def _boss(frame: pd.DataFrame) -> Arcs:
 
 def _dag(frame: pd.DataFrame, directed: np.ndarray, undirected: np.ndarray) -> Arcs:
     arcs, edges = (np.argwhere(marks).tolist() for marks in (directed, np.triu(undirected)))
-    return [tuple(frame.columns[list(arc)]) for arc in Pdag(frame.shape[1], arcs, edges).to_dag()]
+    return [
+        tuple(frame.columns[list(arc)]) for arc in MarkedGraph(frame.shape[1], arcs, edges).to_dag()
+    ]
 
 
 if __name__ == "__main__":

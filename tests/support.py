@@ -226,12 +226,12 @@ def assert_as_if_undisturbed(folder):
     """Run the folder's search a little further, and compare it with one that ran straight there."""
     stored = RunFolder(folder)
     run = stored.load_run()
-    generations = stored.load_checkpoint(run.key())["coordinator"]["generation"] + 50
+    generations = stored.load_checkpoint(run)["coordinator"]["generation"] + 50
     resumed = islands.resume(folder, generations=generations, address="none")
     straight = islands.learn(run.source, address="none", out="straight", **resumed.config)
     assert outcome(resumed) == outcome(straight)
     streams = [
-        [island["arrays"]["stream"] for island in each.load_checkpoint(run.key())["islands"]]
+        [island["arrays"]["stream"] for island in each.load_checkpoint(run)["islands"]]
         for each in (stored, RunFolder("straight"))
     ]
     assert streams[0] == streams[1]  # every random draw was the same, and not only the outcome

@@ -11,8 +11,8 @@ import pytest
 from scipy import stats
 
 import islands
-from islands.baselines.pc import _partial_correlation_test
 from islands.errors import InputError
+from islands.search.independence import _partial_correlation_test
 from islands.search.scored_tables import scored_table
 from islands.settings.methods import METHODS
 from islands.settings.search import ScoreSettings

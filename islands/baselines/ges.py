@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from islands.baselines.workbench import Families, Steps, Workbench, arcs_in
-from islands.graphs.pdag import Pdag
+from islands.graphs.marked import MarkedGraph
 
 
 class Operator(NamedTuple):
@@ -31,7 +31,7 @@ def ges(bench: Workbench) -> Steps:
 def _best_step(
     bench: Workbench,
     families: Families,
-    candidates: Callable[[Workbench, Pdag], Iterator[Operator]],
+    candidates: Callable[[Workbench, MarkedGraph], Iterator[Operator]],
 ) -> Families | None:
     pdag, score = bench.equivalence.cpdag(arcs_in(families)), bench.total(families)
     for operator in candidates(bench, pdag):
@@ -50,7 +50,7 @@ def _best_step(
     return None
 
 
-def _insertions(bench: Workbench, pdag: Pdag) -> Iterator[Operator]:
+def _insertions(bench: Workbench, pdag: MarkedGraph) -> Iterator[Operator]:
     """The valid insertions that gain, best first (Chickering, Theorem 15).
 
     NA(y, x) and T together must form a clique, so this goes through the cliques of y's neighbours.
@@ -73,7 +73,7 @@ def _insertions(bench: Workbench, pdag: Pdag) -> Iterator[Operator]:
             yield operator
 
 
-def _deletions(bench: Workbench, pdag: Pdag) -> Iterator[Operator]:
+def _deletions(bench: Workbench, pdag: MarkedGraph) -> Iterator[Operator]:
     """The valid deletions that gain, best first (Chickering, Theorem 17).
 
     NA(y, x) without H must form a clique, so this goes through the cliques within NA(y, x).
@@ -90,9 +90,9 @@ def _deletions(bench: Workbench, pdag: Pdag) -> Iterator[Operator]:
     return iter(sorted(operators))
 
 
-def _applied(pdag: Pdag, operator: Operator) -> Pdag:
+def _applied(pdag: MarkedGraph, operator: Operator) -> MarkedGraph:
     _, y, x, directed = operator
-    after = Pdag(len(pdag.parents), pdag.arcs(), pdag.edges())
+    after = MarkedGraph(len(pdag.parents), pdag.arcs(), pdag.edges())
     if not pdag.adjacent(x, y):
         for parent in (x, *directed):
             after.direct(parent, y)
@@ -105,6 +105,6 @@ def _applied(pdag: Pdag, operator: Operator) -> Pdag:
     return after
 
 
-def _common(pdag: Pdag, y: int, x: int) -> set[int]:
+def _common(pdag: MarkedGraph, y: int, x: int) -> set[int]:
     """NA(y, x): the neighbours of y that are adjacent to x."""
     return {other for other in pdag.neighbours[y] if pdag.adjacent(x, other)}

@@ -13,7 +13,7 @@ from islands.baselines.ordered import k2_random, k2_tree, mwst
 from islands.baselines.pc import pc
 from islands.baselines.workbench import Families, Steps, StoppedError, Workbench, arcs_in
 from islands.search.findings import Find, Findings
-from islands.search.problem import Shape, make_problem, new_stop_flag
+from islands.search.problem import TableKind, make_problem, new_stop_flag
 from islands.search.progress import HistoryRow, Notify, Progress
 from islands.search.searcher import Searcher
 from islands.search.warm_up import telling_of_compilation, toy_problem
@@ -50,7 +50,7 @@ class BaselineSearch(Searcher):
 
     def warm_up(self, notify: Notify) -> None:
         with telling_of_compilation(notify):
-            _rehearse(self._settings.method, Shape.of(self._table)._replace(variables=0))
+            _rehearse(self._settings.method, TableKind.of(self._table)._replace(variables=0))
 
     def run(self) -> None:
         self.warm_up(self._notify)
@@ -103,7 +103,7 @@ class BaselineSearch(Searcher):
 
 
 @cache
-def _rehearse(method: str, shape: Shape) -> None:
+def _rehearse(method: str, shape: TableKind) -> None:
     bench = Workbench(toy_problem(method, shape), new_stop_flag())
     for families in _METHODS[method](bench):
         bench.total(families)

@@ -1,8 +1,6 @@
 """PC (Spirtes and Glymour 1991), with the order-independent skeleton of Colombo and Maathuis."""
 
-import math
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -10,11 +8,11 @@ import numpy as np
 from islands.baselines.workbench import Steps, Workbench
 from islands.graphs.arcs import Arc
 from islands.graphs.assembly import Link, assemble
-from islands.graphs.pdag import Pdag
+from islands.graphs.marked import MarkedGraph
 from islands.graphs.rules import FORBIDDEN, REQUIRED
+from islands.search.independence import IndependenceTest
 from islands.settings.search import PcSettings
 from scoring.jit import Array
-from scoring.scorer import score_one_family
 
 Test = Callable[[int, int, tuple[int, ...]], float]  # the p-value of "independent, given these"
 Separations = dict[Arc, tuple[float, set[int]]]  # by pair, lower first: p-value and separating set
@@ -24,9 +22,14 @@ def pc(bench: Workbench) -> Steps:
     """Yields a DAG after each size of conditioning set."""
     settings, rules, information = bench.settings, bench.rules, bench.information()
     assert isinstance(settings, PcSettings)
-    search = thin_skeleton(
-        rules, _likelihood_ratio(bench, information), settings.alpha, settings.max_conditioning
-    )
+    arities, remembered = bench.constraints.arities.tolist(), (settings.memory_mb << 20) // 1000
+    independence = IndependenceTest(bench.scored, arities, information, remembered)
+
+    def test(x: int, y: int, given: tuple[int, ...]) -> float:
+        bench.check_stop()
+        return independence.p_value(x, y, given)
+
+    search = thin_skeleton(rules, test, settings.alpha, settings.max_conditioning)
     for adjacent, separations in search:
         pdag = orient(adjacent, separations, rules, bench.check_stop)
         links = [Link(*arc, True) for arc in pdag.arcs()] + [Link(*e, False) for e in pdag.edges()]
@@ -69,12 +72,14 @@ def orient(
     separations: Separations,
     rules: Array,
     check_stop: Callable[[], None] = lambda: None,
-) -> Pdag:
+) -> MarkedGraph:
     """Direct the v-structures, surest first, and then the edges that Meek's rules imply.
 
     A v-structure that contradicts an earlier one is skipped.
     """
-    pdag = Pdag(len(adjacent), edges=((x, y) for x, some in enumerate(adjacent) for y in some))
+    pdag = MarkedGraph(
+        len(adjacent), edges=((x, y) for x, some in enumerate(adjacent) for y in some)
+    )
     pdag.direct_by_rules(rules)
     colliders = (
         (-separations[pair][0], pair, middle)
@@ -90,38 +95,3 @@ def orient(
                 pdag.direct(end, middle)
     pdag.apply_meek_rules()
     return pdag
-
-
-def _likelihood_ratio(bench: Workbench, information: Array) -> Test:
-    """G-squared on a discrete table. Otherwise Fisher's z, or its like for several columns."""
-    from scipy.special import chdtrc  # slow to import
-
-    scorer, arities = bench.scored.by_likelihood().new_scorer(), bench.constraints.arities.tolist()
-
-    @lru_cache((bench.settings.memory_mb << 20) // 1000)
-    def likelihood(child: int, parents: tuple[int, ...]) -> int:
-        return score_one_family(scorer, child, np.array(parents, np.uint16))
-
-    def test(x: int, y: int, given: tuple[int, ...]) -> float:
-        bench.check_stop()
-        gain = bench.scored.row_count * float(information[x, y])
-        if given:
-            gain = (likelihood(y, (*given, x)) - likelihood(y, given)) / bench.unit
-        if not all(arities):
-            widths = [arities[each] - 1 if arities[each] else 1 for each in (x, y, *given)]
-            return _partial_correlation_test(max(gain, 0), bench.scored.row_count, *widths)
-        freedom = (arities[x] - 1) * (arities[y] - 1) * math.prod(arities[z] for z in given)
-        return float(chdtrc(float(freedom), max(2 * gain, 0)))
-
-    return test
-
-
-def _partial_correlation_test(gain: float, rows: int, one: int, other: int, *given: int) -> float:
-    """From the gain in log-likelihood, and each variable's number of columns."""
-    from scipy.special import chdtrc  # slow to import
-
-    left = max(rows - sum(given), 0)
-    if one * other > 1:  # Wilks's lambda, with Bartlett's correction
-        return float(chdtrc(one * other, max(left - (one + other + 3) / 2, 0) * 2 * gain / rows))
-    correlation = min(math.sqrt(-math.expm1(-2 * gain / rows)), 1 - 1e-16)
-    return math.erfc(math.atanh(correlation) * math.sqrt(max(left - 3, 0) / 2))

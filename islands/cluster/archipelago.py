@@ -18,7 +18,7 @@ from islands.errors import ClusterError
 from islands.evolution.messages import Inboxes, Outbox
 from islands.search.checkpoints import State
 from islands.search.findings import Find
-from islands.search.problem import Problem, Shape
+from islands.search.problem import Problem, TableKind
 from islands.search.progress import Notify
 from islands.settings.search import IslandSettings
 
@@ -60,7 +60,7 @@ class ActorArchipelago:
         self._log: list[_Request] = []  # the epochs that have ended since the snapshots
         self._notify: Notify = lambda _message: None
 
-    def start(self, settings: IslandSettings, shape: Shape, notify: Notify) -> bool:
+    def start(self, settings: IslandSettings, shape: TableKind, notify: Notify) -> bool:
         self._notify = notify
         group = placement.reserve(self._job_id, settings.islands, notify, self._interrupted)
         if group is None:

@@ -27,7 +27,7 @@ def run_on_ray(run: Run, folder: RunFolder | None, address: str, watch: Watch) -
         files = run_files(run)
         if folder:
             folder.write_run(run)
-            folder.load_checkpoint(run.key())  # a damaged one is named here, not on the cluster
+            folder.load_checkpoint(run)  # a damaged one is named here, not on the cluster
             files = folder.read_state() | files
         job = _OwnedJob(folder, files)
         try:

@@ -19,7 +19,7 @@ from islands.search.status_line import StatusLine
 from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile
 from islands.settings.keywords import LearnKeywords
-from islands.tables.sources import Data
+from islands.tables.read.sources import Data
 
 
 class Client:

@@ -7,6 +7,7 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from islands.cluster.loopback import loopback_environment
 from islands.cores import usable_cpus
 from islands.errors import ClusterError
 from islands.runs.signals import keeping_sigterm_handler
+from islands.storage.retries import retried
 
 NAMESPACE = "bn-islands"
 _ATTEMPTS = 4
@@ -96,13 +98,9 @@ def _init(address: str, **options: Any) -> None:
             ray_internals.constant("RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
             keeping_sigterm_handler(),
         ):
-            _init_with_retries(
-                address,
-                namespace=NAMESPACE,
-                logging_level=logging.ERROR,
-                log_to_driver=False,
-                **options,
-            )
+            quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+            join = partial(ray.init, address, namespace=NAMESPACE, **quiet | options)
+            retried(join, _is_worth_another_try, _ATTEMPTS)
     except AuthenticationError:
         raise ClusterError(
             f"The Ray at {address} needs its token, and ours is missing or wrong. Copy the head's "
@@ -114,17 +112,12 @@ def _init(address: str, **options: Any) -> None:
         ) from None
 
 
-def _init_with_retries(address: str, **options: Any) -> None:
+def _is_worth_another_try(error: Exception) -> bool:
     """The head forks a server for each ray:// client, which now and then dies of a race in gRPC."""
-    for attempt in range(1, _ATTEMPTS + 1):
-        try:
-            ray.init(address, **options)
-            return
-        except ConnectionAbortedError:
-            if attempt == _ATTEMPTS:
-                raise
-            logger.info("Ray's server for this client did not start. Trying again.")
-            ray.shutdown()
+    if aborted := isinstance(error, ConnectionAbortedError):
+        logger.info("Ray's server for this client did not start.")
+        ray.shutdown()
+    return aborted
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from islands.evolution.messages import Bulletin, Individual, Outbox
 from islands.evolution.methods import compile_kernels, new_island
 from islands.evolution.workspace import Workspace
 from islands.search.findings import Find
-from islands.search.problem import Problem, Shape, new_stop_flag
+from islands.search.problem import Problem, TableKind, new_stop_flag
 from islands.settings.search import IslandSettings
 from islands.storage.packing import Part, unpack
 
@@ -27,7 +27,7 @@ class IslandActor:
         """The node's address, and the version of the product there."""
         return ray.util.get_node_ip_address(), islands.__version__
 
-    def warm_up(self, settings: IslandSettings, shape: Shape) -> None:
+    def warm_up(self, settings: IslandSettings, shape: TableKind) -> None:
         compile_kernels(settings, shape, lambda _message: None)
 
     def settle(

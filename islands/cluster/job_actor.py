@@ -22,7 +22,7 @@ from islands.result.files import REPORT, Files, read_summary
 from islands.runs.folder import KEPT_EARLIER, RunFolder
 from islands.runs.plan import Run
 from islands.search.progress import Progress
-from islands.storage.folder import through_outage
+from islands.storage.retries import through_outage
 
 if TYPE_CHECKING:
     from islands.runs.whole import WholeRun

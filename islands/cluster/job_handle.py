@@ -10,6 +10,7 @@ from islands.cluster.connection import NAMESPACE
 from islands.cluster.head import ON_HEAD, answer
 from islands.cluster.job_actor import JobActor
 from islands.errors import ClusterError
+from islands.storage.retries import retried
 
 MAX_RESTARTS = 5  # how often Ray restarts the actor after a crash
 GONE = object()
@@ -35,23 +36,28 @@ class JobHandle:
 
     def ask(self, method: str, *arguments: object) -> Any:
         """Returns GONE if there is no actor. It exits once the job's outcome is in the store."""
+
         # We retry here because Ray's own retries print a warning when a call meets that exit.
-        deadline = time.monotonic() + _RESTART_SECONDS
-        while actor := self._find():
-            try:
-                return answer(getattr(actor, method).remote(*arguments))
-            except RayTaskError as error:
-                raise ClusterError(
-                    f"The coordinator of job {self._job_id} failed: {error.cause!r}"
-                ) from error
-            except ActorUnavailableError:
-                pass
-            except RayActorError:
+        def once() -> Any:
+            actor = self._find()
+            return answer(getattr(actor, method).remote(*arguments)) if actor else GONE
+
+        def go_on(error: Exception) -> bool:
+            away = isinstance(error, RayActorError) and not isinstance(error, RayTaskError)
+            if away and not isinstance(error, ActorUnavailableError):
                 self._actor = None  # another client may have resumed the job, with a new one
-            if time.monotonic() > deadline:
-                raise ClusterError(f"The coordinator of job {self._job_id} does not answer.")
-            time.sleep(0.05)
-        return GONE
+            return away and time.monotonic() < deadline
+
+        deadline, who = (
+            time.monotonic() + _RESTART_SECONDS,
+            f"The coordinator of job {self._job_id}",
+        )
+        try:
+            return retried(once, go_on, pause=0.05)
+        except RayTaskError as error:
+            raise ClusterError(f"{who} failed: {error.cause!r}") from error
+        except RayActorError:
+            raise ClusterError(f"{who} does not answer.") from None
 
     def kill(self) -> None:
         if actor := self._find():

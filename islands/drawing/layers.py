@@ -13,7 +13,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from islands.graphs.arcs import Arc, parents_by_child
-from islands.graphs.pdag import Pdag
+from islands.graphs.marked import MarkedGraph
 
 Node = int | tuple[Arc, int]  # a variable, or an arc's bend in some layer
 _SWEEPS = 8
@@ -47,7 +47,7 @@ def downward(arcs: Sequence[Arc]) -> list[Arc]:
     with suppress(CycleError):
         TopologicalSorter(parents_by_child(arcs)).prepare()
         return list(arcs)
-    graph = Pdag(1 + max(map(max, arcs)))
+    graph = MarkedGraph(1 + max(map(max, arcs)))
     for parent, child in arcs:
         graph.direct(*(child, parent) if graph.leads_to(child, parent) else (parent, child))
     return graph.arcs()

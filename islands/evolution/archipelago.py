@@ -11,7 +11,7 @@ from islands.evolution.methods import new_island
 from islands.evolution.workspace import Workspace
 from islands.search.checkpoints import State
 from islands.search.findings import Find
-from islands.search.problem import Problem, Shape, new_stop_flag
+from islands.search.problem import Problem, TableKind, new_stop_flag
 from islands.search.progress import Notify
 from islands.settings.search import IslandSettings
 from islands.storage.packing import Part
@@ -22,7 +22,7 @@ class Archipelago(Protocol):
 
     restarts: int  # islands brought back from the dead
 
-    def start(self, settings: IslandSettings, shape: Shape, notify: Notify) -> bool:
+    def start(self, settings: IslandSettings, shape: TableKind, notify: Notify) -> bool:
         """Get ready, before the clock runs. False if interrupted first."""
 
     def settle(self, problem: Problem, states: list[State] | None) -> None:
@@ -61,7 +61,7 @@ class ThreadArchipelago:
         self._stop = new_stop_flag()
         self._under_way: deque[list[Future[Outbox]]] = deque()
 
-    def start(self, settings: IslandSettings, shape: Shape, notify: Notify) -> bool:
+    def start(self, settings: IslandSettings, shape: TableKind, notify: Notify) -> bool:
         return True
 
     def settle(self, problem: Problem, states: list[State] | None) -> None:

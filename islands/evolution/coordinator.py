@@ -31,13 +31,6 @@ from scoring.units import least_usable
 # A search is mature once its later half, or this many generations, gained at most so many nats
 # for each variable.
 _MATURE_AGE, _MATURE_GAIN = 50, 0.25
-_NOT_IN_FORMAT_1 = {
-    "age": 0,
-    "repair_rate": 0.0,
-    "optima_of_whole_epochs": 0,
-    "shared": None,
-    "mature": False,
-}
 
 
 class Coordinator:
@@ -155,7 +148,6 @@ class Coordinator:
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        state = _NOT_IN_FORMAT_1 | state
         self.epochs.restore(state)
         self.generation = state["generation"]
         self.seconds, self.best = state["seconds"], Find(*state["best"])

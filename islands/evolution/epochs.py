@@ -68,14 +68,7 @@ class Epochs:
         return {"inboxes": list(self._queue), "sent": self._sent}
 
     def restore(self, state: dict[str, Any]) -> None:
-        if "inboxes" in state:
-            self._queue, self._sent = deque(rebuilt(list[Inboxes], state["inboxes"])), state["sent"]
-        else:  # in format 1 the islands are inside one epoch, whose news they have had
-            until = state["epoch"] * self._settings.migration_interval
-            self._queue, self._sent = (
-                deque([self._without_news(Bulletin(state["epoch"], until))]),
-                1,
-            )
+        self._queue, self._sent = deque(rebuilt(list[Inboxes], state["inboxes"])), state["sent"]
 
     def _after_newest(self, bulletin: Bulletin) -> Bulletin:
         newest = self._queue[-1].bulletin

@@ -92,8 +92,8 @@ class Island(ABC):
         self.listed, self.best = np.array(state["listed"]), Find(*state["best"])
         self._best_before_epoch = state["best_before_epoch"]
         self._optima = rebuilt(list[Optimum], state["optima"])
-        self._improvements = [Improvement(*each) for each in state.get("improvements", ())]
-        self._last_outbox = rebuilt(Outbox, state.get("last_outbox"))
+        self._improvements = [Improvement(*each) for each in state["improvements"]]
+        self._last_outbox = rebuilt(Outbox, state["last_outbox"])
         copy_in(state["arrays"], self._arrays())
 
     def rehearse(self) -> None:

@@ -7,7 +7,7 @@ from islands.evolution.coordinator import Coordinator
 from islands.evolution.methods import compile_kernels
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.findings import Find, Findings
-from islands.search.problem import Problem, Shape, make_problem
+from islands.search.problem import Problem, TableKind, make_problem
 from islands.search.progress import Notify, Progress
 from islands.search.scored_tables import score_unit
 from islands.search.searcher import Searcher
@@ -40,13 +40,13 @@ class IslandSearch(Searcher):
         self._population: list[Find] = []
 
     def warm_up(self, notify: Notify) -> None:
-        compile_kernels(self._settings, Shape.of(self._table), notify)
+        compile_kernels(self._settings, TableKind.of(self._table), notify)
 
     def run(self) -> None:
         settings, archipelago = self._settings, self._archipelago
         try:
             self.warm_up(self._notify)
-            if not archipelago.start(settings, Shape.of(self._table), self._notify):
+            if not archipelago.start(settings, TableKind.of(self._table), self._notify):
                 self.stop_reason = self._asked_to_stop
                 return
             with self._clock(settings.time_limit):

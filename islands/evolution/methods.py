@@ -5,13 +5,10 @@ from typing import Any
 
 from islands.evolution.ga.island import GaIsland
 from islands.evolution.island import Island
-from islands.evolution.memetic.divided.island import DividedIsland
-from islands.evolution.memetic.divided.sharing import is_divided
 from islands.evolution.memetic.island import MemeticIsland
-from islands.evolution.memetic.opening import StepwiseIsland
 from islands.evolution.speciated.island import SpeciatedIsland
 from islands.evolution.workspace import Workspace
-from islands.search.problem import Shape, new_stop_flag
+from islands.search.problem import TableKind, new_stop_flag
 from islands.search.progress import Notify
 from islands.search.warm_up import telling_of_compilation, toy_problem
 from islands.settings.search import (
@@ -30,16 +27,13 @@ _ISLANDS: dict[type[SearchSettings], type[Island]] = {
 
 
 def new_island(workspace: Workspace, index: int, state: dict[str, Any] | None = None) -> Island:
-    kind = DividedIsland if is_divided(workspace.problem) else _ISLANDS[type(workspace.settings)]
-    if kind is MemeticIsland and workspace.problem.scored.stepwise:
-        kind = StepwiseIsland
-    island = kind(workspace, index)
+    island = _ISLANDS[type(workspace.settings)](workspace, index)
     if state:
         island.restore(state)
     return island
 
 
-def compile_kernels(settings: IslandSettings, shape: Shape, notify: Notify) -> None:
+def compile_kernels(settings: IslandSettings, shape: TableKind, notify: Notify) -> None:
     """Load the method's kernels by searching a toy table; `notify` hears if they must compile.
 
     Do this before the clock starts and before islands do: numba's cache has no lock.
@@ -50,6 +44,6 @@ def compile_kernels(settings: IslandSettings, shape: Shape, notify: Notify) -> N
 
 
 @cache
-def _rehearse(method: str, shape: Shape, divided: bool) -> None:
+def _rehearse(method: str, shape: TableKind, divided: bool) -> None:
     problem = toy_problem(method, shape, islands=1, memory_mb=1, divide=divided or None)
     new_island(Workspace(problem, 1, new_stop_flag()), 0).rehearse()

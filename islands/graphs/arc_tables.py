@@ -8,10 +8,10 @@ import numpy as np
 from islands.errors import InputError, listed
 from islands.graphs.named import NamedGraph
 from islands.settings.tables import FileSettings
+from islands.tables.cells.numbers import to_number
+from islands.tables.cells.sheet import EVERY_COLUMN
 from islands.tables.columns import Column, Label
-from islands.tables.numbers import to_number
-from islands.tables.sheet import EVERY_COLUMN
-from islands.tables.sources import Data, read_sheet
+from islands.tables.read.sources import Data, read_sheet
 
 _ENDS = ("from", "to"), ("source", "target"), ("parent", "child"), ("cause", "effect")
 _UNDIRECTED, _OTHER_EDGES = {"undirected", "--", "---"}, {"<-", "<--", "<->", "o->", "<-o", "o-o"}
@@ -60,8 +60,8 @@ def _listed(
         kept &= (_values(others["weight"]) != 0) | others["weight"].gaps
     for kinds in (column.cells() for column in others.values()):  # under whatever heading
         both_ways |= np.array([str(kind).lower() in _UNDIRECTED for kind in kinds], bool)
-        for kind in set(kinds) & _OTHER_EDGES:
-            raise InputError(f"{source} has an edge {kind!r}. Only -> and --- can be read.")
+        if other := set(kinds) & _OTHER_EDGES:
+            raise InputError(f"{source} has an edge {min(other)!r}. Only -> and --- can be read.")
     if others.keys() >= {"strength", "direction"}:
         strengths, directions = (_values(others[name]) for name in ("strength", "direction"))
         kept &= (strengths > 0.5) & (directions >= 0.5)

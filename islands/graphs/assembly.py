@@ -6,7 +6,7 @@ from typing import NamedTuple
 from islands.graphs.arcs import Arc
 from islands.graphs.constraints import Constraints
 from islands.graphs.dag import arcs_of
-from islands.graphs.pdag import Pdag
+from islands.graphs.marked import MarkedGraph
 from islands.graphs.rules import FORBIDDEN
 
 
@@ -25,7 +25,7 @@ def assemble(
     """
     rules = constraints.rules
     required = [(parent, child) for parent, child in arcs_of(constraints.required).tolist()]
-    pdag, dropped = Pdag(len(rules), required), []
+    pdag, dropped = MarkedGraph(len(rules), required), []
     for parent, child, directed in links:
         if pdag.adjacent(parent, child):
             continue
@@ -33,8 +33,7 @@ def assemble(
         if ways and (directed or len(ways) == 1) and not pdag.leads_to(*ways[0][::-1]):
             pdag.direct(*ways[0])
         elif len(ways) == 2 and (turn or not directed):
-            pdag.neighbours[parent].add(child)
-            pdag.neighbours[child].add(parent)
+            pdag.join(parent, child)
         else:
             dropped.append((parent, child))
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from islands.errors import InputError
 from islands.graphs.arcs import ArcPairs
 from islands.graphs.equivalence import Equivalence
+from islands.graphs.marked import MarkedGraph
 from islands.graphs.named import NamedGraph, stands_for
-from islands.graphs.pdag import Pdag
 from islands.tables.columns import Names
 
 
@@ -81,7 +81,7 @@ def compare_arcs(learned: ArcPairs, reference: ArcPairs) -> Comparison:
     )
 
 
-def _equivalence_class(graph: Pdag) -> Pdag:
+def _equivalence_class(graph: MarkedGraph) -> MarkedGraph:
     """A partly directed graph that stands for no DAG is taken as it is."""
     arcs = graph.to_dag() if graph.edges() else graph.arcs()
     if graph.edges() and not stands_for(graph, arcs):
@@ -89,7 +89,7 @@ def _equivalence_class(graph: Pdag) -> Pdag:
     return Equivalence(len(graph.parents)).cpdag(arcs)
 
 
-def _joins(graph: Pdag) -> dict[frozenset[int], int]:
+def _joins(graph: MarkedGraph) -> dict[frozenset[int], int]:
     """Map each pair that is joined to the arc's child, or to -1 if it has no direction."""
     joins = dict.fromkeys(map(frozenset, graph.edges()), -1)
     return joins | {frozenset(arc): arc[1] for arc in graph.arcs()}

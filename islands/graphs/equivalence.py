@@ -24,7 +24,7 @@ from islands.graphs.dag import (
     parents_of,
     sort_topologically,
 )
-from islands.graphs.pdag import Pdag
+from islands.graphs.marked import MarkedGraph
 from scoring.jit import Array, helper, int64, kernel
 from scoring.primitives import fill, mix
 
@@ -51,10 +51,10 @@ class Equivalence(NamedTuple):
         """
         return _signature(dag)
 
-    def cpdag(self, arcs: Iterable[Arc]) -> Pdag:
+    def cpdag(self, arcs: Iterable[Arc]) -> MarkedGraph:
         """The class of a DAG, with any further directions that follow from the rules."""
         compelled, edges = self._split(arcs)
-        pdag = Pdag(self.variables, compelled.tolist(), edges.tolist())
+        pdag = MarkedGraph(self.variables, compelled.tolist(), edges.tolist())
         for parent, child in (shown := self._shown_by_experiments(edges).tolist()):
             pdag.direct(parent, child)
         if (self.rules is not None and pdag.direct_by_rules(self.rules)) or shown:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from islands.errors import InputError
-from islands.tables.decoding import text_of
+from islands.tables.read.decoding import text_of
 
 _TIER = re.compile(r"(\d+)([*-]*)(?:\s+(.*))?")
 _SECTION = re.compile("addtemporal|(forbid|require)direct|(forbidden|required)group")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from islands.graphs.arcs import refuse_cycle
-from islands.graphs.pdag import Pdag
+from islands.graphs.marked import MarkedGraph
 from islands.tables.columns import Names, plain
 
 NO_NETWORK = "A graph that allows for hidden causes stands for no network."
@@ -26,11 +26,11 @@ class NamedGraph(NamedTuple):
         names = (*self.declared, *(name for pair in self.pairs for name in pair))
         return list(dict.fromkeys(str(plain(name)) for name in names))
 
-    def indexed(self, names: Names) -> Pdag:
+    def indexed(self, names: Names) -> MarkedGraph:
         pairs = names.arcs(self.pairs, "the arcs")
         edges = {(a, b) for a, b in pairs if a != b and (b, a) in pairs}
         refuse_cycle(names, pairs - edges, "The arcs")
-        return Pdag(len(names.texts), pairs - edges, edges)
+        return MarkedGraph(len(names.texts), pairs - edges, edges)
 
     def arcs(self) -> list[Any]:
         """With a direction for each edge: one that makes no new collider, if that can be done."""
@@ -58,5 +58,5 @@ def with_labels(pairs: list[tuple[str, str]], labels: dict[str, str]) -> NamedGr
     return NamedGraph([(names[one], names[other]) for one, other in pairs], list(names.values()))
 
 
-def stands_for(graph: Pdag, arcs: Iterable[tuple[int, int]]) -> bool:
-    return Pdag(len(graph.parents), arcs).colliders() == graph.colliders()
+def stands_for(graph: MarkedGraph, arcs: Iterable[tuple[int, int]]) -> bool:
+    return MarkedGraph(len(graph.parents), arcs).colliders() == graph.colliders()

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from islands.errors import listed
 from islands.graphs.directions import deciding_neighbours
+from islands.graphs.marked import MarkedGraph
 from islands.graphs.paths import reach
-from islands.graphs.pdag import Pdag
 from islands.tables.columns import Label
 
 HIDDEN_CAUSES = "This assumes that no common cause of two variables is missing from the table."
@@ -16,8 +16,8 @@ HIDDEN_CAUSES = "This assumes that no common cause of two variables is missing f
 class CausalGraph(NamedTuple):
     """One network's arcs, in two forms."""
 
-    drawn: Pdag
-    known: Pdag  # with an edge for each arc whose direction is open
+    drawn: MarkedGraph
+    known: MarkedGraph  # with an edge for each arc whose direction is open
 
 
 def cautions(

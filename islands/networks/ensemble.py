@@ -19,7 +19,7 @@ from islands.settings.keywords import AskKeywords
 from islands.settings.questions import AskSettings, PredictSettings
 from islands.tables.arrays import Codes
 from islands.tables.columns import Label
-from islands.tables.sources import Data
+from islands.tables.read.sources import Data
 from islands.tables.table import Table
 from islands.tables.variable import Variable, gap_for, gaps_in, unobserved
 
@@ -297,7 +297,8 @@ class Ensemble(Model):
         if asked.rule != "bayes" or not rule or rule.target != self._variables[target].name:
             return super()._predict(codes, target, asked)
         hidden = {self._names.index(name, "the rule") for name in rule.hidden}
-        for index in set(np.flatnonzero(gaps_in(codes).all(axis=1)).tolist()) - hidden - {target}:
+        if unseen := set(np.flatnonzero(gaps_in(codes).all(axis=1)).tolist()) - hidden - {target}:
+            index = min(unseen)
             raise InputError(
                 f"The rule was fitted with {self._variables[index].name!r} observed, and the data "
                 "has none of it. Fit the rule with that variable hidden, or use the mixture."

@@ -17,8 +17,8 @@ from islands.errors import InputError, listed
 from islands.networks.conditionals.lookup import Lookup
 from islands.networks.conditionals.within import Within
 from islands.settings.tables import as_days
+from islands.tables.cells.numbers import to_number
 from islands.tables.columns import Column, plain
-from islands.tables.numbers import to_number
 from islands.tables.variable import GAP, Variable
 
 Evidence = Mapping[Any, Any]

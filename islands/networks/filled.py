@@ -11,14 +11,14 @@ from islands.networks.completion import completed
 from islands.networks.labelled import Labelled
 from islands.networks.posteriors import warn_unless_exact
 from islands.settings.questions import AskSettings
-from islands.tables.amounts import split_unit
+from islands.tables.cells.amounts import split_unit
+from islands.tables.cells.decimal_mark import find_notation
+from islands.tables.cells.numbers import marks_of
+from islands.tables.cells.sheet import EVERY_COLUMN, Sheet
 from islands.tables.columns import Column, Label, plain
-from islands.tables.decimal_mark import find_notation
 from islands.tables.notices import log_notices
-from islands.tables.numbers import marks_of
+from islands.tables.read.sources import Data, read_sheet, typed_frame
 from islands.tables.reading import read_for
-from islands.tables.sheet import EVERY_COLUMN, Sheet
-from islands.tables.sources import Data, read_sheet, typed_frame
 from islands.tables.variable import Variable, gaps_in
 from islands.tables.writing import escape, is_parquet, write_frame
 

@@ -18,7 +18,7 @@ from islands.networks.formats.extensions import known_format
 from islands.networks.formats.graph_texts import read_graph_text
 from islands.networks.loading import BUNDLED, Source, load_best, may_be_folder
 from islands.networks.network import Network
-from islands.tables.decoding import text_of, without_codec
+from islands.tables.read.decoding import text_of, without_codec
 
 Graph = ArcPairs | Network | Ensemble | Source
 

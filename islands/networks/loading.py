@@ -12,7 +12,7 @@ from islands.networks.network import Network
 from islands.networks.node import distribution_of
 from islands.storage.folder import Folder, is_uri, split_file
 from islands.storage.replacement import read_files
-from islands.tables.decoding import DAMAGED, decode, without_codec
+from islands.tables.read.decoding import DAMAGED, decode, without_codec
 
 BUNDLED = ("asia", "insurance", "alarm")
 _IN_A_RESULT = ("ensemble.json", "network.json")  # by preference

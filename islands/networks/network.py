@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from islands.errors import InputError
 from islands.graphs.arcs import NamedArc
-from islands.graphs.pdag import Pdag
+from islands.graphs.marked import MarkedGraph
 from islands.networks import inference, pgmpy_models
 from islands.networks.cautions import CausalGraph
 from islands.networks.conditionals.base import Conditional
@@ -413,7 +413,7 @@ class Network(GraphQuestions):
         arcs = [(parent, child) for child, some in enumerate(parents) for parent in some]
         edges = self._names.arcs(self._undirected or (), "undirected")
         fixed = (arc for arc in arcs if arc not in edges and arc[::-1] not in edges)
-        return CausalGraph(Pdag(len(parents), arcs), Pdag(len(parents), fixed, edges))
+        return CausalGraph(MarkedGraph(len(parents), arcs), MarkedGraph(len(parents), fixed, edges))
 
     def _causal_graphs(self) -> list[CausalGraph]:
         return [self._causal_graph]

@@ -134,8 +134,8 @@ def summarised(
 def chances_in(inferred: Inferred, what: str, rows: Codes | None = None) -> Floats:
     """`what` names an impossible row by its number, or by its entry in `rows`."""
     totals = log_sum(inferred.logs)
-    for place in np.flatnonzero(np.isinf(totals))[:1]:
-        row = place if rows is None else rows[place]
+    if (impossible := np.isinf(totals)).any():
+        row = impossible.argmax() if rows is None else rows[impossible.argmax()]
         verdict = "impossible" if inferred.exact else "impossible, or too unlikely to sample"
         raise InputError(
             f"{what.format(row + 1)} is {verdict}: the network gives it probability 0."

@@ -16,8 +16,8 @@ from islands.settings.questions import AskSettings, PredictSettings
 from islands.tables.arrays import Codes
 from islands.tables.columns import Label
 from islands.tables.notices import log_notices
+from islands.tables.read.sources import Data
 from islands.tables.reading import read_for
-from islands.tables.sources import Data
 from islands.tables.table import Table
 from islands.tables.variable import gap_for, gaps_in
 

@@ -24,7 +24,7 @@ from islands.result.contents import (
 from islands.search.progress import HistoryRow
 from islands.storage.folder import Folder
 from islands.storage.migrations import network_of_result
-from islands.storage.replacement import Plan, read_files, replace_files, unfinished_plan
+from islands.storage.replacement import Replacement, read_files, replace_files, unfinished_plan
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables.columns import Label, Note
 from islands.tables.writing import IN_A_RESULT, format_rows
@@ -44,14 +44,14 @@ _ENSEMBLES = "ensemble", "bootstrap"
 Files = Mapping[str, bytes]
 
 
-def write_result_files(folder: Folder, files: Files, besides: Plan | None = None) -> None:
+def write_result_files(folder: Folder, files: Files, besides: Replacement | None = None) -> None:
     """Replace any result in the folder, as one change together with `besides`.
 
     `result.json` goes first and comes last, so while it is there, so are all its fellows.
     """
-    deletions, moves = besides or Plan([], {})
+    deletions, moves = besides or Replacement([], {})
     in_order = {name: files[name] for name in reversed(RESULT_FILES) if name in files}
-    replace_files(folder, in_order, Plan([*RESULT_FILES, *deletions], moves))
+    replace_files(folder, in_order, Replacement([*RESULT_FILES, *deletions], moves))
 
 
 def refuse_other_files(folder: Folder) -> None:

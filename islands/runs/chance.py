@@ -1,6 +1,5 @@
 """How many arcs a score would find in a table of the same shape whose columns are independent."""
 
-import math
 from collections import Counter
 from itertools import product
 
@@ -17,8 +16,9 @@ def doubts_about_chance(table: Table, settings: SearchSettings, arcs: int) -> li
     price = SCORES[settings.score].price(table.row_count) * settings.penalty
     if not price or settings.aim != "score" or settings.arc_penalty or settings.method == "pc":
         return []
-    pairs = _pairs_that_pay(table, price)
-    if min(pairs, arcs) < max(_FEW_ARCS, _SMALL_SHARE * arcs):
+    if arcs < _FEW_ARCS or (pairs := _pairs_that_pay(table, price)) < max(
+        _FEW_ARCS, _SMALL_SHARE * arcs
+    ):
         return []
     text = (
         f"With {table.row_count:,} rows and {len(table.names):,} columns, chance alone gives many "
@@ -30,14 +30,10 @@ def doubts_about_chance(table: Table, settings: SearchSettings, arcs: int) -> li
 
 def _pairs_that_pay(table: Table, price: float) -> float:
     """Twice the gain from a false arc is about chi-squared, with a degree for each parameter."""
+    from scipy.special import chdtrc  # slow to import
+
     columns = Counter(arity - 1 for arity in limiting_arities(table).tolist() if arity > 1)
     return sum(
-        columns[a] * (columns[b] - (a == b)) / 2 * _chi_squared_above(2 * price, a * b)
+        columns[a] * (columns[b] - (a == b)) / 2 * chdtrc(a * b, 2 * price * a * b)
         for a, b in product(columns, repeat=2)
     )
-
-
-def _chi_squared_above(multiple: float, degrees: int) -> float:
-    """The chance of that multiple of its mean, by Wilson and Hilferty. scipy is slow to import."""
-    variance = 2 / (9 * degrees)
-    return math.erfc((multiple ** (1 / 3) - 1 + variance) / math.sqrt(2 * variance)) / 2

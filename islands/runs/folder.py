@@ -2,6 +2,7 @@
 
 import fnmatch
 import functools
+import json
 import logging
 import shutil
 from collections.abc import Iterator, Mapping
@@ -27,8 +28,8 @@ from islands.search.findings import UNFINISHED
 from islands.storage.folder import Folder, Location, partial_name
 from islands.storage.migrations import current_checkpoint
 from islands.storage.packing import DamagedError, pack, unpack
-from islands.storage.replacement import Plan, finish_replacing, unfinished_plan
-from islands.tables.sources import Data
+from islands.storage.replacement import Replacement, finish_replacing, unfinished_plan
+from islands.tables.read.sources import Data
 from islands.tables.table import Table
 
 SETTINGS, TABLE = "settings.json", "table.msgpack"
@@ -108,7 +109,7 @@ class RunFolder:
         deletions = [f"{_STATE}/{name}" for name in (*gone, *torn)]
         if replacing and TABLE not in kept:
             deletions.append(f"{_NEXT_STATE}/{TABLE}")
-        write_result_files(self.top, files, Plan(deletions, moves))
+        write_result_files(self.top, files, Replacement(deletions, moves))
         if self.state is self._next:
             self.state = self._usual
             self._forget_next()
@@ -170,16 +171,15 @@ class RunFolder:
 
     def checkpoints(self, run: Run) -> Checkpoints:
         """Let a search continue from this folder's last checkpoint, and save new ones here."""
-        key = run.key()
-        save = functools.partial(self.save_checkpoint, key)
-        return Checkpoints(self.load_checkpoint(key), save, run.settings.checkpoint_every)
+        save = functools.partial(self.save_checkpoint, json.dumps(run.identity()).encode())
+        return Checkpoints(self.load_checkpoint(run), save, run.settings.checkpoint_every)
 
-    def save_checkpoint(self, run_key: str, state: dict[str, Any]) -> None:
+    def save_checkpoint(self, identity: bytes, state: dict[str, Any]) -> None:
         newest = self._checkpoints()[:1]
         number = int(newest[0].removeprefix(_CHECKPOINT).partition(".")[0]) + 1 if newest else 1
-        self.write_state({f"{_CHECKPOINT}{number:08}.msgpack": pack(state | {"run": run_key})})
+        self.write_state({f"{_CHECKPOINT}{number:08}.msgpack": pack(state | {"run": identity})})
 
-    def load_checkpoint(self, run_key: str) -> dict[str, Any] | None:
+    def load_checkpoint(self, run: Run) -> dict[str, Any] | None:
         """The newest checkpoint that is intact, or None if the run never saved one."""
         damaged: list[str] = []
         for name in self._checkpoints():
@@ -188,12 +188,14 @@ class RunFolder:
             except DamagedError:
                 damaged.append(name)
                 continue
-            if state["run"] != run_key:
+            state, own = current_checkpoint(state, run.config()), run.identity()
+            # A setting that only one of them has was added, or taken away, by a later version.
+            if any(own.get(key, value) != value for key, value in json.loads(state["run"]).items()):
                 raise InputError(f"{self.state}/{name} was saved for other data or settings.")
             for torn in damaged:
                 logger.warning("%s is damaged; continuing from %s.", torn, name)
                 self.state.delete(torn)  # or it would count as one of those kept
-            return current_checkpoint(state)
+            return state
         if damaged:
             raise InputError(
                 f"Every checkpoint in {self.state} is damaged: {', '.join(damaged)}. "

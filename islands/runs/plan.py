@@ -1,13 +1,10 @@
 """The plan of a run: all that the user gave, read and checked before anything starts."""
 
-import hashlib
 import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
-
-from pydantic_core import to_json
 
 from islands.errors import InputError
 from islands.graphs.knowledge import read_knowledge
@@ -20,8 +17,8 @@ from islands.settings.search import SearchSettings
 from islands.settings.tables import TableSettings
 from islands.tables.columns import Names
 from islands.tables.notices import log_notices
+from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
-from islands.tables.sources import Data
 from islands.tables.table import Table
 
 FLEXIBLE = {*STOP_RULES, "checkpoint_every"}  # the settings that a resumed run may change
@@ -45,13 +42,9 @@ class Run(NamedTuple):
         parts = self.reading, self.settings
         return {k: v for part in parts for k, v in part.model_dump(mode="json", **dumping).items()}
 
-    def key(self) -> str:
-        """Ties a checkpoint to the table, and to the settings that a resumed run cannot change.
-
-        Defaults are left out, so that adding a setting does not orphan older checkpoints.
-        """
-        fixed = self.config(exclude=FLEXIBLE, exclude_defaults=True)
-        return hashlib.sha256(self.table.fingerprint().encode() + to_json(fixed)).hexdigest()
+    def identity(self) -> dict[str, Any]:
+        """Ties a checkpoint to the table, and to the settings that a resumed run cannot change."""
+        return self.config(exclude=FLEXIBLE) | {"table": self.table.fingerprint()}
 
     def with_budget(self, budget: Mapping[str, Any]) -> "Run":
         """The same run, with all its stopping rules replaced by those in `budget`, if any."""

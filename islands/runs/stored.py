@@ -12,8 +12,8 @@ from islands.settings.tables import TableSettings
 from islands.storage.migrations import current_run
 from islands.storage.versions import parse_versioned
 from islands.tables.columns import Note
+from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
-from islands.tables.sources import Data
 from islands.tables.table import Table
 from islands.tables.variable import Variable
 

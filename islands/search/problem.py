@@ -25,7 +25,7 @@ class Problem(NamedTuple):
         return self.constraints.equivalence
 
 
-class Shape(NamedTuple):
+class TableKind(NamedTuple):
     """All that decides which kernels a table needs."""
 
     variables: int
@@ -33,7 +33,7 @@ class Shape(NamedTuple):
     experiments: bool = False  # on a linear table
 
     @classmethod
-    def of(cls, table: Table) -> "Shape":
+    def of(cls, table: Table) -> "TableKind":
         return cls(len(table.names), table.linear, table.linear and table.forced is not None)
 
 

@@ -2,65 +2,61 @@
 
 import datetime
 import logging
-import shutil
 import sys
 import threading
-import time
 from typing import Self
 
 from islands.search.progress import Progress
 
 _PATIENT_SECONDS = 2  # a run that is over by then shows nothing
-_PLAIN_SECONDS, _NOTEBOOK_SECONDS = 5, 0.5  # between updates
+_LIVE_SECONDS, _PLAIN_SECONDS = 0.2, 5  # between updates
 
 
 class StatusLine:
-    """It rewrites itself in a terminal or a notebook. Raising the logger's level silences it."""
+    """It rewrites itself in a terminal or a notebook. Raising the logger's level silences it.
+
+    Elsewhere it shows only if it is `plain`, as a new line now and then.
+    """
 
     def __init__(self, level: int = logging.WARNING, plain: bool = False, on: bool = True) -> None:
-        self._terminal = bool(sys.stderr and sys.stderr.isatty())
-        self._live = self._terminal or type(sys.stderr).__module__.startswith("ipykernel")
+        notebook = type(sys.stderr).__module__.startswith("ipykernel")
+        self._live = notebook or bool(sys.stderr and sys.stderr.isatty())
         self._on = on and (self._live or plain) and logging.getLogger("islands").isEnabledFor(level)
-        self._plain, self._width = plain, 0
-        self._due = time.monotonic() + _PATIENT_SECONDS
-        self._lock = threading.RLock()
-        self._waiting: threading.Timer | None = None  # shows the latest line once it is due
+        self._line, self._last, self._ended = "", False, threading.Event()
+        self._drawing = threading.Thread(target=self._draw, daemon=True)
 
     def __enter__(self) -> Self:
+        self._drawing.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._on = False
-            if self._waiting:
-                self._waiting.cancel()
-            if self._width:
-                self._rewrite("")
+        self._ended.set()
+        self._drawing.join()
 
     def show(self, line: str, last: bool = False) -> None:
-        with self._lock:
-            if self._waiting:
-                self._waiting.cancel()
-            if not self._on:
-                return
-            if (early := self._due - time.monotonic()) > 0 and not (last and self._plain):
-                self._waiting = threading.Timer(early, self.show, [line])
-                self._waiting.start()
-                return
-            if self._live:
-                self._rewrite(line[: shutil.get_terminal_size((200, 0)).columns - 1])
-            else:
-                print(line, file=sys.stderr, flush=True)
-            pause = 0 if self._terminal else _NOTEBOOK_SECONDS if self._live else _PLAIN_SECONDS
-            self._due = time.monotonic() + pause
+        self._line, self._last = line, last
 
     def follow(self, progress: Progress) -> None:
         if progress.best_score is not None or progress.stage:
             self.show(describe(progress), progress.done)
 
-    def _rewrite(self, line: str) -> None:
-        print(f"\r{line:{self._width}}", end="" if line else "\r", file=sys.stderr, flush=True)
-        self._width = len(line)
+    def _draw(self) -> None:
+        """On its own thread, so that a phase which reports only its start is shown too."""
+        brief = self._ended.wait(_PATIENT_SECONDS)
+        if self._on and self._live and not brief:
+            from tqdm import tqdm  # slow to import
+
+            with tqdm(bar_format="{desc}", leave=False, dynamic_ncols=True) as bar:
+                while not self._ended.wait(_LIVE_SECONDS):
+                    bar.set_description_str(self._line)
+                bar.set_description_str(self._line)
+        elif self._on and not self._live:
+            while not self._ended.is_set():
+                if self._line:
+                    print(self._line, file=sys.stderr, flush=True)
+                self._ended.wait(_PLAIN_SECONDS if self._line else _LIVE_SECONDS)
+            if self._last:
+                print(self._line, file=sys.stderr, flush=True)
 
 
 def describe(progress: Progress) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from islands.search.problem import Problem, Shape, make_problem
+from islands.search.problem import Problem, TableKind, make_problem
 from islands.search.progress import Notify
 from islands.settings.methods import make_settings
 from islands.tables.table import Table
@@ -37,7 +37,7 @@ def telling_of_compilation(notify: Notify) -> AbstractContextManager[None]:
     return announcing_compilation(lambda: notify(_COMPILING_AGAIN if UNCACHED else COMPILING))
 
 
-def toy_problem(method: str, shape: Shape, **settings: Any) -> Problem:
+def toy_problem(method: str, shape: TableKind, **settings: Any) -> Problem:
     table = LINEAR_TOY if shape.linear else TOY
     if shape.experiments:
         table = replace(table, forced=np.eye(2, len(table.counts)) > 0)

@@ -19,9 +19,9 @@ from islands.settings.methods import LEARN_NAMES, make_settings
 from islands.settings.tables import TableSettings
 from islands.sklearn.estimator import Estimator
 from islands.sklearn.shapes import judge_shapes
+from islands.tables.cells.sheet import without_labels
 from islands.tables.columns import Column, Names, folded
 from islands.tables.reading import read_table
-from islands.tables.variable import without_labels
 
 _STRUCTURES = (*get_args(Shape), "auto")
 _ABOUT_STRUCTURE = """

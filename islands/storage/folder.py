@@ -9,7 +9,6 @@ import copy
 import os
 import posixpath
 import re
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,12 +17,12 @@ import pyarrow as pa
 from pyarrow import fs
 
 from islands.errors import InputError, ReadError, SaveError, StorageError
+from islands.storage.retries import retried
 
 Location = str | os.PathLike[str]
 T = TypeVar("T")
 
 _NETWORK_PAUSE = 0.5  # seconds before the second try; the S3 client spends six on each by itself
-_OUTAGE_PAUSE = 2
 _GCS_LIMIT = "retry_limit_seconds=10"  # by default its client keeps trying for 15 minutes
 _ABSENT = (FileNotFoundError, NotADirectoryError)
 _OBJECT_STORES = ("s3", "gcs")
@@ -145,13 +144,8 @@ class Folder:
 
     def _try(self, kind: type[StorageError], what: str, call: Callable[[], T]) -> T:
         try:
-            try:
-                return call()
-            except OSError as error:
-                if _is_final(error):
-                    raise
-                time.sleep(0 if self._on_disk else _NETWORK_PAUSE)
-                return call()
+            pause = 0 if self._on_disk else _NETWORK_PAUSE
+            return retried(call, lambda e: isinstance(e, OSError) and not _is_final(e), 2, pause)
         except OSError as error:
             failure = kind(f"Cannot {what}: {_cause(error)}.")
             failure.may_pass = not (self._on_disk or _is_final(error))
@@ -179,17 +173,6 @@ def split_file(location: Location) -> tuple[Folder, str]:
 def write_file(location: Location, content: bytes) -> None:
     folder, name = split_file(location)
     folder.write(name, content)
-
-
-def through_outage(action: Callable[[], T], go_on: Callable[[StorageError], bool]) -> T:
-    """Repeat `action` while storage fails, for as long as `go_on` says so of each failure."""
-    while True:
-        try:
-            return action()
-        except StorageError as error:
-            if not go_on(error):
-                raise
-        time.sleep(_OUTAGE_PAUSE)
 
 
 def _without_query(location: str) -> tuple[str, str]:

@@ -10,10 +10,34 @@ def current_run(stored: Values) -> Values:
     return {"variables": [], "notes": [], "reading_seconds": 0.0, "keeps_rows": True} | stored
 
 
-def current_checkpoint(state: Values) -> Values:
-    """Before format 3, what tells of single rows was mixed with the rest of a stage's state."""
-    state = dict(state)
-    if "log" not in (filling := state.get("filling", {"log": []})):
+def current_checkpoint(state: Values, config: Values) -> Values:
+    """`config` has the settings of its run."""
+    if not isinstance(state["run"], str):
+        return state
+    # Before format 3, its identity was a hash that hung on the defaults, and cannot be checked.
+    return _with_tasks(_with_record(state, config)) | {"run": b"{}"}
+
+
+def _with_record(state: Values, config: Values) -> Values:
+    if not (old := state.get("coordinator")):
+        return state
+    if "inboxes" not in old:  # in format 1 the islands are inside an epoch, and have had its news
+        bulletin = old["epoch"], old["epoch"] * config["migration_interval"]
+        old = {"age": 0, "repair_rate": 0.0, "optima_of_whole_epochs": 0} | old
+        old |= {"inboxes": [(bulletin, [[]] * config["islands"])], "sent": 1}
+        old |= {"shared": None, "mature": False}
+    record = {key: old[key] for key in ("best", "history", "trace", "trace_every")}
+    record |= {"held": [score for score, _ in old["islands"]], "reached": old["generation"]}
+    islands = [{"last_outbox": None, "improvements": []} | island for island in state["islands"]]
+    return state | {
+        "coordinator": old | {"record": record, "base": old["shared"]},
+        "islands": islands,
+    }
+
+
+def _with_tasks(state: Values) -> Values:
+    """What tells of single rows was mixed with the rest of a stage's state."""
+    if filling := state.get("filling"):
         state["filling"] = {key: filling.pop(key) for key in ("round", "arcs", "seconds")}
         state["filling"]["log"] = []
         state["guesses"] = filling and {"crowds": None, "thinning": 1} | filling
@@ -24,14 +48,6 @@ def current_checkpoint(state: Values) -> Values:
     if old := state.pop("bootstrap", None):
         networks = dict(old.get("networks", ()))
         state |= _outputs("resamples", [(n, arcs, networks.get(n)) for n, arcs in old["arcs"]], old)
-    if (coordinator := state.get("coordinator")) and "record" not in coordinator:
-        coordinator["base"] = coordinator.get("shared")
-        coordinator["record"] = {
-            "best": coordinator["best"],
-            "held": [best_score for best_score, _ in coordinator["islands"]],
-            "reached": coordinator["generation"],
-            **{key: coordinator.pop(key) for key in ("history", "trace", "trace_every")},
-        }
     return state
 
 

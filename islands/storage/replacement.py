@@ -12,19 +12,20 @@ from typing import NamedTuple
 
 from islands.errors import InputError, ReadError, StorageError
 from islands.storage.folder import Folder
+from islands.storage.retries import retried
 
 _INCOMING, _PLAN = ".incoming", "plan.json"
 _READINGS = 5
 
 
-class Plan(NamedTuple):
+class Replacement(NamedTuple):
     """Names are paths within the folder, in the order in which they are dealt with."""
 
     deletions: list[str]
     moves: dict[str, str]  # for each new file, where it waits
 
 
-def replace_files(folder: Folder, files: Mapping[str, bytes], besides: Plan) -> None:
+def replace_files(folder: Folder, files: Mapping[str, bytes], besides: Replacement) -> None:
     """Write `files`, and carry out `besides` with them."""
     finish_replacing(folder)
     incoming = folder / _INCOMING
@@ -52,12 +53,12 @@ def finish_replacing(folder: Folder) -> None:
         _clear(folder / _INCOMING)
 
 
-def unfinished_plan(folder: Folder) -> Plan | None:
+def unfinished_plan(folder: Folder) -> Replacement | None:
     if not folder.has(name := f"{_INCOMING}/{_PLAN}"):
         return None
     content = folder.read(name)
     with suppress(AttributeError, TypeError, ValueError):
-        plan = Plan(**json.loads(content))
+        plan = Replacement(**json.loads(content))
         if not any(".." in path for path in (*plan.deletions, *plan.moves, *plan.moves.values())):
             return plan
     raise InputError(f"{name} in {folder} is damaged.")
@@ -69,17 +70,15 @@ def read_files(folder: Folder, names: Sequence[str]) -> dict[str, bytes]:
     The first name must be that of a file which every replacement changes, deletes first and moves
     last. If it is the same afterwards, the others belong with it.
     """
-    for _ in range(_READINGS):
-        try:
-            files = _read(folder, names)
-            if files.get(names[0]) == _read(folder, names[:1]).get(names[0]):
-                return files
-            failure = ReadError(f"The files in {folder} keep changing.")
-        except ReadError as error:
-            if error.may_pass:  # an outage, and not a file that has just moved
-                raise
-            failure = error
-    raise failure
+
+    def read_whole() -> dict[str, bytes]:
+        files = _read(folder, names)
+        if files.get(names[0]) != _read(folder, names[:1]).get(names[0]):
+            raise ReadError(f"The files in {folder} keep changing.")
+        return files
+
+    # A file that has just moved is worth another try. An outage has had its own.
+    return retried(read_whole, lambda e: isinstance(e, ReadError) and not e.may_pass, _READINGS)
 
 
 def _read(folder: Folder, names: Iterable[str]) -> dict[str, bytes]:

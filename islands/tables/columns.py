@@ -98,13 +98,13 @@ def folded(label: Label) -> str:
 def check_names(names: Sequence[Label], chosen: Sequence[int], source: str) -> None:
     """Only those of the `chosen` columns must differ."""
     texts = [str(name) for name in names]
-    for name, count in Counter(filter(None, (texts[i] for i in chosen))).most_common(1):
-        if count > 1:
-            places = " and ".join([str(i) for i, text in enumerate(texts, 1) if text == name][:2])
-            raise InputError(
-                f"Columns {places} of {source} are both named {name!r}. Rename one, or leave them "
-                "out with `drop=`. If the file has no header, give `no_header=True`."
-            )
+    counts = Counter(filter(None, (texts[i] for i in chosen)))
+    if name := next((name for name, count in counts.items() if count > 1), None):
+        places = " and ".join([str(i) for i, text in enumerate(texts, 1) if text == name][:2])
+        raise InputError(
+            f"Columns {places} of {source} are both named {name!r}. Rename one, or leave them "
+            "out with `drop=`. If the file has no header, give `no_header=True`."
+        )
 
 
 class Names:

@@ -11,11 +11,16 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
 from islands.settings.tables import RowSettings, TableSettings
+from islands.tables.cells.decimal_mark import Notation, find_notation
+from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Label, Names, Note
-from islands.tables.decimal_mark import Notation, find_notation
-from islands.tables.decisions import Decisions
-from islands.tables.extra_rows import drop_extra_rows
-from islands.tables.layout import doubts_about_layout
+from islands.tables.encode.decisions import Decisions
+from islands.tables.encode.special_columns import (
+    doubts_about_weights,
+    forced_cells,
+    scaled_weights,
+    split_special,
+)
 from islands.tables.limits import (
     MAX_LINEAR_COLUMNS,
     MAX_LINEAR_STATES,
@@ -23,15 +28,10 @@ from islands.tables.limits import (
     check_limit,
 )
 from islands.tables.notices import notices
-from islands.tables.sheet import AnyColumn, Sheet, Wanted
-from islands.tables.sources import Data, read_sheet
-from islands.tables.special_columns import (
-    doubts_about_weights,
-    forced_cells,
-    scaled_weights,
-    split_special,
-)
-from islands.tables.surroundings import drop_footer, drop_unnamed
+from islands.tables.read.extra_rows import drop_extra_rows
+from islands.tables.read.layout import doubts_about_layout
+from islands.tables.read.sources import Data, read_sheet
+from islands.tables.read.surroundings import drop_footer, drop_unnamed
 from islands.tables.table import Table
 from islands.tables.thinning import about_thinning
 from islands.tables.variable import GAP_STATE, Variable, put, unobserved
@@ -103,7 +103,7 @@ def read_table(
     return replace(table, notes=notes, notices=notices(first, decisions.notes))
 
 
-class Rows(NamedTuple):
+class ReadRows(NamedTuple):
     """A user's table, as a network reads it."""
 
     table: Table
@@ -118,7 +118,7 @@ def read_for(
     settings: RowSettings,
     unknown_as_gap: bool = False,
     ignored: Iterable[int] = (),
-) -> Rows:
+) -> ReadRows:
     """Encode every row, in order, by the states of a network's variables.
 
     A variable that is `ignored`, or has no column, is all gaps.
@@ -151,7 +151,7 @@ def read_for(
         notes.append(Note(None, f"Not in the data, so unobserved: {listed(wanted, 5)}."))
     weights = scaled_weights(weights, counts)
     table = Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()), weights)
-    return Rows(table, sheet, notation, extra)
+    return ReadRows(table, sheet, notation, extra)
 
 
 def _is_case(variables: Sequence[Variable], sheet: Sheet, row: int) -> bool:
@@ -172,10 +172,12 @@ def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
         option: {known.index(name, option) for name in getattr(settings, option)}
         for option in ("columns", "drop", "categorical", "numeric", "states", "cuts", "continuous")
     }
-    for both in (named["categorical"] | named["states"]) & (named["numeric"] | named["cuts"]):
-        raise InputError(f"Column {names[both]!r} is set both to be binned and not to be.")
-    for both in named["continuous"] & (named["categorical"] | named["states"] | named["cuts"]):
-        raise InputError(f"Column {names[both]!r} is set both to be continuous and to have states.")
+    if both := (named["categorical"] | named["states"]) & (named["numeric"] | named["cuts"]):
+        raise InputError(f"Column {names[min(both)]!r} is set both to be binned and not to be.")
+    if both := named["continuous"] & (named["categorical"] | named["states"] | named["cuts"]):
+        raise InputError(
+            f"Column {names[min(both)]!r} is set both to be continuous and to have states."
+        )
     kept, dropped = ({known.texts[i] for i in named[option]} for option in ("columns", "drop"))
     chosen = {i for i, x in enumerate(known.texts) if x not in dropped and (x in kept or not kept)}
     if not chosen:

@@ -4,29 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
-from islands.tables.amounts import as_amounts, split_unit
 from islands.tables.arrays import Floats
+from islands.tables.cells.amounts import as_amounts, split_unit
+from islands.tables.cells.decimal_mark import Notation
+from islands.tables.cells.measurements import Measurements
+from islands.tables.cells.numbers import as_numbers, is_gap_among_numbers, is_number, to_number
+from islands.tables.cells.sheet import AnyColumn, without_labels
+from islands.tables.cells.times import as_times, is_time, same_moment, written
 from islands.tables.columns import Column, Label, folded
-from islands.tables.decimal_mark import Notation
 from islands.tables.limits import MAX_STATES
-from islands.tables.measurements import Measurements
-from islands.tables.numbers import as_numbers, is_gap_among_numbers, is_number, to_number
 from islands.tables.ranks import Curve
-from islands.tables.sheet import AnyColumn
-from islands.tables.times import as_times, is_time, same_moment, written
 
 GAP = 65_535  # the code of a missing value, which is above that of any state
 GAP_STATE = "(missing)"
 _UNKNOWN = -1
 _INSTANT = 1e-10  # days or hours
 _UNSAID = Notation()
-C = TypeVar("C", bound=AnyColumn)
 
 
 def gaps_in(codes: NDArray[Any]) -> NDArray[np.bool_]:
@@ -208,17 +207,6 @@ class Variable:
 
 def _bare(label: Label) -> Label:
     return parts[0] if (parts := split_unit(label)) else label
-
-
-def without_labels(column: C, gap_labels: Sequence[str]) -> C:
-    """Turn `gap_labels` into gaps. Numbers match by value, so -99 also matches -99.0."""
-    if not gap_labels:
-        return column
-    numbers = [number for label in gap_labels if (number := to_number(label)) is not None]
-    if isinstance(column, Measurements):
-        written = (to_number(label, column.mark or ".") for label in gap_labels)
-        return cast(C, column.without(numbers + [x for x in written if x is not None]))
-    return cast(C, column.without(lambda x: str(x) in gap_labels or to_number(x) in numbers))
 
 
 def to_normal_scale(variables: Sequence[Variable], cells: Floats) -> Floats:

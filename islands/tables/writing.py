@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from islands.errors import InputError
 from islands.storage.outputs import Kind, write_output
-from islands.tables.amounts import split_unit
+from islands.tables.cells.amounts import split_unit
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -30,7 +30,7 @@ class Formula(NamedTuple):
     weights: Array  # likewise; all equal, or with a prior, rising in equal steps
 
 
-class Recipe(NamedTuple):
+class Constants(NamedTuple):
     """All that a formula is made from."""
 
     score: Score

@@ -9,7 +9,7 @@ import numpy as np
 
 from scoring.gaussian import growing, pruning  # noqa: F401 (they register their kernels)
 from scoring.gaussian.families import Regressor
-from scoring.gaussian.formulas import Formula, Recipe, gain_of_parent
+from scoring.gaussian.formulas import Constants, Formula, gain_of_parent
 from scoring.gaussian.lanes import padded
 from scoring.gaussian.moments import Moments
 from scoring.gaussian.steps import Stepper
@@ -24,7 +24,7 @@ _WORK_PER_CELL = 4
 class GaussianTable(ScoredTable):
     stepwise = True
 
-    def __init__(self, moments: Moments, recipe: Recipe, formula: Formula | None = None) -> None:
+    def __init__(self, moments: Moments, recipe: Constants, formula: Formula | None = None) -> None:
         self.moments, self._recipe, self.formula = moments, recipe, formula or recipe.formula()
         self.variables, self.row_count = len(moments.log_scales), recipe.row_count
         self._widths, self.unit = np.diff(moments.starts), recipe.unit
@@ -42,7 +42,7 @@ class GaussianTable(ScoredTable):
     ) -> Self:
         """A family with parents and over `most_columns` columns scores the floor."""
         unit, room = linear_unit(arities.tolist(), rows), max(most_columns, int(arities.max()))
-        recipe = Recipe(score, len(arities), rows, rows, sample_size, most_columns, room, unit)
+        recipe = Constants(score, len(arities), rows, rows, sample_size, most_columns, room, unit)
         return cls(moments, recipe)
 
     def on_rows(self, moments: Moments, rows: float, most_columns: int) -> Self:

@@ -10,9 +10,10 @@ from sklearn.metrics import mutual_info_score
 
 import islands
 from islands.baselines.ordered import k2
-from islands.baselines.pc import _likelihood_ratio, orient, thin_skeleton
+from islands.baselines.pc import orient, thin_skeleton
 from islands.baselines.workbench import Workbench
 from islands.graphs.equivalence import Equivalence
+from islands.search.independence import IndependenceTest
 from islands.search.problem import make_problem, new_stop_flag
 from islands.search.scored_tables import network_score, scored_table
 from islands.settings.methods import METHODS, make_settings
@@ -126,7 +127,7 @@ def test_likelihood_ratio_is_scipys_summed_over_strata():
 
     frame = pd.DataFrame(np.random.default_rng(0).integers([2, 3, 2], size=(500, 3)))
     bench = workbench(frame, "pc")
-    test = _likelihood_ratio(bench, bench.information())
+    test = IndependenceTest(bench.scored, bench.constraints.arities.tolist()).p_value
     for given, strata in [((), [frame]), ((2,), [rows for _, rows in frame.groupby(2)])]:
         tables = (pd.crosstab(rows[0], rows[1]) for rows in strata)
         statistic = math.fsum(chi2_contingency(t, lambda_="log-likelihood")[0] for t in tables)

@@ -51,9 +51,9 @@ def test_no_order_of_a_region_closes_a_cycle_in_the_whole_network(size):
     colony, rng = make_islands(SAMPLE.frame, islands=1), np.random.default_rng(size)
     list(run_epochs(colony, 10))
     [island] = colony
-    network, rules = island._network, island.constraints.rules
+    network, rules = island.division.network, island.constraints.rules
     for _ in range(30):
-        knowledge = island._shared, island._cutter, island.stream
+        knowledge = island.division.shared, island.division._cutter, island.stream
         cutout = cut_out(network, island.required, rules, *knowledge, size)
         # Any order in which the border keeps its own, and its fixed parents stay before it.
         order = nx.DiGraph(arcs_of(cutout.required.dag).tolist() or None)

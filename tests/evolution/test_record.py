@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import islands
-from islands.evolution.memetic.divided.island import DividedIsland
+from islands.evolution.memetic.divided.division import Division
 from scripts.synthetic import random_network_sample
 from tests.support import ALARM, linear_frame, stop_at
 
@@ -47,15 +47,15 @@ def test_the_history_follows_from_the_seed_alone():
 
 @pytest.mark.parametrize("stop", [3, 7, 29, 73, 113, "Ctrl-C"])
 def test_the_result_is_the_best_network_that_any_island_held(stop, monkeypatch):
-    held, apply = [], DividedIsland._apply
+    held, apply = [], Division._apply
 
-    def watched(island, patch):
-        gain = apply(island, patch)
-        if len(island._network.scores) == 150:  # and not the toy that loads the kernels
-            held.append(island._network.score / island.workspace.problem.scored.unit)
+    def watched(division, patch):
+        gain = apply(division, patch)
+        if len(division.network.scores) == 150:  # and not the toy that loads the kernels
+            held.append(division.network.score / division._problem.scored.unit)
         return gain
 
-    monkeypatch.setattr(DividedIsland, "_apply", watched)
+    monkeypatch.setattr(Division, "_apply", watched)
     limit = (
         {"time_limit": 250, "on_progress": stop_at("", 70)}
         if stop == "Ctrl-C"

@@ -7,7 +7,7 @@ import pytest
 
 from islands.graphs.dag import arcs_of, dag_from_arcs, new_walk, shortest_cycle
 from islands.graphs.equivalence import Equivalence
-from islands.graphs.pdag import Pdag
+from islands.graphs.marked import MarkedGraph
 from islands.graphs.rules import REQUIRED
 from islands.graphs.trees import spanning_tree
 from tests.support import all_dags, callable_from_python, is_dag, pattern
@@ -63,7 +63,7 @@ def test_large_dags_return_to_their_class(seed):
 
 
 def test_a_chordless_square_gets_the_one_v_structure_that_it_must():
-    arcs = Pdag(4, edges=[(0, 1), (1, 2), (2, 3), (0, 3)]).to_dag()
+    arcs = MarkedGraph(4, edges=[(0, 1), (1, 2), (2, 3), (0, 3)]).to_dag()
     assert (is_dag(arcs), len(arcs), len(pattern(arcs)[1])) == (True, 4, 1)
 
 

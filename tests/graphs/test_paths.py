@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import islands
+from islands.graphs.marked import Mark, MarkedGraph
 from tests.support import random_network
 
 
@@ -56,3 +57,12 @@ def test_mistakes_are_named():
         asia.markov_blanket("lungs")
     with pytest.raises(islands.InputError, match="'lung' is named twice"):
         asia.d_separated("lung", "xray", ["either", "lung"])
+
+
+def test_an_edge_has_a_mark_at_each_end_and_only_plain_ones_are_arcs_or_edges():
+    graph = MarkedGraph(3, arcs=[(0, 1)], edges=[(1, 2)])
+    graph.join(0, 2, Mark.CIRCLE, Mark.ARROW)
+    graph.join(1, 0, Mark.ARROW, Mark.ARROW)
+    assert graph.marks[0] == {1: Mark.ARROW, 2: Mark.ARROW}
+    assert graph.marks[2] == {0: Mark.CIRCLE, 1: Mark.TAIL}
+    assert (graph.arcs(), graph.edges(), graph.is_clique(range(3))) == ([], [(1, 2)], True)

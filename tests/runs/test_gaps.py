@@ -107,5 +107,5 @@ def test_a_filling_that_was_saved_as_copies_goes_on_as_copies(monkeypatch):
         "guesses": filling.guesses,
         "stream": filling.stream,
     }
-    saved = current_checkpoint({"filling": old})["guesses"]
+    saved = current_checkpoint({"filling": old, "run": ""}, {})["guesses"]
     assert new_filling(table, 1, saved).table().fingerprint() == filling.table().fingerprint()

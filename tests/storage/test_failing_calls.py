@@ -27,7 +27,7 @@ NEW = {"method": "ga", "generations": 20, "seed": 1}
 def disk(monkeypatch):
     failing = FailingDisk()
     monkeypatch.setattr("pyarrow.fs.LocalFileSystem", lambda: failing)
-    monkeypatch.setattr("islands.storage.folder._OUTAGE_PAUSE", 0)
+    monkeypatch.setattr("islands.storage.retries._OUTAGE_PAUSE", 0)
     return failing
 
 

@@ -14,7 +14,7 @@ import pyreadstat
 import pytest
 
 import islands
-from islands.tables import decoding
+from islands.tables.read import decoding
 from tests.support import BASE_SCORE, INPUTS, OTHER_TOOLS, ROOT, stop_at
 
 

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import mutual_info_score
 
 import islands
-from islands.tables.binning import choose_cuts
+from islands.tables.encode.binning import choose_cuts
 from tests.support import blanked, linear_frame
 
 

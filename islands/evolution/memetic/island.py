@@ -8,8 +8,11 @@ import numpy as np
 from islands.evolution.island import Island
 from islands.evolution.memetic.breeder import Breeder
 from islands.evolution.memetic.breeders import new_breeder
+from islands.evolution.memetic.divided.division import Division
+from islands.evolution.memetic.divided.sharing import is_divided
+from islands.evolution.memetic.opening import Opening
 from islands.evolution.memetic.pooled import room_for_whole
-from islands.evolution.memetic.refinement import shuffle_turns
+from islands.evolution.memetic.refinement import DONE, shuffle_turns
 from islands.evolution.memetic.schedules import (
     FRESH,
     POLISH,
@@ -31,7 +34,7 @@ _TUNER_MEMORY = 0.8
 _LEAST_TRIES = 8  # offspring without gain, before a population counts as stalled
 # Convergence counts at most this many generations for one individual. Otherwise a table on which
 # one takes long would seem to have converged before a second was made.
-_AGE_PER_INDIVIDUAL = 10
+_AGE_PER_INDIVIDUAL, _AGE_PER_PASS = 10, 2  # the latter for regions
 _PROBING_STEP, _MOST_PROBING = 0.03, 0.5  # shares of the work; more the longer nothing improves
 
 
@@ -45,6 +48,8 @@ def generation_work(scored: ScoredTable) -> int:
 
 
 class MemeticIsland(Island):
+    """It has a `breeder` that suits the table, and may have a `division` and an opening."""
+
     settings: MemeticSettings
 
     def __init__(self, workspace: Workspace, index: int) -> None:
@@ -67,6 +72,13 @@ class MemeticIsland(Island):
             stalled=0,  # individuals since the population's best rose
             gained_at=0,  # and the generation when it did
         )
+        self.division: Division | None = None
+        if is_divided(problem):
+            self.division = Division(
+                workspace, index, self.scorer, self.stream, self._generation_work
+            )
+        opens = problem.scored.stepwise and not self.division  # regions do what an opening would
+        self._opening = Opening(self.settings.islands) if opens else None
 
     @cached_property
     def breeder(self) -> Breeder:
@@ -85,6 +97,7 @@ class MemeticIsland(Island):
 
     def state(self) -> dict[str, Any]:
         own = {"members": list(self.members), "founders": list(self._founders)}
+        own |= self.division.state() if self.division else {}
         return super().state() | own | ({"outgoing": self.breeder.outgoing} if self._breeds else {})
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -93,19 +106,33 @@ class MemeticIsland(Island):
         super().restore(state)
         self.members = [Individual(*member).copy() for member in state["members"]]
         self._founders = [Find(*founder) for founder in state["founders"]]
+        if self.division:
+            self.division.restore(state)
 
     def rehearse(self) -> None:
         self._generation_work = 1
+        if self.division:
+            self.division.generation_work = 1
         super().rehearse()
         self._cross(self.required, self.required)
         self._chance(0)
+        if self.division:
+            self.division.rehearse()
+            self._breed(self._work + 1)
 
     def _arrays(self) -> dict[str, Any]:
         own: dict[str, Any] = {"tuner": self._tuner, "origin": self._origin, "elite": self._elite}
         own |= self.breeder.arrays() if self._breeds else {}
+        own |= {"opening": self._opening.record} if self._opening else {}
         return super()._arrays() | own | {"life": self._life}
 
     def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
+        if self.division:
+            self.division.begin_epoch(bulletin.changes, self.best, self._leader)
+            if not self._breeds:
+                return
+            news = self.division.news()
+            migrants = [*migrants, *news] if self.members else migrants
         self.breeder.take_in(bulletin.expansions)
         self.members = [member for member in self.members if not self._is_listed(member)]
         for migrant in map(Individual.copy, migrants):  # Ray's arrays are read-only
@@ -119,16 +146,45 @@ class MemeticIsland(Island):
         if self._most_age < self.generation:
             # With individuals this slow, a wait for the mean to catch up would double the run.
             outbox = outbox._replace(age=self._most_age, mean_score=self._top_score)
+        if division := self.division:
+            emigrants, changes = outbox.emigrants if division.emigrating else [], division.changes()
+            outbox = outbox._replace(
+                best_score=self._top_score, emigrants=emigrants, changes=changes
+            )
         return outbox._replace(expansions=self.breeder.outgoing) if self._breeds else outbox
 
     def _evolve(self, bulletin: Bulletin) -> None:
-        if self.epoch == 0:  # the survey, which counts as no work
-            self.breeder.refine(1, NO_SCORE, self.stream, self.workspace.stop)
-        self._breed(bulletin.until * self._generation_work)
+        stop, until = self.workspace.stop, bulletin.until * self._generation_work
+        if self._opening and self._opening.under_way:
+            self._breed(self._opening.budget)
+            if stop[0]:
+                return
+            self._opening.end(self.breeder.work)
+        if self.division:
+            may_breed = self.index < self.settings.breeding_islands(len(self.required.dag))
+            self._divide(self.division, until, bulletin.mature and may_breed)
+        else:
+            if self.epoch == 0:  # the survey, which counts as no work
+                self.breeder.refine(1, NO_SCORE, self.stream, stop)
+            self._breed(until)
         self.generation = min(self._clock, bulletin.until)
+
+    def _divide(self, division: Division, until: int, mature: bool) -> None:
+        division.scout()  # at first this is the survey, which belongs to no generation
+        while self._work < until and not self.workspace.stop[0]:
+            if self._work >= division.until:
+                division.plan_generation(self._clock + 1, mature)
+            if division.breeding:
+                self._breed(division.until)
+            else:
+                division.scout()
+                division.refine_regions(division.work + division.until - self._work)
+        division.end_epoch(self._leader)
 
     def _breed(self, until: int) -> None:
         """Refine one individual after another, until the island's work reaches `until`."""
+        if self.division and not self._breeds:
+            self.breeder.course["phase"] = DONE  # the scouts have made the survey
         breeder, course, stop = self.breeder, self.breeder.course, self.workspace.stop
         other_work = self._work - breeder.work
         while self._has_work_before(until) and not stop[0]:
@@ -142,10 +198,15 @@ class MemeticIsland(Island):
                 self._finish(breeder.peak.copy())
 
     def _has_work_before(self, until: int) -> bool:
-        return self._work < until
+        settled = self._opening and self._opening.has_settled(int(self._life["idle"]))
+        return self._work < until and not settled
 
     def _generation_at(self, work: int) -> int:
-        return work // self._generation_work
+        return -1 if self._opening and self._opening.under_way else work // self._generation_work
+
+    def _consider(self, individual: Individual, generation: int) -> None:
+        if not self.division or individual.score >= self.division.network.score:
+            super()._consider(individual, generation)
 
     @property
     def _breeds(self) -> bool:
@@ -153,7 +214,9 @@ class MemeticIsland(Island):
 
     @property
     def _work(self) -> int:
-        return self.breeder.work if self._breeds else 0
+        bred = self.breeder.work if self._breeds else 0
+        opened = int(self._opening.record["work"]) if self._opening else 0
+        return bred - opened + (self.division.work if self.division else 0)
 
     @property
     def _clock(self) -> int:
@@ -162,17 +225,21 @@ class MemeticIsland(Island):
 
     @property
     def _most_age(self) -> int:
-        return _AGE_PER_INDIVIDUAL * int(self._life["made"])
+        passes = self.division.shared.passes if self.division else 0
+        return _AGE_PER_INDIVIDUAL * int(self._life["made"]) + _AGE_PER_PASS * passes
 
     @property
     def _top_score(self) -> int:
         """That of the best network that the island knows."""
-        return self.best.score
+        return max(self.best.score, self.division.network.score if self.division else NO_SCORE)
 
     @property
     def _arc_gain(self) -> float:
-        """What the average arc of that network gains, which is the scale of temperatures."""
-        return (self.best.score - self.required.score) / max(len(self.best.arcs), 1)
+        """What the average arc of a good network gains, which is the scale of temperatures."""
+        score, arcs = self.best.score, len(self.best.arcs)
+        if self.division:
+            score, arcs = self.division.network.score, int(self.division.network.dag[:, 0].sum())
+        return (score - self.required.score) / max(arcs, 1)
 
     def _begin(self) -> None:
         life = self._life
@@ -186,6 +253,11 @@ class MemeticIsland(Island):
 
     def _plan(self) -> tuple[Individual, Schedule]:
         life = self._life
+        if self.division and life["made"] == 0:  # regions have done what the sketch would
+            life["made"], self.members = 1, [self.division.network.copy()]
+        if self._opening and self._opening.under_way and self.members:
+            size = len(self.required.dag), len(self.best.arcs)
+            return self.members[0], self._opening.polish(*size, int(life["made"]))
         if life["made"] == 0:
             return self.scored(self.constraints.start), SKETCH
         if life["made"] == 1 and self.members:
@@ -200,6 +272,8 @@ class MemeticIsland(Island):
 
     def _finish(self, child: Individual) -> None:
         life, leader = self._life, self._leader
+        if self.division:
+            self.division.take_from(child)
         life["last_work"] = self.breeder.last_work
         if not life["bred"] and life["made"] > 1:  # the first is only a sketch
             self._keep_founder(child)

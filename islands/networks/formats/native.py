@@ -15,11 +15,7 @@ def is_native(path: Path) -> bool:
 
 
 def write(fields: dict[str, Any]) -> str:
-    """In version 1 where that will do, so that earlier releases can read it."""
-    variables = [each for member in fields.get("members", [fields]) for each in member["variables"]]
-    keys = set(fields).union(*variables)
-    newer = keys & {"continuous", "time", "latent", "weights", "target"}
-    return format_versioned(fields, 2 if newer else 1)
+    return format_versioned(fields, FORMAT_VERSION)
 
 
 def read(text: str | bytes) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from islands.deadlines import give_up_if_overdue
+from islands.graphs.paths import moral_graph, reach
 from islands.networks.distribution import Distribution
 from islands.tables.arrays import Codes
 
@@ -47,22 +48,14 @@ def not_barren(
 
 
 def _groups(distribution: Distribution, families: list[int], hidden: set[int]) -> Iterator[Group]:
-    scopes = {v: hidden.intersection(distribution.family(v)) for v in families}
-    touching: dict[int, list[int]] = {}
+    scopes = {family: hidden.intersection(distribution.family(family)) for family in families}
+    neighbours, groups = moral_graph(scopes.values()), []
+    group_of: dict[int, Group] = {}
     for family, scope in scopes.items():
-        for variable in scope:
-            touching.setdefault(variable, []).append(family)
-    place = {family: index for index, family in enumerate(families)}
-    for first in families:
+        if not (group := group_of.get(min(scope, default=-1))):
+            groups.append(group := Group(reach(neighbours, scope), []))
+            group_of |= dict.fromkeys(group.hidden, group)
+        group.families.append(family)
+    for group in groups:
         give_up_if_overdue()  # all inference on many rows passes here, again and again
-        members, group_hidden = [first], set()
-        if first not in scopes:
-            continue
-        waiting = scopes.pop(first)
-        while waiting:
-            group_hidden.add(variable := waiting.pop())
-            for family in touching.pop(variable, ()):
-                if family in scopes:
-                    members.append(family)
-                    waiting |= scopes.pop(family) - group_hidden
-        yield Group(group_hidden, sorted(members, key=place.__getitem__))
+        yield group

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from islands.evolution.memetic.breeder import Breeder
 from islands.evolution.memetic.refinement import DONE, GROWING, MOVING
 from islands.evolution.memetic.schedules import Schedule
-from islands.evolution.memetic.stepwise.layout import Layout, adopt, new_layout, spread_out
+from islands.evolution.memetic.stepwise.layout import Arrangement, adopt, new_layout, spread_out
 from islands.evolution.memetic.stepwise.reversals import Reverser, move, new_reverser, regrow
 from islands.evolution.messages import NO_SCORE, Individual
 from islands.graphs.dag import Walk, sort_topologically
@@ -28,7 +28,7 @@ _FRESH_SWEEPS, _FRESH_TOLL, _TOLL = 5, 8, 3  # the tolls are multiples of the fi
 
 
 class Annealer(NamedTuple):
-    layout: Layout
+    layout: Arrangement
     turns: Array  # int64[variables]: the variables, in the sequence of this sweep
     peak: Individual  # the best that this refinement has passed through
     course: Record
@@ -121,7 +121,7 @@ def _refine(
 
 
 @inline
-def _copy_changes(layout: Layout, peak: Individual) -> None:
+def _copy_changes(layout: Arrangement, peak: Individual) -> None:
     for variable in range(len(layout.changed)):
         if layout.changed[variable]:
             copy(layout.network.dag[variable], peak.dag[variable])

@@ -13,7 +13,7 @@ from scoring.random_streams import uniform
 _SLOT, _SPACING = 1 << 16, 1 << 44  # a position is a slot plus the variable, so that none are equal
 
 
-class Layout(NamedTuple):
+class Arrangement(NamedTuple):
     network: Individual
     positions: Array  # int64[variables]: lower is earlier
     children: Array  # uint64[variables, words]: a bit for each child
@@ -21,9 +21,9 @@ class Layout(NamedTuple):
     total: Record  # the network's score
 
 
-def new_layout(like: Individual) -> Layout:
+def new_layout(like: Individual) -> Arrangement:
     variables = len(like.dag)
-    return Layout(
+    return Arrangement(
         Individual(np.zeros_like(like.dag), np.zeros_like(like.scores)),
         np.arange(variables),
         np.zeros((variables, variables // 64 + 1), np.uint64),
@@ -33,7 +33,7 @@ def new_layout(like: Individual) -> Layout:
 
 
 @helper
-def adopt(layout: Layout, variable: int, gene: Array, score: int) -> None:
+def adopt(layout: Arrangement, variable: int, gene: Array, score: int) -> None:
     network, bit = layout.network, np.uint64(1) << np.uint64(variable & 63)
     for parent in parents_of(network.dag[variable]):
         layout.children[parent, variable >> 6] &= ~bit
@@ -46,13 +46,13 @@ def adopt(layout: Layout, variable: int, gene: Array, score: int) -> None:
 
 
 @helper
-def spread_out(layout: Layout, last_first: Array) -> None:
+def spread_out(layout: Arrangement, last_first: Array) -> None:
     for place, variable in enumerate(last_first):
         layout.positions[variable] = (len(last_first) - place) * _SPACING + variable
 
 
 @inline
-def list_children(layout: Layout, variable: int, children: Array) -> int:
+def list_children(layout: Arrangement, variable: int, children: Array) -> int:
     """Latest first. Returns their number."""
     count = 0
     for place, word in enumerate(layout.children[variable]):
@@ -66,7 +66,7 @@ def list_children(layout: Layout, variable: int, children: Array) -> int:
 
 
 @inline
-def latest_parent(layout: Layout, gene: Array) -> int:
+def latest_parent(layout: Arrangement, gene: Array) -> int:
     """-1 if there is none."""
     latest = -1
     for parent in parents_of(gene):
@@ -75,7 +75,7 @@ def latest_parent(layout: Layout, gene: Array) -> int:
 
 
 @inline
-def free_slots(layout: Layout, after: int, before: int) -> tuple[int, int]:
+def free_slots(layout: Arrangement, after: int, before: int) -> tuple[int, int]:
     """The first slot between two variables, and how many there are. -1 is an end of the order."""
     low = layout.positions[after] if after >= 0 else 0
     high = layout.positions[before] if before >= 0 else (len(layout.positions) + 1) * _SPACING
@@ -83,7 +83,9 @@ def free_slots(layout: Layout, after: int, before: int) -> tuple[int, int]:
 
 
 @inline
-def place_between(layout: Layout, variable: int, after: int, before: int, stream: Array) -> None:
+def place_between(
+    layout: Arrangement, variable: int, after: int, before: int, stream: Array
+) -> None:
     first, count = free_slots(layout, after, before)
     if count > 0:
         layout.positions[variable] = (first + int(uniform(stream) * count)) * _SLOT + variable

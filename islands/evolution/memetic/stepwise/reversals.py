@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from islands.evolution.memetic.stepwise.layout import (
-    Layout,
+    Arrangement,
     adopt,
     free_slots,
     latest_parent,
@@ -73,7 +73,7 @@ def new_reverser(
 
 
 @helper
-def regrow(reverser: Reverser, layout: Layout, variable: int) -> int:
+def regrow(reverser: Reverser, layout: Arrangement, variable: int) -> int:
     """Add the best parents among all earlier variables, and prune. Returns the work done."""
     scorer, extender, gene = reverser.scorer, reverser.extender, layout.network.dag[variable]
     positions, rules, pooled = layout.positions, reverser.rules[variable], reverser.pooled
@@ -94,7 +94,7 @@ def regrow(reverser: Reverser, layout: Layout, variable: int) -> int:
 
 
 @helper
-def move(reverser: Reverser, layout: Layout, stream: Array, variable: int) -> int:
+def move(reverser: Reverser, layout: Arrangement, stream: Array, variable: int) -> int:
     """Draw a new place with weight exp(score / temperature). Returns the work done."""
     dag, scores, children = layout.network.dag, layout.network.scores, reverser.children
     temperature, ahead = reverser.course["temperature"], list_children(layout, variable, children)
@@ -151,7 +151,7 @@ def _is_required(reverser: Reverser, variable: int, other: int) -> bool:
 
 
 @inline
-def _keep(reverser: Reverser, layout: Layout, variable: int, gene: Array) -> None:
+def _keep(reverser: Reverser, layout: Arrangement, variable: int, gene: Array) -> None:
     """With its exact score, where the walk had an estimate."""
     if variable < len(reverser.rules):
         adopt(layout, variable, gene, family_score(reverser.scorer, variable, parents_of(gene)))

@@ -15,11 +15,11 @@ import pyarrow.csv
 
 from islands.errors import InputError
 from islands.settings.tables import FileSettings
+from islands.tables.cells.measurements import parse_measurements
+from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Label, Note, plain
-from islands.tables.decoding import decode
-from islands.tables.header import find_header
-from islands.tables.measurements import parse_measurements
-from islands.tables.sheet import AnyColumn, Sheet, Wanted
+from islands.tables.read.decoding import decode
+from islands.tables.read.header import find_header
 from islands.tables.writing import unescape
 
 _SPACING = re.compile(rb'(?P<quoted>"[^"\n]*")|^[ \t]+|[ \t]+(?=\r|$)|(?P<between>[ \t]+)', re.M)

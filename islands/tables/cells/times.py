@@ -89,7 +89,8 @@ def _days(name: Label, texts: list[str], order: str | None) -> Floats:
     most = max(np.isfinite(days).sum() for days, _ in readings)
     (best, day), *others = [each for each in readings if np.isfinite(each[0]).sum() == most]
     for other, _ in others:
-        for place in np.flatnonzero(np.isfinite(best) & (other != best))[:1]:
+        if (differing := np.isfinite(best) & (other != best)).any():
+            place = differing.argmax()
             raise InputError(
                 f"In column {name!r}, {texts[place]!r} could have the day or the month first. Give "
                 '`dates="day-first"` or `dates="month-first"`, or write dates as in 2024-12-31.'

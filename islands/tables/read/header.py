@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from islands.errors import InputError
+from islands.tables.cells.numbers import to_number
 from islands.tables.columns import Label, Note
-from islands.tables.numbers import to_number
 
 
 class Header(NamedTuple):

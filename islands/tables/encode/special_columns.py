@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from islands.errors import InputError, listed, suggestion
 from islands.settings.tables import RowSettings
 from islands.tables.arrays import Floats
+from islands.tables.cells.numbers import as_numbers, is_gap_among_numbers
+from islands.tables.cells.sheet import Sheet
 from islands.tables.columns import Column, Label, Names, Note, plain
 from islands.tables.limits import MAX_ROWS, check_limit
-from islands.tables.numbers import as_numbers, is_gap_among_numbers
-from islands.tables.sheet import Sheet
 
 _UNEVEN = 1.5  # a design effect that is worth a notice
 
@@ -30,18 +30,18 @@ def split_special(sheet: Sheet, settings: RowSettings, mark: str | None) -> tupl
     counts, weights, notes = np.ones(len(sheet.columns[0].gaps)), None, list(sheet.notes)
     if "counts" in special:
         counts = _numbers(special["counts"], sheet, mark)
-        for row in np.flatnonzero(~(counts >= 0) | (counts % 1 > 0))[:1]:
+        if (unusable := ~(counts >= 0) | (counts % 1 > 0)).any():
             raise InputError(
                 f"Column {settings.counts!r} must hold whole numbers, 0 or more; data row "
-                f"{row + 1} does not. For survey weights, give `weights=` instead."
+                f"{unusable.argmax() + 1} does not. For survey weights, give `weights=` instead."
             )
         check_limit(counts.sum(), MAX_ROWS, "rows by its counts", sheet.source, "Scale them down.")
     if "weights" in special:
         weights = _numbers(special["weights"], sheet, mark)
-        for row in np.flatnonzero(~(weights >= 0))[:1]:
+        if (unusable := ~(weights >= 0)).any():
             raise InputError(
                 f"Column {settings.weights!r} must hold a weight, 0 or more, in every row; data "
-                f"row {row + 1} does not."
+                f"row {unusable.argmax() + 1} does not."
             )
         if unused := int(counts[(weights == 0) & ~special["weights"].gaps].sum()):
             notes.append(Note(None, f"{unused:,} rows have a weight of 0, and are left out."))

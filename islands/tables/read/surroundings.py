@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from islands.errors import InputError
+from islands.tables.cells.numbers import MOST_STATES, is_number, to_number
+from islands.tables.cells.sheet import AnyColumn, Sheet
 from islands.tables.columns import Column, Note
-from islands.tables.numbers import MOST_STATES, is_number, to_number
-from islands.tables.sheet import AnyColumn, Sheet
 
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 _STATISTIC = re.compile(r"(?i)(mean|average|median|sd|std\.? ?(dev\w*)?|n|count|min|max):?")

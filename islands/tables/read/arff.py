@@ -7,10 +7,10 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.settings.tables import FileSettings
+from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Label, plain
-from islands.tables.decoding import decode
 from islands.tables.limits import check_cells
-from islands.tables.sheet import AnyColumn, Sheet, Wanted
+from islands.tables.read.decoding import decode
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
@@ -41,7 +41,8 @@ def read_arff(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
         labels = [*(own or ()), *map(_label, codes)]
         places = np.array([codes[cell] for cell in cells], int) + len(own or ())
         column = Column(names[index], [], places, own is not None).relabelled(labels)
-        for label in column.labels[len(set(own)) :] if own else ():
+        if own and len(column.labels) > len(set(own)):
+            label = column.labels[len(set(own))]
             raise InputError(f"{path} does not declare the state {label!r} of {names[index]!r}.")
         columns.append(column)
     return Sheet(columns, str(path), [])

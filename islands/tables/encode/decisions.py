@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
 from islands.settings.tables import TableSettings
-from islands.tables.binning import choose_cuts
+from islands.tables.cells.decimal_mark import Notation
+from islands.tables.cells.measurements import Measurements
+from islands.tables.cells.numbers import MOST_STATES, as_numbers, is_gap_among_numbers
+from islands.tables.cells.quantities import Quantity, as_quantity, is_quantity
+from islands.tables.cells.sheet import AnyColumn, without_labels
 from islands.tables.columns import Column, Label, Note, folded, plain
-from islands.tables.decimal_mark import Notation
-from islands.tables.joint_binning import in_bins, joint_cuts
-from islands.tables.limits import MAX_STATES, check_limit
-from islands.tables.looks import (
+from islands.tables.encode.binning import choose_cuts
+from islands.tables.encode.joint_binning import in_bins, joint_cuts
+from islands.tables.encode.looks import (
     has_only_numbers,
     is_serial,
     is_varied,
@@ -23,14 +26,11 @@ from islands.tables.looks import (
     stray_text,
     useless_kind,
 )
-from islands.tables.measurements import Measurements
-from islands.tables.missing_codes import likely_codes
+from islands.tables.encode.missing_codes import likely_codes
+from islands.tables.limits import MAX_STATES, check_limit
 from islands.tables.notices import ColumnNote
-from islands.tables.numbers import MOST_STATES, as_numbers, is_gap_among_numbers
-from islands.tables.quantities import Quantity, as_quantity, is_quantity
 from islands.tables.ranks import Curve
-from islands.tables.sheet import AnyColumn
-from islands.tables.variable import Variable, without_labels
+from islands.tables.variable import Variable
 
 _PERHAPS_GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "?", "*")
 _LEAST_SPREAD = 1e-100  # of a continuous variable that is not constant

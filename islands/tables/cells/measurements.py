@@ -7,8 +7,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from islands.errors import InputError
+from islands.tables.cells.numbers import GAP_WORDS, MOST_STATES, marks_of
 from islands.tables.columns import Column, Label
-from islands.tables.numbers import GAP_WORDS, MOST_STATES, marks_of
 
 _LARGEST = 1e100  # so that squares, and ratios of them, stay finite
 _FIRST_ROWS = 200  # which must show what kind of column it is
@@ -36,8 +36,8 @@ class Measurements(NamedTuple):
 
     def finite(self) -> NDArray[np.float64]:
         """The values, unless one is too large to compute with."""
-        for row in np.flatnonzero(abs(self.values) > _LARGEST)[:1]:
-            value = self.values[row]
+        if (huge := abs(self.values) > _LARGEST).any():
+            value = self.values[huge.argmax()]
             raise InputError(
                 f"Column {self.name!r} holds {value:g}, and a continuous variable must stay within "
                 f'±{_LARGEST:g}. Mend the value, or make it a gap with `na=["{value:g}"]`.'

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.tables.arrays import Floats
-from islands.tables.binning import choose_cuts
 from islands.tables.columns import Column
+from islands.tables.encode.binning import choose_cuts
 from islands.tables.limits import MAX_JOINT_STATES, check_limit
 
 _ROWS_PER_BIN, _MOST_BINS = 8, 24  # at the start

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from islands.settings.tables import FileSettings
+from islands.tables.cells.numbers import is_gap_among_numbers, to_number
+from islands.tables.cells.quantities import is_quantity
+from islands.tables.cells.sheet import AnyColumn, Sheet
 from islands.tables.columns import Column, Note
-from islands.tables.numbers import is_gap_among_numbers, to_number
-from islands.tables.quantities import is_quantity
-from islands.tables.sheet import AnyColumn, Sheet
 
 _MOST_ROWS, _SAMPLE, _EXAMPLES = 5, 2000, 30
 # Chances of a cell among cases: of a word among measurements, and the most that is a surprise.

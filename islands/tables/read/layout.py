@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from islands.errors import InputError, listed
+from islands.tables.cells.numbers import is_gap_among_numbers, is_number, to_number
+from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Label, Note
-from islands.tables.numbers import is_gap_among_numbers, is_number, to_number
-from islands.tables.sheet import AnyColumn, Sheet, Wanted
 
 _EXAMPLES, _LEAST_CASES = 200, 3
 _OF_CASES = re.compile("sample|patient|subject|case|person|participant|respondent|obs|^row")

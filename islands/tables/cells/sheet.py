@@ -1,15 +1,17 @@
 """What a source of tables gives, and what it is asked for."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from islands.tables.cells.measurements import Measurements
+from islands.tables.cells.numbers import to_number
 from islands.tables.columns import Column, Label, Note
-from islands.tables.measurements import Measurements
 
 AnyColumn = Column | Measurements
+C = TypeVar("C", bound=AnyColumn)
 
 
 class Wanted(NamedTuple):
@@ -35,3 +37,14 @@ class Sheet(NamedTuple):
 
     def with_rows(self, kept: NDArray[np.bool_]) -> "Sheet":
         return self._replace(columns=[column.take(kept) for column in self.columns])
+
+
+def without_labels(column: C, gap_labels: Sequence[str]) -> C:
+    """Turn `gap_labels` into gaps. Numbers match by value, so -99 also matches -99.0."""
+    if not gap_labels:
+        return column
+    numbers = [number for label in gap_labels if (number := to_number(label)) is not None]
+    if isinstance(column, Measurements):
+        written = (to_number(label, column.mark or ".") for label in gap_labels)
+        return cast(C, column.without(numbers + [x for x in written if x is not None]))
+    return cast(C, column.without(lambda x: str(x) in gap_labels or to_number(x) in numbers))

@@ -2,8 +2,8 @@
 
 import re
 
+from islands.tables.cells.numbers import MOST_STATES, as_numbers, is_number, marks_of, unclear_mark
 from islands.tables.columns import Column, Label
-from islands.tables.numbers import MOST_STATES, as_numbers, is_number, marks_of, unclear_mark
 
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł"
 _AMOUNT = re.compile(

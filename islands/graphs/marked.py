@@ -1,7 +1,8 @@
-"""Partly directed graphs as sets, for the methods that think in equivalence classes."""
+"""A graph with a mark at each end of every edge. It holds a DAG, or a class of them."""
 
 import heapq
 from collections.abc import Iterable, Iterator
+from enum import Enum
 from itertools import combinations
 from typing import Any
 
@@ -11,16 +12,42 @@ from islands.graphs.arcs import Arc
 from islands.graphs.rules import FORBIDDEN, REQUIRED
 
 
-class Pdag:
+class Mark(Enum):
+    TAIL, ARROW, CIRCLE = "-", ">", "o"  # a circle stands for either of the others
+
+
+class MarkedGraph:
+    """An arc has a tail and an arrow. An edge without a direction has two tails.
+
+    Those two kinds are listed in `parents`, `children` and `neighbours`, which only it may change.
+    """
+
     def __init__(self, variables: int, arcs: Iterable[Arc] = (), edges: Iterable[Arc] = ()) -> None:
+        self.marks: list[dict[int, Mark]] = [{} for _ in range(variables)]  # at each edge's far end
         self.parents: list[set[int]] = [set() for _ in range(variables)]
         self.children: list[set[int]] = [set() for _ in range(variables)]
-        self.neighbours: list[set[int]] = [set() for _ in range(variables)]  # undirected
+        self.neighbours: list[set[int]] = [set() for _ in range(variables)]
         for one, other in edges:
-            self.neighbours[one].add(other)
-            self.neighbours[other].add(one)
+            self.join(one, other)
         for parent, child in arcs:
             self.direct(parent, child)
+
+    def join(
+        self, one: int, other: int, at_one: Mark = Mark.TAIL, at_other: Mark = Mark.TAIL
+    ) -> None:
+        """In place of any edge between them."""
+        if self.adjacent(one, other):
+            self.remove(one, other)
+        self.marks[one][other], self.marks[other][one] = at_other, at_one
+        for near, far, own, theirs in (
+            (one, other, at_one, at_other),
+            (other, one, at_other, at_one),
+        ):
+            if own is Mark.TAIL and theirs is Mark.TAIL:
+                self.neighbours[near].add(far)
+            elif own is Mark.TAIL and theirs is Mark.ARROW:
+                self.children[near].add(far)
+                self.parents[far].add(near)
 
     def arcs(self) -> list[Arc]:
         return [(p, child) for child, parents in enumerate(self.parents) for p in sorted(parents)]
@@ -29,11 +56,7 @@ class Pdag:
         return [(a, b) for a, some in enumerate(self.neighbours) for b in sorted(some) if a < b]
 
     def adjacent(self, one: int, other: int) -> bool:
-        return (
-            other in self.neighbours[one]
-            or other in self.parents[one]
-            or other in self.children[one]
-        )
+        return other in self.marks[one]
 
     def is_clique(self, variables: Iterable[int]) -> bool:
         return all(self.adjacent(*pair) for pair in combinations(variables, 2))
@@ -50,14 +73,13 @@ class Pdag:
             )
 
     def remove(self, one: int, other: int) -> None:
-        for links in (self.parents, self.children, self.neighbours):
-            links[one].discard(other)
-            links[other].discard(one)
+        for near, far in (one, other), (other, one):
+            self.marks[near].pop(far, None)
+            for links in (self.parents, self.children, self.neighbours):
+                links[near].discard(far)
 
     def direct(self, parent: int, child: int) -> None:
-        self.remove(parent, child)
-        self.parents[child].add(parent)
-        self.children[parent].add(child)
+        self.join(parent, child, Mark.TAIL, Mark.ARROW)
 
     def leads_to(self, start: int, end: int, avoiding: Iterable[int] | None = None) -> bool:
         """Whether a path of arcs leads from `start` to `end`.
@@ -114,7 +136,7 @@ class Pdag:
 
         There is no new v-structure if that is possible; otherwise each step makes the fewest.
         """
-        left = Pdag(len(self.parents), self.arcs(), self.edges())
+        left = MarkedGraph(len(self.parents), self.arcs(), self.edges())
         queue, arcs = [(0, -variable) for variable in range(len(self.parents))][::-1], []
         while queue:
             expected, negated = heapq.heappop(queue)

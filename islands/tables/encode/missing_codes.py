@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from islands.tables.numbers import MOST_STATES
+from islands.tables.cells.numbers import MOST_STATES
 
 _CODE = re.compile(r"9+[678]?(\.9+)?|7{2,}|8{2,}|[78]|-[1-9]|-(9+[678]?|7+|8+)(\.9+)?")
 _MOST_CODES = 3  # at each end

@@ -1,20 +1,18 @@
 """From a file that may be compressed to its text."""
 
-import codecs
 import io
 import lzma
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import charset_normalizer
 import pyarrow as pa
 
 from islands.errors import InputError, listed, suggestion
 from islands.tables.limits import MAX_TEXT_BYTES
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 _BLOCK_BYTES = 1 << 22
 DAMAGED = (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, pa.ArrowException)
@@ -48,17 +46,21 @@ def decode(
 ) -> tuple[bytes, str]:
     """The text in UTF-8, and the encoding that it came in. The file may have been `fetched`."""
     content = unpacked(path, fetched, member)
-    choices = [encoding] if encoding else _ENCODINGS
-    matches = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=10)
-    # `matches.best()` can prefer cp1252 for UTF-8 that is rich in signs such as µ and ≥.
-    match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
-    if match and "utf_8" not in match.could_be_from_charset:
-        content = str(match).encode()
-    if match is None or b"\0" in content:
-        raise InputError(
-            f"{path} is not text in {encoding or 'a usual encoding'}. Give `encoding=`."
-        )
-    return content.removeprefix(codecs.BOM_UTF8), match.encoding
+    text, found = None, encoding
+    if encoding:
+        with suppress(UnicodeError):
+            text = content.decode(encoding).removeprefix("\ufeff")
+    else:
+        from bs4.dammit import UnicodeDammit  # slow to import
+
+        guess = UnicodeDammit(
+            content, user_encodings=["utf-8", "cp1252"]
+        )  # after a byte-order mark
+        text, found = guess.unicode_markup, guess.original_encoding
+    if text is None or "\0" in text:
+        usual = "a usual encoding"
+        raise InputError(f"{path} is not text in {encoding or usual}. Give `encoding=`.")
+    return text.encode(), found or "utf-8"
 
 
 def text_of(path: Path, fetched: bytes | None = None) -> str:

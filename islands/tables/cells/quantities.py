@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from islands.tables.amounts import as_amounts, split_unit
+from islands.tables.cells.amounts import as_amounts, split_unit
+from islands.tables.cells.decimal_mark import Notation
+from islands.tables.cells.numbers import is_gap_among_numbers, to_number
+from islands.tables.cells.times import as_times, is_time
 from islands.tables.columns import Column, Label
-from islands.tables.decimal_mark import Notation
-from islands.tables.numbers import is_gap_among_numbers, to_number
-from islands.tables.times import as_times, is_time
 
 _MOST_STRAYS, _STRAY_SHARE = 3, 0.02  # labels, and of the cells
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import listed
+from islands.tables.cells.numbers import MOST_STATES
+from islands.tables.cells.quantities import is_quantity
 from islands.tables.columns import Column
-from islands.tables.numbers import MOST_STATES
-from islands.tables.quantities import is_quantity
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id($|[\W_]))|[a-z]I[dD]$")
 _LEAST_VARIED = 10  # values, in a short table

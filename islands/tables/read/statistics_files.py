@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from islands.errors import InputError, listed
 from islands.settings.tables import FileSettings
+from islands.tables.cells.numbers import MOST_STATES, to_number
+from islands.tables.cells.sheet import Wanted
 from islands.tables.columns import Note, plain
 from islands.tables.limits import check_cells
-from islands.tables.numbers import MOST_STATES, to_number
-from islands.tables.sheet import Wanted
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,17 +14,16 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, suggestion
 from islands.settings.tables import FileSettings
-from islands.tables.arff import read_arff
+from islands.tables.cells.measurements import Measurements, clearly_measured
+from islands.tables.cells.sheet import EVERY_COLUMN, AnyColumn, Sheet, Wanted, without_labels
 from islands.tables.columns import Column, Label, Note, check_names, plain
-from islands.tables.decoding import DAMAGED, inner_name
-from islands.tables.header import find_header
-from islands.tables.layout import transposed
 from islands.tables.limits import MAX_TEXT_BYTES, check_cells, check_limit
-from islands.tables.measurements import Measurements, clearly_measured
-from islands.tables.sheet import EVERY_COLUMN, AnyColumn, Sheet, Wanted
-from islands.tables.statistics_files import READERS, read_statistics
-from islands.tables.text import read_text
-from islands.tables.variable import without_labels
+from islands.tables.read.arff import read_arff
+from islands.tables.read.decoding import DAMAGED, inner_name
+from islands.tables.read.header import find_header
+from islands.tables.read.layout import transposed
+from islands.tables.read.statistics_files import READERS, read_statistics
+from islands.tables.read.text import read_text
 
 if TYPE_CHECKING:
     import pandas as pd

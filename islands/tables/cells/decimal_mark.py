@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from islands.errors import listed
 from islands.settings.tables import FileSettings
+from islands.tables.cells.numbers import MOST_STATES, has_hundreds, in_doubt, marks_of
+from islands.tables.cells.sheet import Sheet
 from islands.tables.columns import Column, Note
-from islands.tables.numbers import MOST_STATES, has_hundreds, in_doubt, marks_of
-from islands.tables.sheet import Sheet
 
 
 class Notation(NamedTuple):

@@ -1,0 +1,1 @@
+"""A sheet becomes a table: each column is left out, or made a variable."""
