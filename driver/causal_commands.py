@@ -15,16 +15,13 @@ from islands.settings.as_flags import with_flags
 
 @click.command()
 @flags.path("source", "RESULT_OR_NETWORK")
-@click.option("--cause", metavar="A", required=True, help="The variable to force.")
-@click.option(
-    "--from", "before", metavar="a0", required=True, help="Its state or number for comparison."
-)
-@click.option("--to", "after", metavar="a1", required=True, help="The one whose effect is wanted.")
-@click.option(
-    "--target",
-    metavar="X[=x]",
+@flags.option("--cause A", "The variable to force.", required=True)
+@flags.option("--from a0", "Its state or number for comparison.", "before", required=True)
+@flags.option("--to a1", "The one whose effect is wanted.", "after", required=True)
+@flags.option(
+    "--target X[=x]",
+    "The variable that may change, and its state. Without a state, its mean is compared.",
     required=True,
-    help="The variable that may change, and its state. Without a state, its mean is compared.",
 )
 @flags.level
 @flags.seed
@@ -59,24 +56,15 @@ def effect(source: str, target: str, as_json: bool, **asked: Any) -> None:
 
 @click.command()
 @network
-@click.option("--blanket", metavar="X", help="List the Markov blanket of X.")
-@click.option("--ancestors", metavar="X", help="List the variables that have a path to X.")
-@click.option("--descendants", metavar="X", help="List the variables that X has a path to.")
-@click.option(
-    "--separated", metavar="A B", nargs=2, help="Say if the arcs make A and B independent."
+@flags.option("--blanket X", "List the Markov blanket of X.")
+@flags.option("--ancestors X", "List the variables that have a path to X.")
+@flags.option("--descendants X", "List the variables that X has a path to.")
+@flags.option("--separated A B", "Say if the arcs make A and B independent.")
+@flags.option("--given C", "For --separated, a known variable. Repeatable.", multiple=True)
+@flags.option(
+    "--adjust A X", "List sets of variables to adjust for, to measure the effect of A on X."
 )
-@click.option(
-    "--given", metavar="C", multiple=True, help="For --separated, a known variable. Repeatable."
-)
-@click.option(
-    "--adjust",
-    metavar="A X",
-    nargs=2,
-    help="List sets of variables to adjust for, to measure the effect of A on X.",
-)
-@click.option(
-    "--unmeasured", metavar="C", multiple=True, help="For --adjust, one to avoid. Repeatable."
-)
+@flags.option("--unmeasured C", "For --adjust, one to avoid. Repeatable.", multiple=True)
 @flags.as_json
 def graph(
     network: str, given: tuple[str, ...], unmeasured: tuple[str, ...], as_json: bool, **asked: Any
@@ -111,9 +99,7 @@ def graph(
         if question == "separated":
             lines = ["yes" if answer else "no"]
         else:
-            lines = (
-                list(map(_named, answer or [None])) if question == "adjust" else [_named(answer)]
-            )
+            lines = list(map(_named, (answer or [None]) if question == "adjust" else [answer]))
         for line in lines:
             click.echo(f"{question:12} {line}")
 

@@ -46,9 +46,8 @@ for module in (
         islands.add_command(command)
 for command in (islands, *islands.commands.values()):
     text = "Show no progress and no notices."
-    click.option("-q", "--quiet", is_flag=True, expose_value=False, callback=be_quiet, help=text)(
-        command
-    )
+    quiet = click.Option(["-q", "--quiet"], is_flag=True, expose_value=False, help=text)
+    quiet.callback, command.params = be_quiet, [*command.params, quiet]
 
 
 def main(arguments: list[str] | None = None) -> None:

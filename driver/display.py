@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from islands.errors import logger
 from islands.search.status_line import StatusLine
 from islands.settings.as_flags import with_flags
 
 if TYPE_CHECKING:
     from islands.result import Result
-    from islands.tables.columns import Note
+    from islands.tables import Note
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -25,14 +26,13 @@ class _Notices(logging.Handler):
 
 
 def show_notices() -> None:
-    logger = logging.getLogger("islands")
     logger.handlers, logger.propagate = [_Notices()], False
     logger.setLevel(logging.INFO)
 
 
 def be_quiet(_context: object, _flag: object, wanted: bool) -> None:
     if wanted:
-        logging.getLogger("islands").setLevel(logging.ERROR)
+        logger.setLevel(logging.ERROR)
 
 
 def status_line() -> StatusLine:

@@ -2,43 +2,47 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import click
 
-as_json = click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
-address = click.option(
-    "--address",
-    metavar="ADDRESS",
-    help="Where to run: HOST:PORT or ray://HOST:PORT for a Ray cluster, local for a private Ray on "
+
+def option(usage: str, text: str, *name: str, **more: Any) -> Callable[[Any], Any]:
+    """`usage` is the flag as its help shows it, with a word for each value that it takes."""
+    flag, *values = usage.split()
+    more |= {"metavar": " ".join(values), "nargs": len(values)} if values else {"is_flag": True}
+    return click.option(flag, *name, help=text, **more)
+
+
+as_json = option("--json", "Print the answer as JSON.", "as_json")
+address = option(
+    "--address ADDRESS",
+    "Where to run: HOST:PORT or ray://HOST:PORT for a Ray cluster, local for a private Ray on "
     "this machine, or none for this process. Unless set, a running Ray is used if there is one.",
 )
-config = click.option(
-    "--config",
-    metavar="FILE.toml",
-    help="Read settings from a TOML file, or from a run's result.json. Flags override them.",
+config = option(
+    "--config FILE.toml",
+    "Read settings from a TOML file, or from a run's result.json. Flags override them.",
 )
-data = click.option(
-    "--data",
-    metavar="FILE",
-    type=click.Path(readable=False),
-    help="The table that the run was learned from. A finished run keeps no rows, so it needs this "
+data = option(
+    "--data FILE",
+    "The table that the run was learned from. A finished run keeps no rows, so it needs this "
     "if its own file has moved, or it had none.",
+    type=click.Path(readable=False),
 )
-level = click.option(
-    "--level",
-    metavar="X",
+level = option(
+    "--level X",
+    "The share of samples in which a bootstrap's interval should hold the truth. [0.9]",
     default="0.9",
-    help="The share of samples in which a bootstrap's interval should hold the truth. [0.9]",
 )
-seed = click.option("--seed", metavar="N", default="0", help="The seed of the random draws. [0]")
-do = click.option(
-    "--do",
+seed = option("--seed N", "The seed of the random draws. [0]", default="0")
+do = option(
+    "--do A=a",
+    "Force variable A to the state or number a, cutting it off from its parents. Repeatable.",
     multiple=True,
-    metavar="A=a",
-    help="Force variable A to the state or number a, cutting it off from its parents. Repeatable.",
 )
-overwrite = click.option("--overwrite", is_flag=True, help="Replace an earlier run in --out.")
+overwrite = option("--overwrite", "Replace an earlier run in --out.")
 
 
 def path(name: str, metavar: str | None = None) -> Callable[[Any], Any]:
@@ -56,18 +60,14 @@ class WithSettings(click.Command):
         self._call, self._only = call, only
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
-        return [
-            *super().get_params(ctx),
-            *(flag for some in self.sections.values() for flag in some),
-        ]
+        return [*super().get_params(ctx), *chain(*self.sections.values())]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         own = [flag for flag in super().get_params(ctx) if isinstance(flag, click.Option)]
         for title, flags in {"Options": own, **self.sections}.items():
             with formatter.section(title):
-                formatter.write_dl(
-                    [record for flag in flags if (record := flag.get_help_record(ctx))]
-                )
+                records = (flag.get_help_record(ctx) for flag in flags)
+                formatter.write_dl(list(filter(None, records)))
 
     @cached_property
     def sections(self) -> dict[str, list[click.Option]]:

@@ -21,9 +21,8 @@ def inspect(data: str, as_json: bool, **given: Any) -> None:
     seen = islands.inspect(data, **given)
     if as_json:
         columns = [{"name": n, "states": s, "gaps": seen.gaps[n]} for n, s in seen.states.items()]
-        print_json(
-            {"rows": seen.rows, "variables": columns, "notes": with_flags_as_json(seen.notes)}
-        )
+        notes = with_flags_as_json(seen.notes)
+        print_json({"rows": seen.rows, "variables": columns, "notes": notes})
         return
     click.echo(f"{seen.rows:,} rows, {len(seen.states):,} variables")
     width = min(max(len(printable(name)) for name in seen.states), 30)
@@ -56,11 +55,8 @@ def score(data: str, arcs: str, as_json: bool, **given: Any) -> None:
 @click.command(cls=flags.WithSettings, call="fit")
 @flags.path("data")
 @flags.path("arcs")
-@click.option(
-    "--out",
-    metavar="FILE",
-    required=True,
-    help="Write the network here. The extension picks the format.",
+@flags.option(
+    "--out FILE", "Write the network here. The extension picks the format.", required=True
 )
 @flags.config
 def fit(data: str, arcs: str, out: str, **given: Any) -> None:
@@ -89,39 +85,26 @@ def compare(learned: str, reference: str, as_json: bool) -> None:
 
 @click.command()
 @flags.path("graph", "ARCS_OR_NETWORK")
-@click.option(
-    "--reference", metavar="ARCS_OR_NETWORK", help="Show the differences from this graph."
-)
-@click.option(
-    "--show",
-    metavar="network|consensus|cpdag",
-    default="network",
-    help="Draw the best network, a bootstrap's consensus, or the best network without the "
+@flags.option("--reference ARCS_OR_NETWORK", "Show the differences from this graph.")
+@flags.option(
+    "--show network|consensus|cpdag",
+    "Draw the best network, a bootstrap's consensus, or the best network without the "
     "directions that are open. [network]",
+    default="network",
 )
-@click.option("--around", metavar="NAME", help="Draw only this variable's Markov blanket.")
-@click.option(
-    "--tier",
+@flags.option("--around NAME", "Draw only this variable's Markov blanket.")
+@flags.option(
+    "--tier A,B",
+    "Draw these variables in a band of their own. Repeatable. [a result's tiers]",
     "tiers",
     multiple=True,
-    metavar="A,B",
-    help="Draw these variables in a band of their own. Repeatable. [a result's tiers]",
 )
-@click.option("--no-tiers", is_flag=True, help="Draw no bands.")
-@click.option(
-    "--name",
-    "names",
-    nargs=2,
-    multiple=True,
-    metavar="VARIABLE TEXT",
-    help="Show this text for a variable. Repeatable.",
+@flags.option("--no-tiers", "Draw no bands.")
+@flags.option(
+    "--name VARIABLE TEXT", "Show this text for a variable. Repeatable.", "names", multiple=True
 )
-@click.option("--no-legend", is_flag=True, help="Leave out the legend.")
-@click.option(
-    "--out",
-    metavar="FILE",
-    help="Write the picture as .svg, .pdf or .png. [SVG, to standard output]",
-)
+@flags.option("--no-legend", "Leave out the legend.")
+@flags.option("--out FILE", "Write the picture as .svg, .pdf or .png. [SVG, to standard output]")
 def plot(
     tiers: tuple[str, ...],
     no_tiers: bool,

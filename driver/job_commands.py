@@ -9,14 +9,12 @@ import click
 
 import islands
 from driver import flags
-from driver.display import print_result, status_line
+from driver.display import print_json, print_result, status_line
 from islands.errors import InputError
 from islands.search.status_line import describe
 from islands.settings.as_flags import with_flags
 
-address = click.option(
-    "--address", metavar="ADDRESS", help="The address of the Ray cluster. [a running one]"
-)
+address = flags.option("--address ADDRESS", "The address of the Ray cluster. [a running one]")
 job_id = click.argument("job_id", metavar="JOB")
 
 
@@ -33,7 +31,7 @@ def detached_client(address: str | None, store: str | None = None) -> "islands.C
 @flags.path("data")
 @flags.config
 @address
-@click.option("--store", metavar="DIR|URI", help="Keep the job here. [a folder on the head node]")
+@flags.option("--store DIR|URI", "Keep the job here. [a folder on the head node]")
 @flags.as_json
 def submit(data: str, address: str | None, store: str | None, as_json: bool, **given: Any) -> None:
     """Start a job on Ray, and print its id. The job outlives this command."""
@@ -51,9 +49,7 @@ def jobs(address: str | None, as_json: bool) -> None:
     with islands.Client(address) as client:
         listed = {job.id: job.progress() for job in client.jobs()}
     if as_json:
-        click.echo(
-            json.dumps([{"job": id_} | asdict(progress) for id_, progress in listed.items()])
-        )
+        print_json([{"job": id_} | asdict(progress) for id_, progress in listed.items()])
         return
     for id_, progress in listed.items():
         details = describe(progress) if progress.best_score is not None else ""
@@ -64,7 +60,7 @@ def jobs(address: str | None, as_json: bool) -> None:
 
 @click.command()
 @job_id
-@click.option("--watch", is_flag=True, help="Follow the job until it ends.")
+@flags.option("--watch", "Follow the job until it ends.")
 @address
 @flags.as_json
 def status(job_id: str, watch: bool, address: str | None, as_json: bool) -> None:
@@ -79,9 +75,8 @@ def status(job_id: str, watch: bool, address: str | None, as_json: bool) -> None
     if progress.message:
         click.echo(with_flags(progress.message))
     for number, island in enumerate(progress.islands):
-        click.echo(
-            f"island {number}: best {island.best_score:,.2f}, diversity {island.diversity:.2f}"
-        )
+        best, diversity = island.best_score, island.diversity
+        click.echo(f"island {number}: best {best:,.2f}, diversity {diversity:.2f}")
 
 
 @click.command()
@@ -97,8 +92,8 @@ def cancel(job_id: str, address: str | None) -> None:
 
 @click.command()
 @job_id
-@click.option("--out", metavar="DIR", help="Copy the job's files here. [print the arcs]")
-@click.option("--now", is_flag=True, help="Take the best network so far, without waiting.")
+@flags.option("--out DIR", "Copy the job's files here. [print the arcs]")
+@flags.option("--now", "Take the best network so far, without waiting.")
 @flags.overwrite
 @address
 @flags.as_json

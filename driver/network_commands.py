@@ -11,17 +11,14 @@ from driver.inputs import spare
 from driver.query_command import assignments, query
 
 network = flags.path("network")
-out = click.option(
-    "--out",
-    metavar="FILE",
-    required=True,
-    help="Write the rows to this .csv, .tsv, .csv.gz or .parquet file.",
+out = flags.option(
+    "--out FILE", "Write the rows to this .csv, .tsv, .csv.gz or .parquet file.", required=True
 )
 
 
 @click.command()
 @network
-@click.option("--rows", metavar="N", required=True, help="How many rows to draw.")
+@flags.option("--rows N", "How many rows to draw.", required=True)
 @flags.seed
 @flags.do
 @out
@@ -40,7 +37,7 @@ def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) ->
 @click.command(cls=flags.WithSettings, call="predict")
 @network
 @flags.path("data")
-@click.option("--target", metavar="X", required=True, help="The variable to predict.")
+@flags.option("--target X", "The variable to predict.", required=True)
 @out
 def predict(network: str, data: str, target: str, out: str, **given: Any) -> None:
     """Predict a variable for each row of a table.
@@ -48,7 +45,7 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
     The output has the likeliest state, and the probability of every state. For a continuous
     variable, it has the mean, the standard deviation and quantiles.
     """
-    from islands.tables.columns import Names
+    from islands.tables import Names
     from islands.tables.writing import write_frame
 
     spare(out, network, data)
@@ -66,10 +63,9 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
 @click.command(cls=flags.WithSettings, call="ask")
 @network
 @flags.path("data")
-@click.option(
+@flags.option(
     "--draw",
-    is_flag=True,
-    help="Draw each value at random, which keeps the table's spread. Otherwise it is the likeliest "
+    "Draw each value at random, which keeps the table's spread. Otherwise it is the likeliest "
     "state, or the mean.",
 )
 @out
@@ -79,16 +75,15 @@ def fill(network: str, data: str, draw: bool, out: str, **given: Any) -> None:
     from islands.settings.questions import AskSettings
 
     spare(out, network, data)
-    Filled(islands.load(network), data, draw, AskSettings.check(given)).write(out)
+    Filled(islands.load(network).blend, data, draw, AskSettings.check(given)).write(out)
 
 
 @click.command(cls=flags.WithSettings, call="predict")
 @network
 @flags.path("data")
-@click.option(
-    "--target",
-    metavar="X",
-    help="Also judge predictions of this variable, by their accuracy and by the information "
+@flags.option(
+    "--target X",
+    "Also judge predictions of this variable, by their accuracy and by the information "
     "reward: the sum over the rows of 1 + log2 of the probability given to the true state. "
     "A continuous one is judged by its root mean squared error and mean absolute error.",
 )

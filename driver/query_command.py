@@ -16,26 +16,17 @@ if TYPE_CHECKING:
 
 @click.command()
 @flags.path("network")
-@click.option(
-    "--target",
-    "targets",
-    multiple=True,
-    metavar="X",
-    help="A variable to ask about. Repeatable. [every variable]",
+@flags.option(
+    "--target X", "A variable to ask about. Repeatable. [every variable]", "targets", multiple=True
 )
-@click.option(
-    "--evidence",
-    multiple=True,
-    metavar="A=a",
-    help="Variable A was seen to have the state or number a. Write 'A=a|b' for one of several "
+@flags.option(
+    "--evidence A=a",
+    "Variable A was seen to have the state or number a. Write 'A=a|b' for one of several "
     "states, and A=40..60, A=40.. or A=..60 for a range of numbers. Repeatable.",
+    multiple=True,
 )
-@click.option(
-    "--joint",
-    is_flag=True,
-    help="Print the probability of each combination of the targets' states.",
-)
-@click.option("--most-probable", is_flag=True, help="Print only the likeliest such combination.")
+@flags.option("--joint", "Print the probability of each combination of the targets' states.")
+@flags.option("--most-probable", "Print only the likeliest such combination.")
 @flags.do
 @flags.level
 @flags.seed
@@ -61,10 +52,8 @@ def query(
     model = islands.load(network)
     model = model.do(assignments(do, model.variables))
     states = {str(name): some for name, some in model.states.items()}
-    observed = {
-        name: _evidence(text, states.get(name, []))
-        for name, text in assignments(evidence, model.variables).items()
-    }
+    typed = assignments(evidence, model.variables)
+    observed = {name: _evidence(text, states.get(name, [])) for name, text in typed.items()}
     if most_probable:
         _print_likeliest(model.most_probable(targets or None, observed, seed=seed), as_json)
     elif joint:
@@ -93,7 +82,7 @@ def assignments(texts: tuple[str, ...], variables: list[Any]) -> dict[str, str]:
 
 def _evidence(text: str, states: list[Any]) -> Any:
     """A state's own name wins, whatever signs it holds."""
-    from islands.settings.tables import as_days
+    from islands.dates import as_days
     from islands.tables.cells.numbers import to_number
 
     if text.strip() in map(str, states):
@@ -109,14 +98,9 @@ def _evidence(text: str, states: list[Any]) -> Any:
 
 def _marginals_as_json(posteriors: "dict[Any, Posterior]") -> dict[Any, Any]:
     sampled = [name for name, posterior in posteriors.items() if not posterior.exact]
-    answers = {
-        name: {str(s): p for s, p in posterior.items()} for name, posterior in posteriors.items()
-    }
-    intervals = {
-        name: {str(s): ends for s, ends in posterior.intervals.items()}
-        for name, posterior in posteriors.items()
-        if posterior.intervals
-    }
+    answers = {name: {str(s): p for s, p in own.items()} for name, own in posteriors.items()}
+    ranged = {name: own.intervals for name, own in posteriors.items() if own.intervals}
+    intervals = {name: {str(s): ends for s, ends in own.items()} for name, own in ranged.items()}
     besides: dict[str, Any] = {}
     for key, value in {"approximate": sampled, "intervals": intervals}.items():
         while key in answers:  # a variable has that name
@@ -154,9 +138,8 @@ def _print_likeliest(found: "JointState", as_json: bool) -> None:
         return
     for name, state in found.items():
         click.echo(f"{printable(name)} = {printable(state)}")
-    chance = (
-        f"{found.probability:.4g}" if found.probability else f"exp({found.log_probability:.1f})"
-    )
+    tiny = f"exp({found.log_probability:.1f})"
+    chance = f"{found.probability:.4g}" if found.probability else tiny
     click.echo(f"Probability {chance}" + ("" if found.exact else " (approximate)"))
 
 

@@ -7,24 +7,18 @@ from driver import flags
 
 @click.command()
 @click.argument("network", type=click.Choice(["insurance", "alarm", "asia"]))
-@click.option(
-    "--samples",
+@flags.option(
+    "--samples N",
+    "How many training tables to draw, of each size. [30; 10 for asia]",
     type=click.IntRange(1, 1000),
-    metavar="N",
-    help="How many training tables to draw, of each size. [30; 10 for asia]",
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**31),
-    default=0,
-    metavar="N",
-    help="The seed of the random draws. [0]",
+@flags.option(
+    "--seed N", "The seed of the random draws. [0]", type=click.IntRange(0, 2**31), default=0
 )
-@click.option(
-    "--out",
-    metavar="DIR",
+@flags.option(
+    "--out DIR",
+    "Write the report here. An interrupted experiment continues if given the same folder.",
     required=True,
-    help="Write the report here. An interrupted experiment continues if given the same folder.",
 )
 @flags.address
 def reproduce(network: str, samples: int | None, seed: int, out: str, address: str | None) -> None:
@@ -37,9 +31,8 @@ def reproduce(network: str, samples: int | None, seed: int, out: str, address: s
     from driver.experiments.chapter import ChapterExperiment
     from driver.experiments.running import run_experiment
 
-    experiment = (AsiaExperiment if network == "asia" else ChapterExperiment)(
-        network, samples, seed
-    )
+    kind = AsiaExperiment if network == "asia" else ChapterExperiment
+    experiment = kind(network, samples, seed)
     click.echo(run_experiment(experiment, out, address))
 
 

@@ -4,6 +4,7 @@ import json
 import secrets
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,19 +22,13 @@ from islands.errors import SaveError
 @flags.path("data")
 @flags.config
 @flags.address
-@click.option(
-    "--out",
-    metavar="DIR",
-    help="Write the result and the checkpoints here. [a new folder in runs/]",
-)
+@flags.option("--out DIR", "Write the result and the checkpoints here. [a new folder in runs/]")
 @flags.overwrite
 @flags.as_json
 def learn(data: str, out: str | None, as_json: bool, **arguments: Any) -> int:
     """Learn a network from a CSV, Excel, Parquet, SPSS, Stata, SAS or ARFF file."""
     folder = _new_run_folder(data) if out is None else out
-    return _run(
-        lambda show: islands.learn(data, out=folder, on_progress=show, **arguments), folder, as_json
-    )
+    return _run(partial(islands.learn, data, out=folder, **arguments), folder, as_json)
 
 
 @click.command(cls=flags.WithSettings, only=("generations", "time_limit", "patience"))
@@ -52,20 +47,15 @@ def resume(run: str, address: str | None, as_json: bool, **given: Any) -> int:
             client.job(run).resume(**given)
         click.echo(json.dumps({"job": run}) if as_json else run)
         return 0
-    return _run(
-        lambda show: islands.resume(run, address=address, on_progress=show, **given), run, as_json
-    )
+    return _run(partial(islands.resume, run, address=address, **given), run, as_json)
 
 
 @click.command(cls=flags.WithSettings)
 @flags.path("data")
-@click.option("--methods", metavar="M,M", help="The methods to compare. [that of --method]")
-@click.option("--scores", metavar="S,S", help="The scores to compare. [that of --score]")
-@click.option(
-    "--folds",
-    metavar="K",
-    default="5",
-    help="Split the rows into this many parts, and test on each in turn. [5]",
+@flags.option("--methods M,M", "The methods to compare. [that of --method]")
+@flags.option("--scores S,S", "The scores to compare. [that of --score]")
+@flags.option(
+    "--folds K", "Split the rows into this many parts, and test on each in turn. [5]", default="5"
 )
 @flags.config
 @flags.address
@@ -87,10 +77,10 @@ def validate(
         click.echo(f"{method:10} {score:10} {mean:12.4f} ± {error:<9.4f} {arcs:8.1f}")
 
 
-def _run(search: Callable[[Any], "islands.Result"], folder: str, as_json: bool) -> int:
+def _run(search: Callable[..., "islands.Result"], folder: str, as_json: bool) -> int:
     try:
         with status_line() as line:
-            result = search(line.follow)
+            result = search(on_progress=line.follow)
     except SaveError as error:
         if error.result:  # it could not be saved, so print it rather than lose it
             print_result(error.result, None, as_json)

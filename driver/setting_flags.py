@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, get_args, get_origin
 
 import click
@@ -47,26 +48,15 @@ def _arc_flags(name: str, text: str) -> list[click.Option]:
 
         return [*arcs, *(arc for file in files for arc in graph_in(file).pairs)]
 
-    return [
-        click.Option(
-            [f"--{name}"],
-            nargs=2,
-            multiple=True,
-            metavar="A B",
-            callback=gather,
-            help=f"{text} Repeatable.",
-        ),
-        click.Option(
-            [f"--{name}-file"],
-            type=click.Path(readable=False),
-            multiple=True,
-            metavar="ARCS",
-            is_eager=True,
-            expose_value=False,
-            callback=keep_files,
-            help=f"{name.title()} every arc in this file. Repeatable.",
-        ),
-    ]
+    repeatable = partial(click.Option, multiple=True)
+    arcs = repeatable([f"--{name}"], nargs=2, metavar="A B", help=f"{text} Repeatable.")
+    about = f"{name.title()} every arc in this file. Repeatable."
+    files = repeatable(
+        [f"--{name}-file"], type=click.Path(readable=False), metavar="ARCS", help=about
+    )
+    files.is_eager, files.expose_value = True, False
+    arcs.callback, files.callback = gather, keep_files
+    return [arcs, files]
 
 
 def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
@@ -93,16 +83,11 @@ def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
     if name == "tiers":
         return repeatable("A,B", lambda tiers: list(map(split_names, tiers)), "--tier")
     if get_origin(kind) is dict:
-        return repeatable(
-            "COLUMN X,Y", lambda pairs: {column: split_names(items) for column, items in pairs}
-        )
+        return repeatable("COLUMN X,Y", lambda pairs: {c: split_names(items) for c, items in pairs})
     if kind == get_args(NameList)[0]:
-        return repeatable(
-            "A,B", lambda lists: [item for items in lists for item in split_names(items)]
-        )
-    choices = [
-        c for each in (kind, *get_args(kind)) if get_origin(each) is Literal for c in get_args(each)
-    ]
+        return repeatable("A,B", lambda lists: [x for items in lists for x in split_names(items)])
+    literals = (each for each in (kind, *get_args(kind)) if get_origin(each) is Literal)
+    choices = [choice for each in literals for choice in get_args(each)]
     metavar = "|".join(choices) or ("N" if int in (kind, *get_args(kind)) else "X")
     metavar = _METAVARS.get(name, metavar)
     return click.Option([flag], metavar=metavar, help=text, shell_complete=_completion(metavar))

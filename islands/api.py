@@ -1,17 +1,17 @@
 """`learn` and `resume`: run a search to its end, in this process or on Ray."""
 
-import logging
 import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Unpack
 
 from islands.cluster.addresses import choose_ray
 from islands.cores import one_blas_thread
-from islands.errors import SaveError, StorageError
-from islands.result import Result
-from islands.result.files import REPORT, RESULT_FILES, Files
+from islands.errors import SaveError, StorageError, logger
+from islands.result import Result, result_in
+from islands.result.files import REPORT, RESULT_FILES, Files, format_files
 from islands.runs.folder import KEPT_EARLIER, RunFolder
 from islands.runs.host import Host
 from islands.runs.in_process import ProcessHost, run_in_process
@@ -30,8 +30,6 @@ from islands.storage.retries import through_outage
 from islands.tables.read.sources import Data
 
 _OUTAGE_SECONDS = 60  # how long a result waits for an object store that is away
-
-logger = logging.getLogger(__name__)
 
 
 @takes_settings("learn")
@@ -151,11 +149,9 @@ def resume(
     address : str, optional
         Where to run, as for `learn`.
     on_progress : callable, optional
-        A function that is called with a `Progress` as each phase begins, about ten times a second
-        while the network is searched for and fitted, and at the end.
+        As for `learn`.
     progress : bool, default True
-        Whether a run of over two seconds shows a line of progress, in a terminal or a notebook.
-        It shows none if `on_progress` is given.
+        As for `learn`.
 
     Returns
     -------
@@ -201,7 +197,7 @@ def host_at(address: str | None) -> Iterator[Host]:
 
 @contextmanager
 def _watched(on_progress: OnProgress, progress: bool) -> Iterator[Watch]:
-    with StatusLine(on=progress) as line, one_blas_thread:
+    with StatusLine(on=progress and not on_progress) as line, one_blas_thread:
         watch = Watch(on_progress or line.follow)
         watch.announce("reading the table")
         yield watch
@@ -213,13 +209,13 @@ def _run(run: Run, folder: RunFolder | None, address: str | None, watch: Watch) 
         if address:
             from islands.cluster.attached import run_on_ray  # Ray is slow to import
 
-            result = Result.from_files(files := run_on_ray(run, folder, address, watch))
+            result = result_in(files := run_on_ray(run, folder, address, watch))
         else:
             result = run_in_process(run, folder, watch)
         for note in result.notes[len(run.table.notes) :]:
             logger.warning("%s", note)
         if folder:
-            result = _keep(run, result, files or result.to_files(), folder, watch)
+            result = _keep(run, result, files or format_files(result), folder, watch)
         watch.end(result)
         return result
 
@@ -240,20 +236,13 @@ def _keep(run: Run, result: Result, files: Files, folder: RunFolder, watch: Watc
     elif REPORT not in files:
         logger.warning("The result is saved without its report. `islands resume` writes that.")
     if result.stop_reason in UNFINISHED:
-        logger.warning(
-            "The run is unfinished, so %s keeps its rows. Leave that out if you share the result.",
-            folder.state,
-        )
+        advice = "Leave that out if you share the result."
+        logger.warning("The run is unfinished, so %s keeps its rows. %s", folder.state, advice)
     return kept
 
 
 def _save(run: Run, result: Result, files: Files, folder: RunFolder) -> Result:
     deadline = time.monotonic() + _OUTAGE_SECONDS
-
-    def save() -> Result:
-        earlier = folder.better_result(run, files)
-        folder.write_result(earlier or files, result.stop_reason)
-        return Result.from_files(earlier) if earlier else result
 
     def go_on(error: StorageError) -> bool:
         if waiting := error.may_pass and time.monotonic() < deadline:
@@ -261,7 +250,8 @@ def _save(run: Run, result: Result, files: Files, folder: RunFolder) -> Result:
         return waiting
 
     try:
-        return through_outage(save, go_on)
+        earlier = through_outage(partial(folder.keep_result, run, files, result.stop_reason), go_on)
+        return result_in(earlier) if earlier else result
     except StorageError as error:
         failure = SaveError(str(error))
         failure.result, failure.may_pass = result, error.may_pass

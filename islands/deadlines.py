@@ -6,9 +6,11 @@ holds for all that a thread does inside `with deadline:`, and is not passed down
 
 import math
 import time
+from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
+T = TypeVar("T")
 _in_force: ContextVar[tuple["Deadline", ...]] = ContextVar("deadlines", default=())
 
 
@@ -30,6 +32,10 @@ class Deadline:
     @property
     def seconds_left(self) -> float:
         return self.at - time.monotonic()
+
+    def run(self, work: Callable[[], T]) -> T:
+        with self:
+            return work()
 
     def __enter__(self) -> Self:
         _in_force.set((*_in_force.get(), self))

@@ -1,21 +1,21 @@
 """`effect`: what forcing one variable would do to another, and how sure that is."""
 
-import logging
 import os
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from islands.errors import InputError, listed
+from islands.errors import InputError, listed, logger
+from islands.networks.blend import Blend
 from islands.networks.cautions import HIDDEN_CAUSES, cautions
 from islands.networks.effects import Question, contrast
 from islands.networks.ensemble import Ensemble
-from islands.networks.intervals import doubts_about_count, interval
 from islands.networks.loading import Source, load
 from islands.networks.network import Network
+from islands.networks.posteriors import doubts_about_count, interval
 from islands.result import Result, stored_result
 from islands.settings.questions import IntervalSettings
-from islands.tables.columns import Label
+from islands.tables import Label
 
 _NO_INTERVAL = "There is no interval. For one, learn with `bootstrap=200`, and give the result."
 _AS_DRAWN = "The arcs are taken to point from cause to effect, as they were given."
@@ -24,8 +24,6 @@ _CLUSTERED = (
     "These networks were tuned to predict, and their hidden clusters take the place of some arcs. "
     'For effects, learn with `aim="structure"`.'
 )
-
-logger = logging.getLogger(__name__)
 
 
 class Effect(NamedTuple):
@@ -133,29 +131,27 @@ def effect(
     True
     """
     asked = IntervalSettings.check({"level": level, "seed": seed})
-    source = loaded(source)
-    model = (
-        (source.bootstrap or source.ensemble or source.network)
-        if isinstance(source, Result)
-        else source
-    )
-    networks = model.members if isinstance(model, Ensemble) else [model]
-    best = source.network if isinstance(source, Result) else networks[0]
-    question = _question(best, cause, (before, after), target, state, asked.seed)
+    model = source = loaded(source)
+    if isinstance(source, Result):
+        model, source = source.bootstrap or source.ensemble or source.network, source.network
+    assert not isinstance(model, Result)
+    best = source.members[0] if isinstance(source, Ensemble) else source
+    networks = model.blend.members
+    question = _question(best.blend, cause, (before, after), target, state, asked.seed)
     contrasts = np.array([contrast(network, question) for network in networks])
     _, least, greatest, _, exact = contrasts.T
-    mean, *ends, paths, _ = np.average(contrasts, 0, getattr(model, "weights", None)).tolist()
+    mean, *ends, paths, _ = np.average(contrasts, 0, model.blend.weights).tolist()
     notes = [] if exact.all() else [_SAMPLED]
-    graphs = [network._causal_graph for network in networks]
+    graphs = [network.causal_graph for network in networks]
     notes += cautions(graphs, best.variables, [question.cause], {question.target})
-    notes += [_CLUSTERED] if any(network._latent for network in networks) else []
+    notes += [_CLUSTERED] if any(network.latent for network in networks) else []
     low = high = None
     if getattr(model, "resampled", False):
         low, high = interval(least, greatest, mean, asked.level)
         notes += doubts_about_count(len(networks), asked.level)
     else:
         notes.append(_NO_INTERVAL)
-    notes += [HIDDEN_CAUSES] if best._undirected is not None else [_AS_DRAWN, HIDDEN_CAUSES]
+    notes += [_AS_DRAWN] * (best.distribution.undirected is None) + [HIDDEN_CAUSES]
     for note in notes:
         logger.warning("%s", note)
     return Effect(
@@ -176,22 +172,19 @@ def loaded(source: Result | Network | Ensemble | Source) -> Result | Network | E
 
 
 def _question(
-    network: Network, cause: Label, values: tuple[Any, Any], target: Label, state: Any, seed: int
+    blend: Blend, cause: Label, values: tuple[Any, Any], target: Label, state: Any, seed: int
 ) -> Question:
-    start, end = (
-        network._names.index(cause, "the cause"),
-        network._names.index(target, "the target"),
-    )
+    start, end = blend.names.index(cause, "the cause"), blend.names.index(target, "the target")
     if start == end:
         raise InputError(f"{cause!r} is both the cause and the target.")
-    first, second = (network._encode({cause: value}, "the cause")[start, 0] for value in values)
+    first, second = (blend.encode({cause: value}, "the cause")[start, 0] for value in values)
     if first == second:
         raise InputError(
             f"{values[0]!r} and {values[1]!r} are the same value of {cause!r}, or lie in one bin."
         )
-    states = network._variables[end].states
+    states = blend.variables[end].states
     if state is not None and states:
-        weights = np.arange(len(states)) == network._encode({target: state}, "the target")[end, 0]
+        weights = np.arange(len(states)) == blend.encode({target: state}, "the target")[end, 0]
     elif state is not None:
         raise InputError(f"{target!r} is continuous, so its mean is compared. Give it no state.")
     elif any(isinstance(each, str) for each in states):

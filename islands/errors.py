@@ -1,9 +1,12 @@
-"""The errors that the library raises on purpose."""
+"""The errors that the library raises on purpose, and the logger of its notices."""
 
 import difflib
 import itertools
+import logging
 from collections.abc import Iterable
 from typing import Any
+
+logger = logging.getLogger("islands")
 
 
 class IslandsError(Exception):

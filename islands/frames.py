@@ -46,14 +46,9 @@ def to_frame(answer: Any) -> pd.DataFrame:
         return _inspection(answer)
     if isinstance(answer, Confidence):
         return pd.DataFrame(answer.strengths, columns=list(ArcStrength._fields))
-    if (
-        isinstance(answer, dict)
-        and answer
-        and all(isinstance(x, Posterior) for x in answer.values())
-    ):
-        return pd.concat(
-            {name: _posterior(x) for name, x in answer.items()}, names=["variable", "state"]
-        )
+    if isinstance(answer, dict) and {isinstance(x, Posterior) for x in answer.values()} == {True}:
+        frames = {name: _posterior(x) for name, x in answer.items()}
+        return pd.concat(frames, names=["variable", "state"])
     if isinstance(answer, list) and all(hasattr(row, "_fields") for row in answer):
         frame = pd.DataFrame(answer)
         is_ranking = answer and isinstance(answer[0], Validation)
@@ -67,21 +62,13 @@ def _posterior(posterior: Posterior) -> pd.DataFrame:
     frame = pd.Series(dict(posterior)).to_frame("value" if continuous else "probability")
     if posterior.intervals:
         frame[["low", "high"]] = list(map(list, posterior.intervals.values()))
-    return (
-        frame if frame.index.nlevels > 1 else frame.rename_axis("figure" if continuous else "state")
-    )
+    name = "figure" if continuous else "state"
+    return frame if frame.index.nlevels > 1 else frame.rename_axis(name)
 
 
 def _inspection(seen: Inspection) -> pd.DataFrame:
     notes = texts_by_column(seen.notes)
-    rows = {
-        name: (
-            name in seen.states,
-            seen.states.get(name),
-            seen.gaps.get(name),
-            " ".join(notes.get(name, ())),
-        )
-        for name in dict.fromkeys([*seen.states, *notes])
-    }
+    states, gaps, names = seen.states, seen.gaps, dict.fromkeys([*seen.states, *notes])
+    rows = {n: (n in states, states.get(n), gaps.get(n), " ".join(notes.get(n, ()))) for n in names}
     frame = pd.DataFrame.from_dict(rows, "index", columns=["used", "states", "gaps", "notes"])
     return frame.astype({"gaps": "Int64"}).rename_axis("variable")

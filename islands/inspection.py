@@ -6,10 +6,9 @@ from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile, for_models
 from islands.settings.keywords import InspectKeywords
 from islands.settings.tables import TableSettings
-from islands.tables.columns import Label, Note
+from islands.tables import Label, Note, gaps_in
 from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
-from islands.tables.variable import gaps_in
 
 
 class Inspection(NamedTuple):
@@ -70,9 +69,8 @@ def inspect(
     (100, {'lung': ['yes', 'no'], 'smoke': ['yes', 'no']})
     """
     table = read_table(data, TableSettings.pick(for_models(config, settings, TableSettings)))
-    gaps = {
-        name: int(gaps_in(codes) @ table.counts)
-        for name, codes in zip(table.names, table.codes, strict=True)
-    }
+    gaps = dict(
+        zip(table.names, (int(gaps_in(c) @ table.counts) for c in table.codes), strict=True)
+    )
     states = {variable.name: list(variable.states) for variable in table.variables}
     return Inspection(table.row_count, states, gaps, list(table.notes))

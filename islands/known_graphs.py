@@ -1,10 +1,9 @@
 """Score, fit or compare graphs that the user brings."""
 
-import logging
 from itertools import permutations
 from typing import Unpack
 
-from islands.errors import listed
+from islands.errors import listed, logger
 from islands.graphs.arcs import Arc, refuse_cycle
 from islands.graphs.constraints import refuse_large_network, refuse_large_regressions
 from islands.graphs.distances import Comparison, compare_arcs
@@ -20,13 +19,10 @@ from islands.settings.config_file import ConfigFile, for_models
 from islands.settings.keywords import FitKeywords, ScoreKeywords
 from islands.settings.search import FitSettings, ScoreSettings
 from islands.settings.tables import TableSettings
-from islands.tables.columns import Names
+from islands.tables import Names, Table
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
-from islands.tables.table import Table
-
-logger = logging.getLogger(__name__)
 
 
 @takes_settings("score")
@@ -78,7 +74,7 @@ def score(
     """
     values = for_models(config, {**settings, "score": score}, TableSettings, ScoreSettings)
     table, indices = _read(data, arcs, TableSettings.pick(values))
-    scoring = ScoreSettings.pick(with_aim(values, table))
+    scoring = ScoreSettings.pick(with_aim(values, table.shape))
     check_score(table, scoring)
     if table.has_gaps:
         filling = new_filling(table, scoring.seed)
@@ -182,9 +178,8 @@ def _read(data: Data, graph: Graph, reading: TableSettings) -> tuple[Table, set[
     given, table = graph_in(graph), log_notices(read_table(data, reading))
     if changed := [v.name for v in table.variables if v.states and v.name in given.continuous]:
         advice = "Give `numbers=`, or the run's result.json as `config=`."
-        logger.warning(
-            "%s had no states in that network, but do here. %s", listed(changed, 4), advice
-        )
+        some = listed(changed, 4)
+        logger.warning("%s had no states in that network, but do here. %s", some, advice)
     names = Names(table.names)
     refuse_cycle(names, arcs := names.arcs(given.arcs(), "the arcs"), "The arcs")
     if table.linear:

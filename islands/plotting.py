@@ -14,7 +14,7 @@ from islands.networks.given_graphs import Graph, graph_in
 from islands.networks.network import Network
 from islands.result import Result, stored_result
 from islands.result.report.pictures import result_diagram
-from islands.tables.columns import Label, Names
+from islands.tables import Label, Names
 
 _SHOWN = "network", "consensus", "cpdag"
 
@@ -109,8 +109,7 @@ def _diagram(graph: Any, reference: Graph | None, show: str) -> Diagram:
     if reference is not None:
         tiers = _indexed(result.config["tiers"], names) if result else []
         return Diagram(variables, by_difference(*indexed), tiers)
-    own = given[0]
-    return network_diagram(variables, directed[0], own.continuous, own.strengths, own.undirected)
+    return network_diagram(given[0]._replace(pairs=directed[0], declared=variables))
 
 
 def _indexed(tiers: Iterable[Iterable[Label]], known: Names) -> list[list[int]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from islands.api import host_at
 from islands.errors import InputError
-from islands.networks.model import Model
+from islands.networks.blend import Blend
 from islands.runs.plan import gather_settings, plan_run
 from islands.runs.tasks import Task, cross_validation
 from islands.search.findings import Findings
@@ -19,9 +19,9 @@ from islands.settings.keywords import LearnKeywords
 from islands.settings.methods import METHODS, make_settings
 from islands.settings.questions import FoldSettings
 from islands.settings.search import DEFAULT_METHOD
+from islands.tables import Table
 from islands.tables.folds import Folds
 from islands.tables.read.sources import Data
-from islands.tables.table import Table
 
 
 class Validation(NamedTuple):
@@ -115,9 +115,7 @@ def cross_validate(
     if name := next(filter(given.get, ("bootstrap", "intervened")), None):
         raise InputError(f"{name} does not apply to cross-validation.")
     own = {m: METHODS[m][0].model_fields if m in METHODS else given for m in methods}
-    unused = {
-        name: value for name, value in given.items() if not any(name in x for x in own.values())
-    }
+    unused = {k: value for k, value in given.items() if not any(k in x for x in own.values())}
     combinations = [
         {name: value for name, value in given.items() if name in own[method]}
         | unused
@@ -127,37 +125,29 @@ def cross_validate(
     for each in combinations:
         make_settings(each)  # a mistake in them is told before a large table is read
     table = plan_run(data, None, combinations[0]).table
-    candidates = [make_settings(each, table) for each in combinations]
+    candidates = [make_settings(each, table.shape) for each in combinations]
     parts = Folds(table, folds, candidates[0].seed)
-    tasks = cross_validation(
-        parts,
-        range(len(candidates)),
-        lambda index, rows, _: Task(index, rows, candidates[index]),
-        _judged,
-    )
+
+    def learner(index: int, rows: Table, _fold: int) -> Task:
+        return Task(index, rows, candidates[index])
+
+    tasks = cross_validation(parts, range(len(candidates)), learner, _judged)
     totals, arcs = np.zeros((2, len(candidates), folds))
     with host_at(address) as host, StatusLine(on=progress) as line:
         for done, (key, figures) in enumerate(host.search_all(tasks), 1):
             line.show(f"{done:,} of {totals.size:,} searches are done")
             totals[key], arcs[key] = figures
     means = totals / [rows.mass.sum() for rows in parts.held_out]
-    validations = (
-        Validation(
-            each.method,
-            each.score,
-            float(totals[index].sum() / table.row_count),
-            float(means[index].std(ddof=1) / folds**0.5),
-            float(arcs[index].mean()),
-            means[index].tolist(),
-        )
-        for index, each in enumerate(candidates)
-    )
+    overall, errors = totals.sum(axis=1) / table.row_count, means.std(axis=1, ddof=1) / folds**0.5
+    figures = (each.tolist() for each in (overall, errors, arcs.mean(axis=1), means))
+    rows = zip(candidates, *figures, strict=True)
+    validations = (Validation(each.method, each.score, *own) for each, *own in rows)
     return sorted(validations, key=lambda validation: -validation.log_likelihood_per_row)
 
 
-def _judged(model: Model, rows: Table, found: Findings) -> tuple[float, int]:
+def _judged(model: Blend, rows: Table, found: Findings) -> tuple[float, int]:
     """The log-likelihood of the rows, and the number of arcs."""
-    return float(model._infer(rows.codes, None, 0).logs[0] @ rows.mass), len(found.best.arcs)
+    return float(model.infer(rows.codes, None, 0).logs[0] @ rows.mass), len(found.best.arcs)
 
 
 def _listed(names: Iterable[str]) -> list[str]:

@@ -28,16 +28,18 @@ def family_key(child: int, parents: Array) -> int:
     return key
 
 
+def arrays_at(places: Any, context: Any, build: Any, signature: Any, arguments: Any) -> list[Any]:
+    """Some arguments of an intrinsic, as LLVM sees them."""
+    return [context.make_array(signature.args[i])(context, build, arguments[i]) for i in places]
+
+
 @intrinsic
 def _memmove(_context: Any, source: Any, target: Any) -> Any:
     if not (source.dtype == target.dtype and source.layout == target.layout == "C"):
         return None
 
     def generate(context: Any, build: Any, signature: Any, arguments: Any) -> None:
-        source, target = (
-            context.make_array(kind)(context, build, value)
-            for kind, value in zip(signature.args, arguments, strict=True)
-        )
+        source, target = arrays_at(range(2), context, build, signature, arguments)
         cgutils.raw_memmove(build, target.data, source.data, source.nitems, source.itemsize)
 
     return types.void(source, target), generate

@@ -50,9 +50,7 @@ class ScoredTable(ABC):
     row_count: int
     unit: float
     stepwise = False
-    parameter_price: (
-        float  # if it is stepwise: roughly the nats that one more coefficient must gain
-    )
+    parameter_price: float  # if it is stepwise: about the nats that one more coefficient must gain
 
     def new_scorer(self, cache: Array | None = None) -> Scorer:
         return Scorer(self.unit, new_cache(0) if cache is None else cache, self._for_scorer())

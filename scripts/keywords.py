@@ -17,7 +17,12 @@ _HEAD = '''\
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 '''
-_EXTENDS = {"score": "inspect", "fit": "inspect", "learn": "fit", "predict": "ask"}
+_EXTENDS = {
+    **dict.fromkeys(("inspect", "ask"), ("rows",)),
+    **dict.fromkeys(("score", "fit"), ("inspect",)),
+    "learn": ("fit", "score"),
+    "predict": ("ask",),
+}
 _OWN_PARAMETERS = {("score", "score")}  # a call that has the name in its own signature
 # These settings accept more kinds of value than their models store.
 _BY_NAME = {
@@ -38,9 +43,9 @@ def module() -> str:
 
 
 def _dictionary(call: str) -> Iterator[str]:
-    base = _EXTENDS.get(call)
-    inherited = {entry.name for entry in catalogue(base)} if base else set()
-    parent = f"{base.title()}Keywords" if base else "TypedDict"
+    bases = _EXTENDS.get(call, ())
+    inherited = {e.name for b in bases for e in catalogue(b) if (b, e.name) not in _OWN_PARAMETERS}
+    parent = ", ".join(f"{base.title()}Keywords" for base in bases) or "TypedDict"
     yield f"\nclass {call.title()}Keywords({parent}, total=False):"
     for entry in catalogue(call):
         if entry.name not in inherited and (call, entry.name) not in _OWN_PARAMETERS:

@@ -16,8 +16,9 @@ from islands.drawing.picture import Picture
 from islands.effects import Effect
 from islands.graphs.distances import Comparison
 from islands.inspection import Inspection
-from islands.networks.ensemble import BayesRule, Dendrogram
+from islands.networks.ensemble import Dendrogram
 from islands.networks.posteriors import ContinuousPosterior, JointState, Posterior
+from islands.networks.voting import BayesRule
 from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum, Tally
 from islands.search.progress import HistoryRow, IslandProgress
 from islands.tables.columns import Note
@@ -30,7 +31,6 @@ RETURNED_TYPES = (
     *(Picture, Tally, Validation),
 )
 ESTIMATORS = tuple(getattr(sklearn, name) for name in sklearn.__all__)
-_INTERNAL = ("ended", "from_dict", "from_files", "to_files")
 _INTRODUCTION = """\
 # Reference
 
@@ -63,6 +63,7 @@ _ESTIMATORS = """\
 ## scikit-learn estimators
 
 All are in `islands.sklearn`, and take these parameters. Only the classifier has `structure`.
+`fit` sets the attributes, whose names end in an underscore.
 """
 
 
@@ -168,7 +169,7 @@ def _describe(title: str, value: Any, described: dict[object, str]) -> Iterator[
     yield from (f"{paragraph}\n" for paragraph in paragraphs)
     if lists := list(_lists(sections)):
         yield from (*lists, "")
-    shown = {n: m for n, m in members(value).items() if n not in _INTERNAL} if is_class else {}
+    shown = members(value) if is_class else {}
     if shared := {name: described[member] for name, member in shown.items() if member in described}:
         names = ", ".join(f"`{name}`" for name in shared)
         yield f"These are as for `{next(iter(shared.values()))}`: {names}.\n"

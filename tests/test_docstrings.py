@@ -17,6 +17,8 @@ MEMBERS = [
     for kind in CLASSES
     for member in members(kind).values()
 ]
+INTERNAL = {"blend", "distribution"}  # how the library itself reaches into a model
+NEVER_CALLED = islands.Network, islands.Job, reference.JointState, reference.ContinuousPosterior
 FUNCTIONS = list(dict.fromkeys([*filter(inspect.isfunction, PUBLIC), *MEMBERS]))
 
 
@@ -41,7 +43,7 @@ def fields_of(kind):
             names |= {*re.findall(r"self\.(\w+)", targets)}
     if kind in ESTIMATORS:  # the constructor's are described as its parameters
         names -= kind().get_params().keys()
-    return {name for name in names if not name.startswith("_")}
+    return {name for name in names - INTERNAL if not name.startswith("_")}
 
 
 def with_examples():
@@ -75,8 +77,10 @@ def test_a_function_describes_exactly_its_parameters(function):
 
 @pytest.mark.parametrize("kind", CLASSES, ids=name_of)
 def test_a_class_describes_its_fields_and_its_constructor(kind):
-    assert fields_of(kind) <= {*described(kind, "Attributes")}
-    if inspect.isfunction(kind.__init__) and not hasattr(kind, "__dataclass_fields__"):
+    shared = described(kind.__init__, "Attributes")
+    assert fields_of(kind) <= {*described(kind, "Attributes"), *shared}
+    generated = hasattr(kind, "__dataclass_fields__") and kind not in ESTIMATORS
+    if inspect.isfunction(kind.__init__) and not generated and kind not in NEVER_CALLED:
         names = described(kind, "Parameters") or described(kind.__init__, "Parameters")
         assert names == [each.name for each in parameters(kind.__init__)]
 

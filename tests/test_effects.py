@@ -3,6 +3,7 @@
 import itertools
 import json
 import logging
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pytest
 
 import islands
 from islands.graphs.equivalence import Equivalence
-from islands.runs.resamples import Resample
+from islands.runs.bootstrap import Resample
 from islands.settings.methods import make_settings
 from islands.tables.reading import read_table
 from tests.support import all_dags, linear_frame, pattern, random_frame
@@ -127,7 +128,9 @@ def test_the_range_is_that_of_refitting_every_equivalent_graph(kind, seed):
 
     networks, learned = list(map(fitted, members)), fitted(arcs)
     edges = Equivalence(4, rules).cpdag(arcs).edges()
-    learned._undirected = [(names[a], names[b]) for a, b in edges]
+    place = [learned.variables.index(name) for name in names]
+    open_pairs = [(place[a], place[b]) for a, b in edges]
+    learned = islands.Network(replace(learned.distribution, undirected=open_pairs))
     for cause, target in itertools.permutations(names, 2):
         effects = [islands.effect(each, cause, 0, 1, target).effect for each in networks]
         found = islands.effect(learned, cause, 0, 1, target)

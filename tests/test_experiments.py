@@ -10,7 +10,7 @@ import pytest
 
 import islands
 from islands.graphs.equivalence import Equivalence
-from islands.runs.resamples import Resample
+from islands.runs.bootstrap import Resample
 from islands.search.scored_tables import scored_table
 from islands.settings.methods import make_settings
 from islands.settings.tables import TableSettings
@@ -179,7 +179,7 @@ def test_the_search_finds_the_best_of_all_graphs(numbers):
     options = {"numbers": numbers, "aim": "structure", **BOTH}
     result = islands.learn(frame, address="none", **options)
     table = read_table(frame, TableSettings.pick(options))
-    scored = scored_table(table, make_settings(options, table))
+    scored = scored_table(table, make_settings(options, table.shape))
     best = max(
         sum(scored.exact_score(v, [a for a, b in arcs if b == v]) for v in range(4))
         for arcs in all_dags(4)

@@ -13,7 +13,7 @@ import pytest
 import islands
 from islands import InputError
 from islands.networks.conditionals import smoothing
-from islands.prediction.stacking import in_proportion, stacked
+from islands.prediction.tuning import in_proportion, stacked
 from islands.runs.plan import plan_run
 from tests.networks.brute_force import joint, posterior
 from tests.support import blanked, linear_frame

@@ -51,20 +51,14 @@ class AsiaExperiment:
         assert result.ensemble
         models = {"Generating network": self._network, "Plain GA": result.network}
         if key[1]:
-            models = dict.fromkeys(list(_PUBLISHED)[3:], result.ensemble) | {
-                "Best speciated network": result.network
-            }
+            models = dict.fromkeys(list(_PUBLISHED)[3:], result.ensemble)
+            models |= {"Best speciated network": result.network}
         ranked = sorted(found.population, key=lambda find: -find.score)
         species = cluster(ranked, len(task.table.names), None, _PAPER_BITS)
-        figures = {
-            name: _judge(model, rows, "bayes" if "rule" in name else "mixture")
-            for name, model in models.items()
-        }
-        return {
-            "models": figures,
-            "merges": species.merges.tolist(),
-            "clusters": len(species.chosen),
-        }
+        rules: Any = {name: "bayes" if "rule" in name else "mixture" for name in models}
+        figures = {name: _judge(model, rows, rules[name]) for name, model in models.items()}
+        merges = species.merges.tolist()
+        return {"models": figures, "merges": merges, "clusters": len(species.chosen)}
 
     def files(self, measured: dict[Key, Measures]) -> dict[str, str]:
         return {
@@ -81,23 +75,17 @@ class AsiaExperiment:
 
     def _report(self, measured: dict[Key, Measures]) -> Iterator[str]:
         def row(name: str, test: str) -> list[str]:
-            figures = np.array(
-                [r["models"][name][test] for r in measured.values() if name in r["models"]]
-            )
+            runs = (run["models"] for run in measured.values() if name in run["models"])
+            figures = np.array([models[name][test] for models in runs])
             *accuracies, reward = figures.mean(axis=0)
-            cells = [
-                *(f"{a:.1%}" for a in accuracies),
-                f"{reward:.2f} ± {figures[:, -1].std():.2f}",
-            ]
+            cells = [f"{accuracy:.1%}" for accuracy in accuracies]
+            cells.append(f"{reward:.2f} ± {figures[:, -1].std():.2f}")
             theirs = ["", "", "", *(_PUBLISHED[name] if test == "small" else ("", ""))]
             return [name, *map(beside, cells, theirs)]
 
         yield f"# ASIA: means of {self._samples} seeds, with the paper's figures in brackets\n"
-        yield (
-            "Accuracy is with all four diseases hidden. The information reward is "
-            "for `bronc`, with "
-            "`dysp` hidden too, per 100 rows.\n"
-        )
+        yield "Accuracy is with all four diseases hidden. The information reward is for `bronc`,"
+        yield "with `dysp` hidden too, per 100 rows.\n"
         for test, count in (("small", _TEST), ("large", _LARGE)):
             yield f"## On {count:,} test rows"
             header = ["", *(f"`{name}`" for name in DISEASES), "Reward"]
@@ -108,18 +96,12 @@ class AsiaExperiment:
             own = [measures for key, measures in measured.items() if key[1] == sharing]
             heights = np.array([measures["merges"] for measures in own])[:, :, 2]
             clusters = np.mean([measures["clusters"] for measures in own])
+            distinct, last = (heights > 0).sum(axis=1).mean() + 1, heights.max(axis=1).mean()
             rows.append(
-                [
-                    name,
-                    f"{(heights > 0).sum(axis=1).mean() + 1:.1f}",
-                    f"{heights.max(axis=1).mean():.0f}",
-                    f"{clusters:.1f}" + " (5)" * sharing,
-                ]
+                [name, f"{distinct:.1f}", f"{last:.0f}", f"{clusters:.1f}" + " (5)" * sharing]
             )
-        yield from markdown_table(
-            ["", "Distinct networks", "Last merge, in bits", f"Clusters at {_PAPER_BITS} bits"],
-            rows,
-        )
+        header = ["", "Distinct networks", "Last merge, in bits", f"Clusters at {_PAPER_BITS} bits"]
+        yield from markdown_table(header, rows)
         yield "![The plain GA](dendrogram-plain.svg)\n"
         yield "![With fitness sharing](dendrogram-speciated.svg)\n"
 
@@ -130,10 +112,8 @@ def _judge(
     """On each test set: the accuracy for each disease, and then the reward."""
     tests = {"small": rows[_TRAINING : _TRAINING + _TEST], "large": rows[_TRAINING + _TEST :]}
     figures: dict[str, list[float]] = {name: [] for name in tests}
-    for target, hidden in [
-        *((name, DISEASES) for name in DISEASES),
-        ("bronc", [*DISEASES, "dysp"]),
-    ]:
+    each_alone = [(name, list(DISEASES)) for name in DISEASES]
+    for target, hidden in (*each_alone, ("bronc", [*DISEASES, "dysp"])):
         blanks: dict[str, Any] = dict.fromkeys(set(hidden) - {target})
         if rule == "bayes" and isinstance(model, islands.Ensemble):
             model = model.with_rule(rows[:_TRAINING], target, hidden)

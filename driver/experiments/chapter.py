@@ -16,17 +16,15 @@ from islands.search.findings import Findings
 from islands.search.scored_tables import network_score, scored_table
 from islands.settings.methods import make_settings
 from islands.settings.search import ScoreSettings
-from islands.tables.columns import Names
+from islands.tables import Names, Table
 from islands.tables.reading import read_table
-from islands.tables.table import Table
 
 
 class ChapterExperiment:
     def __init__(self, name: str, samples: int | None, seed: int) -> None:
         self.name, self.seed, self._samples = name, seed, samples or 30
-        self._published = tomllib.loads(
-            Path(__file__).with_name("published.toml").read_text("utf-8")
-        )[name]
+        published = Path(__file__).with_name("published.toml").read_text("utf-8")
+        self._published = tomllib.loads(published)[name]
         self._network = islands.load(name)
         self._table = lru_cache(8)(self._draw)
         self._large = self._draw(self._published["rows"], 0)
@@ -37,17 +35,12 @@ class ChapterExperiment:
         self._empty = self._bic([])
 
     def keys(self) -> list[Key]:
-        return [
-            (m, size, sample) for sample in range(self._samples) for size in SIZES for m in METHODS
-        ]
+        return [(m, size, n) for n in range(self._samples) for size in SIZES for m in METHODS]
 
     def task(self, key: Key) -> Task:
         method, size, sample = key
-        return Task(
-            key,
-            self._table(size, sample),
-            make_settings({"method": method, "seed": self._seed(size, sample)}),
-        )
+        settings = make_settings({"method": method, "seed": self._seed(size, sample)})
+        return Task(key, self._table(size, sample), settings)
 
     def measure(self, key: Key, found: Findings) -> Measures:
         bic = self._bic(found.best.arcs.tolist())

@@ -17,15 +17,8 @@ THEIRS = (*GAS, "gs", "ges", "k2-t", "k2-r", "mwst")
 METHODS = (*THEIRS, "pc", "memetic")
 CURVE = range(0, 1001, 10)  # generations
 _DIFFERENCES = ("distance", "added", "reversed", "missing")
-_MEASURES = (
-    "bic",
-    "gap",
-    *_DIFFERENCES,
-    "cpdag_distance",
-    "best_generation",
-    "repair_rate",
-    "seconds",
-)
+_OF_THE_SEARCH = "best_generation", "repair_rate", "seconds"
+_MEASURES = "bic", "gap", *_DIFFERENCES, "cpdag_distance", *_OF_THE_SEARCH
 _INTRODUCTION = """\
 # {name}: means of {samples} samples, with the figures of Brouard et al. in brackets
 
@@ -50,58 +43,35 @@ class ChapterReport:
 
     def files(self, name: str, true: float, empty: float) -> dict[str, str]:
         """`true` and `empty` are our scores of the generating network and of the empty one."""
-        own = {
-            "name": name.upper(),
-            "samples": self._samples,
-            "our_true": true / 10,
-            "our_empty": empty / 10,
-        }
+        own: dict[str, Any] = {"name": name.upper(), "samples": self._samples}
+        own |= {"our_true": true / 10, "our_empty": empty / 10}
         curves = {m: self._values(m, SIZES[-1], "curve").mean(axis=0).tolist() for m in GAS}
         lines = {method: list(zip(CURVE, curve, strict=True)) for method, curve in curves.items()}
         means = (
             (method, size, *(self._values(method, size, each).mean().item() for each in _MEASURES))
             for method, size in itertools.product(METHODS, SIZES)
         )
+        opening = _INTRODUCTION.format(**own, **self._published)
+        points = zip(CURVE, *curves.values(), strict=True)
         return {
-            "report.md": "\n".join(
-                [_INTRODUCTION.format(**own, **self._published), *self._tables(), _FIGURE]
-            ),
+            "report.md": "\n".join([opening, *self._tables(), _FIGURE]),
             "means.csv": format_rows(("method", "rows", *_MEASURES), means),
-            "fig6.csv": format_rows(
-                ("generation", *GAS), zip(CURVE, *curves.values(), strict=True)
-            ),
+            "fig6.csv": format_rows(("generation", *GAS), points),
             "fig6.svg": draw_scores(lines, "generation"),
         }
 
     def _tables(self) -> Iterator[str]:
         means, theirs = self._means, self._theirs
+        gap = "The gap left, from the empty network to the true one"
+        differences, generations = means(".1f", *_DIFFERENCES), means(".0f", "best_generation")
+        repaired = self._published["repaired"]
         tables: list[tuple[str, tuple[str, ...], Cell, Cell]] = [
             ("BIC", METHODS, self._bic, theirs("bic")),
-            (
-                "The gap left, from the empty network to the true one",
-                METHODS,
-                means(".1%", "gap"),
-                self._their_gap,
-            ),
-            (
-                "D, added, reversed, missing",
-                METHODS,
-                means(".1f", *_DIFFERENCES),
-                theirs("differences"),
-            ),
+            (gap, METHODS, means(".1%", "gap"), self._their_gap),
+            ("D, added, reversed, missing", METHODS, differences, theirs("differences")),
             ("CPDAG distance", METHODS, means(".1f", "cpdag_distance"), lambda *_: None),
-            (
-                "Generations to the best network",
-                GAS,
-                means(".0f", "best_generation"),
-                theirs("generations"),
-            ),
-            (
-                "Offspring repaired",
-                GAS,
-                means(".0%", "repair_rate"),
-                lambda *_: self._published["repaired"],
-            ),
+            ("Generations to the best network", GAS, generations, theirs("generations")),
+            ("Offspring repaired", GAS, means(".0%", "repair_rate"), lambda *_: repaired),
             ("Seconds, on one core", METHODS, means(".3f", "seconds"), theirs("seconds")),
         ]
         for title, methods, ours, published in tables:
@@ -115,9 +85,7 @@ class ChapterReport:
         return np.array([self._measured[method, size, i][name] for i in range(self._samples)])
 
     def _means(self, shape: str, *names: str) -> Cell:
-        return lambda m, size: ", ".join(
-            format(self._values(m, size, n).mean(), shape) for n in names
-        )
+        return lambda m, n: ", ".join(format(self._values(m, n, x).mean(), shape) for x in names)
 
     def _theirs(self, section: str) -> Cell:
         table = self._published.get(section, {})
@@ -131,9 +99,6 @@ class ChapterReport:
         return f"{own.mean():,.0f} ± {own.std(ddof=len(own) > 1):,.0f}{mark if differs else ''}"
 
     def _their_gap(self, method: str, size: int) -> str | None:
-        text, true, empty = (
-            self._theirs("bic")(method, size),
-            self._published["true"],
-            self._published["empty"],
-        )
+        text = self._theirs("bic")(method, size)
+        true, empty = self._published["true"], self._published["empty"]
         return text and f"{(true - float(text.split()[0].replace(',', ''))) / (true - empty):.1%}"

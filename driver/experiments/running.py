@@ -1,14 +1,13 @@
 """Run an experiment's searches, keeping each outcome as it comes so that none is run twice."""
 
 import json
-import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
 from driver.display import status_line
 from islands.api import host_at
-from islands.errors import InputError, SaveError
+from islands.errors import InputError, SaveError, logger
 from islands.runs.tasks import Task
 from islands.search.findings import Findings
 from islands.storage.folder import write_file
@@ -16,8 +15,6 @@ from islands.storage.folder import write_file
 Key = tuple[Any, ...]
 Measures = dict[str, Any]
 FORMAT_VERSION = 1
-
-logger = logging.getLogger("islands.reproduce")
 
 
 class Experiment(Protocol):
@@ -37,11 +34,8 @@ class Experiment(Protocol):
 def run_experiment(experiment: Experiment, out: str, address: str | None) -> str:
     """Run the searches that `out` has no record of, write the files, and return the report."""
     journal, keys = Path(out, "runs.jsonl"), experiment.keys()
-    heading = {
-        "format_version": FORMAT_VERSION,
-        "experiment": experiment.name,
-        "seed": experiment.seed,
-    }
+    heading: Measures = {"format_version": FORMAT_VERSION, "experiment": experiment.name}
+    heading["seed"] = experiment.seed
     measured = _reopen(journal, heading)
     left = [key for key in keys if key not in measured]
     if len(left) < len(keys):

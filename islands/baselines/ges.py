@@ -9,8 +9,9 @@ import heapq
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from islands.baselines.workbench import Families, Steps, Workbench, arcs_in
+from islands.baselines.workbench import Families, Steps, Workbench
 from islands.graphs.marked import MarkedGraph
+from islands.graphs.paths import arcs_in
 
 
 class Operator(NamedTuple):
@@ -41,11 +42,8 @@ def _best_step(
         # Only constraints can make a valid operator fail these checks.
         acyclic = len(arcs) == len(applied.arcs() + applied.edges())
         changed = (v for v, parents in enumerate(after) if parents != families[v])
-        if (
-            acyclic
-            and all(bench.allows(v, after[v]) for v in changed)
-            and bench.total(after) > score
-        ):
+        allowed = acyclic and all(bench.allows(v, after[v]) for v in changed)
+        if allowed and bench.total(after) > score:
             return after
     return None
 
@@ -63,9 +61,7 @@ def _insertions(bench: Workbench, pdag: MarkedGraph) -> Iterator[Operator]:
                 if common <= clique:
                     yield Operator(-gain, y, x, tuple(sorted(clique - common)))
 
-    streams = (
-        into(y, clique) for y, some in enumerate(pdag.neighbours) for clique in pdag.cliques(some)
-    )
+    streams = (into(y, c) for y, some in enumerate(pdag.neighbours) for c in pdag.cliques(some))
     for operator in heapq.merge(*streams):
         _, y, x, directed = operator
         common = _common(pdag, y, x)

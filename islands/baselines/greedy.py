@@ -1,10 +1,10 @@
 """Greedy search: the best addition, removal or reversal of an arc, until none gains."""
 
-import graphlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from islands.baselines.workbench import Families, Family, Steps, Workbench
+from islands.graphs.paths import in_order
 from islands.graphs.rules import FREE
 
 
@@ -60,7 +60,7 @@ def _gain_of(bench: Workbench, child: int, parents: Family, parent: int, least: 
 def _ancestors(families: Families) -> list[int]:
     """Each variable's ancestors, as a bit mask."""
     masks = [0] * len(families)
-    for child in graphlib.TopologicalSorter(dict(enumerate(families))).static_order():
+    for child in in_order(families):
         for parent in families[child]:
             masks[child] |= masks[parent] | 1 << parent
     return masks

@@ -11,23 +11,19 @@ from islands.baselines.ges import ges
 from islands.baselines.greedy import greedy_search
 from islands.baselines.ordered import k2_random, k2_tree, mwst
 from islands.baselines.pc import pc
-from islands.baselines.workbench import Families, Steps, StoppedError, Workbench, arcs_in
+from islands.baselines.workbench import Families, Steps, StoppedError, Workbench
+from islands.graphs.paths import arcs_in
 from islands.search.findings import Find, Findings
 from islands.search.problem import TableKind, make_problem, new_stop_flag
 from islands.search.progress import HistoryRow, Notify, Progress
 from islands.search.searcher import Searcher
 from islands.search.warm_up import telling_of_compilation, toy_problem
 from islands.settings.search import SearchSettings
-from islands.tables.table import Table
+from islands.tables import Table
 
-_METHODS: dict[str, Callable[[Workbench], Steps]] = {
-    "mwst": mwst,
-    "k2-t": k2_tree,
-    "k2-r": k2_random,
-    "gs": greedy_search,
-    "ges": ges,
-    "pc": pc,
-}
+_METHODS: dict[str, Callable[[Workbench], Steps]]
+_METHODS = {"mwst": mwst, "k2-t": k2_tree, "k2-r": k2_random, "gs": greedy_search}
+_METHODS |= {"ges": ges, "pc": pc}
 
 
 class _Step(NamedTuple):
@@ -65,31 +61,22 @@ class BaselineSearch(Searcher):
                 self.stop_reason = "completed"
             self.stop_reason = self.stop_reason or self._asked_to_stop
 
-    def progress(self) -> Progress:
-        latest, limit = self._latest, self._settings.time_limit
+    def _progress(self) -> Progress:
+        latest = self._latest
         return Progress(
             state="running" if latest else "pending",
             generation=self._steps,
             best_score=latest.score / latest.unit if latest else None,
             seconds=self._seconds,
-            seconds_left=max(limit - self._seconds, 0) if limit else None,
-            message=self._message,
+            seconds_left=self._seconds_left(self._settings.time_limit),
         )
 
-    def findings(self) -> Findings | None:
-        if not self._latest:
+    def _findings(self) -> Findings | None:
+        if not (latest := self._latest):
             return None
-        latest = self._latest
-        best = Find(
-            np.array(arcs_in(latest.families), np.uint16).reshape(-1, 2),
-            latest.score,
-            latest.number,
-            0,
-        )
-        reason = self.stop_reason or "running"
-        return Findings(
-            best, latest.unit, self._steps, self._seconds, list(self._history), stop_reason=reason
-        )
+        arcs = np.array(arcs_in([*map(sorted, latest.families)]), np.uint16).reshape(-1, 2)
+        best = Find(arcs, latest.score, latest.number, 0)
+        return Findings(best, latest.unit, self._steps, self._seconds, list(self._history))
 
     def _note(self, bench: Workbench, families: Families) -> None:
         if self._latest and families == self._latest.families:

@@ -1,9 +1,9 @@
 """The spanning tree, and K2 (Cooper and Herskovits 1992) from its order or from random ones."""
 
-import graphlib
 from collections.abc import Iterable
 
 from islands.baselines.workbench import Families, Steps, Workbench
+from islands.graphs.paths import in_order
 from scoring.random_streams import seeded_permutation
 
 _ORDERS_PER_VARIABLE = 5
@@ -14,9 +14,7 @@ def mwst(bench: Workbench) -> Steps:
 
 
 def k2_tree(bench: Workbench) -> Steps:
-    yield k2(
-        bench, graphlib.TopologicalSorter(dict(enumerate(map(sorted, bench.tree())))).static_order()
-    )
+    yield k2(bench, in_order([*map(sorted, bench.tree())]))
 
 
 def k2_random(bench: Workbench) -> Steps:

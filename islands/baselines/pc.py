@@ -9,6 +9,7 @@ from islands.baselines.workbench import Steps, Workbench
 from islands.graphs.arcs import Arc
 from islands.graphs.assembly import Link, assemble
 from islands.graphs.marked import MarkedGraph
+from islands.graphs.paths import arcs_in
 from islands.graphs.rules import FORBIDDEN, REQUIRED
 from islands.search.independence import IndependenceTest
 from islands.settings.search import PcSettings
@@ -53,9 +54,7 @@ def thin_skeleton(
             if REQUIRED in (rules[x, y], rules[y, x]):
                 continue
             sides = (sorted(adjacent[a] - {b}) if size else [] for a, b in ((x, y), (y, x)))
-            p_values = {
-                given: test(x, y, given) for side in sides for given in combinations(side, size)
-            }
+            p_values = {z: test(x, y, z) for side in sides for z in combinations(side, size)}
             if (highest := max(p_values.values(), default=0)) > alpha:
                 likeliest = (given for given, p_value in p_values.items() if p_value == highest)
                 found[x, y] = highest, set().union(*likeliest)
@@ -77,9 +76,7 @@ def orient(
 
     A v-structure that contradicts an earlier one is skipped.
     """
-    pdag = MarkedGraph(
-        len(adjacent), edges=((x, y) for x, some in enumerate(adjacent) for y in some)
-    )
+    pdag = MarkedGraph(len(adjacent), edges=arcs_in(adjacent))
     pdag.direct_by_rules(rules)
     colliders = (
         (-separations[pair][0], pair, middle)

@@ -6,12 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from islands.graphs.arcs import Arc
-from islands.graphs.dag import Walk, arcs_of, new_walk
+from islands.graphs.dag import arcs_of, new_walk
+from islands.graphs.paths import parents_in
 from islands.graphs.rules import FORBIDDEN, FREE
-from islands.graphs.trees import add_tree, spanning_tree
+from islands.graphs.trees import plant_trees, spanning_tree
 from islands.search.problem import Problem
 from scoring.information import fill_information
-from scoring.jit import Array, kernel
+from scoring.jit import Array
 from scoring.random_streams import seeded_permutation
 from scoring.scorer import extend_one_family, score_one_family
 
@@ -42,20 +43,16 @@ class Workbench:
             raise StoppedError
 
     def families(self, graph: Array | list[Arc]) -> Families:
-        parents: list[set[int]] = [set() for _ in range(self.variables)]
-        for parent, child in graph if isinstance(graph, list) else arcs_of(graph).tolist():
-            parents[child].add(parent)
-        return list(map(frozenset, parents))
+        arcs = graph if isinstance(graph, list) else arcs_of(graph).tolist()
+        return list(map(frozenset, parents_in(arcs, self.variables)))
 
     def total(self, families: Families) -> int:
         return sum(self.score(child, parents) for child, parents in enumerate(families))
 
     def allows(self, child: int, parents: Collection[int]) -> bool:
-        return (
-            self.required[child].issubset(parents)
-            and self.constraints.has_room_for(child, parents)
-            and all(self.rules[child, parent] != FORBIDDEN for parent in parents)
-        )
+        if any(self.rules[child, parent] == FORBIDDEN for parent in parents):
+            return False
+        return self.required[child] <= {*parents} and self.constraints.has_room_for(child, parents)
 
     def information(self) -> Array:
         information = np.zeros((self.variables, self.variables), np.float32)
@@ -66,8 +63,8 @@ class Workbench:
     def tree(self) -> Families:
         """The spanning tree of Chow and Liu, directed away from a root that the seed picks."""
         links, dag = spanning_tree(self.information(), self.rules), self.constraints.required.copy()
-        root = int(seeded_permutation(self.variables, self.settings.seed)[0])
-        _plant(dag, links, root, self.rules, new_walk(self.variables))
+        roots = seeded_permutation(self.variables, self.settings.seed)[:1]
+        plant_trees(dag[None], links, roots, self.rules, new_walk(self.variables))
         tree = self.families(dag)  # required arcs can leave a family too large
         return [some if self.allows(v, some) else self.required[v] for v, some in enumerate(tree)]
 
@@ -86,12 +83,3 @@ class Workbench:
         [better] = np.nonzero(wanted & (self._extender.scores > base))
         gains = (self._extender.scores[better] - base).tolist()
         return sorted(zip(gains, better.tolist(), strict=True), reverse=True)
-
-
-def arcs_in(families: Families) -> list[Arc]:
-    return [(parent, child) for child, parents in enumerate(families) for parent in sorted(parents)]
-
-
-@kernel
-def _plant(dag: Array, links: Array, root: int, rules: Array, walk: Walk) -> None:
-    add_tree(dag, links, root, rules, walk)

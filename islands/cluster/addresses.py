@@ -1,6 +1,5 @@
 """Choose where a run goes, without importing Ray, which takes a second."""
 
-import logging
 import os
 import re
 import socket
@@ -9,14 +8,12 @@ import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from islands.errors import ClusterError
+from islands.errors import ClusterError, logger
 
 HOW_TO_START = "Start one with `ray start --head`, or name one with `address=` or RAY_ADDRESS."
 STATUS = "status.json"  # the file that makes a run folder a job's
 _DASHBOARD = ("http://", "https://")
 _JOB_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
-
-logger = logging.getLogger(__name__)
 
 
 def is_job_id(text: str) -> bool:

@@ -3,16 +3,14 @@
 import contextlib
 import threading
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import ray
-from ray.exceptions import ObjectLostError, OutOfMemoryError, RayActorError
-from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
-import islands
 from islands.cluster import placement
+from islands.cluster.actors import DEATHS, Deaths, check_version_on, start_in
 from islands.cluster.island_actor import IslandActor
 from islands.errors import ClusterError
 from islands.evolution.messages import Inboxes, Outbox
@@ -22,9 +20,7 @@ from islands.search.problem import Problem, TableKind
 from islands.search.progress import Notify
 from islands.settings.search import IslandSettings
 
-MAX_DEATHS = 3  # of one island between two snapshots
 _SNAPSHOT_SECONDS = 60  # bounds the replay log when checkpoints are rarer
-_DEATHS = (RayActorError, ObjectLostError, OutOfMemoryError)
 _PATIENCE_SECONDS = 2
 # An actor takes its calls one at a time and in order. Only `interrupt` has a thread of its own.
 _Actor: Any = ray.remote(concurrency_groups={"urgent": 1})(IslandActor)  # type: ignore[call-overload]
@@ -48,11 +44,10 @@ def _epoch(inboxes: Inboxes) -> _Request:
 
 class ActorArchipelago:
     def __init__(self, job_id: str) -> None:
-        self.restarts = 0
         self._job_id = job_id
         self._interrupted = threading.Event()
         self._actors: list[Any] = []
-        self._deaths: Counter[int] = Counter()
+        self._deaths = Deaths()
         self._problem: Any = None
         self._snapshots: list[Any] | None = None
         self._snapshot_time = time.monotonic()
@@ -60,26 +55,19 @@ class ActorArchipelago:
         self._log: list[_Request] = []  # the epochs that have ended since the snapshots
         self._notify: Notify = lambda _message: None
 
+    @property
+    def restarts(self) -> int:
+        return self._deaths.in_all
+
     def start(self, settings: IslandSettings, shape: TableKind, notify: Notify) -> bool:
         self._notify = notify
         group = placement.reserve(self._job_id, settings.islands, notify, self._interrupted)
         if group is None:
             return False
         notify(f"Starting {settings.islands} island actors.")
-        self._actors = [
-            _Actor.options(
-                num_cpus=bundle["CPU"],
-                scheduling_strategy=PlacementGroupSchedulingStrategy(group, index),
-            ).remote()
-            for index, bundle in enumerate(group.bundle_specs)
-        ]
-        places = self._ask(lambda actor, _: actor.whereabouts.remote())
-        for node, version in places:
-            if version != islands.__version__:
-                raise ClusterError(
-                    f"The node {node} has bn-islands {version}, and the head has "
-                    f"{islands.__version__}. Install the same version on every node."
-                )
+        self._actors = start_in(group, _Actor)
+        for place in (places := self._ask(lambda actor, _: actor.whereabouts.remote())):
+            check_version_on(*place)
         nodes = {node: index for index, (node, _) in enumerate(places)}
         notify(f"Loading kernels for {len(places)} islands on {', '.join(sorted(nodes))}.")
         # First one island per node: if it has to compile, the others find its work in the cache.
@@ -106,7 +94,7 @@ class ActorArchipelago:
         self._request(snapshots := _Request("state", lambda _: ()), *map(_epoch, then))
         self._snapshots = self._collect(snapshots)
         self._snapshot_time, self._log = time.monotonic(), []
-        self._deaths.clear()
+        self._deaths.lately.clear()
         return self._snapshots
 
     def populations(self) -> list[Find]:
@@ -145,18 +133,11 @@ class ActorArchipelago:
             for index, answer in asked.items():
                 try:
                     answers[index] = ray.get(answer)
-                except _DEATHS as error:
-                    self._count_death(index, error)
+                except DEATHS as error:
+                    self._deaths.count(f"Island {index}", error)
                     dead.append(index)
             self._replace(dead)
         return [answers[index] for index in indices]
-
-    def _count_death(self, index: int, error: Exception) -> None:
-        self._deaths[index] += 1
-        self.restarts += 1
-        if self._deaths[index] > MAX_DEATHS:
-            cause = " ".join(str(error).split())
-            raise ClusterError(f"Island {index} died {self._deaths[index]} times. Last: {cause}")
 
     def _replace(self, dead: list[int]) -> None:
         if not dead:
@@ -167,7 +148,7 @@ class ActorArchipelago:
         if self._problem is not None:
             settling = {index: self._settle(actor, index) for index, actor in fresh.items()}
             for answer in settling.values():
-                with contextlib.suppress(*_DEATHS):  # the next call finds out, and counts it
+                with contextlib.suppress(*DEATHS):  # the next call finds out, and counts it
                     ray.get(answer)
         # Only now, or an interruption would cut the replay short.
         for index, actor in fresh.items():

@@ -1,6 +1,5 @@
 """A job on Ray that this process owns and waits for, as `learn` and `resume` do."""
 
-import logging
 import time
 
 from ray.exceptions import RayError
@@ -8,13 +7,11 @@ from ray.exceptions import RayError
 from islands.cluster import capacity, lifecycle, store
 from islands.cluster.client import Client, Job
 from islands.cluster.head import on_head
-from islands.errors import InputError, IslandsError, StorageError
+from islands.errors import InputError, IslandsError, StorageError, logger
 from islands.runs.folder import RunFolder, run_files
 from islands.runs.plan import Run
 from islands.runs.watch import Watch
 from islands.search.progress import Progress
-
-logger = logging.getLogger(__name__)
 
 
 def run_on_ray(run: Run, folder: RunFolder | None, address: str, watch: Watch) -> dict[str, bytes]:

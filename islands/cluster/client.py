@@ -11,7 +11,7 @@ from islands.cluster.connection import connected
 from islands.cluster.head import check_same_version, on_head
 from islands.cluster.job_handle import GONE, JobHandle
 from islands.errors import ClusterError, JobFailedError
-from islands.result import Result
+from islands.result import Result, result_in, write_with_report
 from islands.runs.folder import RunFolder, run_files
 from islands.runs.plan import plan_run
 from islands.search.progress import OnProgress, Progress
@@ -159,15 +159,7 @@ class Job:
     """
 
     def __init__(self, job_id: str) -> None:
-        """Make a handle without checking that the job exists, as `Client.job` would.
-
-        Parameters
-        ----------
-        job_id : str
-            The job's identifier.
-        """
-        self.id = job_id
-        self._handle = JobHandle(job_id)
+        self.id, self._handle = job_id, JobHandle(job_id)
 
     def __repr__(self) -> str:
         return f"Job({self.id!r})"
@@ -193,7 +185,7 @@ class Job:
         Result or None
             The result as it stands, or None if the job has no network yet.
         """
-        return Result.from_files(files) if (files := self._best_files()) else None
+        return result_in(files) if (files := self._best_files()) else None
 
     def result(self, timeout: float | None = None, *, progress: bool = True) -> Result:
         """Wait for the job to end, and return its result.
@@ -218,7 +210,7 @@ class Job:
             If the job failed, or was cancelled before its search began.
         """
         with StatusLine(on=progress) as line:
-            return Result.from_files(self._final_files(timeout, line.follow))
+            return result_in(self._final_files(timeout, line.follow))
 
     def cancel(self) -> None:
         """Ask the job to stop and keep its best network so far.
@@ -291,11 +283,12 @@ class Job:
         """
         if (files := self._best_files()) is None:
             raise ClusterError(f"Job {self.id} has no network yet.")
-        result = Result.from_files(files)
+        result = result_in(files)
         state, folder = on_head(store.read_state, self.id, True), RunFolder(out)
         with folder.claimed(overwrite):
             folder.write_state(state)
-            result._write(files, partial(folder.write_result, stop_reason=result.stop_reason))
+            write = partial(folder.write_result, stop_reason=result.stop_reason)
+            write_with_report(result, files, write)
         return result
 
     def delete(self) -> None:

@@ -12,20 +12,19 @@ from pathlib import Path
 from typing import Any
 
 import ray
+from ray import get_runtime_context
 from ray.exceptions import AuthenticationError
 
 from islands.cluster import ray_internals
 from islands.cluster.addresses import resolve
 from islands.cluster.loopback import loopback_environment
 from islands.cores import usable_cpus
-from islands.errors import ClusterError
+from islands.errors import ClusterError, logger
 from islands.runs.signals import keeping_sigterm_handler
 from islands.storage.retries import retried
 
 NAMESPACE = "bn-islands"
 _ATTEMPTS = 4
-
-logger = logging.getLogger(__name__)
 
 
 class _Connection:
@@ -41,12 +40,7 @@ class _Connection:
             if not ray.is_initialized():
                 self._undo.close()
                 self._open(resolve(address))
-            elif address not in (
-                None,
-                "auto",
-                self._address,
-                ray.get_runtime_context().gcs_address,
-            ):
+            elif address not in (None, "auto", self._address, get_runtime_context().gcs_address):
                 raise ClusterError(
                     f"This process is already connected to a Ray, so it cannot use {address!r}. "
                     "Leave the address unset, or close the other connection."

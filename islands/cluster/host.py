@@ -16,9 +16,9 @@ from islands.cluster.archipelago import ActorArchipelago
 from islands.cluster.head import answer
 from islands.cluster.tasks import search_all
 from islands.cluster.worker import WorkerSearch
-from islands.deadlines import Deadline
+from islands.deadlines import Deadline, T
 from islands.evolution.archipelago import Archipelago
-from islands.runs.host import NewSearch, OnWait, T, log_wait
+from islands.runs.host import NewSearch, OnWait, log_wait
 from islands.runs.tasks import Task
 from islands.search.checkpoints import Checkpoints
 from islands.search.searcher import Searcher
@@ -51,7 +51,7 @@ class RayHost:
     def compute(self, work: Callable[[], T], deadline: Deadline, searching: bool = False) -> T:
         """While the job is `searching`, the work shares its CPUs."""
         if capacity.head_has_cpus():
-            return _within(deadline, work)
+            return deadline.run(work)
         try:
             if not searching:
                 placement.reserve_if_free(self._job_id)
@@ -67,12 +67,7 @@ class RayHost:
                 placement.release(self._job_id)
 
 
-def _within(deadline: Deadline, work: Callable[[], T]) -> T:
-    with deadline:
-        return work()
-
-
 @ray.remote
 def _compute(deadline_and_work: bytes) -> bytes:
     """As a pickle, because Ray's own arrays arrive read-only."""
-    return pickle.dumps(_within(*pickle.loads(deadline_and_work)))
+    return pickle.dumps(Deadline.run(*pickle.loads(deadline_and_work)))

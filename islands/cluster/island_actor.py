@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import ray
 
-import islands
+from islands.cluster.actors import Actor
 from islands.evolution.messages import Bulletin, Individual, Outbox
 from islands.evolution.methods import compile_kernels, new_island
 from islands.evolution.workspace import Workspace
@@ -15,17 +15,13 @@ from islands.settings.search import IslandSettings
 from islands.storage.packing import Part, unpack
 
 
-class IslandActor:
+class IslandActor(Actor):
     """Ray would silently restart it from nothing, so its archipelago replaces it instead."""
 
     def __init__(self) -> None:
         self._stop = new_stop_flag()
         # Until glibc has freed one large block, it gives every region's arrays back to the system.
         np.empty(30 << 20, np.uint8)
-
-    def whereabouts(self) -> tuple[str, str]:
-        """The node's address, and the version of the product there."""
-        return ray.util.get_node_ip_address(), islands.__version__
 
     def warm_up(self, settings: IslandSettings, shape: TableKind) -> None:
         compile_kernels(settings, shape, lambda _message: None)

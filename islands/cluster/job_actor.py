@@ -4,7 +4,6 @@ The search's `Coordinator` lives here, so this is the actor that routes migrants
 optima list. Messages and the manual call it the job's coordinator.
 """
 
-import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,20 +15,18 @@ import ray
 
 from islands.cluster import store
 from islands.deadlines import Deadline
-from islands.errors import IslandsError, StorageError
+from islands.errors import IslandsError, StorageError, logger
 from islands.result import Result
-from islands.result.files import REPORT, Files, read_summary
+from islands.result.files import REPORT, format_files, read_result_files, read_summary
 from islands.runs.folder import KEPT_EARLIER, RunFolder
 from islands.runs.plan import Run
-from islands.search.progress import Progress
+from islands.search.progress import Progress, ended
 from islands.storage.retries import through_outage
 
 if TYPE_CHECKING:
     from islands.runs.whole import WholeRun
 
 T = TypeVar("T")
-
-logger = logging.getLogger(__name__)
 
 
 class JobActor:
@@ -57,7 +54,7 @@ class JobActor:
         """Those of the best so far; None before there is one, and once they are in the store."""
         if self._stored or self._final_files or not self._whole:
             return None if self._stored else self._final_files
-        return result.to_files() if (result := self._whole.result_so_far()) else None
+        return format_files(result) if (result := self._whole.result_so_far()) else None
 
     def is_stored(self) -> bool:
         return self._stored
@@ -71,11 +68,10 @@ class JobActor:
         try:
             folder, status = self._when_store_answers(self._open)
             if not status.done and self._had_finished(folder):
-                store.write_status(folder, status.ended(None))
+                store.write_status(folder, ended(status, None))
             elif not status.done:
-                self._status = replace(
-                    status, state="pending", restarts=status.restarts + restarted
-                )
+                restarts = status.restarts + restarted
+                self._status = replace(status, state="pending", restarts=restarts)
                 if restarted:
                     with suppress(StorageError):  # the next checkpoint reports it
                         store.write_status(folder, self._status)
@@ -90,7 +86,9 @@ class JobActor:
 
     def _had_finished(self, folder: RunFolder) -> bool:
         """Whether an earlier actor died between storing the result and saying so."""
-        return self._when_store_answers(lambda: not folder.has_rows and store.has_result(folder))
+        return not self._when_store_answers(
+            lambda: folder.has_rows or not read_result_files(folder.top)
+        )
 
     def _when_store_answers(self, read: Callable[[], T]) -> T:
         def go_on(error: StorageError) -> bool:
@@ -117,14 +115,14 @@ class JobActor:
             if self._whole:
                 self._whole.search.stop_reason = "failed"
             return replace(self.progress(), state="failed", seconds_left=None, message=reason)
-        return self.progress().ended(self._whole.search.stop_reason)
+        return ended(self.progress(), self._whole.search.stop_reason)
 
     def _finish(self, whole: "WholeRun") -> Result | None:
         from islands.cluster.host import RayHost
         from islands.runs.whole import REPORTING
 
         if result := whole.result():
-            self._final_files, whole.after_search = result.to_files(), REPORTING
+            self._final_files, whole.after_search = format_files(result), REPORTING
             report = RayHost(self._job_id).compute(result.report, Deadline())
             self._final_files = self._final_files | {REPORT: report.encode()}
         return result
@@ -135,19 +133,16 @@ class JobActor:
         try:
             if (result := self._whole and self._finish(self._whole)) and end.state != "failed":
                 stop_reason = result.stop_reason
-                end = replace(end, best_score=result.score).ended(stop_reason)
+                end = ended(replace(end, best_score=result.score), stop_reason)
         except Exception as error:
             logger.exception("Job %s has no whole result", self._job_id)
             end = replace(end, state="failed", message=f"{error!r}")
 
         def write() -> Progress:
-            files: Files | None = self._final_files
-            status, run = end, self._run_of_job
-            if run and files and (earlier := folder.better_result(run, files)):
-                score, files = read_summary(earlier)["score"], earlier
+            status, run, files = end, self._run_of_job, self._final_files
+            if run and files and (earlier := folder.keep_result(run, files, stop_reason)):
+                score = read_summary(earlier)["score"]
                 status = replace(end, best_score=score, message=end.message or KEPT_EARLIER)
-            if files:
-                folder.write_result(files, stop_reason)
             store.write_status(folder, status)
             return status
 

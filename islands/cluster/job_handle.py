@@ -48,10 +48,8 @@ class JobHandle:
                 self._actor = None  # another client may have resumed the job, with a new one
             return away and time.monotonic() < deadline
 
-        deadline, who = (
-            time.monotonic() + _RESTART_SECONDS,
-            f"The coordinator of job {self._job_id}",
-        )
+        deadline = time.monotonic() + _RESTART_SECONDS
+        who = f"The coordinator of job {self._job_id}"
         try:
             return retried(once, go_on, pause=0.05)
         except RayTaskError as error:

@@ -65,7 +65,7 @@ def delete(job_id: str) -> None:
 
 def _turn(job_id: str) -> filelock.BaseFileLock:
     """Not in the store, which may be an object store, full or away."""
-    store.check_id(job_id)
+    store.require_job(job_id, listed=False)
     return filelock.FileLock(Path(tempfile.gettempdir(), f"bn-islands-{os.getuid()}", job_id))
 
 

@@ -3,7 +3,6 @@
 A job kept in another store leaves a pointer in the default one, so its id is enough to find it.
 """
 
-import json
 import os
 import secrets
 import time
@@ -17,9 +16,9 @@ from islands.errors import InputError, SaveError, StorageError
 from islands.result.files import read_result_files
 from islands.runs.folder import SETTINGS, RunFolder
 from islands.runs.stored import StoredRun
-from islands.search.progress import Progress
+from islands.search.progress import IslandProgress, Progress
 from islands.storage.folder import Folder
-from islands.storage.versions import parse_versioned
+from islands.storage.versions import format_versioned, parse_versioned
 
 FORMAT_VERSION = 1
 _POINTER = "location.txt"
@@ -54,18 +53,10 @@ def create(job_id: str, store: str | None, files: dict[str, bytes]) -> str:
     return str(folder.top)
 
 
-def check_id(job_id: str) -> None:
-    if not is_job_id(job_id):
-        raise _no_job(job_id)
-
-
-def require_job(job_id: str) -> None:
-    if job_id not in job_ids():
-        raise _no_job(job_id)
-
-
-def _no_job(job_id: str) -> InputError:
-    return InputError(f"There is no job {job_id!r} on this cluster. `islands jobs` lists them.")
+def require_job(job_id: str, listed: bool = True) -> None:
+    """Unless it must be `listed` already, the form of its id is enough."""
+    if not is_job_id(job_id) or (listed and job_id not in job_ids()):
+        raise InputError(f"There is no job {job_id!r} on this cluster. `islands jobs` lists them.")
 
 
 def locate(job_id: str) -> RunFolder:
@@ -75,15 +66,15 @@ def locate(job_id: str) -> RunFolder:
 
 
 def write_status(folder: RunFolder, progress: Progress) -> None:
-    status = {"format_version": FORMAT_VERSION} | asdict(progress)
-    folder.top.write(STATUS, json.dumps(status).encode())
+    folder.top.write(STATUS, format_versioned(asdict(progress), FORMAT_VERSION).encode())
 
 
 def read_status(job_id: str) -> Progress:
     top = locate(job_id).top
     fields = parse_versioned(top.read(STATUS), f"{STATUS} in {top}", FORMAT_VERSION)
     try:
-        return Progress.from_dict(fields)
+        islands = tuple(IslandProgress(**island) for island in fields["islands"])
+        return replace(Progress(**fields), islands=islands)
     except (KeyError, TypeError):
         raise InputError(f"{STATUS} in {top} is damaged.") from None
 
@@ -94,10 +85,6 @@ def read_result(job_id: str) -> dict[str, bytes] | None:
 
 def read_state(job_id: str, everything: bool) -> dict[str, bytes]:
     return locate(job_id).read_state(everything)
-
-
-def has_result(folder: RunFolder) -> bool:
-    return read_result_files(folder.top) is not None
 
 
 def stored_run(job_id: str) -> StoredRun:

@@ -11,24 +11,19 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import ray
-from ray.exceptions import OutOfMemoryError, RayActorError
-from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
-import islands
 from islands.cluster import placement
-from islands.cluster.archipelago import MAX_DEATHS
+from islands.cluster.actors import DEATHS, Actor, Deaths, check_version_on, start_in
 from islands.cluster.head import answer
-from islands.errors import ClusterError
 from islands.runs.host import NewSearch
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.findings import Findings
 from islands.search.progress import Notify, Progress
 from islands.search.searcher import Searcher
 from islands.storage.packing import pack, unpack
-from islands.tables.table import Table
+from islands.tables import Table
 
 _POLL_SECONDS = 0.1
-_DEATHS = (RayActorError, OutOfMemoryError)
 
 
 class _Report(NamedTuple):
@@ -38,11 +33,8 @@ class _Report(NamedTuple):
     stop_reason: str | None
 
 
-class WorkerActor:
+class WorkerActor(Actor):
     """Runs the search on a thread, and answers its `WorkerSearch` beside it."""
-
-    def version(self) -> str:
-        return islands.__version__
 
     def begin(self, new_search: bytes, saved: bytes, every: float) -> None:
         self._unsent: dict[str, State] = {}
@@ -79,9 +71,8 @@ class WorkerSearch(Searcher):
         self._job_id, self._new_search = job_id, new_search
         self._interrupted = threading.Event()
         self._actor: Any = None  # set while a worker runs the search
-        self._progress = Progress()
-        self._findings: Findings | None = None
-        self._restarts = self._deaths = 0  # in all, and since the last checkpoint
+        self._reported, self._deaths = Progress(), Deaths()
+        self._found: Findings | None = None
 
     def warm_up(self, notify: Notify) -> None:
         """The worker loads its own kernels."""
@@ -90,14 +81,11 @@ class WorkerSearch(Searcher):
         try:
             while group := placement.reserve(self._job_id, 1, self._notify, self._interrupted):
                 self._notify("Starting the search on a worker.")
-                actor = _Actor.options(
-                    num_cpus=group.bundle_specs[0]["CPU"],
-                    scheduling_strategy=PlacementGroupSchedulingStrategy(group),
-                ).remote()
+                [actor] = start_in(group, _Actor)
                 try:
                     return self._run_on(actor)
-                except _DEATHS as error:
-                    self._count_death(error)
+                except DEATHS as error:
+                    self._deaths.count("The search's worker", error)
                 finally:
                     self._actor = None
                     ray.kill(actor)
@@ -106,50 +94,32 @@ class WorkerSearch(Searcher):
         finally:
             placement.release(self._job_id)
 
-    def progress(self) -> Progress:
-        progress = self._progress
-        return replace(
-            progress,
-            restarts=progress.restarts + self._restarts,
-            checkpoints=self._checkpoints.count,
-            message=self._message or progress.message or self._checkpoints.trouble,
-        )
+    def _progress(self) -> Progress:
+        return replace(self._reported, restarts=self._reported.restarts + self._deaths.in_all)
 
-    def findings(self) -> Findings | None:
-        found = None
-        if actor := self._actor:
-            with suppress(*_DEATHS):
-                found = pickle.loads(answer(actor.findings.remote()))
-        found = found or self._findings
-        return found and found._replace(stop_reason=self.stop_reason or "running")
+    def _findings(self) -> Findings | None:
+        with suppress(*DEATHS):
+            if self._actor and (found := pickle.loads(answer(self._actor.findings.remote()))):
+                return found
+        return self._found
 
     def _run_on(self, actor: Any) -> Table | None:
-        if (version := answer(actor.version.remote())) != islands.__version__:
-            raise ClusterError(
-                f"A worker node has bn-islands {version}, and the head has "
-                f"{islands.__version__}. Install the same version on every node."
-            )
+        check_version_on(*answer(actor.whereabouts.remote()))
         saved, every = pack(self._checkpoints.saved), self._checkpoints.every
         answer(actor.begin.remote(pickle.dumps(self._new_search), saved, every))
         self._actor, self._message = actor, ""
         while True:
             report = answer(actor.report.remote(self._asked_to_stop))
             if report.checkpoint or report.done:  # to have a result, should the worker die
-                self._findings = pickle.loads(answer(actor.findings.remote()))
+                self._found = pickle.loads(answer(actor.findings.remote()))
             if report.checkpoint:
                 self._checkpoints.save(report.checkpoint.copy, now=True)
-                self._deaths = 0
-            self._progress = report.progress
+                self._deaths.lately.clear()
+            self._reported = report.progress
             if report.done:
                 outcome = pickle.loads(answer(actor.outcome.remote()))
                 self.stop_reason = report.stop_reason
                 return outcome
-
-    def _count_death(self, error: Exception) -> None:
-        self._restarts, self._deaths = self._restarts + 1, self._deaths + 1
-        if self._deaths > MAX_DEATHS:
-            cause = " ".join(str(error).split())
-            raise ClusterError(f"The search's worker died {self._deaths} times. Last: {cause}")
 
     def _interrupt(self) -> None:
         self._interrupted.set()

@@ -82,25 +82,13 @@ def draw_dendrogram(merges: Sequence[Sequence[float]], members: Sequence[int] = 
         _level(picture, down(bits), f"{bits:,g} bits", _LEFT, _WIDTH - 16)
     for step, (one, other, bits, _) in enumerate(merges):
         (x0, y0), (x1, y1), top = at[int(one)], at[int(other)], down(bits)
-        add(
-            picture,
-            "path",
-            d=f"M{x0:.1f} {y0:.1f}V{top:.1f}H{x1:.1f}V{y1:.1f}",
-            fill="none",
-            stroke=INK,
-        )
+        link = f"M{x0:.1f} {y0:.1f}V{top:.1f}H{x1:.1f}V{y1:.1f}"
+        add(picture, "path", d=link, fill="none", stroke=INK)
         at[leaves + step] = (x0 + x1) / 2, top
     for number, leaf in enumerate(members, 1):
         add(picture, "circle", cx=f"{at[leaf][0]:.1f}", cy=_BOTTOM, r=3.5, fill=COLOURS[1])
-        add(
-            picture,
-            "text",
-            number,
-            x=f"{at[leaf][0]:.1f}",
-            y=_BOTTOM + 18,
-            text_anchor="middle",
-            fill=COLOURS[1],
-        )
+        x, y = f"{at[leaf][0]:.1f}", _BOTTOM + 18
+        add(picture, "text", number, x=x, y=y, text_anchor="middle", fill=COLOURS[1])
     return to_svg(picture)
 
 

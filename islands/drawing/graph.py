@@ -43,13 +43,10 @@ class Diagram(NamedTuple):
         family = {centre, *(s.child for s in self.strokes if s.parent == centre)}
         kept = sorted(family | {s.parent for s in self.strokes if s.child in family})
         new = {old: place for place, old in enumerate(kept)}
+        among = (s for s in self.strokes if s.parent in new and s.child in new)
         return self._replace(
             names=[self.names[old] for old in kept],
-            strokes=[
-                s._replace(parent=new[s.parent], child=new[s.child])
-                for s in self.strokes
-                if s.parent in new and s.child in new
-            ],
+            strokes=[s._replace(parent=new[s.parent], child=new[s.child]) for s in among],
             tiers=[[new[old] for old in tier if old in new] for tier in self.tiers],
             continuous={new[old] for old in self.continuous if old in new},
         )

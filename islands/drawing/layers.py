@@ -81,9 +81,8 @@ def _untangle(layers: Layers, swapping: bool) -> None:
     places = {node: place for row in layers.rows for node, place in _spread(row)}
     fewest, best = None, layers.rows
     for sweep in range(_SWEEPS):
-        rows, links = (
-            (layers.rows[::-1], layers.below) if sweep % 2 else (layers.rows, layers.above)
-        )
+        rows = layers.rows[::-1] if sweep % 2 else layers.rows
+        links = layers.below if sweep % 2 else layers.above
         for row in rows:
             row.sort(key=lambda node: fmean(places[other] for other in links[node] or [node]))
             places.update(_spread(row))

@@ -76,9 +76,7 @@ def _placed(layers: Layers) -> Layout:
     for row in layers.rows:
         xs |= _apart(row, [0] * len(row))
     for row in (layers.rows + layers.rows[::-1]) * _SETTLING_SWEEPS:
-        pulls = [
-            fmean(xs[other] for other in layers.above[n] + layers.below[n] or [n]) for n in row
-        ]
+        pulls = [fmean(xs[m] for m in layers.above[n] + layers.below[n] or [n]) for n in row]
         xs |= _apart(row, [_SQUEEZE * x for x in pulls])
     layout, left = Layout({}, {}), min(xs.values())
     for y, row in enumerate(layers.rows):

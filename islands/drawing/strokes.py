@@ -23,12 +23,8 @@ REVERSIBLE = Style("reversible", _EITHER_WAY, COLOURS[0], "5 3")
 UNDIRECTED = Style(
     "undirected", "The data cannot tell which way it points.", COLOURS[0], pointed=False
 )
-ASSUMED = Style(
-    "assumed",
-    "The arc was learned, but its direction follows from an assumption.",
-    COLOURS[2],
-    "9 2 2 2",
-)
+_FROM_ASSUMPTION = "The arc was learned, but its direction follows from an assumption."
+ASSUMED = Style("assumed", _FROM_ASSUMPTION, COLOURS[2], "9 2 2 2")
 REQUIRED = Style("required", "The arc itself was assumed, and not learned.", COLOURS[3], "2 2")
 FIXED = Style("fixed", "The data or the assumptions fix its direction.", INK)
 SAME = Style("same", "Both graphs have it.", FAINT)
@@ -85,12 +81,11 @@ def as_cpdag(strokes: Iterable[Stroke]) -> list[Stroke]:
 
 
 def by_difference(found: Collection[Arc], true: Collection[Arc]) -> list[Stroke]:
-    return [
-        Stroke(*arc, SAME if arc in true else REVERSED if arc[::-1] in true else ADDED)
-        for arc in sorted(found)
-    ] + [
-        Stroke(*arc, MISSING) for arc in sorted(true) if arc not in found and arc[::-1] not in found
-    ]
+    styles = {
+        arc: SAME if arc in true else REVERSED if arc[::-1] in true else ADDED for arc in found
+    }
+    missing = [arc for arc in sorted(true) if arc not in found and arc[::-1] not in found]
+    return [Stroke(*arc, styles.get(arc, MISSING)) for arc in (*sorted(found), *missing)]
 
 
 def by_agreement(graphs: Sequence[Collection[Arc]]) -> list[Stroke]:

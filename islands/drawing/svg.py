@@ -11,16 +11,10 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 
 
 def new_picture(width: float, height: float, label: str) -> ET.Element:
-    size = {
-        "width": f"{width:.0f}",
-        "height": f"{height:.0f}",
-        "viewBox": f"0 0 {width:.0f} {height:.0f}",
-    }
-    style = {
-        "font-family": "Arial, Helvetica, 'Liberation Sans', sans-serif",
-        "font-size": "12",
-        "fill": INK,
-    }
+    size = {"width": f"{width:.0f}", "height": f"{height:.0f}"}
+    size["viewBox"] = f"0 0 {width:.0f} {height:.0f}"
+    fonts = "Arial, Helvetica, 'Liberation Sans', sans-serif"
+    style = {"font-family": fonts, "font-size": "12", "fill": INK}
     about = {"xmlns": "http://www.w3.org/2000/svg", "role": "img", "aria-label": label}
     picture = ET.Element("svg", about | size | style)
     add(picture, "rect", width=size["width"], height=size["height"], fill=PAPER)

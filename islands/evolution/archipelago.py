@@ -2,6 +2,7 @@
 
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from itertools import repeat
 from typing import Protocol
 
 from islands.cores import usable_cpus
@@ -20,7 +21,9 @@ from islands.storage.packing import Part
 class Archipelago(Protocol):
     """The search loop calls `start`, `settle`, `send` and `receive` for each epoch, and `close`."""
 
-    restarts: int  # islands brought back from the dead
+    @property
+    def restarts(self) -> int:
+        """How many islands it has brought back from the dead."""
 
     def start(self, settings: IslandSettings, shape: TableKind, notify: Notify) -> bool:
         """Get ready, before the clock runs. False if interrupted first."""
@@ -75,14 +78,8 @@ class ThreadArchipelago:
     def send(self, epochs: list[Inboxes]) -> None:
         for bulletin, migrants in epochs:
             earlier = self._under_way[-1] if self._under_way else [None] * len(self.islands)
-            self._under_way.append(
-                [
-                    self._threads.submit(_step_after, before, island, bulletin, arrivals)
-                    for before, island, arrivals in zip(
-                        earlier, self.islands, migrants, strict=True
-                    )
-                ]
-            )
+            steps = zip(earlier, self.islands, repeat(bulletin), migrants)
+            self._under_way.append([self._threads.submit(_step_after, *step) for step in steps])
 
     def receive(self) -> list[Outbox]:
         wait(self._under_way[0])

@@ -9,14 +9,7 @@ from islands.evolution.convergence import Convergence
 from islands.evolution.epochs import Epochs
 from islands.evolution.island import scored_individual
 from islands.evolution.memetic.divided.sharing import is_divided, merge_changes, patched
-from islands.evolution.messages import (
-    Bulletin,
-    Changes,
-    Inboxes,
-    Individual,
-    Optimum,
-    Outbox,
-)
+from islands.evolution.messages import Bulletin, Changes, Inboxes, Individual, Optimum, Outbox
 from islands.evolution.migration import route
 from islands.evolution.optima import OptimaList, list_capacity, listing
 from islands.evolution.record import Record
@@ -65,9 +58,8 @@ class Coordinator:
 
     def due(self) -> list[Inboxes]:
         """The epochs to start now. There are none while a stopping rule is met."""
-        return (
-            [] if self.stop_reason() else list(map(self._within_budget, self.epochs.start_more()))
-        )
+        starting = [] if self.stop_reason() else self.epochs.start_more()
+        return list(map(self._within_budget, starting))
 
     def absorb(self, outboxes: list[Outbox], seconds: float) -> bool:
         """Take in the reports on the oldest epoch, `seconds` into the search.
@@ -119,16 +111,9 @@ class Coordinator:
         if self.best is None:
             return None
         best, history, trace = self.record.read(self.generation, self.seconds)
-        return Findings(
-            best,
-            self.unit,
-            self.generation,
-            self.seconds,
-            history,
-            optima=[optimum.find for optimum in self.optima.ranked()],
-            trace=trace,
-            repair_rate=self._repair_rate,
-        )
+        optima = [optimum.find for optimum in self.optima.ranked()]
+        found = Findings(best, self.unit, self.generation, self.seconds, history, optima, trace)
+        return found._replace(repair_rate=self._repair_rate)
 
     def state(self) -> dict[str, Any]:
         return self.epochs.state() | {

@@ -7,12 +7,7 @@ from typing import Any
 import numpy as np
 
 from islands.evolution.messages import NO_SCORE, Bulletin, Improvement, Individual, Optimum, Outbox
-from islands.evolution.optima import (
-    is_listed,
-    list_capacity,
-    listing,
-    merge_listings,
-)
+from islands.evolution.optima import is_listed, list_capacity, listing, merge_listings
 from islands.evolution.snapshots import copy_in, copy_out, rebuilt
 from islands.evolution.workspace import Workspace
 from islands.graphs.dag import arcs_of, parents_of
@@ -135,9 +130,8 @@ class Island(ABC):
     def _list_optimum(self, individual: Individual, generation: int) -> None:
         dag = individual.dag
         find = Find(arcs_of(dag), individual.score, generation, self.index)
-        self._optima.append(
-            Optimum(self.equivalence.key(find.arcs), self.equivalence.signature(dag), find)
-        )
+        key, signature = self.equivalence.key(find.arcs), self.equivalence.signature(dag)
+        self._optima.append(Optimum(key, signature, find))
         self._note_listed(listing(self._optima[-1:]))
 
     def _is_listed(self, individual: Individual) -> bool:

@@ -12,7 +12,7 @@ from islands.search.progress import Notify, Progress
 from islands.search.scored_tables import score_unit
 from islands.search.searcher import Searcher
 from islands.settings.search import IslandSettings, MemeticSettings
-from islands.tables.table import Table
+from islands.tables import Table
 
 
 class IslandSearch(Searcher):
@@ -57,28 +57,26 @@ class IslandSearch(Searcher):
             archipelago.close()
             self._checkpoints.finish_saving()
 
-    def progress(self) -> Progress:
+    def _progress(self) -> Progress:
         coordinator = self._coordinator
         with self._lock:
-            best = coordinator.record.best
+            best, done = coordinator.record.best, coordinator.generation
+            end = (self._settings.generations or 0) * coordinator.seconds / done if done else None
             return Progress(
                 state="pending" if self._began is None and not self.stop_reason else "running",
                 generation=coordinator.generation,
                 best_score=best.score / coordinator.unit if best else None,
                 optima=len(coordinator.optima),
                 seconds=self._seconds,
-                seconds_left=self._seconds_left(),
+                seconds_left=self._seconds_left(self._settings.time_limit, end),
                 islands=tuple(coordinator.islands),
                 restarts=self._restarts,
-                checkpoints=self._checkpoints.count,
-                message=self._message or self._checkpoints.trouble,
             )
 
-    def findings(self) -> Findings | None:
+    def _findings(self) -> Findings | None:
         with self._lock:
             found = self._coordinator.findings()
-        reason = self.stop_reason or "running"
-        return found and found._replace(population=self._population, stop_reason=reason)
+        return found and found._replace(population=self._population)
 
     def _loop(self, problem: Problem) -> None:
         coordinator, archipelago = self._coordinator, self._archipelago
@@ -112,13 +110,3 @@ class IslandSearch(Searcher):
     @property
     def _restarts(self) -> int:
         return self._earlier_restarts + self._archipelago.restarts
-
-    def _seconds_left(self) -> float | None:
-        """Unknown where only convergence or the optima will end the search."""
-        settings, coordinator, estimates = self._settings, self._coordinator, []
-        if settings.time_limit:
-            estimates.append(settings.time_limit - self._seconds)
-        if settings.generations and coordinator.generation:
-            pace = coordinator.seconds / coordinator.generation
-            estimates.append(settings.generations * pace - self._seconds)
-        return max(min(estimates), 0.0) if estimates else None

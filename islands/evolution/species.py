@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from islands.graphs.dag import count_differences, dag_from_arcs
 from islands.graphs.equivalence import Equivalence
@@ -43,8 +44,6 @@ def cluster(
     candidates: list[Find], variables: int, count: int | None, bits: float | None
 ) -> Species:
     """Make `count` clusters or, without a count, clusters that are more than `bits` apart."""
-    from scipy.cluster.hierarchy import linkage  # slow to import
-
     size = len(candidates)
     if size == 1:
         return Species(candidates, np.empty((0, 4)), [0])
@@ -52,7 +51,8 @@ def cluster(
     dags = np.array([dag_from_arcs(find.arcs, variables, room) for find in candidates])
     differences = np.zeros((size, size), np.int64)
     measure_differences(dags, differences)
-    merges = linkage(differences[np.triu_indices(size, 1)] * bits_per_arc(variables), "single")
+    distances = differences[np.triu_indices(size, 1)] * bits_per_arc(variables)
+    merges = scipy.cluster.hierarchy.linkage(distances, "single")
     joins = max(size - count, 0) if count else int((merges[:, 2] <= (bits or 0)).sum())
     fittest = dict(enumerate(range(size)))
     for step, (one, other) in enumerate(merges[:joins, :2].astype(int).tolist()):

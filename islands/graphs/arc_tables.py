@@ -1,23 +1,20 @@
 """A graph in a table: a list of arcs, or an adjacency matrix."""
 
-import logging
 from typing import Any
 
 import numpy as np
 
-from islands.errors import InputError, listed
+from islands.errors import InputError, listed, logger
 from islands.graphs.named import NamedGraph
 from islands.settings.tables import FileSettings
+from islands.tables import Column, Label
 from islands.tables.cells.numbers import to_number
 from islands.tables.cells.sheet import EVERY_COLUMN
-from islands.tables.columns import Column, Label
 from islands.tables.read.sources import Data, read_sheet
 
 _ENDS = ("from", "to"), ("source", "target"), ("parent", "child"), ("cause", "effect")
 _UNDIRECTED, _OTHER_EDGES = {"undirected", "--", "---"}, {"<-", "<--", "<->", "o->", "<-o", "o-o"}
 _TRUTHS = {"true": 1, "false": 0}
-
-logger = logging.getLogger(__name__)
 
 
 def graph_in_table(data: Data) -> NamedGraph:
@@ -52,10 +49,8 @@ def _listed(
     starts: list[Label], ends: list[Label], others: dict[str, Column], source: str
 ) -> NamedGraph:
     pairs = [(str(start), str(end)) for start, end in zip(starts, ends, strict=True)]
-    kept, both_ways = (
-        np.array([pair != ("", "") for pair in pairs], bool),
-        np.zeros(len(pairs), bool),
-    )
+    kept = np.array([pair != ("", "") for pair in pairs], bool)
+    both_ways = np.zeros(len(pairs), bool)
     if "weight" in others:
         kept &= (_values(others["weight"]) != 0) | others["weight"].gaps
     for kinds in (column.cells() for column in others.values()):  # under whatever heading

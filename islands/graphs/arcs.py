@@ -4,7 +4,7 @@ import graphlib
 from collections.abc import Iterable, Sequence
 
 from islands.errors import InputError
-from islands.tables.columns import Label, Names
+from islands.tables import Label, Names
 
 Arc = tuple[int, int]  # a parent and a child, by their indices
 NamedArc = tuple[Label, Label]  # the same by their names, as we return it

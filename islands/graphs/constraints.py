@@ -12,7 +12,7 @@ from islands.graphs.dag import dag_from_arcs
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.rules import FORBIDDEN, REQUIRED
 from islands.settings.search import SearchSettings
-from islands.tables.columns import Label, Names
+from islands.tables import Label, Names, Table
 from islands.tables.limits import (
     MAX_FAMILY_CELLS,
     MAX_FAMILY_COLUMNS,
@@ -20,7 +20,6 @@ from islands.tables.limits import (
     MAX_STATES,
     check_network_cells,
 )
-from islands.tables.table import Table
 from scoring.jit import Array, frozen
 from scoring.units import max_parameters
 
@@ -86,14 +85,9 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
         limit = max([usual, *map(len, parents_by_child(start).values())])
     limit = min(limit, count - 1, most_cells - 1 if table.linear else MAX_PARENTS)
     dags = (dag_from_arcs(arcs, count, limit) for arcs in (required, start))
-    return Constraints(
-        frozen(rules),
-        frozen(next(dags)),
-        frozen(next(dags)),
-        most_cells,
-        frozen(table.arities.copy()),
-        frozen(table.experiments.copy()),
-    )
+    arrays = rules, *dags, table.arities.copy(), table.experiments.copy()
+    rules, required_dag, start_dag, arities, experiments = map(frozen, arrays)
+    return Constraints(rules, required_dag, start_dag, most_cells, arities, experiments)
 
 
 def stated_equivalence(
@@ -119,9 +113,8 @@ def most_columns(table: Table, child: int | None = None) -> int:
 
 def refuse_large_regressions(table: Table, arcs: set[Arc], what: str) -> None:
     for child, parents in parents_by_child(arcs).items():
-        if (columns := _cells(table.arities, child, parents)) > (
-            most := most_columns(table, child)
-        ):
+        columns, most = _cells(table.arities, child, parents), most_columns(table, child)
+        if columns > most:
             raise InputError(
                 f"{what} give {table.names[child]!r} a regression with {columns:,} columns of "
                 f"numbers, and {table.own_rows(child):,} rows allow {most:,}. "

@@ -20,9 +20,8 @@ class Walk(NamedTuple):
 
 
 def new_walk(variables: int) -> Walk:
-    return Walk(
-        np.empty(variables, np.int64), np.full(variables, -1), np.empty(variables, np.int64)
-    )
+    queue, path = np.empty(variables, np.int64), np.empty(variables, np.int64)
+    return Walk(queue, np.full(variables, -1), path)
 
 
 def dag_from_arcs(arcs: Iterable[Iterable[int]], variables: int, room: int | None = None) -> Array:

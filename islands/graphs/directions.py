@@ -16,11 +16,8 @@ def deciding_neighbours(pdag: MarkedGraph, cause: int) -> dict[int, set[int]]:
 
     Those are the ones to which a causal path might start with that edge (Perković 2020).
     """
-    if not pdag.neighbours[cause]:
-        return {}
-    onward = [a | b for a, b in zip(pdag.children, pdag.neighbours, strict=True)]
     earlier = reach(pdag.parents, [cause])
-    return {end: reach(onward, [end], earlier) for end in sorted(pdag.neighbours[cause])}
+    return {end: reach(pdag.onward, [end], earlier) for end in sorted(pdag.neighbours[cause])}
 
 
 def possible_parents(pdag: MarkedGraph, cause: int) -> Iterator[tuple[set[int], MarkedGraph]]:

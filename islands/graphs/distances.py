@@ -7,7 +7,7 @@ from islands.graphs.arcs import ArcPairs
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.marked import MarkedGraph
 from islands.graphs.named import NamedGraph, stands_for
-from islands.tables.columns import Names
+from islands.tables import Names
 
 
 class Comparison(NamedTuple):
@@ -67,18 +67,10 @@ def compare_arcs(learned: ArcPairs, reference: ArcPairs) -> Comparison:
     turned = sum(one[pair] != other[pair] and -1 not in (one[pair], other[pair]) for pair in shared)
     added, missing = len(one) - len(shared), len(other) - len(shared)
     classes = [_joins(_equivalence_class(graph)) for graph in (found, true)]
-    return Comparison(
-        added + missing + turned,
-        added,
-        missing,
-        turned,
-        sum(classes[0].get(pair) != classes[1].get(pair) for pair in one.keys() | other.keys()),
-        *(
-            hits / len(joins) if joins else 1.0
-            for hits in (len(shared) - turned, len(shared))
-            for joins in (one, other)
-        ),
-    )
+    apart = sum(classes[0].get(pair) != classes[1].get(pair) for pair in one.keys() | other.keys())
+    hits = len(shared) - turned, len(shared)  # with their directions, and without
+    shares = (count / len(joins) if joins else 1.0 for count in hits for joins in (one, other))
+    return Comparison(added + missing + turned, added, missing, turned, apart, *shares)
 
 
 def _equivalence_class(graph: MarkedGraph) -> MarkedGraph:

@@ -6,10 +6,10 @@ import numpy as np
 
 from islands.graphs.constraints import make_constraints
 from islands.graphs.dag import arcs_of
-from islands.graphs.paths import reach
+from islands.graphs.paths import parents_in, reach
 from islands.graphs.rules import FREE
 from islands.settings.search import SearchSettings
-from islands.tables.table import Table
+from islands.tables import Table
 
 Shape = Literal["free", "naive", "tan", "augmented"]
 S = TypeVar("S", bound=SearchSettings)
@@ -22,9 +22,7 @@ def with_hub(table: Table, settings: S, hub: int, shape: Shape = "augmented") ->
     if shape == "free":
         return settings
     constraints = make_constraints(table, settings := settings.changed(start=()))
-    parents: list[list[int]] = [[] for _ in table.names]
-    for parent, child in arcs_of(constraints.required).tolist():
-        parents[child].append(parent)
+    parents = parents_in(arcs_of(constraints.required), len(table.names))
     above = reach(parents, [hub])
     arcs = [
         (str(table.names[hub]), str(table.names[child]))

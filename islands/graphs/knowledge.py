@@ -43,11 +43,8 @@ def read_knowledge(path: str | os.PathLike[str]) -> dict[str, list[Any]]:
         arcs["forbid"] += permutations(names, 2) if "*" in flags else ()
         arcs["forbid"] += product(names, beyond) if "-" in flags else ()
     required = set(arcs["require"])
-    return {
-        "tiers": [names for _, (_, names) in sorted(tiers.items()) if names],
-        "require": arcs["require"],
-        "forbid": [arc for arc in arcs["forbid"] if arc not in required],
-    }
+    arcs["forbid"] = [arc for arc in arcs["forbid"] if arc not in required]
+    return {"tiers": [names for _, (_, names) in sorted(tiers.items()) if names]} | arcs
 
 
 def _kind(section: str) -> str:

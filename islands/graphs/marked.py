@@ -3,12 +3,13 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from enum import Enum
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 from numpy.typing import NDArray
 
 from islands.graphs.arcs import Arc
+from islands.graphs.paths import reach
 from islands.graphs.rules import FORBIDDEN, REQUIRED
 
 
@@ -27,6 +28,7 @@ class MarkedGraph:
         self.parents: list[set[int]] = [set() for _ in range(variables)]
         self.children: list[set[int]] = [set() for _ in range(variables)]
         self.neighbours: list[set[int]] = [set() for _ in range(variables)]
+        self.onward: list[set[int]] = [set() for _ in range(variables)]  # children and neighbours
         for one, other in edges:
             self.join(one, other)
         for parent, child in arcs:
@@ -39,15 +41,12 @@ class MarkedGraph:
         if self.adjacent(one, other):
             self.remove(one, other)
         self.marks[one][other], self.marks[other][one] = at_other, at_one
-        for near, far, own, theirs in (
-            (one, other, at_one, at_other),
-            (other, one, at_other, at_one),
-        ):
-            if own is Mark.TAIL and theirs is Mark.TAIL:
-                self.neighbours[near].add(far)
-            elif own is Mark.TAIL and theirs is Mark.ARROW:
-                self.children[near].add(far)
-                self.parents[far].add(near)
+        for near, far in (one, other), (other, one):
+            if self.marks[far][near] is Mark.TAIL and self.marks[near][far] is not Mark.CIRCLE:
+                self.onward[near].add(far)
+                arc = self.marks[near][far] is Mark.ARROW
+                (self.children if arc else self.neighbours)[near].add(far)
+                (self.parents if arc else self.neighbours)[far].add(near)
 
     def arcs(self) -> list[Arc]:
         return [(p, child) for child, parents in enumerate(self.parents) for p in sorted(parents)]
@@ -68,14 +67,13 @@ class MarkedGraph:
         rest = sorted(among)
         while rest:
             variable = rest.pop()
-            yield from self.cliques(
-                [v for v in rest if self.adjacent(v, variable)], chosen | {variable}
-            )
+            joined = [other for other in rest if self.adjacent(other, variable)]
+            yield from self.cliques(joined, chosen | {variable})
 
     def remove(self, one: int, other: int) -> None:
         for near, far in (one, other), (other, one):
             self.marks[near].pop(far, None)
-            for links in (self.parents, self.children, self.neighbours):
+            for links in (self.parents, self.children, self.neighbours, self.onward):
                 links[near].discard(far)
 
     def direct(self, parent: int, child: int) -> None:
@@ -86,16 +84,8 @@ class MarkedGraph:
 
         With `avoiding`, the path may use undirected edges too, but none of those variables.
         """
-        seen, stack = {start, *(avoiding or ())}, [start]
-        while stack:
-            variable = stack.pop()
-            onward = self.children[variable]
-            onward = (onward if avoiding is None else onward | self.neighbours[variable]) - seen
-            if end in onward:
-                return True
-            seen |= onward
-            stack += onward
-        return False
+        onward = self.children if avoiding is None else self.onward
+        return end != start and end in reach(onward, [start], {*(avoiding or ())})
 
     def colliders(self) -> set[tuple[int, int, int]]:
         """The v-structures: two parents that are not joined, and their child."""
@@ -110,10 +100,9 @@ class MarkedGraph:
         """Direct the edges that may go one way only. Returns whether there were any."""
         settled = [
             (parent, child)
-            for edge in self.edges()
-            for parent, child in (edge, edge[::-1])
+            for parent, child in self._both_ways()
             if rules[child, parent] == REQUIRED
-            or (rules[parent, child] == FORBIDDEN and rules[child, parent] != FORBIDDEN)
+            or rules[parent, child] == FORBIDDEN != rules[child, parent]
         ]
         for arc in settled:
             self.direct(*arc)
@@ -121,9 +110,7 @@ class MarkedGraph:
 
     def apply_meek_rules(self) -> None:
         """Direct each edge that the arcs imply (Meek 1995), unless that would close a cycle."""
-        while implied := [
-            arc for edge in self.edges() for arc in (edge, edge[::-1]) if self._is_implied(*arc)
-        ]:
+        while implied := [arc for arc in self._both_ways() if self._is_implied(*arc)]:
             before = len(self.edges())
             for parent, child in implied:
                 if child in self.neighbours[parent] and not self.leads_to(child, parent):
@@ -143,11 +130,8 @@ class MarkedGraph:
             around = left.parents[sink := -negated] | left.neighbours[sink]
             if left.children[sink]:
                 continue  # it is queued again when a child goes
-            colliders = sum(
-                other != end and not left.adjacent(end, other)
-                for end in left.neighbours[sink]
-                for other in around
-            )
+            pairs = product(left.neighbours[sink], around)
+            colliders = sum(other != end and not left.adjacent(end, other) for end, other in pairs)
             if colliders > expected:
                 heapq.heappush(queue, (colliders, negated))
                 continue
@@ -157,17 +141,18 @@ class MarkedGraph:
                 heapq.heappush(queue, (0, -parent))
         return sorted(arcs)
 
+    def _both_ways(self) -> list[Arc]:
+        return [arc for edge in self.edges() for arc in (edge, edge[::-1])]
+
     def _is_implied(self, a: int, b: int) -> bool:
         """Whether the edge between them must be a -> b."""
         beside = self.neighbours[a]
+        chains = (
+            c for d in self.parents[b] if self.adjacent(a, d) for c in self.parents[d] & beside
+        )
         return (
             any(not self.adjacent(c, b) for c in self.parents[a])
             or bool(self.children[a] & self.parents[b])
             or not self.is_clique(beside & self.parents[b])
-            or any(
-                not self.adjacent(c, b)
-                for d in self.parents[b]
-                if self.adjacent(a, d)
-                for c in (self.parents[d] & beside) - {b}
-            )
+            or any(c != b and not self.adjacent(c, b) for c in chains)
         )

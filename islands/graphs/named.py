@@ -1,17 +1,15 @@
 """A graph as a user brings it: by name, and perhaps with edges that have no direction."""
 
-import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from islands.errors import logger
 from islands.graphs.arcs import refuse_cycle
 from islands.graphs.marked import MarkedGraph
-from islands.tables.columns import Names, plain
+from islands.tables import Names, plain
 
 NO_NETWORK = "A graph that allows for hidden causes stands for no network."
-
-logger = logging.getLogger(__name__)
 
 
 class NamedGraph(NamedTuple):

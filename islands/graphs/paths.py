@@ -3,6 +3,7 @@
 A DAG is given here as each variable's parents.
 """
 
+import graphlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
@@ -10,11 +11,25 @@ Links = Sequence[Collection[int]]  # for each variable: its parents, its childre
 
 
 def children_of(parents: Links) -> list[list[int]]:
-    children: list[list[int]] = [[] for _ in parents]
-    for child, some in enumerate(parents):
-        for parent in some:
-            children[parent].append(child)
-    return children
+    return parents_in((arc[::-1] for arc in arcs_in(parents)), len(parents))
+
+
+def arcs_in(parents: Links) -> list[tuple[int, int]]:
+    """By child, and then in the order in which its parents are listed."""
+    return [(parent, child) for child, some in enumerate(parents) for parent in some]
+
+
+def parents_in(arcs: Iterable[Sequence[int]], variables: int) -> list[list[int]]:
+    """Each variable's, in ascending order."""
+    parents: list[list[int]] = [[] for _ in range(variables)]
+    for parent, child in sorted((int(parent), int(child)) for parent, child in arcs):
+        parents[child].append(parent)
+    return parents
+
+
+def in_order(parents: Links) -> list[int]:
+    """The variables, with every parent before its children."""
+    return list(graphlib.TopologicalSorter(dict(enumerate(parents))).static_order())
 
 
 def reach(

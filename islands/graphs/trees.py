@@ -4,7 +4,7 @@ import numpy as np
 
 from islands.graphs.dag import Walk, add_parent, has_parent, has_room, remove_parent, shortest_cycle
 from islands.graphs.rules import FREE
-from scoring.jit import Array, helper
+from scoring.jit import Array, helper, kernel
 
 
 def spanning_tree(weights: Array, rules: Array) -> Array:
@@ -46,3 +46,9 @@ def _add_if_allowed(dag: Array, parent: int, child: int, rules: Array, walk: Wal
         remove_parent(gene, parent)
         return False
     return True
+
+
+@kernel
+def plant_trees(dags: Array, links: Array, roots: Array, rules: Array, walk: Walk) -> None:
+    for slot, root in enumerate(roots):
+        add_tree(dags[slot], links, root, rules, walk)

@@ -8,7 +8,7 @@ from islands.errors import listed
 from islands.graphs.directions import deciding_neighbours
 from islands.graphs.marked import MarkedGraph
 from islands.graphs.paths import reach
-from islands.tables.columns import Label
+from islands.tables import Label
 
 HIDDEN_CAUSES = "This assumes that no common cause of two variables is missing from the table."
 

@@ -5,26 +5,26 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from islands.networks.blend import Blend
+from islands.networks.inference import likeliest_row
 from islands.networks.inference.inferred import Inferred
-from islands.networks.labelled import Labelled
 from islands.networks.logs import draw_states
 from islands.networks.posteriors import chances_in
-from islands.tables.arrays import Codes
-from islands.tables.variable import gaps_in
+from islands.tables import Codes, gaps_in
 
-_CELLS_AT_ONCE, _MOST_CLIMBS = 1 << 23, 50
+_CELLS_AT_ONCE, _MOST_CLIMBS, _FEW_COMBINATIONS = 1 << 23, 50, 4096
 
 
 def completed(
-    model: Labelled, codes: Codes, targets: Iterable[int], seed: int, draw: bool = False
+    model: Blend, codes: Codes, targets: Iterable[int], seed: int, draw: bool = False
 ) -> tuple[Codes, bool]:
     """With the targets' gaps filled in turn, and whether every probability was exact."""
     codes, rng, exact = codes.copy(), np.random.default_rng(seed), True
     for target in targets:
-        [rows], curve = gaps_in(codes[target]).nonzero(), model._variables[target].curve
+        [rows], curve = gaps_in(codes[target]).nonzero(), model.variables[target].curve
         if not len(rows):
             continue
-        inferred = model._infer(codes[:, rows], target, seed, True)
+        inferred = model.infer(codes[:, rows], target, seed, True)
         chances, exact = chances_in(inferred, "Data row {}", rows), exact and inferred.exact
         if mixture := inferred.mixture:
             values = mixture.draw(curve, rng) if draw else mixture.moments(curve)[0]
@@ -36,16 +36,16 @@ def completed(
     return codes, exact
 
 
-def count_combinations(model: Labelled, targets: Iterable[int]) -> int:
-    return math.prod(len(model._variables[target].states) for target in targets)
+def count_combinations(model: Blend, targets: Iterable[int]) -> int:
+    return math.prod(len(model.variables[target].states) for target in targets)
 
 
-def combinations(model: Labelled, row: Codes, targets: Sequence[int], seed: int) -> Inferred:
+def combinations(model: Blend, row: Codes, targets: Sequence[int], seed: int) -> Inferred:
     """As if the targets were one variable, in whose states the last of them changes fastest."""
     states, count = [], count_combinations(model, targets)
     left = np.arange(count)
     for target in reversed(targets):
-        left, own = np.divmod(left, len(model._variables[target].states))
+        left, own = np.divmod(left, len(model.variables[target].states))
         states.append(own)
     wanted, given = np.reshape(states[::-1], (-1, count)), row[targets]
     [agreeing] = (gaps_in(given) | (given == wanted)).all(axis=0).nonzero()
@@ -53,20 +53,39 @@ def combinations(model: Labelled, row: Codes, targets: Sequence[int], seed: int)
     for some in np.array_split(agreeing, math.ceil(len(agreeing) * len(row) / _CELLS_AT_ONCE)):
         rows = row.repeat(len(some), axis=1)
         rows[targets] = wanted[:, some]
-        inferred = model._infer(rows, None, seed)
+        inferred = model.infer(rows, None, seed)
         logs[some], exact = inferred.logs.T, exact and inferred.exact
     return Inferred(logs, exact)
 
 
-def climbed(model: Labelled, starts: Codes, targets: Sequence[int], seed: int) -> Codes:
+def likeliest(model: Blend, row: Codes, targets: Sequence[int], seed: int) -> tuple[Codes, bool]:
+    """The row with the targets' likeliest states, and whether none can be likelier."""
+    alone = len(model.members) == 1 and len(row) == len(model.members[0].variables)
+    if alone and (best := likeliest_row(model.members[0], row, targets)) is not None:
+        return best, True
+    if count_combinations(model, targets) <= _FEW_COMBINATIONS:
+        (logs, exact, _), row = combinations(model, row, targets, seed), row.copy()
+        arities = [len(model.variables[target].states) for target in targets]
+        row[targets, 0] = np.unravel_index(logs.argmax(), arities)
+        return row, exact
+    starts = [  # each member's own likeliest states, in its likeliest cluster
+        np.delete(best, member.latent, axis=0)
+        for member, padded in (() if alone else model.each(row))
+        if (best := likeliest_row(member, padded, [*targets, *member.latent])) is not None
+    ]
+    starts = starts or [completed(model, row, targets, seed)[0]]
+    return _climbed(model, np.hstack(starts), targets, seed), False
+
+
+def _climbed(model: Blend, starts: Codes, targets: Sequence[int], seed: int) -> Codes:
     """The likeliest of these rows, with one state after another changed while that gains."""
-    changes = [(t, state) for t in targets for state in range(len(model._variables[t].states))]
+    changes = [(t, state) for t in targets for state in range(len(model.variables[t].states))]
     (changed, states), rows = np.array(changes).T, starts
-    best = rows[:, [model._infer(rows, None, seed).logs[0].argmax()]]
+    best = rows[:, [model.infer(rows, None, seed).logs[0].argmax()]]
     for _ in range(_MOST_CLIMBS):
         rows = best.repeat(len(changes) + 1, axis=1)  # the first stays, and wins a tie
         rows[changed, np.arange(len(changes)) + 1] = states
-        chosen = rows[:, [model._infer(rows, None, seed).logs[0].argmax()]]
+        chosen = rows[:, [model.infer(rows, None, seed).logs[0].argmax()]]
         if np.array_equal(chosen, best, equal_nan=True):
             break
         best = chosen

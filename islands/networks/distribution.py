@@ -1,24 +1,22 @@
 """A network's numbers: its graph and its conditionals, which inference and sampling work on."""
 
-import graphlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from islands.graphs.arcs import Arc
+from islands.graphs.marked import MarkedGraph
+from islands.graphs.paths import arcs_in, in_order
+from islands.networks.cautions import CausalGraph
 from islands.networks.conditionals import certainly
 from islands.networks.conditionals.base import Conditional
-from islands.tables.arrays import Codes, Floats
-from islands.tables.variable import Variable, to_own_units, unobserved
+from islands.tables import Codes, Floats, Variable, unobserved
+from islands.tables.variable import to_own_units
 
 Parents = Sequence[Sequence[int]]
-
-
-def in_order(parents: Parents) -> list[int]:
-    """The variables, with every parent before its children."""
-    return list(graphlib.TopologicalSorter(dict(enumerate(parents))).static_order())
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +24,8 @@ class Distribution:
     variables: Sequence[Variable]
     parents: Parents
     conditionals: Sequence[Conditional]
+    undirected: Sequence[Arc] | None = None  # if it was learned: the arcs whose direction is open
+    strengths: Sequence[float] = ()  # after a bootstrap: one for each of `arcs_in(parents)`
 
     @cached_property
     def order(self) -> list[int]:
@@ -43,12 +43,22 @@ class Distribution:
     @cached_property
     def tables(self) -> list[Floats]:
         """Each conditional as a table of probabilities, if all variables are discrete."""
-        return [
-            np.exp(self.log_factor(variable, [None] * len(self.family(variable))))[..., 0]
-            if own.table is None
-            else own.table
-            for variable, own in enumerate(self.conditionals)
-        ]
+        tables = [own.table for own in self.conditionals]
+        return [self._tabulated(v) if table is None else table for v, table in enumerate(tables)]
+
+    @cached_property
+    def latent(self) -> list[int]:
+        """The place of its hidden cluster, if it has one. Only sensors come after that."""
+        return [index for index, variable in enumerate(self.variables) if variable.latent]
+
+    @cached_property
+    def causal_graph(self) -> CausalGraph:
+        arcs, edges, count = arcs_in(self.parents), {*(self.undirected or ())}, len(self.parents)
+        fixed = (arc for arc in arcs if arc not in edges and arc[::-1] not in edges)
+        return CausalGraph(MarkedGraph(count, arcs), MarkedGraph(count, fixed, edges))
+
+    def _tabulated(self, variable: int) -> Floats:
+        return np.exp(self.log_factor(variable, [None] * len(self.family(variable))))[..., 0]
 
     def family(self, variable: int) -> tuple[int, ...]:
         return (*self.parents[variable], variable)
@@ -73,8 +83,15 @@ class Distribution:
             cells[variable] = self.conditionals[variable].draw(given, rows, rng)
         return to_own_units(self.variables, cells)
 
+    def with_children(self, variable: Variable, by_parent: Mapping[int, Conditional]) -> Self:
+        if not by_parent:
+            return self
+        variables = (*self.variables, *[variable] * len(by_parent))
+        parents = [*self.parents, *([parent] for parent in by_parent)]
+        return type(self)(variables, parents, [*self.conditionals, *by_parent.values()])
+
     def intervened(self, forced: Mapping[int, float]) -> Self:
         parents, conditionals = list(self.parents), list(self.conditionals)
         for index, value in forced.items():
             parents[index], conditionals[index] = (), certainly(self.variables[index], value)
-        return replace(self, parents=parents, conditionals=conditionals)
+        return type(self)(self.variables, parents, conditionals)

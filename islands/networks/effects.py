@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from islands.graphs.directions import deciding_neighbours, may_affect, possible_parents
-from islands.networks.intervals import figures_of
-from islands.networks.network import Network
-from islands.tables.arrays import Codes, Floats
-from islands.tables.variable import unobserved
+from islands.networks.distribution import Distribution
+from islands.networks.inference import infer
+from islands.networks.posteriors import figures_of
+from islands.tables import Codes, Floats, unobserved
 
 _MOST_STRATA, _DRAWN_STRATA = 4096, 500
 
@@ -30,12 +30,12 @@ class Contrast(NamedTuple):
     exact: bool
 
 
-def contrast(network: Network, question: Question) -> Contrast:
-    (drawn, known), cause, target = network._causal_graph, question.cause, question.target
+def contrast(network: Distribution, question: Question) -> Contrast:
+    (drawn, known), cause, target = network.causal_graph, question.cause, question.target
     has_path, effect, exact = drawn.leads_to(cause, target), 0.0, True
     if has_path:
-        nothing = unobserved(network._variables, 1)
-        forced = (network._intervened({cause: value}) for value in question.values)
+        nothing = unobserved(network.variables, 1)
+        forced = (network.intervened({cause: value}) for value in question.values)
         (first, one), (second, other) = (_answers(each, nothing, question) for each in forced)
         effect, exact = float(second[0] - first[0]), one and other
     effects = [effect]
@@ -49,7 +49,7 @@ def contrast(network: Network, question: Question) -> Contrast:
     return Contrast(effect, min(effects), max(effects), has_path, exact)
 
 
-def _adjusted(network: Network, question: Question, parents: list[int]) -> tuple[float, bool]:
+def _adjusted(network: Distribution, question: Question, parents: list[int]) -> tuple[float, bool]:
     """The effect if the cause had these parents (Maathuis, Kalisch and Bühlmann 2009).
 
     Equivalent DAGs share one distribution, in which an effect is the mean difference among rows
@@ -58,7 +58,7 @@ def _adjusted(network: Network, question: Question, parents: list[int]) -> tuple
     strata, weights, exact = _strata(network, parents, question.seed)
     strata, count = np.tile(strata, 2), len(weights)
     strata[question.cause] = np.repeat(question.values, count)
-    possible = np.isfinite(network._infer(strata, None, question.seed).logs[0])
+    possible = np.isfinite(infer(network, strata, None, question.seed).logs[0])
     both = possible[:count] & possible[count:]  # without smoothing, a stratum may lack one value
     if not both.any():
         return 0.0, False
@@ -67,23 +67,23 @@ def _adjusted(network: Network, question: Question, parents: list[int]) -> tuple
     return float(np.average(second - first, weights=weights[both])), exact and sure
 
 
-def _strata(network: Network, parents: list[int], seed: int) -> tuple[Codes, Floats, bool]:
+def _strata(network: Distribution, parents: list[int], seed: int) -> tuple[Codes, Floats, bool]:
     """Rows that give only the parents, their weights, and whether those are exact."""
-    variables = network._variables
+    variables = network.variables
     arities = [len(variables[parent].states) for parent in parents]
     if not 0 < (count := math.prod(arities)) <= _MOST_STRATA:
         strata = unobserved(variables, _DRAWN_STRATA)
-        strata[parents] = network._sample(_DRAWN_STRATA, np.random.default_rng(seed))[parents]
+        strata[parents] = network.sample(_DRAWN_STRATA, np.random.default_rng(seed))[parents]
         straight = all(variable.continuous and not variable.curve for variable in variables)
         return strata, np.ones(_DRAWN_STRATA), straight  # then all strata have the same effect
     strata = unobserved(variables, count)
     strata[parents] = np.indices(arities).reshape(len(parents), count)
-    inferred = network._infer(strata, None, seed)
+    inferred = infer(network, strata, None, seed)
     return strata, np.exp(inferred.logs[0]), inferred.exact
 
 
-def _answers(network: Network, codes: Codes, question: Question) -> tuple[Floats, bool]:
+def _answers(network: Distribution, codes: Codes, question: Question) -> tuple[Floats, bool]:
     """For each row, the probability of the target's state, or its mean."""
-    inferred = network._infer(codes, question.target, question.seed, True)
-    variable = network._variables[question.target]
+    inferred = infer(network, codes, question.target, question.seed, True)
+    variable = network.variables[question.target]
     return question.weights @ figures_of(variable, inferred, ()), inferred.exact

@@ -13,13 +13,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from islands.dates import as_days
 from islands.errors import InputError, listed
 from islands.networks.conditionals.lookup import Lookup
 from islands.networks.conditionals.within import Within
-from islands.settings.tables import as_days
+from islands.tables import GAP, Column, Variable, plain
 from islands.tables.cells.numbers import to_number
-from islands.tables.columns import Column, plain
-from islands.tables.variable import GAP, Variable
 
 Evidence = Mapping[Any, Any]
 SENSOR = Variable("", (False, True))

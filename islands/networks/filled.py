@@ -2,28 +2,25 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from islands.networks.blend import Blend
 from islands.networks.completion import completed
-from islands.networks.labelled import Labelled
 from islands.networks.posteriors import warn_unless_exact
 from islands.settings.questions import AskSettings
+from islands.slow import pd
+from islands.tables import Column, Label, Variable, gaps_in, plain
 from islands.tables.cells.amounts import split_unit
 from islands.tables.cells.decimal_mark import find_notation
 from islands.tables.cells.numbers import marks_of
-from islands.tables.cells.sheet import EVERY_COLUMN, Sheet
-from islands.tables.columns import Column, Label, plain
+from islands.tables.cells.sheet import EVERY_COLUMN, Sheet, Wanted
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data, read_sheet, typed_frame
 from islands.tables.reading import read_for
-from islands.tables.variable import Variable, gaps_in
 from islands.tables.writing import escape, is_parquet, write_frame
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class _Change(NamedTuple):
@@ -33,22 +30,22 @@ class _Change(NamedTuple):
 
 
 class Filled:
-    def __init__(self, model: Labelled, data: Data, draw: bool, asked: AskSettings) -> None:
+    def __init__(self, model: Blend, data: Data, draw: bool, asked: AskSettings) -> None:
         self._asked = asked
-        self._rows = read_for(model._variables, data, asked, asked.unknown == "gap")
+        self._rows = read_for(model.variables, data, asked)
         codes = log_notices(self._rows.table).codes
-        self._frame, self._sheet = self._as_given(data, model._variables)
+        self._frame, self._sheet = self._as_given(data, model.variables)
         places = {
-            model._names.index(name, "the table"): place
+            model.names.index(name, "the table"): place
             for place, name in enumerate(self._frame.columns)
-            if name in model._names and str(plain(name)) not in asked.special.values()
+            if name in model.names and str(plain(name)) not in asked.special.values()
         }
-        model._caution(places)
+        model.caution(places)
         filled, exact = completed(model, codes, sorted(places), asked.seed, draw)
         self._frame.attrs["exact"] = warn_unless_exact(exact, "The filling")
         self._changes = {}
         for index, place in places.items():
-            variable, gaps = model._variables[index], gaps_in(codes[index])
+            variable, gaps = model.variables[index], gaps_in(codes[index])
             self._changes[place] = _Change(variable, gaps, variable.decode(filled[index, gaps]))
 
     def frame(self) -> "pd.DataFrame":
@@ -68,26 +65,23 @@ class Filled:
         for place, (variable, gaps, values) in self._changes.items():
             mark = self._mark(self._sheet, place) if variable.numeric and values else "."
             texts = [
-                str(v).replace(".", mark) if isinstance(v, float) else escape(v) for v in values
+                str(v).replace(".", mark) if isinstance(v, float) else str(escape(v))
+                for v in values
             ]
-            frame.isetitem(
-                place, _with_values(frame.iloc[:, place], gaps, [*map(str, texts)]).array
-            )
+            frame.isetitem(place, _with_values(frame.iloc[:, place], gaps, texts).array)
         write_frame(frame, path, as_read_with=self._sheet.separator)
 
     def _as_given(
         self, data: Data, variables: Sequence[Variable]
     ) -> "tuple[pd.DataFrame, Sheet | None]":
         """With the sheet that it was made from, unless it has types of its own."""
-        import pandas as pd
-
         asked, sheet = self._asked, None
         if (frame := None if asked.transpose else typed_frame(data)) is not None:
             frame = frame[~np.isin(np.arange(len(frame)) + 2, asked.skip_rows)]
         else:
             numeric = {str(variable.name) for variable in variables if variable.numeric}
-            wanted = EVERY_COLUMN._replace(
-                as_codes=lambda name: str(name) in numeric, verbatim=True
+            wanted = Wanted(
+                EVERY_COLUMN.choose, as_codes=lambda n: str(n) in numeric, verbatim=True
             )
             sheet = read_sheet(data, asked, wanted)
             columns = [column for column in sheet.columns if isinstance(column, Column)]
@@ -97,8 +91,6 @@ class Filled:
         return frame, sheet
 
     def _as_read(self, variable: Variable) -> "pd.Series[Any]":
-        import pandas as pd
-
         [column] = (c for c in self._rows.sheet.columns if str(c.name) == str(variable.name))
         if not isinstance(column, Column):
             return pd.Series(column.values)
@@ -117,8 +109,6 @@ class Filled:
 
 def _series(column: Column) -> "pd.Series[Any]":
     """Whole numbers beside a gap stay objects, since as floats they would change."""
-    import pandas as pd
-
     series = pd.Series(column.cells(None), name=column.name, dtype=object)
     whole = column.gaps.any() and any(isinstance(label, int) for label in column.labels)
     return series if whole else series.infer_objects()
@@ -127,8 +117,6 @@ def _series(column: Column) -> "pd.Series[Any]":
 def _with_values(
     column: "pd.Series[Any]", gaps: NDArray[np.bool_], values: Sequence[Label]
 ) -> "pd.Series[Any]":
-    import pandas as pd
-
     cells = column.to_numpy(object, copy=True)
     cells[gaps] = values
     filled = pd.Series(cells).infer_objects()

@@ -6,32 +6,28 @@ from dataclasses import replace
 from typing import Any
 
 from islands.cores import one_blas_thread
-from islands.graphs.arcs import parents_by_child
+from islands.graphs.paths import parents_in
 from islands.networks.conditionals import fit_conditional
 from islands.networks.conditionals.family import families_in
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.distribution import Distribution
+from islands.tables import Table, to_normal_scale
 from islands.tables.limits import check_table_size
-from islands.tables.table import Table
-from islands.tables.variable import to_normal_scale
 
 
 def parent_lists(table: Table, arcs: Iterable[Sequence[int]]) -> list[list[int]]:
     """Refuses a family whose table would be too large to hold."""
-    by_child = parents_by_child((int(parent), int(child)) for parent, child in arcs)
-    for child, parents in () if table.linear else by_child.items():
-        check_table_size(table.names[child], table.arities[[*parents, child]].tolist())
-    return [by_child.get(child, []) for child in range(len(table.names))]
+    parents = parents_in(arcs, len(table.names))
+    for child, some in enumerate(() if table.linear else parents):
+        check_table_size(table.names[child], table.arities[[*some, child]].tolist())
+    return parents
 
 
 def stored_size(arities: Sequence[int], arcs: Iterable[Sequence[int]]) -> int:
     """About how many numbers would take the room that this network takes in a file."""
     sizes, size_of = [max(int(arity), 1) for arity in arities], math.prod if all(arities) else sum
-    parents = parents_by_child((int(parent), int(child)) for parent, child in arcs)
-    families = ((child, *parents.get(child, ())) for child in range(len(sizes)))
-    return sum(size_of([sizes[member] for member in family]) for family in families) + 20 * len(
-        sizes
-    )
+    families = ((child, *some) for child, some in enumerate(parents_in(arcs, len(sizes))))
+    return sum(20 + size_of([sizes[member] for member in family]) for family in families)
 
 
 @one_blas_thread

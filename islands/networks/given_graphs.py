@@ -18,6 +18,7 @@ from islands.networks.formats.extensions import known_format
 from islands.networks.formats.graph_texts import read_graph_text
 from islands.networks.loading import BUNDLED, Source, load_best, may_be_folder
 from islands.networks.network import Network
+from islands.networks.node import named_graph
 from islands.tables.read.decoding import text_of, without_codec
 
 Graph = ArcPairs | Network | Ensemble | Source
@@ -27,7 +28,10 @@ def graph_in(source: Any) -> NamedGraph:
     if isinstance(source, str | os.PathLike):
         return _named_by(source)
     if isinstance(source, Ensemble):
-        return NamedGraph(source._arcs_of(source.members[0]), source.variables, source.continuous)
+        shown = [arc for arc in source.members[0].arcs if arc[0] in source.blend.names]
+        return NamedGraph(shown, source.variables, source.continuous)
+    if isinstance(own := getattr(source, "network", source), Network):
+        return named_graph(own.distribution)
     is_matrix = isinstance(source, np.ndarray) and source.ndim == 2 and source.shape[1] != 2
     if is_matrix or hasattr(source, "columns"):
         return graph_in_table(source)
@@ -35,8 +39,6 @@ def graph_in(source: Any) -> NamedGraph:
     arcs: list[Any] = list(pairs) if isinstance(pairs, Iterable) else [pairs]
     if any(isinstance(arc, str) or not isinstance(arc, Sized) or len(arc) != 2 for arc in arcs):
         raise InputError("Arcs should be a list of (from, to) pairs.")
-    if isinstance(own := getattr(source, "network", source), Network):
-        return NamedGraph(arcs, own.variables, own.continuous, own._strengths, own._undirected)
     return NamedGraph(arcs, getattr(source, "variables", ()))
 
 

@@ -8,7 +8,7 @@ from islands.errors import InputError
 from islands.graphs import paths
 from islands.networks.distribution import Distribution
 from islands.networks.model import Model
-from islands.tables.columns import Label
+from islands.tables import Label
 
 OneOrMore = Label | Iterable[Label]
 
@@ -16,7 +16,7 @@ OneOrMore = Label | Iterable[Label]
 class GraphQuestions(Model):
     """A part of `Network`. The answers take every arc's direction as it is drawn."""
 
-    _distribution: Distribution
+    distribution: Distribution
 
     def ancestors(self, name: Label) -> list[Label]:
         """List the variables from which a path of arcs leads to this one.
@@ -38,7 +38,7 @@ class GraphQuestions(Model):
         ['asia', 'tub', 'smoke', 'lung']
         """
         [own] = self._indices([name])
-        return self._labels(paths.reach(self._distribution.parents, [own]) - {own})
+        return self._labels(paths.reach(self.distribution.parents, [own]) - {own})
 
     def descendants(self, name: Label) -> list[Label]:
         """List the variables to which a path of arcs leads from this one.
@@ -53,7 +53,7 @@ class GraphQuestions(Model):
         list
             Their names, in the order of `variables`.
         """
-        [own], children = self._indices([name]), paths.children_of(self._distribution.parents)
+        [own], children = self._indices([name]), paths.children_of(self.distribution.parents)
         return self._labels(paths.reach(children, [own]) - {own})
 
     def markov_blanket(self, name: Label) -> list[Label]:
@@ -77,9 +77,7 @@ class GraphQuestions(Model):
         >>> islands.load("asia").markov_blanket("lung")
         ['tub', 'smoke', 'either']
         """
-        return self._labels(
-            paths.markov_blanket(self._distribution.parents, *self._indices([name]))
-        )
+        return self._labels(paths.markov_blanket(self.distribution.parents, *self._indices([name])))
 
     def d_separated(self, one: OneOrMore, other: OneOrMore, given: OneOrMore = ()) -> bool:
         """Tell whether the arcs make two variables independent, once some others are known.
@@ -110,7 +108,7 @@ class GraphQuestions(Model):
         >>> asia.d_separated("tub", "smoke"), asia.d_separated("tub", "smoke", given="xray")
         (True, False)
         """
-        return paths.d_separated(self._distribution.parents, *self._apart(one, other, given))
+        return paths.d_separated(self.distribution.parents, *self._apart(one, other, given))
 
     def adjustment_sets(
         self, cause: Label, target: Label, unmeasured: OneOrMore = (), most: int = 20
@@ -144,7 +142,7 @@ class GraphQuestions(Model):
         [['smoke'], ['lung'], ['either']]
         """
         [start], [end], hidden = self._apart([cause], [target], unmeasured)
-        found = paths.adjustment_sets(self._distribution.parents, start, end, hidden)
+        found = paths.adjustment_sets(self.distribution.parents, start, end, hidden)
         return sorted(map(self._labels, islice(found, max(most, 0))), key=len)
 
     def is_adjustment_set(self, cause: Label, target: Label, given: OneOrMore) -> bool:
@@ -166,7 +164,7 @@ class GraphQuestions(Model):
             and no common cause is hidden.
         """
         [start], [end], chosen = self._apart([cause], [target], given)
-        return paths.is_adjustment_set(self._distribution.parents, start, end, chosen)
+        return paths.is_adjustment_set(self.distribution.parents, start, end, chosen)
 
     def _indices(self, names: Any) -> set[int]:
         several = isinstance(names, Iterable) and not isinstance(names, str)

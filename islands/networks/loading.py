@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from islands.errors import InputError, listed
-from islands.networks.ensemble import Ensemble
+from islands.networks.ensemble import Dendrogram, Ensemble
 from islands.networks.formats import native
 from islands.networks.formats.extensions import EXTENSIONS, format_of
 from islands.networks.network import Network
 from islands.networks.node import distribution_of
+from islands.networks.voting import BayesRule
 from islands.storage.folder import Folder, is_uri, split_file
 from islands.storage.replacement import read_files
 from islands.tables.read.decoding import DAMAGED, decode, without_codec
@@ -107,7 +108,14 @@ def read_native(text: str | bytes) -> Network | Ensemble:
     if fields.get("kind") not in ("network", "ensemble"):
         raise InputError("It holds no network. In a result folder, that is network.json.")
     try:
-        return (Ensemble if fields["kind"] == "ensemble" else Network).from_dict(fields)
+        if fields["kind"] == "network":
+            return Network(native.distribution_in(fields))
+        return Ensemble(
+            [Network(native.distribution_in(member)) for member in fields["members"]],
+            fields["dendrogram"] and Dendrogram(**fields["dendrogram"]),
+            fields["rule"] and BayesRule(**fields["rule"]),
+            **{key: fields[key] for key in ("resampled", "weights", "target") if key in fields},
+        )
     except InputError:
         raise
     except (KeyError, TypeError, ValueError) as error:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from islands.tables.arrays import Floats
+from islands.tables import Floats
 
 Random = np.random.Generator | np.random.RandomState
 
@@ -21,6 +21,5 @@ def normalised(logs: Floats) -> Floats:
 
 def draw_states(log_chances: Floats, rows: int, random: Random) -> Floats:
     bounds = np.exp(log_chances).cumsum(axis=-1)
-    return (random.random((rows, 1)) * bounds[..., -1:] >= bounds[..., :-1]).sum(
-        axis=1, dtype=float
-    )
+    drawn = random.random((rows, 1)) * bounds[..., -1:]
+    return (drawn >= bounds[..., :-1]).sum(axis=1, dtype=float)

@@ -1,34 +1,29 @@
 """What a network and an ensemble both do: answer, draw rows, be intervened on, and be saved."""
 
-import logging
 import os
-from abc import abstractmethod
+from abc import ABC, abstractmethod
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
-from islands.errors import InputError
-from islands.networks.cautions import HIDDEN_CAUSES, CausalGraph
+from islands.errors import InputError, logger
+from islands.networks.cautions import HIDDEN_CAUSES
 from islands.networks.evidence import Evidence
 from islands.networks.formats import native
 from islands.networks.formats.extensions import format_of, kind_of
 from islands.networks.predictions import Predictions
 from islands.networks.queries import Queries
 from islands.settings.questions import SampleSettings
+from islands.slow import pd
 from islands.storage.folder import split_file
 from islands.storage.outputs import write_output
-from islands.tables.arrays import Codes
+from islands.tables import Label, gaps_in
 from islands.tables.limits import MAX_CELLS, check_limit
-from islands.tables.variable import gaps_in
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-logger = logging.getLogger(__name__)
 
 
-class Model(Queries, Predictions):
+class Model(Queries, Predictions, ABC):
     """The base class of `Network` and `Ensemble`, with the calls that both answer."""
 
     def sample(self, rows: int, seed: int = 0) -> "pd.DataFrame":
@@ -52,23 +47,17 @@ class Model(Queries, Predictions):
         >>> islands.load("asia").sample(100, seed=1).shape
         (100, 8)
         """
-        import pandas as pd
-
         asked = SampleSettings.check({"rows": rows, "seed": seed})
         cells = asked.rows * len(self._variables)
         check_limit(cells, MAX_CELLS, "cells", "That sample", "Draw it in parts, with other seeds.")
-        self._caution(range(len(self._variables)))
-        codes = self._sample(asked.rows, np.random.default_rng(asked.seed))
-        return pd.DataFrame(
-            {
-                variable.name: column
-                if variable.continuous
-                else pd.Categorical.from_codes(
-                    column.astype(np.int32), pd.Index(list[Any](variable.states))
-                )
-                for variable, column in zip(self._variables, codes, strict=True)
-            }
-        )
+        self.blend.caution(range(len(self._variables)))
+        codes = self.blend.sample(asked.rows, np.random.default_rng(asked.seed))
+        columns: dict[Label, Any] = dict(zip(self.variables, codes, strict=True))
+        for name, states in self.states.items():
+            if states:
+                labels = pd.Index(list[Any](states))
+                columns[name] = pd.Categorical.from_codes(columns[name].astype(int), labels)
+        return pd.DataFrame(columns)
 
     def do(self, interventions: Evidence) -> Self:
         """Make a copy of the model in which some variables are forced into given states.
@@ -100,12 +89,13 @@ class Model(Queries, Predictions):
         >>> round(asia.do({"xray": "yes"}).query("lung")["yes"], 3)
         0.055
         """
-        codes = self._encode(interventions, "the intervention")[:, 0]
+        codes = self.blend.encode(interventions, "the intervention")[:, 0]
         forced = np.flatnonzero(~gaps_in(codes)).tolist()
         copy = self._intervened({i: codes[i] for i in forced})
-        earlier, graphs = self._forced or ([], [])
-        if forced or earlier:
-            copy._forced = [*earlier, *forced], graphs or self._causal_graphs()
+        if forced or self.blend.forced:
+            graphs = [member.causal_graph for member in self.blend.members]
+            earlier, graphs = self.blend.forced or ([], graphs)
+            copy.blend = replace(copy.blend, forced=([*earlier, *forced], graphs))
         if forced:
             logger.info("%s", HIDDEN_CAUSES)
         return copy
@@ -152,13 +142,7 @@ class Model(Queries, Predictions):
         """Describe the model in plain values, as `save` writes them to a `.json` file."""
 
     @abstractmethod
-    def _sample(self, rows: int, rng: np.random.Generator) -> Codes: ...
-
-    @abstractmethod
     def _intervened(self, forced: dict[int, float]) -> Self: ...
-
-    @abstractmethod
-    def _causal_graphs(self) -> list[CausalGraph]: ...
 
     def _text_for(self, path: Path) -> str:
         if not native.is_native(path):

@@ -1,35 +1,24 @@
 """A Bayesian network: a DAG, and how each variable depends on its parents."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from islands.errors import InputError
-from islands.graphs.arcs import NamedArc
-from islands.graphs.marked import MarkedGraph
-from islands.networks import inference, pgmpy_models
-from islands.networks.cautions import CausalGraph
+from islands.networks import pgmpy_models
+from islands.networks.blend import Blend
 from islands.networks.conditionals.base import Conditional
 from islands.networks.distribution import Distribution
-from islands.networks.evidence import SENSOR
 from islands.networks.formats import native
 from islands.networks.formats.extensions import format_of
 from islands.networks.formats.graph_texts import write_model_string
 from islands.networks.graph_questions import GraphQuestions
-from islands.networks.inference.inferred import Inferred
-from islands.networks.node import FittedNode, Node, distribution_of
-from islands.networks.posteriors import Posterior, posterior_of
-from islands.networks.queries import Ask
-from islands.tables.arrays import Codes, Floats
-from islands.tables.columns import Label
-from islands.tables.variable import Variable, gap_for
-
-if TYPE_CHECKING:
-    import pandas as pd
+from islands.networks.node import Node, distribution_of, named_graph, nodes_in
+from islands.slow import pd
+from islands.tables import Floats, Label, Variable
 
 
 class Network(GraphQuestions):
@@ -48,27 +37,9 @@ class Network(GraphQuestions):
     (['yes', 'no'], ['smoke'])
     """
 
-    def __init__(
-        self,
-        distribution: Distribution,
-        undirected: Iterable[Sequence[Label]] | None = None,
-        strengths: Sequence[float] = (),
-    ) -> None:
-        """Wrap the library's internal types. To build a network by hand, use `from_tables`.
-
-        Parameters
-        ----------
-        distribution : Distribution
-            The variables, with the parents and the conditional of each.
-        undirected : list, optional
-            If it was learned, the pairs whose arc could point either way.
-        strengths : list of float, optional
-            If there was a bootstrap, one for each of `arcs`.
-        """
-        super().__init__(distribution.variables)
-        self._distribution = distribution
-        self._undirected = None if undirected is None else [(a, b) for a, b in undirected]
-        self._strengths: dict[NamedArc, float] = dict(zip(self.arcs, strengths, strict=False))
+    def __init__(self, distribution: Distribution) -> None:
+        super().__init__(Blend(distribution.variables, [distribution]))
+        self.distribution = distribution
 
     @classmethod
     def from_tables(
@@ -138,23 +109,6 @@ class Network(GraphQuestions):
         """
         return cls(distribution_of(pgmpy_models.nodes_of(model)))
 
-    @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> Self:
-        """Rebuild a network from plain values. This is for the library's own use; see `load`.
-
-        Parameters
-        ----------
-        fields : dict
-            The content of a network's `.json` file, as `to_dict` returns it.
-
-        Returns
-        -------
-        Network
-            The network that the values describe.
-        """
-        nodes = [Node(Variable.from_dict(own), own["parents"], own) for own in fields["variables"]]
-        return cls(distribution_of(nodes), fields.get("undirected"), fields.get("strengths", ()))
-
     def to_dict(self) -> dict[str, Any]:
         """Describe the network in plain values, as `save` writes them to a `.json` file.
 
@@ -166,21 +120,12 @@ class Network(GraphQuestions):
             pairs whose arc could point either way. After a bootstrap, "strengths" has a number for
             each of `arcs`.
         """
-        strengths = {"strengths": list(self._strengths.values())} if self._strengths else {}
-        learned = {} if self._undirected is None else {"undirected": [*map(list, self._undirected)]}
-        return {"kind": "network", "variables": self._content()} | learned | strengths
-
-    def _content(self) -> list[dict[str, Any]]:
-        return [
-            variable.to_dict() | {"parents": parents} | conditional.to_fields()
-            for variable, parents, conditional, _ in self._nodes()
-        ]
+        return native.fields_of(self.distribution)
 
     @property
     def arcs(self) -> list[tuple[Label, Label]]:
         """The arcs, as a list of (parent, child) pairs of names."""
-        names, parents = self.variables, self._distribution.parents
-        return [(names[p], names[child]) for child, some in enumerate(parents) for p in some]
+        return named_graph(self.distribution).pairs
 
     def parents(self, name: Label) -> list[Label]:
         """List the parents of a variable, which are the variables that have an arc to it.
@@ -195,7 +140,7 @@ class Network(GraphQuestions):
         list
             The names of its parents, in the order of the axes of `probabilities(name)`.
         """
-        indices = self._distribution.parents[self._names.index(name, "the call")]
+        indices = self.distribution.parents[self._names.index(name, "the call")]
         return [self._variables[parent].name for parent in indices]
 
     def probabilities(self, name: Label) -> Floats:
@@ -253,8 +198,6 @@ class Network(GraphQuestions):
         >>> islands.load("asia").probability_table("lung").loc["no"].to_dict()
         {'yes': 0.01, 'no': 0.99}
         """
-        import pandas as pd
-
         table, own = self.probabilities(name), self._variables[self._names.index(name, "the call")]
         states = self.states
         axes = [pd.Index(states[parent], name=parent) for parent in self.parents(name)]
@@ -301,7 +244,7 @@ class Network(GraphQuestions):
         {'estimate': 1.96, 'standard_error': 0.06}
         """
         index = self._names.index(name, "the call")
-        parents = [self._variables[parent] for parent in self._distribution.parents[index]]
+        parents = [self._variables[parent] for parent in self.distribution.parents[index]]
         frame = self._conditional(name).coefficient_frame(self._variables[index], parents)
         if frame is None:
             raise InputError(f"{name!r} has no coefficients. See `probabilities`.")
@@ -344,7 +287,7 @@ class Network(GraphQuestions):
         >>> islands.load("asia").model_string()[:23]
         '[asia][tub|asia][smoke]'
         """
-        return write_model_string(list(self._nodes())).strip()
+        return write_model_string(nodes_in(self.distribution)).strip()
 
     def adjacency_matrix(self) -> "pd.DataFrame":
         """Lay the graph out as a square table.
@@ -355,10 +298,8 @@ class Network(GraphQuestions):
             A row and a column for each variable. A cell is 1 if there is an arc from its row's
             variable to its column's, and otherwise 0.
         """
-        import pandas as pd
-
         cells = np.zeros((len(self._variables),) * 2, int)
-        for child, parents in enumerate(self._distribution.parents):
+        for child, parents in enumerate(self.distribution.parents):
             cells[list(parents), child] = 1
         return pd.DataFrame(cells, self.variables, self.variables)
 
@@ -376,7 +317,7 @@ class Network(GraphQuestions):
         graph = networkx.DiGraph()
         graph.add_nodes_from((name, {"states": states}) for name, states in self.states.items())
         graph.add_edges_from(self.arcs)
-        networkx.set_edge_attributes(graph, self._strengths, "strength")
+        networkx.set_edge_attributes(graph, named_graph(self.distribution).strengths, "strength")
         return graph
 
     def to_pgmpy(self) -> Any:
@@ -392,7 +333,7 @@ class Network(GraphQuestions):
         InputError
             If the network has both discrete and continuous variables, or a rank transform.
         """
-        return pgmpy_models.to_model(list(self._nodes()))
+        return pgmpy_models.to_model(nodes_in(self.distribution))
 
     def __repr__(self) -> str:
         return f"<Network of {len(self._variables):,} variables and {len(self.arcs):,} arcs>"
@@ -401,82 +342,26 @@ class Network(GraphQuestions):
         from islands.drawing.graph import draw  # loads numba
         from islands.networks.diagrams import network_diagram
 
-        return draw(
-            network_diagram(
-                self.variables, self.arcs, self.continuous, self._strengths, self._undirected
-            )
-        )
+        return draw(network_diagram(named_graph(self.distribution)))
 
-    @cached_property
-    def _causal_graph(self) -> CausalGraph:
-        parents = self._distribution.parents
-        arcs = [(parent, child) for child, some in enumerate(parents) for parent in some]
-        edges = self._names.arcs(self._undirected or (), "undirected")
-        fixed = (arc for arc in arcs if arc not in edges and arc[::-1] not in edges)
-        return CausalGraph(MarkedGraph(len(parents), arcs), MarkedGraph(len(parents), fixed, edges))
-
-    def _causal_graphs(self) -> list[CausalGraph]:
-        return [self._causal_graph]
+    def _content(self) -> object:
+        return self.to_dict()["variables"]
 
     def _conditional(self, name: Label) -> Conditional:
-        return self._distribution.conditionals[self._names.index(name, "the call")]
-
-    def _nodes(self) -> Iterator[FittedNode]:
-        names, distribution = self.variables, self._distribution
-        for child, some, own in zip(
-            self._variables, distribution.parents, distribution.conditionals, strict=True
-        ):
-            parents = [names[parent] for parent in some]
-            strengths = [self._strengths[p, child.name] for p in parents if self._strengths]
-            yield FittedNode(child, parents, own, strengths)
+        return self.distribution.conditionals[self._names.index(name, "the call")]
 
     def _text_for(self, path: Path) -> str:
         if native.is_native(path):
             return super()._text_for(path)
-        others = [node.variable for node in self._nodes() if node.table is None]
-        if (kind := format_of(path)).read and others:
-            odd = (
-                f"{self.continuous[0]!r} is continuous"
-                if self.continuous
-                else f"{others[0].name!r} has none"
-            )
+        kind, nodes = format_of(path), nodes_in(self.distribution)
+        if kind.read and (others := [node.variable.name for node in nodes if node.table is None]):
+            odd = "{!r} is continuous" if self.continuous else "{!r} has none"
             raise InputError(
                 f"A {path.suffix} file holds only tables of probabilities, and "
-                f"{odd}. Use .json, or .dot or .graphml for the "
+                f"{odd.format(*self.continuous, *others)}. Use .json, or .dot or .graphml for the "
                 "graph alone, or learn with bins."
             )
-        return kind.write(list(self._nodes()))
-
-    def _infer(
-        self, codes: Codes, target: int | None, seed: int, relative: bool = False
-    ) -> Inferred:
-        return inference.infer(self._distribution, codes, target, seed, relative)
-
-    def _posteriors(
-        self, variables: Sequence[Variable], row: Codes, ask: Ask, level: float
-    ) -> list[Posterior]:
-        return list(map(posterior_of, variables, ask(self, row, True)))
-
-    def _likeliest(self, codes: Codes, targets: Sequence[int], seed: int) -> tuple[Codes, bool]:
-        row = inference.likeliest_row(self._distribution, codes, targets)
-        return super()._likeliest(codes, targets, seed) if row is None else (row, True)
-
-    @cached_property
-    def _latent(self) -> list[int]:
-        """The place of its hidden cluster, if it has one. Only sensors come after that."""
-        return [index for index, variable in enumerate(self._variables) if variable.latent]
-
-    def _padded(self, codes: Codes) -> Codes:
-        """Rows that know nothing of a hidden cluster, with a gap for it."""
-        return np.insert(codes, self._latent, gap_for(codes), axis=0) if self._latent else codes
-
-    def _with_sensors(self, sensors: Mapping[int, Any]) -> Self:
-        own, variables = self._distribution, (*self._variables, *[SENSOR] * len(sensors))
-        parents = [*own.parents, *([parent] for parent in sensors)]
-        return type(self)(Distribution(variables, parents, [*own.conditionals, *sensors.values()]))
-
-    def _sample(self, rows: int, rng: np.random.Generator) -> Codes:
-        return self._distribution.sample(rows, rng)
+        return kind.write(nodes)
 
     def _intervened(self, forced: dict[int, float]) -> Self:
-        return type(self)(self._distribution.intervened(forced))
+        return type(self)(self.distribution.intervened(forced))

@@ -1,16 +1,17 @@
 """One variable with its parents and its conditional, as network files read and write it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 from islands.errors import InputError
 from islands.graphs.arcs import refuse_cycle
+from islands.graphs.named import NamedGraph
+from islands.graphs.paths import arcs_in
 from islands.networks.conditionals import stored_conditional
-from islands.networks.conditionals.base import Conditional, Fields
+from islands.networks.conditionals.base import Conditional
 from islands.networks.distribution import Distribution
-from islands.tables.columns import Label, Names
-from islands.tables.variable import Variable
+from islands.tables import Label, Names, Variable
 
 
 class FittedNode(NamedTuple):
@@ -39,9 +40,8 @@ class Node(NamedTuple):
         self.variable.check()
         if len(set(self.parents)) < len(self.parents):
             raise InputError(f"{self.variable.name!r} has a parent twice.")
-        fields: Fields = (
-            self.numbers if isinstance(self.numbers, dict) else {"probabilities": self.numbers}
-        )
+        numbers = self.numbers
+        fields = numbers if isinstance(numbers, dict) else {"probabilities": numbers}
         return stored_conditional(self.variable, parents, fields)
 
 
@@ -56,7 +56,7 @@ def distribution_of(nodes: Sequence[Node]) -> Distribution:
         [names.index(parent, f"the parents of {node.variable.name!r}") for parent in node.parents]
         for node in nodes
     ]
-    refuse_cycle(names, [(p, c) for c, some in enumerate(parents) for p in some], "The arcs")
+    refuse_cycle(names, arcs_in(parents), "The arcs")
     given = ([variables[parent] for parent in some] for some in parents)
     return Distribution(variables, parents, list(map(Node.conditional, nodes, given)))
 
@@ -66,3 +66,22 @@ def arcs_among(nodes: Iterable[FittedNode]) -> Iterator[tuple[Label, Label, floa
     for node in nodes:
         for parent, strength in zip_longest(node.parents, node.strengths):
             yield parent, node.variable.name, strength
+
+
+def named_graph(distribution: Distribution) -> NamedGraph:
+    variables, edges = distribution.variables, distribution.undirected
+    names = [variable.name for variable in variables]
+    arcs = [(names[parent], names[child]) for parent, child in arcs_in(distribution.parents)]
+    strengths = dict(zip(arcs, distribution.strengths, strict=False))
+    undirected = None if edges is None else [(names[one], names[other]) for one, other in edges]
+    continuous = [variable.name for variable in variables if variable.continuous]
+    return NamedGraph(arcs, names, continuous, strengths, undirected)
+
+
+def nodes_in(distribution: Distribution) -> list[FittedNode]:
+    variables, strengths, nodes = distribution.variables, iter(distribution.strengths), []
+    for index, some in enumerate(distribution.parents):
+        child, own = variables[index], distribution.conditionals[index]
+        parents = [variables[parent].name for parent in some]
+        nodes.append(FittedNode(child, parents, own, list(islice(strengths, len(some)))))
+    return nodes

@@ -9,8 +9,7 @@ from islands.errors import InputError
 from islands.networks.conditionals.lookup import Lookup
 from islands.networks.conditionals.regression import Regression
 from islands.networks.node import FittedNode, Node
-from islands.tables.columns import plain
-from islands.tables.variable import Variable
+from islands.tables import Variable, plain
 
 
 def to_model(nodes: Sequence[FittedNode]) -> Any:

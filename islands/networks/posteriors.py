@@ -1,24 +1,19 @@
-"""The answers to queries and predictions, in the user's labels and units."""
+"""The answers to queries and predictions, in the user's labels and units, with their intervals."""
 
-import logging
 import math
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from islands.errors import InputError
+from islands.errors import InputError, logger
 from islands.networks.inference.inferred import Inferred
-from islands.networks.inference.mixture import Mixture
 from islands.networks.logs import log_sum
-from islands.tables.arrays import Codes, Floats
-from islands.tables.columns import Label
-from islands.tables.variable import Variable
+from islands.tables import Codes, Floats, Label, Variable
 
 LEVELS = (0.025, 0.25, 0.5, 0.75, 0.975)
 _COMPONENTS, _LEAST_COMPONENTS = 20_000, 64  # for sampled quantiles: in all, and in each row
-
-logger = logging.getLogger(__name__)
+_EACH_TAIL = 2  # networks, that should lie beyond each end of an interval
 
 
 class Posterior(dict[Any, float]):
@@ -56,8 +51,11 @@ class ContinuousPosterior(Posterior):
         For the `bootstrap` of a result, each figure's (low, high) interval. Otherwise None.
     """
 
-    _mixture: Mixture
-    _variable: Variable
+    def __init__(self, variable: Variable, inferred: Inferred) -> None:
+        figures = summarised(variable, inferred, "The evidence")
+        super().__init__({key: float(each[0]) for key, each in figures.items()})
+        self._mixture: Any = inferred.mixture
+        self._variable = variable
 
     def quantile(self, level: float) -> float:
         """Compute the value that the variable stays below with a given probability.
@@ -88,27 +86,19 @@ class JointState(dict[Label, Label]):
         False if a likelier combination may exist, or the probability was estimated by sampling.
     """
 
-    probability: float
-    log_probability: float
-    exact: bool
-
-    @classmethod
-    def _of(cls, states: dict[Label, Label], log_probability: float, exact: bool) -> Self:
-        found = cls(states)
-        found.log_probability, found.exact = min(log_probability, 0.0), exact
-        found.probability = math.exp(found.log_probability)
+    def __init__(self, states: dict[Label, Label], log_probability: float, exact: bool) -> None:
+        super().__init__(states)
+        self.log_probability, self.exact = min(log_probability, 0.0), exact
+        self.probability = math.exp(self.log_probability)
         if not exact:
             logger.warning("That is the likeliest state found, and a likelier one may exist.")
-        return found
 
 
 def posterior_of(variable: Variable, inferred: Inferred) -> Posterior:
     """For the only row of `inferred`."""
     posterior: Posterior
     if inferred.mixture:
-        figures = summarised(variable, inferred, "The evidence")
-        posterior = ContinuousPosterior({key: float(each[0]) for key, each in figures.items()})
-        posterior._mixture, posterior._variable = inferred.mixture, variable
+        posterior = ContinuousPosterior(variable, inferred)
     else:
         chances = chances_in(inferred, "The evidence")[:, 0].tolist()
         posterior = Posterior(zip(variable.states, chances, strict=True))
@@ -145,9 +135,8 @@ def chances_in(inferred: Inferred, what: str, rows: Codes | None = None) -> Floa
 
 def warn_unless_exact(exact: bool, what: str) -> bool:
     if not exact:
-        logger.warning(
-            "%s is approximate: exact inference is out of reach, so it was sampled.", what
-        )
+        why = "exact inference is out of reach, so it was sampled"
+        logger.warning("%s is approximate: %s.", what, why)
     return exact
 
 
@@ -155,3 +144,30 @@ def _checked(level: float) -> float:
     if not 0 < level < 1:
         raise InputError(f"The level of a quantile is above 0 and below 1; got {level!r}.")
     return level
+
+
+def figures_of(variable: Variable, inferred: Inferred, levels: Iterable[float] = LEVELS) -> Floats:
+    """[figures, rows]: each state's probability, or the figures of a continuous variable."""
+    if not inferred.mixture:
+        return chances_in(inferred, "The evidence")
+    return np.array(list(summarised(variable, inferred, "The evidence", levels).values()))
+
+
+def interval(lows: Floats, highs: Floats, estimate: float, level: float) -> tuple[float, float]:
+    """Percentiles of each network's least and greatest answer, widened to hold the estimate.
+
+    The k-th of n sorted answers stands at the share k / (n + 1), which keeps an interval from few
+    networks from being too short.
+    """
+    low = np.quantile(lows, (1 - level) / 2, method="weibull")
+    high = np.quantile(highs, (1 + level) / 2, method="weibull")
+    return min(float(low), estimate), max(float(high), estimate)
+
+
+def doubts_about_count(networks: int, level: float) -> list[str]:
+    enough = round(2 * _EACH_TAIL / (1 - level))
+    text = (
+        f"An interval at {level:.3g} from {networks:,} resamples is rough, and may be too short. "
+        f"It takes about {enough:,} or more."
+    )
+    return [text] if networks < enough else []

@@ -1,7 +1,7 @@
 """The questions about each row of a table: predictions, likelihoods, and the values of its gaps."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -13,16 +13,9 @@ from islands.networks.posteriors import LEVELS, chances_in, summarised, warn_unl
 from islands.settings.catalogue import takes_settings
 from islands.settings.keywords import AskKeywords, PredictKeywords
 from islands.settings.questions import AskSettings, PredictSettings
-from islands.tables.arrays import Codes
-from islands.tables.columns import Label
-from islands.tables.notices import log_notices
+from islands.slow import pd
+from islands.tables import Codes, Label, Table, gaps_in, with_gaps
 from islands.tables.read.sources import Data
-from islands.tables.reading import read_for
-from islands.tables.table import Table
-from islands.tables.variable import gap_for, gaps_in
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Predictions(Labelled):
@@ -72,7 +65,7 @@ class Predictions(Labelled):
         if self._variables[index := self._names.index(target, "target")].continuous:
             raise InputError(f"{target!r} is continuous, and has no states. See `predict_summary`.")
         asked = PredictSettings.check(settings)
-        inferred = self._predict(self._read(data, asked, [index]).codes, index, asked)
+        inferred = self._predict(self.blend.read(data, asked, [index]).codes, index, asked)
         chances = chances_in(inferred, "Data row {}")
         return _prediction(data, chances.T, self._variables[index].states, inferred)
 
@@ -115,7 +108,7 @@ class Predictions(Labelled):
         if not self._variables[index := self._names.index(target, "target")].continuous:
             raise InputError(f"{target!r} is discrete, and has no mean. See `predict_proba`.")
         asked = PredictSettings.check(settings)
-        inferred = self._predict(self._read(data, asked, [index]).codes, index, asked)
+        inferred = self._predict(self.blend.read(data, asked, [index]).codes, index, asked)
         figures = summarised(self._variables[index], inferred, "Data row {}", levels)
         return _prediction(data, np.column_stack(list(figures.values())), figures, inferred)
 
@@ -215,11 +208,11 @@ class Predictions(Labelled):
         (1000, True)
         """
         asked = PredictSettings.check(settings)
-        table = self._read(data, asked)
+        table = self.blend.read(data, asked)
         table = table.recounted(table.counts * (~gaps_in(table.codes)).any(axis=0))
         if not table.row_count:
             raise InputError("The data has no cell that the network can use.")
-        inferred = self._infer(table.codes, None, asked.seed)
+        inferred = self.blend.infer(table.codes, None, asked.seed)
         total = float(inferred.logs[0] @ table.mass)
         figures = {
             "rows": table.row_count,
@@ -271,7 +264,7 @@ class Predictions(Labelled):
         >>> islands.load("asia").fill(patients)["dysp"].tolist()
         ['yes', 'no']
         """
-        return Filled(self, data, draw, AskSettings.check(settings)).frame()
+        return Filled(self.blend, data, draw, AskSettings.check(settings)).frame()
 
     def _predict(self, codes: Codes, target: int, asked: PredictSettings) -> Inferred:
         if asked.rule == "bayes":
@@ -279,17 +272,15 @@ class Predictions(Labelled):
                 f"There is no Bayesian rule for {self._variables[target].name!r} here. "
                 "Learn an ensemble with `ensemble=` and `target=`, and use its ensemble.json."
             )
-        self._caution([target])
-        return self._infer(codes, target, asked.seed, True)
+        self.blend.caution([target])
+        return self.blend.infer(codes, target, asked.seed, True)
 
     def _assess(self, table: Table, target: Label, asked: PredictSettings) -> dict[str, Any]:
-        index = self._names.index(target, "target")
-        table = table.recounted(table.counts * ~gaps_in(table.codes[index]))
+        table = table.having(index := self._names.index(target, "target"))
         if not table.row_count:
             raise InputError(f"The data has no value of {target!r} to compare predictions with.")
-        truth, codes = table.codes[index], table.codes.copy()
-        codes[index] = gap_for(codes)
-        inferred = self._predict(codes, index, asked)
+        truth = table.codes[index]
+        inferred = self._predict(with_gaps(table.codes, [index]), index, asked)
         warn_unless_exact(inferred.exact, "The prediction")
         if inferred.mixture:
             errors = summarised(self._variables[index], inferred, "A row", ())["mean"] - truth
@@ -305,16 +296,10 @@ class Predictions(Labelled):
             "information_reward": float(rewards @ table.mass),
         }
 
-    def _read(self, data: Data, asked: AskSettings, ignored: Iterable[int] = ()) -> Table:
-        rows = read_for(self._variables, data, asked, asked.unknown == "gap", ignored)
-        return log_notices(rows.table)
-
 
 def _prediction(
     data: Data, values: Codes, columns: Iterable[Label], inferred: Inferred
 ) -> "pd.DataFrame":
-    import pandas as pd
-
     index = data.index if isinstance(data, pd.DataFrame) else None
     frame = pd.DataFrame(values, index=index, columns=list(columns))
     frame.attrs["exact"] = warn_unless_exact(inferred.exact, "The prediction")

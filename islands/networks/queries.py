@@ -1,27 +1,21 @@
 """The questions about one case: what follows from some evidence."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import product
-from typing import Any, Self
-
-import numpy as np
+from typing import Any
 
 from islands.errors import InputError
-from islands.networks.completion import climbed, combinations, completed, count_combinations
-from islands.networks.evidence import Evidence, is_vague, sensor_for
+from islands.networks.completion import combinations, count_combinations, likeliest
+from islands.networks.evidence import Evidence
 from islands.networks.inference import infer_each
 from islands.networks.inference.inferred import Inferred
 from islands.networks.labelled import Labelled
-from islands.networks.posteriors import JointState, Posterior, chances_in
-from islands.settings.questions import DrawSettings, IntervalSettings
-from islands.tables.arrays import Codes
-from islands.tables.columns import Label
+from islands.networks.posteriors import JointState, Posterior, chances_in, posterior_of
+from islands.settings.questions import IntervalSettings
+from islands.settings.search import SeedSettings
+from islands.tables import Label, Variable, gaps_in
 from islands.tables.limits import MAX_COMBINATIONS
-from islands.tables.variable import Variable, gaps_in
-
-Ask = Callable[[Any, Codes, bool], Sequence[Inferred]]  # takes a network, a row and `relative`
-_FEW_COMBINATIONS = 4096
 
 
 class Queries(Labelled):
@@ -89,10 +83,9 @@ class Queries(Labelled):
         evidence : dict or Series, optional
             What is known, as for `query`.
         level : float, default 0.9
-            For the `bootstrap` of a result, the share of samples in which the answer's `intervals`
-            are meant to hold the truth.
+            As for `query`.
         seed : int, default 0
-            The seed of the random numbers, which matters only if the answer has to be sampled.
+            As for `query`.
 
         Returns
         -------
@@ -104,16 +97,14 @@ class Queries(Labelled):
         InputError
             If a variable or state is unknown, or the evidence has probability 0.
         """
-        model, codes = self._given(evidence)
+        blend, codes = self.blend.given(evidence)
         asked = IntervalSettings.check({"level": level, "seed": seed})
         indices = self._targets(targets)
         variables = [self._variables[index] for index in indices]
-
-        def ask(network: Any, row: Codes, relative: bool) -> Any:
-            return infer_each(network._distribution, row, indices, asked.seed, relative)
-
-        posteriors = model._posteriors(variables, codes, ask, asked.level)
-        return {variable.name: each for variable, each in zip(variables, posteriors, strict=True)}
+        alone = blend.ignores_evidence(None)
+        answers = (infer_each(*each, indices, asked.seed, alone) for each in blend.each(codes))
+        pairs = zip(variables, zip(*answers, strict=True), strict=True)
+        return {v.name: self._posterior(v, own, asked.level) for v, own in pairs}
 
     def joint(
         self,
@@ -153,10 +144,10 @@ class Queries(Labelled):
         >>> round(both["yes", "no"], 3)
         0.04
         """
-        model, codes = self._given(evidence)
+        blend, codes = self.blend.given(evidence)
         asked = IntervalSettings.check({"level": level, "seed": seed})
         indices = self._discrete(self._targets(targets))
-        if count_combinations(self, indices) > MAX_COMBINATIONS:
+        if count_combinations(blend, indices) > MAX_COMBINATIONS:
             raise InputError(
                 f"The states of these {len(indices):,} variables have over {MAX_COMBINATIONS:,} "
                 "combinations. Ask about fewer variables, or only for their most probable states."
@@ -164,11 +155,9 @@ class Queries(Labelled):
         variables = [self._variables[index] for index in indices]
         states: Any = tuple(product(*(variable.states for variable in variables)))
         together = Variable(", ".join(str(variable.name) for variable in variables), states)
-
-        def ask(network: Self, row: Codes, _relative: bool) -> list[Inferred]:
-            return [combinations(network, row, indices, asked.seed)]
-
-        return model._posteriors([together], codes, ask, asked.level)[0]
+        each = (replace(blend, members=[member]) for member in blend.members)
+        answers = [combinations(one, codes, indices, asked.seed) for one in each]
+        return self._posterior(together, answers, asked.level)
 
     def most_probable(
         self,
@@ -209,63 +198,31 @@ class Queries(Labelled):
         >>> state, round(state.probability, 2)
         ({'lung': 'yes', 'tub': 'no'}, 0.84)
         """
-        (model, codes), seed = self._given(evidence), DrawSettings.check({"seed": seed}).seed
+        (blend, codes), seed = self.blend.given(evidence), SeedSettings.check({"seed": seed}).seed
         unknown = gaps_in(codes[:, 0])
         if targets is None:
             targets = [v.name for i, v in enumerate(self._variables) if v.states and unknown[i]]
         indices = self._discrete(self._targets(targets))
-        chances_in(given := model._infer(codes, None, seed), "The evidence")
-        row, exact = model._likeliest(codes, [index for index in indices if unknown[index]], seed)
-        found = model._infer(row, None, seed)
-        return JointState._of(
+        chances_in(given := blend.infer(codes, None, seed), "The evidence")
+        row, exact = likeliest(blend, codes, [index for index in indices if unknown[index]], seed)
+        found = blend.infer(row, None, seed)
+        return JointState(
             {self._variables[i].name: self._variables[i].decode(row[i])[0] for i in indices},
             float(found.logs[0, 0] - given.logs[0, 0]),
             exact and found.exact and given.exact,
         )
 
-    @abstractmethod
-    def _with_sensors(self, sensors: Mapping[int, Any]) -> Self:
-        """A copy with one more variable for each: a child that tells if its parent is as given."""
-
-    @abstractmethod
-    def _posteriors(
-        self, variables: Sequence[Variable], row: Codes, ask: Ask, level: float
-    ) -> list[Posterior]:
-        """One for each variable, from what `ask` infers of it in each network."""
-
-    def _guesses(self, codes: Codes, targets: Sequence[int]) -> list[Codes]:
-        """Rows from which to look for the targets' likeliest states."""
-        return []
-
-    def _likeliest(self, codes: Codes, targets: Sequence[int], seed: int) -> tuple[Codes, bool]:
-        """The row with the targets' likeliest states, and whether none can be likelier."""
-        if count_combinations(self, targets) <= _FEW_COMBINATIONS:
-            logs, exact, _ = combinations(self, codes, targets, seed)
-            row, arities = codes.copy(), [len(self._variables[index].states) for index in targets]
-            row[targets, 0] = np.unravel_index(logs.argmax(), arities)
-            return row, exact
-        starts = self._guesses(codes, targets) or [completed(self, codes, targets, seed)[0]]
-        return climbed(self, np.hstack(starts), targets, seed), False
-
-    def _given(self, evidence: Evidence | None) -> tuple[Self, Codes]:
-        """The model and the row that stand for the evidence."""
-        exact, sensors = {}, {}
-        for name, value in ({} if evidence is None else evidence).items():
-            variable = self._variables[index := self._names.index(name, "the evidence")]
-            if is_vague(variable, value):
-                sensors[index] = sensor_for(variable, value)
-            else:
-                exact[name] = value
-        codes = self._encode(exact, "the evidence")
-        if not sensors:
-            return self, codes
-        holding = np.ones((len(sensors), 1), codes.dtype)
-        return self._with_sensors(sensors), np.vstack([codes, holding])
+    def _posterior(
+        self, variable: Variable, answers: Sequence[Inferred], level: float
+    ) -> Posterior:
+        """From what each member infers of the variable."""
+        index = self._names.index(variable.name, "") if variable.name in self._names else None
+        return posterior_of(variable, self.blend.averaged(answers, index))
 
     def _targets(self, targets: Iterable[Label] | None) -> list[int]:
         targets = [targets] if isinstance(targets, str) else targets
         names = self.variables if targets is None else targets
-        self._caution(indices := [self._names.index(name, "the query") for name in names])
+        self.blend.caution(indices := [self._names.index(name, "the query") for name in names])
         return indices
 
     def _discrete(self, targets: list[int]) -> list[int]:

@@ -8,11 +8,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 
 from islands.deadlines import give_up_if_overdue
 from islands.networks.logs import draw_states
-from islands.tables.table import Table
-from islands.tables.variable import Variable, gaps_in, to_normal_scale
+from islands.tables import Table, Variable, gaps_in, to_normal_scale
 from scoring.jit import Array
 
 _STEPS = 30
@@ -62,13 +62,12 @@ class _Reader:
         self._numbers = (masked - masked.mean(axis=0)) / masked.std(axis=0)  # masks a constant
 
     def cells(self, rows: Array) -> _Cells:
-        from scipy.sparse import csr_array  # slow to import
-
         codes = self._table.codes[:, rows][self._discrete].T
         seen, widths = ~gaps_in(codes), self._table.arities[self._discrete]
         columns = (codes + (widths.cumsum() - widths))[seen].astype(np.int64)
         starts = np.concatenate([[0], seen.sum(axis=1).cumsum()])
-        states = csr_array((np.ones(len(columns)), columns, starts), (len(rows), widths.sum()))
+        shape = len(rows), widths.sum()
+        states = scipy.sparse.csr_array((np.ones(len(columns)), columns, starts), shape)
         owners, numbers = np.arange(len(widths)).repeat(widths), self._numbers[rows]
         return _Cells(states, owners, numbers.filled(0), 1.0 * ~np.ma.getmaskarray(numbers))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from islands.graphs.hubs import Shape
 from islands.settings.aims import with_aim
 from islands.settings.search import MemeticSettings
-from islands.tables.table import Table
+from islands.tables import Table
 
 _LEAST_PENALTY, _MOST_PENALTY = 1 / 16, 2.0
 _MOST_CLUSTERS, _CLUSTER_STEP, _ROWS_PER_CLUSTER = 64, 4, 20
@@ -23,7 +23,7 @@ class Recipe(NamedTuple):
             return settings
         if self.penalty:
             return settings.changed(score="bic", penalty=self.penalty, arc_penalty=0.0)
-        return settings.changed(**{"penalty": 1.0} | with_aim({"aim": "structure"}, table))
+        return settings.changed(**{"penalty": 1.0} | with_aim({"aim": "structure"}, table.shape))
 
 
 def first_recipes(table: Table, settings: MemeticSettings) -> list[Recipe]:
@@ -42,10 +42,8 @@ def neighbours(recipe: Recipe, table: Table, settings: MemeticSettings) -> list[
     for count in clusters * _CLUSTER_STEP, clusters // _CLUSTER_STEP:
         near.append(recipe._replace(clusters=count))
     if clusters == 1:  # clusters make the members differ enough
-        near += [
-            recipe._replace(share=1.0 if share < 1 else _SOME_ROWS),
-            recipe._replace(penalty=0),
-        ]
+        near.append(recipe._replace(share=1.0 if share < 1 else _SOME_ROWS))
+        near.append(recipe._replace(penalty=0))
     if settings.target is not None:
         near.append(recipe._replace(shape="free" if shape == "augmented" else "augmented"))
     return _allowed(near, table, settings)

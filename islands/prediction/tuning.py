@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,13 +10,9 @@ import numpy as np
 
 from islands.networks.logs import log_sum
 from islands.prediction.recipes import Recipe, first_recipes, neighbours
-from islands.prediction.stacking import in_proportion, stacked
 from islands.settings.search import MemeticSettings
-from islands.tables.arrays import Floats
-from islands.tables.columns import Names
+from islands.tables import Floats, Table
 from islands.tables.folds import Folds
-from islands.tables.table import Table
-from islands.tables.variable import gaps_in
 
 _FOLDS, _MOST_HELD_OUT = 5, 10_000  # rows in one fold
 _ENOUGH_CELLS, _ENOUGH_TARGETS = 100_000, 3000  # to tell recipes apart
@@ -24,6 +20,7 @@ _LEADERS = 2  # recipes, whose neighbours are tried next
 _ROUNDS, _MEMBERS = 3, 24  # without a time limit
 _TIMED_ROUNDS, _TIMED_MEMBERS = 8, 100
 _LEAST_MEMBERS, _MOST_NUMBERS = 4, 1 << 21  # probabilities in all members: a file of some 40 MB
+_STEPS, _LEAST_WEIGHT = 200, 0.02
 
 
 class Trial(NamedTuple):
@@ -46,11 +43,8 @@ class Tuning:
         parts = min(max(_FOLDS, rows // _MOST_HELD_OUT), rows)
         self.folds = Folds(table, parts, settings.seed, math.ceil(wanted * parts / rows))
         if settings.target is not None:  # a row that lacks it cannot be tested on
-            place, parts_held = (
-                Names(table.names).index(settings.target, "target"),
-                self.folds.held_out,
-            )
-            parts_held[:] = [t.recounted(t.counts * ~gaps_in(t.codes[place])) for t in parts_held]
+            place = table.index(settings.target, "target")
+            self.folds.held_out = [rows.having(place) for rows in self.folds.held_out]
         self._mass = np.concatenate([rows.mass for rows in self.folds.held_out])
         self.trials: dict[tuple[Recipe, int], Trial] = {}  # by recipe and fold
 
@@ -92,10 +86,8 @@ class Tuning:
         if not {first, *weights} <= {*(recipes := self._tested())}:
             return None
         shares = np.log([*weights.values()])[:, None]
-        blend, plain = (
-            np.average(logs, weights=self._mass)
-            for logs in (log_sum(self._logs(weights) + shares), self._logs([first])[0])
-        )
+        blend = np.average(log_sum(self._logs(weights) + shares), weights=self._mass)
+        plain = np.average(self._logs([first])[0], weights=self._mass)
         what = "a row" if self._settings.target is None else f"{self._settings.target!r} in a row"
         return (
             f"{len(recipes)} ways to learn a network were tried, each time with some rows held out "
@@ -106,9 +98,7 @@ class Tuning:
 
     def _tested(self) -> list[Recipe]:
         folds = Counter(recipe for recipe, _ in self.trials)
-        return sorted(
-            recipe for recipe, count in folds.items() if count == len(self.folds.held_out)
-        )
+        return sorted(recipe for recipe in folds if folds[recipe] == len(self.folds.held_out))
 
     def _logs(self, recipes: Iterable[Recipe]) -> Floats:
         folds = range(len(self.folds.held_out))
@@ -117,3 +107,26 @@ class Tuning:
     def _weights(self, recipes: list[Recipe]) -> dict[Recipe, float]:
         weights = stacked(self._logs(recipes), self._mass).tolist()
         return {recipe: weight for recipe, weight in zip(recipes, weights, strict=True) if weight}
+
+
+def stacked(logs: Floats, mass: Floats) -> Floats:
+    """The weights whose mixture gives the rows the greatest likelihood (Smyth and Wolpert 1999).
+
+    `logs` is [recipes, rows]. EM finds them, and those that are tiny become 0.
+    """
+    logs = np.maximum(logs, -1e300)
+    chances, weights = np.exp(logs - logs.max(axis=0)), np.full(len(logs), 1 / len(logs))
+    for _ in range(_STEPS):
+        weights *= (chances * (mass / (weights[:, None] * chances).sum(axis=0))).sum(axis=1)
+        weights /= weights.sum()
+    # Rounded, so that no machine's last digit changes which recipes come next.
+    weights = np.where(weights >= min(_LEAST_WEIGHT, weights.max()), weights.round(6), 0)
+    return weights / weights.sum()
+
+
+def in_proportion(weights: Floats) -> Iterator[int]:
+    """Recipes without end, so that wherever this is cut off, each has had about its share."""
+    had = np.zeros(len(weights))
+    while True:
+        yield (chosen := int((weights / (had + 0.5)).argmax()))
+        had[chosen] += 1

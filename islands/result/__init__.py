@@ -1,9 +1,8 @@
 """What a search returns: its contents, the files that hold them, and the report."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from typing import Self
 
 from islands.errors import InputError
 from islands.networks.loading import Source, about_killed_run, may_be_folder
@@ -142,10 +141,10 @@ class Result(Contents):
             If a file cannot be written.
         """
         refuse_other_files(place := Folder(folder))
-        self._write(self.to_files(), partial(write_result_files, place))
+        write_with_report(self, format_files(self), partial(write_result_files, place))
 
     @classmethod
-    def load(cls, folder: str | os.PathLike[str]) -> Self:
+    def load(cls, folder: str | os.PathLike[str]) -> "Result":
         """Read a result from a folder.
 
         Parameters
@@ -165,50 +164,7 @@ class Result(Contents):
         """
         if (files := read_result_files(Folder(folder))) is None:
             raise InputError(f"{folder} holds no result.{about_killed_run(folder)}")
-        return cls.from_files(files)
-
-    def to_files(self) -> dict[str, bytes]:
-        """Format the result's files in memory. This is for the library's own use.
-
-        Returns
-        -------
-        dict
-            The bytes of each file except the report, by file name.
-        """
-        return format_files(self)
-
-    @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> Self:
-        """Rebuild a result from its files in memory. This is for the library's own use.
-
-        Parameters
-        ----------
-        files : dict
-            The bytes of each file by file name, as `to_files` returns them.
-
-        Returns
-        -------
-        Result
-            The result that the files describe.
-
-        Raises
-        ------
-        InputError
-            If the files are damaged or incomplete.
-        """
-        try:
-            return cls(**parse_files(files))
-        except InputError:
-            raise
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError(f"The result's files are damaged or incomplete: {error!r}.") from None
-
-    def _write(self, files: Files, write: Callable[[Files], object]) -> None:
-        """Write this result's `files`, with the report unless a cluster has rendered that."""
-        try:
-            files = files if REPORT in files else {**files, REPORT: self.report().encode()}
-        finally:  # whatever befalls the report, the result is saved
-            write(files)
+        return result_in(files)
 
     def _repr_html_(self) -> str:
         from islands.result.report import render_summary  # loads numba
@@ -216,7 +172,24 @@ class Result(Contents):
         return render_summary(self)
 
 
+def result_in(files: Files) -> Result:
+    try:
+        return Result(**parse_files(files))
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"The result's files are damaged or incomplete: {error!r}.") from None
+
+
+def write_with_report(result: Result, files: Files, write: Callable[[Files], object]) -> None:
+    """A cluster may have rendered the report already. Whatever befalls it, the result is saved."""
+    try:
+        files = files if REPORT in files else {**files, REPORT: result.report().encode()}
+    finally:
+        write(files)
+
+
 def stored_result(source: Source) -> Result | None:
     """The result at this path or URI, if it is a folder that holds one."""
     files = read_result_files(Folder(source)) if may_be_folder(source) else None
-    return Result.from_files(files) if files else None
+    return result_in(files) if files else None

@@ -7,7 +7,7 @@ from islands.graphs.arcs import NamedArc
 from islands.networks.ensemble import Ensemble
 from islands.networks.network import Network
 from islands.search.progress import HistoryRow
-from islands.tables.columns import Label, Note
+from islands.tables import Label, Note
 
 FORMAT_VERSION = 1
 _IN_OTHER_FILES = ("optima", "history", "trace", "network", "ensemble", "bootstrap", "tallies")
@@ -183,7 +183,6 @@ class Contents:
             if not own[name]:
                 del own[name]
         if self.confidence:
-            own["confidence"] = self.confidence._asdict() | {
-                "consensus": self.confidence.consensus.arcs
-            }
+            arcs = self.confidence.consensus.arcs
+            own["confidence"] = self.confidence._asdict() | {"consensus": arcs}
         return {"format_version": FORMAT_VERSION} | own

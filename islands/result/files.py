@@ -26,7 +26,7 @@ from islands.storage.folder import Folder
 from islands.storage.migrations import network_of_result
 from islands.storage.replacement import Replacement, read_files, replace_files, unfinished_plan
 from islands.storage.versions import format_versioned, parse_versioned
-from islands.tables.columns import Label, Note
+from islands.tables import Label, Note
 from islands.tables.writing import IN_A_RESULT, format_rows
 
 SUMMARY, REPORT = "result.json", "report.html"
@@ -79,7 +79,7 @@ def format_files(result: Contents) -> dict[str, bytes]:
     """Every file but the report, by name."""
     optima = [optimum._asdict() for optimum in result.optima]
     texts = {
-        SUMMARY: format_versioned(result.summary(), FORMAT_VERSION),
+        SUMMARY: format_versioned(result.summary(), FORMAT_VERSION, indent=2),
         "arcs.csv": format_rows(("from", "to"), result.arcs),
         "network.json": native.write(result.network.to_dict()),
         "optima.json": format_versioned({"optima": optima}, FORMAT_VERSION),
@@ -121,15 +121,15 @@ def parse_files(files: Files) -> dict[str, Any]:
     if sure := summary["confidence"]:
         sure["strengths"] = [ArcStrength(*row) for row in sure["strengths"]]
         sure["dropped"] = _pairs(sure["dropped"])
-        parts["confidence"] = Confidence(
-            **sure | {"consensus": _network(files["consensus.json"], summary)}
-        )
+        sure["consensus"] = _network(files["consensus.json"], summary)
+        parts["confidence"] = Confidence(**sure)
     return summary | parts
 
 
 def _network(content: bytes, summary: dict[str, Any], undirected: Any = None) -> Network:
     strengths = (summary["confidence"] or {}).get("strengths")
-    return Network.from_dict(network_of_result(native.read(content), undirected, strengths))
+    fields = network_of_result(native.read(content), undirected, strengths)
+    return Network(native.distribution_in(fields))
 
 
 def _pairs(arcs: list[list[Label]]) -> list[NamedArc]:

@@ -1,7 +1,9 @@
 """From findings to a result: names, fitted networks, the ensemble and the consensus."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,21 +16,24 @@ from islands.evolution.species import cluster, distinct_classes
 from islands.graphs.arcs import Arc
 from islands.graphs.constraints import Constraints, limiting_arities, make_constraints
 from islands.graphs.equivalence import Equivalence
+from islands.graphs.marked import MarkedGraph
+from islands.graphs.paths import arcs_in
 from islands.networks.ensemble import Dendrogram, Ensemble
 from islands.networks.fitting import fit_distribution
+from islands.networks.formats import native
 from islands.networks.network import Network
+from islands.networks.voting import fit_rule
 from islands.result import Result
 from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum
 from islands.runs.chance import doubts_about_chance
 from islands.runs.consensus import Support, count_support, find_consensus
 from islands.runs.plan import Run
 from islands.runs.tallies import tally_variables
-from islands.search.findings import Findings, Tuned
+from islands.search.findings import Findings, Learned, Tuned
 from islands.search.progress import HistoryRow
 from islands.settings.search import IslandSettings, SearchSettings
 from islands.storage.packing import unpack
-from islands.tables.columns import Label, Note
-from islands.tables.table import Table
+from islands.tables import Label, Note, Table
 from scoring.units import RIDGE, least_usable
 
 _ROWS_PER_CELL = 5  # fewer, and a pair of variables can hardly show that they are related
@@ -46,21 +51,22 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
     table, settings = run.table, run.settings
     constraints = make_constraints(table, settings)
     best, score = found.best, found.best.score / found.unit
-    last = HistoryRow(
-        max(found.generations, found.history[-1].generation), found.seconds, score, best.island
-    )
-    fit = partial(_fit, table, settings, constraints, found.guesses)
+    last = max(found.generations, found.history[-1].generation)
+    fit = partial(fit_learned, table, settings, guesses=found.guesses, constraints=constraints)
     supports = count_support([each.arcs for each in found.resamples], constraints.equivalence)
     strong = partial(fit, supports=supports) if found.resamples else fit
-    network, notes = strong(best.arcs), list(table.notes)
-    confidence = (
-        _confidence(table, settings, constraints, found, supports, strong)
-        if found.resamples
-        else None
-    )
+    network, notes, confidence = strong(best.arcs), list(table.notes), None
+    if found.resamples:
+        threshold, kept, dropped = find_consensus(supports, settings.threshold, constraints)
+        strengths = [ArcStrength(*table.named([s[:2]])[0], *s[2:4]) for s in supports]
+        count, left_out = len(found.resamples), table.named(dropped)
+        confidence = Confidence(count, threshold, strengths, left_out, strong(kept))
+    resampled = _unpacked(found.resamples, constraints.equivalence)
     member_scores: list[float] = []
     if found.tuned:
-        ensemble: Ensemble | None = _tuned_ensemble(found.tuned, network, settings)
+        members, weights = _unpacked(found.tuned.members) or [network], found.tuned.weights or None
+        target = getattr(settings, "target", None)
+        ensemble: Ensemble | None = Ensemble(members, weights=weights, target=target)
         notes += (Note(None, text) for text in _about_tuning(found.tuned))
     else:
         ensemble, member_scores, lacking = _ensemble(table, settings, constraints, found, fit)
@@ -69,15 +75,13 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         notes.append(Note(None, _HURRIED))
     notes += _exact_fits(table, network) + doubts_about_chance(table, settings, len(best.arcs))
     if not len(best.arcs):
-        notes.append(
-            Note(
-                None, f"The network has no arcs. {_why_empty(table, settings, constraints, found)}"
-            )
-        )
+        why = _why_empty(table, settings, constraints, found)
+        notes.append(Note(None, f"The network has no arcs. {why}"))
     notes += (Note(None, text) for text in _about_resamples(settings, found))
     for parent, child in confidence.dropped if confidence else ():
         reason = "it would close a cycle, or pass a limit"
         notes.append(Note(None, f"The consensus leaves out {parent!r} -> {child!r}: {reason}."))
+    cpdag = constraints.equivalence.cpdag(best.arcs)
     return Result(
         method=settings.method,
         seed=settings.seed,
@@ -85,7 +89,7 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         variables=list(table.names),
         rows=table.row_count,
         arcs=table.named(best.arcs),
-        cpdag=_cpdag(table, constraints.equivalence, best.arcs),
+        cpdag=Cpdag(table.named(cpdag.arcs()), table.named(_edges(cpdag))),
         generations=found.generations,
         best_generation=best.generation,
         repair_rate=found.repair_rate,
@@ -99,46 +103,47 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
             ListedOptimum(f.score / found.unit, f.generation, f.island, table.named(f.arcs))
             for f in found.optima
         ],
-        history=[*found.history, last],
+        history=[*found.history, HistoryRow(last, found.seconds, score, best.island)],
         trace=list(found.trace),
         network=network,
         ensemble=ensemble,
         confidence=confidence,
-        bootstrap=_bootstrap(table, constraints, found),
+        bootstrap=Ensemble(resampled, resampled=True) if resampled else None,
         intervened=_intervened(table),
         member_scores=member_scores,
-        tallies=tally_variables(table, network._distribution),
+        tallies=tally_variables(table, network.distribution),
     )
 
 
-def _cpdag(table: Table, equivalence: Equivalence, arcs: Iterable[Arc]) -> Cpdag:
-    cpdag = equivalence.cpdag(arcs)
-    by_higher_end = sorted(cpdag.edges(), key=lambda edge: edge[::-1])
-    return Cpdag(table.named(cpdag.arcs()), table.named(by_higher_end))
-
-
-def _fit(
+def fit_learned(
     table: Table,
     settings: SearchSettings,
-    constraints: Constraints,
-    guesses: Any,
     arcs: Any,
+    guesses: Any,
+    constraints: Constraints | None = None,
     supports: list[Support] | None = None,
 ) -> Network:
+    """It knows which of its directions are open and, with `supports`, its arcs' strengths."""
     fitted = fit_distribution(table, arcs, settings.smoothing, settings.seed, guesses)
     by_pair = {frozenset(support[:2]): support.strength for support in supports or ()}
-    pairs = (frozenset((p, child)) for child, some in enumerate(fitted.parents) for p in some)
-    strengths = [] if supports is None else [by_pair.get(pair, 0.0) for pair in pairs]
-    return Network(fitted, _cpdag(table, constraints.equivalence, arcs).undirected, strengths)
+    strengths = [by_pair.get(frozenset(arc), 0.0) for arc in arcs_in(fitted.parents)]
+    cpdag = (constraints or make_constraints(table, settings)).equivalence.cpdag(arcs)
+    known = () if supports is None else strengths
+    return Network(replace(fitted, undirected=_edges(cpdag), strengths=known))
 
 
-def _bootstrap(table: Table, constraints: Constraints, found: Findings) -> Ensemble | None:
-    members = []
-    for arcs, network, _ in found.resamples:
-        if network:
-            learned = {"undirected": _cpdag(table, constraints.equivalence, arcs).undirected}
-            members.append(Network.from_dict(unpack(network, "A resample") | learned))
-    return Ensemble(members, resampled=True) if members else None
+def _edges(cpdag: MarkedGraph) -> list[Arc]:
+    return sorted(cpdag.edges(), key=lambda edge: edge[::-1])
+
+
+def _unpacked(outputs: Iterable[Learned], equivalence: Equivalence | None = None) -> list[Network]:
+    """A resample's open directions are those that the whole table's `equivalence` leaves."""
+    networks = []
+    for arcs, packed, _ in (each for each in outputs if each.network):
+        own = native.distribution_in(unpack(packed or b"", "A network in a checkpoint"))
+        edges = _edges(equivalence.cpdag(arcs)) if equivalence else own.undirected
+        networks.append(Network(replace(own, undirected=edges)))
+    return networks
 
 
 def _about_resamples(settings: SearchSettings, found: Findings) -> Iterator[str]:
@@ -162,15 +167,11 @@ def _intervened(table: Table) -> list[list[Label]]:
 
 
 def _exact_fits(table: Table, network: Network) -> list[Note]:
-    exact = [
-        variable.name
-        for variable, values, own in zip(
-            table.variables, table.codes, network._distribution.conditionals, strict=True
-        )
-        if variable.continuous
-        and network.parents(variable.name)
-        and (own.sd or np.inf) < _EXACT * (1 if variable.knots else np.nanstd(values))
-    ]
+    exact, fitted = [], network.distribution
+    for index, variable in enumerate(table.variables):
+        if fitted.parents[index] and (sd := fitted.conditionals[index].sd):
+            spread = 1 if variable.knots else np.nanstd(table.codes[index])
+            exact += [variable.name] * bool(sd < _EXACT * spread)
     text = (
         f"Their parents determine these exactly, as with copies or sums: {listed(exact, 5)}. The "
         "data cannot show which came first, so it is better to leave such columns out with `drop=`."
@@ -202,17 +203,11 @@ def _ensemble(
     ensemble = Ensemble(members, Dendrogram(species.merges.tolist(), chosen))
     try:
         if settings.target:
-            ensemble = ensemble._with_rule(table, settings.target, settings.hidden)
+            ensemble.rule = fit_rule(ensemble.blend, table, settings.target, settings.hidden)
     except OverdueError:
         lacking.append("To end in time, the Bayesian rule was left out. `with_rule` adds it.")
     scores = [int(candidates[index].score) / found.unit for index in chosen]
     return ensemble, scores, lacking
-
-
-def _tuned_ensemble(tuned: Tuned, plain: Network, settings: SearchSettings) -> Ensemble:
-    members = [Network.from_dict(unpack(m.network, "A member")) for m in tuned.members if m.network]
-    target = getattr(settings, "target", None)
-    return Ensemble(members or [plain], weights=tuned.weights or None, target=target)
 
 
 def _about_tuning(tuned: Tuned) -> Iterator[str]:
@@ -224,27 +219,6 @@ def _about_tuning(tuned: Tuned) -> Iterator[str]:
         yield f"To finish in time, the search was cut short for {hurried:,} of the members."
 
 
-def _confidence(
-    table: Table,
-    settings: SearchSettings,
-    constraints: Constraints,
-    found: Findings,
-    supports: list[Support],
-    fit: Fit,
-) -> Confidence:
-    names = table.names
-    consensus = find_consensus(supports, settings.threshold, constraints)
-    return Confidence(
-        resamples=len(found.resamples),
-        threshold=consensus.threshold,
-        strengths=[
-            ArcStrength(names[s.parent], names[s.child], s.strength, s.direction) for s in supports
-        ],
-        dropped=table.named(consensus.dropped),
-        consensus=fit(consensus.arcs),
-    )
-
-
 def _why_empty(
     table: Table, settings: SearchSettings, constraints: Constraints, found: Findings
 ) -> str:
@@ -253,10 +227,7 @@ def _why_empty(
         return "Fewer than two columns vary."
     if table.linear and varying[:2].sum() - 2 > constraints.most_cells:
         return f"{table.row_count:,} rows are too few for any regression."
-    if (
-        not table.linear
-        and (smallest := int(varying[0]) * int(varying[1])) > constraints.most_cells
-    ):
+    if not table.linear and (smallest := math.prod(varying[:2].tolist())) > constraints.most_cells:
         return (
             f"Any arc would need a table of {smallest:,} cells or more, and the limit is "
             f"{constraints.most_cells:,}. Raise `max_cells=`, or use fewer states."

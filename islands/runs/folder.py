@@ -3,7 +3,6 @@
 import fnmatch
 import functools
 import json
-import logging
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
@@ -12,7 +11,7 @@ from typing import Any
 
 import filelock
 
-from islands.errors import InputError, IslandsError, SaveError
+from islands.errors import InputError, IslandsError, SaveError, logger
 from islands.result.files import (
     RESULT_FILES,
     Files,
@@ -29,8 +28,8 @@ from islands.storage.folder import Folder, Location, partial_name
 from islands.storage.migrations import current_checkpoint
 from islands.storage.packing import DamagedError, pack, unpack
 from islands.storage.replacement import Replacement, finish_replacing, unfinished_plan
+from islands.tables import Table
 from islands.tables.read.sources import Data
-from islands.tables.table import Table
 
 SETTINGS, TABLE = "settings.json", "table.msgpack"
 _CHECKPOINT = "checkpoint-"
@@ -38,8 +37,6 @@ _CHECKPOINTS = f"{_CHECKPOINT}{'[0-9]' * 8}.msgpack"
 _KEPT_CHECKPOINTS = 2
 _STATE, _NEXT_STATE = "resume", "resume/next"
 KEPT_EARLIER = "The network that this run had stored is better than the new one, so it stays."
-
-logger = logging.getLogger(__name__)
 
 
 def run_files(run: Run) -> dict[str, bytes]:
@@ -87,13 +84,14 @@ class RunFolder:
             self.state = self._next if self._next.has(SETTINGS) else self._usual
             yield
 
-    def better_result(self, run: Run, files: Files) -> Files | None:
-        """The result that the same run has already stored here, if `files` must not replace it."""
-        stored = read_result_files(self.top) if self.state is self._usual else None
+    def keep_result(self, run: Run, files: Files, stop_reason: str) -> Files | None:
+        """Write it, unless the same run has stored a better one here. That is then returned."""
+        stored, better = read_result_files(self.top) if self.state is self._usual else None, None
         with suppress(InputError, KeyError, TypeError):  # a damaged result is better replaced
             if stored and _outranks(read_summary(stored), read_summary(files), run.table.has_gaps):
-                return stored
-        return None
+                better = stored
+        self.write_result(better or files, stop_reason)
+        return better
 
     def write_result(self, files: Files, stop_reason: str) -> None:
         """If the run has finished, its rows go in the same change that brings the result."""
@@ -205,7 +203,7 @@ class RunFolder:
 
     def _with_own_rows(self, stored: StoredRun) -> Run:
         table = Table.from_dict(unpack(self.state.read(TABLE), f"{self.state}/{TABLE}"))
-        if table.fingerprint() != stored.table_sha256:
+        if table.fingerprint != stored.table_sha256:
             raise InputError(f"The data has changed: {self.state}/{TABLE} is another run's table.")
         return stored.with_rows(table)
 
@@ -218,9 +216,8 @@ class RunFolder:
                 self.state.delete(name)
                 continue
             if state.keys() & ABOUT_ROWS:
-                self.state.write(
-                    name, pack({k: v for k, v in state.items() if k not in ABOUT_ROWS})
-                )
+                kept = {key: value for key, value in state.items() if key not in ABOUT_ROWS}
+                self.state.write(name, pack(kept))
             elif here := self.state.local_path:
                 with suppress(OSError):  # some disks have no modes
                     shutil.copymode(here / SETTINGS, here / name)

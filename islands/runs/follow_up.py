@@ -15,7 +15,7 @@ from islands.search.progress import Notify, Progress
 from islands.search.searcher import Searcher
 from islands.settings.methods import STOP_RULES
 from islands.settings.search import IslandSettings, SearchSettings
-from islands.tables.table import Table
+from islands.tables import Table
 
 Outputs = dict[Any, Any]
 MAIN_SHARE = 0.2  # the main search takes at most this share of a time limit
@@ -54,7 +54,7 @@ class FollowUp(Searcher):
 
     @one_blas_thread
     def run(self) -> None:
-        self._main.run()
+        self._run_inner(self._main)
         complete = False
         if not self._asked_to_stop and (main := self._main.findings()):
             self._main_seconds = self._main.progress().seconds
@@ -65,28 +65,19 @@ class FollowUp(Searcher):
             self._checkpoints.save(self._state, now=True)
         self.stop_reason = self._main.stop_reason if complete else self._asked_to_stop
 
-    def progress(self) -> Progress:
+    def _progress(self) -> Progress:
         progress = self._main.progress()
         if self._main_seconds is None:
             return progress
         stage, done = self._stage()
-        estimates = [limit - self._seconds] if (limit := self._settings.time_limit) else []
-        if done:
-            estimates.append(self._own_seconds * (1 - done) / done)
-        return replace(
-            progress,
-            seconds=self._seconds,
-            seconds_left=max(min(estimates), 0) if estimates else None,
-            stage=stage,
-            checkpoints=self._checkpoints.count,
-            message=self._message or self._checkpoints.trouble,
-        )
+        end = self._main_seconds + self._own_seconds / done if done else None
+        left = self._seconds_left(self._settings.time_limit, end)
+        return replace(progress, seconds=self._seconds, seconds_left=left, stage=stage)
 
-    def findings(self) -> Findings | None:
+    def _findings(self) -> Findings | None:
         found = self._main.findings()
-        return found and self._with_outputs(found)._replace(
-            seconds=max(found.seconds, self._seconds), stop_reason=self.stop_reason or "running"
-        )
+        seconds = max(found.seconds, self._seconds) if found else 0
+        return found and self._with_outputs(found)._replace(seconds=seconds)
 
     @abstractmethod
     def _follow(self, main: Findings) -> bool:
@@ -133,7 +124,6 @@ class FollowUp(Searcher):
             self._running_clock.enter_context(self._clock(self._settings.time_limit))
 
     def _interrupt(self) -> None:
-        self._main.stop(self._asked_to_stop or "interrupted")
         self._host.interrupt()
 
 

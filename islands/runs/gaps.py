@@ -7,6 +7,7 @@ user's own method then runs on the table as the last round left it.
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from islands.cores import one_blas_thread
 from islands.deadlines import Deadline
 from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.loop import IslandSearch
-from islands.networks.filling import Filling, new_filling
+from islands.networks.filling import new_filling
+from islands.networks.filling.loop import Filling
 from islands.networks.fitting import parent_lists
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.findings import CUT_SHORT, Findings
@@ -22,8 +24,7 @@ from islands.search.progress import Notify, Progress
 from islands.search.searcher import Searcher
 from islands.search.warm_up import TOY, telling_of_compilation
 from islands.settings.search import SearchSettings
-from islands.tables.table import Table
-from islands.tables.variable import GAP, gaps_in
+from islands.tables import GAP, Table, gaps_in
 
 _LEAST_ROUNDS, _MOST_ROUNDS, _ROUNDS_PER_SHARE = 2, 16, 50  # more where more is missing
 _TIME_SHARE = 0.5  # the rounds take at most this share of a time limit
@@ -50,61 +51,45 @@ class StructuralEm(Searcher):
             self._new_search(self._table, 0.0).warm_up(lambda _: None)
 
     def run(self) -> None:
-        if (filled := self._rounds.run()) is None:
+        if (filled := self._run_inner(self._rounds)) is None:
             self.stop_reason = self._asked_to_stop
             return
         self._main = self._new_search(filled, self._rounds.progress().seconds)
-        if self._asked_to_stop:
-            self._main.stop(self._asked_to_stop)
-        self._main.run()
+        self._run_inner(self._main)
         self.stop_reason = self._main.stop_reason
 
-    def progress(self) -> Progress:
+    def _progress(self) -> Progress:
         rounds = self._rounds.progress()
         if not self._main:
             return rounds
         main = self._main.progress()
         if main.best_score is None:
-            main = replace(
-                main,
-                state="running",
-                seconds=rounds.seconds,
-                seconds_left=rounds.seconds_left,
-                checkpoints=self._checkpoints.count,
-                message=main.message or self._checkpoints.trouble,
-            )
+            clock: dict[str, Any] = {"seconds": rounds.seconds, "seconds_left": rounds.seconds_left}
+            main = replace(main, state="running", **clock)
         return replace(main, restarts=main.restarts + rounds.restarts)
 
-    def findings(self) -> Findings | None:
+    def _findings(self) -> Findings | None:
         """A main search that is cut short may not yet have caught up with the rounds."""
         rounds, main = self._rounds.findings(), self._main and self._main.findings()
         if not (rounds and main):
-            return rounds and rounds._replace(stop_reason=self.stop_reason or "running")
+            return rounds
         if main.stop_reason in CUT_SHORT and main.best.score < rounds.best.score:
             main = main._replace(best=rounds.best, history=rounds.history, trace=())
         return main._replace(guesses=rounds.guesses)
-
-    def _interrupt(self) -> None:
-        for search in filter(None, (self._rounds, self._main)):
-            search.stop(self._asked_to_stop or "interrupted")
 
 
 class FillingRounds(Searcher):
     def __init__(self, table: Table, settings: SearchSettings, checkpoints: Checkpoints) -> None:
         super().__init__(checkpoints)
         self._table, self._settings = table, settings
-        share = (
-            float(gaps_in(table.codes).sum(axis=0) @ table.counts)
-            / table.row_count
-            / len(table.names)
-        )
+        gaps = float(gaps_in(table.codes).sum(axis=0) @ table.counts)
+        share = gaps / table.row_count / len(table.names)
         self._rounds = min(_LEAST_ROUNDS + int(_ROUNDS_PER_SHARE * share), _MOST_ROUNDS)
         saved = self._checkpoints.saved
         # Its `log` has each round's arcs and steps, from which the guesses can be drawn again.
         self._state = saved.get("filling", {"round": 0, "arcs": None, "seconds": 0.0, "log": []})
         self._guesses: State | None = saved.get("guesses")
         self._seconds_so_far = self._state["seconds"]
-        self._round_search: Searcher | None = None
         self._round_findings: Findings | None = None
 
     def warm_up(self, notify: Notify) -> None:
@@ -128,22 +113,17 @@ class FillingRounds(Searcher):
                 self._search(filled := filling.table(), only_score=True)
         return filled
 
-    def progress(self) -> Progress:
-        limit, number = self._settings.time_limit, min(self._state["round"] + 1, self._rounds)
+    def _progress(self) -> Progress:
+        number = min(self._state["round"] + 1, self._rounds)
         return Progress(
             state="running" if self._seconds else "pending",
             seconds=self._seconds,
-            seconds_left=max(limit - self._seconds, 0) if limit else None,
-            checkpoints=self._checkpoints.count,
+            seconds_left=self._seconds_left(self._settings.time_limit),
             stage=f"filling gaps, round {number} of {self._rounds}",
-            message=self._message or self._checkpoints.trouble,
         )
 
-    def findings(self) -> Findings | None:
-        found = self._round_findings
-        return found and found._replace(
-            seconds=self._seconds, stop_reason=self.stop_reason or "running"
-        )
+    def _findings(self) -> Findings | None:
+        return self._round_findings and self._round_findings._replace(seconds=self._seconds)
 
     def _as_saved(self) -> Filling:
         """A finished run keeps no guesses, so its rounds' draws are repeated."""
@@ -162,36 +142,33 @@ class FillingRounds(Searcher):
             return False
         arcs, done = self._search(filling.table()).best.arcs, self._state["round"] + 1
         if not self._asked_to_stop:
-            left = self._seconds_left()
+            left = self._time_left()
             with Deadline(left and left / (self._rounds - done + 1)):
                 filling.settle(parent_lists(self._table, arcs), filling.usual_steps(_STEPS_SHARE))
         if going_on := not self._asked_to_stop:
             self._guesses = filling.state()
             self._state = {
-                "round": self._rounds if self._seconds_left() == _NO_TIME else done,
+                "round": self._rounds if self._time_left() == _NO_TIME else done,
                 "arcs": arcs,
                 "seconds": self._seconds,
                 "log": [*self._state["log"], (arcs, filling.steps)],
             }
         ending = not going_on or self._state["round"] == self._rounds
-        self._checkpoints.save(self._saved, now=ending)
+        self._checkpoints.save({"filling": self._state, "guesses": self._guesses}.copy, now=ending)
         return going_on
 
     def _search(self, filled: Table, only_score: bool = False) -> Findings:
         """From the last round's network, which is the outcome if the search is stopped at once."""
-        self._round_search = search = self._new_round(filled)
-        if self._asked_to_stop or only_score:
-            search.stop(self._asked_to_stop or "interrupted")
-        search.run()
+        search = self._new_round(filled)
+        if only_score:
+            search.stop("interrupted")
+        self._run_inner(search)
         found = search.findings()
         assert found is not None
         self._round_findings = found._replace(guesses=self._guesses)
         return found
 
-    def _saved(self) -> State:
-        return {"filling": self._state, "guesses": self._guesses}
-
-    def _seconds_left(self) -> float | None:
+    def _time_left(self) -> float | None:
         limit = self._settings.time_limit
         return limit and max(limit * _TIME_SHARE - self._seconds, _NO_TIME)
 
@@ -200,14 +177,10 @@ class FillingRounds(Searcher):
         own = {
             "seed": (settings.seed + self._state["round"]) % 2**63,
             "generations": 10 + len(self._table.names) // 5,
-            "time_limit": self._seconds_left(),
+            "time_limit": self._time_left(),
             "start": settings.start if arcs is None else self._table.named(arcs),
         }
         return IslandSearch(filled, settings.as_memetic(**own), ThreadArchipelago(1))
-
-    def _interrupt(self) -> None:
-        if search := self._round_search:
-            search.stop(self._asked_to_stop or "interrupted")
 
 
 @cache

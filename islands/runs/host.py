@@ -1,10 +1,10 @@
 """Where a run's work is done. There are two hosts: this process, and Ray."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
-from islands.deadlines import Deadline
+from islands.deadlines import Deadline, T
+from islands.errors import logger
 from islands.evolution.archipelago import Archipelago
 from islands.runs.tasks import Task
 from islands.search.checkpoints import Checkpoints
@@ -12,9 +12,6 @@ from islands.search.searcher import Searcher
 
 NewSearch = Callable[[Checkpoints], Searcher]  # it may be sent to another process, so it pickles
 OnWait = Callable[[bool, str], object]  # hears whether all tasks are queued, and why if it is long
-T = TypeVar("T")
-
-logger = logging.getLogger(__name__)
 
 
 def log_wait(_waiting: bool, why: str) -> None:

@@ -1,28 +1,26 @@
 """This process as a host: islands and tasks run on threads."""
 
 import itertools
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any
 
 from islands.cores import usable_cpus
-from islands.deadlines import Deadline
+from islands.deadlines import Deadline, T
+from islands.errors import logger
 from islands.evolution.archipelago import Archipelago, ThreadArchipelago
 from islands.result import Result
 from islands.runs.folder import RunFolder
-from islands.runs.host import NewSearch, OnWait, T, log_wait
+from islands.runs.host import NewSearch, OnWait, log_wait
 from islands.runs.plan import Run
 from islands.runs.stages import stage
 from islands.runs.tasks import Task, TaskSearch
 from islands.runs.watch import Watch
 from islands.runs.whole import WholeRun
 from islands.search.checkpoints import Checkpoints
-from islands.search.progress import Progress
+from islands.search.progress import Progress, ended
 from islands.search.searcher import Searcher
-
-logger = logging.getLogger(__name__)
 
 
 def run_in_process(run: Run, folder: RunFolder | None, watch: Watch) -> Result:
@@ -45,7 +43,7 @@ def run_in_process(run: Run, folder: RunFolder | None, watch: Watch) -> Result:
             if not wait([running], 0.1).done:
                 return whole.progress()
             running.result()
-            return whole.progress().ended(whole.search.stop_reason)
+            return ended(whole.progress(), whole.search.stop_reason)
 
         try:
             watch.follow(poll, lambda: whole.stop("interrupted"))
@@ -86,17 +84,16 @@ class ProcessHost:
                         running[threads.submit(searcher.run)] = task.key, searcher
                     if not running:
                         return
-                    for ended in wait(running, 0.1, FIRST_COMPLETED).done:
-                        ended.result()
-                        key, searcher = running.pop(ended)
+                    for done in wait(running, 0.1, FIRST_COMPLETED).done:
+                        done.result()
+                        key, searcher = running.pop(done)
                         yield key, searcher.output
             finally:
                 for _, searcher in running.values():
                     searcher.stop("interrupted")
 
     def compute(self, work: Callable[[], T], deadline: Deadline, searching: bool = False) -> T:
-        with deadline:
-            return work()
+        return deadline.run(work)
 
     def interrupt(self) -> None:
         self._interrupted = True

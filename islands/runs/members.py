@@ -2,26 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from islands.graphs.constraints import make_constraints
 from islands.graphs.hubs import with_hub
-from islands.networks.fitting import fit_distribution, stored_size
-from islands.networks.network import Network
+from islands.networks.blend import Blend
+from islands.networks.fitting import stored_size
 from islands.prediction.clustering import find_clusters, with_cluster
 from islands.prediction.recipes import Recipe
 from islands.prediction.tuning import Trial
-from islands.runs.tasks import Task
-from islands.search.findings import Findings, Learned
+from islands.runs.building import fit_learned
+from islands.runs.tasks import Learner
+from islands.search.findings import Findings
 from islands.settings.methods import STOP_RULES
 from islands.settings.search import MemeticSettings, SearchSettings
-from islands.storage.packing import pack
-from islands.tables.arrays import Floats
-from islands.tables.columns import Names
-from islands.tables.table import Table
-from islands.tables.variable import gap_for
+from islands.tables import Floats, Table, with_gaps
 
 _MOST_MB = 256
 # No gain counts as progress, so a search ends once it has a whole network and has polished it.
@@ -30,7 +25,7 @@ _BRIEF = {"patience": 25, "tolerance": 1e9}
 
 
 @dataclass
-class Member(Task):
+class Member(Learner):
     settings: MemeticSettings
     recipe: Recipe
 
@@ -46,11 +41,11 @@ class Member(Task):
         random = np.random.RandomState(seeds)  # unlike a Generator's, the same under every numpy
         constrained = shaped = settings = _brief(recipe.scoring(table, self.settings))
         if recipe.clusters > 1:
-            table = with_cluster(
-                table, find_clusters(table, recipe.clusters, random), recipe.clusters
-            )
+            clusters = find_clusters(table, recipe.clusters, random)
+            table = with_cluster(table, clusters, recipe.clusters)
         if target is not None:
-            shaped = with_hub(table, _apart(table, settings), _place(table, target), recipe.shape)
+            hub = table.index(target, "target")
+            shaped = with_hub(table, _apart(table, settings), hub, recipe.shape)
         if recipe.clusters > 1:
             constrained, shaped = (_below_cluster(table, each) for each in (settings, shaped))
         counts = random.binomial(table.counts, recipe.share)
@@ -60,16 +55,9 @@ class Member(Task):
         self._clustered, self._constrained = table, constrained
         return table.recounted(counts) if self._thinned else table, shaped
 
-    def model(self, found: Findings) -> Network:
-        table, settings, arcs = self._clustered, self._constrained, found.best.arcs
+    def model(self, found: Findings) -> Blend:
         guesses = None if self._thinned else found.guesses
-        fitted = fit_distribution(table, arcs, settings.smoothing, settings.seed, guesses)
-        cpdag = make_constraints(table, settings).equivalence.cpdag(arcs)
-        return Network(fitted, table.named(list(cpdag.edges())))
-
-    def output(self, found: Findings) -> Learned:
-        network = pack(self.model(found).to_dict())
-        return Learned(found.best.arcs, network, found.stop_reason == "time_limit")
+        return fit_learned(self._clustered, self._constrained, found.best.arcs, guesses).blend
 
 
 def _brief(settings: MemeticSettings) -> MemeticSettings:
@@ -82,27 +70,21 @@ def _brief(settings: MemeticSettings) -> MemeticSettings:
     )
 
 
-def tested(settings: MemeticSettings, network: Any, rows: Table, found: Findings) -> Trial:
+def tested(settings: MemeticSettings, model: Blend, rows: Table, found: Findings) -> Trial:
     """By each row's probability or, with a target, by that of its value given the rest."""
-    size = stored_size(network._distribution.arities, found.best.arcs)
+    size = stored_size(model.members[0].arities, found.best.arcs)
     if not rows.row_count:
         return Trial(np.zeros(0), size)
 
     def logs_without(names: Iterable[str]) -> Floats:
-        codes = rows.codes.copy()
-        codes[[_place(rows, name) for name in names]] = gap_for(codes)
-        return np.asarray(network._infer(network._padded(codes), None, settings.seed).logs[0])
+        codes = with_gaps(rows.codes, (rows.index(name, "hidden") for name in names))
+        return np.asarray(model.infer(codes, None, settings.seed).logs[0])
 
     if settings.target is None:
         return Trial(logs_without(()), size)
     rest = logs_without([*settings.hidden, settings.target])
-    return Trial(
-        logs_without(set(settings.hidden) - {settings.target}) - np.maximum(rest, -1e300), size
-    )
-
-
-def _place(table: Table, name: str) -> int:
-    return Names(table.names).index(name, "target or hidden")
+    both = logs_without(set(settings.hidden) - {settings.target})
+    return Trial(both - np.maximum(rest, -1e300), size)
 
 
 def _apart(table: Table, settings: MemeticSettings) -> MemeticSettings:

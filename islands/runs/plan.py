@@ -8,18 +8,17 @@ from typing import Any, NamedTuple
 
 from islands.errors import InputError
 from islands.graphs.knowledge import read_knowledge
-from islands.networks.ensemble import check_rule_target
 from islands.networks.given_graphs import graph_in
+from islands.networks.voting import check_rule_target
 from islands.settings.base import without_unset
 from islands.settings.config_file import ConfigFile, with_config
 from islands.settings.methods import STOP_RULES, make_settings
 from islands.settings.search import SearchSettings
 from islands.settings.tables import TableSettings
-from islands.tables.columns import Names
+from islands.tables import Table
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
-from islands.tables.table import Table
 
 FLEXIBLE = {*STOP_RULES, "checkpoint_every"}  # the settings that a resumed run may change
 _LEAST_TUNED_ROWS = 10
@@ -44,7 +43,7 @@ class Run(NamedTuple):
 
     def identity(self) -> dict[str, Any]:
         """Ties a checkpoint to the table, and to the settings that a resumed run cannot change."""
-        return self.config(exclude=FLEXIBLE) | {"table": self.table.fingerprint()}
+        return self.config(exclude=FLEXIBLE) | {"table": self.table.fingerprint}
 
     def with_budget(self, budget: Mapping[str, Any]) -> "Run":
         """The same run, with all its stopping rules replaced by those in `budget`, if any."""
@@ -57,7 +56,7 @@ class Run(NamedTuple):
         """Settle `islands="auto"` for a cluster."""
         if self.auto is None:
             return self
-        settings = make_settings({**self.auto, "islands": max(free_cpus, 1)}, self.table)
+        settings = make_settings({**self.auto, "islands": max(free_cpus, 1)}, self.table.shape)
         return self._replace(settings=settings, auto=None)
 
 
@@ -86,17 +85,17 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     began = time.monotonic()
     table = log_notices(read_table(data, reading := TableSettings.pick(values)))
     seconds = time.monotonic() - began
-    settings = make_settings(values, table)
+    settings = make_settings(values, table.shape)
     if table.forced is not None and settings.method == "pc":
         raise InputError("pc's tests cannot allow for `intervened=`. Choose another method.")
     check_score(table, settings)
     make_constraints(table, settings)
     for name in filter(None, (getattr(settings, "target", None), *getattr(settings, "hidden", ()))):
-        Names(table.names).index(name, "target or hidden")
+        table.index(name, "target or hidden")
     if settings.aim == "prediction":
         _check_prediction(table)
     elif target := getattr(settings, "target", None):
-        check_rule_target(table.variables[Names(table.names).index(target, "target")])
+        check_rule_target(table.variables[table.index(target, "target")])
     auto = values if values.get("islands") == "auto" else None
     return Run(table, settings, reading, source_of(data), auto, seconds)
 

@@ -3,20 +3,19 @@
 from collections import Counter
 from functools import partial
 from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
 from islands.prediction.recipes import Recipe
 from islands.prediction.tuning import Choice, Trial, Tuning
 from islands.runs.follow_up import FollowUp, main_settings
-from islands.runs.host import Host
 from islands.runs.members import Member, tested
 from islands.runs.tasks import cross_validation
-from islands.search.checkpoints import Checkpoints, State
+from islands.search.checkpoints import State
 from islands.search.findings import Findings, Tuned
-from islands.search.searcher import Searcher
 from islands.settings.search import MemeticSettings, SearchSettings
-from islands.tables.table import Table
+from islands.tables import Table
 
 # Shares of a time limit: for the main search, at which trials end, and for one small search.
 _MAIN, _TRIALS, _EACH = 0.1, 0.55, 0.12
@@ -30,23 +29,16 @@ def plain_settings(settings: MemeticSettings) -> SearchSettings:
 class Prediction(FollowUp):
     _settings: MemeticSettings
 
-    def __init__(
-        self,
-        table: Table,
-        settings: MemeticSettings,
-        main: Searcher,
-        host: Host,
-        checkpoints: Checkpoints,
-    ) -> None:
-        super().__init__(table, settings, main, host, checkpoints)
-        self._tuning = Tuning(table, settings)
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._tuning = Tuning(self._table, self._settings)
         self._hear_of_trials()
-        self._too_slow = False  # whether a trial of this start was given up
         self._choice: Choice | None = None
-        if saved := checkpoints.saved.get("choice"):
+        if saved := self._checkpoints.saved.get("choice"):
             weights = {Recipe(*recipe): weight for recipe, weight in saved["weights"]}
             self._choice = self._tuning.chosen(weights)._replace(**saved["of_trials"])
         self._recipes = self._tuning.members(self._choice) if self._choice else []
+        self._too_slow = False  # whether a trial of this start was given up
 
     def _with_outputs(self, main: Findings) -> Findings:
         if not ((members := self._learned("members")) and (choice := self._choice)):
@@ -73,9 +65,7 @@ class Prediction(FollowUp):
         """One that was given up is forgotten, so that a run with more time can try it again."""
         self._too_slow = not all((trials := self._done("trials")).values())
         self._outputs["trials"] = trials = {key: each for key, each in trials.items() if each}
-        self._tuning.trials = {
-            (Recipe(*r), fold): Trial(*each) for (r, fold), each in trials.items()
-        }
+        self._tuning.trials = {(Recipe(*r), fold): Trial(*t) for (r, fold), t in trials.items()}
 
     def _may_try(self) -> bool:
         late = (limit := self._settings.time_limit) and self._seconds > _TRIALS * limit
@@ -97,6 +87,5 @@ class Prediction(FollowUp):
         if not (choice := self._choice):
             return super()._state()
         of_trials = {"sizes": choice.sizes, "summary": choice.summary}
-        return super()._state() | {
-            "choice": {"weights": [*choice.weights.items()], "of_trials": of_trials}
-        }
+        saved = {"weights": [*choice.weights.items()], "of_trials": of_trials}
+        return super()._state() | {"choice": saved}

@@ -20,7 +20,7 @@ from islands.runs.prediction import Prediction, plain_settings
 from islands.search.checkpoints import Checkpoints
 from islands.search.searcher import Searcher
 from islands.settings.search import IslandSettings, MemeticSettings, SearchSettings
-from islands.tables.table import Table
+from islands.tables import Table
 
 
 def stage(

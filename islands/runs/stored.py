@@ -1,6 +1,5 @@
 """A run as its folder describes it, without its rows, and how those are found again."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -10,12 +9,10 @@ from islands.runs.plan import Run, source_of
 from islands.settings.methods import make_settings
 from islands.settings.tables import TableSettings
 from islands.storage.migrations import current_run
-from islands.storage.versions import parse_versioned
-from islands.tables.columns import Note
+from islands.storage.versions import format_versioned, parse_versioned
+from islands.tables import Note, Table, Variable
 from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
-from islands.tables.table import Table
-from islands.tables.variable import Variable
 
 FORMAT_VERSION = 2
 
@@ -35,10 +32,8 @@ class StoredRun(NamedTuple):
     def of(cls, run: Run) -> Self:
         table = run.table
         variables = [variable.to_dict() for variable in table.variables]
-        return cls(
-            *(run.source, table.fingerprint(), run.config(), variables, list(table.notes)),
-            *(run.reading_seconds, run.keeps_rows),
-        )
+        described = run.source, table.fingerprint, run.config(), variables, list(table.notes)
+        return cls(*described, run.reading_seconds, run.keeps_rows)
 
     @classmethod
     def parse(cls, content: bytes, name: str) -> Self:
@@ -48,13 +43,12 @@ class StoredRun(NamedTuple):
             raise InputError(f"{name} is damaged.") from None
 
     def to_file(self) -> bytes:
-        return json.dumps({"format_version": FORMAT_VERSION} | self._asdict(), indent=2).encode()
+        return format_versioned(self._asdict(), FORMAT_VERSION, indent=2).encode()
 
     def with_rows(self, table: Table) -> Run:
         settings, reading = make_settings(self.config), TableSettings.pick(self.config)
-        return Run(
-            table, settings, reading, self.source, None, self.reading_seconds, self.keeps_rows
-        )
+        run = Run(table, settings, reading, self.source)
+        return run._replace(reading_seconds=self.reading_seconds, keeps_rows=self.keeps_rows)
 
     def read_again(self, data: "Data | None") -> Run:
         """With the rows of `data`, or else of the run's own file. They must be the same table."""
@@ -67,16 +61,14 @@ class StoredRun(NamedTuple):
         assert data is not None
         if (source := source_of(data)) and not Path(source).exists():
             raise InputError(f"There is no file {source}.")
-        variables, cause = (
-            list(map(Variable.from_dict, self.variables)),
-            "Some cell or row differs.",
-        )
+        variables = list(map(Variable.from_dict, self.variables))
+        cause = "Some cell or row differs."
         try:
             table = read_table(data, TableSettings.pick(self.config), variables)
         except InputError as error:
             cause = str(error)
         else:
-            if table.fingerprint() == self.table_sha256:
+            if table.fingerprint == self.table_sha256:
                 table = replace(table, notes=tuple(Note(*note) for note in self.notes))
                 return self.with_rows(table)._replace(source=source or self.source)
         raise InputError(

@@ -6,9 +6,8 @@ import numpy as np
 
 from islands.networks.distribution import Distribution
 from islands.result.contents import Tally
-from islands.tables.rounding import rounded
-from islands.tables.table import Table
-from islands.tables.variable import gaps_in
+from islands.tables import Table, gaps_in
+from islands.tables.ranks import rounded
 
 _RANGES = 10
 
@@ -25,11 +24,8 @@ def tally_variables(table: Table, distribution: Distribution) -> list[Tally]:
                 span = [rounded(span[0], width, math.floor), rounded(span[1], width, math.ceil)]
             bins = _RANGES if (width := span[1] - span[0]) else 1
             values = ((values - span[0]) / (width or 1) * bins).clip(0, bins - 1)
-        cases = (
-            []
-            if distribution.conditionals[index].table is None
-            else _cases(table, [*parents, index])
-        )
+        tabled = distribution.conditionals[index].table is not None
+        cases = _cases(table, [*parents, index]) if tabled else []
         seen = np.bincount(values.astype(np.intp), mass, bins).tolist()
         tallies.append(Tally(table.row_count - int(table.counts[known].sum()), seen, span, cases))
     return tallies

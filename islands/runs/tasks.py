@@ -8,15 +8,17 @@ from typing import Any
 
 from islands.cores import one_blas_thread
 from islands.deadlines import Deadline, OverdueError
-from islands.networks.model import Model
+from islands.networks.blend import Blend
+from islands.networks.formats import native
 from islands.runs.building import make_result
 from islands.runs.plan import Run
-from islands.search.findings import Findings
-from islands.search.progress import Notify, Progress
+from islands.search.findings import Findings, Learned
+from islands.search.progress import Notify
 from islands.search.searcher import Searcher
 from islands.settings.search import SearchSettings
+from islands.storage.packing import pack
+from islands.tables import Table
 from islands.tables.folds import Folds
-from islands.tables.table import Table
 
 _FITTING_SHARE = 0.25  # of a task's time limit, on top of it: one may run over and another not
 
@@ -38,9 +40,9 @@ class Task:
         """Called once, on the core that runs it."""
         return self.table, self.settings
 
-    def model(self, found: Findings) -> Model:
+    def model(self, found: Findings) -> Blend:
         result = make_result(Run(self.table, self.settings), found, "")
-        return result.ensemble or result.network
+        return (result.ensemble or result.network).blend
 
     def output(self, found: Findings) -> Any:
         return found
@@ -50,13 +52,26 @@ class Task:
         return True
 
 
+class Learner(Task):
+    """A task whose output is a network for an ensemble."""
+
+    kept = True  # whether that has more than the arcs
+
+    def output(self, found: Findings) -> Learned:
+        network = pack(native.fields_of(self.model(found).members[0])) if self.kept else None
+        return Learned(found.best.arcs, network, found.stop_reason == "time_limit")
+
+    def is_done(self, output: Any) -> bool:
+        return not self.kept or Learned(*output).network is not None  # format 1 kept none
+
+
 @dataclass
 class Fold(Task):
     """Another task, whose model is judged on rows that it has not seen."""
 
     learner: Task
     held_out: Table
-    judge: Callable[[Model, Table, Findings], Any]
+    judge: Callable[[Blend, Table, Findings], Any]
 
     def likeness(self) -> tuple[Table, SearchSettings]:
         return self.learner.likeness()
@@ -72,21 +87,14 @@ def cross_validation(
     folds: Folds,
     candidates: Iterable[Hashable],
     learner: Callable[[Any, Table, int], Task],
-    judge: Callable[[Model, Table, Findings], Any],
+    judge: Callable[[Blend, Table, Findings], Any],
 ) -> Iterator[Task]:
     """A task for each candidate and fold, keyed by both. `learner` also gets the training rows."""
     for candidate in candidates:
         for fold, held_out in enumerate(folds.held_out):
             task = learner(candidate, folds.training(fold), fold)
-            yield Fold(
-                (candidate, fold),
-                task.table,
-                task.settings,
-                task,
-                held_out,
-                judge,
-                patience=task.patience,
-            )
+            same = task.table, task.settings
+            yield Fold((candidate, fold), *same, task, held_out, judge, patience=task.patience)
 
 
 class TaskSearch(Searcher):
@@ -96,7 +104,6 @@ class TaskSearch(Searcher):
         super().__init__(None)
         self.output: Any = None
         self._task, self._new_search = task, new_search
-        self._search: Searcher | None = None
 
     def warm_up(self, notify: Notify) -> None:
         self._new_search(*self._task.likeness()).warm_up(notify)
@@ -104,21 +111,8 @@ class TaskSearch(Searcher):
     @one_blas_thread
     def run(self) -> None:
         with self._deadline, suppress(OverdueError):
-            self._search = search = self._new_search(*self._task.searched())
-            if self._asked_to_stop:
-                search.stop(self._asked_to_stop)
-            search.run()
+            self._run_inner(search := self._new_search(*self._task.searched()))
             limit = self._task.settings.time_limit
             if not self._asked_to_stop and (found := search.findings()):
                 with Deadline(limit and _FITTING_SHARE * limit, self._task.patience * (limit or 1)):
                     self.output = self._task.output(found)
-
-    def progress(self) -> Progress:
-        return self._search.progress() if self._search else Progress()
-
-    def findings(self) -> Findings | None:
-        return self._search.findings() if self._search else None
-
-    def _interrupt(self) -> None:
-        if search := self._search:
-            search.stop(self._asked_to_stop or "interrupted")

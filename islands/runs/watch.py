@@ -6,11 +6,10 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Self
 
+from islands.errors import logger
 from islands.result import Result
 from islands.runs.signals import handling_ctrl_c
-from islands.search.progress import Progress
-
-logger = logging.getLogger(__name__)
+from islands.search.progress import Progress, ended
 
 
 class Watch:
@@ -66,7 +65,7 @@ class Watch:
             self._raising = False
 
     def end(self, result: Result) -> None:
-        self._tell(replace(self._progress, best_score=result.score).ended(result.stop_reason))
+        self._tell(ended(replace(self._progress, best_score=result.score), result.stop_reason))
 
     def _tell(self, progress: Progress) -> None:
         self._progress = progress

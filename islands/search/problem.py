@@ -8,7 +8,7 @@ from islands.graphs.constraints import Constraints, make_constraints
 from islands.graphs.equivalence import Equivalence
 from islands.search.scored_tables import scored_table
 from islands.settings.search import SearchSettings
-from islands.tables.table import Table
+from islands.tables import Table
 from scoring.jit import Array
 from scoring.scorer import ScoredTable
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple
 
 
 class HistoryRow(NamedTuple):
@@ -112,41 +112,11 @@ class Progress:
         """Whether the search has ended, by finishing, being cancelled or failing."""
         return self.state not in ("pending", "running")
 
-    def ended(self, stop_reason: str | None) -> Self:
-        """Mark a snapshot as the last of its search. This is for the library's own use.
 
-        Parameters
-        ----------
-        stop_reason : str or None
-            Why the search ended, as in `Result.stop_reason`.
-
-        Returns
-        -------
-        Progress
-            A copy whose state is "cancelled" if the user stopped the search, and otherwise
-            "finished".
-        """
-        cancelled = stop_reason in ("cancelled", "interrupted")
-        return replace(
-            self, state="cancelled" if cancelled else "finished", seconds_left=0.0, stage=""
-        )
-
-    @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> Self:
-        """Rebuild a snapshot from a job's status file. This is for the library's own use.
-
-        Parameters
-        ----------
-        fields : dict
-            The fields by name, as `dataclasses.asdict` gives them.
-
-        Returns
-        -------
-        Progress
-            The snapshot that the fields describe.
-        """
-        islands = tuple(IslandProgress(**island) for island in fields["islands"])
-        return replace(cls(**fields), islands=islands)
+def ended(progress: Progress, stop_reason: str | None) -> Progress:
+    """As the last snapshot of its search."""
+    state: Any = "cancelled" if stop_reason in ("cancelled", "interrupted") else "finished"
+    return replace(progress, state=state, seconds_left=0.0, stage="")
 
 
 Notify = Callable[[str], object]  # is called with a message that says why a search is waiting

@@ -8,9 +8,8 @@ from islands.errors import InputError, listed
 from islands.graphs.arcs import Arc, parents_by_child
 from islands.graphs.constraints import most_columns
 from islands.settings.search import ScoreSettings
-from islands.tables.columns import Label
+from islands.tables import Label, Table
 from islands.tables.ranks import normal_scores
-from islands.tables.table import Table
 from scoring.discrete.formulas import SCORABLE_CELLS
 from scoring.discrete.rows import merge_rows
 from scoring.discrete.table import DiscreteTable
@@ -35,14 +34,9 @@ def scored_table(
     cells = table.codes.copy() if ranked else table.codes
     for index in ranked:
         cells[index] = normal_scores(cells[index], table.counts)
-    whole = GaussianTable.scored_by(
-        measure(cells, table.arities, table.mass),
-        table.arities,
-        table.row_count,
-        SCORES[settings.score].priced(*prices),
-        size,
-        most_cells or most_columns(table),
-    )
+    moments, most = measure(cells, table.arities, table.mass), most_cells or most_columns(table)
+    score = SCORES[settings.score].priced(*prices)
+    whole = GaussianTable.scored_by(moments, table.arities, table.row_count, score, size, most)
     if table.forced is None:
         return whole
     parts = []

@@ -6,6 +6,7 @@ import sys
 import threading
 from typing import Self
 
+from islands.errors import logger
 from islands.search.progress import Progress
 
 _PATIENT_SECONDS = 2  # a run that is over by then shows nothing
@@ -21,7 +22,7 @@ class StatusLine:
     def __init__(self, level: int = logging.WARNING, plain: bool = False, on: bool = True) -> None:
         notebook = type(sys.stderr).__module__.startswith("ipykernel")
         self._live = notebook or bool(sys.stderr and sys.stderr.isatty())
-        self._on = on and (self._live or plain) and logging.getLogger("islands").isEnabledFor(level)
+        self._on = on and (self._live or plain) and logger.isEnabledFor(level)
         self._line, self._last, self._ended = "", False, threading.Event()
         self._drawing = threading.Thread(target=self._draw, daemon=True)
 
@@ -63,12 +64,8 @@ def describe(progress: Progress) -> str:
     if progress.best_score is None:
         elapsed = f", {_duration(progress.seconds)} elapsed" if progress.seconds else ""
         return (progress.stage or progress.state) + elapsed
-    parts = [
-        f"generation {progress.generation:,}",
-        f"best {progress.best_score:,.2f}",
-        f"optima {progress.optima:,}",
-        f"{_duration(progress.seconds)} elapsed",
-    ]
+    parts = [f"generation {progress.generation:,}", f"best {progress.best_score:,.2f}"]
+    parts += [f"optima {progress.optima:,}", f"{_duration(progress.seconds)} elapsed"]
     if progress.seconds_left is not None and not progress.done:
         parts.append(f"{_duration(progress.seconds_left)} left")
     if progress.stage:

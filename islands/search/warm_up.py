@@ -9,8 +9,7 @@ import numpy as np
 from islands.search.problem import Problem, TableKind, make_problem
 from islands.search.progress import Notify
 from islands.settings.methods import make_settings
-from islands.tables.table import Table
-from islands.tables.variable import Variable
+from islands.tables import Table, Variable
 from scoring.jit import UNCACHED, announcing_compilation
 
 COMPILING = "Compiling the search kernels. This takes up to half a minute, and happens only once."
@@ -18,18 +17,11 @@ _COMPILING_AGAIN = (
     "Compiling the search kernels, which takes up to half a minute. There is nowhere to keep them, "
     "so it happens every time. To keep them, set NUMBA_CACHE_DIR to a folder that you may write in."
 )
-TOY = Table(
-    (Variable("a", (0, 1)), Variable("b", (0, 1))),
-    np.array([[0, 1], [0, 1]], np.uint16),
-    np.array([9, 9]),
-)
+_BINARY, _NUMBER = Variable("b", (0, 1)), Variable("a", (), continuous=True)
+TOY = Table((Variable("a", (0, 1)), _BINARY), np.array([[0, 1], [0, 1]], np.uint16), np.full(2, 9))
 
 
-LINEAR_TOY = Table(
-    (Variable("a", (), continuous=True), Variable("b", (0, 1))),
-    np.array([[0, 1, 2], [0, 1, 1]], float),
-    np.array([9, 9, 9]),
-)
+LINEAR_TOY = Table((_NUMBER, _BINARY), np.array([[0, 1, 2], [0, 1, 1]], float), np.full(3, 9))
 
 
 def telling_of_compilation(notify: Notify) -> AbstractContextManager[None]:

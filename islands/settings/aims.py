@@ -1,23 +1,18 @@
 """What each aim picks. `docs/performance.md` compares these choices with the alternatives."""
 
 import math
-from collections.abc import Mapping, Sized
-from typing import Any, Protocol
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 SCORING = ("score", "penalty", "arc_penalty", "sample_size")
 
 
-class TableShape(Protocol):
+class TableShape(NamedTuple):
     """The little that a choice of settings needs to know of a table."""
 
-    @property
-    def names(self) -> Sized: ...
-
-    @property
-    def row_count(self) -> int: ...
-
-    @property
-    def linear(self) -> bool: ...
+    variables: int
+    rows: int
+    linear: bool
 
 
 def with_aim(given: Mapping[str, Any], table: TableShape | None) -> dict[str, Any]:
@@ -27,7 +22,7 @@ def with_aim(given: Mapping[str, Any], table: TableShape | None) -> dict[str, An
     if given.get("aim") != "structure" or table is None:
         return dict(given)
     score = given.get("score") or _structure_score(given, table.linear)
-    variables, rows = len(table.names), table.row_count
+    variables, rows = table.variables, table.rows
     if score == "bic" and table.linear:
         # An arc has so few parameters here that most of its price is better put on the arc itself.
         price = round(1.5 * math.log(variables), 1)

@@ -37,11 +37,6 @@ _SHAPES: dict[Any, str] = {
 }
 
 
-def setting(default: Any, description: str, **limits: Any) -> Any:
-    """The description is what `--help`, `help()` and the reference show."""
-    return Field(default, description=description, **limits)
-
-
 def without_unset(values: Mapping[str, Any]) -> dict[str, Any]:
     """Wherever a user gives settings, None means unset."""
     return {name: value for name, value in values.items() if value is not None}
@@ -49,18 +44,17 @@ def without_unset(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
-        if name not in known and (ours := _ELSEWHERE.get(name)) in known:
-            raise InputError(
-                f"There is no setting {name!r}. Here that is `{ours}=`{_HOW.get(ours, '')}."
-            )
         if name not in known:
-            raise InputError(f"There is no setting {name!r}. {suggestion(name, known)}")
+            ours = _ELSEWHERE.get(name)
+            hint = f"Here that is `{ours}=`{_HOW.get(ours, '')}." if ours in known else ""
+            raise InputError(f"There is no setting {name!r}. {hint or suggestion(name, known)}")
 
 
 class Settings(BaseModel):
-    """A checked group of settings that cannot be changed."""
+    """A checked group of fixed settings. Their docstrings are what help and the reference show."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config["use_attribute_docstrings"] = True
     section: ClassVar[str] = "Settings"  # the heading of a model's own fields, in help and docs
 
     @classmethod

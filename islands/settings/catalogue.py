@@ -12,10 +12,11 @@ from islands.settings.base import Settings
 from islands.settings.methods import LEARN_MODELS, METHODS
 from islands.settings.questions import AskSettings, PredictSettings
 from islands.settings.search import FitSettings, ScoreSettings
-from islands.settings.tables import TableSettings
+from islands.settings.tables import RowSettings, TableSettings
 
 F = TypeVar("F", bound=Callable[..., Any])
 MODELS: dict[str, tuple[type[Settings], ...]] = {
+    "rows": (RowSettings,),
     "inspect": (TableSettings,),
     "score": (TableSettings, ScoreSettings),
     "fit": (TableSettings, FitSettings),
@@ -40,7 +41,7 @@ def catalogue(call: str) -> list[Entry]:
         for base in (base for base in model.mro()[::-1] if issubclass(base, Settings)):
             for name, field in base.model_fields.items():
                 default = (call == "learn" and _method_defaults(name)) or _shown(field.default)
-                text = f"{field.description} [{default}]" if default else f"{field.description}"
+                text = f"{field.description}".replace("\n", " ") + f" [{default}]" * bool(default)
                 entries.setdefault(name, Entry(name, field, base.section, text))
     return list(entries.values())
 
@@ -55,10 +56,8 @@ def takes_settings(call: str) -> Callable[[F], F]:
         signature = inspect.signature(function)
         *named, _ = signature.parameters.values()
         entries = [entry for entry in catalogue(call) if entry.name not in signature.parameters]
-        keywords = [
-            inspect.Parameter(entry.name, inspect.Parameter.KEYWORD_ONLY, default=None)
-            for entry in entries
-        ]
+        kind = inspect.Parameter.KEYWORD_ONLY
+        keywords = [inspect.Parameter(entry.name, kind, default=None) for entry in entries]
         vars(function)["__signature__"] = signature.replace(parameters=[*named, *keywords])
         lines = [inspect.cleandoc(function.__doc__ or ""), "", "Other Parameters", "-" * 16]
         for entry in entries:

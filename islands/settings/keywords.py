@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 
-class InspectKeywords(TypedDict, total=False):
+class RowsKeywords(TypedDict, total=False):
     separator: str | None
     """The character between cells, or the word tab. It is detected unless set."""
     encoding: str | None
@@ -30,6 +30,9 @@ class InspectKeywords(TypedDict, total=False):
     """A column that says how many times each row occurred."""
     weights: str | int | None
     """A column of survey weights, which may be fractions. They are scaled to a mean of 1."""
+
+
+class InspectKeywords(RowsKeywords, total=False):
     columns: Iterable[Any] | float | None
     """Use only these columns."""
     drop: Iterable[Any] | float | None
@@ -91,7 +94,7 @@ class FitKeywords(InspectKeywords, total=False):
     each table is instead pulled toward simpler ones, as far as predicts its rows best. [1.0]"""
 
 
-class LearnKeywords(FitKeywords, total=False):
+class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     score: Literal["bic", "aic", "bdeu", "k2", "dirichlet", "adaptive", "bge"] | None
     """How a graph is judged, in natural logs; higher is better. bic is the log-likelihood less
     ln(rows) / 2 for each free parameter; aic is the log-likelihood less 1 for each free parameter;
@@ -100,17 +103,6 @@ class LearnKeywords(FitKeywords, total=False):
     marginal likelihood, with a prior count of 10 in each cell; adaptive is the marginal likelihood,
     where the data choose how strong each table's prior is; bge is the marginal likelihood of
     continuous variables, under a normal-Wishart prior. [bic; dirichlet for speciated]"""
-    sample_size: float | None
-    """The weight of the bdeu or bge score's prior, as a number of imaginary rows. [1.0]"""
-    penalty: float | None
-    """Multiply the bic score's penalty by this. A higher one gives fewer arcs. [1.0]"""
-    arc_penalty: float | Literal["auto"] | None
-    """Take this many nats (units of the natural logarithm) off any score for each arc; auto is the
-    logarithm of the number of variables. A higher one gives fewer arcs. [0.0]"""
-    aim: Literal["score", "structure", "prediction"] | None
-    """What the run is for: the best score by the other settings (score), the graph that is closest
-    to the true one (structure), or an ensemble that predicts new rows best (prediction). It only
-    picks other settings, and any that you give win. [score]"""
     method: str | None
     """The search method. memetic, speciated and the ga methods evolve a population of networks; the
     others are classic learners, for comparison. [memetic]"""
@@ -252,34 +244,9 @@ class LearnKeywords(FitKeywords, total=False):
     set."""
 
 
-class AskKeywords(TypedDict, total=False):
+class AskKeywords(RowsKeywords, total=False):
     seed: int | None
-    """The seed of the random draws. [0]"""
-    separator: str | None
-    """The character between cells, or the word tab. It is detected unless set."""
-    encoding: str | None
-    """The text encoding, such as cp1251. UTF-8, UTF-16, UTF-32 and cp1252 are detected."""
-    decimal: Literal[".", ","] | None
-    """The decimal mark of numbers. It is detected unless set."""
-    sheet: str | int | None
-    """The worksheet to read, or the file in a zip. Unless set, it is the first sheet that has
-    cells."""
-    na: Iterable[Any] | float | None
-    """Read this label as a gap, that is, a missing value."""
-    dates: Literal["day-first", "month-first"] | None
-    """How to read a date such as 01/02/2024. It is detected unless set."""
-    skip_rows: Iterable[int] | int | None
-    """Leave out these rows, numbered from 1 as a spreadsheet shows the file. Rows under the header
-    that are unlike the rest are left out anyway, unless you give 0."""
-    no_header: bool | None
-    """The file has no row of names. Its columns are then named V1, V2 and so on. [false]"""
-    transpose: bool | None
-    """Each row is a variable, named in the first column, and each other column is a case.
-    [false]"""
-    counts: str | int | None
-    """A column that says how many times each row occurred."""
-    weights: str | int | None
-    """A column of survey weights, which may be fractions. They are scaled to a mean of 1."""
+    """The seed of the random draws. The same seed gives the same result. [0]"""
     unknown: Literal["error", "gap"] | None
     """What to do with a label that is not one of its variable's states: refuse the table (error),
     or read it as a missing value (gap). [error]"""

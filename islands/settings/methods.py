@@ -41,10 +41,8 @@ _ISLAND_MB = 128  # what each memetic island has, unless the user bounds the tot
 _SPECIES = 5  # the size of the ensemble that Kim et al. found (section 4)
 BUDGETS = ("generations", "time_limit", "patience")  # any of them replaces the default stop
 STOP_RULES = (*BUDGETS, "optima")
-LEARN_MODELS: tuple[type[Settings], ...] = (
-    TableSettings,
-    *dict.fromkeys(model for model, _ in METHODS.values()),
-)
+_SEARCH_MODELS = dict.fromkeys(model for model, _ in METHODS.values())
+LEARN_MODELS: tuple[type[Settings], ...] = (TableSettings, *_SEARCH_MODELS)
 LEARN_NAMES = dict.fromkeys(name for model in LEARN_MODELS for name in model.model_fields).keys()
 
 

@@ -1,14 +1,11 @@
-"""The settings of a search: those of every method, and those of each family of methods.
-
-The order of the fields and their defaults are part of the checkpoint format; see `Run.key`.
-"""
+"""The settings of a search: those of every method, and those of each family of methods."""
 
 import math
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from islands.settings.base import Name, NameGroups, NameList, NamePairs, Settings, setting
+from islands.settings.base import Name, NameGroups, NameList, NamePairs, Settings
 from scoring.scores import SCORES
 
 if TYPE_CHECKING:
@@ -18,42 +15,28 @@ else:
 DEFAULT_METHOD = "memetic"
 _WIDE, _WIDE_FOR_MANY, _MANY_ISLANDS = 512, 128, 8  # variables from which dividing pays
 _MOST_BREEDING = 32  # islands of a divided search
+_ABOUT_SCORES = "How a graph is judged, in natural logs; higher is better."
 _SCORE_LIST = "; ".join(f"{name} is {score.description}" for name, score in SCORES.items())
 
 
 class SeedSettings(Settings):
-    seed: int = setting(
-        0, "The seed of the random draws. The same seed gives the same result.", ge=0, lt=2**63
-    )
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    """The seed of the random draws. The same seed gives the same result."""
 
 
 class ScoreSettings(SeedSettings):
-    score: ScoreName = setting(
-        "bic", f"How a graph is judged, in natural logs; higher is better. {_SCORE_LIST}."
-    )
-    sample_size: float = setting(
-        1.0,
-        "The weight of the bdeu or bge score's prior, as a number of imaginary rows.",
-        ge=1e-6,
-        le=1e6,
-    )
-    penalty: float = setting(
-        1.0,
-        "Multiply the bic score's penalty by this. A higher one gives fewer arcs.",
-        gt=0,
-        le=1000,
-    )
-    arc_penalty: Annotated[float, Field(ge=0, le=1000)] | Literal["auto"] = setting(
-        0.0,
-        "Take this many nats (units of the natural logarithm) off any score for each arc; auto is "
-        "the logarithm of the number of variables. A higher one gives fewer arcs.",
-    )
-    aim: Literal["score", "structure", "prediction"] = setting(
-        "score",
-        "What the run is for: the best score by the other settings (score), the graph that is "
-        "closest to the true one (structure), or an ensemble that predicts new rows best "
-        "(prediction). It only picks other settings, and any that you give win.",
-    )
+    score: ScoreName = Field(default="bic", description=f"{_ABOUT_SCORES} {_SCORE_LIST}.")
+    sample_size: float = Field(default=1.0, ge=1e-6, le=1e6)
+    """The weight of the bdeu or bge score's prior, as a number of imaginary rows."""
+    penalty: float = Field(default=1.0, gt=0, le=1000)
+    """Multiply the bic score's penalty by this. A higher one gives fewer arcs."""
+    arc_penalty: Annotated[float, Field(ge=0, le=1000)] | Literal["auto"] = 0.0
+    """Take this many nats (units of the natural logarithm) off any score for each arc; auto is the
+    logarithm of the number of variables. A higher one gives fewer arcs."""
+    aim: Literal["score", "structure", "prediction"] = "score"
+    """What the run is for: the best score by the other settings (score), the graph that is closest
+    to the true one (structure), or an ensemble that predicts new rows best (prediction). It only
+    picks other settings, and any that you give win."""
 
     def arc_price(self, variables: int) -> float:
         return math.log(variables) if self.arc_penalty == "auto" else self.arc_penalty
@@ -66,82 +49,47 @@ class ScoreSettings(SeedSettings):
 
 
 class FitSettings(SeedSettings):
-    smoothing: Annotated[float, Field(ge=0, le=1e9)] | Literal["auto"] = setting(
-        1.0,
-        "Add this to every count when probabilities are fitted; 0 gives maximum likelihood. With "
-        "auto, each table is instead pulled toward simpler ones, as far as predicts its rows best.",
-    )
+    smoothing: Annotated[float, Field(ge=0, le=1e9)] | Literal["auto"] = 1.0
+    """Add this to every count when probabilities are fitted; 0 gives maximum likelihood. With auto,
+    each table is instead pulled toward simpler ones, as far as predicts its rows best."""
 
 
 class SearchSettings(FitSettings, ScoreSettings):
     """What every method takes."""
 
-    method: str = setting(
-        DEFAULT_METHOD,
-        "The search method. memetic, speciated and the ga methods evolve a population of "
-        "networks; the others are classic learners, for comparison.",
-    )
-    time_limit: float | None = setting(
-        None,
-        "End the run after about this many seconds, which reading, the search, the fit and the "
-        "report share. Compiling and waiting for a cluster do not count.",
-        gt=0,
-        le=1e9,
-    )
-    max_parents: int | None = setting(
-        None,
-        "The most parents that a variable may have. Unless set it is 15, or 200 if any variable "
-        "is continuous, or more if the required or starting arcs need more.",
-        ge=0,
-    )
-    max_cells: int | None = setting(
-        None,
-        "The most cells that one variable's table of probabilities may have. Unless set, it "
-        "follows from the numbers of rows and variables. It is for tables that are all discrete.",
-        ge=1,
-        le=2**24,
-    )
-    require: NamePairs = setting(
-        (), "An arc that the network must have, from the first variable to the second."
-    )
-    forbid: NamePairs = setting(
-        (), "An arc that the network must not have. The opposite arc is still allowed."
-    )
-    tiers: NameGroups = setting(
-        (),
-        "Put groups of variables in order, earliest first. No arc may point to an earlier group.",
-    )
-    start: NamePairs = setting(
-        (), "Start the search from this graph: a file of arcs, a network or a result folder."
-    )
-    memory_mb: int = setting(
-        512,
-        "The most memory, in MiB, for the scores and parent sets that the whole search remembers. "
-        "Unless set, memetic with more than four islands has 128 for each.",
-        ge=1,
-    )
-    checkpoint_every: float = setting(
-        30.0,
-        "Save the state of the search this often, in seconds, so that it can be resumed.",
-        ge=0,
-    )
-    bootstrap: int | None = setting(
-        None,
-        "Also learn on this many resamples (tables drawn from the rows, with replacement). An "
-        "arc's strength is the share of the resamples that join its two variables.",
-        ge=1,
-        le=100_000,
-    )
-    threshold: float | None = setting(
-        None,
-        "With bootstrap, the consensus network keeps the arcs of at least this strength. Unless "
-        "set, it keeps those above 0.5.",
-        gt=0,
-        le=1,
-    )
-    knowledge: str | None = setting(
-        None, "A knowledge file of Tetrad, whose tiers and required and forbidden arcs are added."
-    )
+    method: str = DEFAULT_METHOD
+    """The search method. memetic, speciated and the ga methods evolve a population of networks; the
+    others are classic learners, for comparison."""
+    time_limit: float | None = Field(default=None, gt=0, le=1e9)
+    """End the run after about this many seconds, which reading, the search, the fit and the report
+    share. Compiling and waiting for a cluster do not count."""
+    max_parents: int | None = Field(default=None, ge=0)
+    """The most parents that a variable may have. Unless set it is 15, or 200 if any variable is
+    continuous, or more if the required or starting arcs need more."""
+    max_cells: int | None = Field(default=None, ge=1, le=2**24)
+    """The most cells that one variable's table of probabilities may have. Unless set, it follows
+    from the numbers of rows and variables. It is for tables that are all discrete."""
+    require: NamePairs = ()
+    """An arc that the network must have, from the first variable to the second."""
+    forbid: NamePairs = ()
+    """An arc that the network must not have. The opposite arc is still allowed."""
+    tiers: NameGroups = ()
+    """Put groups of variables in order, earliest first. No arc may point to an earlier group."""
+    start: NamePairs = ()
+    """Start the search from this graph: a file of arcs, a network or a result folder."""
+    memory_mb: int = Field(default=512, ge=1)
+    """The most memory, in MiB, for the scores and parent sets that the whole search remembers.
+    Unless set, memetic with more than four islands has 128 for each."""
+    checkpoint_every: float = Field(default=30.0, ge=0)
+    """Save the state of the search this often, in seconds, so that it can be resumed."""
+    bootstrap: int | None = Field(default=None, ge=1, le=100_000)
+    """Also learn on this many resamples (tables drawn from the rows, with replacement). An arc's
+    strength is the share of the resamples that join its two variables."""
+    threshold: float | None = Field(default=None, gt=0, le=1)
+    """With bootstrap, the consensus network keeps the arcs of at least this strength. Unless set,
+    it keeps those above 0.5."""
+    knowledge: str | None = None
+    """A knowledge file of Tetrad, whose tiers and required and forbidden arcs are added."""
 
     def changed(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
@@ -184,120 +132,63 @@ class BaselineSettings(SearchSettings):
 
 class PcSettings(BaselineSettings):
     section = "The pc method"
-    alpha: float = setting(
-        0.05,
-        "The significance level of the independence tests. A lower one tends to keep fewer arcs.",
-        gt=0,
-        lt=1,
-    )
-    max_conditioning: int | None = setting(
-        None,
-        "The most variables that an independence test may condition on. There is no limit unless "
-        "set.",
-        ge=0,
-    )
+    alpha: float = Field(default=0.05, gt=0, lt=1)
+    """The significance level of the independence tests. A lower one tends to keep fewer arcs."""
+    max_conditioning: int | None = Field(default=None, ge=0)
+    """The most variables that an independence test may condition on. There is no limit unless
+    set."""
 
 
 class IslandSettings(SearchSettings):
     """What the island methods share. The defaults are from Brouard et al., Table 1."""
 
     section = "Evolutionary methods"
-    generations: int | None = setting(
-        None,
-        "Stop after this many generations (rounds of breeding). If no limit is set, the ga methods "
-        "and speciated stop after 1,000.",
-        ge=1,
-        lt=2**62,
-    )
-    optima: int | None = setting(
-        None, "With niching, stop once this many local optima are listed.", ge=1, le=100_000
-    )
-    patience: int | None = setting(
-        None,
-        "Stop when there has been no progress for this many generations, or for the last half of "
-        "the run if that is longer. If no limit is set, memetic has a patience of 100.",
-        ge=1,
-    )
-    tolerance: float = setting(
-        0.02,
-        "For patience, progress means that the best or the mean score has gained more than this "
-        "much per variable.",
-        ge=0,
-    )
-    islands: int = setting(
-        1,
-        "The number of islands, which are populations that evolve side by side; auto gives one to "
-        "each CPU that is free, or that an autoscaling cluster can add.",
-        ge=1,
-        le=10_000,
-    )
-    population: int = setting(
-        150, "The number of individuals (candidate networks) on each island.", ge=1, le=100_000
-    )
-    crossover_rate: float = setting(
-        0.8,
-        "The chance that a new individual is bred from two others, rather than copied from one.",
-        ge=0,
-        le=1,
-    )
-    niching: bool = setting(
-        False,
-        "When a population stops improving, list its best network as a local optimum, and steer "
-        "the search away from that network and its equivalents.",
-    )
-    stall_generations: int = setting(
-        20,
-        "With niching, a population has stopped improving after this many generations without "
-        "gain.",
-        ge=1,
-        lt=2**62,
-    )
-    migration_interval: int = setting(
-        20,
-        "The islands send each other copies of their best networks once in this many generations. "
-        "A divided search does so more often at first, and up to five times less often late on.",
-        ge=1,
-    )
-    migration_rate: float = setting(
-        0.1,
-        "The share of its population that an island sends at each migration; 0 turns migration "
-        "off.",
-        ge=0,
-        le=1,
-    )
-    topology: Literal["ring", "random", "full"] = setting(
-        "ring",
-        "Where an island's migrants go: to the next island (ring), to the next in a ring that is "
-        "shuffled each time (random), or to all the others, which take the best (full).",
-    )
-    ensemble: int | None = setting(
-        None,
-        "Also keep an ensemble of this many good networks that differ from one another. Unless "
-        "set, only speciated keeps one, of 5, and the aim of prediction chooses the number.",
-        ge=1,
-        le=200,
-    )
-    cluster_bits: float | None = setting(
-        None,
-        "Size the ensemble by distance instead: group the networks that are within this many bits "
-        "of each other, and keep the best of each group. Among n variables, each differing arc "
-        "counts log2(n(n-1)) bits.",
-        ge=0,
-    )
-    target: Name | None = setting(
-        None,
-        "With the aim of prediction, tune the ensemble to predict this variable. With any other "
-        "ensemble, also fit the Bayesian rule, which predicts it from the networks' votes.",
-    )
-    hidden: NameList = setting(
-        (), "The variables that will not be observed when the target is predicted."
-    )
-    resample_generations: int | None = setting(
-        None,
-        "With bootstrap, search each resample for this many generations. Unless set, each search "
-        "stops with a patience of 20.",
-        ge=1,
-    )
+    generations: int | None = Field(default=None, ge=1, lt=2**62)
+    """Stop after this many generations (rounds of breeding). If no limit is set, the ga methods and
+    speciated stop after 1,000."""
+    optima: int | None = Field(default=None, ge=1, le=100_000)
+    """With niching, stop once this many local optima are listed."""
+    patience: int | None = Field(default=None, ge=1)
+    """Stop when there has been no progress for this many generations, or for the last half of the
+    run if that is longer. If no limit is set, memetic has a patience of 100."""
+    tolerance: float = Field(default=0.02, ge=0)
+    """For patience, progress means that the best or the mean score has gained more than this much
+    per variable."""
+    islands: int = Field(default=1, ge=1, le=10_000)
+    """The number of islands, which are populations that evolve side by side; auto gives one to each
+    CPU that is free, or that an autoscaling cluster can add."""
+    population: int = Field(default=150, ge=1, le=100_000)
+    """The number of individuals (candidate networks) on each island."""
+    crossover_rate: float = Field(default=0.8, ge=0, le=1)
+    """The chance that a new individual is bred from two others, rather than copied from one."""
+    niching: bool = False
+    """When a population stops improving, list its best network as a local optimum, and steer the
+    search away from that network and its equivalents."""
+    stall_generations: int = Field(default=20, ge=1, lt=2**62)
+    """With niching, a population has stopped improving after this many generations without gain."""
+    migration_interval: int = Field(default=20, ge=1)
+    """The islands send each other copies of their best networks once in this many generations. A
+    divided search does so more often at first, and up to five times less often late on."""
+    migration_rate: float = Field(default=0.1, ge=0, le=1)
+    """The share of its population that an island sends at each migration; 0 turns migration off."""
+    topology: Literal["ring", "random", "full"] = "ring"
+    """Where an island's migrants go: to the next island (ring), to the next in a ring that is
+    shuffled each time (random), or to all the others, which take the best (full)."""
+    ensemble: int | None = Field(default=None, ge=1, le=200)
+    """Also keep an ensemble of this many good networks that differ from one another. Unless set,
+    only speciated keeps one, of 5, and the aim of prediction chooses the number."""
+    cluster_bits: float | None = Field(default=None, ge=0)
+    """Size the ensemble by distance instead: group the networks that are within this many bits of
+    each other, and keep the best of each group. Among n variables, each differing arc counts
+    log2(n(n-1)) bits."""
+    target: Name | None = None
+    """With the aim of prediction, tune the ensemble to predict this variable. With any other
+    ensemble, also fit the Bayesian rule, which predicts it from the networks' votes."""
+    hidden: NameList = ()
+    """The variables that will not be observed when the target is predicted."""
+    resample_generations: int | None = Field(default=None, ge=1)
+    """With bootstrap, search each resample for this many generations. Unless set, each search stops
+    with a patience of 20."""
 
     @property
     def wants_ensemble(self) -> bool:
@@ -333,54 +224,32 @@ class GaSettings(IslandSettings):
     """The genetic algorithm of Brouard, Delaplace and Cardot. Its strategies combine freely."""
 
     section = "The ga methods (genetic algorithms)"
-    elites: int = setting(
-        5, "This many of the best individuals survive unchanged into the next generation.", ge=0
-    )
-    mutation_rate: float | None = setting(
-        None,
-        "The chance that each variable of a new individual has one arc added, removed or "
-        "reversed; unless set, 1 over the number of variables. For speciated, it is the chance "
-        "that each pair of variables is joined or parted; unless set, 0.01 or 1 over the number "
-        "of pairs, whichever is less.",
-        ge=0,
-        le=1,
-    )
-    adaptive_mutation: bool = setting(
-        False,
-        "Try more often the changes of arcs that have raised the score, and less often those that "
-        "have lowered it.",
-    )
-    gamma: float = setting(
-        0.5,
-        "How fast adaptive mutation learns: a success multiplies the weight of that change by 1 + "
-        "gamma, and a failure divides it by the same.",
-        ge=0,
-        le=100,
-    )
-    adaptive_rate: bool = setting(
-        False,
-        "Give each individual its own mutation rate, which falls for the fitter and rises for the "
-        "less fit.",
-    )
-    rate_shrink: float = setting(
-        0.9,
-        "With an adaptive rate, this multiplies the rate of the fitter of an individual and its "
-        "mutated copy, and the rates of the elites.",
-        gt=0,
-        le=1,
-    )
-    rate_growth: float = setting(
-        1.1,
-        "With an adaptive rate, this multiplies the rate of the less fit of an individual and its "
-        "mutated copy.",
-        ge=1,
-    )
-    rate_floor: float = setting(
-        0.5, "An adaptive rate never falls below this multiple of the mutation rate.", gt=0, le=1
-    )
-    rate_ceiling: float = setting(
-        3.0, "An adaptive rate never rises above this multiple of the mutation rate.", ge=1
-    )
+    elites: int = Field(default=5, ge=0)
+    """This many of the best individuals survive unchanged into the next generation."""
+    mutation_rate: float | None = Field(default=None, ge=0, le=1)
+    """The chance that each variable of a new individual has one arc added, removed or reversed;
+    unless set, 1 over the number of variables. For speciated, it is the chance that each pair of
+    variables is joined or parted; unless set, 0.01 or 1 over the number of pairs, whichever is
+    less."""
+    adaptive_mutation: bool = False
+    """Try more often the changes of arcs that have raised the score, and less often those that have
+    lowered it."""
+    gamma: float = Field(default=0.5, ge=0, le=100)
+    """How fast adaptive mutation learns: a success multiplies the weight of that change by 1 +
+    gamma, and a failure divides it by the same."""
+    adaptive_rate: bool = False
+    """Give each individual its own mutation rate, which falls for the fitter and rises for the less
+    fit."""
+    rate_shrink: float = Field(default=0.9, gt=0, le=1)
+    """With an adaptive rate, this multiplies the rate of the fitter of an individual and its
+    mutated copy, and the rates of the elites."""
+    rate_growth: float = Field(default=1.1, ge=1)
+    """With an adaptive rate, this multiplies the rate of the less fit of an individual and its
+    mutated copy."""
+    rate_floor: float = Field(default=0.5, gt=0, le=1)
+    """An adaptive rate never falls below this multiple of the mutation rate."""
+    rate_ceiling: float = Field(default=3.0, ge=1)
+    """An adaptive rate never rises above this multiple of the mutation rate."""
 
     @model_validator(mode="after")
     def _elites_leave_room(self) -> Self:
@@ -393,43 +262,25 @@ class MemeticSettings(IslandSettings):
     """The default search: the islands of `ga-hn`, with a local search in place of mutation."""
 
     section = "The memetic method"
-    pool_size: int = setting(
-        256,
-        "The most candidate parent sets that an island keeps for each variable, if memory allows.",
-        ge=8,
-        le=60_000,
-    )
-    restart_rate: float = setting(
-        0.0,
-        "The chance that a new individual is built from scratch, rather than bred from the "
-        "population.",
-        ge=0,
-        le=1,
-    )
-    divide: bool | None = setting(
-        None,
-        "Let the islands refine different regions of one shared network, as well as whole networks "
-        "of their own. Unless set, they do from 512 variables on, or from 128 with 8 islands or "
-        "more, provided that migration and crossover are on, and no variable is continuous.",
-    )
-    overlap: bool = setting(
-        True,
-        "Let the islands work on while their messages travel, so that they hear of each other one "
-        "exchange later and never wait.",
-    )
+    pool_size: int = Field(default=256, ge=8, le=60_000)
+    """The most candidate parent sets that an island keeps for each variable, if memory allows."""
+    restart_rate: float = Field(default=0.0, ge=0, le=1)
+    """The chance that a new individual is built from scratch, rather than bred from the
+    population."""
+    divide: bool | None = None
+    """Let the islands refine different regions of one shared network, as well as whole networks of
+    their own. Unless set, they do from 512 variables on, or from 128 with 8 islands or more,
+    provided that migration and crossover are on, and no variable is continuous."""
+    overlap: bool = True
+    """Let the islands work on while their messages travel, so that they hear of each other one
+    exchange later and never wait."""
 
-    clusters: int | None = setting(
-        None,
-        "With the aim of prediction, each network of the ensemble sorts the rows into this many "
-        "hidden clusters, on which all its variables depend; 1 means none. It is tuned unless set.",
-        ge=1,
-        le=250,
-    )
-    tune_score: bool = setting(
-        False,
-        "With the aim of prediction, try several scores and penalties for the ensemble. That aim "
-        "turns it on, unless you give a score or a penalty.",
-    )
+    clusters: int | None = Field(default=None, ge=1, le=250)
+    """With the aim of prediction, each network of the ensemble sorts the rows into this many hidden
+    clusters, on which all its variables depend; 1 means none. It is tuned unless set."""
+    tune_score: bool = False
+    """With the aim of prediction, try several scores and penalties for the ensemble. That aim turns
+    it on, unless you give a score or a penalty."""
 
     @model_validator(mode="after")
     def _tuning_needs_its_aim(self) -> Self:
@@ -451,17 +302,13 @@ class SpeciatedSettings(IslandSettings):
     """The speciated GA of Kim, Yoo and Cho, with the values of their section 4."""
 
     section = "The speciated method"
-    selection_rate: float = setting(
-        0.8, "This share of the population, taken from the fittest down, may breed.", gt=0, le=1
-    )
-    mutation_rate: float | None = setting(
-        None, "The chance that each pair of variables is joined or parted.", ge=0, le=1
-    )
-    sharing: bool = setting(
-        True,
-        "Lower the fitness of networks that resemble many others, to keep the population diverse. "
-        "Without it, speciated is a plain genetic algorithm.",
-    )
+    selection_rate: float = Field(default=0.8, gt=0, le=1)
+    """This share of the population, taken from the fittest down, may breed."""
+    mutation_rate: float | None = Field(default=None, ge=0, le=1)
+    """The chance that each pair of variables is joined or parted."""
+    sharing: bool = True
+    """Lower the fitness of networks that resemble many others, to keep the population diverse.
+    Without it, speciated is a plain genetic algorithm."""
 
     @model_validator(mode="after")
     def _no_niching(self) -> Self:

@@ -2,67 +2,46 @@
 
 import codecs
 from contextlib import suppress
-from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from islands.settings.base import Name, NameList, RowNumbers, Settings, setting
-
-EPOCH = datetime(1970, 1, 1)  # a date is its number of days after this
-
-
-def as_days(value: Any) -> Any:
-    """A date, or its text as in 2024-03-01, becomes a number. All else stays as it is."""
-    with suppress(ValueError, TypeError):
-        if "-" in str(value)[4:5]:
-            return (datetime.fromisoformat(str(value)) - EPOCH) / timedelta(days=1)
-    return value
+from islands.dates import as_days
+from islands.settings.base import Name, NameList, RowNumbers, Settings
 
 
 class FileSettings(Settings):
     """How a file is written. These are needed only where that cannot be detected."""
 
     section = "Reading the file"
-    separator: str | None = setting(
-        None, "The character between cells, or the word tab. It is detected unless set."
-    )
-    encoding: str | None = setting(
-        None, "The text encoding, such as cp1251. UTF-8, UTF-16, UTF-32 and cp1252 are detected."
-    )
-    decimal: Literal[".", ","] | None = setting(
-        None, "The decimal mark of numbers. It is detected unless set."
-    )
-    sheet: Name | None = setting(
-        None,
-        "The worksheet to read, or the file in a zip. Unless set, it is the first sheet that "
-        "has cells.",
-    )
-    na: NameList = setting((), "Read this label as a gap, that is, a missing value.")
-    dates: Literal["day-first", "month-first"] | None = setting(
-        None, "How to read a date such as 01/02/2024. It is detected unless set."
-    )
-    skip_rows: RowNumbers = setting(
-        (),
-        "Leave out these rows, numbered from 1 as a spreadsheet shows the file. Rows under the "
-        "header that are unlike the rest are left out anyway, unless you give 0.",
-    )
-    no_header: bool = setting(
-        False, "The file has no row of names. Its columns are then named V1, V2 and so on."
-    )
-    transpose: bool = setting(
-        False, "Each row is a variable, named in the first column, and each other column is a case."
-    )
+    separator: str | None = None
+    """The character between cells, or the word tab. It is detected unless set."""
+    encoding: str | None = None
+    """The text encoding, such as cp1251. UTF-8, UTF-16, UTF-32 and cp1252 are detected."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark of numbers. It is detected unless set."""
+    sheet: Name | None = None
+    """The worksheet to read, or the file in a zip. Unless set, it is the first sheet that has
+    cells."""
+    na: NameList = ()
+    """Read this label as a gap, that is, a missing value."""
+    dates: Literal["day-first", "month-first"] | None = None
+    """How to read a date such as 01/02/2024. It is detected unless set."""
+    skip_rows: RowNumbers = ()
+    """Leave out these rows, numbered from 1 as a spreadsheet shows the file. Rows under the header
+    that are unlike the rest are left out anyway, unless you give 0."""
+    no_header: bool = False
+    """The file has no row of names. Its columns are then named V1, V2 and so on."""
+    transpose: bool = False
+    """Each row is a variable, named in the first column, and each other column is a case."""
 
     @field_validator("separator")
     @classmethod
     def _one_character(cls, separator: str | None) -> str | None:
         if separator in ("tab", r"\t"):
             return "\t"
-        if separator is not None and not (
-            len(separator.encode()) == 1 and separator not in '"\r\n'
-        ):
+        if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
             raise ValueError("should be one ASCII character, or tab")
         return separator
 
@@ -76,10 +55,10 @@ class FileSettings(Settings):
 
 
 class RowSettings(FileSettings):
-    counts: Name | None = setting(None, "A column that says how many times each row occurred.")
-    weights: Name | None = setting(
-        None, "A column of survey weights, which may be fractions. They are scaled to a mean of 1."
-    )
+    counts: Name | None = None
+    """A column that says how many times each row occurred."""
+    weights: Name | None = None
+    """A column of survey weights, which may be fractions. They are scaled to a mean of 1."""
 
     @property
     def special(self) -> dict[str, str]:
@@ -96,60 +75,41 @@ class RowSettings(FileSettings):
 
 class TableSettings(RowSettings):
     section = "Columns and gaps"
-    columns: NameList = setting((), "Use only these columns.")
-    drop: NameList = setting((), "Leave these columns out.")
-    categorical: NameList = setting(
-        (), "Keep these columns, with every distinct value as a state (a category)."
-    )
-    numeric: NameList = setting(
-        (),
-        "Take these columns as measurements, even with few values or the look of identifiers.",
-    )
-    numbers: Literal["bins", "continuous"] = setting(
-        "bins",
-        "What to make of numeric columns with over 20 distinct values, and of those named as "
-        "numeric: cut them into ranges (bins), or model the numbers themselves (continuous).",
-    )
-    continuous: NameList = setting((), "Model these columns as numbers, without bins.")
-    transform: Literal["none", "rank"] = setting(
-        "none",
-        "Model continuous columns as they are (none), or by their ranks, made normal (rank), "
-        "which suits skewed columns. Answers are in the columns' own units either way.",
-    )
-    states: dict[Name, tuple[str | bool | int | float, ...]] = setting(
-        {}, "Declare a column's states, in order. They may include states that no row has."
-    )
-    cuts: dict[Name, tuple[float, ...]] = setting(
-        {},
-        "Cut a column into bins at these numbers, or dates such as 2024-03-01. A bin includes its "
-        "upper cut.",
-    )
-    bins: int = setting(
-        3,
-        "Cut each numeric column that has over 20 distinct values into this many bins.",
-        ge=2,
-        le=1000,
-    )
-    binning: Literal["quantile", "width", "joint"] = setting(
-        "quantile",
-        "Give the bins equal numbers of rows (quantile) or equal widths (width), or choose those "
-        "that keep the most of what the columns say about each other (joint).",
-    )
-    merge_case: bool = setting(
-        False,
-        "Merge labels that differ only in letter case, Unicode character width or a final full "
-        "stop.",
-    )
-    missing: Literal["em", "state", "drop", "error"] = setting(
-        "em",
-        "What to do with gaps: fill them from the network as it is learned (em), make them a "
-        "state of their own (state), leave out their rows (drop), or refuse the table (error).",
-    )
-    intervened: Name | None = setting(
-        None,
-        "A column that names, in each row, the variables that an experimenter set, parted by "
-        "semicolons. It is empty where none was.",
-    )
+    columns: NameList = ()
+    """Use only these columns."""
+    drop: NameList = ()
+    """Leave these columns out."""
+    categorical: NameList = ()
+    """Keep these columns, with every distinct value as a state (a category)."""
+    numeric: NameList = ()
+    """Take these columns as measurements, even with few values or the look of identifiers."""
+    numbers: Literal["bins", "continuous"] = "bins"
+    """What to make of numeric columns with over 20 distinct values, and of those named as numeric:
+    cut them into ranges (bins), or model the numbers themselves (continuous)."""
+    continuous: NameList = ()
+    """Model these columns as numbers, without bins."""
+    transform: Literal["none", "rank"] = "none"
+    """Model continuous columns as they are (none), or by their ranks, made normal (rank), which
+    suits skewed columns. Answers are in the columns' own units either way."""
+    states: dict[Name, tuple[str | bool | int | float, ...]] = Field(default={})
+    """Declare a column's states, in order. They may include states that no row has."""
+    cuts: dict[Name, tuple[float, ...]] = Field(default={})
+    """Cut a column into bins at these numbers, or dates such as 2024-03-01. A bin includes its
+    upper cut."""
+    bins: int = Field(default=3, ge=2, le=1000)
+    """Cut each numeric column that has over 20 distinct values into this many bins."""
+    binning: Literal["quantile", "width", "joint"] = "quantile"
+    """Give the bins equal numbers of rows (quantile) or equal widths (width), or choose those that
+    keep the most of what the columns say about each other (joint)."""
+    merge_case: bool = False
+    """Merge labels that differ only in letter case, Unicode character width or a final full
+    stop."""
+    missing: Literal["em", "state", "drop", "error"] = "em"
+    """What to do with gaps: fill them from the network as it is learned (em), make them a state of
+    their own (state), leave out their rows (drop), or refuse the table (error)."""
+    intervened: Name | None = None
+    """A column that names, in each row, the variables that an experimenter set, parted by
+    semicolons. It is empty where none was."""
 
     def may_be_continuous(self, column: str) -> bool:
         """Whether the column of this name is continuous, if it holds measurements."""

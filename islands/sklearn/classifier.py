@@ -1,6 +1,7 @@
 """The estimator that predicts a class."""
 
 import inspect
+from dataclasses import dataclass, field
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -19,12 +20,13 @@ from islands.settings.methods import LEARN_NAMES, make_settings
 from islands.settings.tables import TableSettings
 from islands.sklearn.estimator import Estimator
 from islands.sklearn.shapes import judge_shapes
+from islands.tables import Column
 from islands.tables.cells.sheet import without_labels
-from islands.tables.columns import Column, Names, folded
+from islands.tables.columns import folded
 from islands.tables.reading import read_table
 
 _STRUCTURES = (*get_args(Shape), "auto")
-_ABOUT_STRUCTURE = """
+_PARAMETERS = f"""{inspect.cleandoc(Estimator.__doc__ or "")}
 structure : str, default "free"
     The shape of the network. With "free", y is a variable like any other. With the rest, y is a
     parent of every feature, and a feature has no other parent ("naive", for naive Bayes), one in a
@@ -34,11 +36,13 @@ structure : str, default "free"
 """
 
 
+@dataclass(repr=False, eq=False)
 class BayesianNetworkClassifier(ClassifierMixin, Estimator):
     """A scikit-learn classifier that learns one Bayesian network over X and y together.
 
     It predicts y from whichever values a row has, so missing values need no imputing. Its
-    parameters are described under `__init__`. The attributes below are set by `fit`.
+    parameters,
+    and the attributes that `fit` sets in every estimator, are described under `__init__`.
 
     Attributes
     ----------
@@ -53,17 +57,6 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
         The structure that was used: that of the parameter, or the one that "auto" chose.
     log_losses_ : dict
         With "auto", the cross-validated log loss of each structure. Otherwise it is empty.
-    result_ : Result
-        All that `islands.learn` returned.
-    network_ : Network
-        The best network that was found.
-    model_ : Network or Ensemble
-        The model that gives the probabilities: the ensemble if one was learned, and otherwise
-        `network_`.
-    n_features_in_ : int
-        The number of columns of X.
-    feature_names_in_ : ndarray
-        The names of the columns of X. It is set only if they are all strings.
 
     Examples
     --------
@@ -76,28 +69,7 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
     (['no', 'yes'], (1000, 2))
     """
 
-    def __init__(
-        self,
-        method: str = "memetic",
-        *,
-        scoring_method: str | None = None,
-        max_parents: int | None = None,
-        bins: int = 3,
-        numbers: str | None = None,
-        smoothing: float | str = 1.0,
-        ensemble: int | None = None,
-        generations: int | None = None,
-        time_limit: float | None = None,
-        random_state: int | np.random.RandomState | None = None,
-        address: str | None = "none",
-        options: dict[str, Any] | None = None,
-        structure: str = "free",
-    ) -> None:
-        given = locals()  # scikit-learn reads the parameters from this signature, so all are in it
-        super().__init__(**{name: given[name] for name in Estimator._get_param_names()})
-        self.structure = structure
-
-    __init__.__doc__ = inspect.cleandoc(Estimator.__init__.__doc__ or "") + _ABOUT_STRUCTURE
+    structure: str = field(default="free", kw_only=True)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
         """Learn a network over the columns of X and the class y.
@@ -204,16 +176,18 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
         given = dict(keywords)
         address, config = given.pop("address"), given.pop("config", None)
         values = gather_settings(config, {k: v for k, v in given.items() if k in LEARN_NAMES})
-        settings = make_settings(values, table := read_table(frame, TableSettings.pick(values)))
+        table = read_table(frame, TableSettings.pick(values))
+        settings = make_settings(values, table.shape)
         if self.structure == "auto":
             with host_at(address) as host:
                 verdicts = judge_shapes(table, settings, self.target_, host)
             self.log_losses_ = {shape: verdict.log_loss for shape, verdict in verdicts.items()}
             self.structure_ = min(verdicts, key=lambda shape: verdicts[shape].badness)
-        shaped = with_hub(
-            table, settings, Names(table.names).index(self.target_, "y"), self.structure_
-        )
+        shaped = with_hub(table, settings, table.index(self.target_, "y"), self.structure_)
         return {name: value for name, value in shaped if value != getattr(settings, name)}
+
+
+BayesianNetworkClassifier.__init__.__doc__ = _PARAMETERS
 
 
 def _states_for(classes: NDArray[Any], reading: TableSettings) -> list[str]:

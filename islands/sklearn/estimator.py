@@ -1,5 +1,6 @@
 """The base class of the estimators."""
 
+from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -13,67 +14,73 @@ from islands.networks.model import Model
 from islands.settings.base import without_unset
 from islands.settings.config_file import with_config
 from islands.settings.tables import TableSettings
-from islands.tables.columns import plain
+from islands.tables import plain
 
 
+@dataclass(repr=False, eq=False)
 class Estimator(BaseEstimator):
-    """What the estimators share: their parameters, the checks on X and the call to `learn`."""
+    """What the estimators share. `fit` checks the parameters, and passes them to `islands.learn`.
 
-    def __init__(
-        self,
-        method: str = "memetic",
-        *,
-        scoring_method: str | None = None,
-        max_parents: int | None = None,
-        bins: int = 3,
-        numbers: str | None = None,
-        smoothing: float | str = 1.0,
-        ensemble: int | None = None,
-        generations: int | None = None,
-        time_limit: float | None = None,
-        random_state: int | np.random.RandomState | None = None,
-        address: str | None = "none",
-        options: dict[str, Any] | None = None,
-    ) -> None:
-        """Store the parameters. They are checked, and passed to `islands.learn`, by `fit`.
+    Attributes
+    ----------
+    result_ : Result
+        All that `islands.learn` returned.
+    network_ : Network
+        The best network that was found.
+    model_ : Network or Ensemble
+        The model that gives the answers: the ensemble if one was learned, and otherwise `network_`.
+    n_features_in_ : int
+        The number of columns of X.
+    feature_names_in_ : ndarray
+        The names of the columns of X. It is set only if they are all strings.
 
-        Parameters
-        ----------
-        method : str, default "memetic"
-            The search method.
-        scoring_method : str, optional
-            The score that the search maximises, which `learn` calls `score`. The default is "bic",
-            except for the method "speciated".
-        max_parents : int, optional
-            The most parents that a variable may have. The default is 15, or 200 if any variable
-            is continuous.
-        bins : int, default 3
-            The number of ranges that a numeric column is cut into. This applies to a float column
-            that has fractions, and to any other numeric column with over 20 values.
-        numbers : "bins" or "continuous", optional
-            Whether to cut such columns, or to model the numbers themselves. The default is "bins",
-            except in the regressor.
-        smoothing : float or "auto", default 1.0
-            The number that is added to every count when probabilities are estimated. With "auto",
-            the data choose how far each table is pulled toward simpler ones.
-        ensemble : int, optional
-            Keep up to this many different networks, and predict with all of them together.
-        generations : int, optional
-            Stop the search after this many generations.
-        time_limit : float, optional
-            Stop the search after this many seconds.
-        random_state : int or RandomState, optional
-            The seed of the search, or a generator to draw it from. None means 0, so fitting is
-            repeatable by default.
-        address : str or None, default "none"
-            Where to run, as for `learn`. The default is this process.
-        options : dict, optional
-            Any other keywords of `learn`, such as `tiers` or `aim`. They override the parameters.
-        """
-        self.method, self.scoring_method, self.max_parents = method, scoring_method, max_parents
-        self.bins, self.smoothing, self.ensemble = bins, smoothing, ensemble
-        self.generations, self.time_limit, self.random_state = generations, time_limit, random_state
-        self.numbers, self.address, self.options = numbers, address, options
+    Parameters
+    ----------
+    method : str, default "memetic"
+        The search method.
+    scoring_method : str, optional
+        The score that the search maximises, which `learn` calls `score`. The default is "bic",
+        except for the method "speciated".
+    max_parents : int, optional
+        The most parents that a variable may have. The default is 15, or 200 if any variable
+        is continuous.
+    bins : int, default 3
+        The number of ranges that a numeric column is cut into. This applies to a float column
+        that has fractions, and to any other numeric column with over 20 values.
+    numbers : "bins" or "continuous", optional
+        Whether to cut such columns, or to model the numbers themselves. The default is "bins",
+        except in the regressor.
+    smoothing : float or "auto", default 1.0
+        The number that is added to every count when probabilities are estimated. With "auto",
+        the data choose how far each table is pulled toward simpler ones.
+    ensemble : int, optional
+        Keep up to this many different networks, and predict with all of them together.
+    generations : int, optional
+        Stop the search after this many generations.
+    time_limit : float, optional
+        Stop the search after this many seconds.
+    random_state : int or RandomState, optional
+        The seed of the search, or a generator to draw it from. None means 0, so fitting is
+        repeatable by default.
+    address : str or None, default "none"
+        Where to run, as for `learn`. The default is this process.
+    options : dict, optional
+        Any other keywords of `learn`, such as `tiers` or `aim`. They override the parameters.
+    """
+
+    method: str = "memetic"
+    _: KW_ONLY
+    scoring_method: str | None = None
+    max_parents: int | None = None
+    bins: int = 3
+    numbers: str | None = None
+    smoothing: float | str = 1.0
+    ensemble: int | None = None
+    generations: int | None = None
+    time_limit: float | None = None
+    random_state: int | np.random.RandomState | None = None
+    address: str | None = "none"
+    options: dict[str, Any] | None = None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -88,12 +95,9 @@ class Estimator(BaseEstimator):
         if not reset:
             check_is_fitted(self)
         is_frame = isinstance(rows, pd.DataFrame)
-        checks: dict[str, Any] = (
-            {} if is_frame else {"dtype": None, "ensure_all_finite": "allow-nan"}
-        )
-        frame = pd.DataFrame(
-            validate_data(self, rows, reset=reset, skip_check_array=is_frame, **checks)
-        )
+        checks = {"dtype": None, "ensure_all_finite": "allow-nan"}  # of an array
+        rows = validate_data(self, rows, reset=reset, skip_check_array=is_frame, **checks)
+        frame = pd.DataFrame(rows)
         if reset:
             self._columns = frame.columns
         return frame.set_axis(self._columns, axis="columns")
@@ -122,7 +126,7 @@ class Estimator(BaseEstimator):
 
     def _keywords(self, frame: pd.DataFrame, target: str | None = None) -> dict[str, Any]:
         """Those of `learn`."""
-        settings = {name: getattr(self, name) for name in Estimator._get_param_names()}
+        settings = {field.name: getattr(self, field.name) for field in fields(Estimator)}
         settings["score"], seed = settings.pop("scoring_method"), settings.pop("random_state")
         drawn = isinstance(seed, np.random.RandomState)
         settings["seed"] = int(seed.randint(2**31)) if drawn else seed
@@ -132,9 +136,8 @@ class Estimator(BaseEstimator):
         reading = self._reading()
         labelled = set(map(as_text, (*reading.categorical, *reading.states)))
         floats = frame.select_dtypes([np.float32, np.float64])
-        settings["numeric"] = [
-            n for n, x in floats.items() if (x % 1 > 0).any() and as_text(n) not in labelled
-        ]
+        fractions = (name for name, values in floats.items() if (values % 1 > 0).any())
+        settings["numeric"] = [name for name in fractions if as_text(name) not in labelled]
         if self._given().get("aim") == "prediction":
             tuned = None if self.smoothing == 1 else self.smoothing  # the default leaves it open
             settings |= {"target": target, "smoothing": tuned}
@@ -144,6 +147,9 @@ class Estimator(BaseEstimator):
         self.result_ = learn(frame, **keywords)
         self.network_ = self.result_.network
         self.model_: Model = self.result_.ensemble or self.network_
+
+
+Estimator.__init__.__doc__ = Estimator.__doc__
 
 
 def as_text(name: object) -> str:

@@ -16,24 +16,14 @@ from islands.sklearn.estimator import Estimator, as_text
 class StructureLearner(DensityMixin, Estimator):
     """A scikit-learn estimator that learns a Bayesian network over all the columns of X.
 
-    Its parameters are described under `__init__`. The attributes below are set by `fit`.
+    Its parameters,
+    and the attributes that `fit` sets in every estimator, are described under `__init__`.
 
     Attributes
     ----------
     adjacency_matrix_ : DataFrame
         A square table with a row and a column for each column of X. A cell is 1 if there is an arc
         from its row's variable to its column's variable, and otherwise 0.
-    result_ : Result
-        All that `islands.learn` returned.
-    network_ : Network
-        The best network that was found.
-    model_ : Network or Ensemble
-        The model that gives the probabilities: the ensemble if one was learned, and otherwise
-        `network_`.
-    n_features_in_ : int
-        The number of columns of X.
-    feature_names_in_ : ndarray
-        The names of the columns of X. It is set only if they are all strings.
 
     Examples
     --------
@@ -116,6 +106,7 @@ class StructureLearner(DensityMixin, Estimator):
             For each row, the natural logarithm of the probability of the values that it has.
         """
         frame, asked = self._frame(X, reset=False), AskSettings.check({"unknown": "gap"})
-        inferred = self.model_._infer(self.model_._read(frame, asked).codes, None, asked.seed)
+        blend = self.model_.blend
+        inferred = blend.infer(blend.read(frame, asked).codes, None, asked.seed)
         warn_unless_exact(inferred.exact, "The log-likelihood")
         return np.asarray(inferred.logs[0])

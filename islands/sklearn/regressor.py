@@ -14,8 +14,8 @@ class BayesianNetworkRegressor(RegressorMixin, Estimator):
     """A scikit-learn regressor that learns one Bayesian network over X and y together.
 
     y is continuous, and so are the measurements in X, unless `numbers` says otherwise. It predicts
-    from whichever values a row has, so missing values need no imputing. Its parameters are
-    described under `__init__`. The attributes below are set by `fit`.
+    from whichever values a row has, so missing values need no imputing. Its parameters,
+    and the attributes that `fit` sets in every estimator, are described under `__init__`.
 
     Attributes
     ----------
@@ -23,16 +23,6 @@ class BayesianNetworkRegressor(RegressorMixin, Estimator):
         The name of y in the network, by which `options` can refer to it. It is y's own name if y is
         a named Series, and otherwise "target". Underscores are appended if X has a column of that
         name.
-    result_ : Result
-        All that `islands.learn` returned.
-    network_ : Network
-        The best network that was found.
-    model_ : Network or Ensemble
-        The model that predicts: the ensemble if one was learned, and otherwise `network_`.
-    n_features_in_ : int
-        The number of columns of X.
-    feature_names_in_ : ndarray
-        The names of the columns of X. It is set only if they are all strings.
 
     Examples
     --------

@@ -7,18 +7,15 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from islands.graphs.hubs import Shape
-from islands.networks.model import Model
+from islands.networks.blend import Blend
 from islands.prediction.recipes import Recipe
 from islands.runs.host import Host
 from islands.runs.members import Member
 from islands.runs.tasks import cross_validation
 from islands.search.findings import Findings
 from islands.settings.search import SearchSettings
-from islands.tables.arrays import Floats
-from islands.tables.columns import Names
+from islands.tables import Floats, Table, with_gaps
 from islands.tables.folds import Folds
-from islands.tables.table import Table
-from islands.tables.variable import gap_for
 
 _FOLDS = 5
 _FEW_MISRANKED = 0.01  # of the pairs of rows. Below this, ranking hardly tells shapes apart
@@ -44,26 +41,22 @@ def judge_shapes(
     folds = Folds(table, count := min(_FOLDS, table.row_count), settings.seed)
     each = settings.time_limit and settings.time_limit / count / len(shapes)
     searching = settings.as_memetic(time_limit=each).changed(target=target)
-    place = Names(table.names).index(target, "y")
+    place = table.index(target, "y")
 
     def learner(shape: Shape, rows: Table, _fold: int) -> Member:
         return Member(shape, rows, searching, Recipe(shape=shape))
 
-    logs = dict(
-        host.search_all(cross_validation(folds, shapes, learner, partial(_class_logs, place)))
-    )
+    tasks = cross_validation(folds, shapes, learner, partial(_class_logs, place))
+    logs = dict(host.search_all(tasks))
     classes = np.concatenate([rows.codes[place] for rows in folds.held_out]).astype(int)
     mass = np.concatenate([rows.mass for rows in folds.held_out])
-    return {
-        shape: _verdict(np.hstack([logs[shape, fold] for fold in range(count)]), classes, mass)
-        for shape in shapes
-    }
+    joined = {shape: np.hstack([logs[shape, fold] for fold in range(count)]) for shape in shapes}
+    return {shape: _verdict(own, classes, mass) for shape, own in joined.items()}
 
 
-def _class_logs(place: int, model: Model, rows: Table, _found: Findings) -> Floats:
-    codes = rows.codes.copy()
-    codes[place] = gap_for(codes)
-    return np.maximum(model._infer(codes, place, 0, True).given_evidence().logs, -700)
+def _class_logs(place: int, model: Blend, rows: Table, _found: Findings) -> Floats:
+    codes = with_gaps(rows.codes, [place])
+    return np.maximum(model.infer(codes, place, 0, True).given_evidence().logs, -700)
 
 
 def _verdict(logs: Floats, classes: Any, mass: Floats) -> Verdict:

@@ -29,10 +29,8 @@ def _with_record(state: Values, config: Values) -> Values:
     record = {key: old[key] for key in ("best", "history", "trace", "trace_every")}
     record |= {"held": [score for score, _ in old["islands"]], "reached": old["generation"]}
     islands = [{"last_outbox": None, "improvements": []} | island for island in state["islands"]]
-    return state | {
-        "coordinator": old | {"record": record, "base": old["shared"]},
-        "islands": islands,
-    }
+    old |= {"record": record, "base": old["shared"]}
+    return state | {"coordinator": old, "islands": islands}
 
 
 def _with_tasks(state: Values) -> Values:
@@ -54,9 +52,7 @@ def _with_tasks(state: Values) -> Values:
 def _outputs(name: str, learned: list[tuple[int, Any, Any]], stage: Values) -> Values:
     """Only the number of hurried tasks was kept."""
     hurried = stage.get("hurried", 0)
-    outputs = [
-        (n, (arcs, network, place < hurried)) for place, (n, arcs, network) in enumerate(learned)
-    ]
+    outputs = [(n, (*own, place < hurried)) for place, (n, *own) in enumerate(learned)]
     return {name: outputs, "task_seconds": stage["seconds"]}
 
 

@@ -37,25 +37,16 @@ def pack(value: Any) -> bytes:
     plain = packer.getbuffer()  # views, since a copy of a large table takes as long as hashing it
     content = memoryview(pa.Codec("zstd", 1).compress(plain))
     checksum = _checksum(content, len(plain))
-    return msgpack.packb(
-        {
-            "format_version": FORMAT_VERSION,
-            "size": len(plain),
-            "sha256": checksum,
-            "content": content,
-        }
-    )
+    envelope = {"format_version": FORMAT_VERSION, "size": len(plain), "sha256": checksum}
+    return msgpack.packb(envelope | {"content": content})
 
 
 def unpack(packed: bytes, name: str, shallow: bool = False) -> Any:
     """If `shallow`, arrays and parts stay as they are, which is enough to pack them again."""
     try:
         envelope = msgpack.unpackb(packed)
-        version, size, content = (
-            int(envelope["format_version"]),
-            envelope["size"],
-            envelope["content"],
-        )
+        version = int(envelope["format_version"])
+        size, content = envelope["size"], envelope["content"]
         intact = envelope["sha256"] == _checksum(content, size)
     except (ValueError, KeyError, TypeError):
         intact = False

@@ -17,9 +17,8 @@ def retried(
     """Repeat `action` after each error that `go_on` accepts, up to any number of `tries`."""
     stop = tenacity.stop_after_attempt(tries) if tries else tenacity.stop_never
     again = tenacity.retry_if_exception(lambda error: bool(go_on(error)))
-    return tenacity.Retrying(stop=stop, wait=tenacity.wait_fixed(pause), retry=again, reraise=True)(
-        action
-    )
+    wait = tenacity.wait_fixed(pause)
+    return tenacity.Retrying(stop=stop, wait=wait, retry=again, reraise=True)(action)
 
 
 def through_outage(action: Callable[[], T], go_on: Callable[[StorageError], bool]) -> T:

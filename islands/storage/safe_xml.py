@@ -15,9 +15,7 @@ def xml_text(value: object) -> str:
 
 def add(parent: ET.Element, tag: str, text: object = None, /, **attributes: object) -> ET.Element:
     """Add a child element. Write `class_` for the attribute class, and `a_b` for a-b."""
-    named = {
-        name.rstrip("_").replace("_", "-"): xml_text(value) for name, value in attributes.items()
-    }
+    named = {key.rstrip("_").replace("_", "-"): xml_text(x) for key, x in attributes.items()}
     element = ET.SubElement(parent, tag, named)
     element.text = None if text is None else xml_text(text)
     return element

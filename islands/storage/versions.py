@@ -6,22 +6,9 @@ from typing import Any
 from islands.errors import InputError
 
 
-def format_versioned(values: dict[str, Any], version: int) -> str:
-    """JSON that a person can read: a line for each key, and for each object in a list of them."""
-
-    def compact(value: Any) -> str:
-        return json.dumps(value, ensure_ascii=False)
-
-    def spread(value: Any) -> str:
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            return "[\n    " + ",\n    ".join(map(compact, value)) + "\n  ]"
-        return compact(value)
-
-    lines = (
-        f'  "{key}": {spread(value)}'
-        for key, value in ({"format_version": version} | values).items()
-    )
-    return "{\n" + ",\n".join(lines) + "\n}\n"
+def format_versioned(values: dict[str, Any], version: int, indent: int | None = None) -> str:
+    versioned = {"format_version": version} | values
+    return json.dumps(versioned, ensure_ascii=False, indent=indent) + "\n"
 
 
 def parse_versioned(content: bytes | str, name: str, newest: int) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from islands.errors import InputError, suggestion
 
 Label = str | int | float | bool
+Floats = NDArray[np.float64]
+Codes = NDArray[Any]  # cells, as in `Table.codes`; or any array whose type depends on them
 
 
 class Note(NamedTuple):
@@ -72,9 +74,8 @@ class Column(NamedTuple):
     def take(self, rows: NDArray[Any]) -> Self:
         taken = self._replace(codes=self.codes[rows])
         seen = taken.frequencies().astype(bool) | self.declared
-        return taken.relabelled(
-            x if kept else "" for x, kept in zip(self.labels, seen, strict=True)
-        )
+        labels = zip(self.labels, seen, strict=True)
+        return taken.relabelled(label if kept else "" for label, kept in labels)
 
 
 def plain(value: object) -> Label:

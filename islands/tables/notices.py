@@ -1,16 +1,13 @@
 """What the user is told of a table while it is read: the gravest first, and like things once."""
 
-import logging
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from islands.errors import listed
+from islands.errors import listed, logger
 from islands.tables.columns import Label, Note
 from islands.tables.table import Table
 
 _SUMMED_FROM = 3
-
-logger = logging.getLogger(__name__)
 
 
 class ColumnNote(NamedTuple):
@@ -28,9 +25,8 @@ def notices(about_rows: Iterable[Note], about_columns: Iterable[ColumnNote]) -> 
         if len(columns := dict.fromkeys(note.column for note in notes)) < _SUMMED_FROM:
             lines += map(str, notes[: 2 * _SUMMED_FROM])
         else:
-            lines.append(
-                f"{len(columns):,} columns ({listed(columns, 4)}) {of_many} `inspect` shows each."
-            )
+            which = f"{len(columns):,} columns ({listed(columns, 4)})"
+            lines.append(f"{which} {of_many} `inspect` shows each.")
     return tuple(lines)
 
 

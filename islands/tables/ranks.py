@@ -1,22 +1,23 @@
 """The rank transform, which makes a skewed column normal and keeps the order of its values."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
-from islands.tables.arrays import Floats
-from islands.tables.rounding import rounded
+from islands.tables.columns import Floats
+
+_FINENESS = 0.15
 
 
 def normal_scores(values: Floats, counts: NDArray[Any]) -> Floats:
     """For each value, the one that has its rank in a normal distribution. Ties share a rank."""
-    from scipy.special import ndtri  # slow to import
-
     _, places = np.unique(values, return_inverse=True)
     totals = np.bincount(places, counts)
-    return ndtri((totals.cumsum() - totals / 2) / totals.sum())[places]
+    return scipy.special.ndtri((totals.cumsum() - totals / 2) / totals.sum())[places]
 
 
 class Curve(NamedTuple):
@@ -58,3 +59,13 @@ class Curve(NamedTuple):
 
     def _line(self, values: Floats) -> NDArray[Any]:
         return np.searchsorted(self.values[1:-1], values)
+
+
+def rounded(value: float, room: float, way: Callable[[float], int] = round) -> float:
+    """So that a stored range or quantile is no row's own value.
+
+    It becomes a multiple of 1, 2 or 5 times a power of ten, which is a small part of `room`.
+    """
+    power = math.floor(math.log10(_FINENESS * room))
+    factor = max(each for each in (1, 2, 5) if each == 1 or each * 10.0**power <= _FINENESS * room)
+    return float(f"{way(value / (factor * 10.0**power)) * factor}e{power}")

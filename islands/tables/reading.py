@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
-from islands.settings.tables import RowSettings, TableSettings
+from islands.settings.questions import AskSettings
+from islands.settings.tables import TableSettings
 from islands.tables.cells.decimal_mark import Notation, find_notation
 from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Label, Names, Note
@@ -21,12 +22,7 @@ from islands.tables.encode.special_columns import (
     scaled_weights,
     split_special,
 )
-from islands.tables.limits import (
-    MAX_LINEAR_COLUMNS,
-    MAX_LINEAR_STATES,
-    MAX_VARIABLES,
-    check_limit,
-)
+from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES, MAX_VARIABLES, check_limit
 from islands.tables.notices import notices
 from islands.tables.read.extra_rows import drop_extra_rows
 from islands.tables.read.layout import doubts_about_layout
@@ -55,9 +51,8 @@ def read_table(
     sheet, _ = drop_extra_rows(read_sheet(data, settings, wanted), settings)
     doubts = [] if settings.transpose else doubts_about_layout(sheet)
     sheet = drop_footer(drop_unnamed(sheet))
-    notation, about_marks = find_notation(
-        sheet, settings, {*settings.categorical, *settings.states}
-    )
+    labelled = {*settings.categorical, *settings.states}
+    notation, about_marks = find_notation(sheet, settings, labelled)
     sheet, (counts, weights, intervened) = split_special(sheet, settings, notation.mark)
     decisions = Decisions(settings, notation)
     columns = [decisions.typed(column, counts) for column in sheet.columns]
@@ -89,11 +84,9 @@ def read_table(
     codes = unobserved(variables, len(counts))
     for index, (variable, column) in enumerate(zip(variables, columns, strict=True)):
         put(codes, index, variable.encode(column))
-    table = Table(
-        *(tuple(variables), codes, counts),
-        weights=scaled_weights(weights, counts),
-        forced=forced_cells(intervened, [variable.name for variable in variables], in_file),
-    )
+    forced = forced_cells(intervened, [variable.name for variable in variables], in_file)
+    weights = scaled_weights(weights, counts)
+    table = Table(tuple(variables), codes, counts, weights=weights, forced=forced)
     table = table if counts.all() else table.recounted(counts)
     if table.linear:
         _check_experiments(table)
@@ -113,11 +106,7 @@ class ReadRows(NamedTuple):
 
 
 def read_for(
-    variables: Sequence[Variable],
-    data: Data,
-    settings: RowSettings,
-    unknown_as_gap: bool = False,
-    ignored: Iterable[int] = (),
+    variables: Sequence[Variable], data: Data, settings: AskSettings, ignored: Iterable[int] = ()
 ) -> ReadRows:
     """Encode every row, in order, by the states of a network's variables.
 
@@ -146,7 +135,7 @@ def read_for(
     codes, notes = unobserved(variables, len(counts)), [*sheet.notes, *about_marks]
     for column in sheet.columns:
         if (index := wanted.pop(str(column.name), None)) is not None:
-            put(codes, index, variables[index].encode(column, notation, unknown_as_gap))
+            put(codes, index, variables[index].encode(column, notation, settings.unknown == "gap"))
     if wanted:
         notes.append(Note(None, f"Not in the data, so unobserved: {listed(wanted, 5)}."))
     weights = scaled_weights(weights, counts)
@@ -223,9 +212,8 @@ def _rows_to_keep(
         "state": f"count as the state {GAP_STATE!r}",
         "drop": "go, with those rows",
     }[missing]
-    note = Note(
-        None, f"{cells:,} gaps in {rows:,} of {used.sum():,} rows {action}. See `missing=`."
-    )
+    text = f"{cells:,} gaps in {rows:,} of {used.sum():,} rows {action}. See `missing=`."
+    note = Note(None, text)
     return used & ~partial if missing == "drop" else used, [note, *notes]
 
 

@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from islands.tables.columns import Label, Note
+from islands.settings.aims import TableShape
+from islands.tables.columns import Label, Names, Note
 from islands.tables.variable import Variable, gaps_in
 
 
@@ -58,9 +59,8 @@ class Table:
 
     def own_rows(self, variable: int) -> int:
         """The number of rows in which the variable followed its parents, and was not set."""
-        return self.row_count - (
-            0 if self.forced is None else int(self.counts @ self.forced[variable])
-        )
+        set_in = 0 if self.forced is None else int(self.counts @ self.forced[variable])
+        return self.row_count - set_in
 
     @cached_property
     def has_gaps(self) -> bool:
@@ -74,6 +74,10 @@ class Table:
         """
         return self.codes.dtype == float
 
+    @property
+    def shape(self) -> TableShape:
+        return TableShape(len(self.variables), self.row_count, self.linear)
+
     def recounted(self, counts: NDArray[np.int64]) -> "Table":
         """The same variables, with each row as often as `counts` says."""
         rows = np.flatnonzero(counts)
@@ -81,30 +85,28 @@ class Table:
 
     def taken(self, rows: NDArray[Any], counts: NDArray[np.int64]) -> "Table":
         """These rows, by their numbers, each as often as `counts` says."""
-        return Table(
-            *(self.variables, self.codes.take(rows, axis=1), counts, self.notes),
-            weights=None if self.weights is None else self.weights[rows],
-            forced=None if self.forced is None else self.forced.take(rows, axis=1),
-        )
+        arrays: Any = {name: own.take(rows, axis=-1) for name, own in self._arrays().items()}
+        return replace(self, notices=(), **arrays | {"counts": counts})
 
     def joined(self, other: "Table") -> "Table":
         """With the rows of another that has the same variables, and has weights if this does."""
-        arrays = {
-            name: np.concatenate([own, getattr(other, name)], axis=-1)
-            for name, own in self._arrays().items()
-        }
-        return replace(self, **arrays)  # type: ignore[arg-type]
+        both = {name: [own, getattr(other, name)] for name, own in self._arrays().items()}
+        arrays: Any = {name: np.concatenate(parts, axis=-1) for name, parts in both.items()}
+        return replace(self, **arrays)
 
     def named(self, arcs: NDArray[Any] | list[tuple[int, int]]) -> list[tuple[Label, Label]]:
-        return [
-            (self.names[parent], self.names[child]) for parent, child in np.array(arcs).tolist()
-        ]
+        names = self.names
+        return [(names[parent], names[child]) for parent, child in np.array(arcs).tolist()]
 
-    def fingerprint(self) -> str:
-        return self._fingerprint
+    def having(self, variable: int) -> "Table":
+        """Without the rows that have a gap in this variable."""
+        return self.recounted(self.counts * ~gaps_in(self.codes[variable]))
+
+    def index(self, name: object, where: str) -> int:
+        return Names(self.names).index(name, where)
 
     @cached_property
-    def _fingerprint(self) -> str:
+    def fingerprint(self) -> str:
         digest = hashlib.sha256(json.dumps([v.to_dict() for v in self.variables]).encode())
         for array in self._arrays().values():
             digest.update(np.ascontiguousarray(array).data)

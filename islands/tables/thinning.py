@@ -16,9 +16,8 @@ def thinning(table: Table) -> float:
 
     A plain discrete table needs none: one draw shares a row's occurrences out among the states.
     """
-    if not (
-        table.has_gaps and (table.linear or table.weights is not None or table.forced is not None)
-    ):
+    plain = not table.linear and table.weights is None and table.forced is None
+    if plain or not table.has_gaps:
         return 1.0
     counts = table.counts[gaps_in(table.codes).any(axis=0)]
     return max(int(counts.sum() - len(counts)) / _MOST_COPIES, 1.0)

@@ -1,6 +1,6 @@
 """A variable: its states, and how any table's cells map to them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
@@ -10,14 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
-from islands.tables.arrays import Floats
 from islands.tables.cells.amounts import as_amounts, split_unit
 from islands.tables.cells.decimal_mark import Notation
 from islands.tables.cells.measurements import Measurements
 from islands.tables.cells.numbers import as_numbers, is_gap_among_numbers, is_number, to_number
 from islands.tables.cells.sheet import AnyColumn, without_labels
 from islands.tables.cells.times import as_times, is_time, same_moment, written
-from islands.tables.columns import Column, Label, folded
+from islands.tables.columns import Codes, Column, Floats, Label, folded
 from islands.tables.limits import MAX_STATES
 from islands.tables.ranks import Curve
 
@@ -35,6 +34,13 @@ def gaps_in(codes: NDArray[Any]) -> NDArray[np.bool_]:
 
 def gap_for(codes: NDArray[Any]) -> float:
     return np.nan if codes.dtype == float else GAP
+
+
+def with_gaps(codes: Codes, variables: Iterable[int]) -> Codes:
+    """A copy in which these variables are not observed."""
+    codes = codes.copy()
+    codes[list(variables)] = gap_for(codes)
+    return codes
 
 
 def unobserved(variables: Sequence["Variable"], rows: int) -> NDArray[Any]:
@@ -68,9 +74,8 @@ class Variable:
     def binned(cls, name: Label, cuts: Sequence[float], time: str = "") -> Self:
         cuts = tuple(float(f"{cut:.15g}") for cut in cuts)
         if time:  # so that a moment that equals a cut is not parted from it by rounding
-            cuts = tuple(
-                {written(cut, time): cut + _INSTANT * (cut % 1 > 0) for cut in cuts}.values()
-            )
+            by_text = {written(cut, time): cut + _INSTANT * (cut % 1 > 0) for cut in cuts}
+            cuts = tuple(by_text.values())
         bounds = [written(cut, time) if time else f"{cut:.15g}" for cut in cuts]
         inner = (f"({low}, {high}]" for low, high in pairwise(bounds))
         return cls(name, (f"<={bounds[0]}", *inner, f">{bounds[-1]}"), cuts, time=time)
@@ -78,9 +83,7 @@ class Variable:
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
         """Other keys are passed over."""
-        own: dict[str, Any] = {
-            field.name: values[field.name] for field in fields(cls) if field.name in values
-        }
+        own: dict[str, Any] = {f.name: values[f.name] for f in fields(cls) if f.name in values}
         own |= {key: tuple(x) for key, x in own.items() if isinstance(x, list)}
         return cls(**own)
 
@@ -131,9 +134,8 @@ class Variable:
     def in_numbers(self, column: Column, notation: Notation) -> Column:
         """With numbers for its labels, if they can be read so."""
         if self.time:
-            return (
-                as_times(column, notation.dates)[0] if any(map(is_time, column.labels)) else column
-            )
+            dated = any(map(is_time, column.labels))
+            return as_times(column, notation.dates)[0] if dated else column
         if numbers := as_numbers(column, notation.mark, measured=True):
             return numbers
         amounts = as_amounts(column.without(is_gap_among_numbers), notation.mark)
@@ -186,9 +188,8 @@ class Variable:
         if (number := to_number(label)) is not None:
             return number
         text = folded(label)
-        return {"true": 1, "false": 0}.get(
-            text, text if self.ignore_case else same_moment(str(label))
-        )
+        otherwise = text if self.ignore_case else same_moment(str(label))
+        return {"true": 1, "false": 0}.get(text, otherwise)
 
     @staticmethod
     def _measurement(label: Label) -> float:

@@ -8,17 +8,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from islands.errors import InputError
+from islands.slow import pd
 from islands.storage.outputs import Kind, write_output
 from islands.tables.cells.amounts import split_unit
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # A spreadsheet runs such a cell as a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"(?![-+]?[\d.]*\Z)'*[-+=@]")
@@ -71,8 +68,6 @@ def write_frame(
     """
     name = Path(path).name.lower()
     if is_parquet(name):
-        import pandas as pd
-
         kinds = {n: pd.api.types.infer_dtype(cells) for n, cells in frame.items()}
         mixed = [n for n in kinds if "mixed" in kinds[n] and str in map(type, frame[n])]
         typed = frame.astype(dict.fromkeys(mixed, "string"))  # a column there has one type

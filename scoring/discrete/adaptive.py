@@ -91,6 +91,5 @@ def _add_terms(
 def _work_out(formula: Formula, entry: Array, rows: float, even: float, own: float) -> None:
     for rung in range(len(formula.rungs)):
         prior = formula.rungs[rung, 0] * even + formula.rungs[rung, 1] * own
-        entry[_KEY + rung] = np.rint(
-            (math.lgamma(rows + prior) - math.lgamma(prior)) * formula.unit
-        )
+        nats = math.lgamma(rows + prior) - math.lgamma(prior)
+        entry[_KEY + rung] = np.rint(nats * formula.unit)

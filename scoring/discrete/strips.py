@@ -13,6 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from scoring.jit import Array, compiled_as
+from scoring.primitives import arrays_at
 
 STRIP = 256  # states per vector: state s of a strip is bit s // 32 of byte s % 32
 LANES = 32
@@ -40,9 +41,8 @@ def add_strip(bits: Array, strip: int, chosen: Array, weight: int, counts: Array
 def _prefetch(_context: Any, bits: Any, row: Any) -> Any:
     def generate(context: Any, build: Any, signature: Any, arguments: Any) -> None:
         array = context.make_array(signature.args[0])(context, build, arguments[0])
-        start = build.gep(
-            array.data, [build.mul(arguments[1], build.extract_value(array.strides, 0))]
-        )
+        offset = build.mul(arguments[1], build.extract_value(array.strides, 0))
+        start = build.gep(array.data, [offset])
         word = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [start.type, word, word, word])
         hint = cgutils.get_or_insert_function(build.module, kind, "llvm.prefetch.p0")
@@ -57,9 +57,7 @@ def prefetch(bits: Array, row: int) -> None:
 
 
 def _generate(context: Any, build: Any, signature: Any, arguments: Any) -> None:
-    bits, chosen, counts = (
-        context.make_array(signature.args[i])(context, build, arguments[i]) for i in (0, 2, 4)
-    )
+    bits, chosen, counts = arrays_at((0, 2, 4), context, build, signature, arguments)
     strip, weight = arguments[1], arguments[3]
     index, stride = strip.type, build.extract_value(bits.strides, 0)
     first_row = build.gep(bits.data, [build.mul(strip, index(LANES))])

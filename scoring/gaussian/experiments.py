@@ -105,23 +105,12 @@ class ExperimentTable(ScoredTable):
 def _for_child(own: GroupRegressor, child: int) -> Regressor:
     (moments, formula, own_units, columns, rows, weights), groups = own
     group = groups.of_variable[child]
-    return Regressor(
-        Moments(groups.correlations[group], moments.stride, moments.starts, moments.log_scales),
-        Formula(
-            formula.unit,
-            formula.floor,
-            formula.arc_price,
-            groups.most_columns[group],
-            formula.has_prior,
-            groups.ridges[group],
-            groups.constants[group],
-            groups.weights[group],
-        ),
-        own_units,
-        columns,
-        rows,
-        weights,
-    )
+    most, ridge = groups.most_columns[group], groups.ridges[group]
+    constants, slopes = groups.constants[group], groups.weights[group]
+    unit, floor, arc_price = formula.unit, formula.floor, formula.arc_price
+    formula = Formula(unit, floor, arc_price, most, formula.has_prior, ridge, constants, slopes)
+    mine = Moments(groups.correlations[group], moments.stride, moments.starts, moments.log_scales)
+    return Regressor(mine, formula, own_units, columns, rows, weights)
 
 
 @compute_family.register(GroupRegressor)

@@ -13,6 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from scoring.jit import Array, compiled_as, inline
+from scoring.primitives import arrays_at
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
@@ -55,10 +56,7 @@ def _vector_loop(
     place: Any,
 ) -> Any:
     def generate(context: Any, build: Any, signature: Any, arguments: Any) -> None:
-        source, target, rows, weights = (
-            context.make_array(kind)(context, build, value)
-            for kind, value in zip(signature.args[:4], arguments[:4], strict=True)
-        )
+        source, target, rows, weights = arrays_at(range(4), context, build, signature, arguments)
         stride, column, place = arguments[4:]
 
         def lanes(start: Any) -> Any:

@@ -90,7 +90,8 @@ def weigh(
     """Returns the candidate that gains most or, in an inverse, least; or -1 if there is none.
 
     It sets that one's place in `stepper.gains`, or that of `every` candidate. The child's parents
-    have `parents` columns so far.
+    have `parents` columns so far. A candidate's gain follows from the share of its `variance` that
+    is `left` once the child is known too, so the child is eliminated once, for all of them.
     """
     starts, gains, own = matrix.starts, stepper.gains, width(matrix.starts, child)
     for other in range(len(candidates)):
@@ -107,9 +108,8 @@ def weigh(
         columns, column = width(starts, other), starts[other]
         variance = max(stepper.variances[column], matrix.least)
         left = max(stepper.left[column], matrix.least)
-        if (screening and columns == 1 and sign * left >= record * variance) or not candidates[
-            other
-        ]:
+        outranked = screening and columns == 1 and sign * left >= record * variance
+        if outranked or not candidates[other]:
             continue
         if not matrix.inverted and (not columns or parents + own + columns > formula.most_columns):
             gains[other] = -math.inf
@@ -122,11 +122,8 @@ def weigh(
             log_left = log_variance(matrix, stepper, with_child, other) - log_other
         others, of_child, of_other = parents, log_child, log_other
         if matrix.inverted:
-            others, of_child, of_other = (
-                others - columns,
-                -of_child - log_left,
-                -of_other - log_left,
-            )
+            others -= columns  # it is one of the parents, so take it out of them first
+            of_child, of_other = -of_child - log_left, -of_other - log_left
         gains[other] = gain_of_parent(formula, others, own, columns, of_child, of_other, log_left)
         if best < 0 or sign * gains[other] > sign * gains[best]:
             best = other

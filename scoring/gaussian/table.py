@@ -84,9 +84,8 @@ class GaussianTable(ScoredTable):
     @property
     def _pooled(self) -> int:
         """The most columns that two families have together."""
-        return min(
-            2 * max(self.formula.most_columns, int(self._widths.max())), int(self._widths.sum())
-        )
+        largest = max(self.formula.most_columns, int(self._widths.max()))
+        return min(2 * largest, int(self._widths.sum()))
 
     def _for_scorer(self) -> Regressor:
         size = self._pooled

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import islands
-from islands.cluster.archipelago import MAX_DEATHS
+from islands.cluster.actors import MAX_DEATHS
 from islands.cluster.job_handle import MAX_RESTARTS
 from tests.cluster.support import (
     assert_nothing_left,

@@ -196,7 +196,7 @@ def test_an_undivided_checkpoint_of_a_wide_table_keeps_its_networks_and_optima(
 
     def saved():
         stored = RunFolder(folder)
-        return stored.load_checkpoint(stored.load_run().key())["islands"]
+        return stored.load_checkpoint(stored.load_run())["islands"]
 
     before, old = islands.Result.load(folder), saved()
     same = islands.resume(folder, generations=before.generations, address="none")

@@ -120,10 +120,10 @@ def test_an_answer_is_sampled_only_where_it_must_be_and_says_so(caplog):
 
 def test_many_hidden_states_are_thinned_without_bias():
     rng = np.random.default_rng(0)
-    coins = pd.DataFrame(rng.choice(["h", "t"], (3000, 24))).add_prefix("c")
+    coins = pd.DataFrame(rng.choice(["h", "t"], (3000, 30))).add_prefix("c")
     frame = coins.assign(total=(coins == "t").sum(axis=1) + rng.normal(size=3000) / 2)
     network = islands.fit(frame, [(coin, "total") for coin in coins], numbers="continuous")
-    posterior = network.query("c0", {"total": 16})
+    posterior = network.query("c0", {"total": 20})
     assert (posterior["t"], posterior.exact) == (pytest.approx(0.66, abs=0.03), False)
 
 

@@ -108,4 +108,4 @@ def test_a_filling_that_was_saved_as_copies_goes_on_as_copies(monkeypatch):
         "stream": filling.stream,
     }
     saved = current_checkpoint({"filling": old, "run": ""}, {})["guesses"]
-    assert new_filling(table, 1, saved).table().fingerprint() == filling.table().fingerprint()
+    assert new_filling(table, 1, saved).table().fingerprint == filling.table().fingerprint

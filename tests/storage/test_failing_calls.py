@@ -11,7 +11,7 @@ import pytest
 
 import islands
 from islands.cluster import job_actor, store
-from islands.result.files import RESULT_FILES
+from islands.result.files import RESULT_FILES, format_files
 from islands.runs.folder import run_files
 from islands.runs.plan import plan_run
 from tests.storage.support import FailingDisk
@@ -61,10 +61,10 @@ def held(folder, old, new):
     assert islands.load(folder) == (result.ensemble or result.network)
     plain = {name for name in RESULT_FILES if Path(folder, name).exists()}
     if "result.json" in plain:
-        assert plain in [{*each.to_files(), "report.html"} for each in (old, new)]
+        assert plain in [{*format_files(each), "report.html"} for each in (old, new)]
     untimed = plain & {"arcs.csv", "network.json", "optima.json", "ensemble.json"}
     seen = {name: Path(folder, name).read_bytes() for name in untimed}
-    assert any(seen.items() <= each.to_files().items() for each in (old, new))
+    assert any(seen.items() <= format_files(each).items() for each in (old, new))
     return result
 
 

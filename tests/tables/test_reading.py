@@ -69,11 +69,11 @@ VARIANTS = {
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_ordinary_variants_read_the_same(variant):
-    assert table_of(VARIANTS[variant]).fingerprint() == table_of(CLEAN).fingerprint()
+    assert table_of(VARIANTS[variant]).fingerprint == table_of(CLEAN).fingerprint
 
 
 def test_other_containers_read_the_same():
-    expected = table_of(CLEAN).fingerprint()
+    expected = table_of(CLEAN).fingerprint
     frame = pd.read_csv("t.csv", dtype={"code": str}, keep_default_na=False, na_values="")
     frame.set_axis([9, 7, 8, 1]).to_parquet("t.parquet")
     frame.to_feather("t.arrow")
@@ -84,7 +84,7 @@ def test_other_containers_read_the_same():
         sheet.append([None if pd.isna(cell) else cell for cell in row])
     book.save("t.xlsx")
     for data in ("t.parquet", "t.arrow", "t.csv.gz", "t.xlsx", frame, pa.table(frame)):
-        assert read_table(data).fingerprint() == expected
+        assert read_table(data).fingerprint == expected
 
 
 def test_an_array_has_numbered_columns():

@@ -8,8 +8,6 @@ from islands.evolution.ga.mutation import Mutator, adapt, mutate
 from islands.evolution.ga.operators import cross, select_rank
 from islands.evolution.messages import NO_SCORE, Individual
 from islands.evolution.optima import niched_fitness
-from islands.graphs.dag import Walk
-from islands.graphs.trees import add_tree
 from islands.settings.search import GaSettings
 from scoring.jit import Array, Record, helper, inline, kernel, new_record
 from scoring.primitives import copy, rank
@@ -57,12 +55,6 @@ def new_parameters(settings: GaSettings, rate: float) -> Record:
         floor=rate * settings.rate_floor,
         ceiling=min(rate * settings.rate_ceiling, 1.0),
     )
-
-
-@kernel
-def plant_trees(dags: Array, links: Array, roots: Array, rules: Array, walk: Walk) -> None:
-    for slot, root in enumerate(roots):
-        add_tree(dags[slot], links, root, rules, walk)
 
 
 @kernel

@@ -4,18 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from islands.evolution.ga.generations import (
-    evolve,
-    new_parameters,
-    new_population,
-    plant_trees,
-    reassess,
-)
+from islands.evolution.ga.generations import evolve, new_parameters, new_population, reassess
 from islands.evolution.ga.mutation import new_mutator
 from islands.evolution.island import Island
 from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Outbox
 from islands.evolution.workspace import Workspace
 from islands.graphs.dag import new_walk
+from islands.graphs.trees import plant_trees
 from islands.settings.search import GaSettings
 from scoring.jit import Array
 from scoring.random_streams import seeded_permutation
@@ -30,12 +25,9 @@ class GaIsland(Island):
         rate = 1 / len(start) if settings.mutation_rate is None else settings.mutation_rate
         self.parameters = new_parameters(settings, rate)
         self.slots = new_population(start, settings.population, rate)
+        size, adaptive = settings.population, settings.adaptive_mutation
         self.mutator = new_mutator(
-            rules,
-            workspace.information,
-            new_walk(len(start)),
-            settings.population,
-            settings.adaptive_mutation,
+            rules, workspace.information, new_walk(len(start)), size, adaptive
         )
 
     @property
@@ -52,11 +44,8 @@ class GaIsland(Island):
 
     def _outbox(self) -> Outbox:
         bred = self.generation * self.settings.population
-        return (
-            super()
-            ._outbox()
-            ._replace(repair_rate=float(self.mutator.tally["repairs"] / max(bred, 1)))
-        )
+        repair_rate = float(self.mutator.tally["repairs"] / max(bred, 1))
+        return super()._outbox()._replace(repair_rate=repair_rate)
 
     def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
         for slot, migrant in zip(self.slots.members[::-1], migrants, strict=False):
@@ -79,17 +68,8 @@ class GaIsland(Island):
                 return
             # The kernel returns at each new best score, so that the history can record its time.
             to_beat = max(self.best.score, bulletin.best_score)
-            evolve(
-                self.slots,
-                self.mutator,
-                self.scorer,
-                self.stream,
-                self.parameters,
-                self.listed,
-                stop,
-                bulletin.until,
-                to_beat,
-            )
+            state = self.slots, self.mutator, self.scorer, self.stream
+            evolve(*state, self.parameters, self.listed, stop, bulletin.until, to_beat)
             self.generation = int(course["generation"])
 
     def _plant(self, tree: Array) -> None:

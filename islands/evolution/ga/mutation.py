@@ -74,9 +74,8 @@ def mutate(mutator: Mutator, scorer: Scorer, stream: Array, child: Individual, r
 
     gain, repaired = 0, False
     while True:
-        cut = break_cycle(
-            dag, mutator.heads[:heads], mutator.information, mutator.rules, mutator.walk
-        )
+        gained = mutator.heads[:heads]
+        cut = break_cycle(dag, gained, mutator.information, mutator.rules, mutator.walk)
         if cut < 0:
             break
         gain, repaired = gain + _rescore(scorer, child, cut), True
@@ -136,9 +135,8 @@ def _choose(mutator: Mutator, stream: Array, dag: Array, child: int) -> tuple[in
 
     weights, total = odds[operation], 0.0
     for parent in range(len(dag)):
-        total += weights[parent] * (
-            mutator.zeta[operation, child, parent] if len(mutator.zeta) else 1
-        )
+        zeta = mutator.zeta[operation, child, parent] if len(mutator.zeta) else 1
+        total += weights[parent] * zeta
         weights[parent] = total
     draw, chosen = uniform(stream) * total, 0
     while weights[chosen] <= draw:
@@ -154,7 +152,6 @@ def _may_gain(gene: Array, rules: Array, parent: int) -> bool:
 @inline
 def _rescore(scorer: Scorer, individual: Individual, variable: int) -> int:
     before = individual.scores[variable]
-    individual.scores[variable] = family_score(
-        scorer, variable, parents_of(individual.dag[variable])
-    )
+    parents = parents_of(individual.dag[variable])
+    individual.scores[variable] = family_score(scorer, variable, parents)
     return individual.scores[variable] - before

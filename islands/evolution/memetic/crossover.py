@@ -22,9 +22,8 @@ class Crosser(NamedTuple):
 
 
 def new_crosser(variables: int) -> Crosser:
-    return Crosser(
-        np.full(variables, _UNUSED), np.empty(_MOST_BLOCK, np.int64), new_walk(variables)
-    )
+    unused = np.full(variables, _UNUSED)
+    return Crosser(unused, np.empty(_MOST_BLOCK, np.int64), new_walk(variables))
 
 
 def differences(network: Individual, other: Individual) -> Patch:

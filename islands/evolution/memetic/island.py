@@ -74,9 +74,8 @@ class MemeticIsland(Island):
         )
         self.division: Division | None = None
         if is_divided(problem):
-            self.division = Division(
-                workspace, index, self.scorer, self.stream, self._generation_work
-            )
+            work = self._generation_work
+            self.division = Division(workspace, index, self.scorer, self.stream, work)
         opens = problem.scored.stepwise and not self.division  # regions do what an opening would
         self._opening = Opening(self.settings.islands) if opens else None
 

@@ -61,12 +61,8 @@ class Events(NamedTuple):
 def new_order(required: Individual, capacity: int) -> tuple[Order, Events]:
     variables = len(required.dag)
     current = Individual(required.dag.copy(), required.scores.copy())
-    order = Order(
-        np.arange(variables),
-        np.zeros(variables, np.int64),
-        current,
-        new_record(score=required.score),
-    )
+    total = new_record(score=required.score)
+    order = Order(np.arange(variables), np.zeros(variables, np.int64), current, total)
     most = variables + capacity
     lists = (np.empty(shape, np.int64) for shape in (most, most, (most, 3), most))
     return order, Events(*lists)
@@ -112,11 +108,8 @@ def move(
         return work + scanned
     positions[variable] = now_at = low + 1 + int(uniform(stream) * (high - low - 1))
     for event in range(count - 1, -1, -1):
-        owner, before, after = (
-            events.genes[event, 0],
-            events.genes[event, 1],
-            events.genes[event, 2],
-        )
+        change = events.genes[event]
+        owner, before, after = change[0], change[1], change[2]
         if owner == variable:
             own_rank = after if events.positions[event] < now_at else own_rank
         elif (events.positions[event] < now_at) != (events.positions[event] <= was_at):

@@ -55,9 +55,8 @@ class Tuner(NamedTuple):
 
 
 def new_tuner(heats: int = len(_HEATS), lengths: int = len(_LENGTHS)) -> Tuner:
-    return Tuner(
-        np.zeros((heats, 2)), np.zeros((lengths, 2)), new_record(heat=0, length=0, gain=0.0)
-    )
+    last = new_record(heat=0, length=0, gain=0.0)
+    return Tuner(np.zeros((heats, 2)), np.zeros((lengths, 2)), last)
 
 
 def offspring_schedule(tuner: Tuner, stream: Array) -> Schedule:

@@ -34,11 +34,8 @@ def decode(
             if chromosome.bits[pair + other]:
                 parent, child = (one, other) if places[one] < places[other] else (other, one)
                 gene = dag[child]
-                if (
-                    constraints.rules[child, parent] == FREE
-                    and has_room(gene)
-                    and not has_parent(gene, parent)
-                ):
+                free = constraints.rules[child, parent] == FREE
+                if free and has_room(gene) and not has_parent(gene, parent):
                     add_parent(gene, parent)
         pair += one
 

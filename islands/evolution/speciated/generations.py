@@ -110,10 +110,8 @@ def _breed(population: Population, scratch: Scratch, stream: Array, parameters: 
         if place % 2:
             base = scratch.ranking[below(stream, parameters["selected"])]
             donor = scratch.ranking[below(stream, parameters["selected"])]
-            crossing, point = (
-                uniform(stream) < parameters["crossover_rate"],
-                below(stream, len(bits)),
-            )
+            crossing = uniform(stream) < parameters["crossover_rate"]
+            point = below(stream, len(bits))
         else:
             base, donor = donor, base
         copy(scratch.orders[base], order)

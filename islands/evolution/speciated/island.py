@@ -1,6 +1,5 @@
 """One population of the speciated genetic algorithm of Kim et al."""
 
-import graphlib
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from islands.evolution.speciated.generations import Population, Scratch, evolve,
 from islands.evolution.species import measure_differences
 from islands.evolution.workspace import Workspace
 from islands.graphs.dag import arcs_of, new_walk
+from islands.graphs.paths import in_order
 from islands.settings.search import SpeciatedSettings
 from scoring.jit import Array, new_record
 
@@ -71,9 +71,8 @@ class SpeciatedIsland(Island):
         return super()._arrays() | {"slots": self.slots}
 
     def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
-        for place, migrant in zip(
-            np.argsort(self.slots.totals, kind="stable"), migrants, strict=False
-        ):
+        worst_first = np.argsort(self.slots.totals, kind="stable")
+        for place, migrant in zip(worst_first, migrants, strict=False):
             self._encode(place, migrant.dag)
         if migrants:
             reassess(self.slots, self.scratch, self.constraints, self.scorer)
@@ -110,8 +109,7 @@ class SpeciatedIsland(Island):
         slots.course["started"] = True
 
     def _encode(self, place: int, dag: Array) -> None:
-        parents = {child: gene[1 : 1 + gene[0]] for child, gene in enumerate(dag.tolist())}
-        self.slots.orders[place] = list(graphlib.TopologicalSorter(parents).static_order())
+        self.slots.orders[place] = in_order([gene[1 : 1 + gene[0]] for gene in dag.tolist()])
         low, high = np.sort(arcs_of(dag).astype(np.int64), axis=1).T
         self.slots.bits[place] = False
         self.slots.bits[place, high * (high - 1) // 2 + low] = True

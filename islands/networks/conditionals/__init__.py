@@ -16,7 +16,7 @@ from islands.networks.conditionals.regression import Regression
 from islands.networks.conditionals.lookup import Lookup
 
 # isort: on
-from islands.tables.variable import Variable
+from islands.tables import Variable
 
 
 def fit_conditional(family: Family, smoothing: Smoothing) -> Conditional:

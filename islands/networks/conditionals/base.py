@@ -2,18 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from islands.networks.conditionals.family import Family
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.logs import Random
-from islands.tables.arrays import Floats
-from islands.tables.variable import Variable
-
-if TYPE_CHECKING:
-    import pandas as pd
+from islands.slow import pd
+from islands.tables import Floats, Variable
 
 Given = Sequence[Any]  # an array of values for each parent. The arrays broadcast together
 Fields = dict[str, Any]
@@ -67,9 +64,8 @@ class Conditional(ABC):
 
     def log_chances(self, given: Given, states: int) -> Floats:
         """Of a discrete variable, with an axis for its states at the end."""
-        return self.log_density(
-            [np.asarray(each)[..., None] for each in given], np.arange(states * 1.0)
-        )
+        beside_states = [np.asarray(each)[..., None] for each in given]
+        return self.log_density(beside_states, np.arange(states * 1.0))
 
     def log_factor(self, values: Sequence[Any], arities: Sequence[int]) -> Floats:
         """With an axis for each member whose `values` are None, and a last one for the rows."""

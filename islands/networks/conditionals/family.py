@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.tables.arrays import Codes, Floats
+from islands.tables import Codes, Floats, Table, Variable
 from islands.tables.limits import MAX_FAMILY_CELLS
-from islands.tables.table import Table
-from islands.tables.variable import Variable
 
 _LEAST_CELLS = 1000  # a table may always have so many, and otherwise as many as there are rows
 
@@ -89,9 +87,8 @@ class Family:
         """With only those of a mask."""
         whole, variables = self.cases.table, (*self.parents, self.variable)
         weights = None if whole.weights is None else whole.weights[rows]
-        part = Table(
-            variables, whole.codes[self.members][:, rows], whole.counts[rows], weights=weights
-        )
+        codes = whole.codes[self.members][:, rows]
+        part = Table(variables, codes, whole.counts[rows], weights=weights)
         return Family(Cases(variables, lambda: part), range(len(variables)))
 
     @cached_property

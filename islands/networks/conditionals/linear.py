@@ -2,18 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from islands.errors import InputError
 from islands.networks.conditionals.base import Conditional, Fields, Given, shortened
 from islands.networks.conditionals.family import Family
-from islands.tables.arrays import Floats
-from islands.tables.variable import Variable
-
-if TYPE_CHECKING:
-    import pandas as pd
+from islands.slow import pd
+from islands.tables import Floats, Variable
 
 
 def term_starts(arities: Sequence[int]) -> list[int]:
@@ -69,17 +66,13 @@ class Linear(Conditional):
         return {"coefficients": self.coefficients.T.tolist(), "standard_errors": errors}
 
     def coefficient_frame(self, variable: Variable, parents: Sequence[Variable]) -> "pd.DataFrame":
-        import pandas as pd
-
         index = pd.Index(_term_names(parents), name="term")
         if not variable.continuous:
-            index = pd.MultiIndex.from_product(
-                [variable.states[1:], index], names=["state", "term"]
-            )
+            states = pd.Index(variable.states[1:], name="state")
+            index = pd.MultiIndex.from_product([states, index])
         errors = None if self.errors is None else self.errors.T.ravel()
-        return pd.DataFrame(
-            {"estimate": self.coefficients.T.ravel(), "standard_error": errors}, index
-        )
+        columns = {"estimate": self.coefficients.T.ravel(), "standard_error": errors}
+        return pd.DataFrame(columns, index)
 
     def for_report(self, parents: Sequence[Variable], most: int) -> Fields:
         """A list of terms for each of its states but the first, or one if it is continuous."""

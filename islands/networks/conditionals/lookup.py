@@ -12,9 +12,8 @@ from islands.networks.conditionals.base import Conditional, Fields, Given, short
 from islands.networks.conditionals.family import Family
 from islands.networks.conditionals.smoothing import Smoothing, smoothed
 from islands.networks.logs import Random
-from islands.tables.arrays import Floats
+from islands.tables import Floats, Variable
 from islands.tables.limits import MAX_PARENTS, check_table_size
-from islands.tables.variable import Variable
 
 ROUNDING = 0.02  # published tables have few digits
 

@@ -12,8 +12,7 @@ from islands.networks.conditionals.family import Family
 from islands.networks.conditionals.linear import Design, Linear, pooled_terms, stored_terms
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.logs import Random
-from islands.tables.arrays import Floats
-from islands.tables.variable import Variable
+from islands.tables import Floats, Variable
 from scoring.units import RIDGE
 
 

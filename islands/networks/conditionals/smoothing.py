@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from islands.tables.arrays import Codes, Floats
+from islands.tables import Codes, Floats
 
 Smoothing = float | Literal["auto"]
 _LOG_STRENGTHS = np.log(2.0) * np.arange(-4, 11)  # of imaginary rows
@@ -33,9 +33,8 @@ def _shrunk_in_steps(counts: Floats) -> _Estimate:
         base = _shrunk(counts.sum(axis=tuple(parents), keepdims=True), base)
     if len(parents) > 1:
         fewer = [_shrunk(counts.sum(axis=parent, keepdims=True), base) for parent in parents]
-        base = _Estimate(
-            *(reduce(np.add, parts) / len(parents) for parts in zip(*fewer, strict=True))
-        )
+        means = (reduce(np.add, parts) / len(parents) for parts in zip(*fewer, strict=True))
+        base = _Estimate(*means)
     return _shrunk(counts, base)
 
 
@@ -48,7 +47,5 @@ def _shrunk(counts: Floats, base: _Estimate) -> _Estimate:
     logs = (np.log(predicted / (all_others[seen] + strengths)) * counts[seen]).sum(axis=1)
     shares = np.exp(logs + _LOG_PRIOR - (logs + _LOG_PRIOR).max())
     strength = np.exp((shares * _LOG_STRENGTHS).sum() / shares.sum())
-    return _Estimate(
-        (counts + strength * base.chances) / (totals + strength),
-        (others + strength * base.unseen) / (all_others + strength),
-    )
+    chances = (counts + strength * base.chances) / (totals + strength)
+    return _Estimate(chances, (others + strength * base.unseen) / (all_others + strength))

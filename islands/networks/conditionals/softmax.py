@@ -18,8 +18,7 @@ from islands.networks.conditionals.linear import (
 )
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.logs import Random, draw_states, normalised
-from islands.tables.arrays import Floats
-from islands.tables.variable import Variable
+from islands.tables import Floats, Variable
 
 _PRIOR_SD, _INTERCEPT_SD = 2.5, 10.0  # of a softmax's coefficients, on standardised numbers
 _MOST_STEPS, _CLOSE_ENOUGH = 100, 1e-9  # Newton's, and the nats that one more would gain
@@ -46,12 +45,8 @@ class Softmax(Linear):
         columns, back = design.columns, design.back
         terms, counts = len(columns), family.rows.mass.astype(float)
         seen = np.equal.outer(family.values[-1], range(states))
-        pull = (
-            np.diag(back) / _PRIOR_SD
-        ) ** 2  # for a state of a parent, on its own scale of 0 and 1
-        continuous = [
-            start for start, arity in zip(term_starts(arities), arities, strict=False) if not arity
-        ]
+        pull = (np.diag(back) / _PRIOR_SD) ** 2  # for a parent's state, on its own scale of 0 and 1
+        continuous = np.array(term_starts(arities)[:-1], int)[np.equal(arities, 0)]
         pull[continuous] = _PRIOR_SD**-2
         pull[0] = _INTERCEPT_SD**-2
         groups = np.array_split(range(states), min(math.ceil(states * terms / _MOST_JOINT), states))
@@ -65,9 +60,7 @@ class Softmax(Linear):
         for _ in range(_MOST_STEPS):
             slope = ((seen - chances).T * counts) @ columns.T - pull * fitted
             inverses = [_inverse_curvature(columns, chances[:, g], counts, pull) for g in groups]
-            steps = [
-                inverse @ slope[g].ravel() for inverse, g in zip(inverses, groups, strict=True)
-            ]
+            steps = [inv @ slope[g].ravel() for inv, g in zip(inverses, groups, strict=True)]
             step = np.concatenate(steps).reshape(states, terms)
             while (promise := (step * slope).sum()) > _CLOSE_ENOUGH:
                 if (trial := judged(fitted + step))[0] >= value:

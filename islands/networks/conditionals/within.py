@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from islands.networks.conditionals.base import Given
-from islands.tables.arrays import Floats
+from islands.tables import Floats
 
 
 class Within(NamedTuple):

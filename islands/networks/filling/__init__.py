@@ -3,7 +3,7 @@
 from islands.networks.filling.loop import Filling, Guesses
 from islands.networks.filling.numbers import NumberFilling
 from islands.networks.filling.states import StateFilling
-from islands.tables.table import Table
+from islands.tables import Table
 
 
 def new_filling(table: Table, seed: int, saved: Guesses | None = None) -> Filling:

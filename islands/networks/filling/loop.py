@@ -9,7 +9,7 @@ from islands.networks.conditionals import fit_conditional
 from islands.networks.conditionals.family import Family
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.distribution import Distribution, Parents
-from islands.tables.table import Table
+from islands.tables import Table
 from islands.tables.thinning import thinned, thinning
 
 Guesses = dict[str, Any]
@@ -41,17 +41,13 @@ class Filling(ABC):
             fits.append([fit_conditional(family, 1.0) for family in families])
             if not step:
                 most = max(_MOST_NUMBERS // sum(own.size for own in fits[0]), 2)
-            families, self.steps = (
-                self._redraw(Distribution(variables, parents, fits[-1])),
-                step + 1,
-            )
+            families = self._redraw(Distribution(variables, parents, fits[-1]))
+            self.steps = step + 1
             if len(fits) > min(self.steps - self.steps // 2, most):
                 fits.popleft()
             if in_a_hurry():
                 break
-        alike = (
-            [fit for fit in own if type(fit) is type(own[-1])] for own in zip(*fits, strict=True)
-        )
+        alike = ([f for f in own if type(f) is type(own[-1])] for own in zip(*fits, strict=True))
         return Distribution(variables, parents, [own[-1].pooled(own, smoothing) for own in alike])
 
     @abstractmethod

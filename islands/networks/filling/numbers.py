@@ -4,16 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from islands.graphs.paths import children_of
+from islands.graphs.paths import children_of, in_order
 from islands.networks.conditionals.family import Family, families_in
 from islands.networks.conditionals.regression import Regression
-from islands.networks.distribution import Distribution, Parents, in_order
+from islands.networks.distribution import Distribution, Parents
 from islands.networks.filling.loop import Filling, Guesses
 from islands.networks.logs import draw_states, normalised
-from islands.tables.arrays import Codes, Floats
+from islands.tables import Codes, Floats, Table, to_normal_scale
 from islands.tables.limits import check_cells
-from islands.tables.table import Table
-from islands.tables.variable import to_normal_scale, to_own_units
+from islands.tables.variable import to_own_units
 
 _MOST_STEPS, _CELLS_PER_FIT = 50, 20_000_000
 _ROWS_PER_TERM = 3
@@ -102,9 +101,8 @@ class NumberFilling(Filling):
 
         if states := network.arities[variable]:
             logs = [log_density([*follows], np.full(len(rows), state)) for state in range(states)]
-            self._values[variable, rows] = draw_states(
-                normalised(np.column_stack(logs)), len(rows), random
-            )
+            log_chances = normalised(np.column_stack(logs))
+            self._values[variable, rows] = draw_states(log_chances, len(rows), random)
             return
         own, now, column = network.conditionals[variable], values[variable], self._values[variable]
         if isinstance(own, Regression):

@@ -11,9 +11,8 @@ from islands.networks.conditionals.smoothing import smoothed
 from islands.networks.distribution import Distribution, Parents
 from islands.networks.filling.crowds import Crowds
 from islands.networks.filling.loop import Filling, Guesses
+from islands.tables import GAP, Table
 from islands.tables.limits import check_cells
-from islands.tables.table import Table
-from islands.tables.variable import GAP
 from scoring.jit import Array, inline, kernel
 from scoring.random_streams import draw_uniform, island_stream, uniform
 
@@ -62,13 +61,10 @@ class StateFilling(Filling):
         self.stream = island_stream(seed, _STREAM)
         alone: Parents = [()] * len(table.names)
         seen = zip(table.codes, table.codes != GAP, table.arities, strict=True)
-        counts = (
-            np.bincount(column[rows], table.mass[rows], arity) for column, rows, arity in seen
-        )
+        counts = (np.bincount(codes[at], table.mass[at], arity) for codes, at, arity in seen)
         self._prepare(alone)
-        self._redraw(
-            Distribution(table.variables, alone, [Lookup(smoothed(c, 1.0)) for c in counts])
-        )
+        margins = [Lookup(smoothed(each, 1.0)) for each in counts]
+        self._redraw(Distribution(table.variables, alone, margins))
         if saved:
             self.guesses[:], self.stream[:] = saved["guesses"], saved["stream"]
             self._crowds = Crowds(*saved["crowds"] or self._crowds)
@@ -83,10 +79,11 @@ class StateFilling(Filling):
     def table(self) -> Table:
         table = self._complete.joined(replace(self._copies, codes=self.guesses.T))
         if len(self._crowds.counts):
-            table = table.joined(
-                Table(table.variables, self._crowds.guesses.T, self._crowds.counts)
-            )
+            table = table.joined(self._crowds_table())
         return replace(table, codes=np.ascontiguousarray(table.codes))
+
+    def _crowds_table(self) -> Table:
+        return Table(self._complete.variables, self._crowds.guesses.T, self._crowds.counts)
 
     def _steps_for_a_fit(self) -> float:
         gaps = self._gaps.sum() + _CROWD * self._crowds.gaps.sum()
@@ -111,10 +108,8 @@ class StateFilling(Filling):
             random = np.random.default_rng(int(draw_uniform(self.stream) * 2**53))
             self._crowds = crowds = self._crowds.redrawn(network, random)
             check_cells(len(crowds.counts), len(variables), "The part of the table with gaps")
-            filled = Table(self._complete.variables, crowds.guesses.T, crowds.counts)
-            drawn += np.concatenate(
-                [f.counts.ravel() for f in families_in(filled, network.parents)]
-            )
+            families = families_in(self._crowds_table(), network.parents)
+            drawn += np.concatenate([family.counts.ravel() for family in families])
         cases, parts = Cases(variables, self.table), np.split(drawn, flat.offsets[1:-1])
         return [
             Family(cases, network.family(child), fixed + part.reshape(fixed.shape))
@@ -138,9 +133,8 @@ def _link(arities: Array, parents: Parents) -> FlatTables:
             stride *= int(arities[member])
         sizes.append(stride)
     flat = np.array([link for some in links for link in some], np.int64)
-    return FlatTables(
-        np.array(arities), np.cumsum([0, *sizes]), np.cumsum([0, *map(len, links)]), flat
-    )
+    offsets, starts = np.cumsum([0, *sizes]), np.cumsum([0, *map(len, links)])
+    return FlatTables(np.array(arities), offsets, starts, flat)
 
 
 @kernel

@@ -10,18 +10,10 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.networks.formats.renaming import portable_nodes
-from islands.networks.formats.syntax import (
-    NUMBER,
-    at_line,
-    numbers_in,
-    parse,
-    unquoted,
-)
+from islands.networks.formats.syntax import NUMBER, at_line, declared, numbers_in, parse, unquoted
 from islands.networks.node import FittedNode, Node
-from islands.tables.arrays import Floats
-from islands.tables.columns import Names
+from islands.tables import Floats, Variable
 from islands.tables.limits import check_network_cells, check_table_size
-from islands.tables.variable import Variable
 
 _GRAMMAR = rf"""
 start: (network | variable | probability)*
@@ -88,24 +80,18 @@ def _with_quotes(found: re.Match[str]) -> str:
 def _read(text: str) -> list[Node]:
     tree, variables, nodes = parse(_GRAMMAR, text), {}, {}
     for block in (block for block in tree.children if block.data == "variable"):
-        name, count, states = (
-            unquoted(block.children[0]),
-            int(block.children[1]),
-            _names(block.children[2]),
-        )
+        name, count, states = block.children
+        name, count, states = unquoted(name), int(count), _names(states)
         with at_line(block):
             if name in variables or count != len(states):
                 raise InputError(f"{name!r} must be declared once, and list its {count} states.")
         variables[name] = Variable(name, states)
-    known = Names(variables, "There is no variable")
     blocks = [block for block in tree.children if block.data == "probability"]
     _check_sizes(blocks, variables)
     for block in blocks:
         name, parents = unquoted(block.children[0]), _names(block.children[1])
         with at_line(block):
-            family = [
-                variables[known.texts[known.index(n, "a probability")]] for n in (*parents, name)
-            ]
+            family = declared(variables, (*parents, name), "a probability")
             if name in nodes:
                 raise InputError(f"{name!r} has a second probability block.")
             node = Node(family[-1], parents, _table(family, block.children[2:]))

@@ -28,9 +28,8 @@ def write_matrix(nodes: Sequence[FittedNode]) -> str:
 def write_model_string(nodes: Sequence[FittedNode]) -> str:
     names = portable_names(nodes, r"[^][|:\n]+")
     families = ((names[n.variable.name], ":".join(names[p] for p in n.parents)) for n in nodes)
-    return (
-        "".join(f"[{child}|{given}]" if given else f"[{child}]" for child, given in families) + "\n"
-    )
+    texts = (f"[{child}|{given}]" if given else f"[{child}]" for child, given in families)
+    return "".join(texts) + "\n"
 
 
 def write_tetrad(nodes: Sequence[FittedNode]) -> str:

@@ -1,6 +1,5 @@
 """Hugin's NET language, for discrete chance nodes."""
 
-import logging
 import re
 from collections.abc import Sequence
 from itertools import pairwise
@@ -8,19 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from islands.errors import InputError, listed
+from islands.errors import InputError, listed, logger
 from islands.networks.conditionals.lookup import ROUNDING
 from islands.networks.formats.renaming import portable_nodes
-from islands.networks.formats.syntax import (
-    NUMBER,
-    at_line,
-    numbers_in,
-    parse,
-    unquoted,
-)
+from islands.networks.formats.syntax import NUMBER, at_line, declared, numbers_in, parse, unquoted
 from islands.networks.node import FittedNode, Node
-from islands.tables.columns import Names
-from islands.tables.variable import Variable
+from islands.tables import Variable
 
 _VALUE = rf"(?:{NUMBER}|[-+]?infinity)"
 _GRAMMAR = rf"""
@@ -44,8 +36,6 @@ STRING: /"(?:[^"\\]|\\.)*"/
 """
 # R's bnlearn writes a node's name as it is, even with spaces.
 _BARE_NAME = re.compile(r'^node ([^"{%\r\n]+)\r?$', re.MULTILINE)
-
-logger = logging.getLogger(__name__)
 
 
 def write(nodes: Sequence[FittedNode]) -> str:
@@ -72,13 +62,10 @@ def read(text: str) -> list[Node]:
             if name in variables:
                 raise InputError(f"{name!r} is declared twice.")
             variables[name] = Variable(name, _states(block))
-    known = Names(variables, "There is no node")
     for block in tree.find_data("potential"):
         name, *parents = map(unquoted, block.children[:-1])
         with at_line(block):
-            family = [
-                variables[known.texts[known.index(n, "a potential")]] for n in (*parents, name)
-            ]
+            family = declared(variables, (*parents, name), "a potential", "node")
             if name in nodes:
                 raise InputError(f"{name!r} has a second potential.")
             data, arity = _data(block), len(family[-1].states)

@@ -1,9 +1,13 @@
 """Our own JSON, which holds the `to_dict()` of a network or an ensemble, and so loses nothing."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from islands.networks.distribution import Distribution
+from islands.networks.node import Node, distribution_of, named_graph, nodes_in
 from islands.storage.versions import format_versioned, parse_versioned
+from islands.tables import Names, Variable
 
 FORMAT_VERSION = 2  # which adds continuous variables, dates, hidden clusters and weighted ensembles
 EXTENSION = ".json"
@@ -20,3 +24,21 @@ def write(fields: dict[str, Any]) -> str:
 
 def read(text: str | bytes) -> dict[str, Any]:
     return parse_versioned(text, "The file", FORMAT_VERSION)
+
+
+def fields_of(distribution: Distribution) -> dict[str, Any]:
+    variables = [
+        variable.to_dict() | {"parents": parents} | conditional.to_fields()
+        for variable, parents, conditional, _ in nodes_in(distribution)
+    ]
+    fields: dict[str, Any] = {"kind": "network", "variables": variables}
+    if (edges := named_graph(distribution).undirected) is not None:
+        fields["undirected"] = list(map(list, edges))
+    return fields | ({"strengths": [*distribution.strengths]} if distribution.strengths else {})
+
+
+def distribution_in(fields: dict[str, Any]) -> Distribution:
+    nodes = [Node(Variable.from_dict(own), own["parents"], own) for own in fields["variables"]]
+    names, edges = Names(node.variable.name for node in nodes), fields.get("undirected")
+    edges = edges and [tuple(names.index(end, "undirected") for end in edge) for edge in edges]
+    return replace(distribution_of(nodes), undirected=edges, strengths=fields.get("strengths", ()))

@@ -1,13 +1,12 @@
 """Names that other tools accept. Each change is logged."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
+from islands.errors import logger
 from islands.networks.node import FittedNode
-from islands.tables.columns import Label
-from islands.tables.variable import Variable
+from islands.tables import Label, Variable
 
 _KEYWORD = re.compile(
     "class|continuous|data|decision|default|discrete|label|net|network|node|potential|probability"
@@ -16,8 +15,6 @@ _KEYWORD = re.compile(
 _SPELLINGS = {"<=": "le_", ">=": "ge_", "<": "lt_", ">": "gt_", "+": "_plus", "-": "_minus_"}
 IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]*"
 _NAME = rf"(?!(?:{_KEYWORD.pattern})\Z){IDENTIFIER}"
-
-logger = logging.getLogger(__name__)
 
 
 def portable_nodes(

@@ -1,11 +1,12 @@
 """What BIF and NET share: parsing with line numbers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from islands.errors import InputError
+from islands.tables import Names, Variable
 
 # A whole run of numbers is one token, which keeps files of megabytes quick.
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -47,3 +48,12 @@ def numbers_in(tokens: Iterable[str]) -> list[float]:
 
 def unquoted(token: str) -> str:
     return token[1:-1].replace('\\"', '"') if token.startswith('"') else str(token)
+
+
+def declared(
+    variables: dict[str, Variable], names: Sequence[str], where: str, what: str = "variable"
+) -> list[Variable]:
+    if all(name in variables for name in names):
+        return [variables[name] for name in names]
+    known = Names(variables, f"There is no {what}")
+    return [variables[known.texts[known.index(name, where)]] for name in names]

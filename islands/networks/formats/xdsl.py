@@ -6,22 +6,19 @@ its files.
 """
 
 import graphlib
-import logging
 from collections.abc import Sequence
 from typing import Any
 from xml.etree import ElementTree as ET
 
-from islands.errors import InputError
+from islands.errors import InputError, logger
 from islands.networks.formats.renaming import IDENTIFIER, portable_nodes
 from islands.networks.formats.syntax import numbers_in
 from islands.networks.node import FittedNode, Node
 from islands.storage.safe_xml import add, parse_xml, to_text
-from islands.tables.variable import Variable
+from islands.tables import Variable
 
 _WIDTH, _HEIGHT = 110, 40  # of a node in GeNIe's picture
 _BACKWARDS = "aGrUM"
-
-logger = logging.getLogger(__name__)
 
 
 def write(nodes: Sequence[FittedNode]) -> str:

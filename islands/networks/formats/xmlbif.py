@@ -8,7 +8,7 @@ from islands.networks.formats.renaming import note_lost_cuts
 from islands.networks.formats.syntax import numbers_in
 from islands.networks.node import FittedNode, Node
 from islands.storage.safe_xml import add, parse_xml, to_text
-from islands.tables.variable import Variable
+from islands.tables import Variable
 
 
 def write(nodes: Sequence[FittedNode]) -> str:
@@ -39,10 +39,8 @@ def read(text: str) -> list[Node]:
     nodes = []
     for block in root.iter("VARIABLE"):
         name = "".join(_texts(block, "NAME"))
-        if (
-            block.get("TYPE", "nature").lower() not in ("nature", "discrete")
-            or name not in definitions
-        ):
+        by_chance = block.get("TYPE", "nature").lower() in ("nature", "discrete")
+        if not by_chance or name not in definitions:
             raise InputError(f"{name!r} must be a chance variable with a definition.")
         try:
             table = numbers_in(_texts(definitions[name], "TABLE"))

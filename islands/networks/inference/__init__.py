@@ -10,8 +10,7 @@ from islands.networks.inference.groups import Group, hidden_groups, not_barren
 from islands.networks.inference.inferred import Inferred
 from islands.networks.inference.particles import MOST_PARTICLES, Belief, would_draw
 from islands.networks.inference.solver import Solver
-from islands.tables.arrays import Codes
-from islands.tables.variable import gaps_in, to_normal_scale
+from islands.tables import Codes, gaps_in, to_normal_scale
 
 
 def infer(
@@ -41,14 +40,12 @@ def infer_each(
     if len(targets) > 1 and all(distribution.arities):
         shared = _by_tree(distribution, row, targets, distribution.order)
     elif len(targets) > 1:
-        shared = _given_evidence(
-            distribution, to_normal_scale(distribution.variables, row), targets, seed
-        )
+        values = to_normal_scale(distribution.variables, row)
+        shared = _given_evidence(distribution, values, targets, seed)
         if not (relative and distribution.all_possible):
             total, exact, _ = infer(distribution, row, None, seed)
-            shared = {
-                t: Inferred(a.logs + total, a.exact and exact, a.mixture) for t, a in shared.items()
-            }
+            for target, (logs, sure, mixture) in shared.items():
+                shared[target] = Inferred(logs + total, sure and exact, mixture)
     return [shared.get(t) or infer(distribution, row, t, seed, relative) for t in targets]
 
 
@@ -67,19 +64,14 @@ def _by_tree(
     distribution: Distribution, row: Codes, targets: Sequence[int], families: Sequence[int]
 ) -> dict[int, Inferred]:
     families = not_barren(distribution, families, gaps_in(row[:, 0]), targets)
-    return dict(
-        zip(
-            targets,
-            junction.all_marginals(distribution, families, row, targets) or (),
-            strict=False,
-        )
-    )
+    answers = junction.all_marginals(distribution, families, row, targets)
+    return dict(zip(targets, answers, strict=True)) if answers else {}
 
 
 def _given_evidence(
     distribution: Distribution, row: Codes, targets: Sequence[int], seed: int
 ) -> dict[int, Inferred]:
-    """For the hidden targets that gain from sharing, where some variables are continuous."""
+    """For the targets that gain from sharing, where some variables are continuous."""
     gaps, arities = gaps_in(row), distribution.arities
     tied = {variable for variable, arity in enumerate(arities) if gaps[variable, 0] and not arity}
     apart = set(distribution.order)  # the families in which no hidden number has a say
@@ -94,6 +86,10 @@ def _given_evidence(
     by_tree = _by_tree(distribution, row, discrete, [v for v in distribution.order if v in apart])
     answers = {target: answer.given_evidence() for target, answer in by_tree.items()}
 
+    for target in (target for target in targets if arities[target] and not gaps[target, 0]):
+        ruled_out = np.arange(arities[target])[:, None] != row[target]
+        answers[target] = Inferred(np.where(ruled_out, -np.inf, 0.0), True)
+
     def around(some: Sequence[int]) -> Group:
         groups = hidden_groups(distribution, distribution.order, gaps, some)
         near = [group for group in groups if not group.hidden.isdisjoint(some)]
@@ -105,9 +101,8 @@ def _given_evidence(
     if rest and would_draw(distribution, around(rest)):  # those that can be exact alone stay so
         rest = [target for target in rest if would_draw(distribution, around([target]))]
     if len(rest) > 1:
-        belief = Belief(
-            distribution, row, around(rest), MOST_PARTICLES, np.random.default_rng(seed)
-        )
+        rng = np.random.default_rng(seed)
+        belief = Belief(distribution, row, around(rest), MOST_PARTICLES, rng)
         for target in rest:
             with np.errstate(divide="ignore"):
                 logs = np.log(belief.chances(target) if arities[target] else np.ones(1))[:, None]

@@ -10,7 +10,7 @@ import numpy as np
 from islands.graphs.paths import moral_graph
 from islands.networks.distribution import Distribution
 from islands.networks.logs import log_sum
-from islands.tables.arrays import Codes, Floats
+from islands.tables import Codes, Floats
 
 Adjacency = dict[int, set[int]]
 _CHEAP_CELLS = 5000  # per variable: a better order would save less than it takes to find

@@ -8,7 +8,7 @@ import numpy as np
 from islands.deadlines import give_up_if_overdue
 from islands.graphs.paths import moral_graph, reach
 from islands.networks.distribution import Distribution
-from islands.tables.arrays import Codes
+from islands.tables import Codes
 
 
 class Group(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from islands.networks.inference.mixture import Mixture
 from islands.networks.logs import log_sum
-from islands.tables.arrays import Floats
+from islands.tables import Floats
 
 
 class Inferred(NamedTuple):

@@ -21,8 +21,7 @@ from islands.networks.inference.elimination import (
 )
 from islands.networks.inference.inferred import Inferred
 from islands.networks.logs import log_sum
-from islands.tables.arrays import Codes, Floats
-from islands.tables.variable import gaps_in
+from islands.tables import Codes, Floats, gaps_in
 
 _MOST_CELLS = 1 << 25  # in all cliques, which are held together
 

@@ -6,9 +6,10 @@ from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
-from islands.tables.arrays import Floats
+from islands.tables import Floats
 from islands.tables.ranks import Curve
 
 _HALVINGS = 40
@@ -41,9 +42,7 @@ class Mixture(NamedTuple):
 
     def quantile(self, level: float, curve: Curve | None) -> Floats:
         """It lies between those of the row's components, and is found there by halving."""
-        from scipy.special import ndtr, ndtri  # slow to import
-
-        own, count = self.means + ndtri(level) * self.sds, self.rows.max() + 1
+        own, count = self.means + scipy.special.ndtri(level) * self.sds, self.rows.max() + 1
         low, high = np.full(count, np.inf), np.full(count, -np.inf)
         np.minimum.at(low, self.rows, own)
         np.maximum.at(high, self.rows, own)
@@ -51,7 +50,7 @@ class Mixture(NamedTuple):
         for _ in range(_HALVINGS if len(rows) else 0):
             middle = (low + high) / 2
             with np.errstate(over="ignore"):
-                below = ndtr((middle[rows] - means) / np.maximum(sds, 1e-300))
+                below = scipy.special.ndtr((middle[rows] - means) / np.maximum(sds, 1e-300))
             enough = np.bincount(rows, weights * below, count) >= level
             low, high = np.where(enough, low, middle), np.where(enough, middle, high)
         return curve.inverse().at(high) if curve else high
@@ -73,9 +72,8 @@ class Mixture(NamedTuple):
         keys = rows * most + (before * most).astype(int).clip(0, most - 1)
         firsts = np.flatnonzero(np.diff(keys, prepend=-1))
         offsets = means - means[firsts].repeat(np.diff(firsts, append=len(keys)))
-        total, shift, square = (
-            np.add.reduceat(weights * each, firsts) for each in (1, offsets, offsets**2 + sds**2)
-        )
+        powers = 1, offsets, offsets**2 + sds**2
+        total, shift, square = (np.add.reduceat(weights * each, firsts) for each in powers)
         spread = np.sqrt(np.maximum(square / total - (shift / total) ** 2, 0))
         return type(self)(rows[firsts], total, means[firsts] + shift / total, spread)
 
@@ -84,15 +82,13 @@ class Mixture(NamedTuple):
 
     def _unbent(self, curve: Curve) -> tuple[Floats, Floats]:
         """Each component's mean and variance in the user's units, summed over the curve's lines."""
-        from scipy.special import ndtr  # slow to import
-
         back, spread = curve.inverse(), self.sds > 0
         centres, means, sds = back.at(self.means), self.means[spread], self.sds[spread]
         shifts, squares = np.zeros((2, len(centres)))
         for line, ends in enumerate(pairwise([-1e9, *back.values[1:-1], 1e9])):
             low, high = ((end - means) / sds for end in ends)
             at_low, at_high = (np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi) for z in (low, high))
-            mass, first = ndtr(high) - ndtr(low), at_low - at_high
+            mass, first = scipy.special.ndtr(high) - scipy.special.ndtr(low), at_low - at_high
             second = mass + low * at_low - high * at_high
             # On this line the variable is its centre, plus `offset`, plus `slope` times a normal.
             slope = back.slopes[line] * sds

@@ -11,6 +11,7 @@ import math
 from typing import Any
 
 import numpy as np
+import scipy
 
 from islands.deadlines import give_up_if_overdue
 from islands.networks.conditionals.regression import Regression, normal_log_density
@@ -19,7 +20,7 @@ from islands.networks.distribution import Distribution
 from islands.networks.inference.groups import Group
 from islands.networks.inference.mixture import Mixture
 from islands.networks.logs import log_sum
-from islands.tables.arrays import Floats
+from islands.tables import Floats
 
 MOST_PARTICLES, LEAST_PARTICLES = 200_000, 1000  # for a row
 CELLS_AT_ONCE = 1 << 23
@@ -29,22 +30,19 @@ class _NormalRange:
     """A range under normal distributions, mirrored into the lower tail, where floats are dense."""
 
     def __init__(self, within: Within, means: Floats, sd: float) -> None:
-        from scipy.special import log_ndtr  # slow to import
-
         low, high = (within.low - means) / sd, (within.high - means) / sd
         self._signs = np.where(low > 0, -1, 1)
         low, high = np.sort([low * self._signs, high * self._signs], axis=0)
-        self._log_below = log_ndtr(high)
-        self._share = -np.expm1(log_ndtr(low) - self._log_below)  # of that, inside the range
+        self._log_below = scipy.special.log_ndtr(high)
+        below = scipy.special.log_ndtr(low) - self._log_below
+        self._share = -np.expm1(below)  # of that, inside the range
         with np.errstate(divide="ignore"):
             self.log_chance = self._log_below + np.log(self._share)
 
     def draw(self, rng: np.random.Generator) -> Floats:
         """In standard deviations from each mean."""
-        from scipy.special import ndtri_exp
-
         logs = self._log_below + np.log1p(-self._share * rng.random(self._share.shape))
-        return np.asarray(self._signs * ndtri_exp(logs))
+        return np.asarray(self._signs * scipy.special.ndtri_exp(logs))
 
 
 def is_normal(network: Distribution, variable: int) -> bool:
@@ -54,13 +52,10 @@ def is_normal(network: Distribution, variable: int) -> bool:
 def would_draw(network: Distribution, group: Group) -> bool:
     """Whether a `Belief` about the group in one row would not be exact."""
     others = (family for family in group.families if not is_normal(network, family))
-    members = group.hidden.intersection(
-        member for each in others for member in network.family(each)
-    )
+    members = group.hidden & {member for each in others for member in network.family(each)}
     combinations = math.prod(network.arities[variable] or 1 for variable in group.hidden)
-    return combinations > _room(group, MOST_PARTICLES) or not all(
-        network.arities[v] for v in members
-    )
+    discrete = all(network.arities[member] for member in members)
+    return combinations > _room(group, MOST_PARTICLES) or not discrete
 
 
 def _room(group: Group, most: int) -> int:
@@ -151,12 +146,9 @@ class Belief:
 
     def _given(self, variable: int) -> list[Any]:
         """A hidden continuous parent is given as its mean."""
-        return [
-            self._means[self._places[parent]]
-            if parent in self._places
-            else self._values.get(parent, self._cells[parent, :, None])
-            for parent in self._network.parents[variable]
-        ]
+        parents, places = self._network.parents[variable], self._places
+        means = {parent: self._means[places[parent]] for parent in parents if parent in places}
+        return [means.get(p, self._values.get(p, self._cells[p, :, None])) for p in parents]
 
     def _take_in_normal(self, variable: int, regression: Regression) -> None:
         starts = zip(self._network.parents[variable], regression.starts, strict=False)
@@ -210,7 +202,6 @@ class Belief:
 
     def _shares(self) -> Floats:
         """Equal in a row that is impossible."""
-        shares = np.exp(
-            np.maximum(self._logs, -1e300) - self._logs.max(1, keepdims=True, initial=-1e300)
-        )
+        logs = np.maximum(self._logs, -1e300)
+        shares = np.exp(logs - logs.max(axis=1, keepdims=True))
         return shares / shares.sum(axis=1, keepdims=True)

@@ -22,8 +22,7 @@ from islands.networks.inference.elimination import (
 from islands.networks.inference.groups import Group, by_pattern, hidden_groups
 from islands.networks.inference.mixture import Mixture
 from islands.networks.logs import log_sum
-from islands.tables.arrays import Codes, Floats
-from islands.tables.variable import GAP, gaps_in
+from islands.tables import GAP, Codes, Floats, gaps_in
 
 # A large batch of rows shares these, so each row gets less, down to a floor.
 _ALL_CELLS, _LEAST_CELLS = 1 << 31, 1 << 16  # in one step of elimination
@@ -52,9 +51,8 @@ class Solver:
         total, mixture = np.zeros((1, cells.shape[1])), None
         if target is not None and not distribution.arities[target] and not gaps[target].any():
             mixture, target = Mixture.certain(cells[target]), None
-        for group in hidden_groups(
-            distribution, families, gaps, () if target is None else (target,)
-        ):
+        targets = () if target is None else (target,)
+        for group in hidden_groups(distribution, families, gaps, targets):
             own = target if target in group.hidden else None
             if relative and own is None:
                 continue
@@ -81,15 +79,12 @@ class Solver:
         if plan and (len(patterns) == 1 or plan.cells * rows <= overhead * len(patterns)):
             return self._eliminate(group, plan, cells, target), None
         if len(patterns) > 1:
-            parts = [
-                self.solve(group.families, cells[:, some], target, relative) for some in patterns
-            ]
+            parts = [self.solve(group.families, cells[:, at], target, relative) for at in patterns]
             return _joined(patterns, parts)
         if cells.dtype != float:
             self.exact = False
-            return np.column_stack(
-                [self._weigh(group, row, target) for row in cells.T.tolist()]
-            ), None
+            weighed = [self._weigh(group, row, target) for row in cells.T.tolist()]
+            return np.column_stack(weighed), None
         if target is not None and arities[target]:
             return self._state_by_state(group, cells, target), None
         return self._believe(group, cells, target)
@@ -127,13 +122,11 @@ class Solver:
         batches = np.split(np.arange(rows := cells.shape[1]), range(size or 1, rows, size or 1))
         parts: list[Solved] = []
         for some in batches:
-            belief = particles.Belief(
-                self._distribution, cells[:, some], group, self._particles, self._rng
-            )
+            own = cells[:, some]
+            belief = particles.Belief(self._distribution, own, group, self._particles, self._rng)
             self.exact &= belief.exact
-            parts.append(
-                (belief.log_evidence[None], None if target is None else belief.mixture(target))
-            )
+            mixture = None if target is None else belief.mixture(target)
+            parts.append((belief.log_evidence[None], mixture))
         return _joined(batches, parts)
 
     def _weigh(self, group: Group, row: list[int], target: int | None) -> Floats:

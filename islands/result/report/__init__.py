@@ -45,10 +45,9 @@ def render_summary(result: Contents) -> str:
 
 @cache
 def _template(name: str) -> jinja2.Template:
+    loader = jinja2.PackageLoader(__name__, "templates")
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__, "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined
     )
     environment.filters |= {"drawn": draw, "with_flags": with_flags, "number": _number}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from islands.errors import listed
 from islands.result.contents import Contents
+from islands.tables import Variable
 from islands.tables.notices import texts_by_column
-from islands.tables.variable import Variable
 
 _ROLES = {
     "counts": "It says how often each row occurred, and is no variable.",
@@ -23,7 +23,7 @@ class Used(NamedTuple):
 
 
 def describe_columns(result: Contents) -> list[Used]:
-    notes, variables = texts_by_column(result.notes), result.network._variables
+    notes, variables = texts_by_column(result.notes), result.network.blend.variables
     gaps = [tally.gaps for tally in result.tallies]
     return [
         Used(str(variable.name), _how(variable), count, notes.get(variable.name, []))

@@ -6,8 +6,9 @@ from islands.drawing.charts import draw_dendrogram
 from islands.drawing.graph import Diagram
 from islands.drawing.strokes import by_agreement
 from islands.graphs.constraints import stated_equivalence
+from islands.graphs.paths import arcs_in
 from islands.result.contents import Contents
-from islands.tables.columns import Label, Names
+from islands.tables import Label
 
 _MOST_DRAWN, _MOST_LISTED, _MOST_COLUMNS = 3000, 300, 16  # pairs, pairs, and members
 _SHARE = "Width and number: the share of the members that join the two."
@@ -41,8 +42,9 @@ class Members(NamedTuple):
 def describe_members(result: Contents) -> Members | None:
     if not (ensemble := result.ensemble):
         return None
-    names, count = Names(result.variables), len(ensemble.members)
-    graphs = [names.arcs(ensemble._arcs_of(member), "a member") for member in ensemble.members]
+    count = len(ensemble.members)
+    parts = ensemble.blend.members
+    graphs = [{arc for arc in arcs_in(own.parents) if arc[0] not in own.latent} for own in parts]
     equivalence = stated_equivalence(result.variables, result.config, result.intervened)
     marks: dict[tuple[int, int], dict[int, str]] = {}  # by pair, and then by member
     for number, arcs in enumerate(graphs):
@@ -53,24 +55,17 @@ def describe_members(result: Contents) -> Members | None:
     shared = [pair for pair, some in marks.items() if len(some) == count]
     turned = [pair for pair in shared if len(set(marks[pair].values())) > 1]
     split = sorted(marks.keys() - {*shared}, key=lambda p: (abs(len(marks[p]) - count / 2), p))
-    disputes = [
-        Dispute(
-            *(result.variables[a], result.variables[b], len(marks[a, b])),
-            [marks[a, b].get(number, "") for number in range(min(count, _MOST_COLUMNS))],
-        )
-        for a, b in [*split, *sorted(turned)][:_MOST_LISTED]
-    ]
+    disputes = []
+    for a, b in [*split, *sorted(turned)][:_MOST_LISTED]:
+        shown = [marks[a, b].get(number, "") for number in range(min(count, _MOST_COLUMNS))]
+        disputes.append(Dispute(result.variables[a], result.variables[b], len(marks[a, b]), shown))
     alone = [number for some in marks.values() if len(some) == 1 for number in some]
-    members = [
-        Member(
-            len(graphs[number]),
-            alone.count(number),
-            result.member_scores[number] if result.member_scores else None,
-            ensemble.weights[number] if ensemble.weights else None,
-            sum(len(variable.states) for variable in member._variables if variable.latent),
-        )
-        for number, member in enumerate(ensemble.members)
-    ]
+    members = []
+    for number, own in enumerate(parts):
+        score = result.member_scores[number] if result.member_scores else None
+        weight = ensemble.weights[number] if ensemble.weights else None
+        clusters = sum(own.arities[index] for index in own.latent)
+        members.append(Member(len(graphs[number]), alone.count(number), score, weight, clusters))
     diagram = Diagram(result.variables, by_agreement(graphs), about_shares=_SHARE)
     return Members(
         *(members, len(shared), len(split), len(turned), disputes),

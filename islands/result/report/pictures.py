@@ -5,8 +5,9 @@ from islands.drawing.strokes import Assumptions
 from islands.graphs.constraints import stated_equivalence
 from islands.networks.diagrams import network_diagram
 from islands.networks.network import Network
+from islands.networks.node import named_graph
 from islands.result.contents import Contents
-from islands.tables.columns import Names
+from islands.tables import Names
 
 
 def result_diagram(result: Contents, network: Network) -> Diagram:
@@ -17,6 +18,4 @@ def result_diagram(result: Contents, network: Network) -> Diagram:
         names.arcs(config["forbid"], "forbid"),
         [[names.index(name, "tiers") for name in tier] for tier in config["tiers"]],
     )
-    return network_diagram(
-        result.variables, network.arcs, network.continuous, network._strengths, assumed=assumed
-    )
+    return network_diagram(named_graph(network.distribution), assumed)

@@ -7,8 +7,9 @@ from islands.drawing.graph import Diagram
 from islands.graphs.arcs import NamedArc
 from islands.networks.conditionals.base import shortened
 from islands.networks.inference.elimination import plan_elimination
+from islands.networks.node import nodes_in
 from islands.result.contents import Contents
-from islands.tables.variable import Variable
+from islands.tables import Variable
 
 _MOST_NUMBERS, _LEAST_NUMBERS = 400_000, 100  # on a page; and for each variable, if that is passed
 _MOST_CELLS = 1 << 22  # that exact inference may take in a browser
@@ -16,7 +17,8 @@ _MOST_NORMAL = 3000  # continuous variables, whose covariances are held together
 
 
 def describe_network(result: Contents, diagram: Diagram) -> dict[str, Any]:
-    nodes, places = list(result.network._nodes()), {n: i for i, n in enumerate(result.variables)}
+    nodes = nodes_in(result.network.distribution)
+    places = {name: index for index, name in enumerate(result.variables)}
     whole = sum(node.conditional.size for node in nodes) <= _MOST_NUMBERS
     most = _MOST_NUMBERS if whole else max(_MOST_NUMBERS // 4 // len(nodes), _LEAST_NUMBERS)
     described = []
@@ -32,7 +34,7 @@ def describe_network(result: Contents, diagram: Diagram) -> dict[str, Any]:
         "variables": described,
         "arcs": _arcs(result, diagram),
         "meanings": {style.name: style.meaning for style in diagram.styles},
-        "order": result.network._distribution.order,
+        "order": result.network.distribution.order,
     } | (_method(described) if whole else {"method": None})
 
 

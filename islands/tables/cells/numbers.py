@@ -81,14 +81,12 @@ def _parsed(label: Label, mark: str) -> Label:
 
 def marks_of(labels: Sequence[Label]) -> list[str]:
     """The decimal marks under which every label is a number or a gap."""
-    return [
-        mark
-        for mark, pattern in _PATTERNS.items()
-        if all(
-            not isinstance(label, str) or pattern.fullmatch(label) or is_gap_among_numbers(label)
-            for label in labels
-        )
-    ]
+
+    def fit(pattern: re.Pattern[str]) -> bool:
+        texts = (label for label in labels if isinstance(label, str))
+        return all(pattern.fullmatch(text) or is_gap_among_numbers(text) for text in texts)
+
+    return [mark for mark, pattern in _PATTERNS.items() if fit(pattern)]
 
 
 def in_doubt(labels: Sequence[Label]) -> str | None:

@@ -1,18 +1,14 @@
 """Dates as numbers of days, and times of day as numbers of hours."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
+from islands.dates import EPOCH, days_in
 from islands.errors import InputError
-from islands.settings.tables import EPOCH
-from islands.tables.arrays import Floats
-from islands.tables.columns import Column, Label
+from islands.tables.columns import Column, Floats, Label
 
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
 _DAY = (
@@ -42,14 +38,18 @@ def is_time(label: Label) -> bool:
 
 def same_moment(label: str) -> str:
     """One spelling for a date that a frame and a file write differently."""
-    return re.sub(r"^(\d{4}-\d\d-\d\d)(?:[ T]00:00(?::00)?$|T(?=\d))", _joined, label)
+    label = re.sub(r"^(\d{4}-\d\d-\d\d)T(?=\d)", r"\1 ", label)
+    return re.sub(r"^(\d{4}-\d\d-\d\d) 00:00(?::00)?$", r"\1", label)
 
 
 def as_times(column: Column, order: str | None) -> tuple[Column, str]:
     """With numbers for those labels that are times; and whether they are "dates" or "times"."""
     texts = [str(label) for label in column.labels if is_time(label)]
     clock = 2 * sum(bool(re.fullmatch(_CLOCK, text)) for text in texts[:99]) > len(texts[:99])
-    values = _hours(texts) if clock else _days(column.name, list(map(_tidied, texts)), order)
+    if clock:
+        values = (days_in(texts, _CLOCKS) % 1 * 86_400).round(3) / 3600
+    else:
+        values = _days(column.name, list(map(_tidied, texts)), order)
     numbers = {t: x for t, x in zip(texts, values.tolist(), strict=True) if x == x}  # not NaN
     labels = (numbers.get(x, x) if isinstance(x, str) else x for x in column.labels)
     return column.relabelled(labels), "times" if clock else "dates"
@@ -71,21 +71,14 @@ def _tidied(text: str) -> str:
     return re.sub(r"^(\d+[A-Za-z]+\d+):", r"\1 ", re.sub(f"{_ZONE}$", "", text))
 
 
-def _joined(found: re.Match[str]) -> str:
-    return found[1] + (" " if found[0].endswith("T") else "")
-
-
-def _hours(texts: list[str]) -> Floats:
-    days = _parsed(texts, _CLOCKS) % 1
-    return (days * 86_400).round(3) / 3600
-
-
 def _days(name: Label, texts: list[str], order: str | None) -> Floats:
     """By the format that fits the most. Two that fit as many must agree."""
     iso = any(re.match(r"\d{4}-", text) for text in texts[:_EXAMPLES])
-    readings = [(_parsed(texts, ["ISO8601"] if iso else []), "")]
-    for day in _formats(texts, order):
-        readings.append((_parsed(texts, [day, *(f"{day} {clock}" for clock in _CLOCKS)]), day))
+    readings = [(days_in(texts, ["ISO8601"] if iso else []), "")]
+    examples = [re.sub(rf" {_CLOCK}$", "", text) for text in texts[:_EXAMPLES]]
+    formats = chain(_CLEAR_DAYS, *([_DAYS[order]] if order else _DAYS.values()))
+    for day in (each for each in formats if np.isfinite(days_in(examples, [each])).any()):
+        readings.append((days_in(texts, [day, *(f"{day} {clock}" for clock in _CLOCKS)]), day))
     most = max(np.isfinite(days).sum() for days, _ in readings)
     (best, day), *others = [each for each in readings if np.isfinite(each[0]).sum() == most]
     for other, _ in others:
@@ -98,26 +91,3 @@ def _days(name: Label, texts: list[str], order: str | None) -> Floats:
     if "%y" in day and most and np.nanmin(best) < _EARLY and np.nanmax(best) > _LATE:
         raise InputError(f"The years in column {name!r} may be of two centuries. Give four digits.")
     return best
-
-
-def _formats(texts: list[str], order: str | None) -> Iterator[str]:
-    examples = [re.sub(rf" {_CLOCK}$", "", text) for text in texts[:_EXAMPLES]]
-    orders = [order] if order else _DAYS
-    for day in chain(_CLEAR_DAYS, *(_DAYS[each] for each in orders)):
-        for example in examples:
-            with suppress(ValueError):
-                datetime.strptime(example, day)
-                yield day
-                break
-
-
-def _parsed(texts: list[str], formats: Sequence[str]) -> Floats:
-    """Days, by the first format that fits each text, or NaN."""
-    import pandas as pd  # slow to import
-
-    days, cells = np.full(len(texts), np.nan), np.array(texts, object)
-    for form in formats:
-        if (left := np.isnan(days)).any():
-            moments: Any = pd.to_datetime(cells[left], format=form, errors="coerce", utc=True)
-            days[left] = (moments.tz_localize(None) - EPOCH) / timedelta(days=1)
-    return days

@@ -99,14 +99,10 @@ class Decisions:
     def _note_lost_labels(self, column: Column, numeric: Column) -> None:
         became = dict(zip(column.codes.tolist(), numeric.codes.tolist(), strict=True))
         shared = Counter(new for old, new in became.items() if old >= 0)
-        lost = [
-            column.labels[old]
-            for old, new in became.items()
-            if old >= 0 and (new < 0 or shared[new] > 1)
-        ]
-        how = (
-            "are read as numbers or gaps, so some are no states of their own. `states=` keeps them."
-        )
+        gone = (old for old, new in became.items() if old >= 0 and (new < 0 or shared[new] > 1))
+        lost = [column.labels[old] for old in gone]
+        how = "are read as numbers or gaps, so some are no states of their own."
+        how += " `states=` keeps them."
         self._note(column, f"labels such as {listed(lost, 4)} {how}", f"have labels that {how}")
 
     def _noted(self, quantity: Quantity) -> Column:
@@ -220,12 +216,9 @@ class Decisions:
 
     def _binned(self, column: Column, counts: NDArray[Any]) -> Variable:
         settings = self._options
-        cuts = self._cuts.get(str(column.name)) or choose_cuts(
-            np.array(column.labels, float),
-            column.frequencies(counts),
-            settings.bins,
-            settings.binning,
-        )
+        if not (cuts := self._cuts.get(str(column.name))):
+            values, often = np.array(column.labels, float), column.frequencies(counts)
+            cuts = choose_cuts(values, often, settings.bins, settings.binning)
         variable = Variable.binned(column.name, cuts, self._times.get(column.name, ""))
         hint = "`bins=`, `cuts=` or `categorical=` changes that"
         if str(column.name) not in settings.cuts:
@@ -236,9 +229,8 @@ class Decisions:
 
     def _labelled(self, column: Column, counts: NDArray[Any]) -> Variable:
         name, settings = str(column.name), self._options
-        check_limit(
-            len(column.labels), MAX_STATES, "states", f"Column {name!r}", "Bin it or drop it."
-        )
+        advice = "Bin it or drop it."
+        check_limit(len(column.labels), MAX_STATES, "states", f"Column {name!r}", advice)
         if name in settings.states:
             states = [plain(state) for state in settings.states[name]]
             if "" in states or not states or len(set(map(str, states))) < len(states):
@@ -262,9 +254,8 @@ class Decisions:
         for label in _PERHAPS_GAPS:
             if label in states:
                 hint = f'`na=["{label}"]` would make it a gap.'
-                self._note(
-                    column, f"{label!r} is a state. {hint}", f"have the state {label!r}. {hint}"
-                )
+                of_many = f"have the state {label!r}. {hint}"
+                self._note(column, f"{label!r} is a state. {hint}", of_many)
         if stray := stray_text(column):
             of_many = "look like numbers, but some words make their values states."
             self._note(column, f"its {len(states):,} values are states{stray}.", of_many)

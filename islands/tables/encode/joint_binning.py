@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from islands.tables.arrays import Floats
-from islands.tables.columns import Column
+from islands.tables.columns import Column, Floats
 from islands.tables.encode.binning import choose_cuts
 from islands.tables.limits import MAX_JOINT_STATES, check_limit
 
@@ -27,14 +26,11 @@ def joint_cuts(
     advice = 'That is for `binning="joint"`. Choose another, or fewer columns.'
     needed = fixed + 2 * bins * len(measured)
     check_limit(needed, MAX_JOINT_STATES, "states and narrow bins", "The table", advice)
-    narrow = min(
-        counts.sum() // _ROWS_PER_BIN, _MOST_BINS, (MAX_JOINT_STATES - fixed) // len(measured)
-    )
+    room = (MAX_JOINT_STATES - fixed) // len(measured)
+    narrow = min(counts.sum() // _ROWS_PER_BIN, _MOST_BINS, room)
     narrow = max(narrow, 2 * bins) if len(measured) + len(others) > 1 else bins
-    cuts = [
-        choose_cuts(np.array(column.labels, float), column.frequencies(counts), narrow, "quantile")
-        for column in measured
-    ]
+    spread = ((np.array(column.labels, float), column.frequencies(counts)) for column in measured)
+    cuts = [choose_cuts(values, often, narrow, "quantile") for values, often in spread]
     columns = [*map(in_bins, measured, cuts), *others]
     starts = np.cumsum([0, *(len(column.labels) for column in columns)])
     together = _count_pairs(columns, starts, counts)

@@ -23,9 +23,8 @@ def has_only_numbers(column: Column) -> bool:
 def is_varied(column: Column, counts: NDArray[Any]) -> bool:
     """Whether it has more values than states would be, or so few rows that they hardly repeat."""
     count = len(column.labels)
-    return count > MOST_STATES or (
-        count >= _LEAST_VARIED and _distinct_share(column, counts) > 0.75
-    )
+    unrepeated = count >= _LEAST_VARIED and _distinct_share(column, counts) > 0.75
+    return count > MOST_STATES or unrepeated
 
 
 def is_serial(column: Column, counts: NDArray[Any]) -> bool:
@@ -33,9 +32,8 @@ def is_serial(column: Column, counts: NDArray[Any]) -> bool:
     if len(whole) < len(column.labels):
         return False
     dense = max(whole) - min(whole) < 1.2 * len(whole)
-    return bool(_ID_NAME.search(str(column.name))) or (
-        dense and _distinct_share(column, counts) > 0.95
-    )
+    counting = dense and _distinct_share(column, counts) > 0.95
+    return counting or bool(_ID_NAME.search(str(column.name)))
 
 
 def useless_kind(column: Column, counts: NDArray[Any]) -> str | None:

@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, listed, suggestion
 from islands.settings.tables import RowSettings
-from islands.tables.arrays import Floats
 from islands.tables.cells.numbers import as_numbers, is_gap_among_numbers
 from islands.tables.cells.sheet import Sheet
-from islands.tables.columns import Column, Label, Names, Note, plain
+from islands.tables.columns import Column, Floats, Label, Names, Note, plain
 from islands.tables.limits import MAX_ROWS, check_limit
 
 _UNEVEN = 1.5  # a design effect that is worth a notice

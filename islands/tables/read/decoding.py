@@ -53,9 +53,7 @@ def decode(
     else:
         from bs4.dammit import UnicodeDammit  # slow to import
 
-        guess = UnicodeDammit(
-            content, user_encodings=["utf-8", "cp1252"]
-        )  # after a byte-order mark
+        guess = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])  # or a byte-order mark
         text, found = guess.unicode_markup, guess.original_encoding
     if text is None or "\0" in text:
         usual = "a usual encoding"
@@ -85,11 +83,8 @@ def _opened(path: Path, fetched: bytes | None, member: str | None) -> Any:
 
 
 def _member(archive: zipfile.ZipFile, wanted: str | None) -> zipfile.ZipInfo:
-    files = {
-        each.filename: each
-        for each in archive.infolist()
-        if not (each.is_dir() or PurePosixPath(each.filename).name.startswith("."))
-    }
+    inside = (each for each in archive.infolist() if not each.is_dir())
+    files = {f.filename: f for f in inside if not PurePosixPath(f.filename).name.startswith(".")}
     if wanted in files or len(files) == 1:  # `wanted` may then be a sheet of that one file
         return files.get(wanted or "") or next(iter(files.values()))
     hint = suggestion(wanted, files) if wanted else f"Choose one with `sheet=`: {listed(files)}."

@@ -1,4 +1,8 @@
-"""Rows under the header that are no cases: a survey's wording, units, types or counts."""
+"""Rows under the header that are no cases: a survey's wording, units, types or counts.
+
+Each cell of the first few rows gets the chance that a real case would have it, judged by the rows
+below. A row is extra if few of its cells are ordinary, and the rest are very unlikely together.
+"""
 
 import math
 from collections.abc import Callable
@@ -14,6 +18,7 @@ from islands.tables.columns import Column, Note
 _MOST_ROWS, _SAMPLE, _EXAMPLES = 5, 2000, 30
 # Chances of a cell among cases: of a word among measurements, and the most that is a surprise.
 _WORD, _SURPRISING, _SURPRISING_ROW = 1e-4, 0.25, 3e-3
+_ORDINARY = 1.0
 _MOST_ORDINARY = 0.2  # of a row's cells
 _LEAST_RARE = 3  # labels, that are enough to skip a row
 
@@ -36,10 +41,8 @@ def drop_extra_rows(
     notes = list(sheet.notes)
     for row in extra:  # without its cells, since it may be a case and notes are stored
         about = f"a row under the header (number {row + 1}) that is unlike the rest."
-        skipped = f"Skipped {about} `skip_rows=0` keeps it."
-        notes.append(
-            Note(None, skipped if sure else f"Kept {about} If it is no case, give `skip_rows=`.")
-        )
+        advice = "`skip_rows=0` keeps it." if sure else "If it is no case, give `skip_rows=`."
+        notes.append(Note(None, f"{'Skipped' if sure else 'Kept'} {about} {advice}"))
     kept = sheet.with_rows(~np.isin(np.arange(rows), extra)) if sure else sheet
     return kept._replace(notes=notes), extra if sure else []
 
@@ -48,7 +51,7 @@ def _surprises(columns: list[AnyColumn], row: int, top: int) -> list[float]:
     """The chances of its unusual cells. There are none unless the row is unlike the rest."""
     surprises, ordinary = [], 0
     for column in columns:
-        if (chance := _chance(column, row, top)) == 1:
+        if (chance := _chance(column, row, top)) == _ORDINARY:
             if (ordinary := ordinary + 1) > _MOST_ORDINARY * len(columns):
                 return []
         elif chance is not None:
@@ -61,12 +64,12 @@ def _surprises(columns: list[AnyColumn], row: int, top: int) -> list[float]:
 def _chance(column: AnyColumn, row: int, top: int) -> float | None:
     """That a case would have this cell, by the rows from `top` on. None if they cannot tell."""
     if not isinstance(column, Column):
-        return None if np.isnan(column.values[row]) else 1
+        return None if np.isnan(column.values[row]) else _ORDINARY
     code, body = column.codes[row], column.codes[top : top + _SAMPLE]
     if code < 0 or is_gap_among_numbers(label := column.labels[code]):
         return None
     if (body == code).any():  # but a tick box is headed by the one answer that it can have
-        return None if {*np.unique(body)} == {-1, code} else 1
+        return None if {*np.unique(body)} == {-1, code} else _ORDINARY
     seen, counts = np.unique(body[body >= 0], return_counts=True)
     others = [x for c in seen[:_EXAMPLES] if not is_gap_among_numbers(x := column.labels[c])]
     if others and sum(map(is_quantity, others)) >= 0.9 * len(others):
@@ -74,6 +77,6 @@ def _chance(column: AnyColumn, row: int, top: int) -> float | None:
             return _WORD
         own, numbers = to_number(label), [x for x in map(to_number, others) if x is not None]
         if own is None or not numbers or own <= 3 * max(numbers) - 2 * min(numbers) + 10:
-            return 1  # otherwise it may be a count
+            return _ORDINARY  # otherwise it may be a count
     unseen = float(((counts == 1).sum() + 1) / (counts.sum() + 1))  # by Good and Turing
     return unseen if unseen <= _SURPRISING else None

@@ -20,24 +20,26 @@ def find_header(rows: Sequence[Sequence[Label]], source: str, absent: bool = Fal
     used = {index: row for index, row in enumerate(rows) if _filled(row)}
     if not used:
         raise InputError(f"{source} is empty.")
-    lengths = Counter(map(len, used.values()))
-    width = max(
-        lengths, key=lambda length: (lengths[length], length == 1 + min(lengths) > 2, -length)
-    )
-    if width == 1 and max(lengths) > 1 and lengths[max(lengths)] > 1:
-        width = max(lengths)  # more lines of title than of table
+    width = _usual_width(Counter(map(len, used.values())))
     body = [row for row in used.values() if len(row) == width]
     first = next(iter(used))
     if absent:  # a case with many gaps must not be taken for a title
         index = next(i for i, row in used.items() if len(row) == width)
         return Header(index, [f"V{n + 1}" for n in range(width)], _skipped(used, index))
     index = next((i for i, row in used.items() if not _is_title(row, body)), first)
-    if index == max(used):
-        index = first
+    index = first if index == max(used) else index  # the last row is no header
     names = list(rows[index])
-    if len(names) == width - 1 and len(body) > 1:
+    if len(names) == width - 1 and len(body) > 1:  # after row names, or before a last separator
         names.insert(0 if _has_row_names(body) else width, "")
     return Header(index + 1, names, _skipped(used, index))
+
+
+def _usual_width(rows_of: Counter[int]) -> int:
+    """The commonest length of a row. Of two as common, a header may be one short of its rows."""
+    one_longer, longest = min(rows_of) + 1, max(rows_of)
+    width = max(rows_of, key=lambda n: (rows_of[n], n == one_longer and n > 2, -n))
+    mostly_title = width == 1 and longest > 1 and rows_of[longest] > 1
+    return longest if mostly_title else width
 
 
 def _skipped(used: dict[int, Sequence[Label]], index: int) -> list[Note]:

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Mapping
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, suggestion
 from islands.settings.tables import FileSettings
+from islands.slow import pd
 from islands.tables.cells.measurements import Measurements, clearly_measured
 from islands.tables.cells.sheet import EVERY_COLUMN, AnyColumn, Sheet, Wanted, without_labels
 from islands.tables.columns import Column, Label, Note, check_names, plain
@@ -25,17 +26,9 @@ from islands.tables.read.layout import transposed
 from islands.tables.read.statistics_files import READERS, read_statistics
 from islands.tables.read.text import read_text
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 Data: TypeAlias = "pd.DataFrame | NDArray[Any] | pa.Table | str | os.PathLike[str]"
-_ARROW = {
-    ".parquet": "parquet",
-    ".pq": "parquet",
-    ".arrow": "ipc",
-    ".feather": "ipc",
-    ".ipc": "ipc",
-}
+_ARROW = {".parquet": "parquet", ".pq": "parquet"}
+_ARROW |= {".arrow": "ipc", ".feather": "ipc", ".ipc": "ipc"}
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _EXACT = {"integer_object_nulls": True}  # as floats, large integers beside a gap would be rounded
 _LOGS = {
@@ -91,11 +84,10 @@ def _from_file(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
             raise InputError(f"{path} holds {inner.name}, which is not text. Unpack it first.")
         if suffix in _WORKBOOKS:
             return _from_workbook(path, settings, wanted)
-        frame, notes = (
-            (_arrow_frame(path, _ARROW[suffix], wanted), [])
-            if suffix in _ARROW
-            else read_statistics(path, settings, wanted)
-        )
+        if suffix in _ARROW:
+            frame, notes = _arrow_frame(path, _ARROW[suffix], wanted), list[Note]()
+        else:
+            frame, notes = read_statistics(path, settings, wanted)
     except (*DAMAGED, csv.Error) as error:
         raise InputError(f"Cannot read {path}: {f'{error} '.splitlines()[0].strip()}") from None
     sheet = _from_frame(frame, str(path), wanted._replace(choose=EVERY_COLUMN.choose))
@@ -115,9 +107,8 @@ def _arrow_frame(path: Path, kind: str, wanted: Wanted) -> "pd.DataFrame":
     import pyarrow.dataset
 
     _refuse_logged_parts(path)
-    file = pyarrow.dataset.dataset(
-        path, format=kind, partitioning="hive" if path.is_dir() else None
-    )
+    partitioning = "hive" if path.is_dir() else None
+    file = pyarrow.dataset.dataset(path, format=kind, partitioning=partitioning)
     if len({frozenset(part.physical_schema.names) for part in file.get_fragments()}) != 1:
         raise InputError(f"{path} must hold Parquet files, all with the same columns.")
     index = (file.schema.pandas_metadata or {}).get("index_columns", [])
@@ -132,9 +123,7 @@ def _arrow_frame(path: Path, kind: str, wanted: Wanted) -> "pd.DataFrame":
 def _refuse_logged_parts(path: Path) -> None:
     """These formats keep removed rows on disk, and only their logs say which parts count."""
     path = path.resolve()
-    partitions = takewhile(
-        lambda folder: "=" in folder.name or folder.name == "data", (path, *path.parents)
-    )
+    partitions = takewhile(lambda p: "=" in p.name or p.name == "data", (path, *path.parents))
     for folder in (path, *(each.parent for each in partitions)) if path.is_dir() else ():
         for name, log in _LOGS.items():
             if any(folder.glob(log)):
@@ -168,19 +157,15 @@ def _from_workbook(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
     header = find_header(first, str(path), settings.no_header)
     notes, body = list(header.notes), cells[header.body :]
     if len(sheets) > 1 and not settings.sheet:
-        notes.append(
-            Note(None, f"Read the sheet {name!r}, of {len(sheets)}. `sheet=` picks another.")
-        )
-    columns: list[AnyColumn] = [
-        Column.of(header.names[i], (row[i] for row in body)) for i in wanted.choose(header.names)
-    ]
+        text = f"Read the sheet {name!r}, of {len(sheets)}. `sheet=` picks another."
+        notes.append(Note(None, text))
+    chosen = wanted.choose(header.names)
+    columns: list[AnyColumn] = [Column.of(header.names[i], (r[i] for r in body)) for i in chosen]
     return Sheet(columns, str(path), notes)
 
 
 def _as_frame(data: Any, names_first: bool) -> "pd.DataFrame":
     """With `names_first`, whatever names its rows is its first column."""
-    import pandas as pd  # slow to import, and a CSV file does not need it
-
     if is_array := isinstance(data, np.ndarray) and data.ndim == 2 - bool(data.dtype.names):
         data = pd.DataFrame(data)
     elif isinstance(data, pa.Table):
@@ -198,8 +183,6 @@ def _as_frame(data: Any, names_first: bool) -> "pd.DataFrame":
 
 
 def _from_frame(data: "pd.DataFrame", source: str, wanted: Wanted) -> Sheet:
-    import pandas as pd
-
     def column(name: Label, values: "pd.Series[Any]") -> AnyColumn:
         if wanted.as_numbers(name) and pd.api.types.is_float_dtype(values):
             numbers = values.to_numpy(float, na_value=np.nan)

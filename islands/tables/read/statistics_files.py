@@ -2,22 +2,18 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from islands.errors import InputError, listed
 from islands.settings.tables import FileSettings
+from islands.slow import pd
 from islands.tables.cells.numbers import MOST_STATES, to_number
 from islands.tables.cells.sheet import Wanted
 from islands.tables.columns import Note, plain
 from islands.tables.limits import check_cells
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-READERS = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta"} | {
-    ".sas7bdat": "sas7bdat",
-    ".xpt": "xport",
-}
+READERS = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta"}
+READERS |= {".sas7bdat": "sas7bdat", ".xpt": "xport"}
 
 
 def read_statistics(
@@ -60,8 +56,6 @@ def _labelled(
     codes: "pd.Series[Any]", labels: dict[Any, str], na: tuple[str, ...], notes: list[Note]
 ) -> "pd.Series[Any]":
     """In the order of the codes. A measurement of which only some values have labels keeps them."""
-    import pandas as pd
-
     gaps = {*na, *map(to_number, na), ""}
     seen = sorted(x for x in codes.dropna().unique() if x not in gaps and labels.get(x) not in na)
     named = {code: plain(labels[code]) for code in seen if labels.get(code, "").strip()}

@@ -37,9 +37,8 @@ def drop_footer(sheet: Sheet) -> Sheet:
         text = str(first.labels[first.codes[row]])
         alone = len(others) > 1 and all(column.gaps[row] for column in others)
         is_note = alone and " " in text and to_number(text) is None
-        is_sum = _TOTAL.fullmatch(text) or (
-            _STATISTIC.fullmatch(text) and _has_figures(others, row)
-        )
+        is_statistic = _STATISTIC.fullmatch(text) and _has_figures(others, row)
+        is_sum = _TOTAL.fullmatch(text) or is_statistic
         if not (is_note or is_sum) or (first.codes == first.codes[row]).sum() > 1:
             break
         kept[row] = False

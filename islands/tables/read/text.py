@@ -56,11 +56,8 @@ def read_text(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
         notes.append(Note(None, "NA without quotes is a gap, as R writes it."))
     with ThreadPoolExecutor(pa.cpu_count()) as threads:  # parsing numbers releases the GIL
         each = threads.map if pa.string() in kinds.values() else map
-        columns = list(
-            each(
-                partial(_column, verbatim=wanted.verbatim), [header.names[i] for i in chosen], cells
-            )
-        )
+        names = [header.names[i] for i in chosen]
+        columns = list(each(partial(_column, verbatim=wanted.verbatim), names, cells))
     if separator == "\t" and b'"' in content:
         notes += _swallowed_rows(columns)
     return Sheet(columns, str(path), notes, separator)
@@ -117,9 +114,7 @@ def _separator(lines: list[str]) -> str:
     import clevercsv  # slow to import, and no actor needs it
 
     sample = "\n".join(line.strip("\r\n ")[:_SAMPLE_CHARACTERS] for line in lines if line.strip())
-    dialect = (
-        clevercsv.Detector().detect(sample, _SEPARATORS, method="consistency") if sample else None
-    )
+    dialect = sample and clevercsv.Detector().detect(sample, _SEPARATORS, method="consistency")
     found = (dialect and dialect.delimiter) or ","
     for other in _SEPARATORS if found == " " else ():  # the spaces may be those of dates
         if len(counts := {line.count(other) for line in sample.split("\n")}) == 1 and any(counts):
@@ -151,28 +146,19 @@ def _parse(
 
     def read(careful: bool) -> pa.Table:
         """Only on one thread does the reader know the number of a ragged row."""
-        return pyarrow.csv.read_csv(
-            pa.BufferReader(padded),
-            pyarrow.csv.ReadOptions(
-                use_threads=not careful,
-                block_size=_BLOCK_BYTES,
-                skip_rows=skipped,
-                column_names=names,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                ignore_empty_lines=width > 1,
-                invalid_row_handler=on_ragged if careful else None,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types={names[index]: kind for index, kind in kinds.items()},
-                include_columns=[names[index] for index in kinds],
-                null_values=["NA"],
-                strings_can_be_null=from_r,
-                quoted_strings_can_be_null=False,
-            ),
+        reading = pyarrow.csv.ReadOptions(skip_rows=skipped, column_names=names)
+        reading.use_threads, reading.block_size = not careful, _BLOCK_BYTES
+        parsing = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True)
+        parsing.ignore_empty_lines = width > 1
+        parsing.invalid_row_handler = on_ragged if careful else None
+        converting = pyarrow.csv.ConvertOptions(
+            column_types={names[index]: kind for index, kind in kinds.items()},
+            include_columns=[names[index] for index in kinds],
+            null_values=["NA"],
+            strings_can_be_null=from_r,
+            quoted_strings_can_be_null=False,
         )
+        return pyarrow.csv.read_csv(pa.BufferReader(padded), reading, parsing, converting)
 
     try:
         try:

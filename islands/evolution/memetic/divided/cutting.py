@@ -71,9 +71,8 @@ def cut_out(
 ) -> Cutout:
     count = _choose(network.dag, shared.partners, shared.wear, cutter, stream, size)
     members = cutter.members[:count].copy()
-    start, fixed = (
-        _renumbered(each, members, size, cutter.numbers) for each in (network, required)
-    )
+    start = _renumbered(network, members, size, cutter.numbers)
+    fixed = _renumbered(required, members, size, cutter.numbers)
     fixed.dag[size:] = start.dag[size:]
     own_rules = frozen(rules[members[:size, None], members])
     return Cutout(members, np.argsort(cutter.positions[members]), start, fixed, own_rules)

@@ -80,19 +80,15 @@ class Division:
 
     def state(self) -> dict[str, Any]:
         region = self._region and self._region.state()
-        return {
-            "patches": list(self._patches),
-            "region": region,
-            "divided": copy_out(self._arrays()),
-        }
+        own = {"patches": list(self._patches), "region": region}
+        return own | {"divided": copy_out(self._arrays())}
 
     def restore(self, state: dict[str, Any]) -> None:
         if "divided" in state:  # or the island had only whole networks, which it will now share
             copy_in(state["divided"], self._arrays())
             self._patches = rebuilt(list[Patch], state["patches"])
-            self._region = state["region"] and Region.restored(
-                self._problem.scored, state["region"]
-            )
+            region = state["region"]
+            self._region = region and Region.restored(self._problem.scored, region)
 
     def rehearse(self) -> None:
         self.refine_regions(self.work + 2 * self._start_region().breeder.work)
@@ -173,9 +169,8 @@ class Division:
     def _start_region(self) -> Region:
         size, schedule = plan_region(self._tuner, self._stream, self.shared.passes)
         size, rules = min(size, len(self._visits)), self._problem.constraints.rules
-        cutout = cut_out(
-            self.network, self._required, rules, self.shared, self._cutter, self._stream, size
-        )
+        known = self.network, self._required, rules, self.shared
+        cutout = cut_out(*known, self._cutter, self._stream, size)
         self._visits[cutout.members[:size]] += 1
         self._region = Region(self._problem.scored, cutout)
         self._region.begin(schedule)
@@ -193,14 +188,5 @@ class Division:
         return gain
 
     def _arrays(self) -> dict[str, Any]:
-        names = "shared", "network", "scout", "tuner", "gains", "visits", "agenda"
-        parts = (
-            self.shared,
-            self.network,
-            self._scout,
-            self._tuner,
-            self._gains,
-            self._visits,
-            self._agenda,
-        )
-        return dict(zip(names, parts, strict=True))
+        own = {name: getattr(self, f"_{name}") for name in ("scout", "tuner", "gains", "visits")}
+        return own | {"shared": self.shared, "network": self.network, "agenda": self._agenda}

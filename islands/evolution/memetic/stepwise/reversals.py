@@ -95,16 +95,19 @@ def regrow(reverser: Reverser, layout: Arrangement, variable: int) -> int:
 
 @helper
 def move(reverser: Reverser, layout: Arrangement, stream: Array, variable: int) -> int:
-    """Draw a new place with weight exp(score / temperature). Returns the work done."""
+    """Draw a new place with weight exp(score / temperature). Returns the work done.
+
+    It walks earlier, past its parents, and then later, past its children. The places between two
+    of those form a stretch. `drawn` is the stretch chosen so far, reached by the steps from `first`
+    to `last`, and each new one replaces it with its share of the `total` weight.
+    """
     dag, scores, children = layout.network.dag, layout.network.scores, reverser.children
     temperature, ahead = reverser.course["temperature"], list_children(layout, variable, children)
     drawn = latest_parent(layout, dag[variable]), children[ahead - 1] if ahead else -1
     best, total, first, last, work = 0, 1.0, 0, 0, 300 + len(dag) // 32
     for start in (0, _MOST_REVERSALS):
         later, gene, record, record_step = start > 0, dag[variable], 0, start
-        other = (
-            children[ahead - 1] if later and ahead else -1 if later else latest_parent(layout, gene)
-        )
+        other = _next_to_pass(reverser, layout, gene, ahead, later)
         besides = -_net(reverser, gene, scores[variable])  # the gain, but for the mover's new gene
         for step in range(start, start + _MOST_REVERSALS):
             if other < 0 or _is_required(reverser, variable, other):
@@ -116,9 +119,7 @@ def move(reverser: Reverser, layout: Arrangement, stream: Array, variable: int) 
             besides -= _net(reverser, dag[other], scores[other])
             gene, left = reverser.genes[step, 0], ahead - 1 - (step - start)
             gain = besides + _net(reverser, gene, reverser.scores[step, 0])
-            following = (
-                (children[left - 1] if left else -1) if later else latest_parent(layout, gene)
-            )
+            following = _next_to_pass(reverser, layout, gene, left, later)
             stretch, other = ((other, following) if later else (following, other)), following
             if gain > record - _NEAR * temperature:
                 record, record_step = max(record, gain), step
@@ -137,6 +138,16 @@ def move(reverser: Reverser, layout: Arrangement, stream: Array, variable: int) 
         _keep(reverser, layout, variable, reverser.genes[last - 1, 0])
     place_between(layout, variable, drawn[0], drawn[1], stream)
     return work + 2000 * (last - first)
+
+
+@inline
+def _next_to_pass(
+    reverser: Reverser, layout: Arrangement, gene: Array, left: int, later: bool
+) -> int:
+    """The earliest of the children that are `left`, or else the latest parent; or -1 for none."""
+    if later:
+        return reverser.children[left - 1] if left else -1
+    return latest_parent(layout, gene)
 
 
 @inline
