@@ -20,7 +20,10 @@ def inspect(data: str, as_json: bool, **given: Any) -> None:
     """Show the variables and states that a table would give."""
     seen = islands.inspect(data, **given)
     if as_json:
-        columns = [{"name": n, "states": s, "gaps": seen.gaps[n]} for n, s in seen.states.items()]
+        columns = [
+            {"name": name, "states": states, "gaps": seen.gaps[name], "kind": seen.kinds[name]}
+            for name, states in seen.states.items()
+        ]
         notes = with_flags_as_json(seen.notes)
         print_json({"rows": seen.rows, "variables": columns, "notes": notes})
         return
@@ -28,7 +31,8 @@ def inspect(data: str, as_json: bool, **given: Any) -> None:
     width = min(max(len(printable(name)) for name in seen.states), 30)
     for name, states in seen.states.items():
         gaps = f"; {seen.gaps[name]:,} gaps" if seen.gaps[name] else ""
-        kind = f"{len(states):,} states: {listed(states, 8)}" if states else "continuous"
+        words = [seen.kinds[name]] * (seen.kinds[name] not in ("labels", "ranges"))
+        kind = ", ".join(words + [f"{len(states):,} states: {listed(states, 8)}"] * bool(states))
         click.echo(f"  {printable(name):{width}}  {kind}{gaps}")
     for note in seen.notes:
         click.echo(with_flags(note))

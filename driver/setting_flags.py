@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
+from islands.settings.as_flags import flag_of
 from islands.settings.base import NameList
 from islands.settings.catalogue import catalogue
 from islands.settings.methods import METHODS
@@ -60,9 +61,9 @@ def _arc_flags(name: str, text: str) -> list[click.Option]:
 
 
 def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
-    kind, flag = field.annotation, f"--{name.replace('_', '-')}"
+    kind, flag = field.annotation, flag_of(name)
 
-    def repeatable(metavar: str, convert: Callable[[Any], Any], flag: str = flag) -> click.Option:
+    def repeatable(metavar: str, convert: Callable[[Any], Any]) -> click.Option:
         return click.Option(
             [flag, name],
             nargs=len(metavar.split()),
@@ -81,9 +82,9 @@ def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
     if name == "na":
         return repeatable("TEXT", list)
     if name == "tiers":
-        return repeatable("A,B", lambda tiers: list(map(split_names, tiers)), "--tier")
+        return repeatable("A,B", lambda tiers: list(map(split_names, tiers)))
     if get_origin(kind) is dict:
-        return repeatable("COLUMN X,Y", lambda pairs: {c: split_names(items) for c, items in pairs})
+        return repeatable("COLUMN X,Y", lambda pairs: {c: split_names(x) for c, x in pairs})
     if kind == get_args(NameList)[0]:
         return repeatable("A,B", lambda lists: [x for items in lists for x in split_names(items)])
     literals = (each for each in (kind, *get_args(kind)) if get_origin(each) is Literal)

@@ -1,6 +1,8 @@
 """`effect`: what forcing one variable would do to another, and how sure that is."""
 
+import math
 import os
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +12,13 @@ from islands.networks.blend import Blend
 from islands.networks.cautions import HIDDEN_CAUSES, cautions
 from islands.networks.effects import Question, contrast
 from islands.networks.ensemble import Ensemble
+from islands.networks.evidence import spelled_out
 from islands.networks.loading import Source, load
 from islands.networks.network import Network
 from islands.networks.posteriors import doubts_about_count, interval
 from islands.result import Result, stored_result
 from islands.settings.questions import IntervalSettings
-from islands.tables import Label
+from islands.tables import Label, plain
 
 _NO_INTERVAL = "There is no interval. For one, learn with `bootstrap=200`, and give the result."
 _AS_DRAWN = "The arcs are taken to point from cause to effect, as they were given."
@@ -137,8 +140,11 @@ def effect(
     assert not isinstance(model, Result)
     best = source.members[0] if isinstance(source, Ensemble) else source
     networks = model.blend.members
-    question = _question(best.blend, cause, (before, after), target, state, asked.seed)
-    contrasts = np.array([contrast(network, question) for network in networks])
+    (cause, pairs), each = _forced(best, cause, before, after), []
+    for pair in pairs:
+        question = _question(best.blend, cause, pair, target, state, asked.seed)
+        each.append([contrast(network, question) for network in networks])
+    contrasts = np.average(each, 0, list(pairs.values()))
     _, least, greatest, _, exact = contrasts.T
     mean, *ends, paths, _ = np.average(contrasts, 0, model.blend.weights).tolist()
     notes = [] if exact.all() else [_SAMPLED]
@@ -169,6 +175,23 @@ def loaded(source: Result | Network | Ensemble | Source) -> Result | Network | E
     if not isinstance(source, Result | Network | Ensemble):
         raise InputError(f"An effect needs a result or a network; got {type(source).__name__}.")
     return source
+
+
+def _forced(
+    network: Network, cause: Label, before: Any, after: Any
+) -> tuple[Label, dict[tuple[Any, Any], float]]:
+    """The variable, and pairs of its values with their weights.
+
+    A 0 in one of a variable's columns of 0 and 1 stands for its other states, each at its rate.
+    """
+    ends = [spelled_out(network.blend.variables, {cause: value}) for value in (before, after)]
+    [name] = ends[0]
+    if str(name) == str(plain(cause)):
+        return name, {(before, after): 1.0}
+    chances = network.query(name)
+    sides = [own if isinstance(own := end[name], list) else [own] for end in ends]
+    pairs = product(*sides) if before != after else [(sides[0][0], sides[0][0])]
+    return name, {pair: math.prod(chances.get(x, 1) for x in pair) for pair in pairs}
 
 
 def _question(

@@ -7,6 +7,7 @@ from islands.settings.config_file import ConfigFile, for_models
 from islands.settings.keywords import InspectKeywords
 from islands.settings.tables import TableSettings
 from islands.tables import Label, Note, gaps_in
+from islands.tables.encode.shapes import in_words
 from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
 
@@ -26,12 +27,16 @@ class Inspection(NamedTuple):
         For each variable, the number of missing values that the search would have to fill.
     notes : list of Note
         The decisions and doubts about the data, such as which columns were binned or left out.
+    kinds : dict
+        For each variable, in a few words, what it is taken for, such as "labels", "ordered scale"
+        or "measurement, on ranks, curved".
     """
 
     rows: int
     states: dict[Label, list[Label]]
     gaps: dict[Label, int]
     notes: list[Note]
+    kinds: dict[Label, str]
 
 
 @takes_settings("inspect")
@@ -73,4 +78,5 @@ def inspect(
         zip(table.names, (int(gaps_in(c) @ table.counts) for c in table.codes), strict=True)
     )
     states = {variable.name: list(variable.states) for variable in table.variables}
-    return Inspection(table.row_count, states, gaps, list(table.notes))
+    kinds = {variable.name: in_words(variable) for variable in table.variables}
+    return Inspection(table.row_count, states, gaps, list(table.notes), kinds)

@@ -1,7 +1,7 @@
 """Score, fit or compare graphs that the user brings."""
 
 from itertools import permutations
-from typing import Unpack
+from typing import Any, Unpack
 
 from islands.errors import listed, logger
 from islands.graphs.arcs import Arc, refuse_cycle
@@ -73,7 +73,7 @@ def score(
     True
     """
     values = for_models(config, {**settings, "score": score}, TableSettings, ScoreSettings)
-    table, indices = _read(data, arcs, TableSettings.pick(values))
+    table, indices = _read(data, arcs, values)
     scoring = ScoreSettings.pick(with_aim(values, table.shape))
     check_score(table, scoring)
     if table.has_gaps:
@@ -98,7 +98,8 @@ def fit(
         The table, in any form that `learn` takes.
     arcs : graph
         The graph, in any form that `compare` takes, such as a list of (parent, child) pairs. A
-        variable that no arc mentions is kept, with no parents.
+        variable that no arc mentions is kept, with no parents. The variables of a network keep
+        their kinds and their cuts, unless a setting says otherwise.
     config : path, optional
         A file of settings, as for `learn`. Keywords override it.
     **settings
@@ -126,7 +127,7 @@ def fit(
     """
     values = for_models(config, settings, TableSettings, FitSettings)
     fitting = FitSettings.pick(values)
-    table, indices = _read(data, arcs, TableSettings.pick(values))
+    table, indices = _read(data, arcs, values)
     refuse_large_network(table, indices)
     return Network(fit_distribution(table, indices, fitting.smoothing, fitting.seed))
 
@@ -174,12 +175,12 @@ def compare(learned: Graph, reference: Graph) -> Comparison:
     return comparison
 
 
-def _read(data: Data, graph: Graph, reading: TableSettings) -> tuple[Table, set[Arc]]:
-    given, table = graph_in(graph), log_notices(read_table(data, reading))
-    if changed := [v.name for v in table.variables if v.states and v.name in given.continuous]:
-        advice = "Give `numbers=`, or the run's result.json as `config=`."
-        some = listed(changed, 4)
-        logger.warning("%s had no states in that network, but do here. %s", some, advice)
+def _read(data: Data, graph: Graph, values: dict[str, Any]) -> tuple[Table, set[Arc]]:
+    """A network's variables stay as they are, unless a setting says otherwise."""
+    given, reading = graph_in(graph), TableSettings.pick(values)
+    anew = not reading.model_fields_set.isdisjoint(("numbers", "transform"))
+    known = [v for v in given.known if not anew and str(v.name) not in reading.named_columns]
+    table = log_notices(read_table(data, reading, known, given.variables))
     names = Names(table.names)
     refuse_cycle(names, arcs := names.arcs(given.arcs(), "the arcs"), "The arcs")
     if table.linear:

@@ -19,6 +19,7 @@ from islands.settings.keywords import LearnKeywords
 from islands.settings.methods import METHODS, make_settings
 from islands.settings.questions import FoldSettings
 from islands.settings.search import DEFAULT_METHOD
+from islands.settings.tables import TableSettings
 from islands.tables import Table
 from islands.tables.folds import Folds
 from islands.tables.read.sources import Data
@@ -124,7 +125,9 @@ def cross_validate(
     ]
     for each in combinations:
         make_settings(each)  # a mistake in them is told before a large table is read
-    table = plan_run(data, None, combinations[0]).table
+    table = plan_run(
+        data, None, max(combinations, key=lambda c: TableSettings.pick(c).numbers)
+    ).table
     candidates = [make_settings(each, table.shape) for each in combinations]
     parts = Folds(table, folds, candidates[0].seed)
 
@@ -138,7 +141,7 @@ def cross_validate(
             line.show(f"{done:,} of {totals.size:,} searches are done")
             totals[key], arcs[key] = figures
     means = totals / [rows.mass.sum() for rows in parts.held_out]
-    overall, errors = totals.sum(axis=1) / table.row_count, means.std(axis=1, ddof=1) / folds**0.5
+    overall, errors = totals.sum(axis=1) / table.mass.sum(), means.std(axis=1, ddof=1) / folds**0.5
     figures = (each.tolist() for each in (overall, errors, arcs.mean(axis=1), means))
     rows = zip(candidates, *figures, strict=True)
     validations = (Validation(each.method, each.score, *own) for each, *own in rows)

@@ -5,10 +5,7 @@ DATA holds NAME.csv.gz for each table, and its true arcs in generating/NAME.csv.
 
 import statistics
 import subprocess
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import andrey
@@ -18,7 +15,15 @@ import pandas as pd
 
 import islands
 from islands.graphs.marked import MarkedGraph
-from scripts.measuring import COMMAND, Rows, cores, learn_command, run_parts, seconds_to_reach
+from scripts.measuring import (
+    COMMAND,
+    Rows,
+    cores,
+    learn_command,
+    run_parts,
+    saved,
+    seconds_to_reach,
+)
 from scripts.synthetic import Sample, linear_sample
 
 Arcs = list[tuple[str, str]]
@@ -39,7 +44,7 @@ def race(_data: Path) -> Rows:
     ):
         pairs = []
         for seed in range(graphs):
-            with _saved(linear_sample(variables, degree, seed=seed).frame) as path, cores(1):
+            with saved(linear_sample(variables, degree, seed=seed).frame) as path, cores(1):
                 seconds, score, _ = _flop(path, restarts=0)
                 ours = learn_command(path, *_FLAGS, f"--time-limit={min(seconds, 60)}").result
             # A miss counts as no sooner, and is shown.
@@ -55,12 +60,12 @@ def restarts(data: Path) -> Rows:
     for variables, degree, graphs in (25, 16, 10), (50, 8, 5), (200, 8, 1), (100, 16, 1):
         gains = []
         for seed in range(graphs):
-            with _saved(linear_sample(variables, degree, seed=seed).frame) as path:
+            with saved(linear_sample(variables, degree, seed=seed).frame) as path:
                 gains.append(f"{_against_restarts(path)[0]:+.1f}")
         yield f"{variables} variables, degree {degree}", ", ".join(gains)
     for name in ("ecoli70_2000", "magic-niab_2000", "light_tunnel", "sachs_raw"):
         frame = pd.read_csv(data / f"{name}.csv.gz")
-        with _saved(frame) as path:
+        with saved(frame) as path:
             gain, *graphs = _against_restarts(path, f"--continuous={','.join(frame)}")
         truth = data / f"generating/{name}.csv"
         errors = [islands.compare(arcs, truth).cpdag_distance for arcs in graphs if truth.exists()]
@@ -69,7 +74,7 @@ def restarts(data: Path) -> Rows:
 
 def wide(_data: Path) -> Rows:
     frame, arcs = linear_sample(5000, 4)
-    with _saved(frame) as path:
+    with saved(frame) as path:
         for penalty in (1, 2):
             target = islands.score(path, arcs, numbers="continuous", penalty=penalty)
             run = learn_command(path, _FLAGS[0], f"--penalty={penalty}", "--time-limit=30")
@@ -84,7 +89,7 @@ def wide(_data: Path) -> Rows:
 def tall(_data: Path) -> Rows:
     frame = linear_sample(20, 4, rows=1_000_000).frame
     for rows in (2000, len(frame)):
-        with _saved(frame[:rows]) as path:
+        with saved(frame[:rows]) as path:
             began = time.perf_counter()
             subprocess.run([COMMAND, "inspect", path, _FLAGS[0]], capture_output=True, check=True)
             reading, run = time.perf_counter() - began, learn_command(path, _FLAGS[0])
@@ -106,13 +111,6 @@ def mixed(data: Path) -> Rows:
         distances = ", ".join(str(islands.compare(each, truth).cpdag_distance) for each in graphs)
         gain = ours.score - islands.score(frame, theirs, numbers="continuous")
         yield name, f"{distances}; our score less that of BOSS is {gain:+.1f}"
-
-
-@contextmanager
-def _saved(frame: pd.DataFrame) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        frame.to_csv(path := Path(folder, "table.csv"), index=False, float_format="%.7g")
-        yield path
 
 
 def _against_restarts(path: Path, *flags: str) -> tuple[float, Arcs, Arcs]:

@@ -13,6 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from islands.result import Result
 
 ALARM = Path(__file__).parents[1] / "examples/alarm.csv"
@@ -89,3 +91,10 @@ def run_parts(description: str | None, *parts: Callable[[Path], Rows]) -> None:
     given = parser.parse_args()
     rows = (row for name in given.parts for row in by_name[name](given.data))
     print_table(["Measure", "Result"], rows)
+
+
+@contextmanager
+def saved(frame: pd.DataFrame) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_csv(path := Path(folder, "table.csv"), index=False, float_format="%.7g")
+        yield path

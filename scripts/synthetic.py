@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -96,3 +96,69 @@ def parity_sample(variables: int, rows: int, families: int, parents: int) -> Sam
         codes[child] = (codes[chosen].sum(axis=0) + (rng.random(rows) < 0.1)) % 2
         arcs += [(names[parent], names[child]) for parent in chosen]
     return Sample(pd.DataFrame(codes.T, columns=names), arcs)
+
+
+SHAPES = "straight", "skewed", "curved", "products", "scales", "counts", "gross errors"
+SHAPES += "uneven noise", "mixture"
+_CURVES = np.square, lambda x: np.sin(2 * x), lambda x: 1.0 * (x > 0.3), np.abs, np.tanh
+
+
+def shaped_sample(shape: str, variables: int, rows: int, seed: int) -> Sample:
+    """From a random network with about 1.5 arcs for each variable, and at most 3 parents."""
+    graph, random = np.random.default_rng(seed), np.random.default_rng([seed, rows])
+    names = [f"v{index}" for index in graph.permutation(variables)]
+    hidden, arcs, columns = np.zeros((variables, rows)), [], {}
+    loadings = np.eye(variables)  # of each variable on each noise, if all were straight
+    for child, name in enumerate(names):
+        parents = graph.choice(child, min(child, graph.choice([0, 1, 1, 2, 2, 2, 3, 3])), False)
+        parents, slopes = _without_cancelling(parents, loadings, graph)
+        loadings[child] += slopes @ loadings[parents]
+        loadings[child] /= np.linalg.norm(loadings[child])
+        own = str(random.choice(SHAPES[:6])) if shape == "mixture" else shape
+        parts = list(hidden[parents])
+        if own in ("curved", "products"):
+            parts = [_standard(_CURVES[random.integers(len(_CURVES))](part)) for part in parts]
+        if own == "products" and len(parents) > 1:
+            parts[1] = _standard(hidden[parents[0]] * hidden[parents[1]] + hidden[parents[1]])
+        noise = random.standard_normal(rows)
+        if shape == "uneven noise":
+            noise = _standard(
+                (random.uniform, random.exponential, random.laplace)[child % 3](size=rows)
+            )
+        hidden[child] = _standard(sum(map(np.multiply, slopes, parts)) + noise)
+        columns[name] = _as_seen(own, hidden[child], random)
+        arcs += [(names[parent], name) for parent in parents]
+    return Sample(pd.DataFrame(columns), arcs)
+
+
+def _without_cancelling(
+    parents: Any, loadings: Any, random: np.random.Generator
+) -> tuple[Any, Any]:
+    """Parents and slopes such that no method would be misled: each arc shows, alone or not."""
+    while True:
+        slopes = random.uniform(0.5, 1.2, len(parents)) * random.choice([-1, 1], len(parents))
+        among = loadings[parents] @ loadings[parents].T
+        apart = (abs(among - np.eye(len(parents))) < 0.5).all()
+        if apart and (among @ slopes * np.sign(slopes) > 0.4).all():
+            return parents, slopes
+        parents = parents if apart else parents[1:]
+
+
+def _standard(values: Any) -> Any:
+    return (values - values.mean()) / values.std()
+
+
+def _as_seen(shape: str, values: Any, random: np.random.Generator) -> Any:
+    if shape == "skewed":
+        return (np.exp(values), values**3 + values, 1 / (1 + np.exp(-2 * values)))[
+            random.integers(3)
+        ]
+    if shape == "scales":
+        return 1 + np.searchsorted(
+            np.array([-1.2, -0.4, 0.4, 1.2]) + random.uniform(-0.4, 0.4), values
+        )
+    if shape == "counts":
+        return np.floor(np.exp(1.2 * values + 0.3)).astype(int)
+    if shape == "gross errors":
+        return np.where(random.random(len(values)) < 0.005, 100 * values, values)
+    return values

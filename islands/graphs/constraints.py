@@ -12,7 +12,8 @@ from islands.graphs.dag import dag_from_arcs
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.rules import FORBIDDEN, REQUIRED
 from islands.settings.search import SearchSettings
-from islands.tables import Label, Names, Table
+from islands.tables import Label, Names, Table, Variable
+from islands.tables.aliases import names_and_aliases
 from islands.tables.limits import (
     MAX_FAMILY_CELLS,
     MAX_FAMILY_COLUMNS,
@@ -34,7 +35,7 @@ class Constraints(NamedTuple):
     required: Array  # the DAG of the required arcs
     start: Array  # the starting network, required arcs included
     most_cells: int  # in the table of a variable with parents, so that every network can be fitted
-    arities: Array  # int64[variables]: the number of states, or 0 for a continuous variable
+    arities: Array  # int64[variables]: as `Table.sizes`
     experiments: Array  # as `Table.experiments`
 
     @property
@@ -52,7 +53,7 @@ class Constraints(NamedTuple):
 
 
 def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
-    variables, count = Names(table.names), len(table.names)
+    variables, count = names_and_aliases(table.variables), len(table.names)
     required = variables.arcs(settings.require, "require")
     forbidden = variables.arcs(settings.forbid, "forbid")
     start = variables.arcs(settings.start, "the starting network") | required
@@ -85,16 +86,17 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
         limit = max([usual, *map(len, parents_by_child(start).values())])
     limit = min(limit, count - 1, most_cells - 1 if table.linear else MAX_PARENTS)
     dags = (dag_from_arcs(arcs, count, limit) for arcs in (required, start))
-    arrays = rules, *dags, table.arities.copy(), table.experiments.copy()
+    arrays = rules, *dags, table.sizes.copy(), table.experiments.copy()
     rules, required_dag, start_dag, arities, experiments = map(frozen, arrays)
     return Constraints(rules, required_dag, start_dag, most_cells, arities, experiments)
 
 
 def stated_equivalence(
-    names: Sequence[Label], config: Mapping[str, Any], experiments: Iterable[Iterable[Label]]
+    known: Sequence[Variable], config: Mapping[str, Any], experiments: Iterable[Iterable[Label]]
 ) -> Equivalence:
     """What `Constraints.equivalence` was for a run, from its result alone."""
-    variables, stated = Names(names), {key: config[key] for key in ("forbid", "require", "tiers")}
+    names, variables = [variable.name for variable in known], names_and_aliases(known)
+    stated = {key: config[key] for key in ("forbid", "require", "tiers")}
     groups = _tier_of_each(variables, experiments)
     if not any(stated.values()):
         return Equivalence(len(names), None, groups)
@@ -113,7 +115,7 @@ def most_columns(table: Table, child: int | None = None) -> int:
 
 def refuse_large_regressions(table: Table, arcs: set[Arc], what: str) -> None:
     for child, parents in parents_by_child(arcs).items():
-        columns, most = _cells(table.arities, child, parents), most_columns(table, child)
+        columns, most = _cells(table.sizes, child, parents), most_columns(table, child)
         if columns > most:
             raise InputError(
                 f"{what} give {table.names[child]!r} a regression with {columns:,} columns of "
@@ -130,11 +132,11 @@ def _with_arcs(rules: Array, forbidden: set[Arc], required: set[Arc]) -> Array:
 
 
 def limiting_arities(table: Table) -> Array:
-    """The arities, where a continuous variable counts as binary, and any constant as unary."""
+    """The arities, where a number has one more than its columns, and any constant has 1."""
     if not table.linear:
         return table.arities
     varies = np.fmin.reduce(table.codes, axis=1) < np.fmax.reduce(table.codes, axis=1)
-    return np.where(varies, np.maximum(table.arities, 2), 1)
+    return np.where(varies, np.where(table.sizes > 0, table.sizes, 1 - table.sizes), 1)
 
 
 def _general_rules(arities: Array, tiers: Array, most_cells: int, linear: bool = False) -> Array:
@@ -158,15 +160,15 @@ def _cell_limit(table: Table, settings: SearchSettings, start: set[Arc]) -> int:
     """
     usual = max(_CELLS_PER_ROW * table.row_count, _NETWORK_CELLS // len(table.names))
     if table.linear:
-        usual = min(max(table.row_count // 2, 1), MAX_FAMILY_COLUMNS)
-    given = [_cells(table.arities, *family) for family in parents_by_child(start).items()]
+        usual = min(max(table.worth // 2, 1), MAX_FAMILY_COLUMNS)
+    given = [_cells(table.sizes, *family) for family in parents_by_child(start).items()]
     return max([settings.max_cells or min(usual, MAX_FAMILY_CELLS), *given])
 
 
 def _cells(arities: Array, child: int, parents: Collection[int]) -> int:
     """The size of a family: its table's cells or, beside continuous variables, its columns."""
     own = arities[[child, *parents]].tolist()
-    return math.prod(own) if arities.all() else sum(arity - 1 if arity else 1 for arity in own)
+    return math.prod(own) if (arities > 0).all() else sum(n - 1 if n > 0 else -n for n in own)
 
 
 def _tier_of_each(variables: Names, stated: Iterable[Iterable[Label]]) -> Array:
@@ -184,14 +186,14 @@ def _tier_of_each(variables: Names, stated: Iterable[Iterable[Label]]) -> Array:
 def _refuse_large_families(
     table: Table, arcs: set[Arc], what: str, settings: SearchSettings
 ) -> None:
-    variables, limit = Names(table.names), settings.max_parents
+    variables, limit = names_and_aliases(table.variables), settings.max_parents
     scorable = max_parameters(len(table.names), table.row_count) / max(settings.penalty, 1)
     most_cells = min(scorable, settings.max_cells or MAX_FAMILY_CELLS)
     for child, parents in parents_by_child(arcs).items():
         if limit is not None and len(parents) > limit:
             listed = ", ".join(variables.path((parent, child)) for parent in parents)
             raise InputError(f"{what} exceed `max_parents={limit}`: {listed}.")
-        cells = _cells(table.arities, child, parents)
+        cells = _cells(table.sizes, child, parents)
         if not table.linear and (cells > most_cells or len(parents) > MAX_PARENTS):
             raise InputError(
                 f"{what} give {variables.path([child])} {len(parents)} parents, and a table of "
@@ -202,5 +204,5 @@ def _refuse_large_families(
 
 def refuse_large_network(table: Table, arcs: set[Arc]) -> None:
     """A table that is too large by itself is left to be refused by name."""
-    sizes = (_cells(table.arities, *family) for family in parents_by_child(arcs).items())
+    sizes = (_cells(table.sizes, *family) for family in parents_by_child(arcs).items())
     check_network_cells(sum(min(size, MAX_FAMILY_CELLS) for size in sizes), "That graph")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from islands.errors import logger
 from islands.graphs.arcs import refuse_cycle
 from islands.graphs.marked import MarkedGraph
-from islands.tables import Names, plain
+from islands.tables import Names, Variable, plain
 
 NO_NETWORK = "A graph that allows for hidden causes stands for no network."
 
@@ -15,7 +15,7 @@ NO_NETWORK = "A graph that allows for hidden causes stands for no network."
 class NamedGraph(NamedTuple):
     pairs: list[Any]  # (from, to). An edge without a direction is listed both ways
     declared: Sequence[Any] = ()  # all its variables, if it lists them
-    continuous: Sequence[Any] = ()  # the variables that are so in its network, if it has one
+    known: Sequence[Variable] = ()  # those of its network, if it has one
     strengths: Mapping[Any, float] | None = None  # by arc, if its network has them
     undirected: list[Any] | None = None  # the arcs of a learned network that could point either way
 

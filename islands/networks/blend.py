@@ -14,13 +14,20 @@ from islands.errors import InputError, logger
 from islands.networks import inference
 from islands.networks.cautions import CausalGraph, cautions
 from islands.networks.distribution import Distribution
-from islands.networks.evidence import SENSOR, Evidence, is_vague, sensor_for
+from islands.networks.evidence import (
+    SENSOR,
+    Evidence,
+    is_vague,
+    sensor_for,
+    spelled_out,
+    warn_if_far,
+)
 from islands.networks.inference.inferred import Inferred
 from islands.settings.questions import AskSettings
 from islands.tables import Codes, Column, Names, Table, Variable, gaps_in, unobserved
+from islands.tables.matching import read_for
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
-from islands.tables.reading import read_for
 from islands.tables.variable import gap_for, put
 
 
@@ -34,7 +41,9 @@ class Blend:
 
     @cached_property
     def names(self) -> Names:
-        return Names((variable.name for variable in self.variables), "The network has no variable")
+        names = [variable.name for variable in self.variables]
+        hints = {str(a): f"It stands for {v.name!r}." for v in self.variables for a in v.aliases}
+        return Names(names, "The network has no variable", hints=hints)
 
     def infer(
         self, codes: Codes, target: int | None, seed: int, relative: bool = False
@@ -72,7 +81,7 @@ class Blend:
     def encode(self, evidence: Evidence, where: str) -> Codes:
         """As one row."""
         codes = unobserved(self.variables, 1)
-        for name, value in evidence.items():
+        for name, value in spelled_out(self.variables, evidence).items():
             index = self.names.index(name, where)
             if is_vague(self.variables[index], value):
                 raise InputError(f"In {where}, {name!r} needs one value; got {value!r}.")
@@ -81,12 +90,15 @@ class Blend:
                 raise InputError(
                     f"In {where}, {name!r} has a gap for a value. Give one, or omit it."
                 )
+        warn_if_far(self.variables, codes, f"In {where},")
         return codes
 
     def given(self, evidence: Evidence | None) -> tuple[Self, Codes]:
         """The blend and the row that stand for the evidence, with a sensor for each vague part."""
         exact, sensors = {}, dict[int, Any]()
-        for name, value in ({} if evidence is None else evidence).items():
+        for name, value in spelled_out(
+            self.variables, {} if evidence is None else evidence
+        ).items():
             variable = self.variables[index := self.names.index(name, "the evidence")]
             if is_vague(variable, value):
                 sensors[index] = sensor_for(variable, value)
@@ -98,7 +110,9 @@ class Blend:
         return replace(self, members=members), np.vstack([codes, holding])
 
     def read(self, data: Data, asked: AskSettings, ignored: Iterable[int] = ()) -> Table:
-        return log_notices(read_for(self.variables, data, asked, ignored).table)
+        table = log_notices(read_for(self.variables, data, asked, ignored).table)
+        warn_if_far(self.variables, table.codes, "In some rows,")
+        return table
 
     def caution(self, targets: Iterable[int]) -> None:
         """Warn of what an answer about these variables hangs on, if any variable is forced."""

@@ -9,7 +9,7 @@ from islands.networks.blend import Blend
 from islands.networks.inference import likeliest_row
 from islands.networks.inference.inferred import Inferred
 from islands.networks.logs import draw_states
-from islands.networks.posteriors import chances_in
+from islands.networks.posteriors import best_guesses, chances_in
 from islands.tables import Codes, gaps_in
 
 _CELLS_AT_ONCE, _MOST_CLIMBS, _FEW_COMBINATIONS = 1 << 23, 50, 4096
@@ -21,17 +21,21 @@ def completed(
     """With the targets' gaps filled in turn, and whether every probability was exact."""
     codes, rng, exact = codes.copy(), np.random.default_rng(seed), True
     for target in targets:
-        [rows], curve = gaps_in(codes[target]).nonzero(), model.variables[target].curve
+        [rows], variable = gaps_in(codes[target]).nonzero(), model.variables[target]
         if not len(rows):
             continue
         inferred = model.infer(codes[:, rows], target, seed, True)
         chances, exact = chances_in(inferred, "Data row {}", rows), exact and inferred.exact
         if mixture := inferred.mixture:
-            values = mixture.draw(curve, rng) if draw else mixture.moments(curve)[0]
+            values = (
+                mixture.draw(variable, rng)
+                if draw
+                else variable.possible(mixture.moments(variable)[0])
+            )
         elif draw:
             values = draw_states((inferred.logs - inferred.logs.max(axis=0)).T, len(rows), rng)
         else:
-            values = chances.argmax(axis=0)
+            values = best_guesses(variable, chances)
         codes[target, rows] = values
     return codes, exact
 

@@ -19,5 +19,7 @@ def network_diagram(graph: NamedGraph, assumed: Assumptions | None = None) -> Di
         directed = {frozenset(stroke[:2]) for stroke in strokes} - open_pairs
         if any(s.style is REVERSIBLE and frozenset(s[:2]) in directed for s in strokes):
             strokes = [s._replace(style=FIXED) if {*s[:2]} in directed else s for s in strokes]
-    rounded = {names.index(name, "the network") for name in graph.continuous}
+    rounded = {
+        names.index(name, "the network") for name in [v.name for v in graph.known if v.continuous]
+    }
     return Diagram(names.texts, strokes, assumed.tiers, rounded)

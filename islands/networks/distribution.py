@@ -1,7 +1,8 @@
 """A network's numbers: its graph and its conditionals, which inference and sampling work on."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from islands.networks.cautions import CausalGraph
 from islands.networks.conditionals import certainly
 from islands.networks.conditionals.base import Conditional
 from islands.tables import Codes, Floats, Variable, unobserved
+from islands.tables.limits import MAX_FAMILY_CELLS
 from islands.tables.variable import to_own_units
 
 Parents = Sequence[Sequence[int]]
@@ -41,10 +43,8 @@ class Distribution:
         return all(conditional.all_possible for conditional in self.conditionals)
 
     @cached_property
-    def tables(self) -> list[Floats]:
-        """Each conditional as a table of probabilities, if all variables are discrete."""
-        tables = [own.table for own in self.conditionals]
-        return [self._tabulated(v) if table is None else table for v, table in enumerate(tables)]
+    def tables(self) -> list[Any]:
+        return list(map(self.table_of, range(len(self.variables))))
 
     @cached_property
     def latent(self) -> list[int]:
@@ -57,8 +57,12 @@ class Distribution:
         fixed = (arc for arc in arcs if arc not in edges and arc[::-1] not in edges)
         return CausalGraph(MarkedGraph(count, arcs), MarkedGraph(count, fixed, edges))
 
-    def _tabulated(self, variable: int) -> Floats:
-        return np.exp(self.log_factor(variable, [None] * len(self.family(variable))))[..., 0]
+    def table_of(self, variable: int) -> Floats | None:
+        """Its conditional as a table of probabilities, if its family is discrete and not huge."""
+        family, table = self.family(variable), self.conditionals[variable].table
+        if table is None and 0 < math.prod(self.arities[m] for m in family) <= MAX_FAMILY_CELLS:
+            return np.exp(self.log_factor(variable, [None] * len(family)))[..., 0]
+        return table
 
     def family(self, variable: int) -> tuple[int, ...]:
         return (*self.parents[variable], variable)
@@ -91,7 +95,8 @@ class Distribution:
         return type(self)(variables, parents, [*self.conditionals, *by_parent.values()])
 
     def intervened(self, forced: Mapping[int, float]) -> Self:
-        parents, conditionals = list(self.parents), list(self.conditionals)
+        variables, parents, conditionals = [*self.variables], [*self.parents], [*self.conditionals]
         for index, value in forced.items():
             parents[index], conditionals[index] = (), certainly(self.variables[index], value)
-        return type(self)(self.variables, parents, conditionals)
+            variables[index] = replace(variables[index], whole=False, bounds=())
+        return type(self)(variables, parents, conditionals)

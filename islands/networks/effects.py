@@ -75,6 +75,7 @@ def _strata(network: Distribution, parents: list[int], seed: int) -> tuple[Codes
         strata = unobserved(variables, _DRAWN_STRATA)
         strata[parents] = network.sample(_DRAWN_STRATA, np.random.default_rng(seed))[parents]
         straight = all(variable.continuous and not variable.curve for variable in variables)
+        straight = straight and not any(own.bent for own in network.conditionals)
         return strata, np.ones(_DRAWN_STRATA), straight  # then all strata have the same effect
     strata = unobserved(variables, count)
     strata[parents] = np.indices(arities).reshape(len(parents), count)

@@ -5,7 +5,7 @@ holds. Observing the sensor to be true then needs nothing new from inference.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -14,13 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.dates import as_days
-from islands.errors import InputError, listed
+from islands.errors import InputError, listed, logger
 from islands.networks.conditionals.lookup import Lookup
 from islands.networks.conditionals.within import Within
-from islands.tables import GAP, Column, Variable, plain
+from islands.tables import GAP, Codes, Column, Label, Variable, plain
+from islands.tables.aliases import names_and_aliases
+from islands.tables.cells.amounts import split_limit
 from islands.tables.cells.numbers import to_number
+from islands.tables.encode.twins import truth_of
 
 Evidence = Mapping[Any, Any]
+_FAR = 0.2  # of the range of the data
+_GUESS = "An answer there is a guess."
 SENSOR = Variable("", (False, True))
 
 
@@ -56,6 +61,62 @@ class Range:
             raise InputError(f"A range needs two numbers, the lower first; got {listed(ends)}.")
 
 
+def spelled_out(variables: Sequence[Variable], evidence: Evidence) -> dict[Any, Any]:
+    """By the variables' own names, and with a range for text such as ">60"."""
+    names, spelled = names_and_aliases(variables), dict[Any, Any]()
+    for given, value in evidence.items():
+        if given not in names:
+            spelled[given] = value
+            continue
+        variable, name = variables[names.index(given, "")], str(plain(given))
+        side, rest = split_limit(value)
+        if side and variable.numeric and value not in variable.states:
+            value = _beyond(variable, side, rest)
+        if name in map(str, variable.parts):
+            value = _by_part(variable, name, value, spelled.pop(variable.name, variable.states))
+        for offset, slope in (line for copy, *line in variable.copies if str(copy) == name):
+            value = _by_copy(name, offset, slope, value)
+        spelled.setdefault(variable.name, value)
+    return spelled
+
+
+def warn_if_far(variables: Sequence[Variable], codes: Codes, where: str) -> None:
+    for variable, values in zip(variables, codes, strict=True):
+        if variable.span:
+            low, high = variable.span
+            far = values[abs(values - (low + high) / 2) > (0.5 + _FAR) * (high - low)]
+            if len(far):
+                text = "%s %r is %s, far outside the data, which ran from about %s to %s. %s"
+                shown = variable.decode(np.array([far[0], low, high]))
+                logger.warning(text, where, variable.name, *map(plain, shown), _GUESS)
+
+
+def _beyond(variable: Variable, side: str, rest: Label) -> Range:
+    if (limit := to_number(rest)) is None:
+        raise InputError(
+            f"In the evidence, {variable.name!r} is {side} {rest!r}, which is no number."
+        )
+    if side in "<>" and (variable.whole or not (variable.continuous or variable.cuts)):
+        limit = math.nextafter(limit, math.inf if side == ">" else -math.inf)
+    return Range(high=limit) if side in "<≤" else Range(low=limit)
+
+
+def _by_part(variable: Variable, name: str, value: Any, left: Any) -> Any:
+    """The state, or the list of them, that it and any earlier parts have `left`."""
+    if (truth := truth_of(plain(value))) not in (0, 1):
+        raise InputError(f"{name!r} is a part of {variable.name!r}, so it takes 0 or 1.")
+    left = left if isinstance(left, list | tuple) else [left]
+    left = [state for state in left if (str(state) == name) == truth]
+    return left[0] if len(left) == 1 else left
+
+
+def _by_copy(name: str, offset: float, slope: float, value: Any) -> Any:
+    if isinstance(value, Range):
+        return Range(*sorted(offset + slope * end for end in (value.low, value.high)))
+    [number] = Variable(name, (), continuous=True).encode(Column.of(name, [value]))
+    return offset + slope * number
+
+
 def is_vague(variable: Variable, value: object) -> bool:
     if isinstance(value, list | tuple | set | frozenset | range | np.ndarray):
         return plain(value) not in variable.states  # a frame's cells may have been tuples
@@ -64,10 +125,15 @@ def is_vague(variable: Variable, value: object) -> bool:
 
 def sensor_for(variable: Variable, value: Any) -> Lookup | Within:
     if variable.continuous and isinstance(value, Range):
-        if value.low == value.high:
+        if value.low == value.high and not variable.whole:
             raise InputError(f"The range of {variable.name!r} has no width. Give the number alone.")
-        ends, curve = np.array([value.low, value.high], float), variable.curve
-        return Within(*(curve.at(ends) if curve else ends))
+        ends = np.array([value.low, value.high], float)
+        if variable.whole:  # each stands for all that round to it
+            ends = np.array([np.ceil(value.low) - 0.5, np.floor(value.high) + 0.5])
+
+        least, most = variable.limits
+        past = [-np.inf if value.low <= least else 0, np.inf if value.high >= most else 0]
+        return Within(*variable.to_normal(ends + past))
     allowed = _in_range(variable, value) if isinstance(value, Range) else _in_set(variable, value)
     if not allowed.any():
         raise InputError(f"The evidence leaves {variable.name!r} no state; got {value!r}.")

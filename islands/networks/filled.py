@@ -17,9 +17,9 @@ from islands.tables.cells.amounts import split_unit
 from islands.tables.cells.decimal_mark import find_notation
 from islands.tables.cells.numbers import marks_of
 from islands.tables.cells.sheet import EVERY_COLUMN, Sheet, Wanted
+from islands.tables.matching import read_for
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data, read_sheet, typed_frame
-from islands.tables.reading import read_for
 from islands.tables.writing import escape, is_parquet, write_frame
 
 

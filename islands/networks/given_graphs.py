@@ -29,7 +29,7 @@ def graph_in(source: Any) -> NamedGraph:
         return _named_by(source)
     if isinstance(source, Ensemble):
         shown = [arc for arc in source.members[0].arcs if arc[0] in source.blend.names]
-        return NamedGraph(shown, source.variables, source.continuous)
+        return NamedGraph(shown, source.variables, source.blend.variables)
     if isinstance(own := getattr(source, "network", source), Network):
         return named_graph(own.distribution)
     is_matrix = isinstance(source, np.ndarray) and source.ndim == 2 and source.shape[1] != 2

@@ -107,8 +107,9 @@ class Model(Queries, Predictions, ABC):
         ----------
         path : path or URI
             The file, whose extension chooses the format. Only `.json` keeps everything, and only it
-            can hold an ensemble. `.bif`, `.xmlbif`, `.net` and `.xdsl` keep a discrete network for
-            other tools. `.dot`, `.graphml`, `.csv`, `.matrix.csv`, `.model.txt` and `.tetrad.txt`
+            can hold an ensemble. `.bif`, `.xmlbif`, `.net` and `.xdsl` hold tables for other tools,
+            so they get any numbers cut into ranges.
+            `.dot`, `.graphml`, `.csv`, `.matrix.csv`, `.model.txt` and `.tetrad.txt`
             keep only the graph, so `compare` and `fit` take them, but `load` does not.
 
         Raises

@@ -13,6 +13,7 @@ from islands.networks.blend import Blend
 from islands.networks.conditionals.base import Conditional
 from islands.networks.distribution import Distribution
 from islands.networks.formats import native
+from islands.networks.formats.discretised import discretised
 from islands.networks.formats.extensions import format_of
 from islands.networks.formats.graph_texts import write_model_string
 from islands.networks.graph_questions import GraphQuestions
@@ -170,7 +171,7 @@ class Network(GraphQuestions):
         >>> islands.load("asia").probabilities("lung").tolist()
         [[0.1, 0.9], [0.01, 0.99]]
         """
-        if (table := self._conditional(name).table) is None:
+        if (table := self.distribution.table_of(self._names.index(name, "the call"))) is None:
             raise InputError(f"{name!r} has no table of probabilities. See `coefficients`.")
         return table.copy()
 
@@ -214,8 +215,10 @@ class Network(GraphQuestions):
         same sum without noise is the logarithm of a state's odds against its own first state.
 
         A discrete variable has coefficients too if its table would have more cells than there were
-        rows, and over 1,000. With `transform="rank"`, continuous variables are on their normal
-        scale here, where each has a standard deviation of about 1.
+        rows, and over 1,000. A variable that is taken on ranks is on its normal scale here, where
+        it has a standard deviation of about 1. For an ordered scale or a count, the sum is the log
+        odds of a higher value. A term such as `s(a)^2 * s(b)` is a curve, in which `s` squashes a
+        standardised number z to tanh(z / 2).
 
         Parameters
         ----------
@@ -244,8 +247,7 @@ class Network(GraphQuestions):
         {'estimate': 1.96, 'standard_error': 0.06}
         """
         index = self._names.index(name, "the call")
-        parents = [self._variables[parent] for parent in self.distribution.parents[index]]
-        frame = self._conditional(name).coefficient_frame(self._variables[index], parents)
+        frame = self._conditional(name).coefficient_frame(self._variables[index])
         if frame is None:
             raise InputError(f"{name!r} has no coefficients. See `probabilities`.")
         return frame
@@ -266,10 +268,10 @@ class Network(GraphQuestions):
         Raises
         ------
         InputError
-            If the variable is discrete.
+            If the variable is discrete or a count, or piles up at a limit.
         """
         if (sd := self._conditional(name).sd) is None:
-            raise InputError(f"{name!r} is discrete, so it has no standard deviation.")
+            raise InputError(f"{name!r} has no normal noise, so it has no standard deviation.")
         return sd
 
     def model_string(self) -> str:
@@ -327,13 +329,10 @@ class Network(GraphQuestions):
         -------
         pgmpy.models.DiscreteBayesianNetwork or LinearGaussianBayesianNetwork
             A model with the same variables and arcs, and the same probabilities or coefficients.
-
-        Raises
-        ------
-        InputError
-            If the network has both discrete and continuous variables, or a rank transform.
+            Unless all its variables are straight and normal, any numbers are cut into ranges, and
+            a warning says so.
         """
-        return pgmpy_models.to_model(nodes_in(self.distribution))
+        return pgmpy_models.to_model(self.distribution)
 
     def __repr__(self) -> str:
         return f"<Network of {len(self._variables):,} variables and {len(self.arcs):,} arcs>"
@@ -353,15 +352,8 @@ class Network(GraphQuestions):
     def _text_for(self, path: Path) -> str:
         if native.is_native(path):
             return super()._text_for(path)
-        kind, nodes = format_of(path), nodes_in(self.distribution)
-        if kind.read and (others := [node.variable.name for node in nodes if node.table is None]):
-            odd = "{!r} is continuous" if self.continuous else "{!r} has none"
-            raise InputError(
-                f"A {path.suffix} file holds only tables of probabilities, and "
-                f"{odd.format(*self.continuous, *others)}. Use .json, or .dot or .graphml for the "
-                "graph alone, or learn with bins."
-            )
-        return kind.write(nodes)
+        kind, own = format_of(path), self.distribution
+        return kind.write(nodes_in(discretised(own, f"A {path.suffix} file") if kind.read else own))
 
     def _intervened(self, forced: dict[int, float]) -> Self:
         return type(self)(self.distribution.intervened(forced))

@@ -74,8 +74,7 @@ def named_graph(distribution: Distribution) -> NamedGraph:
     arcs = [(names[parent], names[child]) for parent, child in arcs_in(distribution.parents)]
     strengths = dict(zip(arcs, distribution.strengths, strict=False))
     undirected = None if edges is None else [(names[one], names[other]) for one, other in edges]
-    continuous = [variable.name for variable in variables if variable.continuous]
-    return NamedGraph(arcs, names, continuous, strengths, undirected)
+    return NamedGraph(arcs, names, variables, strengths, undirected)
 
 
 def nodes_in(distribution: Distribution) -> list[FittedNode]:

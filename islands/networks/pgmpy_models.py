@@ -1,30 +1,26 @@
 """To and from the models of pgmpy, which is not installed with this package."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from islands.errors import InputError
-from islands.networks.conditionals.lookup import Lookup
 from islands.networks.conditionals.regression import Regression
-from islands.networks.node import FittedNode, Node
+from islands.networks.distribution import Distribution
+from islands.networks.formats.discretised import discretised
+from islands.networks.node import Node, nodes_in
 from islands.tables import Variable, plain
 
 
-def to_model(nodes: Sequence[FittedNode]) -> Any:
+def to_model(network: Distribution) -> Any:
     from pgmpy.factors.continuous import LinearGaussianCPD
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork, LinearGaussianBayesianNetwork
 
+    straight = all(isinstance(own, Regression) and not own.bent for own in network.conditionals)
+    gaussian = straight and not any(variable.knots for variable in network.variables)
+    nodes = nodes_in(network if gaussian else discretised(network, "pgmpy's discrete model"))
     variables = [node.variable for node in nodes]
-    gaussian = any(variable.continuous for variable in variables)
-    kind = Regression if gaussian else Lookup
-    if any(node.variable.knots or type(node.conditional) is not kind for node in nodes):
-        raise InputError(
-            "pgmpy has no model for a network that mixes discrete and continuous variables, or has "
-            "a rank transform. `to_networkx` converts the graph alone."
-        )
     model = (LinearGaussianBayesianNetwork if gaussian else DiscreteBayesianNetwork)()
     model.add_edges_from((parent, node.variable.name) for node in nodes for parent in node.parents)
     model.add_nodes_from(states := {v.name: list(v.states) for v in variables})

@@ -1,13 +1,14 @@
 """The answers to queries and predictions, in the user's labels and units, with their intervals."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from islands.errors import InputError, logger
 from islands.networks.inference.inferred import Inferred
+from islands.networks.inference.mixture import Mixture
 from islands.networks.logs import log_sum
 from islands.tables import Codes, Floats, Label, Variable
 
@@ -28,11 +29,15 @@ class Posterior(dict[Any, float]):
     exact : bool
         True if the probabilities were computed exactly. False if that would have been too costly,
         so that they were estimated by random sampling.
+    error : float
+        How far sampling may have put a probability off: the largest standard error among them.
+        It is 0 if the answer is exact.
     intervals : dict or None
         For the `bootstrap` of a result, each state's (low, high) interval. Otherwise None.
     """
 
     exact = True
+    error = 0.0
     intervals: dict[Any, tuple[float, float]] | None = None
 
 
@@ -47,6 +52,8 @@ class ContinuousPosterior(Posterior):
     ----------
     exact : bool
         True if the figures were computed exactly, and False if they were estimated by sampling.
+    error : float
+        The standard error that sampling leaves in the mean, or 0 if the answer is exact.
     intervals : dict or None
         For the `bootstrap` of a result, each figure's (low, high) interval. Otherwise None.
     """
@@ -70,7 +77,7 @@ class ContinuousPosterior(Posterior):
         float
             The value, in the variable's own units.
         """
-        return float(self._mixture.quantile(_checked(level), self._variable.curve)[0])
+        return float(self._mixture.quantile(_checked(level), self._variable)[0])
 
 
 class JointState(dict[Label, Label]):
@@ -102,23 +109,51 @@ def posterior_of(variable: Variable, inferred: Inferred) -> Posterior:
     else:
         chances = chances_in(inferred, "The evidence")[:, 0].tolist()
         posterior = Posterior(zip(variable.states, chances, strict=True))
-    posterior.exact = warn_unless_exact(inferred.exact, f"The posterior of {variable.name!r}")
+    posterior.exact = inferred.exact
     return posterior
+
+
+def sampling_error(variable: Variable, runs: Sequence[Inferred]) -> float:
+    """Of the mean of some runs that differ only in their seeds."""
+    reached = [figures_of(variable, run, ()) for run in runs if np.isfinite(run.logs).any()]
+    if len(reached) < 2:
+        return math.inf
+    errors = np.std(reached, axis=0, ddof=1) / math.sqrt(len(reached))
+    return float(errors[0, 0] if variable.continuous else errors.max())
+
+
+def best_guesses(variable: Variable, chances: Floats) -> Codes:
+    """For each row, the likeliest state or, on a scale of numbers, the one nearest the mean."""
+    return variable.nearest(variable.positions @ chances) if variable.graded else chances.argmax(0)
 
 
 def summarised(
     variable: Variable, inferred: Inferred, what: str, levels: Iterable[float] = LEVELS
 ) -> dict[str, Floats]:
-    """The figures of a continuous target in each row."""
-    chances_in(inferred, what)
-    mixture = inferred.mixture
-    assert mixture
-    figures = dict(zip(("mean", "sd"), mixture.moments(variable.curve), strict=True))
-    if (levels := list(levels)) and not inferred.exact:  # it has a component for every sample
+    """The figures of a continuous target, or of a scale of numbers, in each row."""
+    chances = chances_in(inferred, what)
+    mixture = inferred.mixture or Mixture.of_points(variable.positions, chances)
+    figures = dict(zip(("mean", "sd"), mixture.moments(variable), strict=True))
+    if (
+        (levels := list(levels)) and inferred.mixture and not inferred.exact
+    ):  # it has a component for every sample
         mixture = mixture.merged(max(_COMPONENTS // inferred.logs.shape[1], _LEAST_COMPONENTS))
     for level in map(_checked, levels):
-        figures[f"{100 * level:g}%"] = mixture.quantile(level, variable.curve)
+        figures[f"{100 * level:g}%"] = (
+            mixture.quantile(level, variable)
+            if inferred.mixture
+            else _on_scale(variable, chances, level)
+        )
     return figures
+
+
+def _on_scale(variable: Variable, chances: Floats, level: float) -> Floats:
+    """Each state is spread half a step each way. Whole steps would make intervals far too wide."""
+    points, chances = np.sort(variable.positions), chances[variable.positions.argsort()]
+    beyond = np.pad(points, 1, "reflect", reflect_type="odd")
+    ends = (beyond[1:] + beyond[:-1]) / 2
+    passed = ((level - chances.cumsum(axis=0) + chances) / chances.clip(1e-300)).clip(0, 1)
+    return np.asarray((ends[0] + np.diff(ends) @ passed).clip(points[0], points[-1]))
 
 
 def chances_in(inferred: Inferred, what: str, rows: Codes | None = None) -> Floats:

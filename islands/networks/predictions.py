@@ -9,7 +9,13 @@ from islands.errors import InputError
 from islands.networks.filled import Filled
 from islands.networks.inference.inferred import Inferred
 from islands.networks.labelled import Labelled
-from islands.networks.posteriors import LEVELS, chances_in, summarised, warn_unless_exact
+from islands.networks.posteriors import (
+    LEVELS,
+    best_guesses,
+    chances_in,
+    summarised,
+    warn_unless_exact,
+)
 from islands.settings.catalogue import takes_settings
 from islands.settings.keywords import AskKeywords, PredictKeywords
 from islands.settings.questions import AskSettings, PredictSettings
@@ -77,7 +83,7 @@ class Predictions(Labelled):
         levels: Iterable[float] = LEVELS,
         **settings: Unpack[PredictKeywords],
     ) -> "pd.DataFrame":
-        """Compute, for each row of a table, the distribution of one continuous variable.
+        """Compute, for each row of a table, the distribution of a number or of a scale of numbers.
 
         The other values in a row are its evidence, as in `predict_proba`.
 
@@ -103,13 +109,14 @@ class Predictions(Labelled):
         Raises
         ------
         InputError
-            If the target is unknown or discrete, a label is unknown, or a row has probability 0.
+            If the target is unknown or has no mean, a label is unknown, or a row has probability 0.
         """
-        if not self._variables[index := self._names.index(target, "target")].continuous:
+        variable = self._variables[index := self._names.index(target, "target")]
+        if not (variable.continuous or variable.graded):
             raise InputError(f"{target!r} is discrete, and has no mean. See `predict_proba`.")
         asked = PredictSettings.check(settings)
         inferred = self._predict(self.blend.read(data, asked, [index]).codes, index, asked)
-        figures = summarised(self._variables[index], inferred, "Data row {}", levels)
+        figures = summarised(variable, inferred, "Data row {}", levels)
         return _prediction(data, np.column_stack(list(figures.values())), figures, inferred)
 
     @takes_settings("predict")
@@ -131,7 +138,8 @@ class Predictions(Labelled):
         -------
         Series
             For each row, the state to which `predict_proba` gives the highest probability. For a
-            continuous target, it is the mean that `predict_summary` gives.
+            continuous target, it is the mean that `predict_summary` gives, and for an ordered scale
+            of numbers the state nearest to that.
 
         Examples
         --------
@@ -141,9 +149,11 @@ class Predictions(Labelled):
         >>> islands.load("asia").predict(patients, "dysp").tolist()
         ['yes', 'no']
         """
-        if self._variables[self._names.index(target, "target")].continuous:
+        if (variable := self._variables[self._names.index(target, "target")]).continuous:
             return self.predict_summary(data, target, (), **settings)["mean"].rename(target)
-        return self.predict_proba(data, target, **settings).idxmax(axis=1).rename(target)
+        chances = self.predict_proba(data, target, **settings)
+        states = chances.columns[best_guesses(variable, chances.to_numpy().T)]
+        return pd.Series(states, chances.index, name=target)
 
     @takes_settings("predict")
     def log_likelihood(self, data: Data, **settings: Unpack[PredictKeywords]) -> float:
@@ -192,7 +202,8 @@ class Predictions(Labelled):
             With a target, "accuracy" is the share of rows that are predicted correctly, and
             "information_reward" is Good's measure: the sum over the rows of 1 + log2(p), where p is
             the probability given to the true state. A continuous target has instead "rmse", the
-            root of the mean squared error, and "mean_absolute_error".
+            root of the mean squared error, and "mean_absolute_error". An ordered scale of numbers
+            has all four.
 
         Raises
         ------
@@ -239,7 +250,7 @@ class Predictions(Labelled):
             The rows, in any form that `learn` takes. Columns are matched to variables by name.
         draw : bool, default False
             Whether to draw each value at random, with the probabilities that the model gives it.
-            Otherwise it is the likeliest state, or the mean. Those are the best single guesses, but
+            Otherwise it is what `predict` gives, whole if need be. Those are the best guesses, but
             they understate the spread, so draw if you will compute statistics from the table.
         **settings
             The keywords of `predict_proba`, except `rule`. A value of None means unset.
@@ -279,22 +290,24 @@ class Predictions(Labelled):
         table = table.having(index := self._names.index(target, "target"))
         if not table.row_count:
             raise InputError(f"The data has no value of {target!r} to compare predictions with.")
-        truth = table.codes[index]
+        truth, variable, figures = table.codes[index], self._variables[index], {}
         inferred = self._predict(with_gaps(table.codes, [index]), index, asked)
         warn_unless_exact(inferred.exact, "The prediction")
-        if inferred.mixture:
-            errors = summarised(self._variables[index], inferred, "A row", ())["mean"] - truth
-            return {
-                "rmse": float(np.average(errors**2, weights=table.mass) ** 0.5),
-                "mean_absolute_error": float(np.average(abs(errors), weights=table.mass)),
-            }
-        chances, truth = chances_in(inferred, "A row"), truth.astype(int)
-        with np.errstate(divide="ignore"):
-            rewards = 1 + np.log2(chances[truth, np.arange(len(truth))])
-        return {
-            "accuracy": float(np.average(chances.argmax(axis=0) == truth, weights=table.mass)),
-            "information_reward": float(rewards @ table.mass),
-        }
+        if variable.continuous or variable.graded:
+            errors = summarised(variable, inferred, "A row", ())["mean"] - variable.as_numbers(
+                truth
+            )
+            figures["rmse"] = np.average(errors**2, weights=table.mass) ** 0.5
+            figures["mean_absolute_error"] = np.average(abs(errors), weights=table.mass)
+        if variable.states:
+            chances, truth = chances_in(inferred, "A row"), truth.astype(int)
+            figures["accuracy"] = np.average(
+                best_guesses(variable, chances) == truth, weights=table.mass
+            )
+            with np.errstate(divide="ignore"):
+                rewards = 1 + np.log2(chances[truth, np.arange(len(truth))])
+            figures["information_reward"] = rewards @ table.mass
+        return {name: float(figure) for name, figure in figures.items()}
 
 
 def _prediction(

@@ -1,21 +1,31 @@
 """The questions about one case: what follows from some evidence."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from islands.errors import InputError
+import numpy as np
+
+from islands.errors import InputError, logger
 from islands.networks.completion import combinations, count_combinations, likeliest
 from islands.networks.evidence import Evidence
 from islands.networks.inference import infer_each
 from islands.networks.inference.inferred import Inferred
 from islands.networks.labelled import Labelled
-from islands.networks.posteriors import JointState, Posterior, chances_in, posterior_of
+from islands.networks.posteriors import (
+    JointState,
+    Posterior,
+    chances_in,
+    posterior_of,
+    sampling_error,
+)
 from islands.settings.questions import IntervalSettings
 from islands.settings.search import SeedSettings
 from islands.tables import Label, Variable, gaps_in
 from islands.tables.limits import MAX_COMBINATIONS
+
+_REPEATS = 4
 
 
 class Queries(Labelled):
@@ -25,7 +35,7 @@ class Queries(Labelled):
         """Compute the distribution of one variable, given what is known of others.
 
         The answer is exact unless that would be too costly. It is then estimated by random
-        sampling, and a warning is logged.
+        sampling, and a warning gives the answer's `error`.
 
         Parameters
         ----------
@@ -102,9 +112,14 @@ class Queries(Labelled):
         indices = self._targets(targets)
         variables = [self._variables[index] for index in indices]
         alone = blend.ignores_evidence(None)
-        answers = (infer_each(*each, indices, asked.seed, alone) for each in blend.each(codes))
-        pairs = zip(variables, zip(*answers, strict=True), strict=True)
-        return {v.name: self._posterior(v, own, asked.level) for v, own in pairs}
+
+        def ask(places: list[int], seed: int) -> list[Sequence[Inferred]]:
+            some = [indices[place] for place in places]
+            answers = (infer_each(*each, some, seed, alone) for each in blend.each(codes))
+            return list(zip(*answers, strict=True))
+
+        posteriors = self._posteriors(variables, ask, asked)
+        return {v.name: own for v, own in zip(variables, posteriors, strict=True)}
 
     def joint(
         self,
@@ -155,9 +170,12 @@ class Queries(Labelled):
         variables = [self._variables[index] for index in indices]
         states: Any = tuple(product(*(variable.states for variable in variables)))
         together = Variable(", ".join(str(variable.name) for variable in variables), states)
-        each = (replace(blend, members=[member]) for member in blend.members)
-        answers = [combinations(one, codes, indices, asked.seed) for one in each]
-        return self._posterior(together, answers, asked.level)
+        each = [replace(blend, members=[member]) for member in blend.members]
+
+        def ask(_places: list[int], seed: int) -> list[Sequence[Inferred]]:
+            return [[combinations(one, codes, indices, seed) for one in each]]
+
+        return self._posteriors([together], ask, asked)[0]
 
     def most_probable(
         self,
@@ -212,12 +230,42 @@ class Queries(Labelled):
             exact and found.exact and given.exact,
         )
 
+    def _posteriors(
+        self,
+        variables: Sequence[Variable],
+        ask: Callable[[list[int], int], list[Sequence[Inferred]]],
+        asked: IntervalSettings,
+    ) -> list[Posterior]:
+        """`ask` gives each member's answers about some of the variables, by their places.
+
+        A sampled answer is asked for again with other seeds, which shows its error.
+        """
+        runs, posteriors = [[own] for own in ask([*range(len(variables))], asked.seed)], []
+        sampled = [place for place, [own] in enumerate(runs) if not all(a.exact for a in own)]
+        for seed in np.random.SeedSequence(asked.seed).generate_state(_REPEATS * bool(sampled)):
+            for place, answers in zip(sampled, ask(sampled, int(seed)), strict=True):
+                runs[place].append(answers)
+        for variable, own in zip(variables, runs, strict=True):
+            members = zip(*own, strict=True)
+            pooled = [
+                each[0] if each[0].exact else Inferred.averaged(each, None) for each in members
+            ]
+            posteriors.append(posterior := self._posterior(variable, pooled, asked.level))
+            if not posterior.exact:
+                posterior.error = sampling_error(variable, [self._mixed(variable, a) for a in own])
+                text = "The posterior of %r is approximate: it was sampled, with an error of %.2g."
+                logger.warning(text, variable.name, posterior.error)
+        return posteriors
+
     def _posterior(
         self, variable: Variable, answers: Sequence[Inferred], level: float
     ) -> Posterior:
+        return posterior_of(variable, self._mixed(variable, answers))
+
+    def _mixed(self, variable: Variable, answers: Sequence[Inferred]) -> Inferred:
         """From what each member infers of the variable."""
         index = self._names.index(variable.name, "") if variable.name in self._names else None
-        return posterior_of(variable, self.blend.averaged(answers, index))
+        return self.blend.averaged(answers, index)
 
     def _targets(self, targets: Iterable[Label] | None) -> list[int]:
         targets = [targets] if isinstance(targets, str) else targets

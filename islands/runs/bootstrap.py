@@ -79,9 +79,8 @@ class Resample(Learner):
             counts[rows] = random.multinomial(total, table.counts[rows] / total)
         drawn = table.recounted(counts)
         if drawn.weights is not None:
-            drawn = replace(drawn, weights=drawn.weights * drawn.row_count / drawn.mass.sum())
-        if (smoothing := settings.smoothing) != "auto":
-            smoothing *= _SMOOTHING_SHARE
+            drawn = replace(drawn, weights=drawn.weights * table.mass.sum() / drawn.mass.sum())
+        smoothing = _SMOOTHING_SHARE * (1 if settings.smoothing == "auto" else settings.smoothing)
         self._drawn = drawn, settings.changed(seed=int(seeds[0]), smoothing=smoothing)
         return self._drawn
 

@@ -15,7 +15,7 @@ from islands.settings.config_file import ConfigFile, with_config
 from islands.settings.methods import STOP_RULES, make_settings
 from islands.settings.search import SearchSettings
 from islands.settings.tables import TableSettings
-from islands.tables import Table
+from islands.tables import Label, Table
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
@@ -83,7 +83,7 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     values = gather_settings(config, given)
     make_settings(values)  # a mistake in them is told before a large table is read
     began = time.monotonic()
-    table = log_notices(read_table(data, reading := TableSettings.pick(values)))
+    table = log_notices(read_table(data, reading := TableSettings.pick(values), (), _named(values)))
     seconds = time.monotonic() - began
     settings = make_settings(values, table.shape)
     if table.forced is not None and settings.method == "pc":
@@ -112,3 +112,9 @@ def _check_prediction(table: Table) -> None:
             f'`aim="prediction"` holds rows out to test on, so it needs {_LEAST_TUNED_ROWS} or '
             f"more. The table has {table.row_count}."
         )
+
+
+def _named(values: Mapping[str, Any]) -> list[Label]:
+    """The columns that must stay variables of their own."""
+    own = dict(make_settings(values))
+    return [own.get("target") or "", *(name for arc in own["start"] or () for name in arc)]

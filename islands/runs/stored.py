@@ -12,7 +12,7 @@ from islands.storage.migrations import current_run
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables import Note, Table, Variable
 from islands.tables.read.sources import Data
-from islands.tables.reading import read_table
+from islands.tables.reading import read_weighted
 
 FORMAT_VERSION = 2
 
@@ -64,10 +64,11 @@ class StoredRun(NamedTuple):
         variables = list(map(Variable.from_dict, self.variables))
         cause = "Some cell or row differs."
         try:
-            table = read_table(data, TableSettings.pick(self.config), variables)
+            weighted = read_weighted(data, TableSettings.pick(self.config), variables, only=True)
         except InputError as error:
             cause = str(error)
         else:
+            table = weighted if self.keeps_rows else weighted.at_its_worth()  # as its format had it
             if table.fingerprint == self.table_sha256:
                 table = replace(table, notes=tuple(Note(*note) for note in self.notes))
                 return self.with_rows(table)._replace(source=source or self.source)

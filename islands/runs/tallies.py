@@ -1,13 +1,11 @@
 """What the rows themselves show of each variable, which the report sets beside the network."""
 
-import math
-
 import numpy as np
 
 from islands.networks.distribution import Distribution
 from islands.result.contents import Tally
 from islands.tables import Table, gaps_in
-from islands.tables.ranks import rounded
+from islands.tables.ranks import span_of
 
 _RANGES = 10
 
@@ -19,9 +17,7 @@ def tally_variables(table: Table, distribution: Distribution) -> list[Tally]:
         values, mass = table.codes[index, known], table.mass[known]
         span, bins = None, int(table.arities[index])
         if not bins:
-            span = [float(values.min()), float(values.max())] if len(values) else [0.0, 0.0]
-            if width := span[1] - span[0]:
-                span = [rounded(span[0], width, math.floor), rounded(span[1], width, math.ceil)]
+            span = list(span_of(values))
             bins = _RANGES if (width := span[1] - span[0]) else 1
             values = ((values - span[0]) / (width or 1) * bins).clip(0, bins - 1)
         tabled = distribution.conditionals[index].table is not None

@@ -21,7 +21,7 @@ class IndependenceTest:
         information: Array | None = None,
         remembered: int = 100_000,
     ) -> None:
-        """The mutual `information` of every pair, if it is at hand, saves scoring them."""
+        """`arities` are `Table.sizes`. The mutual `information` of all pairs saves scoring them."""
         self._scored, self._arities, self._information = scored, arities, information
         self._scorer = scored.by_likelihood().new_scorer()
         self._likelihood = lru_cache(remembered)(self._score)
@@ -33,8 +33,8 @@ class IndependenceTest:
             gain = steps / self._scored.unit
         else:
             gain = rows * float(self._information[x, y])
-        if not all(arities):
-            widths = [arities[each] - 1 if arities[each] else 1 for each in (x, y, *given)]
+        if self._scored.stepwise:
+            widths = [max(arities[each] - 1, -arities[each]) for each in (x, y, *given)]
             return _partial_correlation_test(max(gain, 0), rows, *widths)
         freedom = (arities[x] - 1) * (arities[y] - 1) * math.prod(arities[z] for z in given)
         return float(scipy.special.chdtrc(float(freedom), max(2 * gain, 0)))

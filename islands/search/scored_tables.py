@@ -8,8 +8,8 @@ from islands.errors import InputError, listed
 from islands.graphs.arcs import Arc, parents_by_child
 from islands.graphs.constraints import most_columns
 from islands.settings.search import ScoreSettings
-from islands.tables import Label, Table
-from islands.tables.ranks import normal_scores
+from islands.tables import Codes, Floats, Label, Table
+from islands.tables.ranks import normal_scores, search_columns
 from scoring.discrete.formulas import SCORABLE_CELLS
 from scoring.discrete.rows import merge_rows
 from scoring.discrete.table import DiscreteTable
@@ -30,28 +30,43 @@ def scored_table(
         rows = merge_rows(table.codes, table.arities, table.mass, table.forced)
         most = most_cells or SCORABLE_CELLS
         return DiscreteTable.scored_by(rows, settings.score, size, most, *prices)
-    ranked = [index for index, variable in enumerate(table.variables) if variable.knots]
-    cells = table.codes.copy() if ranked else table.codes
-    for index in ranked:
-        cells[index] = normal_scores(cells[index], table.counts)
-    moments, most = measure(cells, table.arities, table.mass), most_cells or most_columns(table)
-    score = SCORES[settings.score].priced(*prices)
-    whole = GaussianTable.scored_by(moments, table.arities, table.row_count, score, size, most)
+    cells, arities, firsts = _columns(table)
+    each = measure(cells, arities, table.mass)
+    score, most = SCORES[settings.score].priced(*prices), most_cells or most_columns(table)
+    whole = GaussianTable.scored_by(
+        each.grouped(firsts), abs(table.sizes), table.worth, score, size, most
+    )
     if table.forced is None:
         return whole
     parts = []
     for variable in np.unique(table.experiments, return_index=True)[1]:
         own = ~table.forced[variable]
-        moments = whole.moments.on_rows(cells[:, own], table.arities, table.mass[own])
+        moments = each.on_rows(cells[:, own], arities, table.mass[own]).grouped(firsts)
         parts.append(whole.on_rows(moments, table.mass[own].sum(), most_columns(table, variable)))
     return ExperimentTable(parts, table.experiments)
+
+
+def _columns(table: Table) -> tuple[Floats, Codes, Codes]:
+    """The cells to correlate, their arities, and the first of them that each variable has."""
+    if not any(v.knots or v.curves or v.ordered for v in table.variables):
+        return table.codes, table.arities, np.arange(len(table.names))
+    columns = []
+    for variable, cells in zip(table.variables, table.codes, strict=True):
+        if variable.shape:
+            ranked = variable.ordered or bool(variable.knots)
+            columns.append(search_columns(cells, table.counts, ranked, variable.curves))
+        else:
+            columns.append([normal_scores(cells, table.counts) if variable.knots else cells])
+    widths = np.array(list(map(len, columns)))
+    cells = np.array([column for some in columns for column in some])
+    return cells, table.sizes.clip(0).repeat(widths), widths.cumsum() - widths
 
 
 def score_unit(table: Table) -> float:
     """That of its `scored_table`."""
     if table.linear:
-        return linear_unit(table.arities.tolist(), table.row_count)
-    return fixed_point_unit(len(table.names), table.row_count)
+        return linear_unit(abs(table.sizes).tolist(), table.worth)
+    return fixed_point_unit(len(table.names), table.worth)
 
 
 def check_score(table: Table, settings: ScoreSettings) -> None:

@@ -33,4 +33,4 @@ def toy_problem(method: str, shape: TableKind, **settings: Any) -> Problem:
     table = LINEAR_TOY if shape.linear else TOY
     if shape.experiments:
         table = replace(table, forced=np.eye(2, len(table.counts)) > 0)
-    return make_problem(table, make_settings({"method": method, **settings}))
+    return make_problem(table, make_settings({"method": method, "aim": "score", **settings}))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+_CURVE_MISFIT = 0.0012  # as a squared correlation, for each coefficient
 SCORING = ("score", "penalty", "arc_penalty", "sample_size")
 
 
@@ -13,20 +14,25 @@ class TableShape(NamedTuple):
     variables: int
     rows: int
     linear: bool
+    curved: float = 0.0  # the share of its variables that are
+    blur: float = 0.0  # the root mean square of `Variable.blur`
 
 
 def with_aim(given: Mapping[str, Any], table: TableShape | None) -> dict[str, Any]:
     """The settings that were given, and those that their aim adds for this table."""
     if given.get("aim") == "prediction" and given.get("method", "memetic") == "memetic":
-        return {"smoothing": "auto", "tune_score": given.keys().isdisjoint(SCORING), **given}
+        return {"tune_score": given.keys().isdisjoint(SCORING), **given}
     if given.get("aim") != "structure" or table is None:
         return dict(given)
     score = given.get("score") or _structure_score(given, table.linear)
     variables, rows = table.variables, table.rows
     if score == "bic" and table.linear:
         # An arc has so few parameters here that most of its price is better put on the arc itself.
-        price = round(1.5 * math.log(variables), 1)
-        return {"score": score, "penalty": 0.5, "arc_penalty": price, **given}
+        # Ties and curves are modelled only roughly, and with many rows what is left would pass for
+        # arcs. So a part of each price grows with the rows.
+        price = round(1.5 * math.log(variables) + rows * table.blur**2 / 2, 1)
+        penalty = round(0.5 + rows * table.curved * _CURVE_MISFIT / math.log(rows + 1), 2)
+        return {"score": score, "penalty": penalty, "arc_penalty": price, **given}
     if variables > rows:  # so few rows do little to keep chance arcs out
         price = round(math.log(variables * math.sqrt(variables / rows)), 1)
         return {"score": score, "arc_penalty": price, **given}

@@ -6,12 +6,15 @@ import shlex
 _KEYWORD = re.compile(r'`([a-z_]+)=(?:True|\[?"?([^`"]*)"?\]?)`')
 
 
+def flag_of(setting: str) -> str:
+    return "--" + {"tiers": "tier", "shapes": "shape"}.get(setting, setting).replace("_", "-")
+
+
 def with_flags(message: object) -> str:
     """For keywords such as `max_cells=` or `na=["?"]`."""
 
     def flag(keyword: re.Match[str]) -> str:
         name, value = keyword.groups()
-        name = "tier" if name == "tiers" else name.replace("_", "-")
-        return f"--{name}" + (f" {shlex.quote(value)}" if value else "")
+        return flag_of(name) + (f" {shlex.quote(value)}" if value else "")
 
     return _KEYWORD.sub(flag, str(message)).replace("`inspect`", "`islands inspect`")

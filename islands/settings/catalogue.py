@@ -41,6 +41,7 @@ def catalogue(call: str) -> list[Entry]:
         for base in (base for base in model.mro()[::-1] if issubclass(base, Settings)):
             for name, field in base.model_fields.items():
                 default = (call == "learn" and _method_defaults(name)) or _shown(field.default)
+                default = "structure" if (call, name) == ("learn", "aim") else default
                 text = f"{field.description}".replace("\n", " ") + f" [{default}]" * bool(default)
                 entries.setdefault(name, Entry(name, field, base.section, text))
     return list(entries.values())

@@ -10,6 +10,7 @@ from typing import Any
 from islands.errors import InputError
 from islands.settings.base import Settings, refuse_unknown, without_unset
 from islands.settings.methods import LEARN_NAMES
+from islands.storage.migrations import current_config
 
 ConfigFile = str | os.PathLike[str] | None
 
@@ -25,7 +26,8 @@ def read_config(path: ConfigFile) -> dict[str, Any]:
         return {}
     try:
         text = Path(path).read_text("utf-8-sig")
-        values = json.loads(text)["config"] if Path(path).suffix == ".json" else tomllib.loads(text)
+        is_result = Path(path).suffix == ".json"
+        values = current_config(json.loads(text)["config"]) if is_result else tomllib.loads(text)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError) as error:

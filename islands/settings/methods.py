@@ -5,7 +5,7 @@ from typing import Any
 
 from islands.cores import usable_cpus
 from islands.errors import InputError, suggestion
-from islands.settings.aims import TableShape, with_aim
+from islands.settings.aims import SCORING, TableShape, with_aim
 from islands.settings.base import Settings, refuse_unknown, without_unset
 from islands.settings.search import (
     DEFAULT_METHOD,
@@ -52,8 +52,11 @@ def make_settings(values: Mapping[str, Any], table: TableShape | None = None) ->
     `values` may say how to read the table too. Those are left to `TableSettings.pick`.
     Without the `table`, the choices that depend on it are not made.
     """
-    given = with_aim(without_unset(values), table)
+    given = without_unset(values)
     method = given.setdefault("method", DEFAULT_METHOD)
+    if method == DEFAULT_METHOD and given.keys().isdisjoint(SCORING):
+        given.setdefault("aim", "structure")
+    given = with_aim(given, table)
     if not isinstance(method, str) or method not in METHODS:
         raise InputError(f"There is no method {method!r}. {suggestion(str(method), METHODS)}")
     model, preset = METHODS[method]

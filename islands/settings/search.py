@@ -34,9 +34,10 @@ class ScoreSettings(SeedSettings):
     """Take this many nats (units of the natural logarithm) off any score for each arc; auto is the
     logarithm of the number of variables. A higher one gives fewer arcs."""
     aim: Literal["score", "structure", "prediction"] = "score"
-    """What the run is for: the best score by the other settings (score), the graph that is closest
-    to the true one (structure), or an ensemble that predicts new rows best (prediction). It only
-    picks other settings, and any that you give win."""
+    """What the run is for: the graph that is closest to the true one (structure), the best score by
+    the other settings (score), or an ensemble that predicts new rows best (prediction). It only
+    picks other settings, and any that you give win. To learn, it is structure, unless you name a
+    score, a penalty, a sample size or another method than memetic."""
 
     def arc_price(self, variables: int) -> float:
         return math.log(variables) if self.arc_penalty == "auto" else self.arc_penalty
@@ -49,7 +50,7 @@ class ScoreSettings(SeedSettings):
 
 
 class FitSettings(SeedSettings):
-    smoothing: Annotated[float, Field(ge=0, le=1e9)] | Literal["auto"] = 1.0
+    smoothing: Annotated[float, Field(ge=0, le=1e9)] | Literal["auto"] = "auto"
     """Add this to every count when probabilities are fitted; 0 gives maximum likelihood. With auto,
     each table is instead pulled toward simpler ones, as far as predicts its rows best."""
 

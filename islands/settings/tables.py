@@ -1,6 +1,7 @@
 """How to read a file, and what to make of its columns."""
 
 import codecs
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any, Literal, Self
@@ -8,7 +9,10 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from islands.dates import as_days
-from islands.settings.base import Name, NameList, RowNumbers, Settings
+from islands.settings.base import Name, NameList, RowNumbers, Settings, without_unset
+from scoring.scores import SCORES
+
+Shape = Literal["ordered", "count", "proportion", "units", "ranks", "curved", "straight"]
 
 
 class FileSettings(Settings):
@@ -83,11 +87,16 @@ class TableSettings(RowSettings):
     """Keep these columns, with every distinct value as a state (a category)."""
     numeric: NameList = ()
     """Take these columns as measurements, even with few values or the look of identifiers."""
-    numbers: Literal["bins", "continuous"] = "bins"
-    """What to make of numeric columns with over 20 distinct values, and of those named as numeric:
-    cut them into ranges (bins), or model the numbers themselves (continuous)."""
+    numbers: Literal["auto", "bins", "continuous"] = "auto"
+    """What to make of numeric columns. auto takes each as the data show it: a measurement, a count
+    or an ordered scale, straight or curved. The others apply to columns with over 20 distinct
+    values: cut them into ranges (bins), or take them as straight and normal (continuous). It is
+    bins if you give only bins, binning, max_cells or a score that is for discrete tables."""
+    shapes: dict[Name, tuple[Shape, ...]] = Field(default={})
+    """Overrule what auto chooses for a column, with some of these words: ordered, count,
+    proportion, units (as it is), ranks, curved, straight."""
     continuous: NameList = ()
-    """Model these columns as numbers, without bins."""
+    """Take these columns as straight and normal numbers, as they are."""
     transform: Literal["none", "rank"] = "none"
     """Model continuous columns as they are (none), or by their ranks, made normal (rank), which
     suits skewed columns. Answers are in the columns' own units either way."""
@@ -111,9 +120,23 @@ class TableSettings(RowSettings):
     """A column that names, in each row, the variables that an experimenter set, parted by
     semicolons. It is empty where none was."""
 
+    @classmethod
+    def pick(cls, values: Mapping[str, Any]) -> Self:
+        given, score = without_unset(values), SCORES.get(str(values.get("score")))
+        for_bins = given.keys() & {"bins", "binning", "max_cells"} or (score and not score.linear)
+        return super().pick({"numbers": "bins"} | given if for_bins else given)
+
+    @property
+    def named_columns(self) -> set[str]:
+        """Those whose kind the user has settled."""
+        kinds = self.categorical, self.numeric, self.continuous, self.states, self.cuts, self.shapes
+        return set().union(*kinds)
+
     def may_be_continuous(self, column: str) -> bool:
         """Whether the column of this name is continuous, if it holds measurements."""
         otherwise = ("", *self.special.values(), *self.categorical, *self.states, *self.cuts)
+        if "ordered" in self.shapes.get(column, ()):
+            return False
         return column not in otherwise and (self.numbers != "bins" or column in self.continuous)
 
     @model_validator(mode="after")
@@ -123,6 +146,23 @@ class TableSettings(RowSettings):
                 'transform applies only to continuous columns: give `numbers="continuous"` too'
             )
         return self
+
+    @model_validator(mode="after")
+    def _shapes_can_be(self) -> Self:
+        if self.shapes and self.numbers != "auto":
+            raise ValueError('shapes applies only with `numbers="auto"`')
+        for column, words in self.shapes.items():
+            clash = len({*words} - {"curved", "straight"}) > 1 or {*words} >= {"curved", "straight"}
+            if clash or column in (*self.categorical, *self.continuous, *self.cuts):
+                raise ValueError(f"Column {column!r} is given two kinds that exclude each other")
+        return self
+
+    @field_validator("shapes", mode="before")
+    @classmethod
+    def _one_word_or_more(cls, shapes: Any) -> Any:
+        if not isinstance(shapes, Mapping):
+            return shapes
+        return {name: [own] if isinstance(own, str) else own for name, own in shapes.items()}
 
     @field_validator("cuts", mode="before")
     @classmethod

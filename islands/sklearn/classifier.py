@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array
 
 from islands.api import host_at
 from islands.errors import InputError, suggestion
@@ -81,8 +80,7 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
         y : Series or 1-D array
             The class of each row.
         sample_weight : 1-D array, optional
-            How much each row counts. Whole numbers say how often it occurred. If any weight has a
-            fraction, all are scaled to a mean of 1, as survey weights are.
+            How much each row counts beside the others, as `weights` does for `learn`.
 
         Returns
         -------
@@ -97,17 +95,7 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
         frame = frame.copy()
         self._states = _states_for(self.classes_, self._reading())
         frame[self.target_] = pd.Categorical.from_codes(codes, pd.Index(self._states))
-        weighing = {}
-        if sample_weight is not None:
-            weights = check_array(
-                sample_weight, ensure_2d=False, dtype=float, ensure_non_negative=True
-            )
-            check_consistent_length(frame, weights := column_or_1d(weights))
-            if not weights.any():
-                raise InputError("Every sample weight is zero.")
-            frame[name := self._unused(f"weight of {self.target_}")] = weights
-            weighing["weights" if (weights % 1).any() else "counts"] = name
-            frame = frame[weights > 0]  # or those rows would still have a say in the bins
+        frame, weighing = self._weighed(frame, sample_weight)
         keywords = self._keywords(frame, self.target_) | weighing
         self._learn(frame, keywords | self._shape(frame, keywords))
         return self

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags, check_consistent_length, column_or_1d
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from islands.api import learn
+from islands.errors import InputError
 from islands.networks.model import Model
 from islands.settings.base import without_unset
 from islands.settings.config_file import with_config
@@ -39,19 +40,18 @@ class Estimator(BaseEstimator):
     method : str, default "memetic"
         The search method.
     scoring_method : str, optional
-        The score that the search maximises, which `learn` calls `score`. The default is "bic",
-        except for the method "speciated".
+        The score that the search maximises, which `learn` calls `score`. By default, the search
+        aims at the true structure, and picks the score for that.
     max_parents : int, optional
         The most parents that a variable may have. The default is 15, or 200 if any variable
         is continuous.
-    bins : int, default 3
-        The number of ranges that a numeric column is cut into. This applies to a float column
-        that has fractions, and to any other numeric column with over 20 values.
-    numbers : "bins" or "continuous", optional
-        Whether to cut such columns, or to model the numbers themselves. The default is "bins",
-        except in the regressor.
-    smoothing : float or "auto", default 1.0
-        The number that is added to every count when probabilities are estimated. With "auto",
+    bins : int, optional
+        Cut each numeric column into this many ranges; 3 with `numbers="bins"`. That applies to a
+        float column that has fractions, and to any other numeric column with over 20 values.
+    numbers : "auto", "bins" or "continuous", optional
+        What to make of numeric columns, as for `learn`.
+    smoothing : float or "auto", optional
+        The number that is added to every count when probabilities are estimated. By default,
         the data choose how far each table is pulled toward simpler ones.
     ensemble : int, optional
         Keep up to this many different networks, and predict with all of them together.
@@ -72,9 +72,9 @@ class Estimator(BaseEstimator):
     _: KW_ONLY
     scoring_method: str | None = None
     max_parents: int | None = None
-    bins: int = 3
+    bins: int | None = None
     numbers: str | None = None
-    smoothing: float | str = 1.0
+    smoothing: float | str | None = None
     ensemble: int | None = None
     generations: int | None = None
     time_limit: float | None = None
@@ -94,6 +94,7 @@ class Estimator(BaseEstimator):
         """
         if not reset:
             check_is_fitted(self)
+        rows = rows.to_pandas() if hasattr(rows, "to_pandas") else rows  # as Arrow's and polars' do
         is_frame = isinstance(rows, pd.DataFrame)
         checks = {"dtype": None, "ensure_all_finite": "allow-nan"}  # of an array
         rows = validate_data(self, rows, reset=reset, skip_check_array=is_frame, **checks)
@@ -113,16 +114,13 @@ class Estimator(BaseEstimator):
             name += "_"
         return name
 
-    def _options(self) -> dict[str, Any]:
-        return dict(self.options or {})
-
     def _given(self) -> dict[str, Any]:
         """The options, with those of any config file that they name."""
         options = without_unset(self.options or {})
         return with_config(options.pop("config", None), options)
 
     def _reading(self) -> TableSettings:
-        return TableSettings.pick(self._given() | without_unset(self._options()))
+        return TableSettings.pick(self._given())
 
     def _keywords(self, frame: pd.DataFrame, target: str | None = None) -> dict[str, Any]:
         """Those of `learn`."""
@@ -131,17 +129,29 @@ class Estimator(BaseEstimator):
         drawn = isinstance(seed, np.random.RandomState)
         settings["seed"] = int(seed.randint(2**31)) if drawn else seed
         del settings["options"]
-        # `learn` bins a column only if it has over 20 values. Name the columns that have fractions
-        # as numeric, so that they are binned even in a small fold of a cross-validation.
-        reading = self._reading()
-        labelled = set(map(as_text, (*reading.categorical, *reading.states)))
-        floats = frame.select_dtypes([np.float32, np.float64])
-        fractions = (name for name, values in floats.items() if (values % 1 > 0).any())
-        settings["numeric"] = [name for name in fractions if as_text(name) not in labelled]
+        reading = TableSettings.pick(without_unset(settings) | self._given())
+        if reading.numbers != "auto":  # or a small fold would have too few values to be measured
+            labelled = set(map(as_text, (*reading.categorical, *reading.states)))
+            floats = frame.select_dtypes([np.float32, np.float64])
+            fractions = (name for name, values in floats.items() if (values % 1 > 0).any())
+            settings["numeric"] = [name for name in fractions if as_text(name) not in labelled]
         if self._given().get("aim") == "prediction":
-            tuned = None if self.smoothing == 1 else self.smoothing  # the default leaves it open
-            settings |= {"target": target, "smoothing": tuned}
-        return settings | self._options()
+            settings["target"] = target
+        return settings | (self.options or {})
+
+    def _weighed(
+        self, frame: pd.DataFrame, sample_weight: Any
+    ) -> tuple[pd.DataFrame, dict[str, Any]]:
+        """With a column for the weights, and the keyword that names it."""
+        if sample_weight is None:
+            return frame, {}
+        weights = check_array(sample_weight, ensure_2d=False, dtype=float, ensure_non_negative=True)
+        check_consistent_length(frame, weights := column_or_1d(weights))
+        if not weights.any():
+            raise InputError("Every sample weight is zero.")
+        name = self._unused("weight of " + getattr(self, "target_", "the row"))
+        frame = frame.assign(**{name: weights})[weights > 0]  # or they would have a say in the bins
+        return frame, {"weights": name}
 
     def _learn(self, frame: pd.DataFrame, keywords: dict[str, Any]) -> None:
         self.result_ = learn(frame, **keywords)

@@ -1,5 +1,6 @@
 """The estimator that learns a network over all the columns of X."""
 
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -35,7 +36,7 @@ class StructureLearner(DensityMixin, Estimator):
     1
     """
 
-    def fit(self, X: Any, y: object = None) -> Self:  # noqa: N803 (scikit-learn's name)
+    def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> Self:  # noqa: N803
         """Learn a network from the rows of X.
 
         Parameters
@@ -44,6 +45,8 @@ class StructureLearner(DensityMixin, Estimator):
             The training rows, which may hold labels, numbers and missing values.
         y : ignored
             It is accepted because scikit-learn passes it.
+        sample_weight : 1-D array, optional
+            How much each row counts beside the others, as `weights` does for `learn`.
 
         Returns
         -------
@@ -51,12 +54,19 @@ class StructureLearner(DensityMixin, Estimator):
             This estimator, now fitted.
         """
         frame = self._frame(X, reset=True)
-        self._learn(frame, self._keywords(frame))
-        names = {as_text(name): name for name in frame.columns}
+        weighed, weighing = self._weighed(frame, sample_weight)
+        self._learn(weighed, self._keywords(frame) | weighing)
         self.adjacency_matrix_ = pd.DataFrame(0, frame.columns, frame.columns)
-        for parent, child in self.network_.arcs:
-            self.adjacency_matrix_.loc[names[str(parent)], names[str(child)]] = 1
+        for parent, child in self._arcs():
+            self.adjacency_matrix_.loc[parent, child] = 1
         return self
+
+    def _arcs(self) -> list[tuple[Any, Any]]:
+        """Between columns of X. Where several are one variable, each has its arcs."""
+        names = {as_text(name): name for name in self._columns}
+        own = {v.name: v.parts or [v.name] for v in self.network_.blend.variables}
+        pairs = (pair for a, b in self.network_.arcs for pair in product(own[a], own[b]))
+        return [(names[str(parent)], names[str(child)]) for parent, child in pairs]
 
     @property
     def causal_graph_(self) -> Any:
@@ -67,8 +77,7 @@ class StructureLearner(DensityMixin, Estimator):
         check_is_fitted(self)
         from pgmpy.base import DAG
 
-        names = {as_text(name): name for name in self._columns}
-        graph = DAG([(names[str(a)], names[str(b)]) for a, b in self.network_.arcs])
+        graph = DAG(self._arcs())
         graph.add_nodes_from(self._columns)
         return graph
 

@@ -6,6 +6,7 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_array
 
+from islands.settings.base import without_unset
 from islands.settings.tables import TableSettings
 from islands.sklearn.estimator import Estimator
 
@@ -13,7 +14,7 @@ from islands.sklearn.estimator import Estimator
 class BayesianNetworkRegressor(RegressorMixin, Estimator):
     """A scikit-learn regressor that learns one Bayesian network over X and y together.
 
-    y is continuous, and so are the measurements in X, unless `numbers` says otherwise. It predicts
+    y is a number, and the columns of X are taken as `learn` would take them. It predicts
     from whichever values a row has, so missing values need no imputing. Its parameters,
     and the attributes that `fit` sets in every estimator, are described under `__init__`.
 
@@ -34,7 +35,7 @@ class BayesianNetworkRegressor(RegressorMixin, Estimator):
     [2.0]
     """
 
-    def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
         """Learn a network over the columns of X and the number y.
 
         Parameters
@@ -43,6 +44,8 @@ class BayesianNetworkRegressor(RegressorMixin, Estimator):
             The training rows, which may hold labels, numbers and missing values.
         y : Series or 1-D array
             The number that belongs to each row.
+        sample_weight : 1-D array, optional
+            How much each row counts beside the others, as `weights` does for `learn`.
 
         Returns
         -------
@@ -54,7 +57,11 @@ class BayesianNetworkRegressor(RegressorMixin, Estimator):
         y = check_array(column_or_1d(y, warn=True), dtype=float, ensure_2d=False, input_name="y")
         check_consistent_length(frame, y)
         frame[self.target_] = y
-        self._learn(frame, self._keywords(frame, self.target_))
+        frame, weighing = self._weighed(frame, sample_weight)
+        keywords = self._keywords(frame, self.target_)
+        reading = TableSettings.pick(self._given() | without_unset(keywords))
+        kind = "numeric" if reading.numbers == "auto" else "continuous"
+        self._learn(frame, keywords | weighing | {kind: [*getattr(reading, kind), self.target_]})
         return self
 
     def predict(self, X: Any, return_std: bool = False) -> Any:  # noqa: N803
@@ -78,8 +85,3 @@ class BayesianNetworkRegressor(RegressorMixin, Estimator):
         summary = self.model_.predict_summary(frame, self.target_, (), unknown="gap")
         means, deviations = summary.to_numpy().T
         return (means, deviations) if return_std else means
-
-    def _options(self) -> dict[str, Any]:
-        named = TableSettings.pick({"continuous": self._given().get("continuous")}).continuous
-        numbers = {"numbers": self.numbers or "continuous"}
-        return numbers | super()._options() | {"continuous": [*named, self.target_]}

@@ -7,6 +7,7 @@ Values = dict[str, Any]
 
 def current_run(stored: Values) -> Values:
     """Of `resume/settings.json`. In format 1, the table beside it has its variables and notes."""
+    stored = stored | {"config": current_config(stored.get("config", {}))}
     return {"variables": [], "notes": [], "reading_seconds": 0.0, "keeps_rows": True} | stored
 
 
@@ -62,3 +63,8 @@ def network_of_result(network: Values, undirected: Any, strengths: Any) -> Value
     pairs = (frozenset((p, own["name"])) for own in network["variables"] for p in own["parents"])
     shares = [] if strengths is None else [by_pair.get(pair, 0.0) for pair in pairs]
     return {"undirected": undirected, "strengths": shares} | network
+
+
+def current_config(config: Values) -> Values:
+    """Format 1 had no aims, and no other way to take numbers than in bins."""
+    return {"aim": "score", "numbers": "bins"} | config

@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -43,6 +43,7 @@ class Column(NamedTuple):
     labels: list[Label]
     codes: NDArray[Any]
     declared: bool = False  # whether the labels, and their order, are the user's
+    ordered: bool = False  # whether that order is meant to go from least to most
 
     @classmethod
     def of(cls, name: Label, cells: Iterable[object]) -> Self:
@@ -111,9 +112,16 @@ def check_names(names: Sequence[Label], chosen: Sequence[int], source: str) -> N
 class Names:
     """Turns names into indices and back. Names match as text, so 2 and "2" are one name."""
 
-    def __init__(self, names: Iterable[object], what: str = "The table has no column") -> None:
-        self.texts, self._what = [str(name) for name in names], what
-        self._indices = {name: index for index, name in enumerate(self.texts)}
+    def __init__(
+        self,
+        names: Iterable[object],
+        what: str = "The table has no column",
+        aliases: Mapping[str, int] | None = None,
+        hints: Mapping[str, str] | None = None,
+    ) -> None:
+        """`hints` say what has become of some names that are none of these."""
+        self.texts, self._what, self._hints = [str(name) for name in names], what, hints or {}
+        self._indices = {**(aliases or {}), **{name: i for i, name in enumerate(self.texts)}}
 
     def __contains__(self, name: object) -> bool:
         return str(plain(name)) in self._indices
@@ -121,7 +129,7 @@ class Names:
     def index(self, name: object, where: str) -> int:
         text = str(plain(name))
         if text not in self._indices:
-            hint = suggestion(text, self.texts)
+            hint = self._hints.get(text) or suggestion(text, self.texts)
             raise InputError(f"{self._what} {text!r}, named in {where}. {hint}")
         return self._indices[text]
 

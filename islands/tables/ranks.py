@@ -20,6 +20,22 @@ def normal_scores(values: Floats, counts: NDArray[Any]) -> Floats:
     return scipy.special.ndtri((totals.cumsum() - totals / 2) / totals.sum())[places]
 
 
+def search_columns(values: Floats, counts: NDArray[Any], ranked: bool, curves: int) -> list[Floats]:
+    """What a score sees of a shaped variable. Then come `curves` polynomials of its ranks.
+
+    Tied values get the mean of the part of a normal distribution that they take up.
+    """
+    if not (ranked or curves):
+        return [values]
+    places = np.unique(values, return_inverse=True)[1]
+    shares = np.bincount(places, counts) / counts.sum()
+    tops = np.append(0, shares.cumsum()).clip(max=1)
+    heights = np.exp(-(scipy.special.ndtri(tops) ** 2) / 2) / math.sqrt(2 * math.pi)
+    first = (-np.diff(heights) / shares.clip(1e-300))[places] if ranked else values
+    polynomials = np.polynomial.legendre.legvander(tops[1:] + tops[:-1] - 1, curves + 1).T[2:]
+    return [first, *polynomials[:, places]]
+
+
 class Curve(NamedTuple):
     """Straight lines through some knots, from the user's units to normal scores.
 
@@ -69,3 +85,11 @@ def rounded(value: float, room: float, way: Callable[[float], int] = round) -> f
     power = math.floor(math.log10(_FINENESS * room))
     factor = max(each for each in (1, 2, 5) if each == 1 or each * 10.0**power <= _FINENESS * room)
     return float(f"{way(value / (factor * 10.0**power)) * factor}e{power}")
+
+
+def span_of(values: Floats) -> tuple[float, float]:
+    """Round numbers just outside them."""
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+    if low == high:
+        return low, high
+    return rounded(low, high - low, math.floor), rounded(high, high - low, math.ceil)

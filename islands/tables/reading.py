@@ -1,27 +1,26 @@
 """From a user's data to an encoded table: for a search, or for a network that has its variables."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from islands.errors import InputError, listed
-from islands.settings.questions import AskSettings
+from islands.errors import InputError
 from islands.settings.tables import TableSettings
-from islands.tables.cells.decimal_mark import Notation, find_notation
-from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
-from islands.tables.columns import Label, Names, Note
+from islands.tables.cells.decimal_mark import find_notation
+from islands.tables.cells.sheet import AnyColumn, Wanted
+from islands.tables.columns import Codes, Column, Label, Names, Note
 from islands.tables.encode.decisions import Decisions
+from islands.tables.encode.shapes import shaped
 from islands.tables.encode.special_columns import (
-    doubts_about_weights,
+    about_weights,
     forced_cells,
     scaled_weights,
     split_special,
 )
+from islands.tables.encode.tidying import tidied
 from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES, MAX_VARIABLES, check_limit
 from islands.tables.notices import notices
 from islands.tables.read.extra_rows import drop_extra_rows
@@ -34,9 +33,23 @@ from islands.tables.variable import GAP_STATE, Variable, put, unobserved
 
 
 def read_table(
-    data: Data, settings: TableSettings | None = None, known: Sequence[Variable] = ()
+    data: Data,
+    settings: TableSettings | None = None,
+    known: Sequence[Variable] = (),
+    needed: Iterable[object] = (),
 ) -> Table:
-    """If its variables are `known` from an earlier reading, they are not decided again."""
+    """Variables that are `known` keep their kinds, and columns that are `needed` their names."""
+    return read_weighted(data, settings, known, needed).at_its_worth()
+
+
+def read_weighted(
+    data: Data,
+    settings: TableSettings | None,
+    known: Sequence[Variable],
+    needed: Iterable[object] = (),
+    only: bool = False,
+) -> Table:
+    """With weights whose mean is 1, and perhaps with `only` the known variables, in their order."""
     settings = settings or TableSettings()
     in_file: list[Label] = []
 
@@ -55,17 +68,19 @@ def read_table(
     notation, about_marks = find_notation(sheet, settings, labelled)
     sheet, (counts, weights, intervened) = split_special(sheet, settings, notation.mark)
     decisions = Decisions(settings, notation)
-    columns = [decisions.typed(column, counts) for column in sheet.columns]
-    if known:
-        names = Names(column.name for column in columns)
-        columns = [columns[names.index(variable.name, "the run")] for variable in known]
-    else:
-        columns = [column for column in columns if decisions.keeps(column, counts)]
+    kept = {str(v.name): v for v in known if only or v.measured or v.cuts or v.parts}
+    worded = {name for name, variable in kept.items() if not variable.numeric}
+    columns = [c if str(c.name) in worded else decisions.typed(c, counts) for c in sheet.columns]
+    columns = [c for c in columns if str(c.name) in kept or decisions.keeps(c, counts)]
+    tidy = tidied(columns, settings, {*map(str, needed), *(str(v.name) for v in known)})
+    columns, names = tidy.columns, Names(column.name for column in tidy.columns)
+    columns = [columns[names.index(v.name, "the run")] for v in known] if only else columns
+    decisions.notes[:0] = tidy.notes
     about_file = [*sheet.notes, *doubts, *about_marks]
     if not columns:
         told = " ".join(notices(about_file, decisions.notes)[:3])
         raise InputError(f"No column of {sheet.source} is left. {told}")
-    rows, about_gaps = _rows_to_keep(columns, settings.missing, sheet.source)
+    rows, about_gaps = _rows_to_keep(columns, settings.missing, tidy.skipped, sheet.source)
     if not counts[rows].any():
         raise InputError(f"No row of {sheet.source} is left. {' '.join(map(str, about_gaps))}")
     if not rows.all():
@@ -74,93 +89,35 @@ def read_table(
         intervened = intervened and intervened.take(rows)
 
     columns.sort(key=lambda column: str(column.name))
-    variables = list(known) or decisions.variables(columns, counts)
-    if settings.missing == "state":
-        variables = list(map(_with_gap_state, variables, columns))
-    if any(variable.continuous for variable in variables):
-        _check_columns_of_numbers(variables)
-        for variable in variables:
-            decisions.doubt_beside_numbers(variable)
-    codes = unobserved(variables, len(counts))
-    for index, (variable, column) in enumerate(zip(variables, columns, strict=True)):
-        put(codes, index, variable.encode(column))
+    stated = {c.name for c in columns if settings.missing == "state" and c.gaps.any()}
+    stated |= tidy.skipped
+    new = [column for column in columns if str(column.name) not in kept]
+    for variable in decisions.variables(new, counts, stated):
+        variable = _with_gap_state(variable) if variable.name in stated else variable
+        kept[str(variable.name)] = replace(variable, **tidy.traits.get(variable.name, {}))
+    variables = [kept[str(column.name)] for column in columns]
     forced = forced_cells(intervened, [variable.name for variable in variables], in_file)
     weights = scaled_weights(weights, counts)
-    table = Table(tuple(variables), codes, counts, weights=weights, forced=forced)
+    table = Table(tuple(variables), _encoded(variables, columns), counts, (), (), weights, forced)
+    if settings.numbers == "auto":
+        table = _shaped(table, columns, {str(variable.name) for variable in known}, settings)
+    if table.linear:
+        _check_columns_of_numbers(table.variables)
+        for variable in table.variables:
+            decisions.doubt_beside_numbers(variable)
     table = table if counts.all() else table.recounted(counts)
     if table.linear:
         _check_experiments(table)
-    about_weights = doubts_about_weights(table.design_effect, table.row_count)
-    first = *about_gaps, *about_thinning(table), *about_file, *about_weights
+    weighed = about_weights(table.design_effect, table.row_count)
+    first = *about_gaps, *about_thinning(table), *about_file, *weighed
     notes = *first, *(each.note for each in decisions.notes)
     return replace(table, notes=notes, notices=notices(first, decisions.notes))
 
 
-class ReadRows(NamedTuple):
-    """A user's table, as a network reads it."""
-
-    table: Table
-    sheet: Sheet  # of the columns that are variables
-    notation: Notation
-    skipped: list[int]  # the places of any rows under the header that are no cases
-
-
-def read_for(
-    variables: Sequence[Variable], data: Data, settings: AskSettings, ignored: Iterable[int] = ()
-) -> ReadRows:
-    """Encode every row, in order, by the states of a network's variables.
-
-    A variable that is `ignored`, or has no column, is all gaps.
-    """
-    skipped = set(ignored)
-    wanted = {str(v.name): index for index, v in enumerate(variables) if index not in skipped}
-
-    def choose(names: Sequence[Label]) -> list[int]:
-        if not {str(name) for name in names} & {str(v.name) for v in variables}:
-            raise InputError(
-                f"The columns {listed(names, 5)} are none of the network's variables, "
-                f"{listed([variable.name for variable in variables], 5)}."
-            )
-        special = {Names(names).index(name, role) for role, name in settings.special.items()}
-        return [i for i, name in enumerate(names) if str(name) in wanted or i in special] or [0]
-
-    continuous = {str(v.name) for v in variables if v.continuous} - {*settings.special.values()}
-    numeric = {str(variable.name) for variable in variables if variable.numeric}
-    asked = Wanted(choose, lambda name: str(name) in continuous, lambda name: str(name) in numeric)
-    sheet, extra = read_sheet(data, settings, asked), list[int]()
-    if isinstance(data, str | os.PathLike):  # a frame's rows must all get their answers
-        sheet, extra = drop_extra_rows(sheet, settings, partial(_is_case, variables, sheet))
-    notation, about_marks = find_notation(sheet, settings, wanted.keys() - numeric)
-    sheet, (counts, weights, _) = split_special(sheet, settings, notation.mark)
-    codes, notes = unobserved(variables, len(counts)), [*sheet.notes, *about_marks]
-    for column in sheet.columns:
-        if (index := wanted.pop(str(column.name), None)) is not None:
-            put(codes, index, variables[index].encode(column, notation, settings.unknown == "gap"))
-    if wanted:
-        notes.append(Note(None, f"Not in the data, so unobserved: {listed(wanted, 5)}."))
-    weights = scaled_weights(weights, counts)
-    table = Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()), weights)
-    return ReadRows(table, sheet, notation, extra)
-
-
-def _is_case(variables: Sequence[Variable], sheet: Sheet, row: int) -> bool:
-    """Whether the variables know every label in a row, however rare."""
-    columns = {str(column.name): column.take(np.array([row])) for column in sheet.columns}
-    try:
-        for variable in variables:
-            if column := columns.get(str(variable.name)):
-                variable.encode(column)
-    except InputError:
-        return False
-    return True
-
-
 def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
     known = Names(names)
-    named = {
-        option: {known.index(name, option) for name in getattr(settings, option)}
-        for option in ("columns", "drop", "categorical", "numeric", "states", "cuts", "continuous")
-    }
+    options = "columns", "drop", "categorical", "numeric", "states", "cuts", "continuous", "shapes"
+    named = {key: {known.index(name, key) for name in getattr(settings, key)} for key in options}
     if both := (named["categorical"] | named["states"]) & (named["numeric"] | named["cuts"]):
         raise InputError(f"Column {names[min(both)]!r} is set both to be binned and not to be.")
     if both := named["continuous"] & (named["categorical"] | named["states"] | named["cuts"]):
@@ -184,18 +141,19 @@ def _check_columns_of_numbers(variables: Sequence[Variable]) -> None:
 
 
 def _check_experiments(table: Table) -> None:
-    groups, columns = int(table.experiments.max()) + 1, int(table.arities.clip(1).sum())
+    groups, columns = int(table.experiments.max()) + 1, int(abs(table.sizes).sum())
     advice = "Variables that were set in different rows each need their own. Use bins, or `drop=`."
     check_limit(groups * columns**2, MAX_LINEAR_COLUMNS**2, "correlations", "The table", advice)
 
 
 def _rows_to_keep(
-    columns: list[AnyColumn], missing: str, source: str
+    columns: list[AnyColumn], missing: str, skipped: set[Label], source: str
 ) -> tuple[NDArray[Any], list[Note]]:
-    gaps = sum(column.gaps.astype(np.int16) for column in columns)
+    gaps: Any = sum(column.gaps.astype(np.int16) for column in columns)
     used = np.asarray(gaps < len(columns))
     empty = f"{len(used) - used.sum():,} rows have no value in any column used, and are left out."
     notes = [] if used.all() else [Note(None, empty)]
+    gaps -= sum(column.gaps.astype(np.int16) for column in columns if column.name in skipped)
     if not (partial := used & (gaps > 0)).any():
         return used, notes
     cells, rows = np.asarray(gaps)[used].sum(), partial.sum()
@@ -217,9 +175,40 @@ def _rows_to_keep(
     return used & ~partial if missing == "drop" else used, [note, *notes]
 
 
-def _with_gap_state(variable: Variable, column: AnyColumn) -> Variable:
-    if not column.gaps.any():
-        return variable
+def _encoded(variables: Sequence[Variable], columns: Sequence[AnyColumn]) -> Codes:
+    codes = unobserved(variables, len(columns[0].gaps))
+    for index, (variable, column) in enumerate(zip(variables, columns, strict=True)):
+        put(codes, index, variable.encode(column))
+    return codes
+
+
+def _shaped(
+    table: Table, columns: Sequence[AnyColumn], known: set[str], settings: TableSettings
+) -> Table:
+    pairs = enumerate(zip(columns, table.variables, strict=True))
+    open_to = {
+        i for i, (c, v) in pairs if str(c.name) not in known and _may_be_shaped(c, v, settings)
+    }
+    new = shaped(table.at_its_worth(), open_to, settings)
+    variables = tuple(new.get(index, old) for index, old in enumerate(table.variables))
+    pairs_alike = (v.continuous and table.variables[i].continuous for i, v in new.items())
+    codes = table.codes if all(pairs_alike) else _encoded(variables, columns)
+    return replace(table, variables=variables, codes=codes)
+
+
+def _may_be_shaped(column: AnyColumn, variable: Variable, settings: TableSettings) -> bool:
+    fixed = (name := str(column.name)) in (*settings.categorical, *settings.continuous)
+    if fixed or variable.cuts or variable.gap_is_state:
+        return False
+    if variable.continuous or not isinstance(column, Column):
+        return bool(variable.span)  # a constant has none
+    in_order = column.ordered or name in settings.states
+    if name in settings.shapes and not (in_order or variable.numeric):
+        raise InputError(f"Column {name!r} holds words. Put them in order with `states=`.")
+    return in_order or name in settings.shapes or (variable.numeric and not column.declared)
+
+
+def _with_gap_state(variable: Variable) -> Variable:
     if variable.continuous:
         raise InputError(
             f"Column {variable.name!r} is continuous, so its gaps cannot be a state. "

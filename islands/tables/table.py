@@ -23,7 +23,7 @@ class Table:
     counts: NDArray[np.int64]  # [rows]: how often each occurred
     notes: tuple[Note, ...] = ()  # those that concern rows come first
     notices: tuple[str, ...] = ()  # the notes in short, to be logged; they are not stored
-    weights: NDArray[np.float64] | None = None  # [rows]: survey weights, with a mean of about 1
+    weights: NDArray[np.float64] | None = None  # [rows]: survey weights; see `at_its_worth`
     forced: NDArray[np.bool_] | None = None  # [variables, rows]: the cells that were set
 
     @cached_property
@@ -34,6 +34,22 @@ class Table:
     def arities(self) -> NDArray[np.int64]:
         """0 for a continuous variable."""
         return np.array([len(variable.states) for variable in self.variables], np.int64)
+
+    @cached_property
+    def sizes(self) -> NDArray[np.int64]:
+        """As a score sees each variable: its states or, negated, its columns of numbers."""
+        return np.array([-1 - v.curves if v.measured else len(v.states) for v in self.variables])
+
+    @cached_property
+    def worth(self) -> int:
+        """The number of rows that a score counts, which uneven weights lower."""
+        return self.row_count if self.weights is None else max(round(self.mass.sum()), 1)
+
+    def at_its_worth(self) -> "Table":
+        """With weights that sum to the number of equal rows that would say as much (Kish 1965)."""
+        if self.weights is None:
+            return self
+        return replace(self, weights=self.weights / self.design_effect)
 
     @cached_property
     def row_count(self) -> int:
@@ -68,7 +84,7 @@ class Table:
 
     @property
     def linear(self) -> bool:
-        """Whether any variable is continuous, so that the table is modelled by regressions.
+        """Whether any variable counts as a number, so that the table is modelled by regressions.
 
         Its cells are then floats: numbers in the user's units, states, and NaN for a gap.
         """
@@ -76,7 +92,8 @@ class Table:
 
     @property
     def shape(self) -> TableShape:
-        return TableShape(len(self.variables), self.row_count, self.linear)
+        curved, blur = np.mean([(v.curves > 0, v.blur**2) for v in self.variables], axis=0).tolist()
+        return TableShape(len(self.variables), self.worth, self.linear, curved, blur**0.5)
 
     def recounted(self, counts: NDArray[np.int64]) -> "Table":
         """The same variables, with each row as often as `counts` says."""

@@ -41,5 +41,5 @@ def thinned(table: Table, factor: float) -> Table:
     if factor == 1:
         return table
     counts = np.ceil(table.counts / factor).astype(np.int64)
-    weights = table.mass / counts * (counts.sum() / table.mass.sum())
+    weights = table.mass / counts * (counts.sum() / table.row_count)
     return replace(table, counts=counts, weights=weights)

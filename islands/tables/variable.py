@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
-from islands.tables.cells.amounts import as_amounts, split_unit
+from islands.tables.cells.amounts import as_amounts, is_word, split_limit, split_unit
 from islands.tables.cells.decimal_mark import Notation
 from islands.tables.cells.measurements import Measurements
 from islands.tables.cells.numbers import as_numbers, is_gap_among_numbers, is_number, to_number
@@ -45,7 +45,7 @@ def with_gaps(codes: Codes, variables: Iterable[int]) -> Codes:
 
 def unobserved(variables: Sequence["Variable"], rows: int) -> NDArray[Any]:
     """[variables, rows] of gaps, for `put` to write in."""
-    if any(variable.continuous for variable in variables):
+    if any(variable.measured for variable in variables):
         return np.full((len(variables), rows), np.nan)
     return np.full((len(variables), rows), GAP, np.uint16)
 
@@ -69,6 +69,18 @@ class Variable:
     knots: tuple[float, ...] = ()  # of its rank transform: all the values, and then their scores
     latent: bool = False  # the hidden cluster of a member of an ensemble, which is no column
     time: str = ""  # "dates" if its numbers are days, and "times" if they are hours of the day
+    unit: str = ""  # if a word followed its numbers, such as kg
+    span: tuple[float, ...] = ()  # round numbers around its values, if it is continuous
+    # The rest is decided by `numbers="auto"`.
+    shape: str = ""  # "ordered", "measurement", "count" or "proportion"
+    curves: int = 0  # the columns that a search adds, to look for curves in it
+    blur: float = 0.0  # the partial correlation that its ranks may leave between two neighbours
+    straight: bool = False  # whether the user has ruled curves out, of the fit too
+    whole: bool = False  # whether its values are whole numbers
+    piled: bool = False  # whether many of them lie at a bound
+    bounds: tuple[float | None, ...] = ()  # the least and the most that it can be, if it has either
+    parts: tuple[Label, ...] = ()  # the columns of 0 and 1 that stand for its first states
+    copies: tuple[tuple[Label, float, float], ...] = ()  # a column, and it is a + b times that one
 
     @classmethod
     def binned(cls, name: Label, cuts: Sequence[float], time: str = "") -> Self:
@@ -84,8 +96,7 @@ class Variable:
     def from_dict(cls, values: dict[str, Any]) -> Self:
         """Other keys are passed over."""
         own: dict[str, Any] = {f.name: values[f.name] for f in fields(cls) if f.name in values}
-        own |= {key: tuple(x) for key, x in own.items() if isinstance(x, list)}
-        return cls(**own)
+        return cls(**{key: _frozen(value) for key, value in own.items()})
 
     def to_dict(self) -> dict[str, Any]:
         optional = (field.name for field in fields(self)[2:])
@@ -108,21 +119,77 @@ class Variable:
     def curve(self) -> Curve | None:
         return Curve(*np.reshape(self.knots, (2, -1))) if self.knots else None
 
+    @property
+    def ordered(self) -> bool:
+        return self.shape == "ordered"
+
+    @property
+    def measured(self) -> bool:
+        """Whether it counts as a number, so that its table is `linear`."""
+        return self.continuous or self.ordered
+
+    @property
+    def graded(self) -> bool:
+        """Whether it is a scale of numbers, which has both states and a mean."""
+        return self.ordered and self.numeric
+
+    @cached_property
+    def positions(self) -> Floats:
+        """Of an ordered variable's states: their numbers, or else 0, 1, 2 and so on."""
+        return np.array(self.states if self.numeric else range(len(self.states)), float)
+
+    def nearest(self, numbers: Floats) -> Codes:
+        """The states of a scale."""
+        rising = self.positions[order := self.positions.argsort()]
+        return order[np.searchsorted((rising[1:] + rising[:-1]) / 2, numbers)]
+
+    def as_numbers(self, cells: Any) -> Any:
+        return self.positions[np.asarray(cells, np.intp)] if self.ordered else cells
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        low, high = self.bounds or (None, None)
+        return -np.inf if low is None else low, np.inf if high is None else high
+
+    @property
+    def aliases(self) -> list[Label]:
+        """The other columns that stand for it."""
+        return [*self.parts, *(name for name, _, _ in self.copies)]
+
+    def to_normal(self, values: Floats) -> Floats:
+        return self.curve.at(values) if self.curve else values
+
+    def to_own(self, values: Floats) -> Floats:
+        """From the normal scale, to a value that it can have."""
+        return self.possible(self.curve.inverse().at(values) if self.curve else values)
+
+    def possible(self, values: Floats) -> Floats:
+        """The nearest that it can have."""
+        values = values.clip(*self.limits) if self.bounds else values
+        return values.round() + 0.0 if self.whole else values
+
     def encode(
         self, column: AnyColumn, notation: Notation = _UNSAID, unknown_as_gap: bool = False
     ) -> NDArray[Any]:
         """Each cell's state or GAP or, if continuous, its number or NaN."""
         column = without_labels(column, self.gap_labels)
-        if isinstance(column, Measurements):
+        if isinstance(column, Measurements) and self.continuous:
             return column.finite()
+        if isinstance(column, Measurements):
+            column = Column.of(column.name, column.values)
         if self.numeric:
             column = self.in_numbers(column, notation)
             column = column if self.time else without_labels(column, self.gap_labels)
         if self.continuous:
             return self._numbers(column, notation.mark, unknown_as_gap)
         codes = np.array([*map(self._code, column.labels), self._gap])
-        if self.cuts:
+        if self.cuts or self.graded:
             numbers = np.array([self._measurement(label) for label in [*column.labels, ""]], float)
+        if self.graded:  # a number that no row had counts as the nearest state
+            least, most = self.positions.min(), self.positions.max()
+            near = (least <= numbers) & (numbers <= (2 * most if least == 0 else most))
+            codes = np.where(near, self.nearest(numbers), codes)
+        if self.cuts:
             codes = np.where(np.isnan(numbers), codes, np.searchsorted(self.cuts, numbers))
         if (unknown := codes == _UNKNOWN).any():
             rows = np.flatnonzero(unknown[column.codes])
@@ -138,8 +205,21 @@ class Variable:
             return as_times(column, notation.dates)[0] if dated else column
         if numbers := as_numbers(column, notation.mark, measured=True):
             return numbers
-        amounts = as_amounts(column.without(is_gap_among_numbers), notation.mark)
-        return amounts[0] if amounts else column.relabelled(map(_bare, column.labels))
+        if all(map(self._may_be_amount, column.labels)) and (
+            amounts := as_amounts(column.without(is_gap_among_numbers), notation.mark)
+        ):
+            return amounts[0]
+        return column.relabelled(map(self._bare, column.labels))
+
+    def _may_be_amount(self, label: Label) -> bool:
+        """The name of a bin is none, and nor is a number in another unit."""
+        unit = parts[1] if (parts := split_unit(label)) else ""
+        named = isinstance(label, str) and label in self.states
+        return not named and (unit == self.unit or not is_word(unit))
+
+    def _bare(self, label: Label) -> Label:
+        exact = self._may_be_amount(label) and not split_limit(label)[0]
+        return parts[0] if exact and (parts := split_unit(label)) else label
 
     def decode(self, codes: NDArray[Any]) -> list[Label]:
         """The labels or numbers of cells that have no gap."""
@@ -206,19 +286,17 @@ class Variable:
         )
 
 
-def _bare(label: Label) -> Label:
-    return parts[0] if (parts := split_unit(label)) else label
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
 def to_normal_scale(variables: Sequence[Variable], cells: Floats) -> Floats:
     if not any(variable.curve for variable in variables):
         return cells
-    pairs = zip(variables, cells, strict=True)
-    return np.array([v.curve.at(column) if v.curve else column for v, column in pairs])
+    return np.array(list(map(Variable.to_normal, variables, cells)))
 
 
 def to_own_units(variables: Sequence[Variable], cells: Floats) -> Floats:
-    if not any(variable.curve for variable in variables):
+    if not any(variable.curve or variable.shape for variable in variables):
         return cells
-    pairs = zip(variables, cells, strict=True)
-    return np.array([v.curve.inverse().at(column) if v.curve else column for v, column in pairs])
+    return np.array(list(map(Variable.to_own, variables, cells)))

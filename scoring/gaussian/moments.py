@@ -14,7 +14,7 @@ _CELLS_AT_ONCE = 1 << 17
 
 
 class Moments(NamedTuple):
-    """Each variable's columns have variance 1, and are not correlated with each other."""
+    """Each column has variance 1. Those of a variable's states are not correlated."""
 
     correlations: Array  # float64[columns * stride], flat
     stride: int
@@ -30,6 +30,13 @@ class Moments(NamedTuple):
         arrays = matrix.reshape(-1), starts, self.log_scales[variables]
         correlations, starts, log_scales = map(frozen, arrays)
         return type(self)(correlations, matrix.shape[1], starts, log_scales)
+
+    def grouped(self, firsts: Array) -> Self:
+        """With each run of variables, from one of the `firsts` to the next, as one variable."""
+        starts, log_scales = np.append(self.starts[firsts], self.starts[-1]), self.log_scales
+        return self._replace(
+            starts=frozen(starts), log_scales=frozen(np.add.reduceat(log_scales, firsts))
+        )
 
     def on_rows(self, cells: Array, arities: Array, counts: Array) -> Self:
         """Measured on some of the rows. A column that does not vary there is tied to no other."""

@@ -9,7 +9,7 @@ from scipy import stats
 
 import islands
 from islands import InputError, Range
-from islands.networks import queries
+from islands.networks import completion
 from islands.networks.inference import junction
 from tests.networks.brute_force import joint, matching, posterior
 from tests.support import blanked, random_network
@@ -60,7 +60,7 @@ def test_where_a_tree_is_too_large_the_answers_come_another_way(seed, monkeypatc
     evidence = {"v03": model.sample(1, seed)["v03"][0]}
     expected = model.marginals(evidence=evidence)
     monkeypatch.setattr(junction, "_MOST_CELLS", 0)
-    monkeypatch.setattr(queries, "_FEW_COMBINATIONS", 1)
+    monkeypatch.setattr(completion, "_FEW_COMBINATIONS", 1)
     for name, ours in model.marginals(evidence=evidence).items():
         assert ours == pytest.approx(expected[name])
     found = model.most_probable(evidence=evidence)

@@ -8,11 +8,13 @@ from islands.errors import InputError
 from islands.networks.conditionals.base import KINDS, Conditional, Fields
 from islands.networks.conditionals.family import Family
 from islands.networks.conditionals.smoothing import Smoothing
+from islands.networks.conditionals.terms import Terms
 
 # isort: off
 # From the most general kind to the most particular, since a later one is asked first.
 from islands.networks.conditionals.softmax import Softmax  # noqa: F401
 from islands.networks.conditionals.regression import Regression
+from islands.networks.conditionals.cumulative import Cumulative  # noqa: F401
 from islands.networks.conditionals.lookup import Lookup
 
 # isort: on
@@ -35,5 +37,4 @@ def certainly(variable: Variable, value: float) -> Conditional:
     """That of a variable which is forced to a state, or to a number in its own units."""
     if not variable.continuous:
         return Lookup(1.0 * (np.arange(len(variable.states)) == value))
-    level = np.array([value], float)
-    return Regression((), variable.curve.at(level) if variable.curve else level, None, 0.0)
+    return Regression(Terms(()), variable.to_normal(np.array([value], float)), None, 0.0)

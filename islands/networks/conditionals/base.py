@@ -28,6 +28,7 @@ class Conditional(ABC):
     table: Floats | None = None  # if it is one: an axis for each parent, and then its own
     sd: float | None = None  # of its noise, if it has just one
     all_possible = False  # whether it is known to give no value a probability of 0
+    bent: frozenset[int] = frozenset()  # the places of the parents that it is known to curve in
 
     def __init_subclass__(cls) -> None:
         if "field" in vars(cls):
@@ -57,6 +58,14 @@ class Conditional(ABC):
     def from_fields(cls, variable: Variable, parents: Sequence[Variable], fields: Fields) -> Self:
         """Raises an InputError if they do not fit the variables."""
 
+    def refitted(self, family: Family, smoothing: Smoothing) -> Self:
+        """To another filling of the same table's gaps, with any choices of this fit kept."""
+        return self.fit(family, smoothing)
+
+    def is_like(self, other: "Conditional") -> bool:
+        """Whether the two can be `pooled`."""
+        return type(other) is type(self)
+
     @classmethod
     def pooled(cls, fits: Sequence[Self], smoothing: Smoothing) -> Self:
         """One that stands for the fits to several fillings of a table's gaps."""
@@ -80,12 +89,10 @@ class Conditional(ABC):
         """About how many numbers it holds."""
         return sum(np.size(value) for value in self.to_fields().values())
 
-    def coefficient_frame(
-        self, variable: Variable, parents: Sequence[Variable]
-    ) -> "pd.DataFrame | None":
+    def coefficient_frame(self, variable: Variable) -> "pd.DataFrame | None":
         return None
 
-    def for_report(self, parents: Sequence[Variable], most: int) -> Fields:
+    def for_report(self, most: int) -> Fields:
         """What the report's scripts need to show and use it, in about `most` numbers."""
         return {}
 

@@ -35,17 +35,20 @@ class Cases:
     @cached_property
     def most_cells(self) -> int:
         """In a table of probabilities. Beside continuous variables, a regression can do instead."""
-        if not any(variable.continuous for variable in self.variables):
+        if not any(variable.measured for variable in self.variables):
             return MAX_FAMILY_CELLS
         return min(max(self.table.row_count, _LEAST_CELLS), MAX_FAMILY_CELLS)
 
     def columns(self, variable: int) -> list[Centred]:
-        """One for a continuous variable, and otherwise one for each state but the first."""
+        """One for a number, and otherwise one for each state but the first."""
         if variable not in self._centred:
-            values, arity = self.table.codes[variable], self.table.arities[variable]
-            columns = np.equal.outer(range(1, arity), values).astype(float) if arity else [values]
+            values, own = self.table.codes[variable], self.variables[variable]
+            states = range(1, len(own.states))
+            columns = (
+                [own.as_numbers(values)] if own.measured else 1.0 * np.equal.outer(states, values)
+            )
             shares = self.table.mass / self.table.mass.sum()
-            self._centred[variable] = [_centred(column, shares) for column in columns]
+            self._centred[variable] = [centred(column, shares) for column in columns]
         return self._centred[variable]
 
 
@@ -104,8 +107,8 @@ def families_in(table: Table, parents: Sequence[Sequence[int]]) -> list[Family]:
     return [Family(cases, (*some, child)) for child, some in enumerate(parents)]
 
 
-def _centred(values: Floats, shares: Floats) -> Centred:
-    centred = values - values[0]  # which is exact, however large an offset they share
-    centred -= (shift := centred @ shares)
-    sd = math.sqrt(centred**2 @ shares)
-    return Centred(centred / (sd or 1), values[0] + shift, sd)
+def centred(values: Floats, shares: Floats) -> Centred:
+    offsets = values - values[0]  # which is exact, however large an offset they share
+    offsets -= (shift := offsets @ shares)
+    sd = math.sqrt(offsets**2 @ shares)
+    return Centred(offsets / (sd or 1), float(values[0] + shift), sd)

@@ -1,105 +1,163 @@
-"""What a regression and a softmax share: a sum of terms, each with its coefficient."""
+"""What every kind of regression shares: a sum of terms, each with its coefficient."""
 
 import math
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from islands.errors import InputError
 from islands.networks.conditionals.base import Conditional, Fields, Given, shortened
-from islands.networks.conditionals.family import Family
+from islands.networks.conditionals.bends import bendable, with_bends
+from islands.networks.conditionals.family import Family, centred
+from islands.networks.conditionals.smoothing import Smoothing
+from islands.networks.conditionals.terms import Factors, Terms
 from islands.slow import pd
 from islands.tables import Floats, Variable
 
-
-def term_starts(arities: Sequence[int]) -> list[int]:
-    """Where each parent's terms start, and at last their number.
-
-    Term 0 is the intercept. A continuous parent, whose arity is 0, has one. A discrete parent has
-    one for each state but its first.
-    """
-    return np.cumsum([1, *(arity - 1 if arity else 1 for arity in arities)]).tolist()
+_PRIOR_SD, _INTERCEPT_SD = 2.5, 10.0  # of the log odds, on standardised numbers
+_MOST_STEPS, _CLOSE_ENOUGH = 100, 1e-9  # Newton's, and the nats that one more would gain
+_WORTH_BENDING = 0.01  # nats for each row. For less, answers had better stay exact
 
 
 class Design(NamedTuple):
+    terms: Terms
     columns: Floats  # [terms, rows]: ones for the intercept, and the rest centred and scaled
     back: Floats  # [terms, terms]: from coefficients on these to those on the parents as they are
     varying: int  # how many of the terms count against the degrees of freedom
-    widening: float  # of standard errors, for uneven weights
+    widening: float  # of standard errors, where the weights sum to more rows than they are worth
 
     @classmethod
-    def of(cls, family: Family) -> Self:
-        terms = [term for parent in family.columns[:-1] for term in parent]
-        scales = np.array([1, *(term.sd or 1 for term in terms)], float)
+    def of(cls, family: Family, terms: Terms) -> Self:
+        mass, factors = family.rows.mass, Factors(terms, family.values[:-1])
+        parts = [term for parent in family.columns[:-1] for term in parent]
+        parts += [centred(factors.product(bend), mass / mass.sum()) for bend in terms.bends]
+        scales = np.array([1, *(term.sd or 1 for term in parts)], float)
         back = np.diag(1 / scales)
-        back[0, 1:] = [-term.mean for term in terms] / scales[1:]
-        columns = np.array([np.ones(len(family.rows.counts)), *(term.values for term in terms)])
-        varying = 1 + sum(term.sd > 0 for term in terms)
-        return cls(columns, back, varying, math.sqrt(family.rows.design_effect))
+        back[0, 1:] = [-term.mean for term in parts] / scales[1:]
+        columns = np.array([np.ones(len(mass)), *(term.values for term in parts)])
+        varying, weights = 1 + sum(term.sd > 0 for term in parts), family.rows.weights
+        widening = 1.0 if weights is None else math.sqrt(weights @ mass / mass.sum())
+        return cls(terms, columns, back, varying, widening)
 
     def errors(self, covariance: Floats) -> Floats:
         return np.sqrt(abs((self.back @ covariance * self.back).sum(axis=1))) * self.widening
 
+    @property
+    def pull(self) -> Floats:
+        """The precision of a weak normal prior on each coefficient of log odds."""
+        pull, (terms, starts) = np.ones(len(self.back)), (self.terms, self.terms.starts)
+        for parent, start, end in zip(terms.parents, starts, starts[1:], strict=False):
+            if not parent.measured:  # a state is on its own scale of 0 and 1
+                pull[start:end] = np.diag(self.back)[start:end] ** 2
+        return np.append(_INTERCEPT_SD**-2, pull[1:] / _PRIOR_SD**2)
+
 
 class Linear(Conditional):
-    def __init__(self, arities: Sequence[int], coefficients: Floats, errors: Floats | None) -> None:
-        self.arities, self.starts = arities, term_starts(arities)  # of the parents
+    def __init__(self, terms: Terms, coefficients: Floats, errors: Floats | None) -> None:
+        self.terms, self.bent = terms, terms.bent
         self.coefficients = coefficients  # [terms], or in a softmax [terms, states - 1]
         self.errors = errors  # their standard errors, if they were fitted
 
+    @classmethod
+    @abstractmethod
+    def fit_to(cls, family: Family, design: Design) -> Self: ...
+
+    @abstractmethod
+    def residuals(self, given: Given, own: Floats) -> Floats:
+        """[predictors, rows]: in proportion to the slope of each row's log density."""
+
+    @classmethod
+    def fit(cls, family: Family, smoothing: Smoothing) -> Self:
+        straight = cls.fit_to(family, design := Design.of(family, Terms(family.parents)))
+        if not bendable(family):
+            return straight
+        (*given, own), mass = family.values, family.rows.mass
+        terms = with_bends(family, design.columns, straight.residuals(given, own))
+        if not terms.bends:
+            return straight
+        bent, rows = cls.fit_to(family, Design.of(family, terms)), mass.sum()
+        gain = (bent.log_density(given, own) - straight.log_density(given, own)) @ mass
+        price = (bent.coefficients.size - straight.coefficients.size) * math.log(rows) / 2
+        return bent if gain > max(price, _WORTH_BENDING * rows) else straight
+
+    def refitted(self, family: Family, smoothing: Smoothing) -> Self:
+        return self.fit_to(family, Design.of(family, self.terms))
+
+    def is_like(self, other: Conditional) -> bool:
+        return type(other) is type(self) and other.terms == self.terms
+
     def predictor(self, given: Given) -> Floats:
-        """With an axis for the states at the end, if the coefficients have one."""
-        coefficients = self.coefficients
-        total = coefficients[0]
-        for values, arity, start in zip(given, self.arities, self.starts, strict=False):
-            if arity:
-                effects = np.insert(coefficients[start : start + arity - 1], 0, 0, axis=0)
-                total = total + effects[np.asarray(values, np.intp)]
-            else:
-                total = total + np.multiply.outer(values, coefficients[start])
-        return total
+        return self.terms.total(self.coefficients, given)
 
     def to_fields(self) -> Fields:
         """A softmax has a list of coefficients for each state but the first."""
         errors = None if self.errors is None else self.errors.T.tolist()
-        return {"coefficients": self.coefficients.T.tolist(), "standard_errors": errors}
+        own = {"coefficients": self.coefficients.T.tolist(), "standard_errors": errors}
+        return own | self.terms.to_fields()
 
-    def coefficient_frame(self, variable: Variable, parents: Sequence[Variable]) -> "pd.DataFrame":
-        index = pd.Index(_term_names(parents), name="term")
-        if not variable.continuous:
+    @property
+    def size(self) -> int:
+        return 2 * self.coefficients.size + 1
+
+    def coefficient_frame(self, variable: Variable) -> "pd.DataFrame":
+        index = pd.Index(self.terms.names, name="term")
+        if self.coefficients.ndim > 1:
             states = pd.Index(variable.states[1:], name="state")
             index = pd.MultiIndex.from_product([states, index])
         errors = None if self.errors is None else self.errors.T.ravel()
         columns = {"estimate": self.coefficients.T.ravel(), "standard_error": errors}
         return pd.DataFrame(columns, index)
 
-    def for_report(self, parents: Sequence[Variable], most: int) -> Fields:
-        """A list of terms for each of its states but the first, or one if it is continuous."""
+    def for_report(self, most: int) -> Fields:
+        """A list of terms for each of a softmax's states but the first, or else one."""
         assert self.errors is not None  # a result's network is always fitted
-        terms = _term_names(parents)
-        return {
-            "terms": terms,
-            "coefficients": self.coefficients.T.reshape(-1, len(terms)).tolist(),
-            "errors": list(map(shortened, self.errors.T.reshape(-1, len(terms)))),
+        names = self.terms.names
+        return self.terms.to_fields() | {
+            "terms": names,
+            "coefficients": self.coefficients.T.reshape(-1, len(names)).tolist(),
+            "errors": list(map(shortened, self.errors.T.reshape(-1, len(names)))),
         }
 
 
-def pooled_terms(fits: Sequence[Any]) -> tuple[Sequence[int], Floats, Floats]:
+def climb(
+    start: Floats,
+    judge: Callable[[Floats], tuple[float, Any]],
+    newton: Callable[[Floats, Any], tuple[Floats, Floats, Any]],
+) -> tuple[Floats, Any]:
+    """To the top of a concave function, by Newton's method. With the inverse curvature there.
+
+    `judge` gives the value, and what `newton` needs to give the slope, the step and that inverse.
+    """
+    at, (value, known) = start, judge(start)
+    for _ in range(_MOST_STEPS):
+        slope, step, inverse = newton(at, known)
+        while (promise := (step * slope).sum()) > _CLOSE_ENOUGH:
+            if (trial := judge(at + step))[0] >= value:
+                at, (value, known) = at + step, trial
+                break
+            step /= 2
+        if not promise > _CLOSE_ENOUGH:
+            break
+    return at, inverse
+
+
+def pooled_terms(fits: Sequence[Any]) -> tuple[Terms, Floats, Floats]:
     """The spread between the fits widens the standard errors, by Rubin's rule."""
     coefficients = np.array([fit.coefficients for fit in fits])
     within = np.mean([fit.errors**2 for fit in fits], axis=0)
     between = coefficients.var(axis=0, ddof=1) if len(fits) > 1 else 0
     errors = np.sqrt(within + (1 + 1 / len(fits)) * between)
-    return fits[0].arities, coefficients.mean(axis=0), errors
+    return fits[0].terms, coefficients.mean(axis=0), errors
 
 
 def stored_terms(
-    variable: Variable, parents: Sequence[Variable], fields: Fields
-) -> tuple[Sequence[int], Floats, Floats | None]:
-    name, arities = variable.name, [len(parent.states) for parent in parents]
-    terms = term_starts(arities)[-1]
-    shape = (terms,) if variable.continuous else (len(variable.states) - 1, terms)
+    variable: Variable, parents: Sequence[Variable], fields: Fields, *lists: int
+) -> tuple[Terms, Floats, Floats | None]:
+    """With so many `lists` of coefficients, or else just one."""
+    name, terms = variable.name, Terms.from_fields(parents, fields)
+    shape = (*lists, terms.starts[-1] + len(terms.bends))
 
     def numbers(key: str) -> Any:
         values = np.array(fields[key], float)
@@ -108,12 +166,4 @@ def stored_terms(
         return values.reshape(shape).T
 
     errors = None if fields.get("standard_errors") is None else numbers("standard_errors")
-    return arities, numbers("coefficients"), errors
-
-
-def _term_names(parents: Sequence[Variable]) -> list[str]:
-    names = ["(intercept)"]
-    for parent in parents:
-        own = [f"{parent.name}={state}" for state in parent.states[1:]]
-        names += [str(parent.name)] if parent.continuous else own
-    return names
+    return terms, numbers("coefficients"), errors

@@ -16,6 +16,7 @@ from islands.tables import Floats, Variable
 from islands.tables.limits import MAX_PARENTS, check_table_size
 
 ROUNDING = 0.02  # published tables have few digits
+_ROWS_PER_CELL = 25  # with fewer, a regression that follows the order of a scale does better
 
 
 class Lookup(Conditional):
@@ -28,6 +29,9 @@ class Lookup(Conditional):
     @classmethod
     def suits(cls, family: Family) -> bool:
         cells = math.prod(family.arities) * len(family.variable.states)
+        ordered = any(each.ordered for each in (family.variable, *family.parents))
+        if ordered and family.parents and _ROWS_PER_CELL * cells > family.cases.table.worth:
+            return False
         return 0 < cells <= family.cases.most_cells and len(family.parents) <= MAX_PARENTS
 
     @classmethod
@@ -79,7 +83,7 @@ class Lookup(Conditional):
     def size(self) -> int:
         return self.table.size
 
-    def for_report(self, parents: Sequence[Variable], most: int) -> Fields:
+    def for_report(self, most: int) -> Fields:
         """Whole rows of the table, in which the last parent changes fastest."""
         states = self.table.shape[-1]
         return {"chances": shortened(self.table.ravel()[: max(most // states, 1) * states])}

@@ -11,6 +11,7 @@ from islands.networks.conditionals.base import Fields, Given
 from islands.networks.conditionals.family import Family
 from islands.networks.conditionals.linear import Design, Linear, pooled_terms, stored_terms
 from islands.networks.conditionals.smoothing import Smoothing
+from islands.networks.conditionals.terms import Terms
 from islands.networks.logs import Random
 from islands.tables import Floats, Variable
 from scoring.units import RIDGE
@@ -21,10 +22,10 @@ class Regression(Linear):
     sd: float
 
     def __init__(
-        self, arities: Sequence[int], coefficients: Floats, errors: Floats | None, sd: float
+        self, terms: Terms, coefficients: Floats, errors: Floats | None, sd: float
     ) -> None:
         """`sd` is 0 if it is forced to one value."""
-        super().__init__(arities, coefficients, errors)
+        super().__init__(terms, coefficients, errors)
         self.sd, self.all_possible = sd, sd > 0
 
     @classmethod
@@ -32,9 +33,9 @@ class Regression(Linear):
         return family.variable.continuous
 
     @classmethod
-    def fit(cls, family: Family, smoothing: Smoothing) -> Self:
+    def fit_to(cls, family: Family, design: Design) -> Self:
         """Least squares, with the score's own tiny ridge for collinear parents."""
-        design, mass, [child] = Design.of(family), family.rows.mass, family.columns[-1]
+        mass, [child] = family.rows.mass, family.columns[-1]
         columns, rows = design.columns, mass.sum()
         weighted = columns if (mass == 1).all() else columns * mass
         inverse = np.linalg.inv(weighted @ columns.T + rows * RIDGE * np.eye(len(columns)))
@@ -43,7 +44,7 @@ class Regression(Linear):
         sd = math.sqrt(max(float(variance), RIDGE)) * (child.sd or abs(child.mean) or 1)
         coefficients = design.back @ fitted * child.sd
         coefficients[0] += child.mean
-        return cls(family.arities, coefficients, sd * design.errors(inverse), sd)
+        return cls(design.terms, coefficients, sd * design.errors(inverse), sd)
 
     @classmethod
     def pooled(cls, fits: Sequence[Self], smoothing: Smoothing) -> Self:
@@ -51,6 +52,9 @@ class Regression(Linear):
 
     def log_density(self, given: Given, own: Floats) -> Floats:
         return normal_log_density(own - self.predictor(given), self.sd**2)
+
+    def residuals(self, given: Given, own: Floats) -> Floats:
+        return (own - self.predictor(given))[None] / self.sd
 
     def draw(self, given: Given, rows: int, random: Random) -> Floats:
         return self.predictor(given) + self.sd * random.standard_normal(rows)
@@ -68,8 +72,8 @@ class Regression(Linear):
             )
         return cls(*stored_terms(variable, parents, fields), sd)
 
-    def for_report(self, parents: Sequence[Variable], most: int) -> Fields:
-        return super().for_report(parents, most) | {"sd": self.sd}
+    def for_report(self, most: int) -> Fields:
+        return super().for_report(most) | {"sd": self.sd}
 
 
 def normal_log_density(errors: Floats, variance: float) -> Floats:

@@ -9,19 +9,11 @@ import numpy as np
 from islands.errors import InputError
 from islands.networks.conditionals.base import Fields, Given
 from islands.networks.conditionals.family import Family
-from islands.networks.conditionals.linear import (
-    Design,
-    Linear,
-    pooled_terms,
-    stored_terms,
-    term_starts,
-)
+from islands.networks.conditionals.linear import Design, Linear, climb, pooled_terms, stored_terms
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.logs import Random, draw_states, normalised
 from islands.tables import Floats, Variable
 
-_PRIOR_SD, _INTERCEPT_SD = 2.5, 10.0  # of a softmax's coefficients, on standardised numbers
-_MOST_STEPS, _CLOSE_ENOUGH = 100, 1e-9  # Newton's, and the nats that one more would gain
 _MOST_JOINT = 2000  # coefficients whose curvature is worked out together
 _CELLS_AT_ONCE = 1 << 21
 
@@ -36,44 +28,33 @@ class Softmax(Linear):
         return not family.variable.continuous
 
     @classmethod
-    def fit(cls, family: Family, smoothing: Smoothing) -> Self:
-        """The likeliest coefficients under a weak normal prior, by Newton's method.
+    def fit_to(cls, family: Family, design: Design) -> Self:
+        """The likeliest coefficients under a weak normal prior.
 
         Every state has its own while they are fitted, so that the prior favours none.
         """
-        design, arities, states = Design.of(family), family.arities, len(family.variable.states)
-        columns, back = design.columns, design.back
+        columns, pull, states = design.columns, design.pull, len(family.variable.states)
         terms, counts = len(columns), family.rows.mass.astype(float)
         seen = np.equal.outer(family.values[-1], range(states))
-        pull = (np.diag(back) / _PRIOR_SD) ** 2  # for a parent's state, on its own scale of 0 and 1
-        continuous = np.array(term_starts(arities)[:-1], int)[np.equal(arities, 0)]
-        pull[continuous] = _PRIOR_SD**-2
-        pull[0] = _INTERCEPT_SD**-2
         groups = np.array_split(range(states), min(math.ceil(states * terms / _MOST_JOINT), states))
 
-        def judged(fitted: Floats) -> tuple[float, Floats]:
+        def judge(fitted: Floats) -> tuple[float, Floats]:
             logs = normalised((fitted @ columns).T)
             return logs[seen] @ counts - (pull * fitted**2).sum() / 2, np.exp(logs)
 
-        fitted = np.zeros((states, terms))
-        value, chances = judged(fitted)
-        for _ in range(_MOST_STEPS):
+        def newton(fitted: Floats, chances: Floats) -> tuple[Floats, Floats, list[Floats]]:
             slope = ((seen - chances).T * counts) @ columns.T - pull * fitted
             inverses = [_inverse_curvature(columns, chances[:, g], counts, pull) for g in groups]
             steps = [inv @ slope[g].ravel() for inv, g in zip(inverses, groups, strict=True)]
-            step = np.concatenate(steps).reshape(states, terms)
-            while (promise := (step * slope).sum()) > _CLOSE_ENOUGH:
-                if (trial := judged(fitted + step))[0] >= value:
-                    fitted, (value, chances) = fitted + step, trial
-                    break
-                step /= 2
-            if promise <= _CLOSE_ENOUGH:
-                break
+            return slope, np.concatenate(steps).reshape(states, terms), inverses
+
+        fitted, inverses = climb(np.zeros((states, terms)), judge, newton)
         blocks = [inverse.reshape(-1, terms, len(inverse) // terms, terms) for inverse in inverses]
         own = [block[place, :, place] for block in blocks for place in range(len(block))]
         shared = [*blocks[0][:, :, 0], *[np.zeros((terms, terms))] * (states - len(blocks[0]))]
         errors = [design.errors(own[s] + own[0] - 2 * shared[s]) for s in range(1, states)]
-        return cls(arities, back @ (fitted[1:] - fitted[0]).T, np.reshape(errors, (-1, terms)).T)
+        coefficients = design.back @ (fitted[1:] - fitted[0]).T
+        return cls(design.terms, coefficients, np.reshape(errors, (-1, terms)).T)
 
     @classmethod
     def pooled(cls, fits: Sequence[Self], smoothing: Smoothing) -> Self:
@@ -89,6 +70,10 @@ class Softmax(Linear):
         states = np.broadcast_to(own.astype(np.intp), shape)[..., None]
         return np.take_along_axis(logs, states, -1)[..., 0]
 
+    def residuals(self, given: Given, own: Floats) -> Floats:
+        chances = np.exp(self.log_chances(given))
+        return np.asarray(np.equal.outer(own, range(chances.shape[-1])) - chances).T[1:]
+
     def draw(self, given: Given, rows: int, random: Random) -> Floats:
         return draw_states(self.log_chances(given), rows, random)
 
@@ -96,7 +81,7 @@ class Softmax(Linear):
     def from_fields(cls, variable: Variable, parents: Sequence[Variable], fields: Fields) -> Self:
         if variable.continuous:
             raise InputError(f"{variable.name!r} is continuous, so it needs a standard deviation.")
-        return cls(*stored_terms(variable, parents, fields))
+        return cls(*stored_terms(variable, parents, fields, len(variable.states) - 1))
 
 
 def _inverse_curvature(columns: Floats, chances: Floats, counts: Floats, pull: Floats) -> Floats:

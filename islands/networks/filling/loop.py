@@ -38,7 +38,12 @@ class Filling(ABC):
         variables, families = self._source.variables, self._begin(parents)
         fits: deque[list[Any]] = deque()
         for step in range(steps):
-            fits.append([fit_conditional(family, 1.0) for family in families])
+            if step in (0, steps // 2):  # the choice of curves is the slow part
+                fits.append([fit_conditional(family, 1.0) for family in families])
+            else:
+                fits.append(
+                    [own.refitted(f, 1.0) for own, f in zip(fits[-1], families, strict=True)]
+                )
             if not step:
                 most = max(_MOST_NUMBERS // sum(own.size for own in fits[0]), 2)
             families = self._redraw(Distribution(variables, parents, fits[-1]))
@@ -47,7 +52,7 @@ class Filling(ABC):
                 fits.popleft()
             if in_a_hurry():
                 break
-        alike = ([f for f in own if type(f) is type(own[-1])] for own in zip(*fits, strict=True))
+        alike = ([f for f in own if own[-1].is_like(f)] for own in zip(*fits, strict=True))
         return Distribution(variables, parents, [own[-1].pooled(own, smoothing) for own in alike])
 
     @abstractmethod

@@ -16,6 +16,7 @@ from islands.tables.variable import to_own_units
 
 _MOST_STEPS, _CELLS_PER_FIT = 50, 20_000_000
 _ROWS_PER_TERM = 3
+_MANY_GAPS = 0.2  # as a share of a column. With fewer, the guesses matter less
 
 
 class NumberFilling(Filling):
@@ -47,7 +48,8 @@ class NumberFilling(Filling):
         return replace(self._own, codes=np.where(self._gaps, guesses, self._own.codes))
 
     def _steps_for_a_fit(self) -> float:
-        return min(_CELLS_PER_FIT / self._values.size, _MOST_STEPS)
+        need = min(self._gaps.mean(axis=1).max() / _MANY_GAPS, 1)
+        return float(min(_CELLS_PER_FIT / self._values.size, need * _MOST_STEPS))
 
     def _begin(self, parents: Parents) -> list[Family]:
         self._children = children_of(parents)
@@ -133,8 +135,9 @@ def _normal_draw(
         precision[~follows[variable]] = (own.sd / max(column.std(), own.sd)) ** 2
     pull = precision * (centre - now) / own.sd
     for child in [*follows][1:]:
-        if isinstance(regression := network.conditionals[child], Regression):
-            term = regression.starts[network.parents[child].index(variable)]
+        regression, place = network.conditionals[child], network.parents[child].index(variable)
+        if isinstance(regression, Regression) and place not in regression.bent:
+            term = regression.terms.starts[place]
             slope = regression.coefficients[term] * own.sd / regression.sd * follows[child]
             error = values[child] - regression.predictor(network.given(child, values))
             pull, precision = pull + slope * error / regression.sd, precision + slope**2

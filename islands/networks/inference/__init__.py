@@ -27,7 +27,7 @@ def infer(
     relative = relative and distribution.all_possible
     logs, mixture = solver.solve(distribution.order, values, target, relative)
     for variable, column in zip(distribution.variables, cells, strict=True):
-        if variable.curve:  # a density per unit of the user's own
+        if variable.curve and not variable.piled:  # a density per unit of the user's own
             logs += np.where(np.isnan(column), 0, variable.curve.log_slope(column))
     return Inferred(logs, solver.exact, mixture)
 
@@ -37,7 +37,7 @@ def infer_each(
 ) -> list[Inferred]:
     """What `infer` gives for each target in one row, with the work shared between them."""
     shared: dict[int, Inferred] = {}
-    if len(targets) > 1 and all(distribution.arities):
+    if len(targets) > 1 and row.dtype != float:
         shared = _by_tree(distribution, row, targets, distribution.order)
     elif len(targets) > 1:
         values = to_normal_scale(distribution.variables, row)
@@ -97,7 +97,7 @@ def _given_evidence(
         hidden = {variable for group in near for variable in group.hidden}
         return Group(hidden, [variable for variable in distribution.order if variable in families])
 
-    rest = [target for target in targets if target in tied]
+    rest = [target for target in targets if target in tied or (target in discrete and not by_tree)]
     if rest and would_draw(distribution, around(rest)):  # those that can be exact alone stay so
         rest = [target for target in rest if would_draw(distribution, around([target]))]
     if len(rest) > 1:

@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from islands.tables import Floats
+from islands.tables import Floats, Variable
 from islands.tables.ranks import Curve
 
 _HALVINGS = 40
@@ -32,15 +32,24 @@ class Mixture(NamedTuple):
         ones = np.ones(len(values))
         return cls(np.arange(len(values)), ones, values, 0 * ones)
 
-    def moments(self, curve: Curve | None) -> tuple[Floats, Floats]:
+    @classmethod
+    def of_points(cls, points: Floats, chances: Floats) -> Self:
+        """`chances` is [points, rows]."""
+        which, rows = np.indices(chances.shape).reshape(2, -1)
+        return cls(rows, chances.ravel(), points[which], np.zeros(len(rows)))
+
+    def moments(self, variable: Variable) -> tuple[Floats, Floats]:
         """Each row's mean and standard deviation, in the user's units."""
-        means, variances = self._unbent(curve) if curve else (self.means, self.sds**2)
+        means, variances = (
+            self._unbent(variable.curve) if variable.curve else (self.means, self.sds**2)
+        )
         anchor = np.empty(self.rows.max() + 1)  # keeps a large offset out of the sums
         anchor[self.rows] = means
         mean = anchor + self._average(means - anchor[self.rows])
-        return mean, np.sqrt(self._average(variances + (means - mean[self.rows]) ** 2))
+        variance = self._average(variances + (means - mean[self.rows]) ** 2)
+        return mean.clip(*variable.limits), np.sqrt(variance)
 
-    def quantile(self, level: float, curve: Curve | None) -> Floats:
+    def quantile(self, level: float, variable: Variable) -> Floats:
         """It lies between those of the row's components, and is found there by halving."""
         own, count = self.means + scipy.special.ndtri(level) * self.sds, self.rows.max() + 1
         low, high = np.full(count, np.inf), np.full(count, -np.inf)
@@ -53,16 +62,16 @@ class Mixture(NamedTuple):
                 below = scipy.special.ndtr((middle[rows] - means) / np.maximum(sds, 1e-300))
             enough = np.bincount(rows, weights * below, count) >= level
             low, high = np.where(enough, low, middle), np.where(enough, middle, high)
-        return curve.inverse().at(high) if curve else high
+        return variable.to_own(high)
 
-    def draw(self, curve: Curve | None, rng: np.random.Generator) -> Floats:
+    def draw(self, variable: Variable, rng: np.random.Generator) -> Floats:
         """One value for each row, in the user's units."""
         with np.errstate(divide="ignore", over="ignore"):
             waits = rng.standard_exponential(len(self.rows)) / self.weights  # the shortest wins
         order = np.lexsort((waits, self.rows))
         chosen = order[np.flatnonzero(np.diff(self.rows[order], prepend=-1))]
         values = self.means[chosen] + self.sds[chosen] * rng.standard_normal(len(chosen))
-        return curve.inverse().at(values) if curve else values
+        return variable.to_own(values)
 
     def merged(self, most: int) -> Self:
         """With up to `most` components in a row, each made of neighbours, and the same moments."""
@@ -83,6 +92,8 @@ class Mixture(NamedTuple):
     def _unbent(self, curve: Curve) -> tuple[Floats, Floats]:
         """Each component's mean and variance in the user's units, summed over the curve's lines."""
         back, spread = curve.inverse(), self.sds > 0
+        if not spread.any():
+            return back.at(self.means), self.sds
         centres, means, sds = back.at(self.means), self.means[spread], self.sds[spread]
         shifts, squares = np.zeros((2, len(centres)))
         for line, ends in enumerate(pairwise([-1e9, *back.values[1:-1], 1e9])):

@@ -3,11 +3,12 @@
 Each row has some particles, which are weighted guesses. A hidden discrete variable splits each
 particle into one for every state. The hidden continuous variables stay jointly normal: states only
 shift their means, so all particles of all rows share one covariance. That is exact until there
-are too many particles, or another kind of conditional meets a hidden continuous variable.
-Then it draws.
+are too many particles, or a curve or another kind of conditional meets a hidden continuous
+variable. Then it draws.
 """
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from islands.networks.logs import log_sum
 from islands.tables import Floats
 
 MOST_PARTICLES, LEAST_PARTICLES = 200_000, 1000  # for a row
+_MOST_DRAWS = 40_000
 CELLS_AT_ONCE = 1 << 23
 
 
@@ -49,10 +51,15 @@ def is_normal(network: Distribution, variable: int) -> bool:
     return isinstance(network.conditionals[variable], Regression)
 
 
+def bent_parents(network: Distribution, variable: int) -> list[int]:
+    return [network.parents[variable][at] for at in sorted(network.conditionals[variable].bent)]
+
+
 def would_draw(network: Distribution, group: Group) -> bool:
     """Whether a `Belief` about the group in one row would not be exact."""
     others = (family for family in group.families if not is_normal(network, family))
     members = group.hidden & {member for each in others for member in network.family(each)}
+    members |= group.hidden & {p for each in group.families for p in bent_parents(network, each)}
     combinations = math.prod(network.arities[variable] or 1 for variable in group.hidden)
     discrete = all(network.arities[member] for member in members)
     return combinations > _room(group, MOST_PARTICLES) or not discrete
@@ -75,6 +82,7 @@ class Belief:
         self.exact = True
         self._network, self._cells, self._hidden = network, cells, group.hidden
         self._most, self._rng = _room(group, most), rng
+        self._draws = min(self._most, _MOST_DRAWS)  # once it is not exact anyway
         normal = [variable for variable in sorted(group.hidden) if is_normal(network, variable)]
         self._places = {variable: place for place, variable in enumerate(normal)}
         self._logs = np.zeros((cells.shape[1], 1))  # [rows, particles]: the weights
@@ -118,6 +126,7 @@ class Belief:
     def _take_in(self, variable: int) -> None:
         conditional = self._network.conditionals[variable]
         if isinstance(conditional, Regression):
+            self._settle(bent_parents(self._network, variable))
             self._take_in_normal(variable, conditional)
             return
         if isinstance(conditional, Within):
@@ -125,24 +134,28 @@ class Belief:
             if place is not None and self._covariance[place, place] > 0:
                 self._draw(place, conditional)
                 return
-        for parent in self._network.parents[variable]:
-            if (place := self._places.get(parent)) is not None and self._covariance[place, place]:
-                self._draw(place)
+        self._settle(self._network.parents[variable])
         if variable not in self._hidden:
             own = self._cells[variable, :, None]
             self._logs = self._logs + conditional.log_density(self._given(variable), own)
         elif states := self._network.arities[variable]:
-            if self._logs.shape[1] > (room := max(self._most // states, 1)):
-                self._resample(room)
+            if self._logs.shape[1] * states > (self._most if self.exact else self._draws):
+                self._resample(max(self._draws // states, 1))
             logs = self._logs[..., None] + conditional.log_chances(self._given(variable), states)
             self._keep(np.arange(self._logs.shape[1]).repeat(states)[None])
             self._logs = logs.reshape(len(logs), -1)
             self._values[variable] = np.resize(np.arange(states, dtype=float), self._logs.shape)
         else:
-            self._resample(self._most)
+            self._spread()
             given = [np.broadcast_to(x, self._logs.shape).ravel() for x in self._given(variable)]
             drawn = conditional.draw(given, self._logs.size, self._rng)
             self._values[variable] = drawn.reshape(self._logs.shape)
+
+    def _settle(self, variables: Iterable[int]) -> None:
+        """Draw those that are hidden and normal, so that each particle has one value of them."""
+        for variable in variables:
+            if (place := self._places.get(variable)) is not None and self._covariance[place, place]:
+                self._draw(place)
 
     def _given(self, variable: int) -> list[Any]:
         """A hidden continuous parent is given as its mean."""
@@ -151,7 +164,7 @@ class Belief:
         return [means.get(p, self._values.get(p, self._cells[p, :, None])) for p in parents]
 
     def _take_in_normal(self, variable: int, regression: Regression) -> None:
-        starts = zip(self._network.parents[variable], regression.starts, strict=False)
+        starts = zip(self._network.parents[variable], regression.terms.starts, strict=False)
         terms = {self._places[parent]: start for parent, start in starts if parent in self._places}
         places, slopes = list(terms), regression.coefficients[list(terms.values())]
         mean, links = regression.predictor(self._given(variable)), slopes @ self._covariance[places]
@@ -176,13 +189,20 @@ class Belief:
         sd = math.sqrt(variance := max(self._covariance[place, place], 0))
         if within:
             self._logs = self._logs + _NormalRange(within, self._means[place], sd).log_chance
-        self._resample(self._most)
+        self._spread()
         if within:
             normal = _NormalRange(within, self._means[place], sd).draw(self._rng)
         else:
             normal = self._rng.standard_normal(self._logs.shape)
         self._condition(self._covariance[place].copy(), variance, sd * normal)
         self._covariance[place] = self._covariance[:, place] = 0
+
+    def _spread(self) -> None:
+        """Make sure of enough particles to draw for, with weights that are even enough."""
+        count, particles = self._draws, self._logs.shape[1]
+        if particles != count or (self._shares() ** 2).sum(axis=1).max() > 2 / count:
+            self._resample(count)
+        self.exact = False
 
     def _resample(self, count: int) -> None:
         """One from each equal slice of the total weight, so that few are lost by chance."""

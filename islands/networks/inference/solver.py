@@ -27,7 +27,7 @@ from islands.tables import GAP, Codes, Floats, gaps_in
 # A large batch of rows shares these, so each row gets less, down to a floor.
 _ALL_CELLS, _LEAST_CELLS = 1 << 31, 1 << 16  # in one step of elimination
 _ALL_SAMPLES, _LEAST_SAMPLES = 200_000, 2000
-_ALL_PARTICLES = 4_000_000
+_ALL_PARTICLES = 1_000_000
 _CHUNK_CELLS = 1 << 19
 _CELLS_PER_CALL = 5000  # what handling one family costs in Python
 
@@ -117,13 +117,15 @@ class Solver:
         return np.array(logs)
 
     def _believe(self, group: Group, cells: Floats, target: int | None) -> Solved:
-        normal = all(particles.is_normal(self._distribution, each) for each in group.families)
+        network = self._distribution
+        normal = all(particles.is_normal(network, each) for each in group.families)
+        normal = normal and not particles.would_draw(network, group)
         size = particles.CELLS_AT_ONCE // len(group.hidden) // (1 if normal else self._particles)
         batches = np.split(np.arange(rows := cells.shape[1]), range(size or 1, rows, size or 1))
         parts: list[Solved] = []
         for some in batches:
             own = cells[:, some]
-            belief = particles.Belief(self._distribution, own, group, self._particles, self._rng)
+            belief = particles.Belief(network, own, group, self._particles, self._rng)
             self.exact &= belief.exact
             mixture = None if target is None else belief.mixture(target)
             parts.append((belief.log_evidence[None], mixture))

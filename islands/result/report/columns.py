@@ -6,6 +6,7 @@ from typing import NamedTuple
 from islands.errors import listed
 from islands.result.contents import Contents
 from islands.tables import Variable
+from islands.tables.encode.shapes import in_words
 from islands.tables.notices import texts_by_column
 
 _ROLES = {
@@ -44,6 +45,9 @@ def left_out(result: Contents) -> dict[str, str]:
 
 def _how(variable: Variable) -> str:
     what = variable.time or "numbers"
+    if variable.shape:
+        states = f": {listed(variable.states, 8)}" if variable.states else ""
+        return f"{in_words(variable).capitalize()}{states}."
     if variable.continuous:
         return f"Continuous: its {what} are used {'by rank' if variable.knots else 'as they are'}."
     if variable.cuts:

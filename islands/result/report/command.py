@@ -6,20 +6,26 @@ import shlex
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from islands.settings.as_flags import flag_of
 from islands.settings.methods import BUDGETS, make_settings
 from islands.settings.tables import TableSettings
+from islands.storage.migrations import current_config
 
 
 def repeat_command(data: str | None, config: dict[str, Any]) -> str:
     words = ["islands", "learn", data or "DATA"]
     if config["start"]:  # no flag can hold a list of arcs
         return shlex.join([*words, "--config", "result.json"])
-    usual = make_settings({"method": config["method"]}).model_dump(mode="json")
-    if config.get("aim", "score") != "score":  # it would pick others for these
-        usual |= dict.fromkeys(("score", "penalty", "arc_penalty"))
-    if config.get("aim") == "prediction":
-        usual |= dict.fromkeys(("smoothing", "tune_score"))
-    usual |= TableSettings().model_dump(mode="json")
+    config = current_config(config)
+    usual = make_settings({"method": config["method"]}).model_dump(
+        mode="json"
+    ) | TableSettings().model_dump(mode="json")
+    if config["aim"] != "score":  # it would pick others for these
+        usual |= dict.fromkeys(("aim", "score", "penalty", "arc_penalty"))
+    if config["aim"] == "prediction":
+        usual["tune_score"] = None
+    if any(config[name] != usual[name] for name in ("bins", "binning")):
+        usual["numbers"] = None
     if any(config.get(name) != usual.get(name) for name in BUDGETS):
         usual |= dict.fromkeys(BUDGETS)  # one budget replaces them all
     for name, value in config.items():
@@ -29,7 +35,7 @@ def repeat_command(data: str | None, config: dict[str, Any]) -> str:
 
 
 def _flags(name: str, value: Any) -> Iterator[str]:
-    flag = "--tier" if name == "tiers" else f"--{name.replace('_', '-')}"
+    flag = flag_of(name)
     if isinstance(value, bool):
         yield flag if value else f"--no-{flag[2:]}"
     elif isinstance(value, dict):

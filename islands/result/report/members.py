@@ -45,7 +45,9 @@ def describe_members(result: Contents) -> Members | None:
     count = len(ensemble.members)
     parts = ensemble.blend.members
     graphs = [{arc for arc in arcs_in(own.parents) if arc[0] not in own.latent} for own in parts]
-    equivalence = stated_equivalence(result.variables, result.config, result.intervened)
+    equivalence = stated_equivalence(
+        result.network.blend.variables, result.config, result.intervened
+    )
     marks: dict[tuple[int, int], dict[int, str]] = {}  # by pair, and then by member
     for number, arcs in enumerate(graphs):
         directed = set(equivalence.cpdag(arcs).arcs())

@@ -7,13 +7,13 @@ from islands.networks.diagrams import network_diagram
 from islands.networks.network import Network
 from islands.networks.node import named_graph
 from islands.result.contents import Contents
-from islands.tables import Names
+from islands.tables.aliases import names_and_aliases
 
 
 def result_diagram(result: Contents, network: Network) -> Diagram:
-    names, config = Names(result.variables), result.config
+    names, config = names_and_aliases(result.network.blend.variables), result.config
     assumed = Assumptions(
-        stated_equivalence(result.variables, config, result.intervened),
+        stated_equivalence(result.network.blend.variables, config, result.intervened),
         names.arcs(config["require"], "require"),
         names.arcs(config["forbid"], "forbid"),
         [[names.index(name, "tiers") for name in tier] for tier in config["tiers"]],

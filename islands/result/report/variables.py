@@ -24,7 +24,7 @@ def describe_network(result: Contents, diagram: Diagram) -> dict[str, Any]:
     described = []
     for node, tally in zip_longest(nodes, result.tallies):
         parents = [places[name] for name in node.parents]
-        own = node.conditional.for_report([nodes[parent].variable for parent in parents], most)
+        own = node.conditional.for_report(most)
         whole &= bool(own)
         if tally and "chances" in own:
             own["cases"] = tally.cases[: len(own["chances"]) // len(node.variable.states)]
@@ -39,7 +39,10 @@ def describe_network(result: Contents, diagram: Diagram) -> dict[str, Any]:
 
 
 def _general(variable: Variable) -> dict[str, Any]:
-    rare = {"knots": variable.knots, "time": variable.time}
+    rare: dict[str, Any] = {
+        key: getattr(variable, key) for key in ("knots", "time", "whole", "bounds")
+    }
+    rare["positions"] = variable.ordered and variable.positions.tolist()
     always = {"name": str(variable.name), "states": list(map(str, variable.states))}
     return always | {key: value for key, value in rare.items() if value}
 
@@ -58,9 +61,9 @@ def _arcs(result: Contents, diagram: Diagram) -> list[dict[str, Any]]:
 
 def _method(variables: list[dict[str, Any]]) -> dict[str, Any]:
     arities = [len(variable["states"]) for variable in variables]
-    if not any(arities):
+    if all("sd" in variable and "bends" not in variable for variable in variables):
         return {"method": "normal" if len(variables) <= _MOST_NORMAL else None}
-    if all(arities):
+    if all("chances" in variable for variable in variables):
         families = [[*variable["parents"], index] for index, variable in enumerate(variables)]
         plan = plan_elimination(families, arities, (), _MOST_CELLS)
         if plan and plan.cells <= _MOST_CELLS:

@@ -9,6 +9,7 @@ from islands.tables.columns import Column, Label
 MOST_STATES = 20  # a numeric column with more distinct values is a measurement
 _SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?")
 GAP_WORDS = frozenset(("na", "n/a", "<na>", "nan", "null", *"?.-*", *_SPREADSHEET_ERRORS))
+_CODE = re.compile(r"9+[678]?(\.9+)?|7{2,}|8{2,}|[78]|-[1-9]|-(9+[678]?|7+|8+)(\.9+)?")
 # A whole number with a leading zero, such as 007, is a code.
 _PATTERNS = {
     mark: re.compile(
@@ -22,6 +23,11 @@ _TO_PYTHON = {
     mark: str.maketrans(f"{mark}\u2212", ".-", f"{group} '\xa0\u202f")
     for mark, group in (".,", ",.")
 }
+
+
+def is_usual_code(number: float) -> bool:
+    """Whether surveys often write it for no answer, as they do 999 and -9."""
+    return bool(_CODE.fullmatch(f"{number:.15g}"))
 
 
 def is_gap_among_numbers(label: Label) -> bool:

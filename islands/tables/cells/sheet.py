@@ -48,3 +48,8 @@ def without_labels(column: C, gap_labels: Sequence[str]) -> C:
         written = (to_number(label, column.mark or ".") for label in gap_labels)
         return cast(C, column.without(numbers + [x for x in written if x is not None]))
     return cast(C, column.without(lambda x: str(x) in gap_labels or to_number(x) in numbers))
+
+
+def as_measurements(column: AnyColumn) -> Measurements:
+    """Of a column whose cells are all numbers."""
+    return column if isinstance(column, Measurements) else Measurements.of(column)

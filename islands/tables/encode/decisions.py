@@ -1,7 +1,7 @@
 """What to make of each column: leave it out, bin it, or take it as states or as numbers."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
 from islands.settings.tables import TableSettings
+from islands.tables.cells.amounts import is_word, split_limit
 from islands.tables.cells.decimal_mark import Notation
 from islands.tables.cells.measurements import Measurements
 from islands.tables.cells.numbers import MOST_STATES, as_numbers, is_gap_among_numbers
 from islands.tables.cells.quantities import Quantity, as_quantity, is_quantity
-from islands.tables.cells.sheet import AnyColumn, without_labels
+from islands.tables.cells.sheet import AnyColumn, as_measurements, without_labels
 from islands.tables.columns import Column, Label, Note, folded, plain
 from islands.tables.encode.binning import choose_cuts
 from islands.tables.encode.joint_binning import in_bins, joint_cuts
@@ -27,9 +28,10 @@ from islands.tables.encode.looks import (
     useless_kind,
 )
 from islands.tables.encode.missing_codes import likely_codes
+from islands.tables.encode.shapes import with_ranks
 from islands.tables.limits import MAX_STATES, check_limit
 from islands.tables.notices import ColumnNote
-from islands.tables.ranks import Curve
+from islands.tables.ranks import span_of
 from islands.tables.variable import Variable
 
 _PERHAPS_GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "?", "*")
@@ -48,6 +50,7 @@ class Decisions:
         self._options, self._notation = settings, notation
         self._cuts: dict[str, Sequence[float]] = dict(settings.cuts)
         self._times: dict[Label, str] = {}  # as `Variable.time`
+        self._units: dict[Label, str] = {}
         self._strays: dict[Label, list[Label]] = {}
 
     def typed(self, column: AnyColumn, counts: NDArray[Any]) -> AnyColumn:
@@ -66,6 +69,9 @@ class Decisions:
         quantity = as_quantity(column, self._notation) if wanted else None
         if quantity and not (said and quantity.strays):
             numeric = self._noted(quantity)
+            if limits := [label for label in column.labels if split_limit(label)[0] in ("<", ">")]:
+                why = "past a limit, and each is taken as a value on that side of it."
+                self._note(column, f"{listed(limits, 3)} is {why}", f"have cells that are {why}")
             return numeric if column.name in self._times else without_labels(numeric, settings.na)
         if said:
             odd = [x for x in column.labels if not (is_quantity(x) or is_gap_among_numbers(x))]
@@ -82,7 +88,7 @@ class Decisions:
         name, settings = str(column.name), self._options
         if isinstance(column, Measurements) or self._said_numeric(column):
             return True
-        if name in (*settings.categorical, *settings.states):
+        if name in settings.named_columns:
             return True
         useless = stamp_kind if column.name in self._times else useless_kind
         if not column.labels:
@@ -110,6 +116,7 @@ class Decisions:
         if unit in ("dates", "times"):
             self._times[column.name] = unit
         elif unit:
+            self._units[column.name] = unit * is_word(unit)
             text = f"read as numbers, without the unit {unit!r}."
             self._note(column, text, "are read as numbers, without their units.")
         if strays:
@@ -118,10 +125,13 @@ class Decisions:
             self._note(column, text, "have a few words among their measurements, which are gaps.")
         return column
 
-    def variables(self, columns: list[AnyColumn], counts: NDArray[Any]) -> list[Variable]:
+    def variables(
+        self, columns: list[AnyColumn], counts: NDArray[Any], with_gap_state: Container[Label] = ()
+    ) -> list[Variable]:
+        """Under `numbers="auto"`, a measurement whose gaps are to be a state is binned."""
         if self._options.binning == "joint":
             self._choose_joint_cuts([each for each in columns if isinstance(each, Column)], counts)
-        return [self._variable(column, counts) for column in columns]
+        return [self._variable(c, counts, c.name in with_gap_state) for c in columns]
 
     def _choose_joint_cuts(self, columns: list[Column], counts: NDArray[Any]) -> None:
         measured, others = [], []
@@ -136,18 +146,18 @@ class Decisions:
             chosen = joint_cuts(measured, others, counts, self._options.bins)
             self._cuts |= {str(c.name): cuts for c, cuts in zip(measured, chosen, strict=True)}
 
-    def _variable(self, column: AnyColumn, counts: NDArray[Any]) -> Variable:
-        if isinstance(column, Measurements):
-            variable = self._continuous(column, counts)
-        elif not self._is_measured(column, counts):
+    def _variable(self, column: AnyColumn, counts: NDArray[Any], gap_state: bool) -> Variable:
+        name = str(column.name)
+        if isinstance(column, Column) and not self._is_measured(column, counts):
             variable = self._labelled(column, counts)
-        elif self._options.may_be_continuous(str(column.name)):
-            variable = self._continuous(Measurements.of(column), counts)
+        elif not self._options.may_be_continuous(name) or (gap_state and self._is_auto(name)):
+            labels = column if isinstance(column, Column) else Column.of(column.name, column.values)
+            variable = self._binned(labels, counts)
         else:
-            variable = self._binned(column, counts)
+            variable = self._continuous(as_measurements(column), counts)
         self._doubt_codes(column, counts)
         gap_labels = (*self._options.na, *map(str, self._strays.get(column.name, ())))
-        return replace(variable, gap_labels=gap_labels)
+        return replace(variable, gap_labels=gap_labels, unit=self._units.get(column.name, ""))
 
     def _doubt_codes(self, column: AnyColumn, counts: NDArray[Any]) -> None:
         if isinstance(column, Measurements):
@@ -170,16 +180,24 @@ class Decisions:
             text = f"it has {len(variable.states)} states, {advice}"
             self._note(variable, text, f"have very many states, {advice}")
 
+    def _is_auto(self, name: str) -> bool:
+        return self._options.numbers == "auto" and name not in self._options.continuous
+
     def _said_numeric(self, column: Column) -> bool:
         settings = self._options
-        return str(column.name) in (*settings.numeric, *settings.cuts, *settings.continuous)
+        words = {*settings.shapes.get(name := str(column.name), ())} - {
+            "ordered",
+            "curved",
+            "straight",
+        }
+        return bool(words) or name in (*settings.numeric, *settings.cuts, *settings.continuous)
 
     def _is_measured(self, column: Column, counts: NDArray[Any]) -> bool:
         name, settings, labels = str(column.name), self._options, column.labels
         if self._said_numeric(column) or column.name in self._times:
             return True
         labelled = column.declared or name in (*settings.categorical, *settings.states)
-        if labelled or not has_only_numbers(column):
+        if labelled or "ordered" in settings.shapes.get(name, ()) or not has_only_numbers(column):
             return False
         # A short table cannot have many values, but fractions that hardly repeat are no states.
         fractions = any(isinstance(label, float) for label in labels)
@@ -202,16 +220,18 @@ class Decisions:
         if spread == 0:
             self._note(column, "it is constant, so it gets no arcs.", "are constant, without arcs.")
             return variable
+        variable = replace(variable, span=span_of(values))
         if 2 * counts[seen].sum() < counts.sum():
             risk = "mostly gaps, so arcs may be missed, and standard errors may be too small."
             self._note(column, f"it is {risk}", f"are {risk}")
+        if self._is_auto(str(column.name)):
+            return variable
         some = values[:: 1 + len(values) // _SAMPLE]
         if len(some) > MOST_STATES and 2 * np.unique(some, return_counts=True)[1].max() > len(some):
-            risk = "one value in most rows, which no normal curve fits. `cuts=` may serve better."
+            risk = 'one value in most rows, which no normal curve fits. `numbers="auto"` can.'
             self._note(column, f"it has {risk}", f"have {risk}")
         if self._options.transform == "rank":
-            knots = np.concatenate(Curve.fitted(values, counts[seen]))
-            return replace(variable, knots=tuple(knots.tolist()))
+            return with_ranks(variable, values, counts[seen])
         return variable
 
     def _binned(self, column: Column, counts: NDArray[Any]) -> Variable:
@@ -221,8 +241,8 @@ class Decisions:
             cuts = choose_cuts(values, often, settings.bins, settings.binning)
         variable = Variable.binned(column.name, cuts, self._times.get(column.name, ""))
         hint = "`bins=`, `cuts=` or `categorical=` changes that"
-        if str(column.name) not in settings.cuts:
-            hint += ', and `numbers="continuous"` keeps the numbers as they are'
+        if str(column.name) not in settings.cuts and settings.numbers == "bins":
+            hint += ', and `numbers="auto"` keeps the numbers as they are'
         text = f"{len(column.labels):,} values binned as {listed(variable.states)}. {hint}."
         self._note(column, text, f"are binned. {hint}.")
         return variable

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import listed
+from islands.tables.cells.amounts import split_unit
 from islands.tables.cells.numbers import MOST_STATES
 from islands.tables.cells.quantities import is_quantity
 from islands.tables.columns import Column
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id($|[\W_]))|[a-z]I[dD]$")
 _LEAST_VARIED = 10  # values, in a short table
+_FEW_UNITS = 4
 _SAMPLE = 2000  # labels
 
 
@@ -61,6 +63,9 @@ def stray_text(column: Column) -> str:
     if len(column.labels) <= MOST_STATES or column.declared:
         return ""
     words = [label for label in column.labels[:_SAMPLE] if not is_quantity(label)]
+    parts = [] if words else list(map(split_unit, column.labels[:_SAMPLE]))
+    if 1 < len(units := sorted({part[1] for part in parts if part})) <= _FEW_UNITS:
+        return f", though all are measurements, in different units: {listed(units)}"
     if not words or len(words) > len(column.labels[:_SAMPLE]) / 4:
         return ""
     return f", though all are measurements but {listed(words, 3)} (`na=` makes a gap of a label)"

@@ -1,14 +1,12 @@
 """Numbers that probably stand for "no answer", such as an age of 999."""
 
-import re
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from islands.tables.cells.numbers import MOST_STATES
+from islands.tables.cells.numbers import MOST_STATES, is_usual_code
 
-_CODE = re.compile(r"9+[678]?(\.9+)?|7{2,}|8{2,}|[78]|-[1-9]|-(9+[678]?|7+|8+)(\.9+)?")
 _MOST_CODES = 3  # at each end
 _NEAR = 0.15  # a gap, as a share of the others' range, from which a usual code is suspect
 
@@ -27,7 +25,7 @@ def _at_the_top(values: NDArray[Any], counts: NDArray[Any], sign: int) -> list[f
     for size in range(min(_MOST_CODES, len(values) - 2), 0, -1):
         rest, codes = values[:-size], (sign * values[-size:]).tolist()
         gap = (values[-size] - rest[-1]) / (rest[-1] - rest[0])
-        usual, least = all(_CODE.fullmatch(f"{code:.15g}") for code in codes), counts[-size:].min()
+        usual, least = all(map(is_usual_code, codes)), counts[-size:].min()
         if len(rest) <= MOST_STATES:
             suspect = usual and gap > 1
         else:

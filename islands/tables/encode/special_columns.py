@@ -57,12 +57,8 @@ def scaled_weights(weights: Floats | None, counts: NDArray[np.int64]) -> Floats 
     return weights / np.average(weights, weights=counts)
 
 
-def doubts_about_weights(design_effect: float, rows: int) -> list[Note]:
-    text = (
-        f"The weights are so uneven that the {rows:,} rows say as much as "
-        f"{rows / design_effect:,.0f} equal ones, so more arcs are chance. "
-        f"`penalty={design_effect:.1f}` allows for that."
-    )
+def about_weights(design_effect: float, rows: int) -> list[Note]:
+    text = f"With their weights, the {rows:,} rows count as {rows / design_effect:,.0f} equal ones."
     return [Note(None, text)] if design_effect > _UNEVEN else []
 
 

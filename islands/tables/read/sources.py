@@ -195,7 +195,8 @@ def _from_frame(data: "pd.DataFrame", source: str, wanted: Wanted) -> Sheet:
             )
         except (TypeError, NotImplementedError):
             raise InputError(f"Column {name!r} of {source} holds lists, not labels.") from None
-        return Column(name, [], np.asarray(codes), declared).relabelled(map(plain, labels))
+        ordered = declared and bool(values.cat.ordered)
+        return Column(name, [], np.asarray(codes), declared, ordered).relabelled(map(plain, labels))
 
     names = [plain(name) for name in data.columns]
     chosen = wanted.choose(names)

@@ -7,13 +7,17 @@ from typing import Any
 from islands.errors import InputError, listed
 from islands.settings.tables import FileSettings
 from islands.slow import pd
-from islands.tables.cells.numbers import MOST_STATES, to_number
+from islands.tables.cells.numbers import MOST_STATES, is_usual_code, to_number
 from islands.tables.cells.sheet import Wanted
 from islands.tables.columns import Note, plain
 from islands.tables.limits import check_cells
 
 READERS = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta"}
 READERS |= {".sas7bdat": "sas7bdat", ".xpt": "xport"}
+
+
+_FAR = "only values outside the others' range have labels ({}), so those are gaps."
+_NEAR = "only some values have labels ({}). If one means no answer, give `na=`."
 
 
 def read_statistics(
@@ -60,10 +64,14 @@ def _labelled(
     seen = sorted(x for x in codes.dropna().unique() if x not in gaps and labels.get(x) not in na)
     named = {code: plain(labels[code]) for code in seen if labels.get(code, "").strip()}
     if len(seen) > MOST_STATES and len(named) < len(seen):
-        if named:
-            pairs = listed([f"{plain(code)}: {label}" for code, label in named.items()], 4)
-            text = f"only some values have labels ({pairs}). If one means no answer, give `na=`."
-            notes.append(Note(plain(codes.name), text))
+        plainly = [code for code in seen if code not in named]
+        low, high = plainly[0], plainly[-1]
+        far = [c for c in named if not isinstance(c, str) and _is_code(c, low, high)]
+        seen = [code for code in seen if code not in far]
+        for some, text in (far, _FAR), ([code for code in named if code not in far], _NEAR):
+            if some:
+                pairs = listed([f"{plain(code)}: {named[code]}" for code in some], 4)
+                notes.append(Note(plain(codes.name), text.format(pairs)))
         return codes.where(codes.isin(seen))
     if not named:
         return codes.where(codes.isin(seen))
@@ -71,4 +79,10 @@ def _labelled(
     often = Counter(texts)
     states = [t if often[t] == 1 else f"{t} ({plain(c)})" for t, c in zip(texts, seen, strict=True)]
     places = pd.Index(seen).get_indexer(pd.Index(codes))
-    return pd.Series(pd.Categorical.from_codes(places, pd.Index(states)), codes.index)
+    return pd.Series(pd.Categorical.from_codes(places, pd.Index(states), ordered=True), codes.index)
+
+
+def _is_code(value: float, low: float, high: float) -> bool:
+    """Unlike a labelled end of a scale, or a top code such as "90 or more", it stands apart."""
+    room = 0 if is_usual_code(value) and value != high + 1 else (high - low) / 2
+    return value != 0 and not low - room <= value <= high + room

@@ -6,19 +6,10 @@ const LEVELS = [0.025, 0.5, 0.975], NORMAL_LEVELS = [-1.959963984540054, 0, 1.95
 const SAMPLING_STEPS = 3e7, MOST_SAMPLES = 1e5, MOST_KEPT_VALUES = 1e7;
 
 function infer(evidence) {
-  const onModelScale = new Map([...evidence].map(([index, value]) => [index, alongCurve(variables[index], value)]));
+  const onModelScale = new Map([...evidence].map(([index, value]) => [index, toNormal(variables[index], value)]));
   const answer = { tree: byTree, normal: byCovariances, sampling: bySampling }[network.method](onModelScale);
-  const inOwnUnits = (figures, index) => figures.map((value) => alongCurve(variables[index], value, true));
+  const inOwnUnits = (figures, index) => (arity(index) ? figures : figures.map((value) => toOwn(variables[index], value)));
   return answer && { ...answer, figures: answer.figures.map(inOwnUnits) };
-}
-
-// The rank transform: straight lines through the knots, of which the outermost go on.
-function alongCurve({ knots }, value, backwards = false) {
-  if (!knots) return value;
-  const halves = [knots.slice(0, knots.length / 2), knots.slice(knots.length / 2)];
-  const [from, to] = backwards ? halves.reverse() : halves;
-  const line = from.slice(1, -1).filter((knot) => knot < value).length;
-  return to[line] + ((value - from[line]) * (to[line + 1] - to[line])) / (from[line + 1] - from[line]);
 }
 
 const arity = (index) => variables[index].states.length;
@@ -97,21 +88,16 @@ function byCovariances(evidence) {
 
 // Likelihood weighting: draw cases, and weigh each by how likely it makes the evidence.
 function bySampling(evidence) {
-  const cost = sum(variables.map(({ parents, coefficients, states }) => 4 + states.length + parents.length * (coefficients?.length ?? 1)));
+  const cost = sum(variables.map(({ parents, coefficients, states, bends = [] }) => (
+    4 + states.length + (parents.length + 4 * bends.length) * (coefficients?.length ?? 1))));
   const count = Math.floor(Math.min(SAMPLING_STEPS / cost, MOST_KEPT_VALUES / variables.length, MOST_SAMPLES));
   const logs = new Float64Array(count), drawn = [], random = seededRandom();
   for (const index of network.order) {
     const variable = variables[index], known = evidence.get(index), given = variable.parents.map((parent) => drawn[parent]);
-    const values = drawn[index] = new Float64Array(count), expected = conditional(variable, given);
+    const values = drawn[index] = new Float64Array(count), own = conditional(variable, given);
     for (let row = 0; row < count; row++) {
-      const own = expected(row);
-      if (variable.states.length) {
-        values[row] = known ?? drawState(own, random());
-        if (known !== undefined) logs[row] += Math.log(own[known]);
-      } else {
-        values[row] = known ?? own + variable.sd * Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
-        if (known !== undefined) logs[row] -= ((known - own) / variable.sd) ** 2 / 2;
-      }
+      values[row] = known ?? own.draw(row, random);
+      if (known !== undefined) logs[row] += own.logDensity(row, known);
     }
   }
   const most = logs.reduce((a, b) => Math.max(a, b));
@@ -119,49 +105,6 @@ function bySampling(evidence) {
   const raw = logs.map((log) => Math.exp(log - most)), total = sum(raw), weights = raw.map((weight) => weight / total);
   const figures = drawn.map((values, index) => (arity(index) ? stateShares(values, weights, arity(index)) : quantiles(values, weights)));
   return { figures, samples: 1 / sum(weights.map((weight) => weight ** 2)) };
-}
-
-// A function from a drawn case to the variable's probabilities in it, or to its mean if it is continuous.
-function conditional({ parents, states, chances, coefficients }, given) {
-  const arities = parents.map(arity), own = new Float64Array(states.length);
-  if (chances) {
-    return (row) => {
-      let cell = 0;
-      for (let at = 0; at < given.length; at++) cell = cell * arities[at] + given[at][row];
-      for (let state = 0; state < own.length; state++) own[state] = chances[cell * own.length + state];
-      return own;
-    };
-  }
-  const starts = termStarts(parents);
-  const predictor = (terms, row) => {
-    let total = terms[0];
-    for (let at = 0; at < given.length; at++) {
-      const value = given[at][row];
-      total += arities[at] ? value && terms[starts[at] + value - 1] : value * terms[starts[at]];
-    }
-    return total;
-  };
-  if (!states.length) return (row) => predictor(coefficients[0], row);
-  return (row) => {
-    let most = own[0] = 0, total = 0;
-    for (let state = 1; state < own.length; state++) most = Math.max(most, own[state] = predictor(coefficients[state - 1], row));
-    for (let state = 0; state < own.length; state++) total += own[state] = Math.exp(own[state] - most);
-    for (let state = 0; state < own.length; state++) own[state] /= total;
-    return own;
-  };
-}
-
-// Term 0 is the intercept. A continuous parent has one term, and another has one for each state but its first.
-function termStarts(parents) {
-  const starts = [1];
-  for (const parent of parents) starts.push(starts.at(-1) + (arity(parent) ? arity(parent) - 1 : 1));
-  return starts;
-}
-
-function drawState(chances, chance) {
-  let state = 0;
-  while (state < chances.length - 1 && (chance -= chances[state]) > 0) state++;
-  return state;
 }
 
 function stateShares(values, weights, states) {

@@ -5,6 +5,7 @@ const tableRows = ({ parents }) => cellCount(parents);
 const hasWholeTable = (variable) => variable.chances.length === tableRows(variable) * variable.states.length;
 
 function influence(variable, place) {
+  if (variable.bends?.flat().some(([at]) => at === place)) return "No single slope describes this: it curves, or depends on the other parents.";
   if (variable.coefficients) return linearInfluence(variable, place);
   return hasWholeTable(variable) ? tableInfluence(variable, place) : "";
 }
@@ -41,18 +42,19 @@ function tableInfluence({ name, states, parents, chances, cases }, place) {
 
 // Of the parent's terms, the one that is largest beside its standard error.
 function linearInfluence(variable, place) {
-  const { name, states, parents, coefficients, errors } = variable, parent = variables[parents[place]], starts = termStarts(parents);
+  const { name, states, parents, coefficients, errors, thresholds } = variable, parent = variables[parents[place]], starts = termStarts(parents);
   const terms = coefficients.flatMap((own, row) => range(starts[place + 1] - starts[place]).map((at) => (
     { row, at, size: own[starts[place] + at], error: errors[row][starts[place] + at] })));
   if (!terms.length) return "";
   const { row, at, size, error } = terms.reduce((a, b) => (Math.abs(b.size / b.error) > Math.abs(a.size / a.error) ? b : a));
-  const unit = ({ knots, time }) => (knots ? "rank step" : { dates: "day", times: "hour" }[time] ?? "unit");
-  const change = parent.states.length ? `When this is ${parent.states[at + 1]} and not ${parent.states[0]}` : `For each ${unit(parent)} more of this`;
+  const unit = ({ knots, time, positions }) => (knots ? "rank step" : positions ? "point" : { dates: "day", times: "hour" }[time] ?? "unit");
+  const change = !isMeasured(parent) ? `When this is ${parent.states[at + 1]} and not ${parent.states[0]}` : `For each ${unit(parent)} more of this`;
   const margin = (shown) => `(95% interval ${[-1.96, 1.96].map((z) => shown(size + z * error)).sort((a, b) => a - b).map(figure).join(" to ")})`;
-  const effect = states.length
-    ? `the odds that ${name} is ${states[row + 1]} and not ${states[0]} are multiplied by ${figure(Math.exp(size))} ${margin(Math.exp)}`
+  const odds = thresholds ? `of a higher ${name}` : `that ${name} is ${states[row + 1]} and not ${states[0]}`;
+  const effect = states.length || thresholds
+    ? `the odds ${odds} are multiplied by ${figure(Math.exp(size))} ${margin(Math.exp)}`
     : `${name} is ${figure(Math.abs(size))} ${size < 0 ? "lower" : "higher"} ${margin((x) => x * (size < 0 ? -1 : 1))}`;
-  const scale = (variable.knots || (variable.time && !states.length) ? ` The unit is one ${unit(variable)}.` : "")
-    + (variable.knots || parent.knots ? " A rank step leads from the middle value to the one that 84% of cases lie below." : "");
+  const scale = (variable.sd && (variable.knots || variable.time) ? ` The unit is one ${unit(variable)}.` : "")
+    + ((variable.sd && variable.knots) || parent.knots ? " A rank step leads from the middle value to the one that 84% of cases lie below." : "");
   return `${change}, ${effect}${parents.length > 1 ? ", if the other parents are the same" : ""}.${scale}`;
 }

@@ -72,7 +72,7 @@ class Panel {
     const way = direction === null ? "" : `, and its direction is ${direction.toFixed(2)}: the share of those in which it points this way, where either way counts half`;
     const sureness = strength === null || kind === "required" ? "" : ` Its strength is ${strength.toFixed(2)}, the share of resamples that have it${way}.`;
     const about = styled("hint", make("span", `${network.meanings[kind]}${sureness}`));
-    return [this.links([parent]), make("p", influence(variables[child], place), " ", about)];
+    return [this.links([parent]), make("p", influence(variables[child], place), " ", about), ...arcCurve(variables[child], place)];
   }
 
   probabilities(variable) {
@@ -97,21 +97,24 @@ class Panel {
   }
 
   coefficients(variable) {
-    const { name, states, parents, terms, coefficients, errors, sd } = variable;
+    const { name, states, parents, terms, coefficients, errors, sd, thresholds, bends } = variable;
+    const byState = states.length && !thresholds;
     const rows = coefficients.flatMap((own, row) => own.map((size, at) => [
-      ...heads([...states.slice(row + 1, row + 2), terms[at]]), make("td", figure(size)), make("td", figure(errors[row][at])),
+      ...heads([...(byState ? [states[row + 1]] : []), terms[at]]), make("td", figure(size)), make("td", figure(errors[row][at])),
     ]));
+    const ranked = [...(thresholds ? [] : [variable]), ...parents.map((parent) => variables[parent])].filter(({ knots }) => knots).map((each) => each.name);
     const remarks = [
-      "Each term is a coefficient, times the parent's value if that is continuous. The intercept always counts.",
-      states.length ? `A state's terms sum to the logarithm of its odds against ${states[0]}.`
+      "Each term is a coefficient, times the parent's value if that is a number. The intercept always counts.",
+      thresholds ? "The terms sum to the logarithm of the odds of a higher value, apart from a threshold for each value."
+        : byState ? `A state's terms sum to the logarithm of its odds against ${states[0]}.`
         : `The variable is the sum of the terms, plus noise with a standard deviation of ${figure(sd)}.`,
-      parents.some(arity) && "A parent's state is set against the one state of it that is not listed.",
-      [variable, ...parents.map((parent) => variables[parent])].some(({ knots }) => knots)
-        && "Continuous variables are in ranks made normal, and not in their own units.",
+      bends && "A term with s() is a curve or a product. It squashes a number that is z standard deviations from its mean to tanh(z / 2).",
+      parents.some((parent) => !isMeasured(variables[parent])) && "A parent's state is set against the one state of it that is not listed.",
+      ranked.length && `These are in ranks made normal, and not in their own units: ${ranked.join(", ")}.`,
       "If the arcs are right, the true coefficient is usually within two standard errors of the estimate.",
       rows.length > MOST_ROWS_SHOWN && `These are the first ${MOST_ROWS_SHOWN}. All are in network.json.`,
     ];
-    const header = heads([...(states.length ? [`State of ${name}`] : []), "Term", "Estimate", "Standard error"]);
+    const header = heads([...(byState ? [`State of ${name}`] : []), "Term", "Estimate", "Standard error"]);
     const shown = scrolling(table([header], rows.slice(0, MOST_ROWS_SHOWN)));
     return [make("h3", `The coefficients of ${name}`), make("p", remarks.filter(Boolean).join(" ")), shown];
   }

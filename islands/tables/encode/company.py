@@ -1,0 +1,168 @@
+"""What the other columns of a table say about each one. That decides how its numbers are taken.
+
+All is worked out on standardised columns, in which a gap is 0, and without a search.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+import scipy
+
+from islands.tables.columns import Codes, Floats
+from islands.tables.ranks import search_columns
+
+_MOST_ROWS, _CELLS_AT_ONCE = 10_000, 1 << 23
+_MOST_NEIGHBOURS, _ROWS_PER_NEIGHBOUR = 16, 15
+_ROWS_FOR_WAVES = 1000
+_MOST_LINK, _MOST_LOST = 0.8, 0.2  # a correlation and a share of variance, as `blur` counts them
+_MARGIN = 1.6  # since chance, and a second path, add to a blur
+_MOST_STATES = 12  # of a variable, that get a column each
+_LEAST_CURVE = 0.04  # a share of what straight lines leave. Less makes no false arc
+_LEAST_UNITS_GAIN = 3  # nats
+_MOST_LEVERAGE = 0.1  # the share of a column's variance that one row may have, in its own units
+
+
+class Company:
+    def __init__(self, cells: Floats, mass: Floats, numeric: Sequence[bool]) -> None:
+        """`cells` has numbers or states. Each that is `numeric` gets one column, of ranks."""
+        if (step := math.ceil(len(mass) / _MOST_ROWS)) > 1:  # in an order that the file's is not
+            rows = np.lexsort(cells[:8])[::step]
+            cells, mass = cells[:, rows], mass[rows]
+        self.cells, self.rows, self._mass = cells, float(mass.sum()), mass
+        self.curves = 4 if self.rows >= _ROWS_FOR_WAVES else 2  # the columns that a curve gets
+        self._roots = np.sqrt(mass / mass.sum())
+        columns = [self.of(i, True)[:1] if n else self._states(i) for i, n in enumerate(numeric)]
+        self._owners = np.repeat(np.arange(len(cells)), list(map(len, columns)))
+        self._columns = np.concatenate(columns)
+        self._own_units = self._columns.copy()
+        for index in np.flatnonzero(numeric).tolist():
+            self._own_units[self._place(index)] = self.of(index, False)[0]
+
+    def of(self, index: int, ranked: bool, curves: int = 0) -> Codes:
+        """A variable's columns, each of length 1 and at right angles to those before it."""
+        seen = ~np.isnan(self.cells[index])
+        columns = np.zeros((1 + curves, len(seen)), np.float32)
+        if seen.any():
+            parts = search_columns(self.cells[index, seen], self._mass[seen], ranked, curves)
+            roots = self._roots[seen]
+            columns[:, seen] = _at_right_angles(roots, [(x - x[0]) * roots for x in parts])
+        return columns
+
+    def is_normal(self, index: int) -> bool:
+        """Whether its ranks would change it by hardly more than chance does."""
+        place = self._place(index)
+        return bool(1 - self._columns[place] @ self._own_units[place] < max(0.003, 2 / self.rows))
+
+    def straight_in_own_units(self, indices: Sequence[int]) -> list[int]:
+        """Those that their neighbours explain better in their own units than by their ranks."""
+        places = [p for p in map(self._place, indices) if self._has_no_giant(self._own_units[p])]
+        found = []
+        for some, near in self._neighbours(places):
+            both = np.concatenate([near(self._columns), near(self._own_units)], axis=1)
+            left = [_left(each[some], both) for each in (self._columns, self._own_units)]
+            ranks, units = ((each**2).sum(axis=1).clip(1e-9) for each in left)
+            found += self._owners[some][
+                self.rows / 2 * np.log(ranks / units) > _LEAST_UNITS_GAIN
+            ].tolist()
+        return found
+
+    def curved(self, ranked: dict[int, bool]) -> set[int]:
+        """Both ends of each pair in which one's curves explain what straight lines leave."""
+        indices = np.array(list(ranked), int)
+        own = np.array([self.of(index, ranked[index], self.curves) for index in indices])
+        self._columns[places := list(map(self._place, indices))] = own[:, 0]
+        bends = own[:, 1:].reshape(-1, own.shape[-1])
+        nats = math.log(self.rows) / 2 + 2 * math.log(len(self.cells)) + self.curves - 1
+        least, found = max(-math.expm1(-2 * nats / self.rows), _LEAST_CURVE), set[int]()
+        for some, near in self._neighbours(places):
+            left = _left(self._columns[some], near(self._columns))
+            shares = ((left @ bends.T) ** 2).reshape(len(some), -1, self.curves).sum(axis=2)
+            shares /= (left**2).sum(axis=1, keepdims=True).clip(1e-6)
+            for one, other in np.argwhere(shares > least).tolist():
+                if len(ends := {int(self._owners[some[one]]), int(indices[other])}) > 1:
+                    found |= ends
+        return found
+
+    def blur(self, index: int) -> float:
+        """The partial correlation that its two closest neighbours would keep, if they were tied
+        only through the finer quantity that its few values stand for.
+        """
+        seen, place = ~np.isnan(self.cells[index]), self._place(index)
+        [scores] = search_columns(self.cells[index, seen], self._mass[seen], True, 0)
+        lost = 1 - np.average(scores**2, weights=self._mass[seen])
+        links = abs(np.append(np.delete(self._columns @ self._columns[place], place), [0, 0]))
+        closest = np.sort(links)[-2:].clip(max=_MOST_LINK)
+        left = min(lost, _MOST_LOST) * np.prod(closest / np.sqrt(1 - closest**2))
+        return round(_MARGIN * float(left), 2)
+
+    def follows_its_order(self, index: int) -> tuple[float, float] | None:
+        """The shares of its ties to the others that a line follows, and a curve, if it has any.
+
+        Codes that only look like numbers have ties, but in no order.
+        """
+        seen = ~np.isnan(self.cells[index])
+        values, levels = np.unique(self.cells[index, seen], return_inverse=True)
+        roots, others = self._roots[seen], self._columns[self._owners != index][:, seen]
+        each = scipy.sparse.csr_array((roots, (levels, np.arange(len(levels)))))
+        between = ((each @ others.T) ** 2 / np.bincount(levels, roots**2)[:, None]).sum(axis=0)
+        between -= (others @ roots) ** 2 / (roots @ roots)
+        chance = scipy.special.chdtri(len(values) - 1, 0.001 / max(len(others), 1)) / self.rows
+        if not (tied := between > chance).any():
+            return None
+        smooth = (self.of(index, True, 2)[:, seen] @ others[tied].T) ** 2 - 1 / self.rows
+        total = (between[tied] - (len(values) - 1) / self.rows).sum()
+        return float(smooth[0].sum() / total), float(smooth.sum() / total)
+
+    def _place(self, index: int) -> int:
+        return int(np.searchsorted(self._owners, index))
+
+    def _states(self, index: int) -> Codes:
+        seen = ~np.isnan(cells := self.cells[index])
+        states, often = np.unique(cells[seen], return_counts=True)
+        usual = states[np.argsort(-often, kind="stable")[1:_MOST_STATES]]
+        columns, roots = np.zeros((len(usual), len(seen)), np.float32), self._roots[seen]
+        if len(usual):
+            columns[:, seen] = _at_right_angles(roots, [(cells[seen] == s) * roots for s in usual])
+        return columns
+
+    def _has_no_giant(self, column: Floats) -> bool:
+        return bool((column**2).max() < max(_MOST_LEVERAGE, 9 / len(column)))
+
+    def _neighbours(self, places: list[int]) -> Iterator[tuple[Codes, Callable[[Floats], Floats]]]:
+        """Some columns at a time, with a way to pick those that each is most correlated with."""
+        count, rows = self._columns.shape
+        most = max(min(_MOST_NEIGHBOURS, count - 1, rows // _ROWS_PER_NEIGHBOUR), 1)
+        step = max(_CELLS_AT_ONCE // max(most * rows, count), 1)
+        for start in range(0, len(places), step):
+            some = np.array(places[start : start + step])
+            sizes = abs(self._columns[some] @ self._columns.T)
+            sizes[np.arange(len(some)), some] = 0
+            chosen = np.argpartition(-sizes, most - 1, axis=1)[:, :most]
+            real = np.take_along_axis(sizes, chosen, 1) ** 2 * self.rows > 2 * math.log(count) + 4
+            kept = real.any(axis=0)
+            yield some, partial(_picked, chosen[:, kept], real[:, kept])
+
+
+def _picked(chosen: Codes, real: Codes, columns: Floats) -> Floats:
+    return columns[chosen] * real[..., None]
+
+
+def _left(targets: Floats, neighbours: Floats) -> Floats:
+    """[targets, rows]: what least squares leaves of each, given its own neighbours."""
+    products = neighbours @ neighbours.swapaxes(1, 2) + 1e-5 * np.eye(neighbours.shape[1])
+    slopes = np.linalg.solve(products, neighbours @ targets[..., None]).astype(np.float32)
+    return targets - (slopes.swapaxes(1, 2) @ neighbours)[:, 0]
+
+
+def _at_right_angles(level: Floats, columns: list[Floats]) -> list[Floats]:
+    """By Gram and Schmidt, after the `level`. One that adds nothing becomes 0."""
+    done = [level / np.linalg.norm(level)]
+    for column in columns:
+        before = np.linalg.norm(column)
+        column = column - sum((column @ each) * each for each in done)
+        done.append(
+            column / size if (size := np.linalg.norm(column)) > 1e-8 * before else 0 * column
+        )
+    return done[1:]

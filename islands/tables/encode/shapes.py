@@ -1,0 +1,133 @@
+"""`numbers="auto"`: take each column of numbers for what it is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from islands.errors import InputError
+from islands.settings.tables import TableSettings
+from islands.tables.columns import Codes, Floats
+from islands.tables.encode.company import Company
+from islands.tables.encode.missing_codes import likely_codes
+from islands.tables.limits import MAX_LINEAR_STATES
+from islands.tables.ranks import Curve
+from islands.tables.table import Table
+from islands.tables.variable import Variable, gaps_in
+
+_LEAST_POINTS = 3  # of an ordered scale
+_LINE, _CURVE, _FEW_POINTS = 0.7, 0.6, 8  # shares of its ties that must follow its order
+_CODES_CURVE, _ROWS_PER_CODE = 0.3, 10  # the same for a column with many values
+_PILE, _LEAST_PILE = 0.05, 10  # a share of the rows, and a number of them
+_BLUR_OF_RANKS = 0.03  # real numbers are seldom exactly straight on their ranks
+_ROWS_FOR_FOUR_POINTS = 2500  # with more, tables of probabilities serve such scales as well
+
+
+def shaped(table: Table, open_to: set[int], settings: TableSettings) -> dict[int, Variable]:
+    """The new variables, by index. `open_to` has those that may be numbers, and are not fixed.
+
+    A continuous one that holds codes comes back with states, which are its values.
+    """
+    variables = table.variables
+    said = {i: settings.shapes.get(str(variables[i].name), ()) for i in open_to}
+    scales = {i for i in open_to if _LEAST_POINTS <= len(variables[i].states) <= MAX_LINEAR_STATES}
+    numbers = {i for i in open_to if variables[i].continuous}
+    forced = {i for i in scales if said[i]}
+    if not (numbers or forced or table.linear or _are_mostly(scales, table)):
+        return {}
+    cells = np.where(gaps_in(table.codes), np.nan, table.codes)
+    numeric = [variable.continuous or i in scales for i, variable in enumerate(variables)]
+    company = Company(cells, 1.0 * table.mass, numeric)
+    scales = {i for i in scales if i in forced or _is_scale(variables[i], i, company)}
+    unsaid = (i for i in numbers if not said[i] and str(variables[i].name) not in settings.numeric)
+    codes = {i: states for i in unsaid if (states := _as_codes(variables[i], i, cells[i], company))}
+    numbers -= codes.keys()
+    labelled = {i: replace(variables[i], states=codes[i], continuous=False, span=()) for i in codes}
+    fixed = any(v.continuous for i, v in enumerate(variables) if i not in open_to)
+    if not (numbers or forced or fixed or _are_mostly(scales, table)):
+        return labelled
+    new = {i: replace(variables[i], shape="ordered") for i in scales}
+    new |= {i: _measured(variables[i], cells[i], table.counts, said[i]) for i in numbers}
+    tied = scales | {i for i in numbers if new[i].piled}
+    odd = [i for i in sorted(numbers - tied) if not company.is_normal(i)]
+    ranks = tied | {*odd} - {*company.straight_in_own_units(odd)}
+    ranks |= numbers if settings.transform == "rank" else set()
+    ranks = {i for i in ranks if i in tied or "units" not in said[i]}
+    ranked = {i: i in ranks or "ranks" in said[i] for i in sorted(new)}
+    curved = company.curved(ranked) if new else set()
+    for index, variable in new.items():
+        straight, seen = "straight" in said[index], ~np.isnan(cells[index])
+        bent = "curved" in said[index] or (index in curved and not straight)
+        curves = min(company.curves, len(np.unique(cells[index, seen])) - 2) if bent else 0
+        blur = company.blur(index) if index in tied else _BLUR_OF_RANKS * ranked[index]
+        variable = replace(variable, curves=max(curves, 0), blur=blur, straight=straight)
+        if ranked[index] and variable.continuous:
+            variable = with_ranks(variable, cells[index, seen], table.counts[seen])
+        new[index] = variable
+    return new | labelled
+
+
+def with_ranks(variable: Variable, values: Floats, counts: Codes) -> Variable:
+    return replace(variable, knots=tuple(np.concatenate(Curve.fitted(values, counts)).tolist()))
+
+
+def in_words(variable: Variable) -> str:
+    if not variable.measured:
+        return "ranges" if variable.cuts else "labels"
+    what = {"ordered": "ordered scale", "": "continuous"}.get(variable.shape, variable.shape)
+    if variable.piled:
+        what += " with many zeros" if variable.bounds[0] == 0 else " with many values at a limit"
+    elif variable.continuous and (variable.shape or variable.knots):
+        what += ", on ranks" if variable.knots else ", in its own units"
+    return what + ", curved" * bool(variable.curves)
+
+
+def _are_mostly(scales: set[int], table: Table) -> bool:
+    """Whether long scales make up half of the table. Otherwise it stays discrete, if it can."""
+    least = 4 if table.worth < _ROWS_FOR_FOUR_POINTS else 5
+    long = sum(table.arities[i] - 1 for i in scales if table.arities[i] >= least)
+    return bool(
+        long and 2 * long >= (table.arities - 1).sum() and table.arities.max() <= MAX_LINEAR_STATES
+    )
+
+
+def _is_scale(variable: Variable, index: int, company: Company) -> bool:
+    points = variable.positions
+    if (points % 1).any():  # codes are whole
+        return True
+    if variable.numeric and likely_codes(points, np.ones(len(points))):  # such as 9 for no answer
+        return False
+    if (shares := company.follows_its_order(index)) is None:
+        return bool(np.ptp(points) < 3 * len(points))
+    return shares[0] > _LINE or (len(points) > _FEW_POINTS and shares[1] > _CURVE)
+
+
+def _as_codes(variable: Variable, index: int, cells: Floats, company: Company) -> tuple[int, ...]:
+    """Its values, if they are whole, repeat, and have ties to the others that follow no order."""
+    if variable.time or (cells[:100] % 1 > 0).any():
+        return ()
+    values = np.unique(cells[~np.isnan(cells)])
+    if (values % 1).any() or len(values) > min(MAX_LINEAR_STATES, company.rows / _ROWS_PER_CODE):
+        return ()
+    shares = company.follows_its_order(index)
+    return tuple(map(int, values)) if shares and shares[1] < _CODES_CURVE else ()
+
+
+def _measured(variable: Variable, cells: Floats, counts: Codes, said: Sequence[str]) -> Variable:
+    """With its bounds: 0 and 1 where they are natural, and any value at which many rows stop."""
+    values, counts = cells[seen := ~np.isnan(cells)], counts[seen]
+    if variable.time:
+        return replace(variable, shape="measurement")
+    (least, most), whole = (float(values.min()), float(values.max())), not (values % 1).any()
+    share = least >= 0 and most <= 1 and not whole and (most > 0.5 or "proportion" in said)
+    low, high = 0.0 if least >= 0 else None, 1.0 if share else None
+    enough = max(_PILE * counts.sum(), _LEAST_PILE)
+    at_least, at_most = (counts[values == end].sum() >= enough for end in (least, most))
+    count = whole and least >= 0 and ("count" in said or (least <= 1 and at_least))
+    if ("count" in said and not count) or ("proportion" in said and not share):
+        raise InputError(f"Column {variable.name!r} has values that no {said[0]} can have.")
+    piled = bool(at_least or at_most or count) and {"units", "ranks"}.isdisjoint(said)
+    bounds = (least if piled and at_least else low), (most if piled and at_most else high)
+    shape = "count" if count else "proportion" if share else "measurement"
+    bounded = () if bounds == (None, None) else bounds
+    return replace(variable, shape=shape, whole=whole, piled=piled, bounds=bounded)

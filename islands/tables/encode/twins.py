@@ -1,0 +1,108 @@
+"""Columns that are one variable between them: a group of 0/1 columns, or rounded copies."""
+
+import math
+import re
+from collections.abc import Container, Iterator, Sequence
+
+import numpy as np
+
+from islands.errors import InputError
+from islands.tables.cells.measurements import Measurements
+from islands.tables.cells.numbers import to_number
+from islands.tables.cells.sheet import AnyColumn
+from islands.tables.columns import Codes, Column, Floats, Label, folded
+
+_LEAST_PARTS, _LEAST_ROWS, _FIRST_ROWS, _AT_ONCE = 3, 30, 300, 1000
+_STEM = re.compile(r"(.+)[\W_]+[^\W_]*")  # of arm_low, or of arm=low
+NONE_OF_THEM = "(none)"
+
+
+def one_hot_groups(
+    columns: Sequence[AnyColumn], taken: Container[Label]
+) -> Iterator[tuple[Label, list[Column]]]:
+    """Each with its name. No row has a 1 in two of its columns.
+
+    Every row has a 1 in one of them, unless they share a stem, as when a first was dropped.
+    """
+    pairs = (c for c in columns if isinstance(c, Column) and len(c.labels) == 2 and not c.declared)
+    binary = list(filter(is_zero_or_one, pairs))
+    by_stem: dict[str, list[Column]] = {}
+    for column in binary if binary and len(binary[0].codes) >= _LEAST_ROWS else ():
+        stem = _STEM.fullmatch(str(column.name))
+        by_stem.setdefault(stem[1] if stem else "", []).append(column)
+    for name, group in by_stem.items():
+        if len(group) < 2 or (hits := np.sum([_has_one(c) for c in group], axis=0)).max() > 1:
+            continue
+        shares = np.array([_has_one(column).mean() for column in group])
+        by_chance = len(hits) * (shares.sum() ** 2 - shares @ shares) / 2  # rows with two
+        whole = hits[~np.any([column.gaps for column in group], axis=0)].all()
+        if len(group) >= _LEAST_PARTS - bool(name) and (whole or (name and by_chance > 20)):
+            group.sort(key=lambda column: str(column.name))
+            joined = "/".join(str(column.name) for column in group)
+            yield name if name and name not in taken else joined, group
+
+
+def as_one(name: Label, group: Sequence[Column]) -> Column:
+    """Its labels are the columns' names. A row with no 1 and a gap is a gap."""
+    codes = np.where(np.any([column.gaps for column in group], axis=0), -1, len(group))
+    for place, column in enumerate(group):
+        if (twice := _has_one(column) & (codes >= 0) & (codes < place)).any():
+            raise InputError(f"Data row {twice.argmax() + 1} has a 1 in two parts of {name!r}.")
+        codes[_has_one(column)] = place
+    labels = [*(column.name for column in group), NONE_OF_THEM]
+    return Column(name, labels[: max(codes.max() + 1, len(group))], codes, declared=True)
+
+
+def copies_among(
+    columns: Sequence[Measurements], needed: Container[str]
+) -> Iterator[tuple[Label, Label, float, float]]:
+    """A column to keep, its copy, and a and b such that the first is a + b times the second."""
+    if len(columns) < 2 or len(columns[0].values) < _LEAST_ROWS:
+        return
+    columns = sorted(columns, key=lambda c: (str(c.name) not in needed, c.gaps.sum(), str(c.name)))
+    first = np.ma.masked_invalid([column.values[:_FIRST_ROWS] for column in columns])
+    first = (first - first.mean(axis=1, keepdims=True)) / first.std(axis=1, keepdims=True)
+    rows, copied = (first.filled(0) / math.sqrt(first.shape[1])).astype(np.float32), set[int]()
+    for start in range(0, len(rows), _AT_ONCE):
+        sizes = abs(rows[start : start + _AT_ONCE] @ rows.T)
+        seen = (rows**2).sum(axis=1)  # the share of each that is no gap
+        alike = sizes > 0.98 * (seen[start : start + _AT_ONCE, None] + seen - 1).clip(0.3)
+        for one, other in (np.argwhere(alike) + np.array([start, 0])).tolist():
+            is_open = one < other and copied.isdisjoint((one, other))
+            if (
+                is_open
+                and str(columns[other].name) not in needed
+                and (line := _line(columns[one].values, columns[other].values))
+            ):
+                copied.add(other)
+                yield columns[one].name, columns[other].name, *line
+
+
+def truth_of(label: Label) -> float | None:
+    return {"true": 1, "false": 0}.get(folded(label), to_number(label))
+
+
+def is_zero_or_one(column: Column) -> bool:
+    return {*map(truth_of, column.labels)} <= {0, 1}
+
+
+def _has_one(column: Column) -> Codes:
+    return np.isin(column.codes, [i for i, x in enumerate(column.labels) if truth_of(x)])
+
+
+def _line(kept: Floats, copy: Floats) -> tuple[float, float] | None:
+    """If no row is further from it than the rounding of the two can explain."""
+    both = np.isfinite(kept) & np.isfinite(copy)
+    kept, copy = kept[both], copy[both]
+    if len(kept) < _LEAST_ROWS or not copy.std():
+        return None
+    slope = float(np.cov(kept, copy)[0, 1] / copy.var(ddof=1))
+    offset = float(kept.mean() - slope * copy.mean())
+    room = 0.7 * (_last_digit(kept) + abs(slope) * _last_digit(copy))
+    close = abs(kept - offset - slope * copy).max() <= room < 0.3 * kept.std()
+    return (offset, slope) if close else None
+
+
+def _last_digit(values: Floats) -> float:
+    exact = (d for d in range(8) if np.allclose(values.round(d), values, rtol=1e-13, atol=0))
+    return max(10.0 ** -next(exact, 99), 1e-9 * float(values.std()))

@@ -1,0 +1,84 @@
+"""Read a table by the variables that a network already has."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from islands.errors import InputError, listed
+from islands.settings.questions import AskSettings
+from islands.tables.aliases import column_for
+from islands.tables.cells.decimal_mark import Notation, find_notation
+from islands.tables.cells.sheet import Sheet, Wanted
+from islands.tables.columns import Label, Names, Note
+from islands.tables.encode.special_columns import scaled_weights, split_special
+from islands.tables.notices import notices
+from islands.tables.read.extra_rows import drop_extra_rows
+from islands.tables.read.sources import Data, read_sheet
+from islands.tables.table import Table
+from islands.tables.variable import Variable, put, unobserved
+
+
+class ReadRows(NamedTuple):
+    """A user's table, as a network reads it."""
+
+    table: Table
+    sheet: Sheet  # of the columns that are variables
+    notation: Notation
+    skipped: list[int]  # the places of any rows under the header that are no cases
+
+
+def read_for(
+    variables: Sequence[Variable], data: Data, settings: AskSettings, ignored: Iterable[int] = ()
+) -> ReadRows:
+    """Encode every row, in order, by the states of a network's variables.
+
+    A variable that is `ignored`, or has no column, is all gaps.
+    """
+    skipped = set(ignored)
+    used = {index: v for index, v in enumerate(variables) if index not in skipped}
+    wanted = {str(name) for v in used.values() for name in (v.name, *v.aliases)}
+
+    def choose(names: Sequence[Label]) -> list[int]:
+        if not {str(name) for name in names} & (wanted | {str(v.name) for v in variables}):
+            raise InputError(
+                f"The columns {listed(names, 5)} are none of the network's variables, "
+                f"{listed([variable.name for variable in variables], 5)}."
+            )
+        special = {Names(names).index(name, role) for role, name in settings.special.items()}
+        return [i for i, name in enumerate(names) if str(name) in wanted or i in special] or [0]
+
+    continuous = {str(v.name) for v in variables if v.continuous} - {*settings.special.values()}
+    numeric = {str(name) for v in variables if v.numeric for name in (v.name, *v.aliases)}
+    asked = Wanted(choose, lambda name: str(name) in continuous, lambda name: str(name) in numeric)
+    sheet, extra = read_sheet(data, settings, asked), list[int]()
+    if isinstance(data, str | os.PathLike):  # a frame's rows must all get their answers
+        sheet, extra = drop_extra_rows(sheet, settings, partial(_is_case, variables, sheet))
+    notation, about_marks = find_notation(sheet, settings, wanted - numeric)
+    sheet, (counts, weights, _) = split_special(sheet, settings, notation.mark)
+    codes, notes = unobserved(variables, len(counts)), [*sheet.notes, *about_marks]
+    columns, absent = {str(column.name): column for column in sheet.columns}, []
+    for index, variable in used.items():
+        if column := column_for(variable, columns, notation):
+            put(codes, index, variable.encode(column, notation, settings.unknown == "gap"))
+        else:
+            absent.append(str(variable.name))
+    if absent:
+        notes.append(Note(None, f"Not in the data, so unobserved: {listed(absent, 5)}."))
+    weights = scaled_weights(weights, counts)
+    table = Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()), weights)
+    return ReadRows(table, sheet, notation, extra)
+
+
+def _is_case(variables: Sequence[Variable], sheet: Sheet, row: int) -> bool:
+    """Whether the variables know every label in a row, however rare."""
+    columns = {str(column.name): column.take(np.array([row])) for column in sheet.columns}
+    try:
+        for variable in variables:
+            if column := columns.get(str(variable.name)):
+                variable.encode(column)
+    except InputError:
+        return False
+    return True
