@@ -8,7 +8,7 @@ Terms
 -----
 variable, state
     A variable is a column of the table, and its states are the values that it can take. A numeric
-    column with many values is cut into ranges, called bins, which become its states.
+    column with many values is continuous, and has none, unless it is cut into ranges, called bins.
 gap
     A cell whose value is missing.
 arc, parent, child

@@ -71,4 +71,6 @@ def _inspection(seen: Inspection) -> pd.DataFrame:
     states, gaps, names = seen.states, seen.gaps, dict.fromkeys([*seen.states, *notes])
     rows = {n: (n in states, states.get(n), gaps.get(n), " ".join(notes.get(n, ()))) for n in names}
     frame = pd.DataFrame.from_dict(rows, "index", columns=["used", "states", "gaps", "notes"])
-    return frame.astype({"gaps": "Int64"}).rename_axis("variable")
+    return (
+        frame.assign(kind=pd.Series(seen.kinds)).astype({"gaps": "Int64"}).rename_axis("variable")
+    )

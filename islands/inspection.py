@@ -12,7 +12,14 @@ from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
 
 
-class Inspection(NamedTuple):
+class _Seen(NamedTuple):
+    rows: int
+    states: dict[Label, list[Label]]
+    gaps: dict[Label, int]
+    notes: list[Note]
+
+
+class Inspection(_Seen):
     """How a table would be read for a search, as `inspect` returns it.
 
     Attributes
@@ -32,11 +39,7 @@ class Inspection(NamedTuple):
         or "measurement, on ranks, curved".
     """
 
-    rows: int
-    states: dict[Label, list[Label]]
-    gaps: dict[Label, int]
-    notes: list[Note]
-    kinds: dict[Label, str]
+    kinds: dict[Label, str]  # outside the tuple, which programs unpack
 
 
 @takes_settings("inspect")
@@ -78,5 +81,6 @@ def inspect(
         zip(table.names, (int(gaps_in(c) @ table.counts) for c in table.codes), strict=True)
     )
     states = {variable.name: list(variable.states) for variable in table.variables}
-    kinds = {variable.name: in_words(variable) for variable in table.variables}
-    return Inspection(table.row_count, states, gaps, list(table.notes), kinds)
+    seen = Inspection(table.row_count, states, gaps, list(table.notes))
+    seen.kinds = {variable.name: in_words(variable) for variable in table.variables}
+    return seen

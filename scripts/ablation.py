@@ -20,7 +20,9 @@ def measure(tables: list[Path], seconds: float, seeds: int) -> Iterator[list[str
     for data in tables:
         whole, *others = (
             mean(
-                islands.learn(data, time_limit=seconds, seed=seed, address="none", **options).score
+                islands.learn(
+                    data, aim="score", time_limit=seconds, seed=seed, address="none", **options
+                ).score
                 for seed in range(seeds)
             )
             for options in VARIANTS.values()

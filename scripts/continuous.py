@@ -106,8 +106,11 @@ def mixed(data: Path) -> Rows:
     for seed in range(6):
         samples[f"Simulated, seed {seed}"] = linear_sample(40, 4, 2000, seed, discrete=0.4)
     for name, (frame, truth) in samples.items():
-        ours, theirs = islands.learn(frame, address="none", numbers="continuous"), _boss(frame)
-        graphs = ours, theirs, islands.learn(frame, address="none")
+        ours, theirs = (
+            islands.learn(frame, aim="score", address="none", numbers="continuous"),
+            boss(frame),
+        )
+        graphs = ours, theirs, islands.learn(frame, aim="score", address="none", numbers="bins")
         distances = ", ".join(str(islands.compare(each, truth).cpdag_distance) for each in graphs)
         gain = ours.score - islands.score(frame, theirs, numbers="continuous")
         yield name, f"{distances}; our score less that of BOSS is {gain:+.1f}"
@@ -130,7 +133,7 @@ def _flop(path: Path, restarts: int) -> tuple[float, float, Arcs]:
     return seconds, islands.score(path, arcs, continuous=list(frame), penalty=_PENALTY), arcs
 
 
-def _boss(frame: pd.DataFrame) -> Arcs:
+def boss(frame: pd.DataFrame) -> Arcs:
     discrete = list(frame.select_dtypes(exclude="number"))
     coded = frame.assign(**{name: pd.factorize(frame[name])[0] for name in discrete})
     found = andrey.boss(coded, score_func="local_score_degen_gauss", categorical=discrete)

@@ -64,13 +64,17 @@ def prediction(_folder: Path) -> Rows:
 
 def gaps(_folder: Path) -> Rows:
     frame = pd.read_csv(ALARM, dtype=str, keep_default_na=False)
-    best, empty = islands.learn(frame, address="none").score, islands.score(frame, [])
+    best, empty = islands.learn(frame, aim="score", address="none").score, islands.score(frame, [])
     for missing in ("em", "state", "drop"):
         left = []
         for seed in range(5):
             holes = frame.mask(np.random.default_rng(seed).random(frame.shape) < 0.2)
             whole = missing != "drop" or holes.notna().all(axis=1).any()
-            arcs = islands.learn(holes, missing=missing, address="none").arcs if whole else []
+            arcs = (
+                islands.learn(holes, aim="score", missing=missing, address="none").arcs
+                if whole
+                else []
+            )
             left.append((best - islands.score(frame, arcs)) / (best - empty))
         measure = f"ALARM with 20% blanked, `--missing {missing}`: gap left, mean and worst of 5"
         yield measure, f"{np.mean(left):.2%} and {max(left):.2%}"

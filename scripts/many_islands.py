@@ -70,7 +70,9 @@ class Recorder(ThreadArchipelago):
 
     def settle(self, problem: Problem, states: list[State] | None) -> None:
         self._count, self._steps = problem.settings.islands, defaultdict(list)
-        super().settle(problem._replace(settings=make_settings({"islands": _REAL})), states)
+        super().settle(
+            problem._replace(settings=make_settings({"aim": "score", "islands": _REAL})), states
+        )
         for island in self.islands:
             island.step = partial(self._step, island, island.step)
 
@@ -146,7 +148,9 @@ class Replay(ActorArchipelago):
 
 def record(table: Table, count: int, seconds: float) -> list[Recording]:
     recorder = Recorder()
-    IslandSearch(table, make_settings({"islands": count, "time_limit": seconds}), recorder).run()
+    IslandSearch(
+        table, make_settings({"aim": "score", "islands": count, "time_limit": seconds}), recorder
+    ).run()
     return recorder.recordings
 
 
@@ -161,7 +165,9 @@ def equally_fast(recordings: list[Recording]) -> list[Recording]:
 
 def replay(table: Table, count: int, recordings: list[Recording], epochs: int) -> Rows:
     *_, before, last = (step.content.generation for step in recordings[0].steps)
-    settings = make_settings({"islands": count, "generations": epochs * (last - before)})
+    settings = make_settings(
+        {"aim": "score", "islands": count, "generations": epochs * (last - before)}
+    )
     processes = [Simulated.remote(recordings) for _ in range(_PROCESSES)]
     ray.get([process.waiting_shares.remote() for process in processes])
     with tempfile.NamedTemporaryFile() as file:

@@ -48,9 +48,18 @@ def cores(count: int) -> Iterator[None]:
 
 
 def learn_command(data: Path, *flags: str, **environment: str) -> Measured:
-    """Time `islands learn` as a user runs it; in process unless `flags` say otherwise."""
+    """Time `islands learn`: in process and for the best score, unless `flags` differ."""
     with tempfile.TemporaryDirectory() as out:
-        command = [COMMAND, "learn", str(data), "--address=none", *flags, "--out", out]
+        command = [
+            COMMAND,
+            "learn",
+            str(data),
+            "--address=none",
+            "--aim=score",
+            *flags,
+            "--out",
+            out,
+        ]
         began = time.perf_counter()
         ended = subprocess.run(
             [sys.executable, "-S", "-c", _PRINT_PEAK, *command],

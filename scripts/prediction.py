@@ -30,6 +30,7 @@ from scripts.synthetic import published_network
 from scripts.truth import CHOSEN_ON
 
 _SECONDS, _TEST_ROWS = 60, 20_000
+_PLAIN: dict[str, Any] = {"aim": "score", "smoothing": 1, "address": "none"}
 _TUNED: dict[str, Any] = {"aim": "prediction", "time_limit": _SECONDS, "address": "none"}
 
 
@@ -38,7 +39,7 @@ def density(data: Path) -> Rows:
     yield "", "default; prediction; members; seconds with saving; MB"
     for name in ("nltcs", "plants", "baudio", "dna", "bbc"):
         train, test = data / f"{name}.csv.gz", data / f"{name}.test.csv.gz"
-        plain = islands.learn(train, address="none", time_limit=10, patience=100).network
+        plain = islands.learn(train, **_PLAIN, time_limit=10, patience=100).network
         with tempfile.TemporaryDirectory() as out:
             began = time.perf_counter()
             islands.learn(train, out=out, **_TUNED)
@@ -55,7 +56,7 @@ def divergence(_data: Path) -> Rows:
     for name, network in zip(CHOSEN_ON, map(published_network, CHOSEN_ON), strict=True):
         best = network.log_likelihood(test := network.sample(_TEST_ROWS, seed=0))
         for rows in (500, 5000):
-            plain = islands.learn(train := network.sample(rows, seed=1), address="none").network
+            plain = islands.learn(train := network.sample(rows, seed=1), **_PLAIN).network
             tuned = islands.learn(train, **_TUNED)
             models = plain, islands.fit(train, plain, smoothing="auto"), tuned.ensemble
             figures.append([(best - model.log_likelihood(test)) / _TEST_ROWS for model in models])

@@ -67,7 +67,7 @@ class TakingTurns(ThreadArchipelago):
 
 def project(table: Table, target: float, most_seconds: float, **given: Any) -> list[Point]:
     """The best score after each epoch, up to `target` or to so many projected seconds."""
-    settings, points = make_settings(given | {"generations": 10**9}), []
+    settings, points = make_settings(given | {"aim": "score", "generations": 10**9}), []
 
     def note(islands_seconds: float) -> None:
         serial, progress = time.thread_time() - began - islands_seconds, search.progress()

@@ -39,7 +39,7 @@ def compare_scores(
         data = options.folder / f"{name}.csv.gz"
         if int(known["variables"]) > _PGMPY_MOST_VARIABLES and "pgmpy" in peers:
             peers.remove("pgmpy")
-        found = islands.learn(data, time_limit=options.time_limit, address="none")
+        found = islands.learn(data, aim="score", time_limit=options.time_limit, address="none")
         ours = islands.score(data, found.arcs)
         finishes[name] = theirs = run_peers(data, peers, options.peer_limit)
         earlier = [float(known[column]) for column in ("best_peer_bic", "best_known")]

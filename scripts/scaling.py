@@ -85,8 +85,8 @@ def long(_folder: Path) -> Rows:
 def work(folder: Path) -> Rows:
     """The search counts its work, and never times it. This shows how the count follows time."""
     for name in ("alarm_2000", "plants", "link_5000", "bbc"):
-        data, settings = folder / f"{name}.csv.gz", make_settings({"islands": 1})
-        result = islands.learn(data, islands=1, time_limit=5, address="none")
+        data, settings = folder / f"{name}.csv.gz", make_settings({"aim": "score", "islands": 1})
+        result = islands.learn(data, aim="score", islands=1, time_limit=5, address="none")
         units = result.generations * generation_work(scored_table(read_table(data), settings))
         yield f"{name}: a unit of work takes", f"{1e9 * result.search_seconds / units:.2f} ns"
 

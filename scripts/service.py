@@ -19,8 +19,8 @@ def overhead(folder: Path) -> Rows:
     """The seed fixes the work, so all that differs is Ray, checkpoints and being polled."""
     client, data, waits, costs = islands.Client(), folder / "bbc.csv.gz", [], []
     for _ in range(_PAIRS):
-        bare = islands.learn(data, time_limit=60, address="none")
-        job = client.submit(data, generations=bare.generations)
+        bare = islands.learn(data, aim="score", time_limit=60, address="none")
+        job = client.submit(data, aim="score", generations=bare.generations)
         waits += _poll_to_the_end(job)
         costs.append(job.result().search_seconds / bare.search_seconds - 1)
     usual, slow, slowest = 1000 * np.percentile(waits, [50, 99, 100])
@@ -44,7 +44,7 @@ def _poll_to_the_end(job: islands.Job) -> Iterator[float]:
 def leaks(_folder: Path) -> Rows:
     client, sizes = islands.Client(), []
     for _ in range(20):
-        client.submit(ALARM, islands=2, generations=20).result()
+        client.submit(ALARM, aim="score", islands=2, generations=20).result()
         time.sleep(1)  # for the actors to exit
         family = [psutil.Process(), *psutil.Process().children(recursive=True)]
         # Idle workers come and go as Ray sees fit.

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 import islands
+from scripts.continuous import boss
 from scripts.measuring import Rows, learn_command, run_parts, saved
 from scripts.synthetic import SHAPES, linear_sample, shaped_sample
 
@@ -38,14 +39,26 @@ def simulated(_data: Path) -> Rows:
 def known(data: Path) -> Rows:
     """CPDAG errors on the tables that have a true graph."""
 
-    for truth in sorted((data / "continuous/generating").glob("*.csv")):
-        frame = pd.read_csv(data / f"continuous/{truth.stem}.csv.gz")
+    truths = {path.stem: path for path in sorted((data / "continuous/generating").glob("*.csv"))}
+    for name, truth in (truths | {"sachs_raw": data / "generating/sachs.csv"}).items():
+        frame = pd.read_csv(data / f"continuous/{name}.csv.gz")
         numbers = list(frame.select_dtypes("number"))
         others: list[dict[str, Any]] = [_STRAIGHT, _STRAIGHT | {"transform": "rank"}]
         others += [{"numbers": "bins"}, {"numbers": "bins", "continuous": numbers}]
         others += [own | {"aim": "score", "penalty": 2} for own in others]
         best = min(_errors(frame, truth, **own) for own in others)
-        yield truth.stem, f"plain {_errors(frame, truth)}; best of other flags {best}"
+        peer = islands.compare(boss(frame), truth).cpdag_distance
+        yield name, f"plain {_errors(frame, truth)}; best of other flags {best}; BOSS {peer}"
+
+
+def discrete(data: Path) -> Rows:
+    """The same on tables of labels."""
+    others: list[dict[str, Any]] = [_BINS, {"penalty": 2}, {"score": "bdeu"}]
+    others.append({"score": "bdeu", "aim": "structure"})
+    for truth in sorted((data / "generating").glob("*.csv")):
+        table = data / f"{truth.stem}.csv.gz"
+        errors = ", ".join(str(_errors(table, truth, **own)) for own in others)
+        yield truth.stem, f"plain {_errors(table, truth)}; other flags {errors}"
 
 
 def noise(_data: Path) -> Rows:
@@ -90,20 +103,20 @@ def cost(_data: Path) -> Rows:
     """The whole command's time on straight data, as a multiple of that with `continuous`."""
     for variables, rows in (20, 5000), (200, 2000), (1000, 1000), (50, 200_000):
         with saved(linear_sample(variables, 4, rows).frame) as path:
-            flags: Any = (), ("--numbers=continuous",)
+            flags: Any = ["--aim=structure"], ["--aim=structure", "--numbers=continuous"]
             times = [[learn_command(path, *own).seconds for own in flags] for _ in range(3)]
         auto, plain = map(statistics.median, zip(*times, strict=True))
         yield f"{rows:,} x {variables:,}", f"{auto / plain:.2f}: {auto:.1f} s and {plain:.1f} s"
 
 
-def _learn(frame: pd.DataFrame, **settings: Any) -> islands.Result:
+def _learn(frame: Any, **settings: Any) -> islands.Result:
     return islands.learn(frame, address="none", progress=False, **settings)
 
 
-def _errors(frame: pd.DataFrame, truth: Any, **settings: Any) -> int:
+def _errors(frame: Any, truth: Any, **settings: Any) -> int:
     return islands.compare(_learn(frame, **settings), truth).cpdag_distance
 
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    run_parts(__doc__, simulated, known, noise, held_out, cost)
+    run_parts(__doc__, simulated, known, discrete, noise, held_out, cost)

@@ -35,7 +35,7 @@ _QUESTIONS = (  # a network, a cause with two states, and a target with one
 def graphs(_data: Path) -> Rows:
     """CPDAG distances from the true graph, as means over the samples."""
     learners = {
-        "default": _ours(),
+        "score": _ours(aim="score"),
         "BDeu": _ours(aim="structure", score="bdeu"),
         "structure": _ours(aim="structure"),
         "MIIC": lambda frame: _pyagrum(frame, "useMIIC"),
@@ -64,7 +64,11 @@ def linear(data: Path) -> Rows:
         for rows in (200, 2000):
             some = [linear_sample(50, 4, rows, seed, discrete) for seed in _SEEDS]
             samples[f"Simulated, {discrete:.0%} discrete, {rows:,} rows"] = some
-    options = {"default": {}, "penalty 2": {"penalty": 2}, "structure": {"aim": "structure"}}
+    options = {
+        "score": {"aim": "score"},
+        "penalty 2": {"penalty": 2},
+        "structure": {"aim": "structure"},
+    }
     yield from _compared(samples, {k: _ours(numbers="continuous", **o) for k, o in options.items()})
 
 
@@ -77,7 +81,7 @@ def noise(_data: Path) -> Rows:
 
 
 def sachs(data: Path) -> Rows:
-    for options in {"score": "bdeu"}, {"aim": "structure"}, {}:
+    for options in {"score": "bdeu"}, {"aim": "structure"}, {"aim": "score"}:
         table = data / "sachs_interventions.csv.gz"
         result = islands.learn(table, intervened="intervened", address="none", **options)
         accepted = set(pd.read_csv(data / "generating/sachs.csv").itertuples(False, None))

@@ -46,7 +46,7 @@ def callable_from_python(helper):
     return njit(lambda *arguments: helper(*arguments), _nrt=False)
 
 
-def slow_family_score(codes, arities, child, parents, score, sample_size=1.0, weights=None):
+def slow_family_score(codes, arities, child, parents, score, sample_size=1.0, weights=None, rows=0):
     """Straight from the textbook formulas. `codes` is [variables, rows]."""
     r, q = int(arities[child]), math.prod(int(arities[p]) for p in parents)
     weights = np.ones(codes.shape[1]) if weights is None else weights
@@ -55,7 +55,7 @@ def slow_family_score(codes, arities, child, parents, score, sample_size=1.0, we
         for counts, key in ((n_j, tuple(j)), (n_k, k), (n_jk, (tuple(j), k))):
             counts[key] += weight
     if score in ("bic", "aic"):
-        price = math.log(codes.shape[1]) / 2 if score == "bic" else 1
+        price = math.log(rows or codes.shape[1]) / 2 if score == "bic" else 1
         fit = sum(n * math.log(n / n_j[j]) for (j, _), n in n_jk.items() if n)
         return fit - price * q * (r - 1)
 

@@ -51,7 +51,7 @@ def test_explicit_settings_win(numbers, given, picked):
 
 def test_more_variables_than_rows_raise_the_price():
     noise = np.random.default_rng(0).normal(size=(25, 100))
-    assert plan_run(noise, None, {"aim": "structure"}).settings.arc_penalty == 5.3  # ln(200)
+    assert plan_run(noise, None, {"numbers": "bins"}).settings.arc_penalty == 5.3  # ln(200)
 
 
 def test_the_report_s_command_repeats_the_run(cli):
@@ -72,16 +72,16 @@ def test_a_bad_price_is_refused(price):
 def test_noise_is_warned_of_and_the_aim_leaves_it_out(numbers):
     noise = np.random.default_rng(0).normal(size=(40, 150))
     options = {"address": "none", "numbers": numbers, "generations": 5, "islands": 1}
-    usual = islands.learn(noise, max_parents=3, **options)
+    usual = islands.learn(noise, aim="score", max_parents=3, **options)
     assert len(usual.arcs) > 30
     assert '`aim="structure"`' in usual.notes[-1].text
-    aimed = islands.learn(noise, aim="structure", **options)
+    aimed = islands.learn(noise, **options)
     assert len(aimed.arcs) <= 5
     assert "chance" not in " ".join(map(str, aimed.notes))
 
 
 def test_an_ordinary_table_gets_no_warning_and_the_aim_comes_closer():
-    usual, aimed = (islands.learn(ALARM, address="none", aim=aim) for aim in (None, "structure"))
+    usual, aimed = (islands.learn(ALARM, address="none", aim=aim) for aim in ("score", None))
     assert "chance" not in " ".join(map(str, usual.notes))
     far, near = (islands.compare(each, "alarm").cpdag_distance for each in (usual, aimed))
     assert near < far

@@ -40,13 +40,17 @@ def described(frame, seed):
 
 def own_weights(frame, name):
     was_set = frame["set"].str.contains(name).to_numpy()
-    return np.where(was_set, 0, frame.w / frame.w.mean())
+    return np.where(was_set, 0, frame.w * frame.w.sum() / (frame.w @ frame.w))
+
+
+def worth(frame):
+    return round(frame.w.sum() ** 2 / (frame.w @ frame.w))
 
 
 def slow_regression_score(frame, child, parents, weights):
     design = np.column_stack([np.ones(len(frame)), frame[parents]]) * np.sqrt(weights)[:, None]
     squares = np.linalg.lstsq(design, frame[child] * np.sqrt(weights))[1][0]
-    rows, price = weights.sum(), math.log(len(frame)) / 2
+    rows, price = weights.sum(), math.log(worth(frame)) / 2
     return -rows / 2 * math.log(2 * math.pi * math.e * squares / rows) - price * (len(parents) + 2)
 
 
@@ -75,7 +79,9 @@ def test_discrete_scores_match_their_twin(score, rows):
     scored = scored_table(table, make_settings({"score": score, "arc_penalty": 1.5}))
     for child, parents in families(6, np.random.default_rng(0)):
         weights = own_weights(frame, table.names[child])
-        slow = slow_family_score(table.codes, table.arities, child, parents, score, weights=weights)
+        slow = slow_family_score(
+            table.codes, table.arities, child, parents, score, 1, weights, worth(frame)
+        )
         exact = scored.exact_score(child, parents) / scored.unit
         assert exact == pytest.approx(slow - 1.5 * len(parents), abs=1e-3)
         assert_extensions_agree(scored, child, parents)
@@ -223,7 +229,7 @@ def test_a_resample_keeps_each_experiment_and_each_weight():
     assert len(drawn.counts) < 0.8 * len(table.counts)
     ratios = drawn.weights / frame.set_index("v000").w[drawn.codes[0]].to_numpy()
     assert ratios == pytest.approx(ratios[0])
-    assert drawn.mass.sum() == pytest.approx(len(frame))
+    assert drawn.mass.sum() == pytest.approx(worth(frame), abs=0.5)
 
 
 @pytest.mark.parametrize(
@@ -259,6 +265,6 @@ def test_a_file_as_it_is_typed(tmp_path):
     ]
     (path := tmp_path / "typed.csv").write_text("\n".join(rows))
     table = read_table(path, TableSettings(**BOTH, drop=["c"]))
-    assert table.weights.tolist() == pytest.approx([0.5, 1.5, 1, 1])
+    assert (table.weights / table.weights.mean()).tolist() == pytest.approx([0.5, 1.5, 1, 1])
     assert table.forced.tolist() == [[True, False, False, False], [False, False, True, False]]
     assert "1 rows have a weight of 0" in table.notices[0]

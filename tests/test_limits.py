@@ -46,6 +46,7 @@ def test_nor_can_a_graph():
 def test_huge_counts_beside_gaps_take_little_memory(kind):
     rows = blanked(linear_frame(0, 3, 30, density=1), 0.1).assign(n=10**7)
     rows = rows.assign(w=1 + rows.index % 2) if "weights" in kind else rows
+    islands.learn(rows.assign(n=1), counts="n", generations=1, **kind)  # loads the kernels
     with within_mb(400):
         result = islands.learn(rows, counts="n", generations=2, memory_mb=8, **kind)
     assert (result.rows, len(result.arcs)) == (3 * 10**8, 3)

@@ -3,6 +3,7 @@ import itertools
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.datasets import load_iris
 from sklearn.metrics import mutual_info_score
@@ -14,6 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import islands
 from islands.sklearn import BayesianNetworkClassifier, BayesianNetworkRegressor, StructureLearner
+from tests.support import linear_frame
 
 
 @parametrize_with_checks(
@@ -22,7 +24,10 @@ from islands.sklearn import BayesianNetworkClassifier, BayesianNetworkRegressor,
         BayesianNetworkClassifier(generations=2),
         BayesianNetworkClassifier(generations=2, structure="augmented"),
         BayesianNetworkRegressor(generations=2),
-    ]
+    ],
+    expected_failed_checks=lambda _: {
+        "check_sample_weight_equivalence_on_dense_data": "weights are relative, and no counts"
+    },
 )
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
@@ -77,12 +82,23 @@ def test_naive_bayes_is_scikit_learns_with_any_weights(labelled):
     rows, classes = labelled
     repeats = np.random.default_rng(0).integers(1, 4, len(rows))
     for weights in None, repeats, repeats / repeats.mean():
-        ours = BayesianNetworkClassifier(structure="naive").fit(rows, classes, weights)
+        ours = BayesianNetworkClassifier(structure="naive", smoothing=1).fit(rows, classes, weights)
+        weights = None if weights is None else weights * weights.sum() / (weights @ weights)
         counts = np.bincount(classes, weights) + 1
         theirs = CategoricalNB(class_prior=counts / counts.sum()).fit(rows, classes, weights)
         assert ours.predict_log_proba(rows) == pytest.approx(
             theirs.predict_log_proba(rows), abs=1e-3
         )
+
+
+@pytest.mark.parametrize("kind", [StructureLearner, BayesianNetworkRegressor])
+def test_weights_have_one_meaning_and_an_arrow_table_keeps_its_names(kind):
+    rows = linear_frame(0, 5)
+    table, y = pa.Table.from_pandas(rows.iloc[:, 1:]), rows.v000
+    weights, options = 1 + rows.index % 2, {"forbid": [("v001", "v002")]}
+    fits = [kind(options=options).fit(table, y, scale * weights) for scale in (1000, 1000.5)]
+    assert fits[0].result_.score == pytest.approx(fits[1].result_.score)
+    assert "v001" in fits[0].network_.variables
 
 
 def test_tan_has_the_tree_of_greatest_conditional_information(labelled):

@@ -40,7 +40,8 @@ def test_a_result_and_its_networks_open_whole(folder):
 
 def test_a_checkpoint_resumes(folder):
     before = islands.Result.load(folder)
-    after = islands.resume(folder, generations=before.generations + 20, address="none")
+    rows = next(folder.glob("rows.csv"), None)  # from version 3 on, a finished run has none
+    after = islands.resume(folder, data=rows, generations=before.generations + 20, address="none")
     assert after.generations == before.generations + 20
     assert after.score >= before.score
     assert after.history[0] == before.history[0]  # its time shows that it did not start again

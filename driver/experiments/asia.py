@@ -41,7 +41,7 @@ class AsiaExperiment:
 
     def task(self, key: Key) -> Task:
         settings = make_settings(
-            {"method": "speciated", "seed": self._seed(key[0]), "sharing": key[1]}
+            {"method": "speciated", "seed": self._seed(key[0]), "sharing": key[1], "smoothing": 1}
         )
         return Task(key, read_table(self._rows(key[0])[:_TRAINING]), settings)
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 _CURVE_MISFIT = 0.0012  # as a squared correlation, for each coefficient
+MOST_PRICE = 1000  # of `penalty` and `arc_penalty`
 SCORING = ("score", "penalty", "arc_penalty", "sample_size")
 
 
@@ -32,7 +33,12 @@ def with_aim(given: Mapping[str, Any], table: TableShape | None) -> dict[str, An
         # arcs. So a part of each price grows with the rows.
         price = round(1.5 * math.log(variables) + rows * table.blur**2 / 2, 1)
         penalty = round(0.5 + rows * table.curved * _CURVE_MISFIT / math.log(rows + 1), 2)
-        return {"score": score, "penalty": penalty, "arc_penalty": price, **given}
+        return {
+            "score": score,
+            "penalty": min(penalty, MOST_PRICE),
+            "arc_penalty": min(price, MOST_PRICE),
+            **given,
+        }
     if variables > rows:  # so few rows do little to keep chance arcs out
         price = round(math.log(variables * math.sqrt(variables / rows)), 1)
         return {"score": score, "arc_penalty": price, **given}

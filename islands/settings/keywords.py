@@ -41,11 +41,16 @@ class InspectKeywords(RowsKeywords, total=False):
     """Keep these columns, with every distinct value as a state (a category)."""
     numeric: Iterable[Any] | float | None
     """Take these columns as measurements, even with few values or the look of identifiers."""
-    numbers: Literal["bins", "continuous"] | None
-    """What to make of numeric columns with over 20 distinct values, and of those named as numeric:
-    cut them into ranges (bins), or model the numbers themselves (continuous). [bins]"""
+    numbers: Literal["auto", "bins", "continuous"] | None
+    """What to make of numeric columns. auto takes each as the data show it: a measurement, a count
+    or an ordered scale, straight or curved. The others apply to columns with over 20 distinct
+    values: cut them into ranges (bins), or take them as straight and normal (continuous). It is
+    bins if you give only bins, binning, max_cells or a score that is for discrete tables. [auto]"""
+    shapes: Mapping[Any, Sequence[Any]] | None
+    """Overrule what auto chooses for a column, with some of these words: ordered, count,
+    proportion, units (as it is), ranks, curved, straight."""
     continuous: Iterable[Any] | float | None
-    """Model these columns as numbers, without bins."""
+    """Take these columns as straight and normal numbers, as they are."""
     transform: Literal["none", "rank"] | None
     """Model continuous columns as they are (none), or by their ranks, made normal (rank), which
     suits skewed columns. Answers are in the columns' own units either way. [none]"""
@@ -81,9 +86,10 @@ class ScoreKeywords(InspectKeywords, total=False):
     """Take this many nats (units of the natural logarithm) off any score for each arc; auto is the
     logarithm of the number of variables. A higher one gives fewer arcs. [0.0]"""
     aim: Literal["score", "structure", "prediction"] | None
-    """What the run is for: the best score by the other settings (score), the graph that is closest
-    to the true one (structure), or an ensemble that predicts new rows best (prediction). It only
-    picks other settings, and any that you give win. [score]"""
+    """What the run is for: the graph that is closest to the true one (structure), the best score by
+    the other settings (score), or an ensemble that predicts new rows best (prediction). It only
+    picks other settings, and any that you give win. To learn, it is structure, unless you name a
+    score, a penalty, a sample size or another method than memetic. [score]"""
 
 
 class FitKeywords(InspectKeywords, total=False):
@@ -91,7 +97,7 @@ class FitKeywords(InspectKeywords, total=False):
     """The seed of the random draws. The same seed gives the same result. [0]"""
     smoothing: float | Literal["auto"] | None
     """Add this to every count when probabilities are fitted; 0 gives maximum likelihood. With auto,
-    each table is instead pulled toward simpler ones, as far as predicts its rows best. [1.0]"""
+    each table is instead pulled toward simpler ones, as far as predicts its rows best. [auto]"""
 
 
 class LearnKeywords(FitKeywords, ScoreKeywords, total=False):

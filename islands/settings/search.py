@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from islands.settings.aims import MOST_PRICE
 from islands.settings.base import Name, NameGroups, NameList, NamePairs, Settings
 from scoring.scores import SCORES
 
@@ -28,9 +29,9 @@ class ScoreSettings(SeedSettings):
     score: ScoreName = Field(default="bic", description=f"{_ABOUT_SCORES} {_SCORE_LIST}.")
     sample_size: float = Field(default=1.0, ge=1e-6, le=1e6)
     """The weight of the bdeu or bge score's prior, as a number of imaginary rows."""
-    penalty: float = Field(default=1.0, gt=0, le=1000)
+    penalty: float = Field(default=1.0, gt=0, le=MOST_PRICE)
     """Multiply the bic score's penalty by this. A higher one gives fewer arcs."""
-    arc_penalty: Annotated[float, Field(ge=0, le=1000)] | Literal["auto"] = 0.0
+    arc_penalty: Annotated[float, Field(ge=0, le=MOST_PRICE)] | Literal["auto"] = 0.0
     """Take this many nats (units of the natural logarithm) off any score for each arc; auto is the
     logarithm of the number of variables. A higher one gives fewer arcs."""
     aim: Literal["score", "structure", "prediction"] = "score"

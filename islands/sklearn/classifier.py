@@ -161,7 +161,9 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
         self.log_losses_: dict[Shape, float] = {}
         if self.structure == "free":
             return {}
-        given = dict(keywords)
+        # A structure's arcs are wanted however weak they are, so they get no price by default.
+        aim = {"aim": self._given().get("aim", "score")}
+        given = keywords | aim
         address, config = given.pop("address"), given.pop("config", None)
         values = gather_settings(config, {k: v for k, v in given.items() if k in LEARN_NAMES})
         table = read_table(frame, TableSettings.pick(values))
@@ -172,7 +174,7 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
             self.log_losses_ = {shape: verdict.log_loss for shape, verdict in verdicts.items()}
             self.structure_ = min(verdicts, key=lambda shape: verdicts[shape].badness)
         shaped = with_hub(table, settings, table.index(self.target_, "y"), self.structure_)
-        return {name: value for name, value in shaped if value != getattr(settings, name)}
+        return aim | {name: value for name, value in shaped if value != getattr(settings, name)}
 
 
 BayesianNetworkClassifier.__init__.__doc__ = _PARAMETERS

@@ -49,7 +49,7 @@ def test_a_result_has_its_tiers_as_rows_and_its_strengths(result):
     assert all(max(upper) < min(lower) for upper, lower in itertools.pairwise(rows))
     assert texts(picture, "band") == ["Tier 1", "Tier 2", "Tier 3", "Tier 4"]
     assert len(texts(picture, "share")) == len(result.arcs)
-    assert "the strength" in texts(picture, "key")[-1]
+    assert "the strength" in " ".join(texts(picture, "key"))
     assert not parts(islands.plot(result, tiers=[]), "band")
     assert not parts(islands.plot(result, legend=False), "key")
 

@@ -81,7 +81,7 @@ def test_each_row_has_its_count_and_each_parent_its_influence(open_report):
 
 def test_an_influence_that_averages_out_is_not_passed_off_as_small(open_report):
     frame = pd.DataFrame([(p, q, p ^ q) for p in (0, 1) for q in (0, 1)] * 50, columns=list("pqc"))
-    page = open_report(result := learned(frame, require=[("p", "c"), ("q", "c")]))
+    page = open_report(result := learned(frame, require=[("p", "c"), ("q", "c")], smoothing=1))
     node(page, result, "c").click()
     assert "goes up for some and down for others, by 96 points" in page.inner_text("#panel")
 
@@ -142,7 +142,7 @@ def test_every_column_is_accounted_for(open_report):
     rows = dict(row.split("\t", 1) for row in page.locator("#columns tbody tr").all_inner_texts())
     assert "as --drop asked" in rows["cough"] == rows["sex"]
     assert "identifier" in rows["id"]
-    assert re.search(r"cut into 3 ranges.*133$", rows["bmi"], re.S)
+    assert re.search(r"Measurement, in its own units.*133$", rows["bmi"], re.S)
     assert len(rows) == 9
 
 
@@ -171,7 +171,7 @@ def test_convergence_is_claimed_only_of_a_search_that_converged(open_report):
 def test_an_ensemble_shows_shared_and_disputed_arcs_and_each_score(open_report):
     result = learned(ALARM, ensemble=4)
     page, members = open_report(result), result.ensemble.members
-    scores = [islands.score(ALARM, member) for member in members]
+    scores = [islands.score(ALARM, member, aim="structure") for member in members]
     assert numbers(page, "#members td:nth-child(2)") == pytest.approx(scores, abs=0.006)
     pairs = [set(map(frozenset, member.arcs)) for member in members]
     shared, joined = set.intersection(*pairs), set.union(*pairs)

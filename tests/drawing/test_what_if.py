@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import islands
@@ -72,6 +73,20 @@ def test_a_mixed_network_is_sampled_and_says_so(open_report):
         page := open_report(result), result, {"bmi": 29, "heart_disease": "yes"}, 0.02
     )
     assert "sampled" in page.inner_text("#verdict")
+
+
+def test_curves_scales_and_counts_are_answered_and_drawn(open_report):
+    a, b, c, d = np.random.default_rng(0).normal(size=(4, 2000))
+    bent, scale = a**2 + 0.5 * b, np.searchsorted([-1, 0, 1], a + c)
+    rows = pd.DataFrame({"a": a, "bent": bent, "scale": scale, "pay": (scale + d - 1).clip(0)})
+    result = learned(rows, require=[("a", "bent"), ("a", "scale"), ("scale", "pay")])
+    assert_same_answers(page := open_report(result), result, {"pay": 0}, 0.02)
+    assert_same_answers(page, result, {"pay": 1.5, "bent": 2}, 0.03)
+    for name in "scale", "pay", "bent":
+        page.fill("#search", name)
+        points = page.locator("#panel polyline").first.get_attribute("points").split()
+        heights = [-float(point.split(",")[1]) for point in points]
+        assert np.argmin(heights) == pytest.approx(20 * (name == "bent"), abs=2)
 
 
 def test_evidence_that_no_sample_comes_near_gets_no_answer(open_report):

@@ -44,7 +44,7 @@ def test_a_mistake_is_one_line_and_status_2(arguments, message):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_ctrl_c_writes_the_best_so_far(stop):
-    command = [COMMAND, "learn", ALARM, "--time-limit=250", "--out=out"]
+    command = [COMMAND, "learn", ALARM, "--aim=score", "--time-limit=250", "--out=out"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("generation"))
         process.send_signal(stop)

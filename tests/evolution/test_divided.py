@@ -29,7 +29,7 @@ SAMPLE = random_network_sample(150, 600)
 
 
 def learn(frame=SAMPLE.frame, **settings):
-    return islands.learn(frame, address="none", divide=True, **settings)
+    return islands.learn(frame, address="none", divide=True, **{"aim": "score"} | settings)
 
 
 def make_islands(frame, **settings):

@@ -166,8 +166,8 @@ def test_it_finds_the_best_of_all_dags(score):
     assert islands.learn(frame, score=score, generations=20).score * island.scorer.unit == best
 
 
-def test_with_no_options_it_converges_on_alarms_proven_optimum(alarm):
-    result = islands.learn(alarm)
+def test_it_converges_on_alarms_proven_optimum(alarm):
+    result = islands.learn(alarm, aim="score")
     assert (result.method, result.stop_reason) == ("memetic", "convergence")
     assert result.score == pytest.approx(ALARM_OPTIMUM, abs=1e-3)
 
@@ -185,4 +185,11 @@ def test_it_passes_the_generating_network_with_many_states():
 
 def test_columns_that_copy_each_other_are_joined_once():
     column = np.arange(500) % 5
-    assert len(islands.learn(pd.DataFrame(dict.fromkeys("abcdef", column))).arcs) == 5
+    assert (
+        len(
+            islands.learn(
+                pd.DataFrame(dict.fromkeys("abcdef", column)), aim="score", numbers="bins"
+            ).arcs
+        )
+        == 5
+    )

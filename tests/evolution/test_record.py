@@ -61,5 +61,5 @@ def test_the_result_is_the_best_network_that_any_island_held(stop, monkeypatch):
         if stop == "Ctrl-C"
         else {"generations": stop}
     )
-    result = islands.learn(WIDE, divide=True, islands=6, **limit)
+    result = islands.learn(WIDE, aim="score", divide=True, islands=6, **limit)
     assert islands.score(WIDE, result.arcs) == result.score >= max(held)

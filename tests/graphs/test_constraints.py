@@ -94,7 +94,7 @@ def test_every_individual_obeys_after_crossover_mutation_and_migration(method, s
 
 @pytest.mark.parametrize("method", [*EVOLUTIONARY, "gs", "ges"])
 def test_the_result_is_no_worse_than_the_starting_network(alarm, method):
-    good = islands.learn(alarm, generations=20)
+    good = islands.learn(alarm, generations=20, aim="score")
     started = islands.learn(alarm, **briefly(method, 1), score="bic", start=good.arcs, seed=9)
     assert started.score >= good.score
 

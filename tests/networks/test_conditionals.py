@@ -81,6 +81,12 @@ def chain(name, parent, child):
     own = x + rng.laplace(0.5, 0.7, 4000)
     if child == "state":
         own = 1 * ((x > 0) != (rng.random(4000) < 0.2))
+    if child == "scale":
+        own = np.searchsorted([-1, 0.5, 1.5], x + rng.logistic(0, 0.4, 4000))
+    if child == "pile":
+        own = (x + rng.logistic(0, 0.4, 4000)).clip(0)
+    if child == "curve":
+        own = x + 0.3 * x**2 + rng.normal(0, 0.6, 4000)
     after = 1 * (own + rng.normal(0, 0.4, 4000) > 0.5)
     return pd.DataFrame({"x": x, name: own, "z": after})
 
@@ -89,33 +95,44 @@ EXAMPLES = {
     "Lookup": ("y", "state", "state"),
     "Regression": ("y", "number", "number"),
     "Softmax": ("y", "number", "state"),
+    "Cumulative": ("y", "number", "scale"),
+    "Cumulative with a pile": ("y", "number", "pile"),
+    "Regression with bends": ("y", "number", "curve"),
     "Shifted": ("shifted", "number", "number"),
     "Echo": ("echo", "state", "state"),
 }
 
 
-@pytest.fixture(params=[kind.__name__ for kind in KINDS])
+@pytest.fixture(params=sorted({*EXAMPLES, *(kind.__name__ for kind in KINDS)}))
 def case(request):
     """A network whose middle variable has this kind, its rows, and a way to fit it."""
     rows, name = chain(*EXAMPLES[request.param]), EXAMPLES[request.param][0]
 
     def fit(data):
-        return islands.fit(data, [("x", name), (name, "z")], numbers="continuous")
+        return islands.fit(data, [("x", name), (name, "z")], **settings)
 
-    assert type(fit(rows)._conditional(name)).__name__ == request.param
+    shape = {"scale": "ordered", "pile": "straight", "curve": "units"}.get(
+        EXAMPLES[request.param][2]
+    )
+    fit.settings = settings = {"shapes": {name: shape}} if shape else {"numbers": "continuous"}
+    assert type(fit(rows)._conditional(name)).__name__ == request.param.split()[0]
     return fit(rows), rows, name, fit
 
 
 def mean(posterior):
-    return posterior.get("mean", posterior.get(1))
+    return posterior["mean"] if "mean" in posterior else sum(map(np.prod, posterior.items()))
 
 
 def test_its_density_sums_to_one_and_is_that_of_its_draws(case):
     network, _, name, _ = case
     own, given = network._conditional(name), [np.ones(1)]
-    grid = np.arange(2.0) if network.states[name] else np.linspace(-15, 15, 3001)
-    mass = np.exp(own.log_density(given, grid)) * (grid[1] - grid[0])
-    drawn = own.draw(given, 20_000, np.random.default_rng(0))
+    [variable] = (each for each in network.blend.variables if each.name == name)
+    grid = 1.0 * np.array(
+        variable.states or np.arange(0 if variable.piled else -15_000, 15_000) / 1000
+    )
+    widths = np.where(variable.piled & (grid == 0), 1, grid[1] - grid[0])
+    mass = np.exp(own.log_density(given, variable.to_normal(grid))) * widths
+    drawn = variable.to_own(own.draw(given, 20_000, np.random.default_rng(0)))
     assert mass.sum() == pytest.approx(1, abs=1e-3)
     assert [drawn.mean(), (1.0 * drawn).var()] == pytest.approx(
         [mass @ grid, mass @ grid**2 - (mass @ grid) ** 2], abs=0.04
@@ -155,12 +172,12 @@ def test_it_is_fitted_through_gaps_and_fills_them(case):
 
 
 def test_it_survives_saving_alone_and_in_a_result(case):
-    network, rows, name, _ = case
+    network, rows, name, fit = case
     network.save("n.json")
     assert islands.load("n.json") == network
     assert islands.load("n.json").sample(20).equals(network.sample(20))
     assert json.dumps(network._conditional(name).to_fields())
-    arcs = {"require": network.arcs, "max_parents": 1, "numbers": "continuous"}
+    arcs = {"require": network.arcs, "max_parents": 1, **fit.settings}
     result = islands.learn(blanked(rows[:300], 0.05), generations=1, out="run", **arcs)
     assert islands.Result.load("run") == result
     assert type(result.network._conditional(name)) is type(network._conditional(name))
@@ -181,4 +198,4 @@ def test_the_discrete_part_of_a_mixed_network_is_exact_and_the_rest_shares_a_pas
     assert mixed.most_probable(alarm.variables[:20], {"v000": 1.0}).exact
     assert not passes
     assert len(mixed.marginals(None, {"sign": "yes"})) == 41
-    assert len(passes) <= 2
+    assert len(passes) <= 2 * 5  # a sampled answer is asked for five times

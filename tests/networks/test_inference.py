@@ -135,18 +135,20 @@ def test_a_query_that_is_too_wide_is_sampled_and_says_so(caplog):
     assert answer[1] == pytest.approx(expected, abs=0.004)
 
 
-def test_unseen_configurations_are_uniform_and_smoothing_is_the_default():
+def test_unseen_configurations_are_uniform_unless_smoothed():
     frame = pd.DataFrame({"A": [0, 0, 1, 1], "B": [0, 0, 1, 1], "C": list("xyyz")})
     arcs = [("A", "C"), ("B", "C")]
     plain = islands.fit(frame, arcs, smoothing=0).probabilities("C").reshape(4, 3)
     assert plain == pytest.approx(np.array([[3, 3, 0], [2, 2, 2], [2, 2, 2], [0, 3, 3]]) / 6)
-    assert islands.fit(frame, arcs).probabilities("C")[0, 0] == pytest.approx([0.4, 0.4, 0.2])
+    assert islands.fit(frame, arcs, smoothing=1).probabilities("C")[0, 0] == pytest.approx(
+        [0.4, 0.4, 0.2]
+    )
 
 
 def test_a_table_too_large_to_fit_is_named_first():
     frame = pd.DataFrame(dict.fromkeys(range(13), range(10)))
     with pytest.raises(islands.InputError, match="table of 12 would have 10,000,000,000,000 cells"):
-        islands.fit(frame, [(parent, 12) for parent in range(12)])
+        islands.fit(frame, [(parent, 12) for parent in range(12)], numbers="bins")
 
 
 def test_accuracy_and_goods_reward():

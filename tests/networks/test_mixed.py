@@ -254,11 +254,6 @@ def test_sampled_quantiles_of_many_rows_agree_with_single_queries():
         assert summary.iloc[row].to_dict() == pytest.approx(single, abs=0.15 * single["sd"])
 
 
-def test_scoring_a_continuous_network_with_bins_says_so(caplog):
-    islands.score(*random_fit(0, 3))
-    assert "had no states in that network" in caplog.text
-
-
 def test_perfect_separation_and_unseen_states_stay_finite():
     frame = pd.DataFrame({"x": np.linspace(-1, 1, 50)})
     frame["side"] = pd.Categorical(np.where(frame.x > 0, "up", "down"), ["never", "down", "up"])
@@ -294,19 +289,18 @@ def test_pgmpy_converts_both_ways_and_agrees():
     )
 
 
-def test_files_keep_a_mixed_network_whole_or_say_why_not():
+def test_files_keep_a_mixed_network_whole_or_in_ranges():
     frame, network = random_fit(2, 6, discrete=3, transform="rank")
     for model in (network, islands.Ensemble([network, network])):
         model.save("saved.json")
-        assert json.loads(Path("saved.json").read_text())["format_version"] == 2
+        assert json.loads(Path("saved.json").read_text())["format_version"] == 3
         assert islands.load("saved.json") == model
         assert islands.load("saved.json").log_likelihood(frame) == model.log_likelihood(frame)
     network.save("graph.dot")
     for name in ("n.bif", "n.net", "n.xmlbif"):
-        with pytest.raises(InputError, match="'v000' is continuous"):
-            network.save(name)
-    with pytest.raises(InputError, match="pgmpy has no model"):
-        network.to_pgmpy()
+        network.save(name)
+        assert len(islands.load(name).states["v000"]) == 5
+    assert network.to_pgmpy().get_cardinality("v000") == 5
 
 
 @pytest.mark.parametrize(

@@ -181,7 +181,7 @@ def test_other_mistakes_are_named(patients):
 
 def test_a_state_that_was_a_tuple_is_still_one_state():
     network = islands.fit(
-        pd.DataFrame({"a": [(1, 2), (3, 4)] * 2, "b": list("xyxy")}), [("a", "b")]
+        pd.DataFrame({"a": [(1, 2), (3, 4)] * 2, "b": list("xyxy")}), [("a", "b")], smoothing=1
     )
     assert network.query("b", {"a": (1, 2)})["x"] == pytest.approx(0.75)
 

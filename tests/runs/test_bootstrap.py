@@ -83,5 +83,5 @@ def test_cross_validation_ranks_methods_by_held_out_likelihood():
 
 
 def test_leave_one_out_never_sees_the_row_that_it_judges():
-    [found] = islands.cross_validate(pd.DataFrame({"a": list("xxxy")}), "gs", folds=4)
+    [found] = islands.cross_validate(pd.DataFrame({"a": list("xxxy")}), "gs", folds=4, smoothing=1)
     assert sorted(np.exp(found.by_fold)) == pytest.approx([1 / 5, 3 / 5, 3 / 5, 3 / 5])

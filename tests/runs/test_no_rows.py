@@ -103,8 +103,8 @@ def test_nor_does_a_finished_job_or_a_run_on_ray(monkeypatch):
             first = job.result()
             job.download("copy", overwrite=True)
             assert rows_in("store", frame) == rows_in("copy", frame) == []
-            job.resume()
-            assert (outcome(job.result()), rows_in("store", frame)) == (outcome(first), [])
+        job.resume()
+        assert (outcome(job.result()), rows_in("store", frame)) == (outcome(first), [])
         Path("rows.csv").unlink()
         with pytest.raises(islands.InputError, match=r"rows\.csv is not there.*data="):
             job.resume()

@@ -10,7 +10,7 @@ import islands
 
 
 def inspect(columns, **options):
-    return islands.inspect(pd.DataFrame(columns), **options)
+    return islands.inspect(pd.DataFrame(columns), **{"numbers": "bins"} | options)
 
 
 def told(seen):
@@ -88,7 +88,7 @@ def test_identifiers_and_free_text_go_and_measurements_are_binned():
 def test_tied_values_make_fewer_bins_and_the_cuts_serve_later_rows():
     frame = pd.DataFrame({"x": [0, 0, 0, 0, 0, 3, 8, np.nan, np.nan], "y": list("aaaaabbab")})
     assert islands.inspect(frame, numeric="x").gaps["x"] == 2
-    islands.fit(frame, [("x", "y")], numeric="x").save("n.json")
+    islands.fit(frame, [("x", "y")], numeric="x", bins=3, smoothing=1).save("n.json")
     network = islands.load("n.json")
     assert network.cuts == {"x": [0]}
     assert network.query("y", {"x": 99}) == network.query("y", {"x": ">0"})
@@ -104,8 +104,8 @@ def test_equal_widths_and_given_cuts():
 
 def test_declared_states_keep_their_order_seen_or_not():
     order, rows = ["low", "mid", "high"], ["low", "low", "high"]
-    by_dtype = islands.fit(pd.DataFrame({"a": pd.Categorical(rows, order)}), [])
-    assert by_dtype == islands.fit(pd.DataFrame({"a": rows}), [], states={"a": order})
+    by_dtype = islands.fit(pd.DataFrame({"a": pd.Categorical(rows, order)}), [], smoothing=1)
+    assert by_dtype == islands.fit(pd.DataFrame({"a": rows}), [], states={"a": order}, smoothing=1)
     assert by_dtype.states["a"] == order
     assert by_dtype.probabilities("a") == pytest.approx([3 / 6, 1 / 6, 2 / 6])
     with pytest.raises(islands.InputError, match="'a' has no state 'high'"):
@@ -142,11 +142,11 @@ def test_an_empty_graph_comes_with_its_reason():
         (pd.DataFrame(rng.integers(2, size=(900, 3))), "look independent"),
         (pd.DataFrame({"a": [0, 1], "b": [0, 0]}), "Fewer than two columns vary"),
     ]:
-        assert reason in told(islands.learn(frame, generations=5))
+        assert reason in told(islands.learn(frame, generations=5, numbers="bins", aim="score"))
 
 
 def test_cuts_are_short_and_part_the_rows_as_the_quantiles_do():
     values = np.random.default_rng(0).random(90)
-    cuts = islands.fit(pd.DataFrame({"x": values}), []).cuts["x"]
+    cuts = islands.fit(pd.DataFrame({"x": values}), [], bins=3).cuts["x"]
     assert [(values <= cut).sum() for cut in cuts] == [30, 60]
     assert cuts == [round(cut, 3) for cut in cuts]

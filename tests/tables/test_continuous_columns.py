@@ -51,7 +51,7 @@ def test_frames_and_parquet_give_the_same_numbers():
 def test_a_late_cell_that_is_no_plain_number_is_not_misread():
     comma = [f"{x}".replace(".", ",") for x in VALUES]
     assert read(saved([*comma, "1.234"])).codes[0, -1] == 1234
-    for odd in ("007.5", "<0.1"):
+    for odd in ("007.5", "~0.1"):
         with pytest.raises(InputError, match=f"cannot be continuous: it holds '{odd}'"):
             read(saved([*VALUES, odd]), continuous=["x"])
 
@@ -71,12 +71,12 @@ def test_which_columns_are_continuous():
         states = islands.inspect(frame[:rows], **settings).states
         return [name for name, own in states.items() if not own]
 
-    assert continuous() == []
+    assert (continuous(), continuous(numbers="bins")) == (["a"], [])
     assert continuous(numbers="continuous") == continuous(8, numbers="continuous") == ["a", "b"]
-    assert continuous(continuous=["b", "few"]) == ["b", "few"]
+    assert continuous(numbers="bins", continuous=["b", "few"]) == ["b", "few"]
     assert continuous(numbers="continuous", cuts={"a": [0]}, numeric=["id"]) == ["b", "id"]
     assert continuous(numbers="continuous", categorical=["a"]) == ["b"]
-    assert '`numbers="continuous"`' in islands.inspect(frame).notes[-1].text
+    assert '`numbers="auto"`' in islands.inspect(frame, numbers="bins").notes[-1].text
 
 
 @pytest.mark.parametrize(

@@ -17,9 +17,11 @@ import islands
 from islands.tables.read import decoding
 from tests.support import BASE_SCORE, INPUTS, OTHER_TOOLS, ROOT, stop_at
 
+BINS = {"numbers": "bins"}  # which show in the states how each cell was read
+
 
 def seen(name, **options):
-    return islands.inspect(INPUTS / name, **options)
+    return islands.inspect(INPUTS / name, **BINS | options)
 
 
 def said(inspection):
@@ -27,7 +29,9 @@ def said(inspection):
 
 
 def learned(name, **options):
-    return islands.learn(INPUTS / name, generations=5, address="none", **options)
+    return islands.learn(
+        INPUTS / name, generations=5, address="none", aim="score", **BINS | options
+    )
 
 
 @pytest.mark.parametrize(
@@ -126,14 +130,16 @@ def test_a_transposed_table_is_doubted(cli):
 
 def test_measurements_are_binned_however_few_the_rows():
     a = np.linspace(0.1, 3.3, 20)
-    result = islands.learn(pd.DataFrame({"a": a, "b": 2.1 * a}), generations=5, address="none")
+    result = islands.learn(
+        pd.DataFrame({"a": a, "b": 2.1 * a}), **BINS, generations=5, address="none"
+    )
     assert (len(result.network.states["a"]), len(result.arcs)) == (3, 1)
 
 
 def test_one_stray_cell_does_not_cost_a_column():
     cells = [f"{50 + i / 7:.1f}" for i in range(200)]
     cells[77] = "about 61.9"
-    found = islands.inspect(pd.DataFrame({"weight": cells, "b": [0, 1] * 100}))
+    found = islands.inspect(pd.DataFrame({"weight": cells, "b": [0, 1] * 100}), **BINS)
     assert (len(found.states["weight"]), found.gaps["weight"]) == (3, 1)
     assert "'about 61.9'" in said(found)
 
@@ -142,14 +148,14 @@ def test_dates_are_ordered_like_numbers():
     result = learned("dates.csv")
     assert [set(arc) for arc in result.arcs] == [{"date", "flu"}]
     typed = pd.read_csv(INPUTS / "dates.csv", parse_dates=["date"])
-    network = islands.fit(typed, result.arcs)
+    network = islands.fit(typed, result.arcs, **BINS)
     assert network.states["date"] == result.network.states["date"]
     assert network.log_likelihood(INPUTS / "dates.csv") == network.log_likelihood(typed)
     early, late = (network.query("flu", {"date": day}) for day in ("2024-01-02", "2024-03-30"))
     assert early != late
     for form in ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%Y", "%B %d, %Y", "%Y-%m-%dT00:00:00"):
         typed.to_csv("t.csv", index=False, date_format=form)
-        assert islands.inspect("t.csv").states["date"] == network.states["date"], form
+        assert islands.inspect("t.csv", **BINS).states["date"] == network.states["date"], form
 
 
 def test_a_range_may_have_dates_for_ends(cli):
@@ -167,14 +173,14 @@ def test_day_or_month_first_is_asked_about():
     days = [f"{d:02}/{m:02}/2024" for d in range(1, 13) for m in range(1, 7)]
     frame = pd.DataFrame({"day": days * 2})
     with pytest.raises(islands.InputError, match="day or the month first"):
-        islands.inspect(frame)
-    one, other = (islands.inspect(frame, dates=way) for way in ("day-first", "month-first"))
+        islands.inspect(frame, **BINS)
+    one, other = (islands.inspect(frame, dates=way, **BINS) for way in ("day-first", "month-first"))
     assert one.states != other.states
 
 
 def test_times_of_day_are_ordered_too():
     clock = [f"{hour}:{minute}" for hour in range(24) for minute in ("00", "30")]
-    states = islands.inspect(pd.DataFrame({"at": clock * 2})).states["at"]
+    states = islands.inspect(pd.DataFrame({"at": clock * 2}), **BINS).states["at"]
     assert states == ["<=07:30:00", "(07:30:00, 15:30:00]", ">15:30:00"]
 
 

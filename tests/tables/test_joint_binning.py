@@ -49,7 +49,7 @@ def test_given_cuts_stay_and_a_lone_column_gets_equal_bins():
     frame = linear_frame(0, 3)
     assert islands.fit(frame, [], binning="joint", cuts={"v001": [0]}).cuts["v001"] == [0]
     alone = frame[["v000"]]
-    assert islands.fit(alone, [], binning="joint").cuts == islands.fit(alone, []).cuts
+    assert islands.fit(alone, [], binning="joint").cuts == islands.fit(alone, [], bins=3).cuts
 
 
 def test_too_many_columns_are_refused():

@@ -18,7 +18,7 @@ def numbers():
 
 
 def test_dropped_rows_come_first_and_like_notices_are_one_line(numbers, caplog):
-    result = islands.learn(numbers, method="mwst", missing="drop")
+    result = islands.learn(numbers, method="mwst", missing="drop", bins=3)
     rows, binned = caplog.messages[:2]
     assert rows.startswith("50 gaps in 50 of 100 rows go")
     assert binned.startswith("40 columns ('x0', 'x1', ")
@@ -31,13 +31,15 @@ def test_dropped_rows_come_first_and_like_notices_are_one_line(numbers, caplog):
 def test_every_skipped_row_is_told(numbers, caplog):
     titles = "".join(f"Title {line}\n" for line in range(3))
     Path("table.csv").write_text(f"{titles}{numbers.to_csv(index=False)}Total{',' * 39}\n")
-    islands.learn("table.csv", method="mwst", missing="drop")
+    islands.learn("table.csv", method="mwst", missing="drop", bins=3)
     assert [line.split()[0] for line in caplog.messages[:6]] == ["50", *["Skipped"] * 4, "40"]
 
 
 def test_the_command_line_sees_flags(numbers):
     numbers.assign(asked=["?", "a"] * 50).to_csv("table.csv", index=False)
-    told = islands_command("learn", "table.csv", "--method=mwst", "--missing=drop").stderr
+    told = islands_command(
+        "learn", "table.csv", "--method=mwst", "--missing=drop", "--bins=3"
+    ).stderr
     assert "See --missing." in told
     assert "--bins, --cuts or --categorical" in told
     assert "=`" not in told

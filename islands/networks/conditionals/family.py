@@ -94,11 +94,15 @@ class Family:
         part = Table(variables, codes, whole.counts[rows], weights=weights)
         return Family(Cases(variables, lambda: part), range(len(variables)))
 
-    @cached_property
+    @property
     def _own(self) -> "Family":
+        return self._unforced or self  # to cache itself would keep its rows until a collection
+
+    @cached_property
+    def _unforced(self) -> "Family | None":
         table, child = self.cases.table, self.members[-1]
         if table.forced is None or table.own_rows(child) in (0, table.row_count):
-            return self
+            return None
         return self.on_rows(~table.forced[child])
 
 

@@ -14,6 +14,7 @@ class Within(NamedTuple):
     low: float
     high: float
     all_possible: bool = False
+    bent: frozenset[int] = frozenset()
 
     def log_density(self, given: Given, own: Floats) -> Floats:
         inside = (self.low <= given[0]) & (given[0] <= self.high)

@@ -9,7 +9,7 @@ from islands.networks.node import Node, distribution_of, named_graph, nodes_in
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables import Names, Variable
 
-FORMAT_VERSION = 2  # which adds continuous variables, dates, hidden clusters and weighted ensembles
+FORMAT_VERSION = 3  # which adds the shapes of numbers, bends and thresholds
 EXTENSION = ".json"
 MARK = rb'(?s).*"kind":\s*"(network|ensemble)"'
 

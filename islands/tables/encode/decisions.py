@@ -29,7 +29,7 @@ from islands.tables.encode.looks import (
 )
 from islands.tables.encode.missing_codes import likely_codes
 from islands.tables.encode.shapes import with_ranks
-from islands.tables.limits import MAX_STATES, check_limit
+from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES, MAX_STATES, check_limit
 from islands.tables.notices import ColumnNote
 from islands.tables.ranks import span_of
 from islands.tables.variable import Variable
@@ -128,10 +128,19 @@ class Decisions:
     def variables(
         self, columns: list[AnyColumn], counts: NDArray[Any], with_gap_state: Container[Label] = ()
     ) -> list[Variable]:
-        """Under `numbers="auto"`, a measurement whose gaps are to be a state is binned."""
+        """Under `numbers="auto"`, a measurement is binned only if its gaps are to be a state, or if
+        the other columns have too many states for regressions.
+        """
         if self._options.binning == "joint":
             self._choose_joint_cuts([each for each in columns if isinstance(each, Column)], counts)
-        return [self._variable(c, counts, c.name in with_gap_state) for c in columns]
+        crowded = self._options.numbers == "auto" and self._is_too_wide(columns, counts)
+        return [self._variable(c, counts, crowded or c.name in with_gap_state) for c in columns]
+
+    def _is_too_wide(self, columns: list[AnyColumn], counts: NDArray[Any]) -> bool:
+        labels = (c for c in columns if isinstance(c, Column) and not self._is_measured(c, counts))
+        states = [len(column.labels) for column in labels]
+        width = sum(states) + len(columns) - len(states)
+        return width > MAX_LINEAR_COLUMNS or max(states, default=0) > MAX_LINEAR_STATES
 
     def _choose_joint_cuts(self, columns: list[Column], counts: NDArray[Any]) -> None:
         measured, others = [], []
@@ -146,11 +155,11 @@ class Decisions:
             chosen = joint_cuts(measured, others, counts, self._options.bins)
             self._cuts |= {str(c.name): cuts for c, cuts in zip(measured, chosen, strict=True)}
 
-    def _variable(self, column: AnyColumn, counts: NDArray[Any], gap_state: bool) -> Variable:
+    def _variable(self, column: AnyColumn, counts: NDArray[Any], cut: bool) -> Variable:
         name = str(column.name)
         if isinstance(column, Column) and not self._is_measured(column, counts):
             variable = self._labelled(column, counts)
-        elif not self._options.may_be_continuous(name) or (gap_state and self._is_auto(name)):
+        elif not self._options.may_be_continuous(name) or (cut and self._is_auto(name)):
             labels = column if isinstance(column, Column) else Column.of(column.name, column.values)
             variable = self._binned(labels, counts)
         else:
@@ -202,7 +211,8 @@ class Decisions:
         # A short table cannot have many values, but fractions that hardly repeat are no states.
         fractions = any(isinstance(label, float) for label in labels)
         unrepeated = fractions and 2 * len(labels) > column.frequencies(counts).sum()
-        enough = settings.may_be_continuous(name) or len(labels) > max(settings.bins, _FEW_VALUES)
+        asked = settings.may_be_continuous(name) and not self._is_auto(name)
+        enough = asked or len(labels) > max(settings.bins, _FEW_VALUES)
         if len(labels) > MOST_STATES or (unrepeated and enough):
             return True
         return is_varied(column, counts) and not is_serial(column, counts)

@@ -18,6 +18,7 @@ from islands.tables.encode.twins import as_one, copies_among, one_hot_groups
 from islands.tables.notices import ColumnNote
 from islands.tables.variable import GAP_STATE
 
+_FEW_POINTS = 4  # columns with so few values may well agree by design, and stay apart
 _INDEX = re.compile(
     r"Unnamed: ?\d+(\.\d+)?|\.\.\.\d+|_*index(_level_\d+__)?|level_0|X|V1|row\.?names"
 )
@@ -61,7 +62,9 @@ def tidied(columns: list[AnyColumn], settings: TableSettings, needed: set[str]) 
             where = f"data row{'s' * (len(rows) > 1)} {listed([row + 1 for row in rows], 5)}"
             why = "far from all others, which is taken for an error and a gap. `numeric=` keeps it."
             note(column.name, f"{where}: a value {why}", f"have a value {why}")
-    measured = [as_measurements(column) for column in free() if _is_measurement(column)]
+    measured = [
+        as_measurements(column) for column in free() if _is_measurement(column, _FEW_POINTS)
+    ]
     for kept, copy, *line in list(copies_among(measured, needed)):
         own = traits.setdefault(kept, {"copies": ()})
         own["copies"] += ((by_name.pop(copy).name, *line),)
@@ -76,10 +79,10 @@ def tidied(columns: list[AnyColumn], settings: TableSettings, needed: set[str]) 
     return Tidied(list(by_name.values()), notes, traits, set(skipped))
 
 
-def _is_measurement(column: AnyColumn) -> bool:
+def _is_measurement(column: AnyColumn, too_few: int = MOST_STATES) -> bool:
     if isinstance(column, Measurements):
         return True
-    return len(column.labels) > MOST_STATES and has_only_numbers(column) and not column.declared
+    return len(column.labels) > too_few and has_only_numbers(column) and not column.declared
 
 
 def _is_index(column: AnyColumn) -> bool:

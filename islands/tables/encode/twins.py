@@ -99,8 +99,10 @@ def _line(kept: Floats, copy: Floats) -> tuple[float, float] | None:
     slope = float(np.cov(kept, copy)[0, 1] / copy.var(ddof=1))
     offset = float(kept.mean() - slope * copy.mean())
     room = 0.7 * (_last_digit(kept) + abs(slope) * _last_digit(copy))
-    close = abs(kept - offset - slope * copy).max() <= room < 0.3 * kept.std()
-    return (offset, slope) if close else None
+    off = abs(kept - offset - slope * copy).max()
+    if off < 1e-9 * kept.std():  # as with an answer that was turned around
+        return float(f"{offset + 1:.12g}") - 1, float(f"{slope:.12g}")
+    return (offset, slope) if off <= room < 0.3 * kept.std() else None
 
 
 def _last_digit(values: Floats) -> float:
