@@ -19,7 +19,7 @@ _ROWS_FOR_WAVES = 1000
 _MOST_LINK, _MOST_LOST = 0.8, 0.2  # a correlation and a share of variance, as `blur` counts them
 _MARGIN = 1.6  # since chance, and a second path, add to a blur
 _MOST_STATES = 12  # of a variable, that get a column each
-_LEAST_CURVE = 0.04  # a share of what straight lines leave. Less makes no false arc
+_LEAST_CURVE = 0.08  # a share of what straight lines leave. For less, more arcs are lost than won
 _LEAST_UNITS_GAIN = 3  # nats
 _MOST_LEVERAGE = 0.1  # the share of a column's variance that one row may have, in its own units
 
