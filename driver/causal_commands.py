@@ -1,4 +1,4 @@
-"""The commands about causes and paths: effect and graph."""
+"""The commands about causes and paths: effect, check and graph."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ import islands
 from driver import flags
 from driver.display import print_json
 from driver.network_commands import network
-from driver.query_command import assignments
+from driver.query_command import assignments, typed_evidence
 from islands.errors import listed
 from islands.settings.as_flags import with_flags
 
@@ -23,35 +23,72 @@ from islands.settings.as_flags import with_flags
     "The variable that may change, and its state. Without a state, its mean is compared.",
     required=True,
 )
+@flags.option(
+    "--among A=a",
+    "Only among the cases that are so, written as evidence is for query. Repeatable.",
+    multiple=True,
+)
+@flags.data
+@flags.option("--report FILE.html", "Write the result's report, with this effect in it.")
 @flags.level
 @flags.seed
 @flags.as_json
-def effect(source: str, target: str, as_json: bool, **asked: Any) -> None:
+def effect(
+    source: str,
+    target: str,
+    among: tuple[str, ...],
+    report: str | None,
+    as_json: bool,
+    **asked: Any,
+) -> None:
     """Estimate how forcing one variable would change another.
 
-    The effect is a difference of probabilities, or of means. A result that was learned with
-    --bootstrap also gives an interval, and the share of its networks that have a causal path.
+    The effect is a difference of probabilities, or of means. The graph and the tiers choose what to
+    adjust for, and the rows give the size and its interval. A bare network answers from its
+    probabilities.
     """
-    from islands.effects import loaded
+    from islands.causal.answer import in_lines
+    from islands.result.files import A_REPORT
+    from islands.runs.subject import Subject
+    from islands.storage.outputs import write_output
 
-    model = loaded(source)
+    model = (subject := Subject(source)).best
     name, state = target, None
     if "=" in target and target not in map(str, model.variables):
         [(name, state)] = assignments((target,), model.variables).items()
-    found = islands.effect(model, target=name, state=state, **asked)
+    subgroup = typed_evidence(among, model)
+    found = islands.effect(source, target=name, state=state, among=subgroup, **asked)
+    if report:
+        page = subject.result_with_rows(asked["data"]).report([found])
+        write_output(report, page.encode(), A_REPORT)
     if as_json:
-        print_json(found._asdict() | {"notes": list(map(with_flags, found.notes))})
+        parts = {key: getattr(found, key) for key in ("robustness", "overlap")}
+        notes = {"notes": list(map(with_flags, found.notes))}
+        print_json(found._asdict() | notes | {k: own and own._asdict() for k, own in parts.items()})
         return
-    lines = {"effect": f"{found.effect:+.4g}"}
-    if found.low is not None:
-        lines[f"{100 * found.level:g}% interval"] = f"{found.low:+.4g} to {found.high:+.4g}"
-    if found.direction_range:
-        lines["by direction"] = "{:+.4g} to {:+.4g}".format(*found.direction_range)
-    share = f"in {found.path_share:.0%} of {found.networks:,} networks"
-    lines["causal path"] = share if found.networks > 1 else "yes" if found.path_share else "no"
-    lines["adjust for"] = _named(found.adjustment_set)
-    for label, text in lines.items():
+    for label, text in in_lines(found).items():
         click.echo(f"{label:14} {text}")
+
+
+@click.command()
+@flags.path("source", "RESULT")
+@flags.data
+@flags.as_json
+def check(source: str, data: str | None, as_json: bool) -> None:
+    """Test a graph against the rows, and list what they reject, worst first.
+
+    Each pair that no arc joins should be independent, given the parents of the later one. With
+    --data, RESULT may be a network or a file with a graph.
+    """
+    tested, rejected = islands.check(source, data=data)
+    if as_json:
+        print_json({"tested": tested, "rejected": [each._asdict() for each in rejected]})
+        return
+    click.echo(f"The rows reject {len(rejected):,} of {tested:,} independences.")
+    for first, second, given, p in rejected:
+        click.echo(
+            f"  p = {p:<8.2g} {first!r} and {second!r}, given {listed(given, 8) or 'nothing'}"
+        )
 
 
 @click.command()
@@ -80,6 +117,7 @@ def graph(
             "Give --blanket, --ancestors, --descendants, --separated (with any --given) or "
             "--adjust (with any --unmeasured)."
         )
+    from islands.causal.answer import named_set
     from islands.networks.loading import load_best
 
     model = load_best(network)
@@ -99,13 +137,9 @@ def graph(
         if question == "separated":
             lines = ["yes" if answer else "no"]
         else:
-            lines = list(map(_named, (answer or [None]) if question == "adjust" else [answer]))
+            lines = list(map(named_set, (answer or [None]) if question == "adjust" else [answer]))
         for line in lines:
             click.echo(f"{question:12} {line}")
 
 
-def _named(names: list[Any] | None) -> str:
-    return "no set will do" if names is None else listed(names, len(names)) or "nothing"
-
-
-COMMANDS = (effect, graph)
+COMMANDS = (effect, check, graph)

@@ -33,7 +33,7 @@ data = option(
 )
 level = option(
     "--level X",
-    "The share of samples in which a bootstrap's interval should hold the truth. [0.9]",
+    "The share of samples in which an interval should hold the truth. [0.9]",
     default="0.9",
 )
 seed = option("--seed N", "The seed of the random draws. [0]", default="0")

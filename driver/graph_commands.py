@@ -62,6 +62,12 @@ def score(data: str, arcs: str, as_json: bool, **given: Any) -> None:
 @flags.option(
     "--out FILE", "Write the network here. The extension picks the format.", required=True
 )
+@flags.option(
+    "--bootstrap N",
+    "Fit it to N resamples too, for intervals. The file, which must be .json, then names its "
+    "table, on which effect and check work.",
+    type=int,
+)
 @flags.config
 def fit(data: str, arcs: str, out: str, **given: Any) -> None:
     """Fit a graph's probabilities and coefficients to a table.

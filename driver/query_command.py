@@ -1,6 +1,7 @@
 """The command that asks a network about one case, and how evidence is typed."""
 
 import math
+import re
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -25,6 +26,11 @@ if TYPE_CHECKING:
     "states, and A=40..60, A=40.. or A=..60 for a range of numbers. Repeatable.",
     multiple=True,
 )
+@flags.option(
+    "--likelihood A=a:0.8,b:0.2",
+    "Uncertain evidence: how likely each state of A would make what you saw. Repeatable.",
+    multiple=True,
+)
 @flags.option("--joint", "Print the probability of each combination of the targets' states.")
 @flags.option("--most-probable", "Print only the likeliest such combination.")
 @flags.do
@@ -35,6 +41,7 @@ def query(
     network: str,
     targets: tuple[str, ...],
     evidence: tuple[str, ...],
+    likelihood: tuple[str, ...],
     joint: bool,
     most_probable: bool,
     do: tuple[str, ...],
@@ -47,13 +54,15 @@ def query(
     A continuous variable gets its mean, its standard deviation (sd) and quantiles instead. If
     NETWORK is the bootstrap.json of a result, each figure has an interval.
     """
+    from islands.networks.evidence import with_likelihoods
+
     if joint and most_probable:
         raise InputError("Give either --joint or --most-probable.")
     model = islands.load(network)
     model = model.do(assignments(do, model.variables))
     states = {str(name): some for name, some in model.states.items()}
-    typed = assignments(evidence, model.variables)
-    observed = {name: _evidence(text, states.get(name, [])) for name, text in typed.items()}
+    uncertain = {n: _likelihoods(t) for n, t in assignments(likelihood, model.variables).items()}
+    observed = with_likelihoods(typed_evidence(evidence, model), uncertain)
     if most_probable:
         _print_likeliest(model.most_probable(targets or None, observed, seed=seed), as_json)
     elif joint:
@@ -78,6 +87,20 @@ def assignments(texts: tuple[str, ...], variables: list[Any]) -> dict[str, str]:
         if values.setdefault(name, value) != value:
             raise InputError(f"{name!r} is given both {values[name]!r} and {value!r}.")
     return values
+
+
+def typed_evidence(texts: tuple[str, ...], model: Any) -> dict[str, Any]:
+    states = {str(name): some for name, some in model.states.items()}
+    typed = assignments(texts, model.variables)
+    return {name: _evidence(text, states.get(name, [])) for name, text in typed.items()}
+
+
+def _likelihoods(text: str) -> dict[str, str]:
+    """A state may hold commas and colons itself, as the name of a bin does."""
+    pair = r"(.+?):\s*([-+\d.eE]+)\s*(?:,|$)"
+    if not text or re.sub(pair, "", text):
+        raise InputError(f"Write the likelihoods {text!r} as STATE:NUMBER,STATE:NUMBER.")
+    return {state.strip(): number for state, number in re.findall(pair, text)}
 
 
 def _evidence(text: str, states: list[Any]) -> Any:

@@ -2,6 +2,7 @@ from .api import learn as learn
 from .api import resume as resume
 from .cluster.client import Client as Client
 from .cluster.client import Job as Job
+from .effects import check as check
 from .effects import effect as effect
 from .errors import ClusterError as ClusterError
 from .errors import InputError as InputError

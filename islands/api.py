@@ -11,6 +11,7 @@ from islands.cluster.addresses import choose_ray
 from islands.cores import one_blas_thread
 from islands.errors import SaveError, StorageError, logger
 from islands.result import Result, result_in
+from islands.result.contents import holding
 from islands.result.files import REPORT, RESULT_FILES, Files, format_files
 from islands.runs.folder import KEPT_EARLIER, RunFolder
 from islands.runs.host import Host
@@ -217,7 +218,7 @@ def _run(run: Run, folder: RunFolder | None, address: str | None, watch: Watch) 
         if folder:
             result = _keep(run, result, files or format_files(result), folder, watch)
         watch.end(result)
-        return result
+        return holding(result, run.table)
 
 
 def _keep(run: Run, result: Result, files: Files, folder: RunFolder, watch: Watch) -> Result:

@@ -1,76 +1,30 @@
-"""`effect`: what forcing one variable would do to another, and how sure that is."""
+"""`effect` and `check`: what the rows say about forcing a variable, and about the graph itself."""
 
-import math
 import os
-from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from islands.answering import from_probabilities, from_rows
+from islands.causal.answer import Effect
+from islands.causal.estimating import Contrast
+from islands.causal.independences import Check, check_graph
 from islands.errors import InputError, listed, logger
+from islands.graphs.paths import parents_in
 from islands.networks.blend import Blend
-from islands.networks.cautions import HIDDEN_CAUSES, cautions
-from islands.networks.effects import Question, contrast
+from islands.networks.cautions import HIDDEN_CAUSES
 from islands.networks.ensemble import Ensemble
-from islands.networks.evidence import spelled_out
-from islands.networks.loading import Source, load
+from islands.networks.evidence import Evidence, spelled_out
+from islands.networks.given_graphs import read_for_graph
+from islands.networks.loading import Source, may_be_folder
 from islands.networks.network import Network
-from islands.networks.posteriors import doubts_about_count, interval
-from islands.result import Result, stored_result
+from islands.result import Result
+from islands.runs.subject import Subject
 from islands.settings.questions import IntervalSettings
-from islands.tables import Label, plain
+from islands.tables import Label
+from islands.tables.read.sources import Data
 
-_NO_INTERVAL = "There is no interval. For one, learn with `bootstrap=200`, and give the result."
 _AS_DRAWN = "The arcs are taken to point from cause to effect, as they were given."
-_SAMPLED = "The figures are approximate: exact inference is out of reach, so they were sampled."
-_CLUSTERED = (
-    "These networks were tuned to predict, and their hidden clusters take the place of some arcs. "
-    'For effects, learn with `aim="structure"`.'
-)
-
-
-class Effect(NamedTuple):
-    """What forcing one variable would do to another, as `effect` returns it.
-
-    Attributes
-    ----------
-    effect : float
-        The change in the probability of the target's state, or in the target's mean. With a
-        bootstrap or an ensemble, it is the mean over their networks.
-    low : float or None
-        The lower end of the interval, or None without a bootstrap. The interval allows for doubt
-        about the arcs, their directions and the probabilities.
-    high : float or None
-        Its upper end.
-    level : float
-        The share of samples in which such an interval is meant to hold the true effect.
-    networks : int
-        The number of networks that the figures are from.
-    path_share : float
-        The share of them in which a path of arcs leads from the cause to the target. In the others,
-        the effect is 0.
-    direction_range : tuple or None
-        The least and the greatest effect over the directions that neither the data nor your
-        knowledge fixes, each as a mean over the networks. It is None if they make no difference.
-    adjustment_set : list or None
-        Variables that a study could adjust for to measure this effect, by the arcs of the best
-        network. It is empty if none is needed, and None if none would do.
-    exact : bool
-        False if any figure had to be estimated by sampling.
-    notes : list of str
-        What the answer assumes, and any reasons to doubt it.
-    """
-
-    effect: float
-    low: float | None
-    high: float | None
-    level: float
-    networks: int
-    path_share: float
-    direction_range: tuple[float, float] | None
-    adjustment_set: list[Label] | None
-    exact: bool
-    notes: list[str]
 
 
 def effect(
@@ -81,20 +35,21 @@ def effect(
     target: Label,
     state: Any = None,
     *,
+    among: Evidence | None = None,
+    data: "Data | None" = None,
     level: float = 0.9,
     seed: int = 0,
 ) -> Effect:
     """Estimate how one variable would change if another were forced from one value to another.
 
-    The answer is causal only if no common cause of two variables is missing from the table. Its
-    `notes` say so, and are logged. They also say if the cause has no path to the target, or if the
-    answer hangs on the direction of an arc that nothing fixes.
+    The graph and your tiers choose what to adjust for, and the rows give the size and its interval.
+    A bare network has no rows, so it answers from its probabilities. The answer is causal only if
+    no common cause of two variables is missing from the table. Its `notes` say so, and are logged.
 
     Parameters
     ----------
     source : Result, Network, Ensemble or path
-        A result or its folder, or anything that `load` takes. There is an interval only for a
-        result that was learned with the `bootstrap` setting, or for that result's `bootstrap`.
+        A result or its folder, what `fit` returns with `bootstrap`, or anything that `load` takes.
     cause : label
         The name of the variable to force.
     before : label or number
@@ -107,10 +62,14 @@ def effect(
         The state of the target whose probability is compared. A continuous target takes none, and
         its mean is compared. So is that of a target whose states are all numbers, unless one is
         given.
+    among : dict, optional
+        A subgroup, given as evidence is for `query`. Its variables must not follow from the cause.
+    data : table, optional
+        The rows. A stored result needs them if its own file has moved, or it had none.
     level : float, default 0.9
         The share of samples in which the interval is meant to hold the true effect.
     seed : int, default 0
-        The seed of the random numbers, which matters only if the answer has to be sampled.
+        The seed of the random numbers, which matters only if gaps or answers have to be drawn.
 
     Returns
     -------
@@ -120,7 +79,8 @@ def effect(
     Raises
     ------
     InputError
-        If a variable or state is unknown, or the cause is the target.
+        If a variable or state is unknown, the cause is the target, or the rows are missing or
+        cannot tell the effect.
 
     Examples
     --------
@@ -128,90 +88,97 @@ def effect(
     >>> round(islands.effect("asia", "smoke", "no", "yes", "lung", "yes").effect, 2)
     0.09
     >>> rows = islands.load("asia").sample(2000)
-    >>> result = islands.learn(rows, address="none", tiers=[["smoke"], ["lung"]], bootstrap=50)
+    >>> result = islands.learn(rows, address="none", tiers=[["smoke"], ["lung"]])
     >>> found = islands.effect(result, "smoke", "no", "yes", "lung", "yes")
     >>> found.low < found.effect < found.high
     True
     """
-    asked = IntervalSettings.check({"level": level, "seed": seed})
-    model = source = loaded(source)
-    if isinstance(source, Result):
-        model, source = source.bootstrap or source.ensemble or source.network, source.network
-    assert not isinstance(model, Result)
-    best = source.members[0] if isinstance(source, Ensemble) else source
-    networks = model.blend.members
-    (cause, pairs), each = _forced(best, cause, before, after), []
-    for pair in pairs:
-        question = _question(best.blend, cause, pair, target, state, asked.seed)
-        each.append([contrast(network, question) for network in networks])
-    contrasts = np.average(each, 0, list(pairs.values()))
-    _, least, greatest, _, exact = contrasts.T
-    mean, *ends, paths, _ = np.average(contrasts, 0, model.blend.weights).tolist()
-    notes = [] if exact.all() else [_SAMPLED]
-    graphs = [network.causal_graph for network in networks]
-    notes += cautions(graphs, best.variables, [question.cause], {question.target})
-    notes += [_CLUSTERED] if any(network.latent for network in networks) else []
-    low = high = None
-    if getattr(model, "resampled", False):
-        low, high = interval(least, greatest, mean, asked.level)
-        notes += doubts_about_count(len(networks), asked.level)
+    asked, subject = IntervalSettings.check({"level": level, "seed": seed}), Subject(source)
+    question = _contrast(subject.best.blend, cause, (before, after), target, state)
+    if table := subject.rows(data):
+        found = from_rows(subject, table, question, among or {}, asked)
+    elif among:
+        raise InputError("A subgroup needs the rows. Give a result, or the table as `data=`.")
     else:
-        notes.append(_NO_INTERVAL)
-    notes += [_AS_DRAWN] * (best.distribution.undirected is None) + [HIDDEN_CAUSES]
+        found = from_probabilities(subject, question, asked)
+    what = f"{target!r}" if state is None else f"the chance that {target!r} is {state!r}"
+    group = " and ".join(f"{name!r} is {value}" for name, value in (among or {}).items())
+    words = f"The effect on {what} of forcing {cause!r} from {before} to {after}"
+    notes = found.notes + [_AS_DRAWN] * subject.is_given + [HIDDEN_CAUSES]
     for note in notes:
         logger.warning("%s", note)
-    return Effect(
-        *(mean, low, high, asked.level, len(networks), paths),
-        (ends[0], ends[1]) if (least < greatest).any() else None,
-        next(filter(set(model.variables).issuperset, best.adjustment_sets(cause, target)), None),
-        bool(exact.all()),
-        notes,
-    )
+    return found._replace(notes=notes, question=words + f", where {group}" * bool(group) + ".")
 
 
-def loaded(source: Result | Network | Ensemble | Source) -> Result | Network | Ensemble:
-    if isinstance(source, str | os.PathLike):
-        return stored_result(source) or load(source)
-    if not isinstance(source, Result | Network | Ensemble):
-        raise InputError(f"An effect needs a result or a network; got {type(source).__name__}.")
-    return source
+def check(source: Result | Network | Ensemble | Source, *, data: "Data | None" = None) -> Check:
+    """Test a graph against the rows, and list the independences that it implies and they reject.
 
+    Each pair of variables that no arc joins is tested, given the parents of the later one. The
+    p-values are corrected for their number, so a right graph should fail in 2% of tables.
 
-def _forced(
-    network: Network, cause: Label, before: Any, after: Any
-) -> tuple[Label, dict[tuple[Any, Any], float]]:
-    """The variable, and pairs of its values with their weights.
+    Parameters
+    ----------
+    source : Result, Network, Ensemble or path
+        A result or its folder. With `data`, it may be any network, or any graph that `compare`
+        takes.
+    data : table, optional
+        The rows. A stored result needs them if its own file has moved, or it had none.
 
-    A 0 in one of a variable's columns of 0 and 1 stands for its other states, each at its rate.
+    Returns
+    -------
+    Check
+        The number of tests, and the rejections.
+
+    Raises
+    ------
+    InputError
+        If there are no rows, or they are not those of the result.
+
+    Examples
+    --------
+    >>> import islands
+    >>> asia = islands.load("asia")
+    >>> arcs = [arc for arc in asia.arcs if arc != ("bronc", "dysp")]
+    >>> worst = islands.check(arcs, data=asia.sample(2000)).rejected[0]
+    >>> sorted(worst[:2])
+    ['bronc', 'dysp']
     """
-    ends = [spelled_out(network.blend.variables, {cause: value}) for value in (before, after)]
+    stored = isinstance(source, str | os.PathLike) and may_be_folder(source)
+    if data is not None and not (stored or isinstance(source, Result)):
+        table, arcs = read_for_graph(data, source, {})
+        return check_graph(table, parents_in(arcs, len(table.names)))
+    if not (rows := (subject := Subject(source)).rows(data)):
+        raise InputError("A network has no rows to be checked against. Give the table as `data=`.")
+    return check_graph(rows, subject.best.distribution.parents)
+
+
+def _contrast(
+    blend: Blend, cause: Label, values: tuple[Any, Any], target: Label, state: Any
+) -> Contrast:
+    """A 0 in one of a variable's columns of 0 and 1 stands for all its other states."""
+    ends = [spelled_out(blend.variables, {cause: value}) for value in values]
     [name] = ends[0]
-    if str(name) == str(plain(cause)):
-        return name, {(before, after): 1.0}
-    chances = network.query(name)
-    sides = [own if isinstance(own := end[name], list) else [own] for end in ends]
-    pairs = product(*sides) if before != after else [(sides[0][0], sides[0][0])]
-    return name, {pair: math.prod(chances.get(x, 1) for x in pair) for pair in pairs}
-
-
-def _question(
-    blend: Blend, cause: Label, values: tuple[Any, Any], target: Label, state: Any, seed: int
-) -> Question:
-    start, end = blend.names.index(cause, "the cause"), blend.names.index(target, "the target")
+    start, end = blend.names.index(name, "the cause"), blend.names.index(target, "the target")
     if start == end:
         raise InputError(f"{cause!r} is both the cause and the target.")
-    first, second = (blend.encode({cause: value}, "the cause")[start, 0] for value in values)
+    several = bool(blend.variables[start].parts)
+    sides = (own if several and isinstance(own, list) else [own] for own in (e[name] for e in ends))
+    first, second = (
+        [float(blend.encode({name: x}, "the cause")[start, 0]) for x in side] for side in sides
+    )
     if first == second:
         raise InputError(
             f"{values[0]!r} and {values[1]!r} are the same value of {cause!r}, or lie in one bin."
         )
-    states = blend.variables[end].states
+    states, worth = blend.variables[end].states, None
     if state is not None and states:
-        weights = np.arange(len(states)) == blend.encode({target: state}, "the target")[end, 0]
+        worth = 1.0 * (
+            np.arange(len(states)) == blend.encode({target: state}, "the target")[end, 0]
+        )
     elif state is not None:
         raise InputError(f"{target!r} is continuous, so its mean is compared. Give it no state.")
     elif any(isinstance(each, str) for each in states):
         raise InputError(f"Say which state of {target!r} is meant: {listed(states)}.")
-    else:
-        weights = np.array(states or (1, 0))  # a continuous target's figures are its mean and sd
-    return Question(start, (first, second), end, weights.astype(float), seed)
+    elif states:
+        worth = np.array(states, float)
+    return Contrast(start, (first, second), end, worth)

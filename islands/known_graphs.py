@@ -1,17 +1,20 @@
 """Score, fit or compare graphs that the user brings."""
 
+from dataclasses import replace
 from itertools import permutations
 from typing import Any, Unpack
 
-from islands.errors import listed, logger
-from islands.graphs.arcs import Arc, refuse_cycle
-from islands.graphs.constraints import refuse_large_network, refuse_large_regressions
+from islands.errors import InputError, listed, logger
+from islands.graphs.constraints import refuse_large_network
 from islands.graphs.distances import Comparison, compare_arcs
 from islands.graphs.named import NamedGraph
+from islands.networks.ensemble import Ensemble
 from islands.networks.filling import new_filling
 from islands.networks.fitting import fit_distribution, parent_lists
-from islands.networks.given_graphs import Graph, graph_in
+from islands.networks.given_graphs import Graph, graph_in, read_for_graph
 from islands.networks.network import Network
+from islands.networks.origin import Origin, source_of
+from islands.runs.bootstrap import MOST_KEPT, resampled
 from islands.search.scored_tables import check_score, network_score, scored_table
 from islands.settings.aims import with_aim
 from islands.settings.catalogue import takes_settings
@@ -19,10 +22,7 @@ from islands.settings.config_file import ConfigFile, for_models
 from islands.settings.keywords import FitKeywords, ScoreKeywords
 from islands.settings.search import FitSettings, ScoreSettings
 from islands.settings.tables import TableSettings
-from islands.tables import Names, Table
-from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
-from islands.tables.reading import read_table
 
 
 @takes_settings("score")
@@ -73,7 +73,7 @@ def score(
     True
     """
     values = for_models(config, {**settings, "score": score}, TableSettings, ScoreSettings)
-    table, indices = _read(data, arcs, values)
+    table, indices = read_for_graph(data, arcs, values)
     scoring = ScoreSettings.pick(with_aim(values, table.shape))
     check_score(table, scoring)
     if table.has_gaps:
@@ -85,8 +85,13 @@ def score(
 
 @takes_settings("fit")
 def fit(
-    data: Data, arcs: Graph, *, config: ConfigFile = None, **settings: Unpack[FitKeywords]
-) -> Network:
+    data: Data,
+    arcs: Graph,
+    *,
+    bootstrap: int | None = None,
+    config: ConfigFile = None,
+    **settings: Unpack[FitKeywords],
+) -> Any:
     """Estimate the probabilities and coefficients of a network whose arcs you already know.
 
     Missing values are handled by expectation maximisation, which alternates between filling them
@@ -100,6 +105,8 @@ def fit(
         The graph, in any form that `compare` takes, such as a list of (parent, child) pairs. A
         variable that no arc mentions is kept, with no parents. The variables of a network keep
         their kinds and their cuts, unless a setting says otherwise.
+    bootstrap : int, optional
+        Fit the graph to this many resamples of the rows, up to 1,000.
     config : path, optional
         A file of settings, as for `learn`. Keywords override it.
     **settings
@@ -108,9 +115,10 @@ def fit(
 
     Returns
     -------
-    Network
+    Network or Ensemble
         The network with these arcs, and with probabilities estimated from the table. Its variables
-        are sorted by name.
+        are sorted by name. With `bootstrap`, it is an ensemble of one for each resample, whose
+        queries have intervals. That remembers its table, on which `effect` and `check` then work.
 
     Raises
     ------
@@ -127,9 +135,19 @@ def fit(
     """
     values = for_models(config, settings, TableSettings, FitSettings)
     fitting = FitSettings.pick(values)
-    table, indices = _read(data, arcs, values)
+    table, indices = read_for_graph(data, arcs, values)
     refuse_large_network(table, indices)
-    return Network(fit_distribution(table, indices, fitting.smoothing, fitting.seed))
+    if bootstrap is None:
+        return Network(fit_distribution(table, indices, fitting.smoothing, fitting.seed))
+    if not (isinstance(bootstrap, int) and 1 <= bootstrap <= MOST_KEPT):
+        raise InputError(f"bootstrap should be from 1 to {MOST_KEPT:,}; got {bootstrap!r}.")
+    drawn = (resampled(table, fitting, number) for number in range(bootstrap))
+    fits = (fit_distribution(rows, indices, own.smoothing, own.seed) for rows, own in drawn)
+    ensemble = Ensemble(list(map(Network, fits)), resampled=True)
+    reading = TableSettings.pick(values).model_dump(mode="json")
+    origin = Origin(source_of(data), reading, table.fingerprint, table)
+    ensemble.blend = replace(ensemble.blend, origin=origin)
+    return ensemble
 
 
 def compare(learned: Graph, reference: Graph) -> Comparison:
@@ -173,16 +191,3 @@ def compare(learned: Graph, reference: Graph) -> Comparison:
         if only := sorted(set(shown) - set(other.variables)):
             logger.warning("These variables are only in %s: %s.", which, listed(only, 8))
     return comparison
-
-
-def _read(data: Data, graph: Graph, values: dict[str, Any]) -> tuple[Table, set[Arc]]:
-    """A network's variables stay as they are, unless a setting says otherwise."""
-    given, reading = graph_in(graph), TableSettings.pick(values)
-    anew = not reading.model_fields_set.isdisjoint(("numbers", "transform"))
-    known = [v for v in given.known if not anew and str(v.name) not in reading.named_columns]
-    table = log_notices(read_table(data, reading, known, given.variables))
-    names = Names(table.names)
-    refuse_cycle(names, arcs := names.arcs(given.arcs(), "the arcs"), "The arcs")
-    if table.linear:
-        refuse_large_regressions(table, arcs, "The arcs")
-    return table, arcs

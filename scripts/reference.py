@@ -12,8 +12,8 @@ import islands
 from driver.cli import islands as program
 from driver.setting_flags import flags_by_section
 from islands import sklearn
+from islands.causal.answer import Effect
 from islands.drawing.picture import Picture
-from islands.effects import Effect
 from islands.graphs.distances import Comparison
 from islands.inspection import Inspection
 from islands.networks.ensemble import Dendrogram

@@ -23,17 +23,21 @@ _STRAIGHT = {"numbers": "continuous"}
 
 def simulated(_data: Path) -> Rows:
     """CPDAG errors, summed over three networks of 20 variables, with 500 and with 5,000 rows."""
-    totals = np.zeros(3, int)
+    for sd in 1.0, 0.55:
+        yield from _simulated(sd)
+
+
+def _simulated(sd: float) -> Rows:
+    totals = np.zeros(2, int)
     for shape in SHAPES:
-        errors = np.zeros((3, 2), int)
+        errors = np.zeros((2, 2), int)
         for size, rows in enumerate((500, 5000)):
             for seed in range(3):
-                frame, arcs = shaped_sample(shape, 20, rows, seed)
-                straight = {"continuous": list(frame), **_STRAIGHT}
-                errors[:, size] += [_errors(frame, arcs, **own) for own in ({}, _BINS, straight)]
+                frame, arcs = shaped_sample(shape, 20, rows, seed, sd)
+                errors[:, size] += [_errors(frame, arcs, **own) for own in ({}, _BINS)]
         totals += errors.sum(axis=1) * (shape in SHAPES[:7])
-        yield shape, "plain {}; bins {}; continuous {}".format(*(f"{a} / {b}" for a, b in errors))
-    yield "The first seven", "plain {}; bins {}; continuous {}".format(*totals)
+        yield f"{shape}, noise {sd}", "plain {}; bins {}".format(*(f"{a} / {b}" for a, b in errors))
+    yield "The first seven", "plain {}; bins {}".format(*totals)
 
 
 def known(data: Path) -> Rows:

@@ -103,12 +103,15 @@ SHAPES += "uneven noise", "mixture"
 _CURVES = np.square, lambda x: np.sin(2 * x), lambda x: 1.0 * (x > 0.3), np.abs, np.tanh
 
 
-def shaped_sample(shape: str, variables: int, rows: int, seed: int) -> Sample:
-    """From a random network with about 1.5 arcs for each variable, and at most 3 parents."""
+def shaped_sample(shape: str, variables: int, rows: int, seed: int, sd: float = 1.0) -> Sample:
+    """From a random network with about 1.5 arcs for each variable, and at most 3 parents.
+
+    `sd` is that of the noise, beside slopes of 0.5 to 1.2 on standardised parents.
+    """
     graph, random = np.random.default_rng(seed), np.random.default_rng([seed, rows])
     names = [f"v{index}" for index in graph.permutation(variables)]
     hidden, arcs, columns = np.zeros((variables, rows)), [], {}
-    loadings = np.eye(variables)  # of each variable on each noise, if all were straight
+    loadings = sd * np.eye(variables)  # of each variable on each noise, if all were straight
     for child, name in enumerate(names):
         parents = graph.choice(child, min(child, graph.choice([0, 1, 1, 2, 2, 2, 3, 3])), False)
         parents, slopes = _without_cancelling(parents, loadings, graph)
@@ -125,7 +128,7 @@ def shaped_sample(shape: str, variables: int, rows: int, seed: int) -> Sample:
             noise = _standard(
                 (random.uniform, random.exponential, random.laplace)[child % 3](size=rows)
             )
-        hidden[child] = _standard(sum(map(np.multiply, slopes, parts)) + noise)
+        hidden[child] = _standard(sum(map(np.multiply, slopes, parts)) + sd * noise)
         columns[name] = _as_seen(own, hidden[child], random)
         arcs += [(names[parent], name) for parent in parents]
     return Sample(pd.DataFrame(columns), arcs)
@@ -162,3 +165,32 @@ def _as_seen(shape: str, values: Any, random: np.random.Generator) -> Any:
     if shape == "gross errors":
         return np.where(random.random(len(values)) < 0.005, 100 * values, values)
     return values
+
+
+STUDIES = "straight", "weak effect", "curved", "varying effect", "number", "curved number", "label"
+
+
+def simulated_study(name: str, rows: int, seed: int) -> tuple[pd.DataFrame, list[list[str]], float]:
+    """Its rows, its tiers, and the effect on y of moving x from 0 to 1.
+
+    The confounders are a, a weak b, and a label c. A part of the effect passes through m, and k is
+    a common effect of x and y.
+    """
+
+    def drawn(rows: int, forced: float | None = None) -> pd.DataFrame:
+        a, b, idle, *noise = (random := np.random.default_rng([seed, rows])).normal(size=(7, rows))
+        c, pull = 1 * (random.random(rows) < 0.4), a**2 - 1 if "curved" in name else a
+        lean = 0.7 * pull + 0.2 * b + 0.6 * c - 0.3
+        x = lean + noise[0] if "number" in name else 1 * (lean + random.logistic(size=rows) > 0)
+        x = x if forced is None else np.full(rows, forced)
+        size = 0.15 if name == "weak effect" else 1 + a * (name == "varying effect")
+        m = size * x + noise[1]
+        y = 0.5 * (size * x + m) + pull + 0.2 * b - c + noise[2]
+        y = 1 * (y > 0.3) if name == "label" else y
+        return pd.DataFrame(
+            {"a": a, "b": b, "c": c, "idle": idle, "x": x, "m": m, "y": y, "k": x + y + noise[3]}
+        )
+
+    truth = (drawn(200_000, 1).y - drawn(200_000, 0).y).mean() if name == "label" else 1.0
+    tiers = [["a", "b", "c", "idle"], ["x"], ["m"], ["y"], ["k"]]
+    return drawn(rows), tiers, 0.15 if name == "weak effect" else float(truth)

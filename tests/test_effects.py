@@ -46,7 +46,7 @@ def test_a_bootstrap_gives_an_interval_that_holds_the_truth(result):
     assert found.high - found.low < 0.04
     assert (found.networks, found.path_share, found.direction_range) == (40, 1, None)
     assert len(found.notes) == 1
-    assert "rough" in wide.notes[0]
+    assert "rough" in islands.effect(result.bootstrap, *SMOKING, level=0.99).notes[0]
 
 
 def test_each_network_is_fitted_to_its_own_resample(rows, result):
@@ -83,7 +83,7 @@ def test_under_a_time_limit_each_resample_gets_a_share_of_it(rows):
 
 
 def test_no_path_is_said(result, caplog):
-    found = islands.effect(result, "xray", "no", "yes", "smoke", "yes")
+    found = islands.effect(result.bootstrap, "xray", "no", "yes", "smoke", "yes")
     assert (found.effect, found.low, found.high, found.path_share) == (0, 0, 0, 0)
     assert "In 40 of the 40 networks, no path of arcs leads from 'xray'" in found.notes[0]
     caplog.clear()
@@ -102,7 +102,8 @@ def test_an_open_direction_is_said_until_knowledge_fixes_it(rows, caplog):
     fixed.network.do({"smoke": "yes"}).query("lung")
     assert "hangs on" not in caplog.text
     for source in ("open", "open/network.json"):
-        found = islands.effect(source, *SMOKING)
+        found = islands.effect(source, *SMOKING, data=pair if source == "open" else None)
+        assert not found.identified
         assert found.direction_range == pytest.approx((0, sure.effect), abs=1e-3)
         assert "between 'smoke' and 'lung'" in " ".join(found.notes)
     caplog.clear()
@@ -167,8 +168,9 @@ def test_mistakes_are_named(question, message):
         islands.effect(ASIA, *question)
 
 
-def test_the_commands(result, cli):
-    result.save("run")
+def test_the_commands(rows, cli):
+    rows.to_csv("rows.csv", index=False)
+    result = islands.learn("rows.csv", address="none", tiers=TIERS, bootstrap=5, out="run")
     asked = "--cause", "smoke", "--from", "no", "--to", "yes", "--target", "lung=yes"
     figures, found = (
         json.loads(cli("effect", "run", *asked, "--json")),

@@ -23,6 +23,7 @@ from islands.networks.evidence import (
     warn_if_far,
 )
 from islands.networks.inference.inferred import Inferred
+from islands.networks.origin import Origin
 from islands.settings.questions import AskSettings
 from islands.tables import Codes, Column, Names, Table, Variable, gaps_in, unobserved
 from islands.tables.matching import read_for
@@ -38,6 +39,7 @@ class Blend:
     weights: Sequence[float] | None = None  # equal unless set
     target: int | None = None  # about which members count by their weights alone
     forced: tuple[list[int], list[CausalGraph]] | None = None  # by `do`, and the graphs before it
+    origin: Origin | None = None  # if it was fitted with resamples
 
     @cached_property
     def names(self) -> Names:

@@ -142,9 +142,10 @@ class Ensemble(Model):
         -------
         dict
             "kind" is "ensemble", and "members", "dendrogram" and "rule" hold those attributes.
-            "resampled" is there if it is true, and "weights" and "target" if they are set.
+            "resampled" is there if it is true, and "weights", "target" and "origin" if set.
         """
-        optional = {"weights": self.weights, "target": self.target}
+        optional: dict[str, Any] = {"weights": self.weights, "target": self.target}
+        optional["origin"] = self.blend.origin and self.blend.origin.stored()
         return {
             "kind": "ensemble",
             "members": [member.to_dict() for member in self.members],

@@ -120,10 +120,12 @@ def _by_copy(name: str, offset: float, slope: float, value: Any) -> Any:
 def is_vague(variable: Variable, value: object) -> bool:
     if isinstance(value, list | tuple | set | frozenset | range | np.ndarray):
         return plain(value) not in variable.states  # a frame's cells may have been tuples
-    return isinstance(value, Range)
+    return isinstance(value, Range | Mapping)
 
 
 def sensor_for(variable: Variable, value: Any) -> Lookup | Within:
+    if isinstance(value, Mapping):
+        return _uncertain(variable, value)
     if variable.continuous and isinstance(value, Range):
         if value.low == value.high and not variable.whole:
             raise InputError(f"The range of {variable.name!r} has no width. Give the number alone.")
@@ -138,6 +140,31 @@ def sensor_for(variable: Variable, value: Any) -> Lookup | Within:
     if not allowed.any():
         raise InputError(f"The evidence leaves {variable.name!r} no state; got {value!r}.")
     return Lookup(np.column_stack([~allowed, allowed]).astype(float))
+
+
+def with_likelihoods(evidence: Evidence | None, likelihood: Evidence | None) -> Evidence:
+    known = {} if evidence is None else dict(evidence.items())
+    for name, numbers in (likelihood or {}).items():
+        if name in known or not isinstance(numbers, Mapping):
+            raise InputError(f"{name!r} needs a likelihood for each state, and no other evidence.")
+        known[name] = numbers
+    return known
+
+
+def _uncertain(variable: Variable, likelihoods: Mapping[Any, Any]) -> Lookup:
+    """Pearl's virtual evidence: how likely each state makes whatever was seen."""
+    name, numbers = (
+        variable.name,
+        np.array([to_number(plain(x)) for x in likelihoods.values()], float),
+    )
+    codes = variable.encode(Column.of(name, likelihoods)) if variable.states else np.zeros(1)
+    if sorted(codes) != list(range(len(variable.states))):
+        states = listed(variable.states) or "it has none"
+        raise InputError(f"A likelihood needs a number for each state of {name!r}: {states}.")
+    if not (numbers.min() >= 0 and 0 < numbers.max() < np.inf):
+        raise InputError(f"The likelihoods of {name!r} must be numbers from 0 up, and not all 0.")
+    chances = numbers[np.argsort(codes)] / numbers.max()
+    return Lookup(np.column_stack([1 - chances, chances]))
 
 
 def _in_set(variable: Variable, labels: Any) -> NDArray[np.bool_]:

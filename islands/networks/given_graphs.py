@@ -10,7 +10,8 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.graphs.arc_tables import graph_in_table
-from islands.graphs.arcs import ArcPairs
+from islands.graphs.arcs import Arc, ArcPairs, refuse_cycle
+from islands.graphs.constraints import refuse_large_regressions
 from islands.graphs.named import NamedGraph
 from islands.networks.ensemble import Ensemble
 from islands.networks.formats import native
@@ -19,7 +20,12 @@ from islands.networks.formats.graph_texts import read_graph_text
 from islands.networks.loading import BUNDLED, Source, load_best, may_be_folder
 from islands.networks.network import Network
 from islands.networks.node import named_graph
+from islands.settings.tables import TableSettings
+from islands.tables import Names, Table
+from islands.tables.notices import log_notices
 from islands.tables.read.decoding import text_of, without_codec
+from islands.tables.read.sources import Data
+from islands.tables.reading import read_table
 
 Graph = ArcPairs | Network | Ensemble | Source
 
@@ -61,3 +67,16 @@ def _named_by(source: Source) -> NamedGraph:
     except InputError as error:
         raise InputError(f"Cannot read {source}. {error}") from None
     return graph or graph_in_table(source)
+
+
+def read_for_graph(data: Data, graph: Graph, values: dict[str, Any]) -> tuple[Table, set[Arc]]:
+    """A network's variables stay as they are, unless a setting says otherwise."""
+    given, reading = graph_in(graph), TableSettings.pick(values)
+    anew = not reading.model_fields_set.isdisjoint(("numbers", "transform"))
+    known = [v for v in given.known if not anew and str(v.name) not in reading.named_columns]
+    table = log_notices(read_table(data, reading, known, given.variables))
+    names = Names(table.names)
+    refuse_cycle(names, arcs := names.arcs(given.arcs(), "the arcs"), "The arcs")
+    if table.linear:
+        refuse_large_regressions(table, arcs, "The arcs")
+    return table, arcs

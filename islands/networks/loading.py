@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from islands.errors import InputError, listed
@@ -10,6 +11,7 @@ from islands.networks.formats import native
 from islands.networks.formats.extensions import EXTENSIONS, format_of
 from islands.networks.network import Network
 from islands.networks.node import distribution_of
+from islands.networks.origin import Origin
 from islands.networks.voting import BayesRule
 from islands.storage.folder import Folder, is_uri, split_file
 from islands.storage.replacement import read_files
@@ -110,12 +112,15 @@ def read_native(text: str | bytes) -> Network | Ensemble:
     try:
         if fields["kind"] == "network":
             return Network(native.distribution_in(fields))
-        return Ensemble(
+        ensemble = Ensemble(
             [Network(native.distribution_in(member)) for member in fields["members"]],
             fields["dendrogram"] and Dendrogram(**fields["dendrogram"]),
             fields["rule"] and BayesRule(**fields["rule"]),
             **{key: fields[key] for key in ("resampled", "weights", "target") if key in fields},
         )
+        if origin := fields.get("origin"):
+            ensemble.blend = replace(ensemble.blend, origin=Origin(**origin))
+        return ensemble
     except InputError:
         raise
     except (KeyError, TypeError, ValueError) as error:

@@ -9,7 +9,7 @@ import numpy as np
 
 from islands.errors import InputError, logger
 from islands.networks.completion import combinations, count_combinations, likeliest
-from islands.networks.evidence import Evidence
+from islands.networks.evidence import Evidence, with_likelihoods
 from islands.networks.inference import infer_each
 from islands.networks.inference.inferred import Inferred
 from islands.networks.labelled import Labelled
@@ -30,7 +30,13 @@ _REPEATS = 4
 
 class Queries(Labelled):
     def query(
-        self, target: Label, evidence: Evidence | None = None, *, level: float = 0.9, seed: int = 0
+        self,
+        target: Label,
+        evidence: Evidence | None = None,
+        *,
+        likelihood: Evidence | None = None,
+        level: float = 0.9,
+        seed: int = 0,
     ) -> Posterior:
         """Compute the distribution of one variable, given what is known of others.
 
@@ -45,6 +51,9 @@ class Queries(Labelled):
             The observed state of each known variable, by name. A continuous variable takes a
             number, and a binned one may. Where you know less, give a list of the states that it may
             have, or a `Range` of numbers.
+        likelihood : dict, optional
+            Uncertain evidence. For a variable, it has a dict that says how likely each state would
+            make what you saw. Only their ratios matter.
         level : float, default 0.9
             For the `bootstrap` of a result, the share of samples in which the answer's `intervals`
             are meant to hold the truth.
@@ -71,7 +80,9 @@ class Queries(Labelled):
         >>> round(asia.query("lung", {"smoke": "yes", "xray": "yes"})["yes"], 3)
         0.646
         """
-        [posterior] = self.marginals([target], evidence, level=level, seed=seed).values()
+        [posterior] = self.marginals(
+            [target], with_likelihoods(evidence, likelihood), level=level, seed=seed
+        ).values()
         return posterior
 
     def marginals(
@@ -79,6 +90,7 @@ class Queries(Labelled):
         targets: Iterable[Label] | None = None,
         evidence: Evidence | None = None,
         *,
+        likelihood: Evidence | None = None,
         level: float = 0.9,
         seed: int = 0,
     ) -> dict[Label, Posterior]:
@@ -92,6 +104,8 @@ class Queries(Labelled):
             The names of the variables to ask about. The default is all of them.
         evidence : dict or Series, optional
             What is known, as for `query`.
+        likelihood : dict, optional
+            As for `query`.
         level : float, default 0.9
             As for `query`.
         seed : int, default 0
@@ -107,7 +121,7 @@ class Queries(Labelled):
         InputError
             If a variable or state is unknown, or the evidence has probability 0.
         """
-        blend, codes = self.blend.given(evidence)
+        blend, codes = self.blend.given(with_likelihoods(evidence, likelihood))
         asked = IntervalSettings.check({"level": level, "seed": seed})
         indices = self._targets(targets)
         variables = [self._variables[index] for index in indices]
@@ -126,6 +140,7 @@ class Queries(Labelled):
         targets: Iterable[Label],
         evidence: Evidence | None = None,
         *,
+        likelihood: Evidence | None = None,
         level: float = 0.9,
         seed: int = 0,
     ) -> Posterior:
@@ -137,6 +152,8 @@ class Queries(Labelled):
             The names of the variables. Their states may have up to 65,536 combinations.
         evidence : dict or Series, optional
             What is known, as for `query`.
+        likelihood : dict, optional
+            As for `query`.
         level : float, default 0.9
             As for `query`.
         seed : int, default 0
@@ -159,7 +176,7 @@ class Queries(Labelled):
         >>> round(both["yes", "no"], 3)
         0.04
         """
-        blend, codes = self.blend.given(evidence)
+        blend, codes = self.blend.given(with_likelihoods(evidence, likelihood))
         asked = IntervalSettings.check({"level": level, "seed": seed})
         indices = self._discrete(self._targets(targets))
         if count_combinations(blend, indices) > MAX_COMBINATIONS:
@@ -182,6 +199,7 @@ class Queries(Labelled):
         targets: Iterable[Label] | None = None,
         evidence: Evidence | None = None,
         *,
+        likelihood: Evidence | None = None,
         seed: int = 0,
     ) -> JointState:
         """Find the likeliest combination of the states of some discrete variables.
@@ -196,6 +214,8 @@ class Queries(Labelled):
             The names of the variables. The default is every discrete one whose state is not given.
         evidence : dict or Series, optional
             What is known, as for `query`.
+        likelihood : dict, optional
+            As for `query`.
         seed : int, default 0
             As for `query`.
 
@@ -216,7 +236,10 @@ class Queries(Labelled):
         >>> state, round(state.probability, 2)
         ({'lung': 'yes', 'tub': 'no'}, 0.84)
         """
-        (blend, codes), seed = self.blend.given(evidence), SeedSettings.check({"seed": seed}).seed
+        (blend, codes), seed = (
+            self.blend.given(with_likelihoods(evidence, likelihood)),
+            SeedSettings.check({"seed": seed}).seed,
+        )
         unknown = gaps_in(codes[:, 0])
         if targets is None:
             targets = [v.name for i, v in enumerate(self._variables) if v.states and unknown[i]]

@@ -1,9 +1,10 @@
 """What a search returns: its contents, the files that hold them, and the report."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
+from islands.causal.answer import Effect
 from islands.errors import InputError
 from islands.networks.loading import Source, about_killed_run, may_be_folder
 from islands.result.contents import Contents
@@ -98,6 +99,8 @@ class Result(Contents):
     tallies : list of Tally
         What the rows show of each of `variables`. This and `member_scores` are empty in a result
         that version 0.1 stored.
+    table_sha256 : str or None
+        A digest of the table, by which `effect` and `check` know it again.
 
     Examples
     --------
@@ -110,8 +113,13 @@ class Result(Contents):
     True
     """
 
-    def report(self) -> str:
+    def report(self, effects: Iterable[Effect] = ()) -> str:
         """Render the report that `save` writes as `report.html`.
+
+        Parameters
+        ----------
+        effects : list of Effect, optional
+            Answers of `effect`, to show in it.
 
         Returns
         -------
@@ -120,7 +128,7 @@ class Result(Contents):
         """
         from islands.result.report import render_report  # loads numba
 
-        return render_report(self)
+        return render_report(self, effects)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the result's files and its report to a folder, replacing any result there.

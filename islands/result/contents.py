@@ -1,14 +1,17 @@
 """What a result holds. Its files and its report are both made from this."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, NamedTuple, TypeVar
 
 from islands.graphs.arcs import NamedArc
 from islands.networks.ensemble import Ensemble
 from islands.networks.network import Network
+from islands.networks.origin import Origin
 from islands.search.progress import HistoryRow
-from islands.tables import Label, Note
+from islands.storage.migrations import current_config
+from islands.tables import Label, Note, Table
 
+Held = TypeVar("Held", bound="Contents")
 FORMAT_VERSION = 1
 _IN_OTHER_FILES = ("optima", "history", "trace", "network", "ensemble", "bootstrap", "tallies")
 
@@ -166,6 +169,7 @@ class Contents:
     intervened: list[list[Label]] = field(default_factory=list, repr=False)
     member_scores: list[float] = field(default_factory=list, repr=False)
     tallies: list[Tally] = field(default_factory=list, repr=False)
+    table_sha256: str | None = field(default=None, repr=False)
 
     def summary(self) -> dict[str, Any]:
         """Collect the content of the file `result.json`.
@@ -174,15 +178,26 @@ class Contents:
         -------
         dict
             A `format_version`, and every field except `optima`, `history`, `trace`, `network`,
-            `ensemble`, `bootstrap` and `tallies`, as values that `json.dumps` accepts. `intervened`
-            and `member_scores` are left out if they are empty.
+            `ensemble`, `bootstrap` and `tallies`, as values that `json.dumps` accepts.
+            `intervened`, `member_scores` and `table_sha256` are left out if they are empty.
         """
         own = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _IN_OTHER_FILES}
         own |= {"cpdag": self.cpdag._asdict(), "notes": [note._asdict() for note in self.notes]}
-        for name in ("intervened", "member_scores"):
+        for name in ("intervened", "member_scores", "table_sha256"):
             if not own[name]:
                 del own[name]
         if self.confidence:
             arcs = self.confidence.consensus.arcs
             own["confidence"] = self.confidence._asdict() | {"consensus": arcs}
         return {"format_version": FORMAT_VERSION} | own
+
+
+def origin_of(result: Contents) -> Origin:
+    held: Origin | None = vars(result).get("_origin")
+    return held or Origin(result.data, current_config(result.config), result.table_sha256)
+
+
+def holding(result: Held, table: Table) -> Held:
+    """It has these rows for as long as it stays in this process. They are no field of it."""
+    vars(result)["_origin"] = replace(origin_of(result), table=table)
+    return result

@@ -24,6 +24,7 @@ from islands.result.contents import (
 from islands.search.progress import HistoryRow
 from islands.storage.folder import Folder
 from islands.storage.migrations import network_of_result
+from islands.storage.outputs import Kind
 from islands.storage.replacement import Replacement, read_files, replace_files, unfinished_plan
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables import Label, Note
@@ -40,6 +41,7 @@ _OPENINGS = {
     ".csv": IN_A_RESULT,
     ".html": re.compile(rb"(?s).*bn-islands"),
 }
+A_REPORT = Kind("a report", _OPENINGS[".html"].match)
 _ENSEMBLES = "ensemble", "bootstrap"
 Files = Mapping[str, bytes]
 

@@ -1,6 +1,7 @@
 """The main search, and then a lighter one on each of many resamples of the table."""
 
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,15 +14,18 @@ from islands.runs.tasks import Learner
 from islands.search.findings import Findings
 from islands.search.progress import Progress
 from islands.settings.methods import STOP_RULES
-from islands.settings.search import IslandSettings, SearchSettings
+from islands.settings.search import FitSettings, IslandSettings, SearchSettings
 from islands.tables import Table
 from scoring.jit import Array
 
 _LEAST_TURNS = 8  # resamples, for each core
-_LEAST_KEPT, _MOST_KEPT, _MOST_NUMBERS = 40, 1000, 1 << 22  # networks, and their probabilities
+_LEAST_KEPT, MOST_KEPT, _MOST_NUMBERS = 40, 1000, 1 << 22  # networks, and their probabilities
 _PATIENCE, _MOST_MB = 20, 512
 _SMOOTHING_SHARE = 0.05  # smoothing pulls all resamples the same way, so intervals would miss
 _LEAST_STRATUM = 10  # rows; a smaller experiment would hardly vary if it were resampled alone
+
+
+Fitting = TypeVar("Fitting", bound=FitSettings)
 
 
 class Bootstrap(FollowUp):
@@ -59,7 +63,7 @@ class Bootstrap(FollowUp):
 def _networks_to_keep(table: Table, main: Findings) -> int:
     """As many as fit in a file of reasonable size, if they are like the main search's."""
     size = stored_size(table.arities.tolist(), main.best.arcs)
-    return min(max(_MOST_NUMBERS // size, _LEAST_KEPT), _MOST_KEPT)
+    return min(max(_MOST_NUMBERS // size, _LEAST_KEPT), MOST_KEPT)
 
 
 @dataclass
@@ -70,23 +74,26 @@ class Resample(Learner):
     kept: bool
 
     def searched(self) -> tuple[Table, SearchSettings]:
-        table, settings = self.table, self.settings
-        seeds = np.random.SeedSequence(settings.seed, spawn_key=(self.key, 0)).generate_state(4)
-        random = np.random.RandomState(seeds)  # unlike a Generator's, the same under every numpy
-        counts = np.zeros_like(table.counts)
-        for rows in _strata(table):
-            total = table.counts[rows].sum()
-            counts[rows] = random.multinomial(total, table.counts[rows] / total)
-        drawn = table.recounted(counts)
-        if drawn.weights is not None:
-            drawn = replace(drawn, weights=drawn.weights * table.mass.sum() / drawn.mass.sum())
-        smoothing = _SMOOTHING_SHARE * (1 if settings.smoothing == "auto" else settings.smoothing)
-        self._drawn = drawn, settings.changed(seed=int(seeds[0]), smoothing=smoothing)
+        self._drawn = resampled(self.table, self.settings, self.key)
         return self._drawn
 
     def model(self, found: Findings) -> Blend:
         table, settings = self._drawn
         return fit_learned(table, settings, found.best.arcs, found.guesses).blend
+
+
+def resampled(table: Table, settings: Fitting, number: int) -> tuple[Table, Fitting]:
+    seeds = np.random.SeedSequence(settings.seed, spawn_key=(number, 0)).generate_state(4)
+    random = np.random.RandomState(seeds)  # unlike a Generator's, the same under every numpy
+    counts = np.zeros_like(table.counts)
+    for rows in _strata(table):
+        total = table.counts[rows].sum()
+        counts[rows] = random.multinomial(total, table.counts[rows] / total)
+    drawn = table.recounted(counts)
+    if drawn.weights is not None:
+        drawn = replace(drawn, weights=drawn.weights * table.mass.sum() / drawn.mass.sum())
+    smoothing = _SMOOTHING_SHARE * (1 if settings.smoothing == "auto" else settings.smoothing)
+    return drawn, settings.changed(seed=int(seeds[0]), smoothing=smoothing)
 
 
 def _strata(table: Table) -> list[Array]:

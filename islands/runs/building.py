@@ -24,7 +24,7 @@ from islands.networks.formats import native
 from islands.networks.network import Network
 from islands.networks.voting import fit_rule
 from islands.result import Result
-from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum
+from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum, holding
 from islands.runs.chance import doubts_about_chance
 from islands.runs.consensus import Support, count_support, find_consensus
 from islands.runs.plan import Run
@@ -82,7 +82,7 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         reason = "it would close a cycle, or pass a limit"
         notes.append(Note(None, f"The consensus leaves out {parent!r} -> {child!r}: {reason}."))
     cpdag = constraints.equivalence.cpdag(best.arcs)
-    return Result(
+    result = Result(
         method=settings.method,
         seed=settings.seed,
         score=score,
@@ -112,7 +112,9 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         intervened=_intervened(table),
         member_scores=member_scores,
         tallies=tally_variables(table, network.distribution),
+        table_sha256=table.fingerprint,
     )
+    return holding(result, table)
 
 
 def fit_learned(

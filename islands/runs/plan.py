@@ -1,14 +1,13 @@
 """The plan of a run: all that the user gave, read and checked before anything starts."""
 
-import os
 import time
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from islands.errors import InputError
 from islands.graphs.knowledge import read_knowledge
 from islands.networks.given_graphs import graph_in
+from islands.networks.origin import source_of
 from islands.networks.voting import check_rule_target
 from islands.settings.base import without_unset
 from islands.settings.config_file import ConfigFile, with_config
@@ -98,10 +97,6 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
         check_rule_target(table.variables[table.index(target, "target")])
     auto = values if values.get("islands") == "auto" else None
     return Run(table, settings, reading, source_of(data), auto, seconds)
-
-
-def source_of(data: "Data | None") -> str | None:
-    return str(Path(data).expanduser().absolute()) if isinstance(data, str | os.PathLike) else None
 
 
 def _check_prediction(table: Table) -> None:

@@ -1,18 +1,17 @@
 """A run as its folder describes it, without its rows, and how those are found again."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from islands.errors import InputError
-from islands.runs.plan import Run, source_of
+from islands.networks.origin import Origin, source_of
+from islands.runs.plan import Run
 from islands.settings.methods import make_settings
 from islands.settings.tables import TableSettings
 from islands.storage.migrations import current_run
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables import Note, Table, Variable
 from islands.tables.read.sources import Data
-from islands.tables.reading import read_weighted
 
 FORMAT_VERSION = 2
 
@@ -52,27 +51,7 @@ class StoredRun(NamedTuple):
 
     def read_again(self, data: "Data | None") -> Run:
         """With the rows of `data`, or else of the run's own file. They must be the same table."""
-        if data is None and not (self.source and Path(self.source).exists()):
-            where = f"{self.source} is not there" if self.source else "they were not from a file"
-            raise InputError(
-                f"A finished run keeps no rows, and {where}. Give the same table as `data=`."
-            )
-        data = self.source if data is None else data
-        assert data is not None
-        if (source := source_of(data)) and not Path(source).exists():
-            raise InputError(f"There is no file {source}.")
         variables = list(map(Variable.from_dict, self.variables))
-        cause = "Some cell or row differs."
-        try:
-            weighted = read_weighted(data, TableSettings.pick(self.config), variables, only=True)
-        except InputError as error:
-            cause = str(error)
-        else:
-            table = weighted if self.keeps_rows else weighted.at_its_worth()  # as its format had it
-            if table.fingerprint == self.table_sha256:
-                table = replace(table, notes=tuple(Note(*note) for note in self.notes))
-                return self.with_rows(table)._replace(source=source or self.source)
-        raise InputError(
-            f"The data in {source or 'the frame'} has changed since the run began, or is another "
-            f"table. {cause} Start a new run, or give the run's own table as `data=`."
-        )
+        table = Origin(self.source, self.config, self.table_sha256).rows(variables, data)
+        table = replace(table, notes=tuple(Note(*note) for note in self.notes))
+        return self.with_rows(table)._replace(source=source_of(data) or self.source)

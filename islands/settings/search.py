@@ -55,6 +55,9 @@ class FitSettings(SeedSettings):
     """Add this to every count when probabilities are fitted; 0 gives maximum likelihood. With auto,
     each table is instead pulled toward simpler ones, as far as predicts its rows best."""
 
+    def changed(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
 
 class SearchSettings(FitSettings, ScoreSettings):
     """What every method takes."""
@@ -92,9 +95,6 @@ class SearchSettings(FitSettings, ScoreSettings):
     it keeps those above 0.5."""
     knowledge: str | None = None
     """A knowledge file of Tetrad, whose tiers and required and forbidden arcs are added."""
-
-    def changed(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
 
     def as_memetic(self, **own: Any) -> "MemeticSettings":
         """For a small search on one core, with the same score and constraints."""

@@ -10,7 +10,7 @@ from islands.networks.conditionals.family import Family
 from islands.networks.conditionals.terms import Bend, Factors, Terms
 from islands.tables import Floats
 
-_MOST_ROWS, _ROWS_PER_BEND, _MOST_BENDS = 10_000, 20, 40
+_MOST_ROWS, _ROWS_PER_BEND, _MOST_BENDS = 10_000, 10, 40
 _MOST_DEGREE, _MOST_STATES, _MOST_FACTORS, _MOST_CANDIDATES = 7, 8, 40, 1500
 _LEAST_GAIN = 0.002  # nats for each row
 

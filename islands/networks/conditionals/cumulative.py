@@ -8,8 +8,9 @@ import scipy
 
 from islands.errors import InputError
 from islands.networks.conditionals.base import Fields, Given
+from islands.networks.conditionals.design import Design
 from islands.networks.conditionals.family import Family
-from islands.networks.conditionals.linear import Design, Linear, climb, pooled_terms, stored_terms
+from islands.networks.conditionals.linear import Linear, climb, pooled_terms, stored_terms
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.conditionals.terms import Terms
 from islands.networks.logs import Random

@@ -3,14 +3,17 @@
 Each module here prepares one part of the page, and `templates/` has the words, styles and scripts.
 """
 
+from collections.abc import Iterable
 from functools import cache
 
 import jinja2
 
 from islands import __version__
+from islands.causal.answer import Effect, in_lines
+from islands.causal.independences import Check, check_graph
 from islands.drawing import svg
 from islands.drawing.graph import draw
-from islands.result.contents import Contents
+from islands.result.contents import Contents, origin_of
 from islands.result.report.columns import describe_columns, left_out
 from islands.result.report.command import repeat_command
 from islands.result.report.members import describe_members
@@ -19,8 +22,10 @@ from islands.result.report.search import describe_search
 from islands.result.report.variables import describe_network
 from islands.settings.as_flags import with_flags
 
+_MOST_CHECKED = 2e7  # rows, times the square of the variables
 
-def render_report(result: Contents) -> str:
+
+def render_report(result: Contents, effects: Iterable[Effect] = ()) -> str:
     diagram, sure = result_diagram(result, result.network), result.confidence
     return _template("report.html").render(
         result=result,
@@ -34,8 +39,18 @@ def render_report(result: Contents) -> str:
         ensemble=describe_members(result),
         columns=describe_columns(result),
         left_out=left_out(result),
+        effects=[(found, in_lines(found)) for found in effects],
+        check=_check(result),
         command=repeat_command(result.data, result.config),
     )
+
+
+def _check(result: Contents) -> Check | None:
+    """If the rows are at hand, and that takes only a moment."""
+    table = origin_of(result).table
+    if not table or table.codes.size * len(table.names) > _MOST_CHECKED:
+        return None
+    return check_graph(table, result.network.distribution.parents)
 
 
 def render_summary(result: Contents) -> str:

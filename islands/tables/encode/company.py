@@ -17,7 +17,9 @@ _MOST_ROWS, _CELLS_AT_ONCE = 10_000, 1 << 23
 _MOST_NEIGHBOURS, _ROWS_PER_NEIGHBOUR = 16, 15
 _ROWS_FOR_WAVES = 1000
 _MOST_LINK, _MOST_LOST = 0.8, 0.2  # a correlation and a share of variance, as `blur` counts them
-_MARGIN = 1.6  # since chance, and a second path, add to a blur
+_CURVE_LOST = 0.35  # as measured on simulated curves and products
+_LIGHT_TAILS, _STRAY = 3.6, 4  # in interquartile ranges: 95% of the values, and a far one
+_MARGIN = 2.8  # since chance and further paths add to a blur, and ties hide how close links are
 _MOST_STATES = 12  # of a variable, that get a column each
 _LEAST_CURVE = 0.08  # a share of what straight lines leave. For less, more arcs are lost than won
 _LEAST_UNITS_GAIN = 3  # nats
@@ -68,30 +70,38 @@ class Company:
             ].tolist()
         return found
 
-    def curved(self, ranked: dict[int, bool]) -> set[int]:
-        """Both ends of each pair in which one's curves explain what straight lines leave."""
+    def curved(self, ranked: dict[int, bool]) -> dict[int, float]:
+        """Both ends of each pair in which one's curves explain what straight lines leave.
+
+        Each has its blur: the stronger a curve is, the more does its rough fit leave over.
+        """
         indices = np.array(list(ranked), int)
         own = np.array([self.of(index, ranked[index], self.curves) for index in indices])
         self._columns[places := list(map(self._place, indices))] = own[:, 0]
         bends = own[:, 1:].reshape(-1, own.shape[-1])
         nats = math.log(self.rows) / 2 + 2 * math.log(len(self.cells)) + self.curves - 1
-        least, found = max(-math.expm1(-2 * nats / self.rows), _LEAST_CURVE), set[int]()
+        least, found = max(-math.expm1(-2 * nats / self.rows), _LEAST_CURVE), dict[int, float]()
         for some, near in self._neighbours(places):
             left = _left(self._columns[some], near(self._columns))
             shares = ((left @ bends.T) ** 2).reshape(len(some), -1, self.curves).sum(axis=2)
             shares /= (left**2).sum(axis=1, keepdims=True).clip(1e-6)
             for one, other in np.argwhere(shares > least).tolist():
                 if len(ends := {int(self._owners[some[one]]), int(indices[other])}) > 1:
-                    found |= ends
+                    share = min(float(shares[one, other]), _MOST_LINK)
+                    blur = round(_CURVE_LOST * share / (1 - share), 2)
+                    found |= {end: max(blur, found.get(end, 0)) for end in ends}
         return found
 
     def blur(self, index: int) -> float:
         """The partial correlation that its two closest neighbours would keep, if they were tied
-        only through the finer quantity that its few values stand for.
+        only through the true quantity that its ranks stand for. Ties and stray values hide that.
         """
         seen, place = ~np.isnan(self.cells[index]), self._place(index)
-        [scores] = search_columns(self.cells[index, seen], self._mass[seen], True, 0)
-        lost = 1 - np.average(scores**2, weights=self._mass[seen])
+        [scores] = search_columns(values := self.cells[index, seen], self._mass[seen], True, 0)
+        least, low, middle, high, most = np.quantile(values, [0.025, 0.25, 0.5, 0.75, 0.975])
+        light = most - least < _LIGHT_TAILS * (high - low)
+        stray = light & (abs(values - middle) > _STRAY * (high - low))
+        lost = 1 - np.average(scores**2 * (1 - 1.5 * stray), weights=self._mass[seen])
         links = abs(np.append(np.delete(self._columns @ self._columns[place], place), [0, 0]))
         closest = np.sort(links)[-2:].clip(max=_MOST_LINK)
         left = min(lost, _MOST_LOST) * np.prod(closest / np.sqrt(1 - closest**2))

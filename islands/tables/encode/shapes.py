@@ -54,14 +54,15 @@ def shaped(table: Table, open_to: set[int], settings: TableSettings) -> dict[int
     ranks |= numbers if settings.transform == "rank" else set()
     ranks = {i for i in ranks if i in tied or "units" not in said[i]}
     ranked = {i: i in ranks or "ranks" in said[i] for i in sorted(new)}
-    curved = company.curved(ranked) if new else set()
+    curved = company.curved(ranked) if new else {}
     room = (MAX_LINEAR_COLUMNS - int(abs(table.sizes).sum())) // company.curves
-    curved = set(sorted(curved)[: max(room, 0)])
+    curved = dict(sorted(curved.items())[: max(room, 0)])
     for index, variable in new.items():
         straight, seen = "straight" in said[index], ~np.isnan(cells[index])
         bent = "curved" in said[index] or (index in curved and not straight)
         curves = min(company.curves, len(np.unique(cells[index, seen])) - 2) if bent else 0
-        blur = company.blur(index) if index in tied else _BLUR_OF_RANKS * ranked[index]
+        blur = max(company.blur(index), _BLUR_OF_RANKS) if ranked[index] else 0.0
+        blur = max(blur, curved.get(index, 0.0))
         variable = replace(variable, curves=max(curves, 0), blur=blur, straight=straight)
         if ranked[index] and variable.continuous:
             variable = with_ranks(variable, cells[index, seen], table.counts[seen])

@@ -1,0 +1,160 @@
+"""The two ways to tell an effect: from a table's rows, or from a network's probabilities."""
+
+import math
+from collections import Counter
+from itertools import product
+
+import numpy as np
+import scipy
+
+from islands.causal.adjusting import Knowledge, best_for_given
+from islands.causal.answer import Effect
+from islands.causal.estimating import Contrast
+from islands.causal.overlap import Overlap
+from islands.causal.study import Study
+from islands.cores import one_blas_thread
+from islands.errors import InputError, listed
+from islands.graphs.paths import reach
+from islands.networks.cautions import cautions
+from islands.networks.effects import Question, contrast
+from islands.networks.evidence import Evidence, Range, is_vague, sensor_for, spelled_out
+from islands.networks.posteriors import doubts_about_count, interval
+from islands.runs.subject import Subject
+from islands.settings.questions import IntervalSettings
+from islands.tables import Table, gaps_in
+
+_MOST_SETS = 24  # that resamples propose, of which the commonest count
+_NO_ROWS = (
+    "A network has no rows, so this is read off its probabilities, where an arc that it lacks "
+    "counts as 0. To measure it on the rows, give the result's folder, or the table as `data=`."
+)
+_SAMPLED = "The figures are approximate: exact inference is out of reach, so they were sampled."
+_CLUSTERED = (
+    "These networks were tuned to predict, and their hidden clusters take the place of some arcs. "
+    'For effects, learn with `aim="structure"`.'
+)
+
+
+@one_blas_thread
+def from_rows(
+    subject: Subject, table: Table, question: Contrast, among: Evidence, asked: IntervalSettings
+) -> Effect:
+    cause, target, names = question.cause, question.target, table.names
+    best, knowledge = (
+        subject.best.distribution,
+        Knowledge(table.variables, subject.config, cause, target),
+    )
+    graphs = [
+        each.causal_graph for each in (subject.model.blend.members if subject.resampled else [best])
+    ]
+    paths = float(np.mean([graph.drawn.leads_to(cause, target) for graph in graphs]))
+    found = Effect(0.0, 0.0, 0.0, asked.level, len(graphs), paths, None, None, True, [])
+    given = subject.is_given
+    ways = (
+        [best_for_given(best.parents, cause, target)]
+        if given
+        else knowledge.ways(best.causal_graph)
+    )
+    if knowledge.rules_out or ways == [None]:
+        rule = "Your graph rules" if given else "Your tiers or arcs rule"
+        return found._replace(notes=[f"{rule} out any effect, so it is zero by assumption."])
+    after = reach(best.causal_graph.known.children, [cause, target]) - knowledge.earlier
+    table = _subgroup(subject, table, among, after | knowledge.later)
+    study, notes = Study(table, question, best.parents, asked.seed), []
+    if left_out := table.row_count - study.rows.row_count:
+        why = "they lack the cause or the target" + ", or it was set" * (table.forced is not None)
+        notes.append(f"{left_out:,} rows are left out, since {why}.")
+    own = study.under(next(way for way in ways if way is not None))
+    effects = [0.0 if way is None else study.under(way).effect for way in ways]
+    low, high = study.interval([ways], asked.level)
+    if subject.resampled and not given:
+        each = Counter(tuple(knowledge.ways(graph)) for graph in graphs).most_common(_MOST_SETS)
+        wider = study.interval([ways for ways, count in each for _ in range(count)], asked.level)
+        low, high = min(low, wider[0]), max(high, wider[1])
+    if len(ways) > 1:
+        ends = listed([names[end] for end in knowledge.open_edges(best.causal_graph)], 4)
+        notes.append(
+            f"The answer hangs on a direction that neither the data nor your knowledge fixes: "
+            f"between {names[cause]!r} and {ends}. The interval covers each. If you know which "
+            "comes first, learn again with `tiers=` or `require=`."
+        )
+    if not given and (guessed := sorted(after - knowledge.later - {cause, target})):
+        notes.append(
+            f"The learned arcs alone put {listed([names[each] for each in guessed], 4)} after the "
+            "cause or the target, so they are not adjusted for. If any comes before both, say so "
+            "with `tiers=`."
+        )
+    if own.left_out:
+        margin = scipy.special.ndtri((1 + asked.level) / 2).item() * own.error
+        found = found._replace(
+            overlap=Overlap(own.share, own.effect - margin, own.effect + margin, own.left_out)
+        )
+        notes.append(
+            f"The overlap is poor: {1 - own.share:.0%} of the cases, {own.left_out}, nearly always "
+            f"have the same {names[cause]!r}. The effect is that among the others. The interval is "
+            "for all cases, and so is wide."
+        )
+    return found._replace(
+        effect=own.effect,
+        low=low,
+        high=high,
+        direction_range=(min(effects), max(effects)) if len(ways) > 1 else None,
+        adjustment_set=[names[index] for index in own.adjusted],
+        notes=notes,
+        identified=len(ways) == 1 and not own.left_out,
+        robustness=own.robustness,
+    )
+
+
+def from_probabilities(subject: Subject, question: Contrast, asked: IntervalSettings) -> Effect:
+    blend, best, cause, target = subject.model.blend, subject.best, question.cause, question.target
+    names, pairs = best.variables, list(product(*question.values))
+    shares = [1.0]
+    if len(pairs) > 1:  # several states count as often as they occur
+        chances = list(best.query(names[cause]).values())
+        shares = [math.prod(chances[int(state)] for state in pair) for pair in pairs]
+    worth = np.array([1.0, 0.0]) if question.worth is None else question.worth  # of a mean and sd
+    questions = [Question(cause, (a, b), target, worth, asked.seed) for a, b in pairs]
+    contrasts = np.average(
+        [[contrast(each, q) for each in blend.members] for q in questions], 0, shares
+    )
+    _, least, greatest, _, exact = contrasts.T
+    mean, *ends, paths, _ = np.average(contrasts, 0, blend.weights).tolist()
+    notes = [] if exact.all() else [_SAMPLED]
+    notes += cautions([each.causal_graph for each in blend.members], names, [cause], {target})
+    notes += [_CLUSTERED] if any(network.latent for network in blend.members) else []
+    low = high = None
+    if subject.resampled:
+        low, high = interval(least, greatest, mean, asked.level)
+        notes += doubts_about_count(len(blend.members), asked.level)
+    sets, is_open = best.adjustment_sets(names[cause], names[target]), (least < greatest).any()
+    return Effect(
+        *(mean, low, high, asked.level, len(blend.members), paths),
+        (ends[0], ends[1]) if is_open else None,
+        next(filter(set(subject.model.variables).issuperset, sets), None),
+        bool(exact.all()),
+        [*notes, _NO_ROWS],
+        not is_open,
+    )
+
+
+def _subgroup(subject: Subject, table: Table, among: Evidence, after: set[int]) -> Table:
+    """The rows that are known to be in it."""
+    inside = np.ones(len(table.counts), bool)
+    for name, value in spelled_out(table.variables, among).items():
+        variable = table.variables[index := table.index(name, "among")]
+        if index in after:
+            raise InputError(
+                f"{name!r} may follow from the cause, so a subgroup by it would mislead."
+            )
+        if variable.continuous and not isinstance(value, Range):
+            raise InputError(f"{name!r} is continuous, so a subgroup needs a range of it.")
+        seen = ~gaps_in(cells := table.codes[index])
+        if is_vague(variable, value):
+            given = [variable.to_normal(np.where(seen, cells, 0))]
+            inside &= seen & (sensor_for(variable, value).log_density(given, np.ones(1)) == 0)
+        else:
+            inside &= cells == subject.best.blend.encode({name: value}, "among")[index, 0]
+    if not inside.any():
+        raise InputError("No row is in that subgroup.")
+    return table.recounted(table.counts * inside)

@@ -1,0 +1,76 @@
+"""What a graph and the user's knowledge allow a study of one effect to adjust for."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from islands.graphs.directions import deciding_neighbours, possible_parents
+from islands.graphs.marked import MarkedGraph
+from islands.graphs.paths import arcs_in, parents_in, reach
+from islands.networks.cautions import CausalGraph
+from islands.tables import Variable
+from islands.tables.aliases import names_and_aliases
+
+_MOST_WAYS = 32
+Way = frozenset[int] | None  # the variables that may be adjusted for, or None if there is no effect
+
+
+class Knowledge:
+    """What the user said of time and of arcs, as it bears on one cause and one target."""
+
+    def __init__(
+        self, variables: Sequence[Variable], config: Mapping[str, Any], cause: int, target: int
+    ) -> None:
+        names, self._cause, self._target = names_and_aliases(variables), cause, target
+        self._all = frozenset(range(len(variables))) - {cause, target}
+        stated = enumerate(config.get("tiers", ()))
+        tiers = {names.index(name, "tiers"): tier for tier, some in stated for name in some}
+        own = tiers.get(cause)
+        ranked = {} if own is None else {other: tier - own for other, tier in tiers.items()}
+        required, forbidden = (names.arcs(config.get(k, ()), k) for k in ("require", "forbid"))
+        before = reach(parents_in(required, len(variables)), [cause])
+        self.earlier = {other for other, rank in ranked.items() if rank < 0} | before - {cause}
+        self.later = {other for other, rank in ranked.items() if rank > 0}
+        self.later |= reach(parents_in((arc[::-1] for arc in required), len(variables)), [cause])
+        self.later |= {other for other, tier in tiers.items() if tier > tiers.get(target, tier)}
+        reached, frontier = {cause}, [cause]
+        while frontier and target not in reached:
+            start, unseen = frontier.pop(), (self._all | {target}) - reached - self.earlier
+            frontier += (onward := {end for end in unseen if (start, end) not in forbidden})
+            reached |= onward
+        self.rules_out = target not in reached
+
+    def ways(self, graph: CausalGraph) -> list[Way]:
+        """One for each set of parents that the cause may have, starting with that as it is drawn.
+
+        The search never rules an effect out: where it made the target a parent, it may have erred.
+        """
+        (drawn, known), cause, target = graph, self._cause, self._target
+        classes = [(known.parents[cause], known)]
+        if self.open_edges(graph):
+            classes = list(islice(possible_parents(known, cause), _MOST_WAYS)) or classes
+            classes.sort(key=lambda each: each[0] != drawn.parents[cause])
+        ways = [None if target in own else self._before(own, each) for own, each in classes]
+        if not any(way is not None for way in ways):
+            ways.append(self._before(*classes[0]))
+        return list(dict.fromkeys(ways))
+
+    def open_edges(self, graph: CausalGraph) -> list[int]:
+        """The variables for which it matters whether they come before or after the cause."""
+        deciding = deciding_neighbours(graph.known, self._cause)
+        ends = [end for end, onward in deciding.items() if self._target in onward]
+        return ends + [self._target] * (self._target in graph.known.parents[self._cause])
+
+    def _before(self, parents: set[int], graph: MarkedGraph) -> frozenset[int]:
+        """All that cannot follow from the cause or the target, with an arc to them or without."""
+        after = reach(graph.onward, [self._cause, self._target], parents - {self._target})
+        return (self._all - after - self.later) | (self.earlier & self._all)
+
+
+def best_for_given(parents: Sequence[Sequence[int]], cause: int, target: int) -> Way:
+    """In a graph that is taken to be true: the most precise set (Henckel and others 2022)."""
+    children = MarkedGraph(len(parents), arcs_in(parents)).children
+    after = reach(children, [cause])
+    if not (on_paths := (after & reach(parents, [target])) - {cause}):
+        return None
+    return frozenset(parent for each in on_paths for parent in parents[each]) - after

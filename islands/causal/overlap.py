@@ -1,0 +1,88 @@
+"""Whether all kinds of case are seen with both values of a cause, and which are not."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from islands.causal.regressing import NUMBER, family_of
+from islands.networks.conditionals import fit_conditional
+from islands.tables import Codes, Floats, Table, Variable, plain
+from islands.tables.ranks import rounded
+
+# A value's chance as a part of its usual one, and the share of the rows that may be below that.
+_TOO_RARE = (0.1, 0.25), (0.02, 0.05)
+_LEAST_EXPECTED = 8  # rows with a value of the cause, for it to be telling that there are none
+_TREATED = Variable("", (0, 1))
+
+
+class Overlap(NamedTuple):
+    """The cases for which the rows can tell an effect, where that is not all of them.
+
+    Attributes
+    ----------
+    share : float
+        The share of the rows that are of kinds which are seen with both values of the cause.
+    low : float
+        The lower end of the interval of the effect among those.
+    high : float
+        Its upper end.
+    left_out : str
+        In words, the kind of case that nearly always has the same value of the cause.
+    """
+
+    share: float
+    low: float
+    high: float
+    left_out: str
+
+
+def propensity(rows: Table, columns: Floats, treated: Floats, compared: Codes) -> Floats:
+    """Each row's chance of the second value and not the first, by the rows that have either."""
+    if len(columns) == 1:
+        return np.full(len(treated), np.average(treated, weights=rows.mass * compared))
+    parents = [replace(NUMBER, shape="")] * (len(columns) - 1)
+    family = family_of(rows, [*parents, _TREATED], [*columns[1:], treated]).on_rows(compared)
+    return np.exp(fit_conditional(family, "auto").log_chances(list(columns[1:]), 2)[:, 1])
+
+
+def lacking(rows: Table, adjusted: Sequence[int], chances: Floats, sides: Sequence[Codes]) -> Codes:
+    """The rows of kinds that hardly ever have one of the two `sides`."""
+    usual, out = np.average(chances, weights=rows.mass), np.zeros(len(chances), bool)
+    rarity = np.minimum(chances / usual, (1 - chances) / (1 - usual))
+    for least, share in _TOO_RARE:
+        if np.average(rarity < least, weights=rows.mass) > share:
+            out |= rarity < least
+    for index in (index for index in adjusted if rows.arities[index]):
+        states = rows.codes[index].astype(np.intp)
+        for side in sides:
+            expected = np.bincount(states, rows.counts) * np.average(side, weights=rows.counts)
+            out |= ((np.bincount(states, side) == 0) & (expected >= _LEAST_EXPECTED))[states]
+    return out
+
+
+def described(rows: Table, adjusted: Sequence[int], out: Codes) -> str:
+    """By the one condition that matches them best."""
+
+    def match(condition: tuple[str, Codes]) -> float:
+        both, either = (rows.mass @ join(condition[1], out) for join in (np.minimum, np.maximum))
+        return float(both / either)
+
+    best = max((each for index in adjusted for each in _conditions(rows, index)), key=match)
+    return f"{'those' if match(best) > 0.95 else 'mainly those'} whose {best[0]}"
+
+
+def _conditions(rows: Table, index: int) -> Iterator[tuple[str, Codes]]:
+    variable, cells = rows.variables[index], rows.codes[index]
+    for word, holds in ("is", np.equal), ("is not", np.not_equal):
+        for code, state in enumerate(variable.states):
+            yield f"{variable.name!r} {word} {state!r}", holds(cells, code)
+    if variable.measured and (room := float(np.std(numbers := variable.as_numbers(cells)))):
+        for cut in np.unique(np.quantile(numbers, np.linspace(0.05, 0.95, 19), method="lower")):
+            cut = rounded(cut, room) if variable.continuous else cut
+            [shown] = variable.decode(
+                (variable.nearest if variable.ordered else np.asarray)(np.array([cut]))
+            )
+            yield f"{variable.name!r} is over {plain(shown)}", numbers > cut
+            yield f"{variable.name!r} is at most {plain(shown)}", numbers <= cut

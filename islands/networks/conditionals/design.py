@@ -1,0 +1,45 @@
+"""A family's terms in its rows, as the columns of a regression."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from islands.networks.conditionals.family import Family, centred
+from islands.networks.conditionals.terms import Factors, Terms
+from islands.tables import Floats
+
+_PRIOR_SD, _INTERCEPT_SD = 2.5, 10.0  # of the log odds, on standardised numbers
+
+
+class Design(NamedTuple):
+    terms: Terms
+    columns: Floats  # [terms, rows]: ones for the intercept, and the rest centred and scaled
+    back: Floats  # [terms, terms]: from coefficients on these to those on the parents as they are
+    varying: int  # how many of the terms count against the degrees of freedom
+    widening: float  # of standard errors, where the weights sum to more rows than they are worth
+
+    @classmethod
+    def of(cls, family: Family, terms: Terms) -> Self:
+        mass, factors = family.rows.mass, Factors(terms, family.values[:-1])
+        parts = [term for parent in family.columns[:-1] for term in parent]
+        parts += [centred(factors.product(bend), mass / mass.sum()) for bend in terms.bends]
+        scales = np.array([1, *(term.sd or 1 for term in parts)], float)
+        back = np.diag(1 / scales)
+        back[0, 1:] = [-term.mean for term in parts] / scales[1:]
+        columns = np.array([np.ones(len(mass)), *(term.values for term in parts)])
+        varying, weights = 1 + sum(term.sd > 0 for term in parts), family.rows.weights
+        widening = 1.0 if weights is None else math.sqrt(weights @ mass / mass.sum())
+        return cls(terms, columns, back, varying, widening)
+
+    def errors(self, covariance: Floats) -> Floats:
+        return np.sqrt(abs((self.back @ covariance * self.back).sum(axis=1))) * self.widening
+
+    @property
+    def pull(self) -> Floats:
+        """The precision of a weak normal prior on each coefficient of log odds."""
+        pull, (terms, starts) = np.ones(len(self.back)), (self.terms, self.terms.starts)
+        for parent, start, end in zip(terms.parents, starts, starts[1:], strict=False):
+            if not parent.measured:  # a state is on its own scale of 0 and 1
+                pull[start:end] = np.diag(self.back)[start:end] ** 2
+        return np.append(_INTERCEPT_SD**-2, pull[1:] / _PRIOR_SD**2)

@@ -1,0 +1,58 @@
+"""The table that a model came from, and how its rows are found again."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from islands.errors import InputError
+from islands.settings.tables import TableSettings
+from islands.tables import Table, Variable
+from islands.tables.read.sources import Data
+from islands.tables.reading import read_weighted
+
+
+@dataclass(frozen=True)
+class Origin:
+    source: str | None  # the data file
+    config: Mapping[str, Any]
+    table_sha256: str | None  # which earlier formats of a result lack
+    table: Table | None = field(default=None, compare=False, repr=False)  # only ever in memory
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Origin, tuple(self.stored().values())
+
+    def stored(self) -> dict[str, Any]:
+        return {"source": self.source, "config": self.config, "table_sha256": self.table_sha256}
+
+    def rows(self, variables: Sequence[Variable], data: "Data | None") -> Table:
+        """Those of `data`, or else its own. They must be the same table."""
+        if data is None and self.table:
+            return self.table
+        if data is None and not (self.source and Path(self.source).exists()):
+            where = f"{self.source} is not there" if self.source else "they were not from a file"
+            raise InputError(
+                f"A finished run keeps no rows, and {where}. Give the same table as `data=`."
+            )
+        data = self.source if data is None else data
+        assert data is not None
+        if (source := source_of(data)) and not Path(source).exists():
+            raise InputError(f"There is no file {source}.")
+        cause = "Some cell or row differs."
+        try:
+            weighted = read_weighted(data, TableSettings.pick(self.config), variables, only=True)
+        except InputError as error:
+            cause = str(error)
+        else:
+            for table in weighted.at_its_worth(), weighted:  # earlier formats had the latter
+                if self.table_sha256 in (None, table.fingerprint):
+                    return table
+        raise InputError(
+            f"The data in {source or 'the frame'} has changed since the run began, or is another "
+            f"table. {cause} Start a new run, or give the run's own table as `data=`."
+        )
+
+
+def source_of(data: "Data | None") -> str | None:
+    return str(Path(data).expanduser().absolute()) if isinstance(data, str | os.PathLike) else None

@@ -1,0 +1,61 @@
+"""Whatever a question about causes may be put to: its networks, its settings and its rows."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from islands.errors import InputError
+from islands.networks.ensemble import Ensemble
+from islands.networks.loading import Source, load
+from islands.networks.network import Network
+from islands.networks.origin import Origin
+from islands.result import Result, stored_result
+from islands.result.contents import holding, origin_of
+from islands.runs.folder import RunFolder
+from islands.settings.questions import AskSettings
+from islands.tables import Table
+from islands.tables.read.sources import Data
+
+
+class Subject:
+    def __init__(self, source: Result | Network | Ensemble | Source) -> None:
+        self._folder, own = None, source
+        self._origin: Origin | None
+        if isinstance(source, str | os.PathLike):
+            own = stored_result(source) or load(source)
+            self._folder = RunFolder(source) if isinstance(own, Result) else None
+        self._result = own if isinstance(own, Result) else None
+        if isinstance(own, Result):
+            self.model = own.bootstrap or own.ensemble or own.network
+            self.best, self._origin = own.network, origin_of(own)
+        elif isinstance(own, Network | Ensemble):
+            self.model, self._origin = own, own.blend.origin
+            self.best = own.members[0] if isinstance(own, Ensemble) else own
+        else:
+            raise InputError(f"This needs a result or a network; got {type(own).__name__}.")
+
+    @property
+    def config(self) -> Mapping[str, Any]:
+        return self._origin.config if self._origin else {}
+
+    @property
+    def is_given(self) -> bool:
+        """Whether its graph is the user's own, and was not learned."""
+        return self.best.distribution.undirected is None
+
+    @property
+    def resampled(self) -> bool:
+        return isinstance(self.model, Ensemble) and self.model.resampled
+
+    def result_with_rows(self, data: "Data | None") -> Result:
+        if not (self._result and (table := self.rows(data))):
+            raise InputError("Only a result has a report. Give its folder.")
+        return holding(self._result, table)
+
+    def rows(self, data: "Data | None") -> Table | None:
+        variables = self.best.blend.variables
+        if data is None and self._folder and self._folder.has_rows:
+            return self._folder.load_run().table
+        if self._origin:
+            return self._origin.rows(variables, data)
+        return None if data is None else self.best.blend.read(data, AskSettings()).at_its_worth()

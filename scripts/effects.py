@@ -1,0 +1,78 @@
+"""Effects on simulated and real studies, and the errors of `check`. DATA has a folder `real`."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+import islands
+from scripts.measuring import Rows, run_parts
+from scripts.synthetic import SHAPES, STUDIES, shaped_sample, simulated_study
+
+_REPEATS = 200
+_REAL = {
+    "nhefs": ("qsmk", "wt82_71"),
+    "nsw": ("treat", "re78"),
+    "lalonde": ("treat", "re78"),
+}
+
+
+def simulated(_data: Path) -> Rows:
+    """Given tiers. The width is a multiple of that of least squares on the true confounders."""
+    for name in STUDIES:
+        for rows in 200, 5000:
+            found, widths = [], []
+            for seed in range(_REPEATS):
+                frame, tiers, truth = simulated_study(name, rows, seed)
+                result = _learn(frame, tiers=tiers, method="mwst")
+                found.append(islands.effect(result, "x", 0, 1, "y")[:3])
+                design = np.column_stack([frame[["x", "a", "b", "c"]], np.ones(rows)])
+                squares = np.linalg.lstsq(design, frame.y)[1][0] / (rows - 5)
+                widths.append(2 * 1.645 * np.sqrt(squares * np.linalg.inv(design.T @ design)[0, 0]))
+            effects, lows, highs = np.transpose(found)
+            yield (
+                f"{name}, {rows:,} rows",
+                f"{effects.mean():.3f} ± {scipy.stats.sem(effects):.3f} for {truth:.3f}; "
+                f"covers {np.mean((lows <= truth) & (truth <= highs)):.0%}; "
+                f"width {np.mean(highs - lows) / np.mean(widths):.2f}",
+            )
+
+
+def real(data: Path) -> Rows:
+    def measured(frame: pd.DataFrame, cause: str, target: str) -> Any:
+        tiers = [list(frame.columns.drop([cause, target])), [cause], [target]]
+        return islands.effect(_learn(frame, tiers=tiers), cause, *sorted({*frame[cause]}), target)
+
+    for name, question in _REAL.items():
+        found = measured(pd.read_csv(data / f"real/{name}.csv.gz"), *question)
+        yield name, f"{found.effect:.4g} ({found.low:.4g} to {found.high:.4g}); {found.overlap}"
+    frame = pd.read_csv(data / "real/nhefs.csv.gz")
+    some = [measured(frame.sample(200, random_state=s), *_REAL["nhefs"]).effect for s in range(40)]
+    yield "nhefs, the mean of 40 samples of 200 rows", f"{np.mean(some):.2f}"
+
+
+def checks(_data: Path) -> Rows:
+    """On 12 variables, with the true graph, and with one of its arcs taken out."""
+    for shape in SHAPES:
+        for rows in 500, 5000:
+            alarms = named = 0
+            for seed in range(20):
+                frame, arcs = shaped_sample(shape, 12, rows, seed)
+                alarms += bool(islands.check(arcs, data=frame).rejected)
+                gone = arcs.pop(seed % len(arcs))
+                named += {*gone} in [
+                    {*each[:2]} for each in islands.check(arcs, data=frame).rejected
+                ]
+            yield f"{shape}, {rows:,} rows", f"{alarms} false alarms in 20; names {named} of 20"
+
+
+def _learn(frame: pd.DataFrame, **settings: Any) -> islands.Result:
+    return islands.learn(frame, address="none", progress=False, **settings)
+
+
+if __name__ == "__main__":
+    logging.disable(logging.WARNING)
+    run_parts(__doc__, simulated, real, checks)
