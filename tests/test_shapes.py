@@ -7,6 +7,8 @@ from scipy import optimize, special, stats
 
 import islands
 from islands.result.report.command import repeat_command
+from islands.search.sharpening import sharpened
+from scoring.gaussian.moments import measure
 from scripts.synthetic import SHAPES, shaped_sample
 from tests.support import blanked, outcome
 
@@ -106,6 +108,25 @@ def test_a_weak_straight_arc_is_kept_beside_a_curve():
     a, b, c, d = np.random.default_rng(0).normal(size=(4, 4000))
     rows = pd.DataFrame({"a": a, "b": b + a**2, "c": c, "d": d + 0.1 * c})
     assert joined(learned(rows)) == {frozenset("ab"), frozenset("cd")}
+
+
+def test_a_coarse_variable_between_two_strongly_tied_ones_makes_no_third_arc():
+    a, b, c = np.random.default_rng(0).normal(size=(3, 5000))
+    rows = pd.DataFrame({"a": a, "b": (b := a + 0.5 * b), "c": b + 0.5 * c})
+    rows = np.floor(np.exp(rows.assign(b=rows.b - 0.3))).astype(int)
+    assert joined(learned(rows)) == {frozenset("ab"), frozenset("bc")}
+
+
+def test_sharpening_goes_most_of_the_way_to_the_correlation_behind_two_scales():
+    a, b = np.random.default_rng(0).normal(size=(2, 100_000))
+    cells = 1.0 * np.searchsorted([0, 1], [a, 0.6 * a + 0.8 * b])
+    counts = np.ones(cells.shape[1], int)
+    moments = measure(cells, np.zeros(2, int), counts)
+    seen = moments.correlations[1]
+    raised = sharpened(
+        moments, dict(enumerate(cells - cells.mean(axis=1, keepdims=True))), counts, len(counts)
+    )
+    assert raised.correlations[1] == pytest.approx(seen + 0.7 * (0.6 - seen), abs=0.01)
 
 
 def test_the_order_of_rows_and_columns_changes_nothing(study):

@@ -1,12 +1,14 @@
 """From a table to a score of it. This is the one place that chooses a kind of score."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 
 from islands.errors import InputError, listed
 from islands.graphs.arcs import Arc, parents_by_child
 from islands.graphs.constraints import most_columns
+from islands.search.sharpening import sharpened
 from islands.settings.search import ScoreSettings
 from islands.tables import Codes, Floats, Label, Table
 from islands.tables.ranks import normal_scores, search_columns
@@ -32,6 +34,14 @@ def scored_table(
         return DiscreteTable.scored_by(rows, settings.score, size, most, *prices)
     cells, arities, firsts = _columns(table)
     each = measure(cells, arities, table.mass)
+    if table.forced is None:
+        tied = ((v.ordered or v.piled) and not v.curves for v in table.variables)
+        varying = (
+            first for first in compress(firsts, tied) if np.ptp(each.starts[first : first + 2])
+        )
+        each = sharpened(
+            each, {each.starts[i]: cells[i] for i in varying}, table.counts, table.worth
+        )
     score, most = SCORES[settings.score].priced(*prices), most_cells or most_columns(table)
     whole = GaussianTable.scored_by(
         each.grouped(firsts), abs(table.sizes), table.worth, score, size, most

@@ -4,7 +4,7 @@ All is worked out on standardised columns, in which a gap is 0, and without a se
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -15,8 +15,9 @@ from islands.tables.ranks import search_columns
 
 _MOST_ROWS, _CELLS_AT_ONCE = 10_000, 1 << 23
 _MOST_NEIGHBOURS, _ROWS_PER_NEIGHBOUR = 16, 15
-_ROWS_FOR_WAVES = 1000
+_ROWS_FOR_MORE_CURVES = 300, 1000  # from each, a curved variable gets one more column
 _MOST_LINK, _MOST_LOST = 0.8, 0.2  # a correlation and a share of variance, as `blur` counts them
+_PILE_CURVE = 0.16  # as much as a pile at a limit may bend a straight line
 _CURVE_LOST = 0.35  # as measured on simulated curves and products
 _LIGHT_TAILS, _STRAY = 3.6, 4  # in interquartile ranges: 95% of the values, and a far one
 _MARGIN = 2.8  # since chance and further paths add to a blur, and ties hide how close links are
@@ -33,7 +34,7 @@ class Company:
             rows = np.lexsort(cells[:8])[::step]
             cells, mass = cells[:, rows], mass[rows]
         self.cells, self.rows, self._mass = cells, float(mass.sum()), mass
-        self.curves = 4 if self.rows >= _ROWS_FOR_WAVES else 2  # the columns that a curve gets
+        self.curves = 2 + sum(self.rows >= least for least in _ROWS_FOR_MORE_CURVES)
         self._roots = np.sqrt(mass / mass.sum())
         columns = [self.of(i, True)[:1] if n else self._states(i) for i, n in enumerate(numeric)]
         self._owners = np.repeat(np.arange(len(cells)), list(map(len, columns)))
@@ -70,7 +71,7 @@ class Company:
             ].tolist()
         return found
 
-    def curved(self, ranked: dict[int, bool]) -> dict[int, float]:
+    def curved(self, ranked: dict[int, bool], piled: Container[int]) -> dict[int, float]:
         """Both ends of each pair in which one's curves explain what straight lines leave.
 
         Each has its blur: the stronger a curve is, the more does its rough fit leave over.
@@ -86,8 +87,9 @@ class Company:
             shares = ((left @ bends.T) ** 2).reshape(len(some), -1, self.curves).sum(axis=2)
             shares /= (left**2).sum(axis=1, keepdims=True).clip(1e-6)
             for one, other in np.argwhere(shares > least).tolist():
-                if len(ends := {int(self._owners[some[one]]), int(indices[other])}) > 1:
-                    share = min(float(shares[one, other]), _MOST_LINK)
+                ends = {int(self._owners[some[one]]), int(indices[other])}
+                share = min(float(shares[one, other]), _MOST_LINK)
+                if len(ends) > 1 and (share > _PILE_CURVE or not any(end in piled for end in ends)):
                     blur = round(_CURVE_LOST * share / (1 - share), 2)
                     found |= {end: max(blur, found.get(end, 0)) for end in ends}
         return found

@@ -54,7 +54,7 @@ def shaped(table: Table, open_to: set[int], settings: TableSettings) -> dict[int
     ranks |= numbers if settings.transform == "rank" else set()
     ranks = {i for i in ranks if i in tied or "units" not in said[i]}
     ranked = {i: i in ranks or "ranks" in said[i] for i in sorted(new)}
-    curved = company.curved(ranked) if new else {}
+    curved = company.curved(ranked, tied - scales) if new else {}
     room = (MAX_LINEAR_COLUMNS - int(abs(table.sizes).sum())) // company.curves
     curved = dict(sorted(curved.items())[: max(room, 0)])
     for index, variable in new.items():

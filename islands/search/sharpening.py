@@ -1,0 +1,60 @@
+"""Correlations of scales and counts, raised toward those of the finer quantities behind them.
+
+Ties weaken a correlation, so a coarse variable fails to part its neighbours, and they get an arc.
+Polychoric correlations (Olsson 1979) undo that. Here they come from Mehler's expansion.
+"""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import scipy
+
+from islands.tables import Codes, Floats
+from scoring.gaussian.moments import Moments
+from scoring.jit import frozen
+from scoring.units import RIDGE
+
+_TERMS, _HALVINGS, _MOST_COLUMNS = 10, 20, 1000
+_SHARES = 0.7, 0.35  # of the correction, to try. Not all ties hide a finer quantity
+_MOST_FACTOR, _LEAST_KEPT = 1.6, 0.2  # of a correlation, and of the variance in any direction
+_CHANCE = 16  # a squared z, below which a correlation is left alone
+
+
+def sharpened(moments: Moments, coarse: Mapping[int, Floats], counts: Codes, rows: int) -> Moments:
+    """`coarse` has the normal scores of some of the columns, by their places."""
+    if not coarse or (size := int(moments.starts[-1])) > _MOST_COLUMNS:
+        return moments
+    matrix, places = moments.correlations.reshape(-1, moments.stride).copy(), list(coarse)
+    terms, plain = np.eye(1, _TERMS).repeat(size, axis=0), matrix[:, :size]
+    terms[places] = [_expansion(scores, counts) for scores in coarse.values()]
+    seen, change = plain[places], np.zeros((size, size))
+    low, high = np.sort([seen, (_MOST_FACTOR * seen).clip(-1, 1)], axis=0)
+    products = terms[places].T[:, :, None] * terms.T[:, None]
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        under = middle * np.polynomial.polynomial.polyval(middle, products, tensor=False) < seen
+        low, high = np.where(under, middle, low), np.where(under, high, middle)
+    change[places] = (middle - seen) * (1 - _CHANCE / (rows * seen**2).clip(_CHANCE))
+    change[:, places] = change[places].T
+    np.fill_diagonal(change, 0)
+    for share in _SHARES:
+        least = np.linalg.eigvalsh((1 - _LEAST_KEPT) * plain + share * change)[0]
+        if least > -RIDGE:
+            plain += share * change
+            return moments._replace(correlations=frozen(matrix.reshape(-1)))
+    return moments
+
+
+def _expansion(scores: Floats, counts: Codes) -> Floats:
+    """Of the standardised scores, as steps in a normal variable, in Hermite's polynomials."""
+    values, places = np.unique(scores, return_inverse=True)
+    shares = np.bincount(places, counts) / counts.sum()
+    cuts = scipy.special.ndtri(shares.cumsum()[:-1].clip(max=1 - 1e-16))
+    steps = (
+        np.diff(values)
+        * np.exp(-(cuts**2) / 2)
+        / math.sqrt(2 * math.pi * (shares * values**2).sum())
+    )
+    sums = (steps[:, None] * np.polynomial.hermite_e.hermevander(cuts, _TERMS - 1)).sum(axis=0)
+    return np.asarray(sums / np.sqrt(scipy.special.factorial(np.arange(1, _TERMS + 1))))
