@@ -6,7 +6,7 @@ import click
 
 import islands
 from driver import flags
-from driver.display import print_json
+from driver.display import print_json, printable
 from driver.network_commands import network
 from driver.query_command import assignments, typed_evidence
 from islands.errors import listed
@@ -66,6 +66,7 @@ def effect(
         notes = {"notes": list(map(with_flags, found.notes))}
         print_json(found._asdict() | notes | {k: own and own._asdict() for k, own in parts.items()})
         return
+    click.echo(printable(found.question))
     for label, text in in_lines(found).items():
         click.echo(f"{label:14} {text}")
 
@@ -84,7 +85,10 @@ def check(source: str, data: str | None, as_json: bool) -> None:
     if as_json:
         print_json({"tested": tested, "rejected": [each._asdict() for each in rejected]})
         return
-    click.echo(f"The rows reject {len(rejected):,} of {tested:,} independences.")
+    verdict = f"The rows reject {len(rejected):,} of {tested:,} independences."
+    click.echo(
+        verdict if tested else "Nothing was tested: the rows are too few, or all pairs have arcs."
+    )
     for first, second, given, p in rejected:
         click.echo(
             f"  p = {p:<8.2g} {first!r} and {second!r}, given {listed(given, 8) or 'nothing'}"

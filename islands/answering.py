@@ -24,6 +24,7 @@ from islands.settings.questions import IntervalSettings
 from islands.tables import Table, gaps_in
 
 _MOST_SETS = 24  # that resamples propose, of which the commonest count
+_FEW_ROWS, _LITTLE_FREEDOM = 50, 0.1
 _NO_ROWS = (
     "A network has no rows, so this is read off its probabilities, where an arc that it lacks "
     "counts as 0. To measure it on the rows, give the result's folder, or the table as `data=`."
@@ -48,7 +49,7 @@ def from_rows(
         each.causal_graph for each in (subject.model.blend.members if subject.resampled else [best])
     ]
     paths = float(np.mean([graph.drawn.leads_to(cause, target) for graph in graphs]))
-    found = Effect(0.0, 0.0, 0.0, asked.level, len(graphs), paths, None, None, True, [])
+    found = Effect(0.0, 0.0, 0.0, asked.level, len(graphs), paths, None, [], True, [])
     given = subject.is_given
     ways = (
         [best_for_given(best.parents, cause, target)]
@@ -81,21 +82,33 @@ def from_rows(
     if not given and (guessed := sorted(after - knowledge.later - {cause, target})):
         notes.append(
             f"The learned arcs alone put {listed([names[each] for each in guessed], 4)} after the "
-            "cause or the target, so they are not adjusted for. If any comes before both, say so "
-            "with `tiers=`."
+            "cause or the target. What comes after is not adjusted for, so if those arcs are "
+            "wrong, so is the answer. Give the true order with `tiers=`."
         )
-    if own.left_out:
+    if own.free is not None and own.free < _LITTLE_FREEDOM:
+        notes.append(
+            f"The overlap is poor: what is adjusted for explains {1 - own.free:.0%} of "
+            f"{names[cause]!r}, so like cases hardly differ in it, and the answer is a guess."
+        )
+    if study.rows.worth < _FEW_ROWS:
+        notes.append(
+            f"{study.rows.worth} rows are too few to adjust well, or to trust an interval."
+        )
+    if own.free is None:
         margin = scipy.special.ndtri((1 + asked.level) / 2).item() * own.error
         found = found._replace(
             overlap=Overlap(own.share, own.effect - margin, own.effect + margin, own.left_out)
         )
+    if own.left_out:
         notes.append(
             f"The overlap is poor: {1 - own.share:.0%} of the cases, {own.left_out}, nearly always "
             f"have the same {names[cause]!r}. The effect is that among the others. The interval is "
             "for all cases, and so is wide."
         )
+    most = np.inf if question.worth is None else np.ptp(question.worth)
+    effect, low, high = (np.clip([own.effect, low, high], -most, most) + 0.0).tolist()
     return found._replace(
-        effect=own.effect,
+        effect=effect,
         low=low,
         high=high,
         direction_range=(min(effects), max(effects)) if len(ways) > 1 else None,
@@ -145,7 +158,7 @@ def _subgroup(subject: Subject, table: Table, among: Evidence, after: set[int]) 
         variable = table.variables[index := table.index(name, "among")]
         if index in after:
             raise InputError(
-                f"{name!r} may follow from the cause, so a subgroup by it would mislead."
+                f"A subgroup must be settled before the cause is, and {name!r} may not be."
             )
         if variable.continuous and not isinstance(value, Range):
             raise InputError(f"{name!r} is continuous, so a subgroup needs a range of it.")

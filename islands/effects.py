@@ -101,7 +101,9 @@ def effect(
         raise InputError("A subgroup needs the rows. Give a result, or the table as `data=`.")
     else:
         found = from_probabilities(subject, question, asked)
-    what = f"{target!r}" if state is None else f"the chance that {target!r} is {state!r}"
+    what = (
+        f"the mean of {target!r}" if state is None else f"the chance that {target!r} is {state!r}"
+    )
     group = " and ".join(f"{name!r} is {value}" for name, value in (among or {}).items())
     words = f"The effect on {what} of forcing {cause!r} from {before} to {after}"
     notes = found.notes + [_AS_DRAWN] * subject.is_given + [HIDDEN_CAUSES]

@@ -1,4 +1,4 @@
-"""How close the answers come to the truth: graphs, experiments, and the intervals of effects.
+"""How close the answers come to the truth: graphs and experiments.
 
 DATA holds sachs_interventions.csv.gz and generating/sachs.csv, and the folder continuous.
 """
@@ -23,13 +23,6 @@ Arcs = list[tuple[str, str]]
 CHOSEN_ON = ("child", "insurance", "water", "alarm", "hailfinder", "hepar2", "win95pts", "barley")
 UNSEEN = ("sachs", "mildew", "pathfinder", "munin1", "andes")
 _SEEDS = (1, 2)
-_QUESTIONS = (  # a network, a cause with two states, and a target with one
-    ("asia", "smoke", "no", "yes", "dysp", "yes"),
-    ("sachs", "PKA", "LOW", "HIGH", "Akt", "LOW"),
-    ("child", "Disease", "PFC", "TGA", "LowerBodyO2", "<5"),
-    ("insurance", "DrivingSkill", "SubStandard", "Normal", "Accident", "None"),
-    ("alarm", "HYPOVOLEMIA", "FALSE", "TRUE", "BP", "LOW"),
-)
 
 
 def graphs(_data: Path) -> Rows:
@@ -90,21 +83,6 @@ def sachs(data: Path) -> Rows:
         yield f"{options}", f"{right} accepted arcs, and {others} others; score {result.score:,.2f}"
 
 
-def coverage(_data: Path) -> Rows:
-    """Of 90% intervals from 50 resamples, on 20 samples of 1,000 rows from each network."""
-    for aim in ("structure", "score"):
-        for name, *question in _QUESTIONS:
-            network = published_network(name)
-            truth, tiers, found = islands.effect(network, *question).effect, _tiers(network), []
-            for seed in range(20):
-                options = {"tiers": tiers, "aim": aim, "bootstrap": 50, "seed": seed}
-                result = islands.learn(network.sample(1000, seed), address="none", **options)
-                found.append(islands.effect(result, *question))
-            covered = sum(each.low <= truth <= each.high for each in found)
-            width = statistics.mean(each.high - each.low for each in found)
-            yield f"{name}, {aim}", f"{covered} of 20 hold {truth:+.3f}; mean width {width:.3f}"
-
-
 def hurried(data: Path) -> Rows:
     """A bootstrap of 200 within 30 s, on wide tables."""
     for name in ("link_5000", "ad"):
@@ -149,15 +127,6 @@ def _pyagrum(frame: pd.DataFrame, algorithm: str) -> Arcs:
     return [tuple(map(learner.nameFromId, arc)) for arc in learner.learnDAG().arcs()]
 
 
-def _tiers(network: islands.Network) -> list[list[str]]:
-    """Each variable is one tier later than its latest parent."""
-    left, tiers = network.variables, []
-    while left:
-        tiers.append([name for name in left if set(network.parents(name)).isdisjoint(left)])
-        left = [name for name in left if name not in tiers[-1]]
-    return tiers
-
-
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    run_parts(__doc__, graphs, linear, noise, sachs, coverage, hurried)
+    run_parts(__doc__, graphs, linear, noise, sachs, hurried)

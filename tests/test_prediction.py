@@ -81,7 +81,7 @@ def test_every_command_takes_its_folder(tuned, cli, caplog):
     assert json.loads(cli("compare", "run", "run/arcs.csv", "--json"))["distance"] == 0
     assert any(
         "tuned to predict" in note
-        for note in islands.effect("run", "v0", "n", "y", "v1", "y").notes
+        for note in islands.effect("run/ensemble.json", "v0", "n", "y", "v1", "y").notes
     )
     cli("predict", "run", "rows.csv", "--target=v0", "--out=predicted.csv")
     cli("plot", "run/ensemble.json", "--out=first.svg")

@@ -8,7 +8,6 @@ from scipy import optimize, special, stats
 import islands
 from islands.result.report.command import repeat_command
 from islands.search.sharpening import sharpened
-from scoring.gaussian.moments import measure
 from scripts.synthetic import SHAPES, shaped_sample
 from tests.support import blanked, outcome
 
@@ -121,12 +120,19 @@ def test_sharpening_goes_most_of_the_way_to_the_correlation_behind_two_scales():
     a, b = np.random.default_rng(0).normal(size=(2, 100_000))
     cells = 1.0 * np.searchsorted([0, 1], [a, 0.6 * a + 0.8 * b])
     counts = np.ones(cells.shape[1], int)
-    moments = measure(cells, np.zeros(2, int), counts)
-    seen = moments.correlations[1]
-    raised = sharpened(
-        moments, dict(enumerate(cells - cells.mean(axis=1, keepdims=True))), counts, len(counts)
-    )
-    assert raised.correlations[1] == pytest.approx(seen + 0.7 * (0.6 - seen), abs=0.01)
+    seen, centred = np.corrcoef(cells), cells - cells.mean(axis=1, keepdims=True)
+    raised = sharpened(seen, dict(enumerate(centred)), counts, len(counts))
+    assert raised[0, 1] == pytest.approx(0.3 * seen[0, 1] + 0.7 * 0.6, abs=0.01)
+
+
+def test_a_skewed_number_and_its_curves_give_samples_like_the_rows():
+    rng = np.random.default_rng(0)
+    a, b = rng.lognormal(0, 1, 1500), rng.normal(size=1500)
+    rows = pd.DataFrame({"a": a, "b": b, "c": b + 0.1 * rng.normal(size=1500)})
+    rows["y"] = 50 + a + np.sin(2 * b) * (rows.c - b) * 30 + rng.normal(size=1500)
+    drawn = islands.fit(rows, [(name, "y") for name in "abc"]).sample(20_000)  # b and c come apart
+    assert (drawn.a == 0).mean() < 0.01
+    assert rows.y.min() - 10 < drawn.y.quantile(0.01) < drawn.y.quantile(0.99) < rows.y.max() + 10
 
 
 def test_the_order_of_rows_and_columns_changes_nothing(study):

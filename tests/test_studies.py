@@ -67,7 +67,7 @@ def test_weights_counts_gaps_and_subgroups_are_respected():
     plain = learned(rows, tiers=tiers)
     some = islands.effect(plain, *QUESTION, among={"a": islands.Range(0), "c": 1})
     assert some.effect == pytest.approx(1.8, abs=0.25)
-    with pytest.raises(islands.InputError, match="may follow from the cause"):
+    with pytest.raises(islands.InputError, match="settled before the cause"):
         islands.effect(plain, *QUESTION, among={"m": islands.Range(0)})
     once = islands.effect(plain, *QUESTION)
     often = islands.effect(learned(rows.assign(n=4), counts="n", tiers=tiers), *QUESTION)
@@ -100,12 +100,20 @@ def test_cases_that_always_get_the_treatment_are_named_and_bounded():
     assert "severity" in found._repr_html_() and "that overlap" in result.report([found])
 
 
+def test_a_numeric_cause_is_never_said_to_overlap_and_no_chance_moves_by_more_than_one():
+    z, noise, chance = np.random.default_rng(0).normal(size=(3, 500))
+    rows = pd.DataFrame({"z": z, "x": z + 0.2 * noise, "y": 1 * (noise + chance > 0)})
+    found = islands.effect(learned(rows, tiers=[[name] for name in rows]), "x", 0, 9, "y")
+    assert (found.overlap, found.effect, found.high) == (None, 1, 1)
+    assert "overlap is poor" in found.notes[0]
+
+
 def test_a_rare_cause_is_no_poor_overlap():
     rows = islands.load("asia").sample(5000)
     found = islands.effect(
         learned(rows, tiers=[["smoke"], ["tub"], ["xray"]]), "tub", "no", "yes", "xray", "yes"
     )
-    assert found.overlap is None and found.effect > 0.7
+    assert found.overlap.share == 1 and found.effect > 0.7
 
 
 def test_the_users_own_knowledge_can_make_it_zero(study):

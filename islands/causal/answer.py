@@ -15,8 +15,8 @@ class Effect(NamedTuple):
     Attributes
     ----------
     effect : float
-        The change in the probability of the target's state, or in the target's mean. If there is
-        an `overlap`, it is the change among the cases that overlap.
+        The change in the probability of the target's state, or in the target's mean. If the
+        `overlap` leaves some cases out, it is the change among the others.
     low : float or None
         The lower end of the interval of the effect among all cases. It allows for chance in the
         rows, for every direction that is open and, with a bootstrap, for doubt about the arcs. It
@@ -46,7 +46,8 @@ class Effect(NamedTuple):
     robustness : Robustness or None
         How strong a hidden cause would have to be to explain it away, if it was measured on rows.
     overlap : Overlap or None
-        None unless some kinds of case nearly always have the same value of the cause.
+        The cases that are seen with both values of the cause. It is None without rows, and for a
+        cause that is a number.
     question : str
         What was asked, in words.
     """
@@ -77,7 +78,7 @@ def in_lines(found: Effect) -> dict[str, str]:
     """Its figures by label, as every display shows them."""
     span, level = "{:+.4g} to {:+.4g}".format, f"{100 * found.level:g}% interval"
     lines = {"effect": f"{found.effect:+.4g}"}
-    if some := found.overlap:
+    if some := found.overlap if found.overlap and found.overlap.left_out else None:
         lines["effect"] += f" ({span(some.low, some.high)}), in the {some.share:.0%} that overlap"
         lines["left out"] = some.left_out
     if found.low is not None:
@@ -88,8 +89,10 @@ def in_lines(found: Effect) -> dict[str, str]:
     lines["causal path"] = share if found.networks > 1 else "yes" if found.path_share else "no"
     lines["adjust for"] = named_set(found.adjustment_set)
     lines["identified"] = "yes" if found.identified else "no"
+    if found.overlap and not some:
+        lines["overlap"] = "no kind of case is left out"
     if robust := found.robustness:
-        lines |= {} if some else {"overlap": "no kind of case is left out"}
+        lines["causal path"] += "; the rows decide, and not the arcs" * (found.path_share < 1)
         beside = f"; {robust.strongest!r} explains {robust.strength:.1%}"
         lines["robustness"] = f"a hidden cause must explain {robust.value:.1%} of both"
         lines["robustness"] += beside * (robust.strongest is not None)

@@ -40,12 +40,14 @@ class Estimate(NamedTuple):
         0.0,
         0.0,
     )  # the bounds of the effect in the others
+    free: float | None = None  # of a numeric cause's variance, the share that the adjusted leave
 
 
 def estimate(rows: Table, contrast: Contrast, candidates: Sequence[int]) -> Estimate:
     cause, cells = rows.variables[contrast.cause], rows.codes[contrast.cause]
     target = rows.codes[contrast.target]
     outcome = target if contrast.worth is None else contrast.worth[target.astype(np.intp)]
+    candidates = [index for index in candidates if np.ptp(rows.codes[index])]
     if cause.measured:
         return _of_number(rows, contrast, candidates, outcome - outcome.mean())
     sides = [np.isin(cells, states) for states in contrast.values]
@@ -122,7 +124,7 @@ def _of_number(
     every = np.ones(len(dose), bool)
     effect, error, freedom = _fitted(rows, columns, features, dose, ends, outcome, every, every)
     robustness = robustness_of(rows, basis, own[0], outcome, effect, error, freedom)
-    return Estimate(effect, error, adjusted, robustness)
+    return Estimate(effect, error, adjusted, robustness, free=float((left[0] ** 2).mean()))
 
 
 def _confounders(
@@ -131,7 +133,7 @@ def _confounders(
     """With the variables that are adjusted for, and all their columns."""
     basis, adjusted = Basis(rows, candidates), list(candidates)
     if (count := len(straight := basis.straight)) * _ROWS_PER_COLUMN > rows.worth:
-        least, most = max(math.log(count), 2), rows.worth // _ROWS_PER_COLUMN
+        least, most = max(math.log(count), 2), max(rows.worth // _ROWS_PER_COLUMN, 1)
         picked = chosen(straight[:1], straight, dose[0], rows, least, most)
         picked += chosen(np.vstack([straight[:1], dose]), straight, outcome, rows, least, most)
         basis = Basis(rows, adjusted := sorted({*basis.owners[picked].tolist()}))

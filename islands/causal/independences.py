@@ -88,8 +88,7 @@ def _columns(table: Table, index: int) -> Floats:
     if not len(cells) or cells.min() == cells.max():
         return np.empty((0, len(seen)))
     if variable.measured:
-        ranked = variable.ordered or bool(variable.knots)
-        values = np.array(search_columns(cells, counts, ranked, variable.curves))
+        values = np.array(search_columns(cells, counts, variable.ranked, variable.curves))
     else:
         often = np.bincount(cells.astype(np.intp), counts)
         usual = np.argsort(-often, kind="stable")[1 : min((often > 0).sum(), _MOST_STATES)]

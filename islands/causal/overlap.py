@@ -18,7 +18,7 @@ _TREATED = Variable("", (0, 1))
 
 
 class Overlap(NamedTuple):
-    """The cases for which the rows can tell an effect, where that is not all of them.
+    """The cases for which the rows can tell an effect.
 
     Attributes
     ----------
@@ -29,7 +29,7 @@ class Overlap(NamedTuple):
     high : float
         Its upper end.
     left_out : str
-        In words, the kind of case that nearly always has the same value of the cause.
+        In words, the kind of case that nearly always has the same value of the cause, if any.
     """
 
     share: float

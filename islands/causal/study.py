@@ -60,7 +60,9 @@ class Study:
                 middle = (low + high) / 2
                 below = scipy.special.ndtr((middle - means) / errors.clip(1e-150)).mean()
                 low, high = (low, middle) if below >= (1 + level) / 2 else (middle, high)
-            ends.append(0.0 if abs(high) < 1e-12 * errors.max() else float(sign * high))
+            ends.append(
+                0.0 if abs(high) <= 1e-12 * max(errors.max(), 1e-100) else float(sign * high)
+            )
         return ends[0], ends[1]
 
     def _end(self, way: Way, side: int) -> tuple[float, float]:

@@ -159,7 +159,7 @@ def _uncertain(variable: Variable, likelihoods: Mapping[Any, Any]) -> Lookup:
     )
     codes = variable.encode(Column.of(name, likelihoods)) if variable.states else np.zeros(1)
     if sorted(codes) != list(range(len(variable.states))):
-        states = listed(variable.states) or "it has none"
+        states = listed(variable.states) or "it is continuous, and has none"
         raise InputError(f"A likelihood needs a number for each state of {name!r}: {states}.")
     if not (numbers.min() >= 0 and 0 < numbers.max() < np.inf):
         raise InputError(f"The likelihoods of {name!r} must be numbers from 0 up, and not all 0.")

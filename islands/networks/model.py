@@ -53,10 +53,12 @@ class Model(Queries, Predictions, ABC):
         self.blend.caution(range(len(self._variables)))
         codes = self.blend.sample(asked.rows, np.random.default_rng(asked.seed))
         columns: dict[Label, Any] = dict(zip(self.variables, codes, strict=True))
-        for name, states in self.states.items():
-            if states:
-                labels = pd.Index(list[Any](states))
-                columns[name] = pd.Categorical.from_codes(columns[name].astype(int), labels)
+        for variable, cells in zip(self._variables, codes, strict=True):
+            if variable.states:
+                labels = pd.Index(list[Any](variable.states))
+                columns[variable.name] = pd.Categorical.from_codes(cells.astype(int), labels)
+            elif variable.time and variable.shape:
+                columns[variable.name] = variable.decode(cells)
         return pd.DataFrame(columns)
 
     def do(self, interventions: Evidence) -> Self:

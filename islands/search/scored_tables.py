@@ -16,8 +16,9 @@ from scoring.discrete.formulas import SCORABLE_CELLS
 from scoring.discrete.rows import merge_rows
 from scoring.discrete.table import DiscreteTable
 from scoring.gaussian.experiments import ExperimentTable
-from scoring.gaussian.moments import measure
+from scoring.gaussian.moments import Moments, measure
 from scoring.gaussian.table import GaussianTable
+from scoring.jit import frozen
 from scoring.scorer import ScoredTable
 from scoring.scores import SCORES
 from scoring.units import fixed_point_unit, linear_unit
@@ -34,14 +35,7 @@ def scored_table(
         return DiscreteTable.scored_by(rows, settings.score, size, most, *prices)
     cells, arities, firsts = _columns(table)
     each = measure(cells, arities, table.mass)
-    if table.forced is None:
-        tied = ((v.ordered or v.piled) and not v.curves for v in table.variables)
-        varying = (
-            first for first in compress(firsts, tied) if np.ptp(each.starts[first : first + 2])
-        )
-        each = sharpened(
-            each, {each.starts[i]: cells[i] for i in varying}, table.counts, table.worth
-        )
+    each = _sharpened(each, table, cells, firsts) if table.forced is None else each
     score, most = SCORES[settings.score].priced(*prices), most_cells or most_columns(table)
     whole = GaussianTable.scored_by(
         each.grouped(firsts), abs(table.sizes), table.worth, score, size, most
@@ -56,6 +50,18 @@ def scored_table(
     return ExperimentTable(parts, table.experiments)
 
 
+def _sharpened(moments: Moments, table: Table, cells: Floats, firsts: Codes) -> Moments:
+    tied = ((each.ordered or each.piled) and not each.curves for each in table.variables)
+    coarse = {moments.starts[i]: cells[i] for i in compress(firsts, tied) if np.ptp(cells[i])}
+    if not coarse:
+        return moments
+    matrix = moments.correlations.reshape(-1, moments.stride).copy()
+    matrix[:, : len(matrix)] = sharpened(
+        matrix[:, : len(matrix)], coarse, table.counts, table.worth
+    )
+    return moments._replace(correlations=frozen(matrix.reshape(-1)))
+
+
 def _columns(table: Table) -> tuple[Floats, Codes, Codes]:
     """The cells to correlate, their arities, and the first of them that each variable has."""
     if not any(v.knots or v.curves or v.ordered for v in table.variables):
@@ -63,7 +69,7 @@ def _columns(table: Table) -> tuple[Floats, Codes, Codes]:
     columns = []
     for variable, cells in zip(table.variables, table.codes, strict=True):
         if variable.shape:
-            ranked = variable.ordered or bool(variable.knots)
+            ranked = variable.ranked
             columns.append(search_columns(cells, table.counts, ranked, variable.curves))
         else:
             columns.append([normal_scores(cells, table.counts) if variable.knots else cells])

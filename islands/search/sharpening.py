@@ -11,8 +11,6 @@ import numpy as np
 import scipy
 
 from islands.tables import Codes, Floats
-from scoring.gaussian.moments import Moments
-from scoring.jit import frozen
 from scoring.units import RIDGE
 
 _TERMS, _HALVINGS, _MOST_COLUMNS = 10, 20, 1000
@@ -21,12 +19,11 @@ _MOST_FACTOR, _LEAST_KEPT = 1.6, 0.2  # of a correlation, and of the variance in
 _CHANCE = 16  # a squared z, below which a correlation is left alone
 
 
-def sharpened(moments: Moments, coarse: Mapping[int, Floats], counts: Codes, rows: int) -> Moments:
-    """`coarse` has the normal scores of some of the columns, by their places."""
-    if not coarse or (size := int(moments.starts[-1])) > _MOST_COLUMNS:
-        return moments
-    matrix, places = moments.correlations.reshape(-1, moments.stride).copy(), list(coarse)
-    terms, plain = np.eye(1, _TERMS).repeat(size, axis=0), matrix[:, :size]
+def sharpened(plain: Floats, coarse: Mapping[int, Floats], counts: Codes, rows: int) -> Floats:
+    """`coarse` has the normal scores of some of the `plain` matrix's columns, by their places."""
+    if (size := len(plain)) > _MOST_COLUMNS:
+        return plain
+    terms, places = np.eye(1, _TERMS).repeat(size, axis=0), list(coarse)
     terms[places] = [_expansion(scores, counts) for scores in coarse.values()]
     seen, change = plain[places], np.zeros((size, size))
     low, high = np.sort([seen, (_MOST_FACTOR * seen).clip(-1, 1)], axis=0)
@@ -41,9 +38,8 @@ def sharpened(moments: Moments, coarse: Mapping[int, Floats], counts: Codes, row
     for share in _SHARES:
         least = np.linalg.eigvalsh((1 - _LEAST_KEPT) * plain + share * change)[0]
         if least > -RIDGE:
-            plain += share * change
-            return moments._replace(correlations=frozen(matrix.reshape(-1)))
-    return moments
+            return plain + share * change
+    return plain
 
 
 def _expansion(scores: Floats, counts: Codes) -> Floats:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-_CURVE_MISFIT = 0.0012  # as a squared correlation, for each coefficient
 MOST_PRICE = 1000  # of `penalty` and `arc_penalty`
 SCORING = ("score", "penalty", "arc_penalty", "sample_size")
 
@@ -15,8 +14,9 @@ class TableShape(NamedTuple):
     variables: int
     rows: int
     linear: bool
-    curved: float = 0.0  # the share of its variables that are
-    blur: float = 0.0  # the root mean square of `Variable.blur`
+    # Squared partial correlations that are put down to a rough model, as means over the variables:
+    misfit: float = 0.0  # for each coefficient, from curves
+    blur: float = 0.0  # for each arc, from ties and ranks
 
 
 def with_aim(given: Mapping[str, Any], table: TableShape | None) -> dict[str, Any]:
@@ -31,8 +31,8 @@ def with_aim(given: Mapping[str, Any], table: TableShape | None) -> dict[str, An
         # An arc has so few parameters here that most of its price is better put on the arc itself.
         # Ties and curves are modelled only roughly, and with many rows what is left would pass for
         # arcs. So a part of each price grows with the rows.
-        price = round(1.5 * math.log(variables) + rows * table.blur**2 / 2, 1)
-        penalty = round(0.5 + rows * table.curved * _CURVE_MISFIT / math.log(rows + 1), 2)
+        price = round(1.5 * math.log(variables) + rows * table.blur / 2, 1)
+        penalty = round(0.5 + rows * table.misfit / math.log(rows + 1), 2)
         return {
             "score": score,
             "penalty": min(penalty, MOST_PRICE),

@@ -13,6 +13,8 @@ from islands.settings.aims import TableShape
 from islands.tables.columns import Label, Names, Note
 from islands.tables.variable import Variable, gaps_in
 
+_CURVE_MISFIT = 0.0012  # the least, as `TableShape.misfit`
+
 
 @dataclass(frozen=True)
 class Table:
@@ -92,8 +94,12 @@ class Table:
 
     @property
     def shape(self) -> TableShape:
-        curved, blur = np.mean([(v.curves > 0, v.blur**2) for v in self.variables], axis=0).tolist()
-        return TableShape(len(self.variables), self.worth, self.linear, curved, blur**0.5)
+        misfit = [
+            v.curves and _CURVE_MISFIT + (v.blur / (1 + v.curves)) ** 2 for v in self.variables
+        ]
+        blur = [0 if v.curves else v.blur**2 for v in self.variables]
+        means = (sum(each) / len(each) for each in (misfit, blur))
+        return TableShape(len(self.variables), self.worth, self.linear, *means)
 
     def recounted(self, counts: NDArray[np.int64]) -> "Table":
         """The same variables, with each row as often as `counts` says."""

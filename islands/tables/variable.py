@@ -76,6 +76,7 @@ class Variable:
     curves: int = 0  # the columns that a search adds, to look for curves in it
     blur: float = 0.0  # the partial correlation that its ranks may leave between two neighbours
     straight: bool = False  # whether the user has ruled curves out, of the fit too
+    unranked: bool = False  # whether a search takes it in its own units, though it has knots
     whole: bool = False  # whether its values are whole numbers
     piled: bool = False  # whether many of them lie at a bound
     bounds: tuple[float | None, ...] = ()  # the least and the most that it can be, if it has either
@@ -129,6 +130,11 @@ class Variable:
         return self.continuous or self.ordered
 
     @property
+    def ranked(self) -> bool:
+        """Whether a search takes it by its ranks."""
+        return self.ordered or (bool(self.knots) and not self.unranked)
+
+    @property
     def graded(self) -> bool:
         """Whether it is a scale of numbers, which has both states and a mean."""
         return self.ordered and self.numeric
@@ -165,7 +171,11 @@ class Variable:
 
     def possible(self, values: Floats) -> Floats:
         """The nearest that it can have."""
-        values = values.clip(*self.limits) if self.bounds else values
+        if self.bounds:
+            (low, high), hair = self.limits, 1e-9 * np.ptp(self.span or 0)
+            values = np.where(
+                values < low + hair, low, np.where(values > high - hair, high, values)
+            )
         return values.round() + 0.0 if self.whole else values
 
     def encode(

@@ -76,14 +76,16 @@ def test_huge_families_score_without_overflow(score, parents, states):
     arities = [states] * len(codes)
     families = [(0, range(1, parents + 1)), *((v, []) for v in range(1, parents + 1))]
     expected = sum(slow_family_score(codes, arities, *family, score) for family in families)
-    actual = islands.score(pd.DataFrame(codes.T), [(p, 0) for p in families[0][1]], score)
+    actual = islands.score(
+        pd.DataFrame(codes.T), [(p, 0) for p in families[0][1]], score, numbers="bins"
+    )
     assert actual == pytest.approx(expected, rel=1e-9)
 
 
 def test_a_family_past_any_float_is_refused():
     frame = pd.DataFrame(np.tile(np.arange(10)[:, None], 320))
     with pytest.raises(islands.InputError, match="0 has too many parents"):
-        islands.score(frame, [(p, 0) for p in range(1, 320)])
+        islands.score(frame, [(p, 0) for p in range(1, 320)], numbers="bins")
 
 
 ARCS = [("HR", "CO"), ("STROKEVOLUME", "CO"), ("CO", "BP"), ("TPR", "BP"), ("HR", "HRBP")]

@@ -28,7 +28,6 @@ class Conditional(ABC):
     table: Floats | None = None  # if it is one: an axis for each parent, and then its own
     sd: float | None = None  # of its noise, if it has just one
     all_possible = False  # whether it is known to give no value a probability of 0
-    bent: frozenset[int] = frozenset()  # the places of the parents that it is known to curve in
 
     def __init_subclass__(cls) -> None:
         if "field" in vars(cls):
@@ -83,6 +82,11 @@ class Conditional(ABC):
         *given, own = (next(axes) if each is None else each for each in values)
         logs = self.log_density(given, own)
         return np.broadcast_to(logs, np.broadcast_shapes(logs.shape, (*shape, 1)))
+
+    @property
+    def bent(self) -> frozenset[int]:
+        """The places of the parents that it is known to curve in."""
+        return frozenset()
 
     @property
     def size(self) -> int:

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.conditionals.terms import Terms
 from islands.slow import pd
 from islands.tables import Floats, Variable
+from islands.tables.ranks import span_of
 
 _MOST_STEPS, _CLOSE_ENOUGH = 100, 1e-9  # Newton's, and the nats that one more would gain
 _WORTH_BENDING = 0.01  # nats for each row. For less, answers had better stay exact
@@ -23,9 +25,13 @@ _WORTH_BENDING = 0.01  # nats for each row. For less, answers had better stay ex
 
 class Linear(Conditional):
     def __init__(self, terms: Terms, coefficients: Floats, errors: Floats | None) -> None:
-        self.terms, self.bent = terms, terms.bent
+        self.terms = terms
         self.coefficients = coefficients  # [terms], or in a softmax [terms, states - 1]
         self.errors = errors  # their standard errors, if they were fitted
+
+    @property
+    def bent(self) -> frozenset[int]:
+        return self.terms.bent
 
     @classmethod
     @abstractmethod
@@ -47,7 +53,11 @@ class Linear(Conditional):
         bent, rows = cls.fit_to(family, Design.of(family, terms)), mass.sum()
         gain = (bent.log_density(given, own) - straight.log_density(given, own)) @ mass
         price = (bent.coefficients.size - straight.coefficients.size) * math.log(rows) / 2
-        return bent if gain > max(price, _WORTH_BENDING * rows) else straight
+        if gain <= max(price, _WORTH_BENDING * rows):
+            return straight
+        if (sums := bent.predictor(given)).ndim == 1:  # a softmax's chances cannot run away
+            bent.terms = replace(terms, reach=span_of(sums))
+        return bent
 
     def refitted(self, family: Family, smoothing: Smoothing) -> Self:
         return self.fit_to(family, Design.of(family, self.terms))

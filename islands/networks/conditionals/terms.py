@@ -20,18 +20,19 @@ Bend = tuple[tuple[int, int], ...]
 class Terms:
     """The intercept; then one for each number, and for each state but a first; then the bends.
 
-    In a bend, a number is squashed to between -1 and 1, so that far from the data a curve is
-    straight again.
+    In a bend, a number is squashed to between -1 and 1. Even so, large bends that cancel in the
+    rows need not do so elsewhere, which is why the sum is kept within a `reach`.
     """
 
     parents: Sequence[Variable]
     bends: tuple[Bend, ...] = ()
     scales: Sequence[Sequence[float]] = ()  # each parent's mean and standard deviation, for bends
+    reach: Sequence[float] = ()  # the least and the most that a sum with bends may be
 
     @classmethod
     def from_fields(cls, parents: Sequence[Variable], fields: Fields) -> Self:
         bends = tuple(tuple((int(p), int(n)) for p, n in bend) for bend in fields.get("bends", ()))
-        terms = cls(parents, bends, fields.get("scales", ()))
+        terms = cls(parents, bends, fields.get("scales", ()), fields.get("reach", ()))
         scaled = len(terms.scales) == len(parents) and all(sd > 0 for _, sd in terms.scales)
         if bends and not (scaled and terms.bent <= {*range(len(parents))}):
             raise InputError("Bends must be of parents, each of which has a scale.")
@@ -39,7 +40,8 @@ class Terms:
 
     def to_fields(self) -> Fields:
         bends = [list(map(list, bend)) for bend in self.bends]
-        return {"bends": bends, "scales": list(map(list, self.scales))} if bends else {}
+        fields = {"bends": bends, "scales": list(map(list, self.scales)), "reach": [*self.reach]}
+        return fields if bends else {}
 
     @cached_property
     def starts(self) -> list[int]:
@@ -49,7 +51,8 @@ class Terms:
 
     @cached_property
     def bent(self) -> frozenset[int]:
-        return frozenset(place for bend in self.bends for place, _ in bend)
+        cut_off = range(len(self.parents) * bool(self.reach))
+        return frozenset(cut_off).union(place for bend in self.bends for place, _ in bend)
 
     @property
     def names(self) -> list[str]:
@@ -71,7 +74,7 @@ class Terms:
         factors = Factors(self, given)
         for bend, coefficient in zip(self.bends, coefficients[self.starts[-1] :], strict=True):
             total = total + np.multiply.outer(factors.product(bend), coefficient)
-        return total
+        return np.clip(total, self.reach[0], self.reach[1]) if self.reach else total
 
     def _name(self, place: int, which: int) -> str:
         if (parent := self.parents[place]).measured:

@@ -88,7 +88,7 @@ class Company:
             shares /= (left**2).sum(axis=1, keepdims=True).clip(1e-6)
             for one, other in np.argwhere(shares > least).tolist():
                 ends = {int(self._owners[some[one]]), int(indices[other])}
-                share = min(float(shares[one, other]), _MOST_LINK)
+                share = min(float(shares[one, other]), 0.5)
                 if len(ends) > 1 and (share > _PILE_CURVE or not any(end in piled for end in ends)):
                     blur = round(_CURVE_LOST * share / (1 - share), 2)
                     found |= {end: max(blur, found.get(end, 0)) for end in ends}

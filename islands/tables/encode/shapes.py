@@ -20,6 +20,7 @@ _LINE, _CURVE, _FEW_POINTS = 0.7, 0.6, 8  # shares of its ties that must follow 
 _CODES_CURVE, _ROWS_PER_CODE = 0.3, 10  # the same for a column with many values
 _PILE, _LEAST_PILE = 0.05, 10  # a share of the rows, and a number of them
 _BLUR_OF_RANKS = 0.03  # real numbers are seldom exactly straight on their ranks
+_LEAST_ROOM = 1.6  # standard deviations. An even spread has 1.73
 _ROWS_FOR_FOUR_POINTS = 2500  # with more, tables of probabilities serve such scales as well
 
 
@@ -64,7 +65,9 @@ def shaped(table: Table, open_to: set[int], settings: TableSettings) -> dict[int
         blur = max(company.blur(index), _BLUR_OF_RANKS) if ranked[index] else 0.0
         blur = max(blur, curved.get(index, 0.0))
         variable = replace(variable, curves=max(curves, 0), blur=blur, straight=straight)
-        if ranked[index] and variable.continuous:
+        if variable.continuous and not (ranked[index] or "units" in said[index]):
+            variable = replace(variable, unranked=_spills(variable, cells[index, seen]))
+        if variable.continuous and (ranked[index] or variable.unranked):
             variable = with_ranks(variable, cells[index, seen], table.counts[seen])
         new[index] = variable
     return new | labelled
@@ -81,8 +84,14 @@ def in_words(variable: Variable) -> str:
     if variable.piled:
         what += " with many zeros" if variable.bounds[0] == 0 else " with many values at a limit"
     elif variable.continuous and (variable.shape or variable.knots):
-        what += ", on ranks" if variable.knots else ", in its own units"
+        what += ", on ranks" if variable.ranked else ", in its own units"
     return what + ", curved" * bool(variable.curves)
+
+
+def _spills(variable: Variable, values: Floats) -> bool:
+    """Whether a normal curve would put much of it past a bound."""
+    room = min(abs(end - values.mean()) for end in variable.limits)
+    return bool(room < _LEAST_ROOM * values.std())
 
 
 def _are_mostly(scales: set[int], table: Table) -> bool:
@@ -119,7 +128,7 @@ def _measured(variable: Variable, cells: Floats, counts: Codes, said: Sequence[s
     """With its bounds: 0 and 1 where they are natural, and any value at which many rows stop."""
     values, counts = cells[seen := ~np.isnan(cells)], counts[seen]
     if variable.time:
-        return replace(variable, shape="measurement")
+        return replace(variable, shape="measurement", whole=not (values % 1).any())
     (least, most), whole = (float(values.min()), float(values.max())), not (values % 1).any()
     share = least >= 0 and most <= 1 and not whole and (most > 0.5 or "proportion" in said)
     low, high = 0.0 if least >= 0 else None, 1.0 if share else None

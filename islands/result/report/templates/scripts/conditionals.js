@@ -88,7 +88,7 @@ function piled(variable, predictor) {
 }
 
 // The predictor in a row, by the first or another list of coefficients.
-function sumOfTerms({ parents, coefficients, bends = [], scales }, given) {
+function sumOfTerms({ parents, coefficients, bends = [], scales, reach: [least = -Infinity, most = Infinity] = [] }, given) {
   const starts = termStarts(parents), own = parents.map((parent) => variables[parent]), measured = own.map(isMeasured);
   const numbers = given.map((values, at) => (own[at].positions ? values.map((state) => own[at].positions[state]) : values));
   const squashed = bends.length && numbers.map((values, at) => values.map((x) => Math.tanh((x - scales[at][0]) / (2 * scales[at][1]))));
@@ -104,7 +104,7 @@ function sumOfTerms({ parents, coefficients, bends = [], scales }, given) {
       for (const [at, which] of bends[bend]) product *= measured[at] ? squashed[at][row] ** which : given[at][row] === which;
       total += product;
     }
-    return total;
+    return Math.min(Math.max(total, least), most);
   };
 }
 
