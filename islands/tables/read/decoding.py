@@ -47,9 +47,9 @@ def decode(
     """The text in UTF-8, and the encoding that it came in. The file may have been `fetched`."""
     content = unpacked(path, fetched, member)
     text, found = None, encoding
-    if encoding:
+    if encoding or not content:
         with suppress(UnicodeError):
-            text = content.decode(encoding).removeprefix("\ufeff")
+            text = content.decode(encoding or "utf-8").removeprefix("\ufeff")
     else:
         from bs4.dammit import UnicodeDammit  # slow to import
 
