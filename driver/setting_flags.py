@@ -16,13 +16,14 @@ from islands.settings.methods import METHODS
 _ARC_LISTS = ("require", "forbid")
 _METAVARS = {
     "start": "ARCS",
-    "islands": "N|auto",
+    **dict.fromkeys(("islands", "lags"), "N|auto"),
     **dict.fromkeys(("arc_penalty", "smoothing"), "X|auto"),
     "method": "|".join(METHODS),
     "separator": "CHAR",
     "knowledge": "FILE",
     **dict.fromkeys(("time_limit", "checkpoint_every"), "SECONDS"),
     **dict.fromkeys(("encoding", "sheet", "counts", "weights", "intervened", "target"), "NAME"),
+    **dict.fromkeys(("subject", "time"), "NAME"),
 }
 
 

@@ -11,6 +11,7 @@ from islands.graphs.arcs import Arc, parents_by_child, refuse_cycle
 from islands.graphs.dag import dag_from_arcs
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.rules import FORBIDDEN, REQUIRED
+from islands.graphs.timing import apply_roles, forbidden_arcs, refuse_arcs_into_past
 from islands.settings.search import SearchSettings
 from islands.tables import Label, Names, Table, Variable
 from islands.tables.aliases import names_and_aliases
@@ -55,13 +56,14 @@ class Constraints(NamedTuple):
 def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
     variables, count = names_and_aliases(table.variables), len(table.names)
     required = variables.arcs(settings.require, "require")
-    forbidden = variables.arcs(settings.forbid, "forbid")
+    forbidden = forbidden_arcs(table.variables, settings.forbid)
     start = variables.arcs(settings.start, "the starting network") | required
     tiers = _tier_of_each(variables, settings.tiers)
 
     starting = "The starting arcs, with any required ones,"
     for arcs, what in ((required, "The required arcs"), (start, starting)):
         refuse_cycle(variables, arcs, what)
+        refuse_arcs_into_past(table.variables, arcs, what)
         _refuse_large_families(table, arcs, what, settings)
         if table.linear:
             refuse_large_regressions(table, arcs, what)
@@ -77,7 +79,7 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
     rules = _general_rules(arities, tiers, most_cells, table.linear)
     if table.forced is not None:
         rules[table.forced.all(axis=1)] = FORBIDDEN  # no row shows what its parents would be
-    rules = _with_arcs(rules, forbidden, required)
+    rules = apply_roles(_with_arcs(rules, forbidden, required), table.variables)
     start = {(parent, child) for parent, child in start if rules[child, parent]}
 
     limit = settings.max_parents
@@ -98,12 +100,12 @@ def stated_equivalence(
     names, variables = [variable.name for variable in known], names_and_aliases(known)
     stated = {key: config[key] for key in ("forbid", "require", "tiers")}
     groups = _tier_of_each(variables, experiments)
-    if not any(stated.values()):
+    if not (any(stated.values()) or any(variable.role for variable in known)):
         return Equivalence(len(names), None, groups)
-    tiers = _tier_of_each(variables, stated.pop("tiers"))
+    tiers = _tier_of_each(variables, stated["tiers"])
     rules = _general_rules(np.full(len(names), 2), tiers, MAX_FAMILY_CELLS)
-    arcs = (variables.arcs(pairs, key) for key, pairs in stated.items())
-    return Equivalence(len(names), _with_arcs(rules, *arcs), groups)
+    arcs = forbidden_arcs(known, stated["forbid"]), variables.arcs(stated["require"], "require")
+    return Equivalence(len(names), apply_roles(_with_arcs(rules, *arcs), known), groups)
 
 
 def most_columns(table: Table, child: int | None = None) -> int:
@@ -136,6 +138,10 @@ def limiting_arities(table: Table) -> Array:
     if not table.linear:
         return table.arities
     varies = np.fmin.reduce(table.codes, axis=1) < np.fmax.reduce(table.codes, axis=1)
+    if table.whitened is not None:  # a trend, or a subject's level, may be all that it had
+        varies &= np.logical_or.reduceat(
+            table.whitened.any(axis=1), table.widths.cumsum() - table.widths
+        )
     return np.where(varies, np.where(table.sizes > 0, table.sizes, 1 - table.sizes), 1)
 
 

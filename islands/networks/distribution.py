@@ -11,6 +11,7 @@ import numpy as np
 from islands.graphs.arcs import Arc
 from islands.graphs.marked import MarkedGraph
 from islands.graphs.paths import arcs_in, in_order
+from islands.networks.background import unrolled
 from islands.networks.cautions import CausalGraph
 from islands.networks.conditionals import certainly
 from islands.networks.conditionals.base import Conditional
@@ -28,6 +29,20 @@ class Distribution:
     conditionals: Sequence[Conditional]
     undirected: Sequence[Arc] | None = None  # if it was learned: the arcs whose direction is open
     strengths: Sequence[float] = ()  # after a bootstrap: one for each of `arcs_in(parents)`
+    background: frozenset[Arc] = frozenset()  # in a dynamic network: the arcs that are no causes
+
+    @cached_property
+    def causes(self) -> Parents:
+        """Each variable's parents, but for those in the background."""
+        each = enumerate(self.parents)
+        return [
+            [one for one in some if (one, child) not in self.background] for child, some in each
+        ]
+
+    @cached_property
+    def arcs(self) -> list[Arc]:
+        """Those that users see, none of which leads into the past."""
+        return [arc for arc in arcs_in(self.causes) if not self.variables[arc[1]].is_given]
 
     @cached_property
     def order(self) -> list[int]:
@@ -53,7 +68,8 @@ class Distribution:
 
     @cached_property
     def causal_graph(self) -> CausalGraph:
-        arcs, edges, count = arcs_in(self.parents), {*(self.undirected or ())}, len(self.parents)
+        arcs, count = arcs_in(self.causes), len(self.parents)
+        edges = {*unrolled(self.variables, self.undirected or ())}
         fixed = (arc for arc in arcs if arc not in edges and arc[::-1] not in edges)
         return CausalGraph(MarkedGraph(count, arcs), MarkedGraph(count, fixed, edges))
 
@@ -96,7 +112,20 @@ class Distribution:
 
     def intervened(self, forced: Mapping[int, float]) -> Self:
         variables, parents, conditionals = [*self.variables], [*self.parents], [*self.conditionals]
+        background = {*self.background}
         for index, value in forced.items():
+            if variables[
+                index
+            ].is_given:  # in the background, what counts is what it would have been
+                twin, own = len(variables), variables[index]
+                variables.append(replace(own, name=f"{own.name} unforced", series=""))
+                parents.append(parents[index])
+                conditionals.append(conditionals[index])
+                background |= {(parent, twin) for parent in parents[index]}
+                for child in [child for parent, child in background if parent == index]:
+                    parents[child] = [twin if each == index else each for each in parents[child]]
+                    background.add((twin, child))
             parents[index], conditionals[index] = (), certainly(self.variables[index], value)
             variables[index] = replace(variables[index], whole=False, bounds=())
-        return type(self)(variables, parents, conditionals)
+        background &= {*arcs_in(parents)}
+        return type(self)(variables, parents, conditionals, background=frozenset(background))

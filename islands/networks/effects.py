@@ -34,8 +34,8 @@ def contrast(network: Distribution, question: Question) -> Contrast:
     (drawn, known), cause, target = network.causal_graph, question.cause, question.target
     has_path, effect, exact = drawn.leads_to(cause, target), 0.0, True
     if has_path:
-        nothing = unobserved(network.variables, 1)
-        forced = (network.intervened({cause: value}) for value in question.values)
+        forced = [network.intervened({cause: value}) for value in question.values]
+        nothing = unobserved(forced[0].variables, 1)
         (first, one), (second, other) = (_answers(each, nothing, question) for each in forced)
         effect, exact = float(second[0] - first[0]), one and other
     effects = [effect]

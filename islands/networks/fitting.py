@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from islands.cores import one_blas_thread
-from islands.graphs.paths import parents_in
+from islands.graphs.paths import arcs_in, parents_in
+from islands.networks.background import unrolled, with_background
 from islands.networks.conditionals import fit_conditional
 from islands.networks.conditionals.family import families_in
 from islands.networks.conditionals.smoothing import Smoothing
@@ -18,6 +19,7 @@ from islands.tables.limits import check_table_size
 def parent_lists(table: Table, arcs: Iterable[Sequence[int]]) -> list[list[int]]:
     """Refuses a family whose table would be too large to hold."""
     parents = parents_in(arcs, len(table.names))
+    parents = with_background(table, parents) if table.lags else parents
     for child, some in enumerate(() if table.linear else parents):
         check_table_size(table.names[child], table.arities[[*some, child]].tolist())
     return parents
@@ -39,7 +41,19 @@ def fit_distribution(
     guesses: dict[str, Any] | None = None,
 ) -> Distribution:
     """Gaps start from the `guesses` of an earlier filling of this table, if there was one."""
-    parents = parent_lists(table, arcs)
+    arcs = arcs_in(parents_in(arcs, len(table.names)))
+    fitted = _fitted(table, parent_lists(table, arcs), smoothing, seed, guesses)
+    background = {*arcs_in(fitted.parents)} - {*unrolled(table.variables, arcs)}
+    return replace(fitted, background=frozenset(background))
+
+
+def _fitted(
+    table: Table,
+    parents: list[list[int]],
+    smoothing: Smoothing,
+    seed: int,
+    guesses: dict[str, Any] | None,
+) -> Distribution:
     if table.forced is not None:  # a variable that was always set is fitted to the values it got
         table = replace(table, forced=table.forced & ~table.forced.all(axis=1, keepdims=True))
     if table.has_gaps:

@@ -38,7 +38,7 @@ class GraphQuestions(Model):
         ['asia', 'tub', 'smoke', 'lung']
         """
         [own] = self._indices([name])
-        return self._labels(paths.reach(self.distribution.parents, [own]) - {own})
+        return self._labels(paths.reach(self.distribution.causes, [own]) - {own})
 
     def descendants(self, name: Label) -> list[Label]:
         """List the variables to which a path of arcs leads from this one.
@@ -53,7 +53,7 @@ class GraphQuestions(Model):
         list
             Their names, in the order of `variables`.
         """
-        [own], children = self._indices([name]), paths.children_of(self.distribution.parents)
+        [own], children = self._indices([name]), paths.children_of(self.distribution.causes)
         return self._labels(paths.reach(children, [own]) - {own})
 
     def markov_blanket(self, name: Label) -> list[Label]:
@@ -142,7 +142,7 @@ class GraphQuestions(Model):
         [['smoke'], ['lung'], ['either']]
         """
         [start], [end], hidden = self._apart([cause], [target], unmeasured)
-        found = paths.adjustment_sets(self.distribution.parents, start, end, hidden)
+        found = paths.adjustment_sets(self.distribution.causes, start, end, hidden)
         return sorted(map(self._labels, islice(found, max(most, 0))), key=len)
 
     def is_adjustment_set(self, cause: Label, target: Label, given: OneOrMore) -> bool:
@@ -164,7 +164,7 @@ class GraphQuestions(Model):
             and no common cause is hidden.
         """
         [start], [end], chosen = self._apart([cause], [target], given)
-        return paths.is_adjustment_set(self.distribution.parents, start, end, chosen)
+        return paths.is_adjustment_set(self.distribution.causes, start, end, chosen)
 
     def _indices(self, names: Any) -> set[int]:
         several = isinstance(names, Iterable) and not isinstance(names, str)

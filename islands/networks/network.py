@@ -17,7 +17,7 @@ from islands.networks.formats.discretised import discretised
 from islands.networks.formats.extensions import format_of
 from islands.networks.formats.graph_texts import write_model_string
 from islands.networks.graph_questions import GraphQuestions
-from islands.networks.node import Node, distribution_of, named_graph, nodes_in
+from islands.networks.node import Node, distribution_of, named_graph, nodes_in, shown_nodes
 from islands.slow import pd
 from islands.tables import Floats, Label, Variable
 
@@ -289,7 +289,7 @@ class Network(GraphQuestions):
         >>> islands.load("asia").model_string()[:23]
         '[asia][tub|asia][smoke]'
         """
-        return write_model_string(nodes_in(self.distribution)).strip()
+        return write_model_string(shown_nodes(self.distribution)).strip()
 
     def adjacency_matrix(self) -> "pd.DataFrame":
         """Lay the graph out as a square table.
@@ -301,8 +301,8 @@ class Network(GraphQuestions):
             variable to its column's, and otherwise 0.
         """
         cells = np.zeros((len(self._variables),) * 2, int)
-        for child, parents in enumerate(self.distribution.parents):
-            cells[list(parents), child] = 1
+        for arc in self.distribution.arcs:
+            cells[arc] = 1
         return pd.DataFrame(cells, self.variables, self.variables)
 
     def to_networkx(self) -> Any:
@@ -353,7 +353,9 @@ class Network(GraphQuestions):
         if native.is_native(path):
             return super()._text_for(path)
         kind, own = format_of(path), self.distribution
-        return kind.write(nodes_in(discretised(own, f"A {path.suffix} file") if kind.read else own))
+        return kind.write(
+            nodes_in(discretised(own, f"A {path.suffix} file")) if kind.read else shown_nodes(own)
+        )
 
     def _intervened(self, forced: dict[int, float]) -> Self:
         return type(self)(self.distribution.intervened(forced))

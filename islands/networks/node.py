@@ -71,8 +71,10 @@ def arcs_among(nodes: Iterable[FittedNode]) -> Iterator[tuple[Label, Label, floa
 def named_graph(distribution: Distribution) -> NamedGraph:
     variables, edges = distribution.variables, distribution.undirected
     names = [variable.name for variable in variables]
-    arcs = [(names[parent], names[child]) for parent, child in arcs_in(distribution.parents)]
-    strengths = dict(zip(arcs, distribution.strengths, strict=False))
+    every = [(names[parent], names[child]) for parent, child in arcs_in(distribution.parents)]
+    arcs = [(names[parent], names[child]) for parent, child in distribution.arcs]
+    shares = dict(zip(every, distribution.strengths, strict=False))
+    strengths = {arc: shares[arc] for arc in arcs if shares}
     undirected = None if edges is None else [(names[one], names[other]) for one, other in edges]
     return NamedGraph(arcs, names, variables, strengths, undirected)
 
@@ -83,4 +85,15 @@ def nodes_in(distribution: Distribution) -> list[FittedNode]:
         child, own = variables[index], distribution.conditionals[index]
         parents = [variables[parent].name for parent in some]
         nodes.append(FittedNode(child, parents, own, list(islice(strengths, len(some)))))
+    return nodes
+
+
+def shown_nodes(distribution: Distribution) -> list[FittedNode]:
+    """For a file that keeps only the graph: with the arcs that users see."""
+    graph, nodes = named_graph(distribution), nodes_in(distribution)
+    shown, strengths = {*graph.pairs}, graph.strengths or {}
+    for place, node in enumerate(nodes):
+        arcs = [arc for parent in node.parents if (arc := (parent, node.variable.name)) in shown]
+        shares = [strengths[arc] for arc in arcs if strengths]
+        nodes[place] = node._replace(parents=[parent for parent, _ in arcs], strengths=shares)
     return nodes

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from islands.errors import InputError
 from islands.settings.tables import TableSettings
 from islands.tables import Table, Variable
 from islands.tables.read.sources import Data
-from islands.tables.reading import read_weighted
+from islands.tables.reading import read_table
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,14 @@ class Origin:
         if (source := source_of(data)) and not Path(source).exists():
             raise InputError(f"There is no file {source}.")
         cause = "Some cell or row differs."
+        read = partial(read_table, data, TableSettings.pick(self.config), variables, only=True)
         try:
-            weighted = read_weighted(data, TableSettings.pick(self.config), variables, only=True)
-        except InputError as error:
-            cause = str(error)
-        else:
-            for table in weighted.at_its_worth(), weighted:  # earlier formats had the latter
+            for at_its_worth in (True, False)[: 1 + bool(self.config.get("weights"))]:
+                table = read(at_its_worth=at_its_worth)  # earlier formats had the latter
                 if self.table_sha256 in (None, table.fingerprint):
                     return table
+        except InputError as error:
+            cause = str(error)
         raise InputError(
             f"The data in {source or 'the frame'} has changed since the run began, or is another "
             f"table. {cause} Start a new run, or give the run's own table as `data=`."

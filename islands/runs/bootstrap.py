@@ -86,7 +86,10 @@ def resampled(table: Table, settings: Fitting, number: int) -> tuple[Table, Fitt
     seeds = np.random.SeedSequence(settings.seed, spawn_key=(number, 0)).generate_state(4)
     random = np.random.RandomState(seeds)  # unlike a Generator's, the same under every numpy
     counts = np.zeros_like(table.counts)
-    for rows in _strata(table):
+    if (clusters := table.clusters) is not None:
+        size = clusters.max() + 1
+        counts = table.counts * random.multinomial(size, np.full(size, 1 / size))[clusters]
+    for rows in _strata(table) if clusters is None else ():
         total = table.counts[rows].sum()
         counts[rows] = random.multinomial(total, table.counts[rows] / total)
     drawn = table.recounted(counts)

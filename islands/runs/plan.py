@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 from islands.errors import InputError
@@ -80,13 +81,15 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     from islands.search.scored_tables import check_score
 
     values = gather_settings(config, given)
-    make_settings(values)  # a mistake in them is told before a large table is read
-    began = time.monotonic()
-    table = log_notices(read_table(data, reading := TableSettings.pick(values), (), _named(values)))
-    seconds = time.monotonic() - began
+    given_settings = make_settings(values)  # a mistake in them is told before a large table is read
+    began, reading = time.monotonic(), TableSettings.pick(values)
+    noticing = given_settings.aim == "structure" and given_settings.method != "pc"
+    table = log_notices(read_table(data, reading, (), _named(given_settings), noticing=noticing))
+    seconds, reading = time.monotonic() - began, reading.model_copy(update=table.settled)
     settings = make_settings(values, table.shape)
-    if table.forced is not None and settings.method == "pc":
-        raise InputError("pc's tests cannot allow for `intervened=`. Choose another method.")
+    if settings.method == "pc" and (table.forced is not None or table.price_factors is not None):
+        what = "rows that are alike" if table.forced is None else "`intervened=`"
+        raise InputError(f"pc's tests cannot allow for {what}. Choose another method.")
     check_score(table, settings)
     make_constraints(table, settings)
     for name in filter(None, (getattr(settings, "target", None), *getattr(settings, "hidden", ()))):
@@ -102,6 +105,10 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
 def _check_prediction(table: Table) -> None:
     if table.forced is not None:
         raise InputError('`intervened=` does not apply with `aim="prediction"`.')
+    if table.lags:
+        raise InputError(
+            'Lags do not apply with `aim="prediction"`. Any dynamic network forecasts.'
+        )
     if table.row_count < _LEAST_TUNED_ROWS:
         raise InputError(
             f'`aim="prediction"` holds rows out to test on, so it needs {_LEAST_TUNED_ROWS} or '
@@ -109,7 +116,6 @@ def _check_prediction(table: Table) -> None:
         )
 
 
-def _named(values: Mapping[str, Any]) -> list[Label]:
+def _named(settings: SearchSettings) -> list[Label]:
     """The columns that must stay variables of their own."""
-    own = dict(make_settings(values))
-    return [own.get("target") or "", *(name for arc in own["start"] or () for name in arc)]
+    return [getattr(settings, "target", None) or "", *chain(*settings.start)]

@@ -35,11 +35,14 @@ def scored_table(
         return DiscreteTable.scored_by(rows, settings.score, size, most, *prices)
     cells, arities, firsts = _columns(table)
     each = measure(cells, arities, table.mass)
-    each = _sharpened(each, table, cells, firsts) if table.forced is None else each
+    as_they_are = table.forced is None and table.whitened is None
+    each = _sharpened(each, table, cells, firsts) if as_they_are else each
     score, most = SCORES[settings.score].priced(*prices), most_cells or most_columns(table)
     whole = GaussianTable.scored_by(
         each.grouped(firsts), abs(table.sizes), table.worth, score, size, most
     )
+    if table.price_factors is not None:
+        whole = whole.with_prices(table.price_factors)
     if table.forced is None:
         return whole
     parts = []
@@ -64,6 +67,9 @@ def _sharpened(moments: Moments, table: Table, cells: Floats, firsts: Codes) -> 
 
 def _columns(table: Table) -> tuple[Floats, Codes, Codes]:
     """The cells to correlate, their arities, and the first of them that each variable has."""
+    if (whitened := table.whitened) is not None:
+        firsts = table.widths.cumsum() - table.widths
+        return whitened.astype(float), np.zeros(len(whitened), np.int64), firsts
     if not any(v.knots or v.curves or v.ordered for v in table.variables):
         return table.codes, table.arities, np.arange(len(table.names))
     columns = []

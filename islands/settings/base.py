@@ -20,6 +20,7 @@ NamePairs = tuple[tuple[Name, Name], ...]
 NameGroups = tuple[tuple[Name, ...], ...]
 _OR_AUTO = {
     "arc_penalty": "a number from 0 to 1,000, or auto",
+    "lags": "a whole number from 0 to 1,000, or auto",
     "smoothing": "a number from 0 to 1,000,000,000, or auto",
 }
 _ELSEWHERE = {  # what scikit-learn, bnlearn and pgmpy call our settings

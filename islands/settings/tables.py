@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import pairwise
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -67,17 +67,48 @@ class RowSettings(FileSettings):
     @property
     def special(self) -> dict[str, str]:
         """The columns that describe rows and are no variables, by the setting that names each."""
-        roles = "counts", "weights", "intervened"
+        roles = "counts", "weights", "intervened", "subject", "time"
         return {role: name for role in roles if (name := getattr(self, role, None))}
 
     @model_validator(mode="after")
     def _one_role_each(self) -> Self:
         if len(set(self.special.values())) < len(self.special):
-            raise ValueError("counts, weights and intervened must name different columns")
+            raise ValueError(f"{', '.join(self.special)} must name different columns")
         return self
 
 
-class TableSettings(RowSettings):
+class PlaceSettings(RowSettings):
+    section = "Repeated measures and series"
+    subject: Name | None = None
+    """A column that says whose each row is, such as a patient's id. Differences between subjects
+    then make no arcs. To learn with the aim of structure, such a column is noticed unless set."""
+    time: Name | None = None
+    """A column of numbers or dates that says when each row was. With it, a dynamic network is
+    learned, which has arcs from the past."""
+
+
+class SeriesSettings(PlaceSettings):
+    lags: Annotated[int, Field(ge=0, le=1000)] | Literal["auto"] | None = None
+    """How many steps back an arc may reach; auto finds that out, and is the default with time.
+    Without time, the rows are taken in their own order. With 0, rows may resemble their neighbours,
+    but no arcs from the past are learned."""
+
+    @property
+    def wanted_lags(self) -> int | Literal["auto"] | None:
+        return "auto" if self.time and self.lags is None else self.lags
+
+    @property
+    def places_rows(self) -> bool:
+        return bool(self.subject) or self.wanted_lags is not None
+
+    @model_validator(mode="after")
+    def _one_row_each(self) -> Self:
+        if self.counts and self.places_rows:
+            raise ValueError("counts does not apply with subject, time or lags")
+        return self
+
+
+class TableSettings(SeriesSettings):
     section = "Columns and gaps"
     columns: NameList = ()
     """Use only these columns."""

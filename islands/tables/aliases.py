@@ -14,6 +14,7 @@ from islands.tables.variable import Variable
 def names_and_aliases(variables: Sequence[Variable]) -> Names:
     """For arcs and tiers, in which an alias means its variable."""
     aliases = {str(name): i for i, variable in enumerate(variables) for name in variable.aliases}
+    aliases |= {f"{v.series}[t]": i for i, v in enumerate(variables) if v.series and not v.role}
     return Names((variable.name for variable in variables), aliases=aliases)
 
 

@@ -8,16 +8,20 @@ from islands.tables.table import Table
 
 class Folds:
     def __init__(self, table: Table, count: int, seed: int, used: int | None = None) -> None:
-        """The first `used` of `count` folds, which differ in size by one row at most."""
-        if table.row_count < count:
+        """The first `used` of `count` folds, which differ in size by one row or cluster at most."""
+        clusters = table.clusters
+        left = table.counts if clusters is None else np.ones(clusters.max() + 1, np.int64)
+        if left.sum() < count:
+            what = "rows" if clusters is None else "subjects or blocks of steps"
             raise InputError(
-                f"{count} folds need at least {count} rows; the table has {table.row_count}."
+                f"{count} folds need at least {count} {what}; the table has {left.sum()}."
             )
         self._table, self._counts = table, []
-        rng, left = np.random.default_rng(seed), table.counts
+        rng = np.random.default_rng(seed)
         for remaining in range(count, 0, -1)[:used]:
-            self._counts.append(rng.multivariate_hypergeometric(left, int(left.sum()) // remaining))
-            left = left - self._counts[-1]
+            drawn = rng.multivariate_hypergeometric(left, int(left.sum()) // remaining)
+            self._counts.append(drawn if clusters is None else table.counts * drawn[clusters])
+            left = left - drawn
         self.held_out = list(map(table.recounted, self._counts))
 
     def training(self, fold: int) -> Table:

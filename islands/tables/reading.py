@@ -12,6 +12,9 @@ from islands.settings.tables import TableSettings
 from islands.tables.cells.decimal_mark import find_notation
 from islands.tables.cells.sheet import AnyColumn, Wanted
 from islands.tables.columns import Codes, Column, Label, Names, Note
+from islands.tables.dependent.arranging import about_dependence, arranged, companions
+from islands.tables.dependent.noticing import noticed
+from islands.tables.dependent.placing import place
 from islands.tables.encode.decisions import Decisions
 from islands.tables.encode.shapes import shaped
 from islands.tables.encode.special_columns import (
@@ -37,42 +40,49 @@ def read_table(
     settings: TableSettings | None = None,
     known: Sequence[Variable] = (),
     needed: Iterable[object] = (),
-) -> Table:
-    """Variables that are `known` keep their kinds, and columns that are `needed` their names."""
-    return read_weighted(data, settings, known, needed).at_its_worth()
-
-
-def read_weighted(
-    data: Data,
-    settings: TableSettings | None,
-    known: Sequence[Variable],
-    needed: Iterable[object] = (),
+    *,
     only: bool = False,
+    noticing: bool = False,
+    at_its_worth: bool = True,
 ) -> Table:
-    """With weights whose mean is 1, and perhaps with `only` the known variables, in their order."""
-    settings = settings or TableSettings()
+    """Variables that are `known` keep their kinds, and columns that are `needed` their names.
+
+    It may have `only` the known ones, in their order. With `noticing`, rows that depend on each
+    other are taken so, whatever the settings. Unless it is `at_its_worth`, its mean weight is 1.
+    """
+    known = [variable for variable in known if not variable.is_given]
+    needed = {*map(str, needed), *(str(variable.name) for variable in known)}
+    settings = given = settings or TableSettings()
     in_file: list[Label] = []
 
     def choose(names: Sequence[Label]) -> list[int]:
         in_file[:] = names
-        return _choose(names, settings)
+        return _choose(names, given)
 
     measured = {*settings.numeric, *settings.cuts, *settings.continuous, *settings.special.values()}
-    wanted = Wanted(
-        choose, lambda n: settings.may_be_continuous(str(n)), lambda n: str(n) in measured
-    )
+    measured -= {settings.subject, settings.time}
+    wanted = Wanted(choose, lambda n: given.may_be_continuous(str(n)), lambda n: str(n) in measured)
     sheet, _ = drop_extra_rows(read_sheet(data, settings, wanted), settings)
     doubts = [] if settings.transpose else doubts_about_layout(sheet)
     sheet = drop_footer(drop_unnamed(sheet))
     labelled = {*settings.categorical, *settings.states}
     notation, about_marks = find_notation(sheet, settings, labelled)
+    written: dict[Any, Any] = {str(column.name): column for column in sheet.columns}
     sheet, (counts, weights, intervened) = split_special(sheet, settings, notation.mark)
     decisions = Decisions(settings, notation)
     kept = {str(v.name): v for v in known if only or v.measured or v.cuts or v.parts}
     worded = {name for name, variable in kept.items() if not variable.numeric}
     columns = [c if str(c.name) in worded else decisions.typed(c, counts) for c in sheet.columns]
+    settled = {}
+    if noticing and settings.wanted_lags is None and not settings.counts:
+        named = {*needed, *settings.named_columns}
+        settled = noticed(columns, written, settings.subject, named, notation)
+        settings = settings.model_copy(update=settled)
+        columns = [
+            column for column in columns if str(column.name) not in settings.special.values()
+        ]
     columns = [c for c in columns if str(c.name) in kept or decisions.keeps(c, counts)]
-    tidy = tidied(columns, settings, {*map(str, needed), *(str(v.name) for v in known)})
+    tidy = tidied(columns, settings, {*needed})
     columns, names = tidy.columns, Names(column.name for column in tidy.columns)
     columns = [columns[names.index(v.name, "the run")] for v in known] if only else columns
     decisions.notes[:0] = tidy.notes
@@ -83,7 +93,12 @@ def read_weighted(
     rows, about_gaps = _rows_to_keep(columns, settings.missing, tidy.skipped, sheet.source)
     if not counts[rows].any():
         raise InputError(f"No row of {sheet.source} is left. {' '.join(map(str, about_gaps))}")
-    if not rows.all():
+    placing = None
+    if settings.places_rows:
+        subject, time = written.get(settings.subject), written.get(settings.time)
+        placing = place(subject, time, rows & (counts > 0), notation)
+        rows = placing.order
+    if placing or not rows.all():
         columns, counts = [column.take(rows) for column in columns], counts[rows]
         weights = None if weights is None else weights[rows]
         intervened = intervened and intervened.take(rows)
@@ -99,6 +114,9 @@ def read_weighted(
     forced = forced_cells(intervened, [variable.name for variable in variables], in_file)
     weights = scaled_weights(weights, counts)
     table = Table(tuple(variables), _encoded(variables, columns), counts, (), (), weights, forced)
+    if placing:
+        steps = None if settings.wanted_lags is None else placing.steps
+        table = replace(table, subjects=placing.subjects, steps=steps, settled=settled)
     if settings.numbers == "auto":
         table = _shaped(table, columns, {str(variable.name) for variable in known}, settings)
     if table.linear:
@@ -109,7 +127,11 @@ def read_weighted(
     if table.linear:
         _check_experiments(table)
     weighed = about_weights(table.design_effect, table.row_count)
-    first = *about_gaps, *about_thinning(table), *about_file, *weighed
+    table, about_rows = table.at_its_worth() if at_its_worth else table, []
+    if placing:
+        before, table = table, arranged(table, settings, placing.calendar)
+        about_rows = about_dependence(table, before, settings, placing.calendar)
+    first = *about_rows, *about_gaps, *about_thinning(table), *about_file, *weighed
     notes = *first, *(each.note for each in decisions.notes)
     return replace(table, notes=notes, notices=notices(first, decisions.notes))
 
@@ -189,7 +211,7 @@ def _shaped(
     open_to = {
         i for i, (c, v) in pairs if str(c.name) not in known and _may_be_shaped(c, v, settings)
     }
-    new = shaped(table.at_its_worth(), open_to, settings)
+    new = shaped(table.at_its_worth(), open_to, settings, companions(table))
     variables = tuple(new.get(index, old) for index, old in enumerate(table.variables))
     pairs_alike = (v.continuous and table.variables[i].continuous for i, v in new.items())
     codes = table.codes if all(pairs_alike) else _encoded(variables, columns)

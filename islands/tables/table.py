@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from islands.tables.columns import Label, Names, Note
 from islands.tables.variable import Variable, gaps_in
 
 _CURVE_MISFIT = 0.0012  # the least, as `TableShape.misfit`
+_LEAST_SUBJECTS, _LEAST_BLOCKS = 8, 20
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class Table:
     notices: tuple[str, ...] = ()  # the notes in short, to be logged; they are not stored
     weights: NDArray[np.float64] | None = None  # [rows]: survey weights; see `at_its_worth`
     forced: NDArray[np.bool_] | None = None  # [variables, rows]: the cells that were set
+    # The rest is for rows that depend on each other, which come in order of subject and step.
+    subjects: NDArray[np.int64] | None = None  # [rows]
+    steps: NDArray[np.int64] | None = None  # [rows], if their order matters
+    whitened: NDArray[np.float32] | None = None  # [`widths`, rows]: what a score sees instead
+    price_factors: NDArray[np.float32] | None = None  # [variables, variables]: on each arc's price
+    levelled: bool = False  # whether the subjects' own levels are taken out of `whitened`
+    settled: Mapping[str, Any] = field(default_factory=dict)  # settings that reading has chosen
 
     @cached_property
     def names(self) -> tuple[Label, ...]:
@@ -41,6 +50,28 @@ class Table:
     def sizes(self) -> NDArray[np.int64]:
         """As a score sees each variable: its states or, negated, its columns of numbers."""
         return np.array([-1 - v.curves if v.measured else len(v.states) for v in self.variables])
+
+    @cached_property
+    def widths(self) -> NDArray[np.int64]:
+        """The columns of numbers that stand for each variable."""
+        return np.maximum(self.sizes - 1, -self.sizes).clip(1)
+
+    @cached_property
+    def lags(self) -> int:
+        return max(variable.lag for variable in self.variables)
+
+    @cached_property
+    def clusters(self) -> NDArray[np.int64] | None:
+        """[rows]: numbers for those that stay together, which are subjects or blocks of steps."""
+        if self.subjects is None:
+            return None
+        subjects = np.unique(self.subjects, return_inverse=True)[1]
+        if subjects.max() + 1 >= _LEAST_SUBJECTS:
+            return subjects
+        rows = len(subjects)
+        length = max(min(round(2 * rows ** (1 / 3)) + self.lags, rows // _LEAST_BLOCKS), 1)
+        places = np.arange(rows) if self.steps is None else self.steps - self.steps.min()
+        return np.unique(subjects * (places.max() + 1) + places // length, return_inverse=True)[1]
 
     @cached_property
     def worth(self) -> int:
@@ -131,16 +162,18 @@ class Table:
     @cached_property
     def fingerprint(self) -> str:
         digest = hashlib.sha256(json.dumps([v.to_dict() for v in self.variables]).encode())
-        for array in self._arrays().values():
-            digest.update(np.ascontiguousarray(array).data)
+        for name, array in self._arrays().items():
+            if name != "whitened":  # it follows from the rest
+                digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
     def to_dict(self) -> dict[str, Any]:
         variables = [variable.to_dict() for variable in self.variables]
-        return {"variables": variables, **self._arrays(), "notes": self.notes}
+        own = {"variables": variables, **self._arrays(), "notes": self.notes}
+        return own | {"price_factors": self.price_factors, "levelled": self.levelled}
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
-        names = "codes", "counts", "weights", "forced"
+        names = "codes", "counts", "weights", "forced", "subjects", "steps", "whitened"
         return {name: own for name in names if (own := getattr(self, name)) is not None}
 
     @classmethod

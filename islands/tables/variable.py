@@ -16,6 +16,7 @@ from islands.tables.cells.measurements import Measurements
 from islands.tables.cells.numbers import as_numbers, is_gap_among_numbers, is_number, to_number
 from islands.tables.cells.sheet import AnyColumn, without_labels
 from islands.tables.cells.times import as_times, is_time, same_moment, written
+from islands.tables.clock import Clock
 from islands.tables.columns import Codes, Column, Floats, Label, folded
 from islands.tables.limits import MAX_STATES
 from islands.tables.ranks import Curve
@@ -82,6 +83,14 @@ class Variable:
     bounds: tuple[float | None, ...] = ()  # the least and the most that it can be, if it has either
     parts: tuple[Label, ...] = ()  # the columns of 0 and 1 that stand for its first states
     copies: tuple[tuple[Label, float, float], ...] = ()  # a column, and it is a + b times that one
+    # The rest is for rows that depend on each other. A role is "fixed" (within each subject),
+    # "past", "mean" (of a subject's earlier rows) or "clock" (the number of the step).
+    role: str = ""
+    series: str = ""  # in a dynamic network: the column that it is a step of, or the mean of
+    lag: int = 0
+    leans_on: tuple[str, ...] = ()  # parents that its fit has, whatever the arcs
+    rhythms: tuple[int, ...] = ()  # those of the clock that it follows, besides a straight trend
+    times: tuple[Any, ...] = ()  # of the clock: the fields of its `Clock`, and of its `Calendar`
 
     @classmethod
     def binned(cls, name: Label, cuts: Sequence[float], time: str = "") -> Self:
@@ -119,6 +128,20 @@ class Variable:
     @cached_property
     def curve(self) -> Curve | None:
         return Curve(*np.reshape(self.knots, (2, -1))) if self.knots else None
+
+    @cached_property
+    def clock(self) -> Clock:
+        return Clock(*self.times[0])
+
+    @property
+    def leaned_on(self) -> bool:
+        """Whether it is there only for the fit, and gets no arcs."""
+        return self.role in ("mean", "clock")
+
+    @property
+    def is_given(self) -> bool:
+        """Whether it is known before a step is taken, so that a search finds it no parents."""
+        return self.role == "past" or self.leaned_on
 
     @property
     def ordered(self) -> bool:

@@ -108,7 +108,8 @@ def _for_child(own: GroupRegressor, child: int) -> Regressor:
     most, ridge = groups.most_columns[group], groups.ridges[group]
     constants, slopes = groups.constants[group], groups.weights[group]
     unit, floor, arc_price = formula.unit, formula.floor, formula.arc_price
-    formula = Formula(unit, floor, arc_price, most, formula.has_prior, ridge, constants, slopes)
+    has_prior, extra = formula.has_prior, formula.surcharges
+    formula = Formula(unit, floor, arc_price, most, has_prior, ridge, constants, slopes, extra)
     mine = Moments(groups.correlations[group], moments.stride, moments.starts, moments.log_scales)
     return Regressor(mine, formula, own_units, columns, rows, weights)
 

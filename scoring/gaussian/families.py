@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from scoring.gaussian.formulas import Formula, worth
+from scoring.gaussian.formulas import Formula, arc_price, worth
 from scoring.gaussian.lanes import padded, subtract_rows
 from scoring.gaussian.moments import Moments
 from scoring.jit import Array, helper, inline, int64
@@ -27,7 +27,10 @@ def regress_family(own: Regressor, child: int, parents: Array) -> int:
     columns = width(own.moments.starts, child) + count_columns(own.moments.starts, parents)
     if len(parents) and columns > own.formula.most_columns:
         return own.formula.floor
-    return _score(own, child, parents) - own.formula.arc_price * len(parents)
+    score = _score(own, child, parents)
+    for parent in parents:
+        score -= arc_price(own.formula, child, parent)
+    return score
 
 
 @inline

@@ -28,6 +28,7 @@ class Formula(NamedTuple):
     ridge: float
     constants: Array  # float64[columns in a set]
     weights: Array  # likewise; all equal, or with a prior, rising in equal steps
+    surcharges: Array  # float32[variables, variables]: nats on each arc's price. It may be empty
 
 
 class Constants(NamedTuple):
@@ -41,6 +42,7 @@ class Constants(NamedTuple):
     most_columns: int
     room: int  # the most columns that a family may have even without parents
     unit: float
+    surcharges: Array = frozen(np.zeros((0, 0), np.float32))
 
     def formula(self) -> Formula:
         score, rows, unit = self.score, self.rows, self.unit
@@ -53,7 +55,8 @@ class Constants(NamedTuple):
             constants -= score.price(self.row_count) * parameters
             ridge, weights = RIDGE, np.full(len(sizes), rows / 2)
         limits = family_floor(self.variables), round(score.arc_price * unit), self.most_columns
-        return Formula(unit, *limits, prior > 0, ridge, frozen(constants), frozen(weights))
+        arrays = frozen(constants), frozen(weights), self.surcharges
+        return Formula(unit, *limits, prior > 0, ridge, *arrays)
 
 
 def _bge(sizes: Array, rows: float, prior: float) -> tuple[float, Array, Array]:
@@ -76,6 +79,13 @@ def _bge(sizes: Array, rows: float, prior: float) -> tuple[float, Array, Array]:
 def worth(formula: Formula, columns: int, log_determinant: float) -> int:
     nats = formula.constants[columns] - formula.weights[columns] * log_determinant
     return int(np.rint(nats * formula.unit))
+
+
+@inline
+def arc_price(formula: Formula, child: int, parent: int) -> int:
+    if len(formula.surcharges):
+        return formula.arc_price + int(formula.surcharges[child, parent] * formula.unit)
+    return formula.arc_price
 
 
 @inline

@@ -20,7 +20,7 @@ def score_all_extensions(
     fill(extender.scores, formula.floor)
     if base == formula.floor:
         return base, 100
-    matrix, taken = _given(own, stepper, parents)
+    matrix, taken = _given(own, stepper, child, parents)
     weigh(matrix, formula, stepper, taken, taken, child, extender.wanted, True)
     work, family = step_work(matrix, taken) * (2 + taken // 2), stepper.family[: len(parents) + 1]
     for place, parent in enumerate(parents):
@@ -41,7 +41,7 @@ def add_best_parents(
     own: Regressor, extender: Extender, child: int, parents: Array, count: int, toll: float
 ) -> tuple[int, int]:
     stepper, wanted = extender.own, extender.wanted
-    matrix, taken = _given(own, stepper, parents[:count])
+    matrix, taken = _given(own, stepper, child, parents[:count])
     work = step_work(matrix, taken // 2) * (1 + taken)
     while count < len(parents):
         best = weigh(matrix, own.formula, stepper, taken, taken, child, wanted, False)
@@ -54,11 +54,13 @@ def add_best_parents(
 
 
 @vectorised
-def _given(own: Regressor, stepper: Stepper, parents: Array) -> tuple[Matrix, int]:
+def _given(own: Regressor, stepper: Stepper, child: int, parents: Array) -> tuple[Matrix, int]:
     """The whole table with these parents eliminated, and the number of their columns."""
     moments, ridge, taken = own.moments, own.formula.ridge, 0
     matrix = Matrix(moments.correlations, moments.stride, moments.starts, ridge, ridge, False)
     fill(stepper.variances, 1 + ridge)
+    for other in range(len(own.formula.surcharges)):
+        stepper.surcharges[other] = own.formula.surcharges[child, other]
     for parent in parents:
         taken = eliminate(matrix, stepper, taken, int64(parent), stepper.variances)
     return matrix, taken

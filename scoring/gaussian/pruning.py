@@ -10,7 +10,7 @@ from scoring.gaussian.families import (
     log_product,
     width,
 )
-from scoring.gaussian.formulas import gain_of_parent, worth
+from scoring.gaussian.formulas import arc_price, gain_of_parent, worth
 from scoring.gaussian.lanes import LANES, padded, subtract_rows
 from scoring.gaussian.steps import (
     Matrix,
@@ -70,6 +70,10 @@ def drop_worst_parents(
     for column in range(size):
         stepper.variances[column] = matrix.values[column * (matrix.stride + 1)]
     quick = stepper.pooled["singles"] and not formula.has_prior
+    if len(formula.surcharges):
+        quick = False
+        for place, member in enumerate(members):
+            stepper.surcharges[place] = formula.surcharges[members[child], member]
     if quick:
         dropped = _drop_singles(own, matrix, stepper, child, roles, most, toll)
     else:
@@ -79,8 +83,8 @@ def drop_worst_parents(
     of_parents = of_family + log_variance(matrix, stepper, dropped, child)
     score = worth(formula, size - dropped, of_family) + own.own_units[members[child]]
     score -= worth(formula, size - dropped - own_columns, of_parents)
-    for role in roles:
-        score -= formula.arc_price * (role != ABSENT)
+    for place, role in enumerate(roles):
+        score -= arc_price(formula, members[child], members[place]) * (role != ABSENT)
     return score, (1 + dropped) * step_work(matrix, dropped // 2) * (1 if quick else 3)
 
 

@@ -23,6 +23,7 @@ class Stepper(NamedTuple):
     variances: Array  # float64[columns]: given the eliminated columns
     left: Array  # float64[columns]: given those and the child
     gains: Array  # float64[variables]: in nats, of having each candidate as a parent
+    surcharges: Array  # float64[variables]: on each candidate's price, or else zeros
     family: Array  # uint16[variables]
     inverse: Array  # float64, flat: of the pooled variables' correlations
     starts: Array  # int64: the first column of each of them in it
@@ -102,7 +103,7 @@ def weigh(
     for weight in stepper.weights[taken:with_child]:
         log_child -= math.log(weight)
     # Without a prior, single columns rank by the share that is left, which spares most logarithms.
-    screening = not (every or formula.has_prior)
+    screening = not (every or formula.has_prior or len(formula.surcharges) > 0)
     sign, best, record = (-1.0 if matrix.inverted else 1.0), -1, math.inf
     for other in range(len(candidates)):
         columns, column = width(starts, other), starts[other]
@@ -125,6 +126,7 @@ def weigh(
             others -= columns  # it is one of the parents, so take it out of them first
             of_child, of_other = -of_child - log_left, -of_other - log_left
         gains[other] = gain_of_parent(formula, others, own, columns, of_child, of_other, log_left)
+        gains[other] -= stepper.surcharges[other]
         if best < 0 or sign * gains[other] > sign * gains[best]:
             best = other
     return best

@@ -19,6 +19,7 @@ from scoring.scores import ALL_SCORES, LIKELIHOOD, Score
 from scoring.units import linear_unit
 
 _WORK_PER_CELL = 4
+_BEYOND_ANY_GAIN = 50  # nats for each row
 
 
 class GaussianTable(ScoredTable):
@@ -45,6 +46,14 @@ class GaussianTable(ScoredTable):
         recipe = Constants(score, len(arities), rows, rows, sample_size, most_columns, room, unit)
         return cls(moments, recipe)
 
+    def with_prices(self, factors: Array) -> Self:
+        """With the price of each arc multiplied, by factors that are the same both ways."""
+        each = -gain_of_parent(self.formula._replace(arc_price=0), 0, 1, 1, 0.0, 0.0, 0.0)
+        usual = np.outer(self._widths, self._widths) * each + self.formula.arc_price / self.unit
+        extra = np.minimum((factors - 1) * usual, _BEYOND_ANY_GAIN * self.row_count)
+        surcharges = frozen(extra.astype(np.float32))
+        return type(self)(self.moments, self._recipe._replace(surcharges=surcharges))
+
     def on_rows(self, moments: Moments, rows: float, most_columns: int) -> Self:
         """The score of some of the rows, at the whole table's prices."""
         most_columns = min(most_columns, self._recipe.most_columns)
@@ -66,12 +75,17 @@ class GaussianTable(ScoredTable):
         return int(score_one_family(self._exact_scorer, child, np.array(parents, np.uint16)))
 
     def by_likelihood(self) -> Self:
-        return type(self)(self.moments, self._recipe._replace(score=ALL_SCORES[LIKELIHOOD]))
+        plain = self._recipe._replace(surcharges=frozen(self._recipe.surcharges[:0, :0].copy()))
+        return type(self)(self.moments, plain._replace(score=ALL_SCORES[LIKELIHOOD]))
 
     def part(self, variables: Array) -> tuple[Self, int]:
         moments = self.moments.part(variables)
         work = _WORK_PER_CELL * len(moments.correlations)
-        return type(self)(moments, self._recipe, self.formula), work
+        recipe, formula = self._recipe, self.formula
+        if len(formula.surcharges):
+            own = frozen(formula.surcharges[np.ix_(variables, variables)])
+            recipe, formula = recipe._replace(surcharges=own), formula._replace(surcharges=own)
+        return type(self)(moments, recipe, formula), work
 
     @property
     def sweep_work(self) -> int:
@@ -101,6 +115,7 @@ class GaussianTable(ScoredTable):
             variances=_floats(stride),
             left=_floats(stride),
             gains=_floats(variables),
+            surcharges=_floats(variables),
             inverse=_floats(size + 1, padded(size)),
             starts=np.zeros(variables + 1, np.int64),
             optional=np.zeros(variables, bool),

@@ -26,6 +26,10 @@ def bendable(family: Family) -> list[tuple[int, int]]:
         or (child.continuous and not child.shape)
     ):
         return []
+    if child.is_given or (
+        child.series and not any(each.curves for each in (child, *family.parents))
+    ):
+        return []  # a series may leave the range in which a slight curve was seen
     for place, parent in enumerate(family.parents):
         if parent.shape and not parent.straight:
             factors.append((place, 1))
@@ -34,14 +38,25 @@ def bendable(family: Family) -> list[tuple[int, int]]:
     return factors if len(factors) <= _MOST_FACTORS else []
 
 
+def plain_terms(family: Family) -> Terms:
+    """Without bends, but for the rhythms of a clock that the family's members follow."""
+    clocks = [place for place, parent in enumerate(family.parents) if parent.role == "clock"]
+    numbers = sorted({n for each in (family.variable, *family.parents) for n in each.rhythms})
+    bends = tuple(((place, number),) for place in clocks for number in numbers)
+    return Terms(family.parents, bends, _scales(family) if bends else ())
+
+
+def _scales(family: Family) -> list[tuple[float, float]]:
+    return [(own[0].mean, own[0].sd or 1.0) if own else (0.0, 1.0) for own in family.columns[:-1]]
+
+
 def with_bends(family: Family, columns: Floats, residuals: Floats) -> Terms:
     """One at a time, the bend that explains most of what the straight `columns` have left.
 
     It must gain more than the best of so many would by chance, and predict each row better from
     all the others. Each that is taken proposes its own products with one more factor.
     """
-    scales = [(own[0].mean, own[0].sd or 1.0) if own else (0.0, 1.0) for own in family.columns[:-1]]
-    terms, firsts = Terms(family.parents, (), scales), bendable(family)
+    terms, firsts = replace(plain_terms(family), scales=_scales(family)), bendable(family)
     some = slice(None, None, math.ceil(columns.shape[1] / _MOST_ROWS))
     factors = Factors(terms, [values[some] for values in family.values[:-1]])
     counts, mass = family.rows.counts[some], family.rows.mass[some]
@@ -78,7 +93,7 @@ def with_bends(family: Family, columns: Floats, residuals: Floats) -> Terms:
         if unseen_error(*after) < unseen_error(basis, left):
             (basis, left), proposers = after, [offered[best]]
             taken, room = taken + proposers, room - (candidates @ direction) ** 2
-    return replace(terms, bends=tuple(taken))
+    return replace(terms, bends=(*terms.bends, *taken))
 
 
 def _grown(bend: Bend, firsts: list[tuple[int, int]], terms: Terms) -> Iterator[Bend]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.networks.conditionals.base import Conditional, Fields, Given, shortened
-from islands.networks.conditionals.bends import bendable, with_bends
+from islands.networks.conditionals.bends import bendable, plain_terms, with_bends
 from islands.networks.conditionals.design import Design
 from islands.networks.conditionals.family import Family
 from islands.networks.conditionals.smoothing import Smoothing
@@ -43,19 +43,21 @@ class Linear(Conditional):
 
     @classmethod
     def fit(cls, family: Family, smoothing: Smoothing) -> Self:
-        straight = cls.fit_to(family, design := Design.of(family, Terms(family.parents)))
+        straight = cls.fit_to(family, design := Design.of(family, plain_terms(family)))
         if not bendable(family):
             return straight
         (*given, own), mass = family.values, family.rows.mass
         terms = with_bends(family, design.columns, straight.residuals(given, own))
-        if not terms.bends:
+        if terms.bends == design.terms.bends:
             return straight
         bent, rows = cls.fit_to(family, Design.of(family, terms)), mass.sum()
         gain = (bent.log_density(given, own) - straight.log_density(given, own)) @ mass
         price = (bent.coefficients.size - straight.coefficients.size) * math.log(rows) / 2
         if gain <= max(price, _WORTH_BENDING * rows):
             return straight
-        if (sums := bent.predictor(given)).ndim == 1:  # a softmax's chances cannot run away
+        # A softmax's chances cannot run away, and a trend is meant to.
+        trends = any(parent.role == "clock" for parent in family.parents)
+        if (sums := bent.predictor(given)).ndim == 1 and not trends:
             bent.terms = replace(terms, reach=span_of(sums))
         return bent
 

@@ -12,7 +12,8 @@ from islands.errors import InputError
 from islands.networks.conditionals.base import Fields, Given
 from islands.tables import Floats, Variable
 
-# A product. Each factor is a parent's place, with a power of its number or with one of its states.
+# A product. Each factor is a parent's place, with a power of its number, one of its states or,
+# for a clock, one of its rhythms.
 Bend = tuple[tuple[int, int], ...]
 
 
@@ -77,7 +78,9 @@ class Terms:
         return np.clip(total, self.reach[0], self.reach[1]) if self.reach else total
 
     def _name(self, place: int, which: int) -> str:
-        if (parent := self.parents[place]).measured:
+        if (parent := self.parents[place]).role == "clock":
+            return parent.clock.name(which)
+        if parent.measured:
             return f"s({parent.name})" + f"^{which}" * (which > 1)
         return f"{parent.name}={parent.states[which]}"
 
@@ -94,7 +97,9 @@ class Factors:
     def _factor(self, place: int, which: int) -> Any:
         if (place, which) not in self._known:
             parent, values = self._terms.parents[place], self._given[place]
-            if not parent.measured:
+            if parent.role == "clock":
+                factor = parent.clock.rhythm(which, values)
+            elif not parent.measured:
                 factor = 1.0 * np.equal(values, which)
             elif which > 1:
                 factor = self._factor(place, which - 1) * self._factor(place, 1)

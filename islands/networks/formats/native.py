@@ -9,7 +9,7 @@ from islands.networks.node import Node, distribution_of, named_graph, nodes_in
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables import Names, Variable
 
-FORMAT_VERSION = 3  # which adds the shapes of numbers, bends and thresholds
+FORMAT_VERSION = 3  # which adds the shapes of numbers, bends, thresholds and lags
 EXTENSION = ".json"
 MARK = rb'(?s).*"kind":\s*"(network|ensemble)"'
 
@@ -34,6 +34,8 @@ def fields_of(distribution: Distribution) -> dict[str, Any]:
     fields: dict[str, Any] = {"kind": "network", "variables": variables}
     if (edges := named_graph(distribution).undirected) is not None:
         fields["undirected"] = list(map(list, edges))
+    if distribution.background:
+        fields["background"] = sorted(map(list, distribution.background))
     return fields | ({"strengths": [*distribution.strengths]} if distribution.strengths else {})
 
 
@@ -41,4 +43,7 @@ def distribution_in(fields: dict[str, Any]) -> Distribution:
     nodes = [Node(Variable.from_dict(own), own["parents"], own) for own in fields["variables"]]
     names, edges = Names(node.variable.name for node in nodes), fields.get("undirected")
     edges = edges and [tuple(names.index(end, "undirected") for end in edge) for edge in edges]
-    return replace(distribution_of(nodes), undirected=edges, strengths=fields.get("strengths", ()))
+    fitted = replace(
+        distribution_of(nodes), undirected=edges, strengths=fields.get("strengths", ())
+    )
+    return replace(fitted, background=frozenset(map(tuple, fields.get("background", ()))))

@@ -35,7 +35,11 @@ def is_serial(column: Column, counts: NDArray[Any]) -> bool:
         return False
     dense = max(whole) - min(whole) < 1.2 * len(whole)
     counting = dense and _distinct_share(column, counts) > 0.95
-    return counting or bool(_ID_NAME.search(str(column.name)))
+    return counting or is_named_as_id(str(column.name))
+
+
+def is_named_as_id(name: str) -> bool:
+    return bool(_ID_NAME.search(name))
 
 
 def useless_kind(column: Column, counts: NDArray[Any]) -> str | None:

@@ -24,10 +24,13 @@ _LEAST_ROOM = 1.6  # standard deviations. An even spread has 1.73
 _ROWS_FOR_FOUR_POINTS = 2500  # with more, tables of probabilities serve such scales as well
 
 
-def shaped(table: Table, open_to: set[int], settings: TableSettings) -> dict[int, Variable]:
+def shaped(
+    table: Table, open_to: set[int], settings: TableSettings, companions: Floats
+) -> dict[int, Variable]:
     """The new variables, by index. `open_to` has those that may be numbers, and are not fixed.
 
-    A continuous one that holds codes comes back with states, which are its values.
+    A continuous one that holds codes comes back with states, which are its values. `companions`
+    are further columns of numbers, which may help to explain the table's own.
     """
     variables = table.variables
     said = {i: settings.shapes.get(str(variables[i].name), ()) for i in open_to}
@@ -38,7 +41,8 @@ def shaped(table: Table, open_to: set[int], settings: TableSettings) -> dict[int
         return {}
     cells = np.where(gaps_in(table.codes), np.nan, table.codes)
     numeric = [variable.continuous or i in scales for i, variable in enumerate(variables)]
-    company = Company(cells, 1.0 * table.mass, numeric)
+    every = np.vstack([cells, companions]) if len(companions) else cells
+    company = Company(every, 1.0 * table.mass, numeric + [True] * len(companions))
     scales = {i for i in scales if i in forced or _is_scale(variables[i], i, company)}
     unsaid = (i for i in numbers if not said[i] and str(variables[i].name) not in settings.numeric)
     codes = {i: states for i in unsaid if (states := _as_codes(variables[i], i, cells[i], company))}
@@ -65,7 +69,8 @@ def shaped(table: Table, open_to: set[int], settings: TableSettings) -> dict[int
         blur = max(company.blur(index), _BLUR_OF_RANKS) if ranked[index] else 0.0
         blur = max(blur, curved.get(index, 0.0))
         variable = replace(variable, curves=max(curves, 0), blur=blur, straight=straight)
-        if variable.continuous and not (ranked[index] or "units" in said[index]):
+        as_it_is = "units" in said[index] or table.steps is not None  # a series may leave its range
+        if variable.continuous and not (ranked[index] or as_it_is):
             variable = replace(variable, unranked=_spills(variable, cells[index, seen]))
         if variable.continuous and (ranked[index] or variable.unranked):
             variable = with_ranks(variable, cells[index, seen], table.counts[seen])

@@ -75,7 +75,7 @@ class StepwiseBreeder(Breeder):
         # A toll frees an order that is badly wrong, but misleads one that is nearly right.
         course["toll"] = first * (_FRESH_TOLL if fresh else _TOLL * (course["refinements"] % 2))
         course["refinements"], course["began"] = course["refinements"] + 1, self.work
-        _load(self._annealer, start, self._crosser.walk)
+        _load(self._annealer, start, self._crosser.walk, self._reverser.roots)
         course["phase"] = GROWING if fresh else MOVING
 
     def refine(self, until: int, to_beat: int, stream: Array, stop: Array) -> None:
@@ -86,14 +86,14 @@ class StepwiseBreeder(Breeder):
 
 
 @kernel
-def _load(annealer: Annealer, start: Individual, walk: Walk) -> None:
+def _load(annealer: Annealer, start: Individual, walk: Walk, roots: Array) -> None:
     """Begin at the topological order of `start` that is closest to `annealer.turns`."""
     layout, turns, course = annealer.layout, annealer.turns, annealer.course
     sort_topologically(start.dag, turns, walk)
     for place in range(len(turns)):
         turns[len(turns) - 1 - place] = variable = walk.path[place]
         adopt(layout, variable, start.dag[variable], start.scores[variable])
-    spread_out(layout, turns)
+    spread_out(layout, turns, roots)
     course["turn"], course["sweep_score"], course["peak_score"] = 0, NO_SCORE, NO_SCORE
 
 
@@ -105,7 +105,8 @@ def _refine(
     layout, turns, course = annealer.layout, annealer.turns, annealer.course
     while course["phase"] != DONE and course["work"] < until and not stop[0]:
         variable, began = turns[course["turn"]], course["work"]
-        if variable < len(reverser.rules):  # or else it is on the border of a region
+        # Past the rules, it is on the border of a region.
+        if variable < len(reverser.rules) and not reverser.roots[variable]:
             course["work"] += regrow(reverser, layout, variable)
             if course["phase"] == MOVING:
                 course["work"] += move(reverser, layout, stream, variable)
@@ -115,7 +116,7 @@ def _refine(
             _copy_changes(layout, annealer.peak)
         course["turn"] += 1
         if course["turn"] == len(turns):
-            _end_sweep(annealer)
+            _end_sweep(annealer, reverser.roots)
             if course["peak_score"] > to_beat:
                 return
 
@@ -129,10 +130,10 @@ def _copy_changes(layout: Arrangement, peak: Individual) -> None:
 
 
 @inline
-def _end_sweep(annealer: Annealer) -> None:
+def _end_sweep(annealer: Annealer, roots: Array) -> None:
     layout, course = annealer.layout, annealer.course
     rank(annealer.turns, layout.positions)
-    spread_out(layout, annealer.turns)
+    spread_out(layout, annealer.turns, roots)
     course["turn"] = 0
     course["work"] += 100 * len(annealer.turns)
     if course["phase"] == GROWING:

@@ -46,9 +46,11 @@ def adopt(layout: Arrangement, variable: int, gene: Array, score: int) -> None:
 
 
 @helper
-def spread_out(layout: Arrangement, last_first: Array) -> None:
+def spread_out(layout: Arrangement, last_first: Array, roots: Array) -> None:
+    """The `roots` share the first slot, which no other variable can take."""
     for place, variable in enumerate(last_first):
-        layout.positions[variable] = (len(last_first) - place) * _SPACING + variable
+        slot = 0 if roots[variable] else (len(last_first) - place) * _SPACING
+        layout.positions[variable] = slot + variable
 
 
 @inline

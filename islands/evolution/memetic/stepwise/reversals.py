@@ -47,6 +47,7 @@ class Reverser(NamedTuple):
     scorer: Scorer
     extender: Extender
     rules: Array  # uint8[child, parent]; for a region, only its own variables have a row
+    roots: Array  # bool[variables]: those that may have no parent, and so never move
     required: Individual
     course: Record  # of which these count here: the temperature and the toll
     passed: Array  # int64[reversals]: the variable that each passes. This and the rest are scratch
@@ -61,8 +62,10 @@ def new_reverser(
     scorer: Scorer, extender: Extender, rules: Array, required: Individual, course: Record
 ) -> Reverser:
     (variables, width), reversals = required.dag.shape, 2 * _MOST_REVERSALS
+    roots = np.zeros(variables, bool)
+    roots[: len(rules)] = ~rules.any(axis=1)
     return Reverser(
-        *(scorer, extender, rules, required, course),
+        *(scorer, extender, rules, roots, required, course),
         passed=np.zeros(reversals, np.int64),
         genes=sparse_zeros((reversals, 2, width), np.uint16),
         scores=np.zeros((reversals, 2), np.int64),
@@ -110,7 +113,7 @@ def move(reverser: Reverser, layout: Arrangement, stream: Array, variable: int) 
         other = _next_to_pass(reverser, layout, gene, ahead, later)
         besides = -_net(reverser, gene, scores[variable])  # the gain, but for the mover's new gene
         for step in range(start, start + _MOST_REVERSALS):
-            if other < 0 or _is_required(reverser, variable, other):
+            if other < 0 or reverser.roots[other] or _is_required(reverser, variable, other):
                 break
             if step - record_step > _SURE_REVERSALS and uniform(stream) > _ONWARD:
                 break

@@ -1,0 +1,69 @@
+"""A table without lags, whose rows are alike within subjects or from step to step."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from islands.tables.clock import Clock
+from islands.tables.columns import Codes, Floats
+from islands.tables.dependent.rhythms import find_rhythms
+from islands.tables.dependent.sums import all_columns, bridged, means_by, standardised
+from islands.tables.dependent.whitening import (
+    Whitened,
+    drawn_into,
+    filtered,
+    subjects_differ,
+    without,
+)
+from islands.tables.dependent.worth import inflation, with_prices
+from islands.tables.table import Table
+from islands.tables.variable import gaps_in
+
+_MILD = 2  # a design effect. Below it, a discrete table keeps its counts, at a lower weight
+_CROWDED, _FEW_STEPS = 10, 60  # rows in a step, and steps
+
+
+def counted_for_their_worth(table: Table, may_regress: bool) -> Table:
+    """Unless it `may_regress`, a discrete table stays so."""
+    assert table.subjects is not None
+    subjects, steps, (columns, owners) = table.subjects, table.steps, all_columns(table)
+    gaps, columns = np.isnan(columns), bridged(columns, subjects)
+    if not table.linear:
+        factors = inflation(columns, subjects, steps is not None)[owners[:, None] != owners]
+        if (worst := round(float(factors.max(initial=1)), 2)) < _MILD or not may_regress:
+            return replace(table, weights=table.mass / table.counts / worst)
+    fixed = np.array([variable.role == "fixed" for variable in table.variables])[owners]
+    own, rhythms = columns[~fixed], np.empty((0, len(subjects)))
+    levelled = subjects_differ(own, subjects)
+    groups = subjects * levelled
+    if steps is not None and len(own):
+        found = find_rhythms(own, subjects, steps)
+        rhythms = rhythm_columns(found.clock, found.shared, steps)
+        own = filtered(without(own, rhythms, groups), subjects)
+    within, between = standardised(columns), None
+    within[~fixed] = drawn_into(without(own, rhythms[:0], groups), gaps[~fixed])
+    if levelled:
+        between = means_by(without(columns, rhythms, 0 * groups), subjects) * ~fixed[:, None]
+    whitened = Whitened(within, between)
+    priced = with_prices(whitened, fixed, subjects, steps is not None, fixed & False)
+    return with_whitened(replace(table, levelled=levelled), *priced)
+
+
+def rhythm_columns(clock: Clock, numbers: list[int], steps: Codes) -> Floats:
+    """Where many subjects share a few steps, each step has a level of its own."""
+    distinct = np.unique(steps)
+    if len(distinct) <= min(len(steps) / _CROWDED, _FEW_STEPS):
+        return np.asarray(1.0 * np.equal.outer(distinct, steps))
+    return np.reshape([clock.rhythm(number, steps) for number in numbers], (-1, len(steps)))
+
+
+def with_whitened(table: Table, columns: Floats, factors: Floats | None) -> Table:
+    """Both are rounded, so that they are the same whichever library has summed them."""
+    if factors is not None:
+        starts = table.widths.cumsum() - table.widths
+        factors = np.maximum.reduceat(np.maximum.reduceat(factors, starts), starts, axis=1)
+        steps = (16 * np.log2(np.maximum(factors, factors.T))).round()
+        factors = np.exp2(steps / 16).astype(np.float32)
+    columns = standardised(columns) * (columns.std(axis=1, keepdims=True) > 1e-9)
+    codes = table.codes if table.linear else np.where(gaps_in(table.codes), np.nan, table.codes)
+    return replace(table, codes=codes, whitened=columns.astype(np.float32), price_factors=factors)

@@ -1,0 +1,100 @@
+"""From a table of rows as they were read to one that knows how they depend on each other."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from islands.errors import listed
+from islands.settings.tables import TableSettings
+from islands.tables.clock import Calendar
+from islands.tables.columns import Floats, Note
+from islands.tables.dependent.alike import counted_for_their_worth
+from islands.tables.dependent.dynamic import with_lags
+from islands.tables.dependent.sums import bridged, means_by
+from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES
+from islands.tables.table import Table
+from islands.tables.variable import gaps_in
+
+
+def companions(table: Table) -> Floats:
+    """For each continuous variable, what its row's fellows say of it.
+
+    Given these, what is left of a column is as in independent rows, so its shape can be judged.
+    """
+    cells = table.codes[[variable.continuous for variable in table.variables]]
+    if table.subjects is None or not len(cells):
+        return cells[:0]
+    cells, subjects = (
+        bridged(cells - np.nanmean(cells, axis=1, keepdims=True), table.subjects),
+        table.subjects,
+    )
+    if table.steps is not None:
+        return np.where(np.diff(subjects, prepend=-1), np.nan, np.roll(cells, 1, axis=1))
+    sizes = np.bincount(subjects)[subjects]
+    others = (means_by(cells, subjects) * sizes - cells) / (sizes - 1).clip(1)
+    return np.where(sizes > 1, others, np.nan)
+
+
+def arranged(table: Table, settings: TableSettings, calendar: Calendar) -> Table:
+    """Its `settled` settings gain the number of lags, if that was left open."""
+    assert table.subjects is not None
+    roles = ("fixed" * _is_fixed(table, index) for index in range(len(table.names)))
+    table = replace(
+        table,
+        variables=tuple(replace(v, role=r) for v, r in zip(table.variables, roles, strict=True)),
+    )
+    narrow = table.arities.max() <= MAX_LINEAR_STATES and table.widths.sum() <= MAX_LINEAR_COLUMNS
+    may_regress = table.linear or (settings.numbers != "bins" and bool(narrow))
+    if not (lags := settings.wanted_lags):
+        return counted_for_their_worth(table, may_regress)
+    table = with_lags(table, lags, calendar, may_regress)
+    return replace(table, settled={**table.settled, "lags": table.lags})
+
+
+def about_dependence(
+    table: Table, before: Table, settings: TableSettings, calendar: Calendar
+) -> list[Note]:
+    """`before` is the table that was `arranged`, and its `settled` settings were noticed."""
+    assert before.subjects is not None
+    noticed, texts = before.settled, []
+    dated = f'`time="{settings.time}"`' if settings.time else "`time=`"
+    if "subject" in noticed:
+        texts.append(
+            f"The rows come in {before.subjects[-1] + 1:,} groups by {settings.subject!r}, so they "
+            f'are taken as with `subject="{settings.subject}"`, and differences between groups '
+            f"make no arcs. To learn arcs from earlier rows, add {dated}."
+        )
+    elif "lags" in noticed:
+        use = dated if settings.time else '`lags="auto"`'
+        texts.append(
+            "Each row is like those before it, as in a series, so the evidence is counted for what "
+            f"it is worth. To learn arcs from the past, give {use}."
+        )
+    if table.lags:
+        steps = f"{table.lags} steps" if table.lags > 1 else "1 step"
+        chosen = ", as far as the rows show any" * (settings.wanted_lags == "auto")
+        texts.append(
+            f"Arcs may reach {steps} back{chosen}. {table.row_count:,} of {before.row_count:,} "
+            "rows have that much of their past, and are learned from."
+        )
+        if not calendar.even:
+            texts.append(
+                f"{settings.time!r} is uneven, so each row counts as one step after the last."
+            )
+        if timed := [v.name for v in table.variables if not v.role and "[step]" in v.leans_on]:
+            texts.append(f"Trends or seasons are allowed for, in {listed(timed, 5)}.")
+        if table.levelled:
+            texts.append("The subjects have levels of their own, which make no arcs.")
+    if fixed := [variable.name for variable in table.variables if variable.role == "fixed"]:
+        texts += [f"These count once for each subject: {listed(fixed, 5)}."] * (
+            "subject" not in noticed
+        )
+    return [Note(None, text) for text in texts]
+
+
+def _is_fixed(table: Table, variable: int) -> bool:
+    """Whether it differs between subjects, and within none."""
+    assert table.subjects is not None
+    seen = ~gaps_in(table.codes[variable])
+    changes, same = np.diff(table.codes[variable, seen]) != 0, np.diff(table.subjects[seen]) == 0
+    return bool(same.any() and changes.any() and not changes[same].any())

@@ -1,0 +1,98 @@
+"""A series as a table that has, beside each step's values, those of the steps before it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from islands.errors import InputError
+from islands.tables.clock import Calendar
+from islands.tables.columns import Codes, Floats
+from islands.tables.dependent.rhythms import Rhythms
+from islands.tables.dependent.sums import earlier_rows
+from islands.tables.ranks import span_of
+from islands.tables.table import Table
+from islands.tables.variable import Variable, gap_for, gaps_in, put, unobserved
+
+CLOCK = "[step]"
+
+
+def lagged_name(series: object, lag: int) -> str:
+    return f"{series}[t-{lag}]"
+
+
+def dynamic_variables(
+    table: Table, lags: int, levelled: bool, rhythms: Rhythms, owners: Codes, calendar: Calendar
+) -> list[Variable]:
+    """The table's own, their lags, and what the fit leans on, by name.
+
+    `owners` has the variable of each column of the `rhythms`.
+    """
+    shown: list[set[int]] = [set() for _ in table.variables]
+    for owner, found in zip(owners, rhythms.of_column, strict=True):
+        shown[owner].update(found)
+    variables = [variable for variable in table.variables if variable.role]
+    for variable, numbers in zip(table.variables, shown, strict=True):
+        if variable.role:
+            continue
+        name, leans_on = str(variable.name), [CLOCK] * bool(numbers)
+        own = replace(variable, series=name, rhythms=tuple(sorted(numbers - {0})))
+        copy = replace(own, role="past", parts=(), copies=(), leans_on=tuple(leans_on))
+        variables += [replace(copy, name=lagged_name(name, k), lag=k) for k in range(1, lags + 1)]
+        if levelled and (variable.measured or len(variable.states) == 2):
+            variables.append(_mean_of(variable))
+            leans_on.append(str(variables[-1].name))
+        leans_on += [lagged_name(name, 1)] * levelled
+        variables.append(replace(own, leans_on=tuple(leans_on)))
+    if any(shown):
+        span, times = (0.0, 1.0 * rhythms.clock.last), (tuple(rhythms.clock), tuple(calendar))
+        clock = Variable(CLOCK, (), continuous=True, span=span, whole=True, role="clock")
+        variables.append(replace(clock, times=times))
+    if len({str(variable.name) for variable in variables}) < len(variables):
+        raise InputError("A column has the name of another's lag, such as x[t-1]. Rename it.")
+    return sorted(variables, key=lambda variable: str(variable.name))
+
+
+def lagged_cells(table: Table, variables: Sequence[Variable]) -> Codes:
+    """[variables, rows], for every row of a table that has no lags. An unseen step is a gap."""
+    assert table.subjects is not None
+    assert table.steps is not None
+    window = earlier_rows(table.subjects, table.steps, max(each.lag for each in variables))
+    codes, places = unobserved(variables, window.shape[1]), {*enumerate(map(str, table.names))}
+    place_of = {name: place for place, name in places}
+    for index, variable in enumerate(variables):
+        if variable.role == "clock":
+            codes[index] = table.steps
+            continue
+        source = place_of[variable.series or str(variable.name)]
+        if variable.role == "mean":
+            codes[index] = _means_so_far(table, source)
+        else:
+            cells = np.append(table.codes[source], gap_for(table.codes)).astype(table.codes.dtype)
+            put(codes, index, cells[window[variable.lag]])
+    return codes
+
+
+def with_spans(variables: Sequence[Variable], codes: Codes) -> tuple[Variable, ...]:
+    """For the means, which have none of their own."""
+    spans = (
+        span_of(cells[~gaps_in(cells)]) if v.role == "mean" else v.span
+        for v, cells in zip(variables, codes, strict=True)
+    )
+    return tuple(replace(v, span=span) for v, span in zip(variables, spans, strict=True))
+
+
+def _mean_of(variable: Variable) -> Variable:
+    own = Variable(f"{variable.name}[mean]", (), continuous=True, knots=variable.knots)
+    return replace(own, role="mean", series=str(variable.name))
+
+
+def _means_so_far(table: Table, variable: int) -> Floats:
+    """Over each subject's earlier rows."""
+    assert table.subjects is not None
+    seen = ~gaps_in(cells := table.codes[variable])
+    numbers = table.variables[variable].as_numbers(np.where(seen, cells, 0)) * 1.0
+    offset = numbers[seen.argmax()]
+    sums = np.cumsum([np.append(0, (numbers - offset) * seen), np.append(0, seen)], axis=1)
+    totals, counts = sums[:, :-1] - sums[:, np.searchsorted(table.subjects, table.subjects)]
+    return np.where(counts > 0, offset + totals / counts.clip(1), np.nan)

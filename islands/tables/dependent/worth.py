@@ -1,0 +1,79 @@
+"""How much more than usual each pair of variables must gain for an arc, in rows that are alike.
+
+Chance ties two unrelated columns more closely if both resemble themselves in the same pairs of
+rows. The factor is Bartlett's (1935) for a series, and Kish's design effect for groups.
+"""
+
+import numpy as np
+import scipy
+
+from islands.tables.columns import Codes, Floats
+from islands.tables.dependent.sums import Stepwise, means_by, standardised
+from islands.tables.dependent.whitening import Whitened
+
+_MOST_ROWS, _MOST_LAGS, _MOST_REGRESSED = 20_000, 1000, 2000
+_MARGIN = 1.2  # since the factors are themselves estimates
+_NEIGHBOUR, _MOST_NEIGHBOURS = 12, 12  # a squared z, and a number
+
+
+def inflation(columns: Floats, subjects: Codes, in_order: bool) -> Floats:
+    """[columns, columns]: how many times more than usual a chance correlation varies."""
+    columns, subjects = standardised(columns[:, :_MOST_ROWS]), subjects[:_MOST_ROWS]
+    rows, sizes = len(subjects), np.bincount(subjects)
+    if in_order:
+        lags = min(int(2 * np.median(sizes[subjects])), sizes.max() - 1, rows // 2, _MOST_LAGS)
+        spread = np.zeros((1 + len(columns), rows + lags * (subjects[-1] + 2)), np.float32)
+        spread[:, np.arange(rows) + lags * subjects] = np.vstack([np.ones(rows), columns])
+        sums = scipy.fft.irfft(abs(scipy.fft.rfft(spread)) ** 2)[:, 1 : lags + 1] * 2
+    else:
+        squares = means_by(columns, subjects) ** 2 @ sizes[subjects] - (columns**2).sum(axis=1)
+        sums = np.append(sizes @ (sizes - 1), squares)[:, None]
+    likeness = sums[1:] / np.sqrt(sums[0].clip(1) * rows)  # the first row counts pairs of rows
+    uneven = columns**2 @ columns.T**2 / rows / (1 + 2 * (columns @ columns.T / rows) ** 2)
+    return np.asarray((1 + likeness @ likeness.T).clip(1) * uneven.clip(1))
+
+
+def with_prices(
+    whitened: Whitened, fixed: Codes, subjects: Codes, in_order: bool, past: Codes
+) -> tuple[Floats, Floats]:
+    """The columns to score, and the factor on the price of each pair of them.
+
+    Where the subjects' levels are out, a little of what the `fixed` columns say of those is put
+    back. An arc from such a column then gains little, and its price is as much lower.
+    """
+    (columns, between), rows = whitened, len(subjects)
+    left, levels = _left_by_neighbours(columns, between, ~fixed, past)
+    own = (left,) if past.any() else (columns, left)  # given the past, rows are unlike each other
+    factors = np.max([inflation(each, subjects, in_order) for each in own], axis=0)
+    factors = _MARGIN * rows / np.maximum(rows / factors - 1.5, 0.25)
+    if between is None or levels is None or not fixed.any():
+        return columns, factors
+    size = np.bincount(subjects)[subjects].mean()
+    ratios = np.max(
+        [
+            size * b.var(axis=1) / w.var(axis=1).clip(1e-12)
+            for w, b in ((columns, between), (left, levels))
+        ],
+        axis=0,
+    ) * left.any(axis=1)
+    ratios = np.where(left.var(axis=1) > 1e-9, ratios, 0)
+    share, basis = 1 / max(ratios.max(), 1), scipy.linalg.orth(columns[fixed].T, 1e-9)
+    own_factors = np.where(ratios > 0, (_MARGIN * share * ratios).clip(1e-3), _MARGIN * size)
+    factors[np.ix_(fixed, ~fixed)] = own_factors[~fixed]
+    factors[np.ix_(~fixed, fixed)] = own_factors[~fixed, None]
+    return columns + np.sqrt(share) * between @ basis @ basis.T, factors
+
+
+def _left_by_neighbours(
+    columns: Floats, between: Floats | None, varying: Codes, past: Codes
+) -> tuple[Floats, Floats | None]:
+    """What a search would leave of each column. In that, rows may be more alike than before."""
+    left, levels = columns.copy(), None if between is None else between.copy()
+    stepwise = Stepwise(columns) if len(columns) <= _MOST_REGRESSED else None
+    for column in np.flatnonzero(varying & ~past).tolist() if stepwise else ():
+        assert stepwise is not None
+        taken = stepwise.begin(column).grow(varying, _NEIGHBOUR, _MOST_NEIGHBOURS).taken
+        left[column] -= (slopes := stepwise.slopes) @ columns[taken]
+        if levels is not None and between is not None:
+            levels[column] -= slopes @ between[taken]
+    return left, levels
