@@ -12,7 +12,7 @@ from islands.settings.tables import TableSettings
 from islands.tables.cells.decimal_mark import find_notation
 from islands.tables.cells.sheet import AnyColumn, Wanted
 from islands.tables.columns import Codes, Column, Label, Names, Note
-from islands.tables.dependent.arranging import about_dependence, arranged, companions
+from islands.tables.dependent.arranging import about_dependence, arranged, echoes
 from islands.tables.dependent.noticing import noticed
 from islands.tables.dependent.placing import place
 from islands.tables.encode.decisions import Decisions
@@ -211,7 +211,7 @@ def _shaped(
     open_to = {
         i for i, (c, v) in pairs if str(c.name) not in known and _may_be_shaped(c, v, settings)
     }
-    new = shaped(table.at_its_worth(), open_to, settings, companions(table))
+    new = shaped(table.at_its_worth(), open_to, settings, echoes(table, settings))
     variables = tuple(new.get(index, old) for index, old in enumerate(table.variables))
     pairs_alike = (v.continuous and table.variables[i].continuous for i, v in new.items())
     codes = table.codes if all(pairs_alike) else _encoded(variables, columns)

@@ -16,23 +16,24 @@ from islands.tables.table import Table
 from islands.tables.variable import gaps_in
 
 
-def companions(table: Table) -> Floats:
-    """For each continuous variable, what its row's fellows say of it.
+def echoes(table: Table, settings: TableSettings) -> list[tuple[int, Floats]]:
+    """For each continuous variable, what the fellows of each row say of it.
 
     Given these, what is left of a column is as in independent rows, so its shape can be judged.
     """
-    cells = table.codes[[variable.continuous for variable in table.variables]]
-    if table.subjects is None or not len(cells):
-        return cells[:0]
-    cells, subjects = (
-        bridged(cells - np.nanmean(cells, axis=1, keepdims=True), table.subjects),
-        table.subjects,
-    )
-    if table.steps is not None:
-        return np.where(np.diff(subjects, prepend=-1), np.nan, np.roll(cells, 1, axis=1))
-    sizes = np.bincount(subjects)[subjects]
-    others = (means_by(cells, subjects) * sizes - cells) / (sizes - 1).clip(1)
-    return np.where(sizes > 1, others, np.nan)
+    indices = [index for index, variable in enumerate(table.variables) if variable.continuous]
+    if (subjects := table.subjects) is None or not indices:
+        return []
+    cells = table.codes[indices]
+    cells = bridged(cells - np.nanmean(cells, axis=1, keepdims=True), subjects)
+    if table.steps is None:
+        sizes = np.bincount(subjects)[subjects]
+        others = (means_by(cells, subjects) * sizes - cells) / (sizes - 1).clip(1)
+        return list(zip(indices, np.where(sizes > 1, others, np.nan), strict=True))
+    rows, firsts = np.arange(len(subjects)), np.searchsorted(subjects, subjects)
+    lags = (1,) if settings.wanted_lags in (0, 1) else (1, 2)
+    earlier = (cells[:, np.maximum(rows - lag, firsts)] for lag in lags)
+    return [echo for columns in earlier for echo in zip(indices, columns, strict=True)]
 
 
 def arranged(table: Table, settings: TableSettings, calendar: Calendar) -> Table:

@@ -26,10 +26,18 @@ _LEAST_CURVE = 0.08  # a share of what straight lines leave. For less, more arcs
 _LEAST_UNITS_GAIN = 3  # nats
 _MOST_LEVERAGE = 0.1  # the share of a column's variance that one row may have, in its own units
 
+Echo = tuple[int, Floats]  # a variable, and what other rows say of it, such as its last value
+
 
 class Company:
-    def __init__(self, cells: Floats, mass: Floats, numeric: Sequence[bool]) -> None:
+    def __init__(
+        self, cells: Floats, mass: Floats, numeric: Sequence[bool], echoes: Sequence[Echo] = ()
+    ) -> None:
         """`cells` has numbers or states. Each that is `numeric` gets one column, of ranks."""
+        self._sources = [*range(len(cells)), *(source for source, _ in echoes)]
+        if echoes:
+            cells = np.vstack([cells, *(column for _, column in echoes)])
+            numeric = [*numeric, *[True] * len(echoes)]
         if (step := math.ceil(len(mass) / _MOST_ROWS)) > 1:  # in an order that the file's is not
             rows = np.lexsort(cells[:8])[::step]
             cells, mass = cells[:, rows], mass[rows]
@@ -76,18 +84,18 @@ class Company:
 
         Each has its blur: the stronger a curve is, the more does its rough fit leave over.
         """
-        indices = np.array(list(ranked), int)
-        own = np.array([self.of(index, ranked[index], self.curves) for index in indices])
+        indices = [index for index, source in enumerate(self._sources) if source in ranked]
+        own = np.array([self.of(i, ranked[self._sources[i]], self.curves) for i in indices])
         self._columns[places := list(map(self._place, indices))] = own[:, 0]
         bends = own[:, 1:].reshape(-1, own.shape[-1])
         nats = math.log(self.rows) / 2 + 2 * math.log(len(self.cells)) + self.curves - 1
         least, found = max(-math.expm1(-2 * nats / self.rows), _LEAST_CURVE), dict[int, float]()
-        for some, near in self._neighbours(places):
+        for some, near in self._neighbours(places[: len(ranked)]):
             left = _left(self._columns[some], near(self._columns))
             shares = ((left @ bends.T) ** 2).reshape(len(some), -1, self.curves).sum(axis=2)
             shares /= (left**2).sum(axis=1, keepdims=True).clip(1e-6)
             for one, other in np.argwhere(shares > least).tolist():
-                ends = {int(self._owners[some[one]]), int(indices[other])}
+                ends = {int(self._owners[some[one]]), self._sources[indices[other]]}
                 share = min(float(shares[one, other]), 0.5)
                 if len(ends) > 1 and (share > _PILE_CURVE or not any(end in piled for end in ends)):
                     blur = round(_CURVE_LOST * share / (1 - share), 2)

@@ -8,7 +8,7 @@ import numpy as np
 from islands.errors import InputError
 from islands.settings.tables import TableSettings
 from islands.tables.columns import Codes, Floats
-from islands.tables.encode.company import Company
+from islands.tables.encode.company import Company, Echo
 from islands.tables.encode.missing_codes import likely_codes
 from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES
 from islands.tables.ranks import Curve
@@ -25,12 +25,11 @@ _ROWS_FOR_FOUR_POINTS = 2500  # with more, tables of probabilities serve such sc
 
 
 def shaped(
-    table: Table, open_to: set[int], settings: TableSettings, companions: Floats
+    table: Table, open_to: set[int], settings: TableSettings, echoes: Sequence[Echo]
 ) -> dict[int, Variable]:
     """The new variables, by index. `open_to` has those that may be numbers, and are not fixed.
 
-    A continuous one that holds codes comes back with states, which are its values. `companions`
-    are further columns of numbers, which may help to explain the table's own.
+    A continuous one that holds codes comes back with states, which are its values.
     """
     variables = table.variables
     said = {i: settings.shapes.get(str(variables[i].name), ()) for i in open_to}
@@ -41,8 +40,7 @@ def shaped(
         return {}
     cells = np.where(gaps_in(table.codes), np.nan, table.codes)
     numeric = [variable.continuous or i in scales for i, variable in enumerate(variables)]
-    every = np.vstack([cells, companions]) if len(companions) else cells
-    company = Company(every, 1.0 * table.mass, numeric + [True] * len(companions))
+    company = Company(cells, 1.0 * table.mass, numeric, echoes)
     scales = {i for i in scales if i in forced or _is_scale(variables[i], i, company)}
     unsaid = (i for i in numbers if not said[i] and str(variables[i].name) not in settings.numeric)
     codes = {i: states for i in unsaid if (states := _as_codes(variables[i], i, cells[i], company))}
