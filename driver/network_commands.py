@@ -60,6 +60,22 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
     write_frame(table, out, predictions=True)
 
 
+@click.command(cls=flags.WithSettings, call="forecast")
+@flags.path("source", "RESULT")
+@flags.path("history")
+@out
+def forecast(source: str, history: str, out: str, **given: Any) -> None:
+    """Predict the next steps of each series, with intervals.
+
+    RESULT was learned with --time or --lags, and HISTORY has the steps so far. The output has a row
+    for each subject and step: a number's mean and interval, or a label's chances.
+    """
+    from islands.tables.writing import write_frame
+
+    spare(out, source, history)
+    write_frame(islands.forecast(source, history, **given), out, predictions=True)
+
+
 @click.command(cls=flags.WithSettings, call="ask")
 @network
 @flags.path("data")
@@ -106,4 +122,4 @@ def convert(network: str, file: str) -> None:
     islands.load(network).save(file)
 
 
-COMMANDS = (sample, query, predict, fill, evaluate, convert)
+COMMANDS = (sample, query, predict, forecast, fill, evaluate, convert)

@@ -11,6 +11,7 @@ from .errors import JobFailedError as JobFailedError
 from .errors import ReadError as ReadError
 from .errors import SaveError as SaveError
 from .errors import StorageError as StorageError
+from .forecasting import forecast as forecast
 from .frames import to_frame as to_frame
 from .inspection import inspect as inspect
 from .known_graphs import compare as compare

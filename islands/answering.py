@@ -52,16 +52,18 @@ def from_rows(
     found = Effect(0.0, 0.0, 0.0, asked.level, len(graphs), paths, None, [], True, [])
     given = subject.is_given
     ways = (
-        [best_for_given(best.parents, cause, target)]
-        if given
-        else knowledge.ways(best.causal_graph)
+        [best_for_given(best.causes, cause, target)] if given else knowledge.ways(best.causal_graph)
     )
     if knowledge.rules_out or ways == [None]:
         rule = "Your graph rules" if given else "Your tiers or arcs rule"
+        rule = "Time rules" if table.variables[target].lag > table.variables[cause].lag else rule
         return found._replace(notes=[f"{rule} out any effect, so it is zero by assumption."])
     after = reach(best.causal_graph.known.children, [cause, target]) - knowledge.earlier
     table = _subgroup(subject, table, among, after | knowledge.later)
-    study, notes = Study(table, question, best.parents, asked.seed), []
+    study, notes = Study(table, question, best.causes, asked.seed), []
+    if table.subjects is not None:
+        whole = "subjects" if table.subjects[-1] else "blocks of steps"
+        notes.append(f"The rows depend on each other, so the interval counts whole {whole}.")
     if left_out := table.row_count - study.rows.row_count:
         why = "they lack the cause or the target" + ", or it was set" * (table.forced is not None)
         notes.append(f"{left_out:,} rows are left out, since {why}.")

@@ -11,6 +11,7 @@ from islands.causal.estimating import Contrast
 from islands.causal.independences import Check, check_graph
 from islands.errors import InputError, listed, logger
 from islands.graphs.paths import parents_in
+from islands.networks.background import unrolled
 from islands.networks.blend import Blend
 from islands.networks.cautions import HIDDEN_CAUSES
 from islands.networks.ensemble import Ensemble
@@ -147,11 +148,11 @@ def check(source: Result | Network | Ensemble | Source, *, data: "Data | None" =
     """
     stored = isinstance(source, str | os.PathLike) and may_be_folder(source)
     if data is not None and not (stored or isinstance(source, Result)):
-        table, arcs = read_for_graph(data, source, {})
-        return check_graph(table, parents_in(arcs, len(table.names)))
+        table, arcs = read_for_graph(data, source, {}, True)
+        return check_graph(table, parents_in(unrolled(table.variables, [*arcs]), len(table.names)))
     if not (rows := (subject := Subject(source)).rows(data)):
         raise InputError("A network has no rows to be checked against. Give the table as `data=`.")
-    return check_graph(rows, subject.best.distribution.parents)
+    return check_graph(rows, subject.best.distribution.causes)
 
 
 def _contrast(
@@ -163,6 +164,8 @@ def _contrast(
     start, end = blend.names.index(name, "the cause"), blend.names.index(target, "the target")
     if start == end:
         raise InputError(f"{cause!r} is both the cause and the target.")
+    if idle := [str(v.name) for v in (blend.variables[start], blend.variables[end]) if v.leaned_on]:
+        raise InputError(f"{idle[0]!r} only serves the fit, and is neither a cause nor an effect.")
     several = bool(blend.variables[start].parts)
     sides = (own if several and isinstance(own, list) else [own] for own in (e[name] for e in ends))
     first, second = (

@@ -76,7 +76,8 @@ def inspect(
     >>> inspection.rows, inspection.states
     (100, {'lung': ['yes', 'no'], 'smoke': ['yes', 'no']})
     """
-    table = read_table(data, TableSettings.pick(for_models(config, settings, TableSettings)))
+    reading = TableSettings.pick(for_models(config, settings, TableSettings))
+    table = read_table(data, reading, noticing=True)
     gaps = dict(
         zip(table.names, (int(gaps_in(c) @ table.counts) for c in table.codes), strict=True)
     )

@@ -73,7 +73,7 @@ def score(
     True
     """
     values = for_models(config, {**settings, "score": score}, TableSettings, ScoreSettings)
-    table, indices = read_for_graph(data, arcs, values)
+    table, indices = read_for_graph(data, arcs, values, values.get("aim") == "structure")
     scoring = ScoreSettings.pick(with_aim(values, table.shape))
     check_score(table, scoring)
     if table.has_gaps:
@@ -135,7 +135,7 @@ def fit(
     """
     values = for_models(config, settings, TableSettings, FitSettings)
     fitting = FitSettings.pick(values)
-    table, indices = read_for_graph(data, arcs, values)
+    table, indices = read_for_graph(data, arcs, values, bootstrap is not None)
     refuse_large_network(table, indices)
     if bootstrap is None:
         return Network(fit_distribution(table, indices, fitting.smoothing, fitting.seed))
@@ -144,7 +144,7 @@ def fit(
     drawn = (resampled(table, fitting, number) for number in range(bootstrap))
     fits = (fit_distribution(rows, indices, own.smoothing, own.seed) for rows, own in drawn)
     ensemble = Ensemble(list(map(Network, fits)), resampled=True)
-    reading = TableSettings.pick(values).model_dump(mode="json")
+    reading = TableSettings.pick(values | {**table.settled}).model_dump(mode="json")
     origin = Origin(source_of(data), reading, table.fingerprint, table)
     ensemble.blend = replace(ensemble.blend, origin=origin)
     return ensemble

@@ -9,21 +9,21 @@ from islands.drawing.picture import Picture
 from islands.drawing.strokes import as_cpdag, by_difference
 from islands.errors import InputError, suggestion
 from islands.graphs.arcs import refuse_cycle
-from islands.networks.diagrams import network_diagram
+from islands.networks.diagrams import network_diagram, summary_of
 from islands.networks.given_graphs import Graph, graph_in
 from islands.networks.network import Network
 from islands.result import Result, stored_result
 from islands.result.report.pictures import result_diagram
 from islands.tables import Label, Names
 
-_SHOWN = "network", "consensus", "cpdag"
+_SHOWN = "network", "consensus", "cpdag", "unrolled"
 
 
 def plot(
     graph: Graph | Result,
     reference: Graph | None = None,
     *,
-    show: Literal["network", "consensus", "cpdag"] = "network",
+    show: Literal["network", "consensus", "cpdag", "unrolled"] = "network",
     around: Label | None = None,
     tiers: Iterable[Iterable[Label]] | None = None,
     names: Mapping[Any, str] | None = None,
@@ -44,7 +44,9 @@ def plot(
         instead.
     show : str, default "network"
         "consensus" draws the consensus of a result that used the `bootstrap` setting, in place of
-        its best network. "cpdag" leaves the heads off the arcs that could point either way.
+        its best network. "cpdag" leaves the heads off the arcs that could point either way. A
+        dynamic network has one box for each series and the lags on its arcs, unless it is
+        "unrolled", with a box for each series at each step.
     around : label, optional
         Draw only this variable, its parents, its children and their other parents.
     tiers : list of list, optional
@@ -75,11 +77,17 @@ def plot(
     if isinstance(graph, str | os.PathLike):
         graph = stored_result(graph) or graph
     diagram = _diagram(graph, reference, show)
+    variables = graph_in(graph).known if diagram.titles else ()
+    if show == "unrolled" and not variables:
+        raise InputError("Only a dynamic network can be unrolled, and not beside a reference.")
+    if variables:
+        shown = [index for index, variable in enumerate(variables) if not variable.leaned_on]
+        diagram = diagram.only(shown) if show == "unrolled" else summary_of(diagram, variables)
     known = Names(diagram.names, "The graph has no variable")
     if show == "cpdag":
         diagram = diagram._replace(strokes=as_cpdag(diagram.strokes))
     if tiers is not None:
-        diagram = diagram._replace(tiers=_indexed(tiers, known))
+        diagram = diagram._replace(tiers=_indexed(tiers, known), titles=())
     texts = {known.index(name, "names"): text for name, text in (names or {}).items()}
     diagram = diagram._replace(names=[texts.get(*each) for each in enumerate(known.texts)])
     if around is not None:

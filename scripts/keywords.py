@@ -21,14 +21,15 @@ _EXTENDS = {
     **dict.fromkeys(("inspect", "ask"), ("rows",)),
     **dict.fromkeys(("score", "fit"), ("inspect",)),
     "learn": ("fit", "score"),
-    "predict": ("ask",),
+    **dict.fromkeys(("predict", "forecast"), ("ask",)),
 }
-_OWN_PARAMETERS = {("score", "score")}  # a call that has the name in its own signature
+_OWN_PARAMETERS = {("score", "score"), ("forecast", "steps")}  # names in a call's own signature
 # These settings accept more kinds of value than their models store.
 _BY_NAME = {
     **dict.fromkeys(("start", "require", "forbid", "knowledge"), "Any"),
     "skip_rows": "Iterable[int] | int",
     "islands": 'int | Literal["auto"]',
+    "lags": 'int | Literal["auto"]',
     "arc_penalty": 'float | Literal["auto"]',
     "smoothing": 'float | Literal["auto"]',
 }

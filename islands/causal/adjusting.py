@@ -1,5 +1,6 @@
 """What a graph and the user's knowledge allow a study of one effect to adjust for."""
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from islands.graphs.directions import deciding_neighbours, possible_parents
 from islands.graphs.marked import MarkedGraph
 from islands.graphs.paths import arcs_in, parents_in, reach
+from islands.graphs.timing import forbidden_arcs
 from islands.networks.cautions import CausalGraph
 from islands.tables import Variable
 from islands.tables.aliases import names_and_aliases
@@ -27,12 +29,18 @@ class Knowledge:
         tiers = {names.index(name, "tiers"): tier for tier, some in stated for name in some}
         own = tiers.get(cause)
         ranked = {} if own is None else {other: tier - own for other, tier in tiers.items()}
-        required, forbidden = (names.arcs(config.get(k, ()), k) for k in ("require", "forbid"))
+        required = names.arcs(config.get("require", ()), "require")
+        forbidden = forbidden_arcs(variables, config.get("forbid", ()))
         before = reach(parents_in(required, len(variables)), [cause])
         self.earlier = {other for other, rank in ranked.items() if rank < 0} | before - {cause}
         self.later = {other for other, rank in ranked.items() if rank > 0}
         self.later |= reach(parents_in((arc[::-1] for arc in required), len(variables)), [cause])
         self.later |= {other for other, tier in tiers.items() if tier > tiers.get(target, tier)}
+        ages = [math.inf if v.role == "fixed" else v.lag for v in variables]
+        by_age = self._all | ({target} if variables[target].lag else set())
+        self.earlier |= {other for other in by_age if ages[other] > ages[cause]} - self.later
+        self.later |= {other for other in self._all if ages[other] < ages[cause]} - self.earlier
+        self._all -= {index for index, variable in enumerate(variables) if variable.leaned_on}
         reached, frontier = {cause}, [cause]
         while frontier and target not in reached:
             start, unseen = frontier.pop(), (self._all | {target}) - reached - self.earlier

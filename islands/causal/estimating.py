@@ -14,8 +14,10 @@ import numpy as np
 from islands.causal.overlap import described, lacking, propensity
 from islands.causal.regressing import Basis, Fit, chosen
 from islands.causal.robustness import Robustness, robustness_of
+from islands.causal.surroundings import surroundings
 from islands.errors import InputError
 from islands.tables import Codes, Floats, Table
+from islands.tables.dependent.sums import less_means
 
 _ROWS_PER_COLUMN = 10  # with more, every candidate is adjusted for
 _LEAST_ROWS = 3  # with each value of the cause
@@ -27,6 +29,7 @@ class Contrast(NamedTuple):
     values: tuple[list[float], list[float]]  # its states before and after, or a number for each
     target: int
     worth: Floats | None  # what each state of the target counts for, unless it is continuous
+    origins: Sequence[int] = ()  # in a dynamic network: the parents of the cause's series
 
 
 class Estimate(NamedTuple):
@@ -36,10 +39,7 @@ class Estimate(NamedTuple):
     robustness: Robustness
     share: float = 1.0  # of the rows that overlap
     left_out: str = ""
-    rest: tuple[float, float] = (
-        0.0,
-        0.0,
-    )  # the bounds of the effect in the others
+    rest: tuple[float, float] = 0.0, 0.0  # the bounds of the effect in the others
     free: float | None = None  # of a numeric cause's variance, the share that the adjusted leave
 
 
@@ -82,7 +82,7 @@ def _of_label(
 
     ends = 0 * treated, 0 * treated + 1
     effect, error, freedom = _fitted(
-        rows, columns, features, treated, ends, outcome, compared & inside, inside
+        rows, contrast, columns, features, treated, ends, outcome, compared & inside, inside
     )
     robustness = robustness_of(rows, basis, treated, outcome, effect, error, freedom)
     found = Estimate(effect, error, adjusted, robustness)
@@ -122,7 +122,9 @@ def _of_number(
 
     ends = [np.full(len(dose), cause.as_numbers(value)) for [value] in contrast.values]
     every = np.ones(len(dose), bool)
-    effect, error, freedom = _fitted(rows, columns, features, dose, ends, outcome, every, every)
+    effect, error, freedom = _fitted(
+        rows, contrast, columns, features, dose, ends, outcome, every, every
+    )
     robustness = robustness_of(rows, basis, own[0], outcome, effect, error, freedom)
     return Estimate(effect, error, adjusted, robustness, free=float((left[0] ** 2).mean()))
 
@@ -147,6 +149,7 @@ def _confounders(
 
 def _fitted(
     rows: Table,
+    contrast: Contrast,
     columns: Floats,
     features: Callable[[Floats], Floats],
     dose: Floats,
@@ -160,20 +163,31 @@ def _fitted(
     The first of the cause's `features` always counts. The others, by which its effect curves or
     differs between cases, count where the rows that are `used` show them.
     """
+    cause, target, both = contrast.cause, contrast.target, np.array([dose, outcome])
+    around = surroundings(rows, cause, target, contrast.origins, both, columns[1:])
+    if (used := used & around.usable).sum() <= _LEAST_ROWS and rows.subjects is not None:
+        raise InputError(f"{used.sum()} rows are too few to tell this effect.")
     part, own, seen = rows.recounted(rows.counts * used), features(dose)[:, used], outcome[used]
-    base, least = np.vstack([columns[:, used], own[0]]), 3 + 1.5 * math.log(len(own))
+    columns, whole = np.vstack([columns, around.columns])[:, used], own[0].var()
+    if around.within and (subjects := part.subjects) is not None:
+        columns, own, [seen] = (less_means(x, subjects) for x in (columns, own, seen[None]))
+        columns[0] = 1
+    if part.subjects is not None and Fit(columns, part).left(own[0]).var() <= 1e-6 * whole:
+        raise InputError(f"{rows.names[cause]!r} follows exactly from the subject and the step.")
+    base, least = np.vstack([columns, own[0]]), 3 + 1.5 * math.log(len(own))
     more = chosen(base, own[1:], seen, part, least, part.worth // (3 * _ROWS_PER_COLUMN))
     kept = [0, *(place + 1 for place in more)]
-    fit = Fit(np.vstack([own[kept], columns[:, used]]), part)
+    fit = Fit(np.vstack([own[kept], columns]), part)
     if fit.freedom < _LEAST_ROWS:
         raise InputError(f"{part.row_count:,} rows are too few to tell this effect.")
     changes, shares = (features(ends[1]) - features(ends[0]))[kept], rows.mass * among
     shares = shares / shares.sum()
     effects = fit.coefficients(seen)[: len(kept)] @ changes
     sway = changes @ shares @ fit.root[: len(kept)] @ fit.root.T @ fit.columns
-    variance = (sway * fit.weights * fit.unseen(seen)) ** 2 @ part.counts
-    variance += (effects - effects @ shares) ** 2 @ (shares**2 / rows.counts)
-    return float(effects @ shares), math.sqrt(variance * (1 + 2 / fit.freedom)), fit.freedom
+    variance = part.variance_of_sum(sway * fit.weights * fit.unseen(seen))
+    variance += rows.variance_of_sum((effects - effects @ shares) * shares / rows.counts)
+    units = fit.freedom if part.clusters is None else max(int(part.clusters.max()), 1)
+    return float(effects @ shares), math.sqrt(variance * (1 + 2 / units)), fit.freedom
 
 
 def _bounds(

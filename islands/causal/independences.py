@@ -58,8 +58,9 @@ class Check(NamedTuple):
 @one_blas_thread
 def check_graph(table: Table, parents: Parents) -> Check:
     columns = [_columns(table, index) for index in range(len(parents))]
+    factors = np.full(len(parents), 1 if table.subjects is None else 1 / table.design_effect)
     children, pairs, tests, found = children_of(parents), set[frozenset[int]](), 0, []
-    for child in range(len(parents)):
+    for child in (index for index, each in enumerate(table.variables) if not each.is_given):
         near = reach(children, [child]).union(parents[child])
         others = [other for other, own in enumerate(columns) if other not in near and len(own)]
         useful = ~gaps_in(table.codes[[child, *parents[child]]]).any(axis=0)
@@ -71,7 +72,8 @@ def check_graph(table: Table, parents: Parents) -> Check:
         rows, own = table.recounted(table.counts * useful), columns[child][:, useful]
         own = own[:1] if table.variables[child].measured else own
         rest = {other: columns[other][:, useful] for other in others}
-        found += [(*test, child) for test in _tests(rows, parents[child], own, rest)]
+        factors = factors if table.price_factors is None else table.price_factors[child]
+        found += [(*test, child) for test in _tests(rows, parents[child], own, rest, factors)]
     names, rejected = table.names, dict[frozenset[int], Rejection]()
     for p, _, other, child in sorted(found):
         if p * tests < _CHANCE:
@@ -85,8 +87,11 @@ def _columns(table: Table, index: int) -> Floats:
     """As the search sees it, with mean 0 and variance 1. A gap is 0."""
     variable, seen = table.variables[index], ~gaps_in(table.codes[index])
     cells, counts = table.codes[index, seen], table.counts[seen]
-    if not len(cells) or cells.min() == cells.max():
+    if variable.leaned_on or not len(cells) or cells.min() == cells.max():
         return np.empty((0, len(seen)))
+    if table.whitened is not None:
+        own = table.whitened[table.widths[:index].sum() :][: table.widths[index]]
+        return own[own.any(axis=1)].astype(float)
     if variable.measured:
         values = np.array(search_columns(cells, counts, variable.ranked, variable.curves))
     else:
@@ -99,12 +104,13 @@ def _columns(table: Table, index: int) -> Floats:
 
 
 def _tests(
-    rows: Table, parents: Sequence[int], own: Floats, others: dict[int, Floats]
+    rows: Table, parents: Sequence[int], own: Floats, others: dict[int, Floats], factors: Floats
 ) -> Iterator[tuple[float, float, int]]:
     """A p-value and a negated statistic for each other variable that could matter.
 
     What the parents leave of the two is multiplied row by row, and should have a mean of 0. That is
     the generalised covariance measure (Shah and Peters 2020), which assumes no distribution.
+    Where rows are alike, each statistic is divided by its factor, as an arc's gain is.
     """
     fit = Fit(_given(rows, parents, own), rows)
     left, unseen = fit.left(own), fit.unseen(own)
@@ -125,12 +131,15 @@ def _tests(
         products = (spread[:, None] * rest[start:end]).reshape(-1, len(rows.mass))
         scores = Fit(products * np.sqrt(fit.weights), rows).root.T @ sums[:, start:end].ravel()
         # A parent that is measured coarsely cannot part its neighbours completely.
-        size = max(np.linalg.norm(scores) - blur * rows.worth**0.5, 0) ** 2
+        size = max(np.linalg.norm(scores) - blur * rows.worth**0.5, 0) ** 2 / factors[other]
         yield float(scipy.special.chdtrc(len(scores), size)), -size, other
 
 
 def _given(rows: Table, parents: Sequence[int], own: Floats) -> Floats:
     """A column for each combination of the parents' states, or else their terms and bends."""
+    if rows.whitened is not None:
+        owners = np.arange(len(rows.names)).repeat(rows.widths)
+        return np.vstack([np.ones(len(rows.counts)), rows.whitened[np.isin(owners, parents)]])
     if parents and rows.arities[list(parents)].all():
         strata = np.unique(rows.codes[list(parents)], axis=1, return_inverse=True)[1].ravel()
         if strata.max() < min(rows.worth / _ROWS_PER_STRATUM, _MOST_STRATA):

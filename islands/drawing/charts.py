@@ -1,4 +1,4 @@
-"""Scores over time, and dendrograms, as SVG."""
+"""Scores over time, forecasts and dendrograms, as SVG."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ from islands.storage.safe_xml import add
 
 _WIDTH, _HEIGHT = 760, 320
 _LEFT, _TOP, _BOTTOM = 90, 16, _HEIGHT - 46
+_SMALL = 340, 200
 _CENTRED = {"text_anchor": "middle"}
 
 
@@ -61,6 +62,37 @@ def draw_scores(
     if dots:
         add(picture, "circle", cx=f"{at + 4:.0f}", cy=12, **ring)
         add(picture, "text", "local optimum", x=f"{at + 12:.0f}", y=16)
+    return to_svg(picture)
+
+
+def draw_forecast(
+    title: str, means: Sequence[float], lows: Sequence[float], highs: Sequence[float]
+) -> str:
+    """A line over the steps ahead, in a band."""
+    (width, height), least, most = _SMALL, min(*lows, *means), max(*highs, *means)
+    left, top, right, bottom, room = 64, 30, width - 12, height - 40, most - least or 1
+
+    def across(step: int) -> float:
+        return round(left + (right - left) * step / (len(means) - 1), 1)
+
+    def down(value: float) -> float:
+        return round(bottom - (bottom - top) * (value - least) / room, 1)
+
+    def points(values: Sequence[float]) -> list[str]:
+        return [f"{across(step)},{down(value)}" for step, value in enumerate(values)]
+
+    picture = new_picture(width, height, f"The forecast of {title}")
+    add(picture, "text", title, x=left, y=16)
+    step = _round_steps(room, 4)[1]
+    for multiple in range(math.ceil(least / step), math.floor(most / step) + 1):
+        _level(picture, down(multiple * step), f"{multiple * step:,.10g}", left, right)
+    band = " ".join(points(lows) + points(highs)[::-1])
+    add(picture, "polygon", class_="band", points=band, fill=COLOURS[0], opacity=0.2)
+    pen = {"fill": "none", "stroke": COLOURS[0], "stroke_width": 2}
+    add(picture, "polyline", class_="line", points=" ".join(points(means)), **pen)
+    for ahead in range(len(means)):
+        add(picture, "text", ahead + 1, x=across(ahead), y=bottom + 16, **_CENTRED, fill=MUTED)
+    add(picture, "text", "Steps ahead", x=(left + right) / 2, y=height - 6, **_CENTRED)
     return to_svg(picture)
 
 

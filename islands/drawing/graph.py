@@ -1,7 +1,7 @@
 """A graph as SVG."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 from xml.etree import ElementTree as ET
@@ -13,11 +13,13 @@ from islands.drawing.svg import BOX, FAINT, GRID, MUTED, PAPER, new_picture, to_
 from islands.graphs.arcs import Arc
 from islands.storage.safe_xml import add
 
-_GAP = 40  # pixels between rows of boxes
+_GAP, _APART = 40, 12  # pixels between rows of boxes, and aside where arcs go both ways
 _KEY_LINE, _KEY_INDENT, _BAND_MARGIN = 18, 48, 56
 _MOST_NUMBERED = 80  # arcs that have their share written on them
 _OFF_CENTRE = (0.16, 0.27), (0.8, 0.68)  # shares of a curve's width and height that lie on it
 STRENGTH = "Width and number: the strength, which is the share of resamples that have the arc."
+WIDTH = "Width: the share of resamples that have the arc, at its surest lag."
+LAGS = "Numbers: how many steps back an arc reaches, where 0 is within a step."
 ROUNDED = "A rounded box is a continuous variable."
 
 
@@ -27,6 +29,8 @@ class Diagram(NamedTuple):
     tiers: Sequence[Sequence[int]] = ()  # each is drawn as a band
     continuous: Collection[int] = ()
     about_shares: str = STRENGTH
+    titles: Sequence[str] = ()  # of the tiers, unless they are numbered
+    footnotes: Mapping[int, str] = {}  # a last line in some boxes
 
     @property
     def styles(self) -> list[Style]:
@@ -36,12 +40,16 @@ class Diagram(NamedTuple):
     def remarks(self) -> list[str]:
         """What its legend says besides the styles."""
         shares = any(stroke.share is not None for stroke in self.strokes)
-        return [self.about_shares] * shares + [ROUNDED] * bool(self.continuous)
+        lags = self.footnotes or any(stroke.label for stroke in self.strokes)
+        about = [LAGS, *[WIDTH] * shares] if lags else [self.about_shares] * shares
+        return about + [ROUNDED] * bool(self.continuous)
 
     def around(self, centre: int) -> "Diagram":
         """Only a variable's Markov blanket: its parents, its children, and their other parents."""
         family = {centre, *(s.child for s in self.strokes if s.parent == centre)}
-        kept = sorted(family | {s.parent for s in self.strokes if s.child in family})
+        return self.only(sorted(family | {s.parent for s in self.strokes if s.child in family}))
+
+    def only(self, kept: Sequence[int]) -> "Diagram":
         new = {old: place for place, old in enumerate(kept)}
         among = (s for s in self.strokes if s.parent in new and s.child in new)
         return self._replace(
@@ -49,12 +57,15 @@ class Diagram(NamedTuple):
             strokes=[s._replace(parent=new[s.parent], child=new[s.child]) for s in among],
             tiers=[[new[old] for old in tier if old in new] for tier in self.tiers],
             continuous={new[old] for old in self.continuous if old in new},
+            footnotes={new[old]: text for old, text in self.footnotes.items() if old in new},
         )
 
 
 def draw(diagram: Diagram, legend: bool = True) -> str:
-    boxes, strokes = boxes_for(diagram.names), diagram.strokes
-    layout = lay_out(len(boxes), [(s.parent, s.child) for s in strokes], diagram.tiers)
+    boxes, strokes = boxes_for(diagram.names, diagram.footnotes), diagram.strokes
+    arcs = {frozenset(s[:2]): (s.parent, s.child) for s in strokes}  # two may join one pair
+    titles = diagram.titles or [f"Tier {number + 1}" for number in range(len(diagram.tiers))]
+    layout = lay_out(len(boxes), [*arcs.values()], dict(zip(titles, diagram.tiers, strict=True)))
     tallest, (columns, rows) = max(box.height for box in boxes), layout.size()
     column = max(box.width for box in boxes) + 16
     row = max(tallest + _GAP, (tallest + 8) / FOLD if layout.folded else 0)
@@ -71,20 +82,24 @@ def draw(diagram: Diagram, legend: bool = True) -> str:
         size = {"width": f"{width - 4:.0f}", "height": f"{(bottom - top + 1) * row - 6:.0f}"}
         add(band, "rect", x=2, rx=6, fill="none", stroke=GRID, stroke_width=2, **size)
         add(band, "text", tier, x=9, y=17, fill=MUTED)
-    marks: dict[Point, Stroke] = {}
+    marks, ends = dict[Point, Stroke](), {stroke[:2] for stroke in strokes}
     for stroke in strokes:
         arc: Arc = stroke.parent, stroke.child
         bends = layout.bends.get(arc) or layout.bends.get(arc[::-1], [])[::-1]
         points = list(map(pixels, [layout.places[arc[0]], *bends, layout.places[arc[1]]]))
+        if stroke.label and arc[::-1] in ends:
+            points = [(x + math.copysign(_APART, arc[0] - arc[1]), y) for x, y in points]
         points = _between_boxes(points, boxes[arc[0]], boxes[arc[1]])
         _add_arc(picture, points, stroke, [diagram.names[end] for end in arc])
-        if stroke.share is not None and len(strokes) <= _MOST_NUMBERED:
+        if (stroke.label or stroke.share is not None) and len(strokes) <= _MOST_NUMBERED:
             marks[_free_place(points, marks)] = stroke
     for (x, y), stroke in marks.items():  # after all the lines, so that none covers them
         at = f"translate({x:.0f} {y:.0f})"
         mark = add(picture, "g", class_="share", data_ends=_ends(stroke), transform=at)
-        add(mark, "rect", x=-12, y=-6, width=24, height=12, rx=3, fill=PAPER)
-        add(mark, "text", f"{stroke.share:.2f}", y=4, font_size=10.5, text_anchor="middle")
+        text = stroke.label or f"{stroke.share:.2f}"
+        half = 3 * len(text) + 2 * bool(stroke.label)
+        add(mark, "rect", x=-half, y=-6, width=2 * half, height=12, rx=3, fill=PAPER)
+        add(mark, "text", text, y=4, font_size=10.5, text_anchor="middle")
     for index, (name, box) in enumerate(zip(diagram.names, boxes, strict=True)):
         node = _add_box(picture, pixels(layout.places[index]), box, index in diagram.continuous)
         node.set("data-index", str(index))
@@ -150,6 +165,7 @@ def _add_arc(picture: ET.Element, points: list[Point], stroke: Stroke, ends: lis
         tip = f"M{x:.0f} {y:.0f}l{head * 0.55:.1f} {-head:.1f}h{-head * 1.1:.1f}z"
         add(group, "path", d=tip, fill=style.colour)
     share = "" if stroke.share is None else f", {stroke.share:.2f}"
+    share += f", at lag {stroke.label}" * bool(stroke.label)
     add(group, "title", f"{ends[0]} {'→' if head else '—'} {ends[1]}: {style.name}{share}")
 
 

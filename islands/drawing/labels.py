@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 LINE_HEIGHT = 15  # pixels, as are all sizes here, for a font of 12
@@ -20,14 +20,15 @@ def text_width(text: str) -> float:
     return sum(map(_letter_width, text))
 
 
-def boxes_for(names: Iterable[object]) -> list[Box]:
+def boxes_for(names: Iterable[object], footnotes: Mapping[int, str] = {}) -> list[Box]:
     """A very long name loses its middle, and gets a number if it then looks like another."""
-    boxes, seen = [], Counter[tuple[str, ...]]()
+    boxes, seen = list[Box](), Counter[tuple[str, ...]]()
     for lines in (_wrapped(str(name)) for name in names):
         if len(lines) > _MOST_LINES:
             lines[_MOST_LINES - _LAST_LINES - 1 : -_LAST_LINES] = ["…"]
         seen[tuple(lines)] += 1
         lines += [f"({count})"] if (count := seen[tuple(lines)]) > 1 else []
+        lines += _wrapped(f"({footnotes[len(boxes)]})") if len(boxes) in footnotes else []
         boxes.append(Box(lines, max(map(text_width, lines)) + 16, LINE_HEIGHT * len(lines) + 9))
     return boxes
 

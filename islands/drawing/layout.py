@@ -33,9 +33,9 @@ class Layout(NamedTuple):
         return max(x for x, _ in points) + 1, max(y for _, y in points) + 1
 
 
-def lay_out(variables: int, arcs: Sequence[Arc], tiers: Sequence[Sequence[int]] = ()) -> Layout:
+def lay_out(variables: int, arcs: Sequence[Arc], tiers: Mapping[str, Sequence[int]] = {}) -> Layout:
     arcs, routed = downward(arcs), len(arcs) <= _MOST_ROUTED_ARCS
-    if any(tiers):
+    if any(tiers.values()):
         return _in_bands(variables, arcs, tiers, routed)
     layered = (make_layers(part, depths_of(part), routed) for part in _connected(arcs))
     parts = list(map(_placed if routed else _folded, layered))
@@ -45,10 +45,9 @@ def lay_out(variables: int, arcs: Sequence[Arc], tiers: Sequence[Sequence[int]] 
 
 
 def _in_bands(
-    variables: int, arcs: list[Arc], tiers: Sequence[Sequence[int]], routed: bool
+    variables: int, arcs: list[Arc], tiers: Mapping[str, Sequence[int]], routed: bool
 ) -> Layout:
-    named = {f"Tier {number}": tier for number, tier in enumerate(tiers, 1)}
-    named["No tier"] = sorted(set(range(variables)).difference(*tiers))
+    named = {**tiers, "No tier": sorted(set(range(variables)).difference(*tiers.values()))}
     depths = depths_by_tier(arcs, named.values())
     routed &= max(Counter(depths.values()).values()) <= _WIDEST_TIER
     arcs = [arc if depths[arc[0]] < depths[arc[1]] else arc[::-1] for arc in arcs]

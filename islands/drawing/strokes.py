@@ -27,6 +27,7 @@ _FROM_ASSUMPTION = "The arc was learned, but its direction follows from an assum
 ASSUMED = Style("assumed", _FROM_ASSUMPTION, COLOURS[2], "9 2 2 2")
 REQUIRED = Style("required", "The arc itself was assumed, and not learned.", COLOURS[3], "2 2")
 FIXED = Style("fixed", "The data or the assumptions fix its direction.", INK)
+LAGGED = Style("lagged", "It leads from an earlier step.", COLOURS[4])
 SAME = Style("same", "Both graphs have it.", FAINT)
 ADDED = Style("added", "The reference does not have it.", COLOURS[0])
 REVERSED = Style("reversed", "It points the other way in the reference.", COLOURS[4])
@@ -40,6 +41,7 @@ class Stroke(NamedTuple):
     child: int
     style: Style
     share: float | None = None  # of the resamples or members, which sets its width
+    label: str = ""  # written on it, in place of the share
 
 
 class Assumptions(NamedTuple):

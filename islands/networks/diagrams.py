@@ -1,10 +1,13 @@
 """From a graph with names to what is drawn of it."""
 
+from collections.abc import Sequence
+
 from islands.drawing.graph import Diagram
-from islands.drawing.strokes import FIXED, REVERSIBLE, Assumptions, by_direction
+from islands.drawing.strokes import FIXED, LAGGED, REVERSIBLE, Assumptions, Stroke, by_direction
+from islands.graphs.arcs import Arc
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.named import NamedGraph
-from islands.tables import Names
+from islands.tables import Names, Variable
 
 
 def network_diagram(graph: NamedGraph, assumed: Assumptions | None = None) -> Diagram:
@@ -22,4 +25,37 @@ def network_diagram(graph: NamedGraph, assumed: Assumptions | None = None) -> Di
     rounded = {
         names.index(name, "the network") for name in [v.name for v in graph.known if v.continuous]
     }
-    return Diagram(names.texts, strokes, assumed.tiers, rounded)
+    diagram = Diagram(names.texts, strokes, assumed.tiers, rounded)
+    return _by_step(diagram, graph.known) if any(v.lag for v in graph.known) else diagram
+
+
+def _by_step(diagram: Diagram, variables: Sequence[Variable]) -> Diagram:
+    """A dynamic network, unrolled: with a band for each step."""
+    bands: dict[str, list[int]] = {"Fit only": [], "Fixed": []}
+    for index in sorted(range(len(variables)), key=lambda index: -variables[index].lag):
+        own = variables[index]
+        step = f"t-{own.lag}" if own.lag else "t"
+        title = "Fit only" if own.leaned_on else step if own.series else "Fixed"
+        bands.setdefault(title, []).append(index)
+    strokes = [s._replace(style=LAGGED) if variables[s.parent].lag else s for s in diagram.strokes]
+    return diagram._replace(strokes=strokes, tiers=[*bands.values()], titles=[*bands])
+
+
+def summary_of(diagram: Diagram, variables: Sequence[Variable]) -> Diagram:
+    """A dynamic network with one box for each series, and the lags on its arcs."""
+    present = {v.series: index for index, v in enumerate(variables) if not v.role}
+    joined: dict[Arc, list[Stroke]] = {}
+    for stroke in sorted(diagram.strokes, key=lambda stroke: variables[stroke.parent].lag):
+        parent = present.get(variables[stroke.parent].series, stroke.parent)
+        joined.setdefault((parent, stroke.child), []).append(stroke)
+    own, strokes = {}, []
+    for (parent, child), some in joined.items():
+        lags = ", ".join(str(variables[stroke.parent].lag) for stroke in some)
+        if parent == child:
+            own[child] = f"own past: {lags}"
+        else:
+            share = max((s.share for s in some if s.share is not None), default=None)
+            style = some[-1].style
+            strokes.append(Stroke(parent, child, style, share, lags * (not variables[parent].role)))
+    summary = diagram._replace(footnotes=own, strokes=strokes, tiers=(), titles=())
+    return summary.only([index for index, v in enumerate(variables) if not v.is_given])

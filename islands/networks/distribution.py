@@ -15,7 +15,7 @@ from islands.networks.background import unrolled
 from islands.networks.cautions import CausalGraph
 from islands.networks.conditionals import certainly
 from islands.networks.conditionals.base import Conditional
-from islands.tables import Codes, Floats, Variable, unobserved
+from islands.tables import Codes, Floats, Variable, gaps_in, unobserved
 from islands.tables.limits import MAX_FAMILY_CELLS
 from islands.tables.variable import to_own_units
 
@@ -97,11 +97,17 @@ class Distribution:
         return self.conditionals[variable].log_factor(values, arities)
 
     def sample(self, rows: int, rng: np.random.Generator) -> Codes:
-        cells = unobserved(self.variables, rows)
-        for variable in self.order:
-            given = self.given(variable, cells)
-            cells[variable] = self.conditionals[variable].draw(given, rows, rng)
+        self.draw_gaps(cells := unobserved(self.variables, rows), rng)
         return to_own_units(self.variables, cells)
+
+    def draw_gaps(self, cells: Codes, rng: np.random.Generator) -> None:
+        """In place, on the normal scale, and each from its parents alone."""
+        for variable in self.order:
+            if (gaps := gaps_in(cells[variable])).any():
+                drawn = self.conditionals[variable].draw(
+                    self.given(variable, cells), len(gaps), rng
+                )
+                cells[variable] = np.where(gaps, drawn, cells[variable])
 
     def with_children(self, variable: Variable, by_parent: Mapping[int, Conditional]) -> Self:
         if not by_parent:
@@ -114,11 +120,10 @@ class Distribution:
         variables, parents, conditionals = [*self.variables], [*self.parents], [*self.conditionals]
         background = {*self.background}
         for index, value in forced.items():
-            if variables[
-                index
-            ].is_given:  # in the background, what counts is what it would have been
+            if variables[index].is_given:
+                # In the background, what counts is what it would have been.
                 twin, own = len(variables), variables[index]
-                variables.append(replace(own, name=f"{own.name} unforced", series=""))
+                variables.append(replace(own, name=f"{own.name} unforced", series="", placed=()))
                 parents.append(parents[index])
                 conditionals.append(conditionals[index])
                 background |= {(parent, twin) for parent in parents[index]}

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sized
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from islands.graphs.arc_tables import graph_in_table
 from islands.graphs.arcs import Arc, ArcPairs, refuse_cycle
 from islands.graphs.constraints import refuse_large_regressions
 from islands.graphs.named import NamedGraph
+from islands.graphs.timing import refuse_arcs_into_past
 from islands.networks.ensemble import Ensemble
 from islands.networks.formats import native
 from islands.networks.formats.extensions import known_format
@@ -22,6 +24,7 @@ from islands.networks.network import Network
 from islands.networks.node import named_graph
 from islands.settings.tables import TableSettings
 from islands.tables import Names, Table
+from islands.tables.dependent.lags import places_of
 from islands.tables.notices import log_notices
 from islands.tables.read.decoding import text_of, without_codec
 from islands.tables.read.sources import Data
@@ -69,14 +72,22 @@ def _named_by(source: Source) -> NamedGraph:
     return graph or graph_in_table(source)
 
 
-def read_for_graph(data: Data, graph: Graph, values: dict[str, Any]) -> tuple[Table, set[Arc]]:
+def read_for_graph(
+    data: Data, graph: Graph, values: dict[str, Any], noticing: bool
+) -> tuple[Table, set[Arc]]:
     """A network's variables stay as they are, unless a setting says otherwise."""
-    given, reading = graph_in(graph), TableSettings.pick(values)
+    given, own = graph_in(graph), dict[str, Any]()
+    if places := places_of(given.known):
+        own = {"subject": places.subject, "time": places.time}
+        own["lags"] = max(variable.lag for variable in given.known)
+    reading = TableSettings.pick(own | values)
     anew = not reading.model_fields_set.isdisjoint(("numbers", "transform"))
     known = [v for v in given.known if not anew and str(v.name) not in reading.named_columns]
-    table = log_notices(read_table(data, reading, known, given.variables))
+    table = log_notices(read_table(data, reading, known, given.variables, noticing=noticing))
+    table = replace(table, settled=own | {**table.settled})
     names = Names(table.names)
     refuse_cycle(names, arcs := names.arcs(given.arcs(), "the arcs"), "The arcs")
+    refuse_arcs_into_past(table.variables, arcs, "The arcs")
     if table.linear:
         refuse_large_regressions(table, arcs, "The arcs")
     return table, arcs

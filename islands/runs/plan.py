@@ -84,7 +84,11 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     given_settings = make_settings(values)  # a mistake in them is told before a large table is read
     began, reading = time.monotonic(), TableSettings.pick(values)
     noticing = given_settings.aim == "structure" and given_settings.method != "pc"
-    table = log_notices(read_table(data, reading, (), _named(given_settings), noticing=noticing))
+    mentioned = chain(*given_settings.tiers, *given_settings.require, *given_settings.forbid)
+    needed = _named(given_settings)
+    table = log_notices(
+        read_table(data, reading, (), needed, noticing=noticing, mentioned=mentioned)
+    )
     seconds, reading = time.monotonic() - began, reading.model_copy(update=table.settled)
     settings = make_settings(values, table.shape)
     if settings.method == "pc" and (table.forced is not None or table.price_factors is not None):

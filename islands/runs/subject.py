@@ -14,6 +14,8 @@ from islands.result.contents import holding, origin_of
 from islands.runs.folder import RunFolder
 from islands.settings.questions import AskSettings
 from islands.tables import Table
+from islands.tables.matching import read_for
+from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
 
 
@@ -58,4 +60,6 @@ class Subject:
             return self._folder.load_run().table
         if self._origin:
             return self._origin.rows(variables, data)
-        return None if data is None else self.best.blend.read(data, AskSettings()).at_its_worth()
+        if data is None:
+            return None
+        return log_notices(read_for(variables, data, AskSettings()).in_order()).at_its_worth()

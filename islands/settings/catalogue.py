@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 
 from islands.settings.base import Settings
 from islands.settings.methods import LEARN_MODELS, METHODS
-from islands.settings.questions import AskSettings, PredictSettings
+from islands.settings.questions import AskSettings, ForecastSettings, PredictSettings
 from islands.settings.search import FitSettings, ScoreSettings
 from islands.settings.tables import RowSettings, TableSettings
 
@@ -23,6 +23,7 @@ MODELS: dict[str, tuple[type[Settings], ...]] = {
     "learn": LEARN_MODELS,
     "ask": (AskSettings,),
     "predict": (PredictSettings,),
+    "forecast": (ForecastSettings,),
 }
 
 

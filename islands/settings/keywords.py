@@ -33,6 +33,16 @@ class RowsKeywords(TypedDict, total=False):
 
 
 class InspectKeywords(RowsKeywords, total=False):
+    subject: str | int | None
+    """A column that says whose each row is, such as a patient's id. Differences between subjects
+    then make no arcs. To learn with the aim of structure, such a column is noticed unless set."""
+    time: str | int | None
+    """A column of numbers or dates that says when each row was. With it, a dynamic network is
+    learned, which has arcs from the past."""
+    lags: int | Literal["auto"] | None
+    """How many steps back an arc may reach; auto finds that out, and is the default with time.
+    Without time, the rows are taken in their own order. With 0, rows may resemble their neighbours,
+    but no arcs from the past are learned."""
     columns: Iterable[Any] | float | None
     """Use only these columns."""
     drop: Iterable[Any] | float | None
@@ -262,3 +272,8 @@ class PredictKeywords(AskKeywords, total=False):
     rule: Literal["mixture", "bayes"] | None
     """How an ensemble's networks make one prediction: as a mixture of them all (mixture), or by the
     voting rule that was fitted for this target (bayes). [mixture]"""
+
+
+class ForecastKeywords(AskKeywords, total=False):
+    level: float | None
+    """The share of outcomes that an interval is to hold. [0.9]"""

@@ -28,6 +28,13 @@ class AskSettings(RowSettings, SeedSettings):
     or read it as a missing value (gap)."""
 
 
+class ForecastSettings(AskSettings):
+    steps: int = Field(default=1, ge=1, le=10_000)
+    """How many steps to predict."""
+    level: float = Field(default=0.9, gt=0, lt=1)
+    """The share of outcomes that an interval is to hold."""
+
+
 class PredictSettings(AskSettings):
     rule: Literal["mixture", "bayes"] = "mixture"
     """How an ensemble's networks make one prediction: as a mixture of them all (mixture), or by the

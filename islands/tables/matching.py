@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from islands.tables.aliases import column_for
 from islands.tables.cells.decimal_mark import Notation, find_notation
 from islands.tables.cells.sheet import Sheet, Wanted
 from islands.tables.columns import Label, Names, Note
+from islands.tables.dependent.lags import Places, lagged_cells, places_of
+from islands.tables.dependent.placing import Placing, place
 from islands.tables.encode.special_columns import scaled_weights, split_special
 from islands.tables.notices import notices
 from islands.tables.read.extra_rows import drop_extra_rows
 from islands.tables.read.sources import Data, read_sheet
 from islands.tables.table import Table
-from islands.tables.variable import Variable, put, unobserved
+from islands.tables.variable import Variable, gap_for, put, unobserved
 
 
 class ReadRows(NamedTuple):
@@ -28,6 +31,15 @@ class ReadRows(NamedTuple):
     sheet: Sheet  # of the columns that are variables
     notation: Notation
     skipped: list[int]  # the places of any rows under the header that are no cases
+    placing: Placing | None = None  # if the rows were read as series
+
+    def in_order(self) -> Table:
+        """By subject and step, if they were placed."""
+        if not (placing := self.placing):
+            return self.table
+        table = self.table.taken(placing.order, self.table.counts[placing.order])
+        levelled = any(variable.role == "mean" for variable in table.variables)
+        return replace(table, subjects=placing.subjects, steps=placing.steps, levelled=levelled)
 
 
 def read_for(
@@ -35,11 +47,13 @@ def read_for(
 ) -> ReadRows:
     """Encode every row, in order, by the states of a network's variables.
 
-    A variable that is `ignored`, or has no column, is all gaps.
+    A variable that is `ignored`, or has no column, is all gaps. For a dynamic network, a table
+    that has no lags of its own gets them from its earlier rows.
     """
-    skipped = set(ignored)
-    used = {index: v for index, v in enumerate(variables) if index not in skipped}
+    skipped, places = set(ignored), places_of(variables)
+    used = {index: v for index, v in enumerate(variables) if places or index not in skipped}
     wanted = {str(name) for v in used.values() for name in (v.name, *v.aliases)}
+    wanted |= {*filter(None, places[:2] if places else ())}
 
     def choose(names: Sequence[Label]) -> list[int]:
         if not {str(name) for name in names} & (wanted | {str(v.name) for v in variables}):
@@ -60,16 +74,34 @@ def read_for(
     sheet, (counts, weights, _) = split_special(sheet, settings, notation.mark)
     codes, notes = unobserved(variables, len(counts)), [*sheet.notes, *about_marks]
     columns, absent = {str(column.name): column for column in sheet.columns}, []
+    if any(str(variable.name) in columns for variable in variables if variable.lag):
+        places = None
     for index, variable in used.items():
         if column := column_for(variable, columns, notation):
             put(codes, index, variable.encode(column, notation, settings.unknown == "gap"))
-        else:
+        elif not (index in skipped or (places and variable.is_given)):
             absent.append(str(variable.name))
     if absent:
         notes.append(Note(None, f"Not in the data, so unobserved: {listed(absent, 5)}."))
     weights = scaled_weights(weights, counts)
     table = Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()), weights)
-    return ReadRows(table, sheet, notation, extra)
+    rows = ReadRows(table, sheet, notation, extra, places and _placed(places, sheet, notation))
+    if rows.placing:
+        codes[:, rows.placing.order] = lagged_cells(rows.in_order(), variables)
+    codes[sorted(skipped)] = gap_for(codes)
+    return rows
+
+
+def _placed(places: Places, sheet: Sheet, notation: Notation) -> Placing:
+    columns: dict[Any, Any] = {str(column.name): column for column in sheet.columns}
+    if lacking := [name for name in places[:2] if name and name not in columns]:
+        raise InputError(
+            f"The network is dynamic, and {sheet.source} lacks {listed(lacking)}, by which its "
+            "rows are put in order."
+        )
+    subject, time = map(columns.get, places[:2])
+    every = np.ones(len(sheet.columns[0].gaps), bool)
+    return place(subject, time, every, notation, places.calendar)
 
 
 def _is_case(variables: Sequence[Variable], sheet: Sheet, row: int) -> bool:

@@ -43,12 +43,14 @@ def read_table(
     *,
     only: bool = False,
     noticing: bool = False,
+    mentioned: Iterable[object] = (),
     at_its_worth: bool = True,
 ) -> Table:
     """Variables that are `known` keep their kinds, and columns that are `needed` their names.
 
     It may have `only` the known ones, in their order. With `noticing`, rows that depend on each
-    other are taken so, whatever the settings. Unless it is `at_its_worth`, its mean weight is 1.
+    other are taken so, but not by a `mentioned` column. Unless it is `at_its_worth`, its mean
+    weight is 1.
     """
     known = [variable for variable in known if not variable.is_given]
     needed = {*map(str, needed), *(str(variable.name) for variable in known)}
@@ -75,7 +77,7 @@ def read_table(
     columns = [c if str(c.name) in worded else decisions.typed(c, counts) for c in sheet.columns]
     settled = {}
     if noticing and settings.wanted_lags is None and not settings.counts:
-        named = {*needed, *settings.named_columns}
+        named = {*needed, *map(str, mentioned), *settings.named_columns}
         settled = noticed(columns, written, settings.subject, named, notation)
         settings = settings.model_copy(update=settled)
         columns = [

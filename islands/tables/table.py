@@ -73,6 +73,15 @@ class Table:
         places = np.arange(rows) if self.steps is None else self.steps - self.steps.min()
         return np.unique(subjects * (places.max() + 1) + places // length, return_inverse=True)[1]
 
+    def variance_of_sum(self, parts: NDArray[Any]) -> Any:
+        """Of parts [..., rows] that have a mean of 0, where each cluster varies as one."""
+        if (clusters := self.clusters) is None:
+            return parts**2 @ self.counts
+        sums = np.add.reduceat(
+            parts * self.counts, np.flatnonzero(np.diff(clusters, prepend=-1)), -1
+        )
+        return (sums**2).sum(axis=-1) * (1 + 1 / max(clusters.max(), 1))
+
     @cached_property
     def worth(self) -> int:
         """The number of rows that a score counts, which uneven weights lower."""
@@ -146,7 +155,11 @@ class Table:
         """With the rows of another that has the same variables, and has weights if this does."""
         both = {name: [own, getattr(other, name)] for name, own in self._arrays().items()}
         arrays: Any = {name: np.concatenate(parts, axis=-1) for name, parts in both.items()}
-        return replace(self, **arrays)
+        table = replace(self, **arrays)
+        if table.subjects is None:
+            return table
+        order = np.lexsort([each for each in (table.steps, table.subjects) if each is not None])
+        return table.taken(order, table.counts[order])
 
     def named(self, arcs: NDArray[Any] | list[tuple[int, int]]) -> list[tuple[Label, Label]]:
         names = self.names

@@ -90,7 +90,8 @@ class Variable:
     lag: int = 0
     leans_on: tuple[str, ...] = ()  # parents that its fit has, whatever the arcs
     rhythms: tuple[int, ...] = ()  # those of the clock that it follows, besides a straight trend
-    times: tuple[Any, ...] = ()  # of the clock: the fields of its `Clock`, and of its `Calendar`
+    times: tuple[Any, ...] = ()  # of the clock: the fields of its `Clock`
+    placed: tuple[Any, ...] = ()  # of the first lag: the subject and time columns, and a `Calendar`
 
     @classmethod
     def binned(cls, name: Label, cuts: Sequence[float], time: str = "") -> Self:
@@ -131,7 +132,7 @@ class Variable:
 
     @cached_property
     def clock(self) -> Clock:
-        return Clock(*self.times[0])
+        return Clock(*self.times)
 
     @property
     def leaned_on(self) -> bool:

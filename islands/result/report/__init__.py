@@ -19,6 +19,7 @@ from islands.result.report.command import repeat_command
 from islands.result.report.members import describe_members
 from islands.result.report.pictures import result_diagram
 from islands.result.report.search import describe_search
+from islands.result.report.series import describe_series
 from islands.result.report.variables import describe_network
 from islands.settings.as_flags import with_flags
 
@@ -34,6 +35,7 @@ def render_report(result: Contents, effects: Iterable[Effect] = ()) -> str:
         palette=svg,
         diagram=diagram,
         consensus=sure and result_diagram(result, sure.consensus),
+        series=describe_series(result, diagram),
         network=describe_network(result, diagram),
         search=describe_search(result),
         ensemble=describe_members(result),
@@ -50,7 +52,7 @@ def _check(result: Contents) -> Check | None:
     table = origin_of(result).table
     if not table or table.codes.size * len(table.names) > _MOST_CHECKED:
         return None
-    return check_graph(table, result.network.distribution.parents)
+    return check_graph(table, result.network.distribution.causes)
 
 
 def render_summary(result: Contents) -> str:

@@ -13,6 +13,8 @@ _ROLES = {
     "counts": "It says how often each row occurred, and is no variable.",
     "weights": "It weights the rows, and is no variable.",
     "intervened": "It says which variables were set in each row, and is no variable.",
+    "subject": "It says whose each row is, and is no variable.",
+    "time": "It puts the rows in order, and is no variable.",
 }
 
 
@@ -29,6 +31,7 @@ def describe_columns(result: Contents) -> list[Used]:
     return [
         Used(str(variable.name), _how(variable), count, notes.get(variable.name, []))
         for variable, count in zip_longest(variables, gaps)
+        if not variable.is_given
     ]
 
 

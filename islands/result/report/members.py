@@ -6,7 +6,6 @@ from islands.drawing.charts import draw_dendrogram
 from islands.drawing.graph import Diagram
 from islands.drawing.strokes import by_agreement
 from islands.graphs.constraints import stated_equivalence
-from islands.graphs.paths import arcs_in
 from islands.result.contents import Contents
 from islands.tables import Label
 
@@ -44,7 +43,7 @@ def describe_members(result: Contents) -> Members | None:
         return None
     count = len(ensemble.members)
     parts = ensemble.blend.members
-    graphs = [{arc for arc in arcs_in(own.parents) if arc[0] not in own.latent} for own in parts]
+    graphs = [{arc for arc in own.arcs if arc[0] not in own.latent} for own in parts]
     equivalence = stated_equivalence(
         result.network.blend.variables, result.config, result.intervened
     )

@@ -10,6 +10,7 @@ from islands.networks.inference.elimination import plan_elimination
 from islands.networks.node import nodes_in
 from islands.result.contents import Contents
 from islands.tables import Variable
+from islands.tables.clock import HINGES
 
 _MOST_NUMBERS, _LEAST_NUMBERS = 400_000, 100  # on a page; and for each variable, if that is passed
 _MOST_CELLS = 1 << 22  # that exact inference may take in a browser
@@ -43,6 +44,7 @@ def _general(variable: Variable) -> dict[str, Any]:
         key: getattr(variable, key) for key in ("knots", "time", "whole", "bounds")
     }
     rare["positions"] = variable.ordered and variable.positions.tolist()
+    rare["clock"] = variable.times and [*variable.times, HINGES]
     always = {"name": str(variable.name), "states": list(map(str, variable.states))}
     return always | {key: value for key, value in rare.items() if value}
 
@@ -55,7 +57,7 @@ def _arcs(result: Contents, diagram: Diagram) -> list[dict[str, Any]]:
     return [
         {"parent": parent, "child": child, "kind": style.name, "strength": strength}
         | {"direction": directions.get((result.variables[parent], result.variables[child]))}
-        for parent, child, style, strength in diagram.strokes
+        for parent, child, style, strength, _ in diagram.strokes
     ]
 
 

@@ -10,6 +10,7 @@ from islands.tables.clock import Calendar
 from islands.tables.columns import Floats, Note
 from islands.tables.dependent.alike import counted_for_their_worth
 from islands.tables.dependent.dynamic import with_lags
+from islands.tables.dependent.lags import Places
 from islands.tables.dependent.sums import bridged, means_by
 from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES
 from islands.tables.table import Table
@@ -48,7 +49,7 @@ def arranged(table: Table, settings: TableSettings, calendar: Calendar) -> Table
     may_regress = table.linear or (settings.numbers != "bins" and bool(narrow))
     if not (lags := settings.wanted_lags):
         return counted_for_their_worth(table, may_regress)
-    table = with_lags(table, lags, calendar, may_regress)
+    table = with_lags(table, lags, Places(settings.subject, settings.time, calendar), may_regress)
     return replace(table, settled={**table.settled, "lags": table.lags})
 
 

@@ -7,10 +7,9 @@ from typing import Literal
 import numpy as np
 
 from islands.errors import InputError
-from islands.tables.clock import Calendar
 from islands.tables.columns import Codes, Floats
 from islands.tables.dependent.alike import rhythm_columns, with_whitened
-from islands.tables.dependent.lags import dynamic_variables, lagged_cells, with_spans
+from islands.tables.dependent.lags import Places, dynamic_variables, lagged_cells, with_spans
 from islands.tables.dependent.rhythms import Rhythms, find_rhythms
 from islands.tables.dependent.sums import Stepwise, all_columns, bridged, earlier_rows, means_by
 from islands.tables.dependent.whitening import Whitened, drawn_into, own_levels_out, without
@@ -113,7 +112,7 @@ class _Series:
 
 
 def with_lags(
-    table: Table, lags: int | Literal["auto"], calendar: Calendar, may_regress: bool
+    table: Table, lags: int | Literal["auto"], places: Places, may_regress: bool
 ) -> Table:
     """Only rows that have all their lags are kept."""
     if not (varying := sum(not variable.role for variable in table.variables)):
@@ -134,7 +133,7 @@ def with_lags(
             f"{advice if lags > 1 else 'Check `time=` and `subject=`.'}"
         )
     levelled, rhythms = series.has_levels(window), series.rhythms
-    variables = dynamic_variables(table, lags, levelled, rhythms, series.owners, calendar)
+    variables = dynamic_variables(table, lags, levelled, rhythms, series.owners, places)
     codes = lagged_cells(table, variables)
     forced = None
     if table.forced is not None:

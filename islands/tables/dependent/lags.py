@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,12 +18,25 @@ from islands.tables.variable import Variable, gap_for, gaps_in, put, unobserved
 CLOCK = "[step]"
 
 
+class Places(NamedTuple):
+    """How the rows that a dynamic network learned from were placed, and so how new ones are."""
+
+    subject: str | None
+    time: str | None
+    calendar: Calendar
+
+
+def places_of(variables: Sequence[Variable]) -> Places | None:
+    placed = next((variable.placed for variable in variables if variable.placed), None)
+    return Places(placed[0], placed[1], Calendar(*placed[2:])) if placed else None
+
+
 def lagged_name(series: object, lag: int) -> str:
     return f"{series}[t-{lag}]"
 
 
 def dynamic_variables(
-    table: Table, lags: int, levelled: bool, rhythms: Rhythms, owners: Codes, calendar: Calendar
+    table: Table, lags: int, levelled: bool, rhythms: Rhythms, owners: Codes, places: Places
 ) -> list[Variable]:
     """The table's own, their lags, and what the fit leans on, by name.
 
@@ -45,21 +59,24 @@ def dynamic_variables(
         leans_on += [lagged_name(name, 1)] * levelled
         variables.append(replace(own, leans_on=tuple(leans_on)))
     if any(shown):
-        span, times = (0.0, 1.0 * rhythms.clock.last), (tuple(rhythms.clock), tuple(calendar))
+        span, times = (0.0, 1.0 * rhythms.clock.last), tuple(rhythms.clock)
         clock = Variable(CLOCK, (), continuous=True, span=span, whole=True, role="clock")
         variables.append(replace(clock, times=times))
     if len({str(variable.name) for variable in variables}) < len(variables):
         raise InputError("A column has the name of another's lag, such as x[t-1]. Rename it.")
-    return sorted(variables, key=lambda variable: str(variable.name))
+    variables.sort(key=lambda variable: str(variable.name))
+    first = next(index for index, variable in enumerate(variables) if variable.lag)
+    variables[first] = replace(variables[first], placed=(*places[:2], *places.calendar))
+    return variables
 
 
 def lagged_cells(table: Table, variables: Sequence[Variable]) -> Codes:
-    """[variables, rows], for every row of a table that has no lags. An unseen step is a gap."""
+    """[variables, rows], from the present values in a table's rows. An unseen step is a gap."""
     assert table.subjects is not None
     assert table.steps is not None
     window = earlier_rows(table.subjects, table.steps, max(each.lag for each in variables))
-    codes, places = unobserved(variables, window.shape[1]), {*enumerate(map(str, table.names))}
-    place_of = {name: place for place, name in places}
+    codes = unobserved(variables, window.shape[1])
+    place_of = {str(name): place for place, name in enumerate(table.names)}
     for index, variable in enumerate(variables):
         if variable.role == "clock":
             codes[index] = table.steps

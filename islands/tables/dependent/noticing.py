@@ -28,9 +28,11 @@ _TIME = re.compile(
 )
 _MOST_CELLS, _MOST_ROWS, _LEAST_ROWS = 3_000_000, 20_000, 20  # that are looked at
 _MOST_CANDIDATES, _MOST_WITNESSES, _SMALL_GROUP = 20, 100, 25
-_LEAST_SHARE, _LEAST_LIKENESS = 0.08, 0.27  # of a variance, and a correlation. Less does no harm
+_LEAST_SHARE, _LEAST_LIKENESS = 0.08, 0.38  # of a variance, and a correlation. Less does no harm
+_LIKENESS_IF_SORTED = 0.6  # since sorting leaves some, which cannot all be taken out
 _CHANCE, _FURTHEST = 0.002, 12  # of a false alarm; and the longest lag that is looked at
-_ROWS_PER_KEY, _MOST_HINGES, _LEAST_LEFT = 8, 12, 2e-4
+_ROWS_PER_KEY, _LEAST_LEFT = 8, 2e-4
+_NEARBY, _BATCH, _SHARP = 25, 50, 15  # rows, rows, and times the usual change between batches
 
 
 def noticed(
@@ -63,8 +65,8 @@ def noticed(
     rows = placing.order[: min(max(_MOST_CELLS // len(columns), 500), _MOST_ROWS)]
     times = {str(c.name) for c in columns if _may_be_time(written[str(c.name)])}
     columns = [c for c in columns if str(c.name) != found.get("time") and _is_used(c, ones)]
-    left = _unsorted(columns, rows, placing.subjects[: len(rows)], times, "time" in found)
-    if _are_like_neighbours(left, placing.subjects[: len(rows)]):
+    subjects = placing.subjects[: len(rows)]
+    if _are_like_neighbours(*_unsorted(columns, rows, subjects, times, "time" in found), subjects):
         return found | {"lags": 0}
     return {"subject": found["subject"]} if "subject" in found else {}
 
@@ -150,34 +152,51 @@ def _scores(column: AnyColumn, rows: Codes) -> Floats:
 
 def _unsorted(
     columns: Sequence[AnyColumn], rows: Codes, groups: Codes, times: Container[str], timed: bool
-) -> Floats:
-    """The columns' scores, less all that they owe to any columns by which the rows are sorted."""
+) -> tuple[Floats, float]:
+    """The columns' scores, less all that they owe to any columns by which the rows are sorted.
+
+    That may be one which the table lacks, so slow changes go too, unless they look like a series'.
+    It comes with the least likeness that counts in them.
+    """
+    placed = timed or bool(groups.any())
     scores = np.array([_scores(column, rows) for column in columns]).reshape(-1, len(rows))
-    free, smooth = np.asarray(scores.any(axis=1)), list[Floats]()
+    free, smooth, is_sorted = np.asarray(scores.any(axis=1)), list[Floats](), False
     numbers = [] if timed else [_numbers(column, rows) for column in columns]
     for _ in numbers:
         rest = np.flatnonzero(free).tolist()
         if not (keys := [i for i in rest if _is_sorted(columns[i], numbers[i], groups)]):
             break
-        free[keys] = False
+        free[keys], is_sorted = False, True
         runs = np.diff(np.nan_to_num([groups, *(numbers[key] for key in keys)], nan=0.5))
         finer = np.append(0, runs.any(axis=0).cumsum())
         if any(str(columns[key].name) in times for key in keys) and groups.any():
-            break  # so each group is a series
+            placed = True  # so each group is a series
+            break
         if finer[-1] < len(rows) / _ROWS_PER_KEY:
             groups = finer
         elif groups.any() and groups[-1] >= len(rows) / _ROWS_PER_KEY**2:
-            return scores[:0]  # sorted by one column after another, which leaves nothing to tell
+            return scores[:0], 1  # sorted by one column after another, which leaves nothing
         else:
-            hinges = np.linspace(0, len(rows), min(len(rows) // 25, _MOST_HINGES), endpoint=False)
-            smooth = [np.maximum(np.arange(len(rows)) - hinge, 0) for hinge in hinges]
-            smooth += [each for key in keys for each in (scores[key], np.nan_to_num(numbers[key]))]
+            smooth = [each for key in keys for each in (scores[key], np.nan_to_num(numbers[key]))]
             break
     left = less_means(scores[free], groups)
     if smooth:
         basis = np.linalg.qr(less_means(np.array(smooth), groups).T)[0]
         left -= left @ basis @ basis.T
-    return left[(left**2).mean(axis=1) > _LEAST_LEFT]
+    few_valued = sum(isinstance(c, Column) and len(c.labels) <= MOST_STATES for c in columns)
+    if not placed and (is_sorted or 2 * few_valued > len(columns) or _come_in_batches(left)):
+        left -= scipy.ndimage.uniform_filter1d(left, _NEARBY)
+    least = _LIKENESS_IF_SORTED if is_sorted and not placed else _LEAST_LIKENESS
+    return left[(left**2).mean(axis=1) > _LEAST_LEFT], least
+
+
+def _come_in_batches(scores: Floats) -> bool:
+    """Whether they change by a few jumps, as from one experiment to the next."""
+    if scores.shape[1] < 10 * _BATCH:
+        return False
+    means = scipy.ndimage.uniform_filter1d(scores, _BATCH)
+    jumps = ((means[:, _BATCH:] - means[:, :-_BATCH]) ** 2).sum(axis=0)
+    return bool(jumps.max() > _SHARP * np.median(jumps))
 
 
 def _is_sorted(column: AnyColumn, numbers: Floats, groups: Codes) -> bool:
@@ -193,13 +212,13 @@ def _is_sorted(column: AnyColumn, numbers: Floats, groups: Codes) -> bool:
     return bool(changes == len(pairs) - len(np.unique(groups[seen])))
 
 
-def _are_like_neighbours(left: Floats, subjects: Codes) -> bool:
+def _are_like_neighbours(left: Floats, least: float, subjects: Codes) -> bool:
     """Whether two columns are. One alone makes no false arc."""
     alike, sizes = np.zeros(len(left), bool), (left**2).mean(axis=1)
     for lag in range(1, min(_FURTHEST, len(subjects) // 10) + 1):
         same = subjects[lag:] == subjects[:-lag]
         sums = np.einsum("cr,cr,r->c", left[:, lag:], left[:, :-lag], same)
-        close = np.flatnonzero(sums > _LEAST_LIKENESS * sizes * same.sum())
+        close = np.flatnonzero(sums > least * sizes * same.sum())
         spread = (left[close, lag:] * left[close, :-lag]) ** 2 @ same
         chance = _CHANCE / max(len(left), 1) / (_FURTHEST if lag > 1 else 1)
         alike[close] |= sums[close] ** 2 > scipy.special.ndtri(chance) ** 2 * spread

@@ -49,6 +49,11 @@ def place(
         moments[by_subject] = np.arange(len(used)) - np.searchsorted(ranked, ranked)
     else:
         moments, kind = moments_in(time, notation)
+    if time is not None and calendar is not None and kind != calendar.kind:
+        raise InputError(
+            f"Column {time.name!r} holds {kind or 'numbers'}, and the network was learned with "
+            f"{calendar.kind or 'numbers'} there."
+        )
     for column, lacking in (subject, subjects < 0), (time, np.isnan(moments)):
         if column is not None and (lacking & used).any():
             raise InputError(

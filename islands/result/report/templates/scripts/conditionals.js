@@ -101,11 +101,21 @@ function sumOfTerms({ parents, coefficients, bends = [], scales, reach: [least =
     }
     for (let bend = 0; bend < bends.length; bend++) {
       let product = terms[starts[given.length] + bend];
-      for (const [at, which] of bends[bend]) product *= measured[at] ? squashed[at][row] ** which : given[at][row] === which;
+      for (const [at, which] of bends[bend]) {
+        if (own[at].clock) product *= rhythm(own[at].clock, which, numbers[at][row]);
+        else product *= measured[at] ? squashed[at][row] ** which : given[at][row] === which;
+      }
       total += product;
     }
     return Math.min(Math.max(total, least), most);
   };
+}
+
+// A turn of a trend, or a season's sine or cosine.
+function rhythm([last, periods, hinges], which, step) {
+  if (which <= hinges) return Math.max(step - (which * last) / (hinges + 1), 0);
+  const wave = which - hinges - 1;
+  return (wave % 2 ? Math.cos : Math.sin)((2 * Math.PI * step) / periods[wave >> 1]);
 }
 
 // Term 0 is the intercept. A number has one term, and another parent has one for each state but its first.

@@ -68,7 +68,9 @@ class Panel {
 
   parent(child, place) {
     const parent = variables[child].parents[place];
-    const { kind, strength, direction } = network.arcs.find((arc) => arc.parent === parent && arc.child === child);
+    const arc = network.arcs.find((each) => each.parent === parent && each.child === child);
+    if (!arc) return [this.links([parent]), styled("hint", make("p", "This is not drawn: it repeats an arc in the past, or stands for a trend, a season or a subject's level."))];
+    const { kind, strength, direction } = arc;
     const way = direction === null ? "" : `, and its direction is ${direction.toFixed(2)}: the share of those in which it points this way, where either way counts half`;
     const sureness = strength === null || kind === "required" ? "" : ` Its strength is ${strength.toFixed(2)}, the share of resamples that have it${way}.`;
     const about = styled("hint", make("span", `${network.meanings[kind]}${sureness}`));

@@ -1,0 +1,42 @@
+"""What a study of rows that depend on each other allows for, besides the rest of each row."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from islands.tables import Codes, Floats, Table
+from islands.tables.dependent.alike import rhythm_columns
+from islands.tables.dependent.rhythms import find_rhythms
+from islands.tables.dependent.sums import columns_of, earlier_rows, standardised
+
+_STEPS_PER_LAG, _MOST_LAGS = 50, 3
+
+
+class Surroundings(NamedTuple):
+    columns: Floats  # trends, seasons and earlier rows
+    usable: Codes  # the rows that have those
+    within: bool  # whether only a subject's own rows are compared
+
+
+def surroundings(
+    rows: Table, cause: int, target: int, origins: Sequence[int], own: Floats, adjusted: Floats
+) -> Surroundings:
+    """`origins` are the parents of the cause's series, and `own` holds the cause and the target."""
+    within = rows.levelled and "fixed" not in (rows.variables[end].role for end in (cause, target))
+    subjects, steps, count = rows.subjects, rows.steps, len(rows.counts)
+    if subjects is None or steps is None:
+        return Surroundings(np.empty((0, count)), np.ones(count, bool), within)
+    found = find_rhythms(standardised(own), subjects, steps)
+    rhythms = rhythm_columns(found.clock, found.shared, steps)
+    if rows.lags:  # what drove a lag may lie further back than its row reaches
+        lag = rows.variables[cause].lag
+        far = [each for each in origins if rows.variables[each].lag + lag > rows.lags]
+        values = np.nan_to_num(np.vstack([own[:0], *(columns_of(rows, each) for each in far)]))
+        window = earlier_rows(subjects, steps, lag if far else 0)[-1:]
+    else:
+        lags = min(count // len(np.unique(subjects)) // _STEPS_PER_LAG + 1, _MOST_LAGS)
+        values = np.vstack([own, adjusted[: count // _STEPS_PER_LAG]])
+        window = earlier_rows(subjects, np.arange(count), lags)[1:]
+    columns = np.vstack([rhythms, *(values[:, at] for at in window)])
+    return Surroundings(standardised(columns), window.min(axis=0) >= 0, within)
