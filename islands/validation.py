@@ -150,7 +150,7 @@ def cross_validate(
 
 def _judged(model: Blend, rows: Table, found: Findings) -> tuple[float, int]:
     """The log-likelihood of the rows, and the number of arcs."""
-    return float(model.infer(rows.codes, None, 0).logs[0] @ rows.mass), len(found.best.arcs)
+    return float(model.likelihoods(rows.codes, 0).logs[0] @ rows.mass), len(found.best.arcs)
 
 
 def _listed(names: Iterable[str]) -> list[str]:

@@ -102,7 +102,7 @@ def forecasts(_data: Path) -> Rows:
             for end in range(steps, steps + 20 * _AHEAD, _AHEAD):
                 found, truth = islands.forecast(result, frame[:end], _AHEAD), values[end:][:_AHEAD]
                 low, high = (found[[f"{side}({n})" for n in names]] for side in ("low", "high"))
-                inside.append((low <= truth) & (truth <= high))
+                inside.append((low.to_numpy() <= truth) & (truth <= high.to_numpy()))
                 ours.append(found[names] - truth)
                 theirs.append(var.forecast(values[:end], _AHEAD) - truth)
         ratio = np.sqrt(np.square(ours).mean() / np.square(theirs).mean())

@@ -14,10 +14,9 @@ import numpy as np
 from islands.causal.overlap import described, lacking, propensity
 from islands.causal.regressing import Basis, Fit, chosen
 from islands.causal.robustness import Robustness, robustness_of
-from islands.causal.surroundings import surroundings
+from islands.causal.surroundings import instruments, surroundings, within_subjects
 from islands.errors import InputError
 from islands.tables import Codes, Floats, Table
-from islands.tables.dependent.sums import less_means
 
 _ROWS_PER_COLUMN = 10  # with more, every candidate is adjusted for
 _LEAST_ROWS = 3  # with each value of the cause
@@ -29,7 +28,7 @@ class Contrast(NamedTuple):
     values: tuple[list[float], list[float]]  # its states before and after, or a number for each
     target: int
     worth: Floats | None  # what each state of the target counts for, unless it is continuous
-    origins: Sequence[int] = ()  # in a dynamic network: the parents of the cause's series
+    origins: Sequence[int] = ()  # in a dynamic network: the parents of both ends' series
 
 
 class Estimate(NamedTuple):
@@ -68,7 +67,11 @@ def _of_label(
     basis, adjusted, columns = _confounders(rows, contrast, candidates, dose, outcome)
     chances = propensity(rows, columns, treated, compared)
     columns = np.vstack([columns, chances])
-    inside = ~lacking(rows, adjusted, chances, sides)
+    kinds = adjusted
+    if series := rows.variables[contrast.cause].series:  # that a state lasts is no kind of case
+        kinds = [index for index in adjusted if rows.variables[index].series != series]
+        chances = propensity(rows, Basis(rows, kinds).straight, treated, compared)
+    inside = ~lacking(rows, kinds, chances, sides)
     if min(rows.counts @ (side & inside) for side in sides) < _LEAST_ROWS:
         raise InputError(
             f"{rows.names[contrast.cause]!r} follows all but exactly from the variables that come "
@@ -81,8 +84,9 @@ def _of_label(
         return np.vstack([values, values * modifiers])
 
     ends = 0 * treated, 0 * treated + 1
+    used = compared & (inside | bool(series))  # to pick steps by their past would bias the rest
     effect, error, freedom = _fitted(
-        rows, contrast, columns, features, treated, ends, outcome, compared & inside, inside
+        rows, contrast, columns, features, treated, ends, outcome, used, inside
     )
     robustness = robustness_of(rows, basis, treated, outcome, effect, error, freedom)
     found = Estimate(effect, error, adjusted, robustness)
@@ -90,7 +94,7 @@ def _of_label(
         return found
     rest = _bounds(rows.mass * ~inside, outcome, sides, contrast.worth)
     share = float(np.average(inside, weights=rows.mass))
-    return found._replace(share=share, left_out=described(rows, adjusted, ~inside), rest=rest)
+    return found._replace(share=share, left_out=described(rows, kinds, ~inside), rest=rest)
 
 
 def _of_number(
@@ -115,6 +119,7 @@ def _of_number(
         raise InputError(f"{cause.name!r} follows exactly from the variables that come before it.")
     fits = (left[:2] @ (left[2] * rows.mass)) ** 2 / (left[:2] ** 2 @ rows.mass)
     by_ranks = (fits[1] - fits[0]) * rows.worth > 2 * (left[2] ** 2 @ rows.mass)
+    by_ranks &= rows.subjects is None  # since levels and trends would decide that
 
     def features(values: Floats) -> Floats:
         curves = forms(values)[[1, 0, *range(2, len(own))] if by_ranks else slice(None)]
@@ -169,20 +174,25 @@ def _fitted(
         raise InputError(f"{used.sum()} rows are too few to tell this effect.")
     part, own, seen = rows.recounted(rows.counts * used), features(dose)[:, used], outcome[used]
     columns, whole = np.vstack([columns, around.columns])[:, used], own[0].var()
-    if around.within and (subjects := part.subjects) is not None:
-        columns, own, [seen] = (less_means(x, subjects) for x in (columns, own, seen[None]))
-        columns[0] = 1
+    levels = own, columns
+    if around.within:
+        columns, own, [seen] = (within_subjects(part, x) for x in (columns, own, seen[None]))
+        columns *= (columns.std(axis=1) > 1e-9)[:, None]
     if part.subjects is not None and Fit(columns, part).left(own[0]).var() <= 1e-6 * whole:
         raise InputError(f"{rows.names[cause]!r} follows exactly from the subject and the step.")
     base, least = np.vstack([columns, own[0]]), 3 + 1.5 * math.log(len(own))
     more = chosen(base, own[1:], seen, part, least, part.worth // (3 * _ROWS_PER_COLUMN))
     kept = [0, *(place + 1 for place in more)]
-    fit = Fit(np.vstack([own[kept], columns]), part)
+    fit = Fit(design := np.vstack([own[kept], columns]), part)
+    if around.within and part.lags:
+        known = instruments(part, np.vstack([levels[0][kept], levels[1]]))
+        fit = Fit(design - Fit(known, part).left(design), part)
     if fit.freedom < _LEAST_ROWS:
         raise InputError(f"{part.row_count:,} rows are too few to tell this effect.")
     changes, shares = (features(ends[1]) - features(ends[0]))[kept], rows.mass * among
     shares = shares / shares.sum()
-    effects = fit.coefficients(seen)[: len(kept)] @ changes
+    slopes = fit.coefficients(seen)
+    effects, seen = slopes[: len(kept)] @ changes, seen + slopes @ (fit.columns - design)
     sway = changes @ shares @ fit.root[: len(kept)] @ fit.root.T @ fit.columns
     variance = part.variance_of_sum(sway * fit.weights * fit.unseen(seen))
     variance += rows.variance_of_sum((effects - effects @ shares) * shares / rows.counts)

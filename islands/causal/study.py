@@ -15,7 +15,7 @@ from islands.graphs.paths import children_of, reach
 from islands.networks.distribution import Parents
 from islands.tables import Table, gaps_in
 
-_FILLINGS, _LEAST_HALVED = 8, 4  # the latter are steps
+_FILLINGS = 8
 
 
 class Study:
@@ -31,9 +31,9 @@ class Study:
         if not useful.any():
             raise InputError("No row shows both the cause and the target, as it came about.")
         self.rows = table.recounted(table.counts * useful)
-        series = table.variables[cause].series
-        twins = (i for i, v in enumerate(table.variables) if series and v.series == series)
-        origins = [one for i in twins if not table.variables[i].role for one in parents[i]]
+        series = {table.variables[end].series for end in (cause, target)} - {""}
+        present = (i for i, v in enumerate(table.variables) if v.series in series and not v.role)
+        origins = sorted({parent for each in present for parent in parents[each]})
         self._contrast = contrast._replace(origins=origins)
         self._parents, self._seed = parents, seed
         self._known: dict[frozenset[int], Estimate] = {}
@@ -43,7 +43,7 @@ class Study:
         if way not in self._known:
             candidates = sorted(way)
             tables = self._filled if gaps_in(self.rows.codes[candidates]).any() else [self.rows]
-            each = [self._estimate(table, candidates) for table in tables]
+            each = [estimate(table, self._contrast, candidates) for table in tables]
             effects, errors = np.array([own[:2] for own in each]).T
             between = effects.var(ddof=1) * (1 + 1 / len(each)) if len(each) > 1 else 0
             error = math.sqrt((errors**2).mean() + between)
@@ -68,26 +68,6 @@ class Study:
                 0.0 if abs(high) <= 1e-12 * max(errors.max(), 1e-100) else float(sign * high)
             )
         return ends[0], ends[1]
-
-    def _estimate(self, rows: Table, candidates: Sequence[int]) -> Estimate:
-        """Taking out the levels of short series biases slopes on their past. It does so twice as
-        much in each half of the steps, which tells by how much (Dhaene and Jochmans 2015).
-        """
-        whole = estimate(rows, self._contrast, candidates)
-        ends = self._contrast.cause, self._contrast.target
-        fixed = any(rows.variables[end].role == "fixed" for end in ends)
-        if fixed or not (rows.levelled and rows.lags) or rows.subjects is None:
-            return whole
-        first, past = (np.searchsorted(rows.subjects, rows.subjects, s) for s in ("left", "right"))
-        if np.median(past - first) < _LEAST_HALVED:
-            return whole
-        early = 2 * np.arange(len(first)) < first + past
-        halves = [rows.recounted(rows.counts * half) for half in (early, ~early)]
-        one, other = (estimate(half, self._contrast, candidates) for half in halves)
-        error = max(math.hypot(one.error, other.error) / 2, whole.error)
-        return whole._replace(
-            effect=2 * whole.effect - (one.effect + other.effect) / 2, error=error
-        )
 
     def _end(self, way: Way, side: int) -> tuple[float, float]:
         if way is None:

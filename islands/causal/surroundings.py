@@ -8,7 +8,7 @@ import numpy as np
 from islands.tables import Codes, Floats, Table
 from islands.tables.dependent.alike import rhythm_columns
 from islands.tables.dependent.rhythms import find_rhythms
-from islands.tables.dependent.sums import columns_of, earlier_rows, standardised
+from islands.tables.dependent.sums import columns_of, earlier_rows, less_means, standardised
 
 _STEPS_PER_LAG, _MOST_LAGS = 50, 3
 
@@ -22,7 +22,7 @@ class Surroundings(NamedTuple):
 def surroundings(
     rows: Table, cause: int, target: int, origins: Sequence[int], own: Floats, adjusted: Floats
 ) -> Surroundings:
-    """`origins` are the parents of the cause's series, and `own` holds the cause and the target."""
+    """`origins` are as in `Contrast`, and `own` holds the cause and the target."""
     within = rows.levelled and "fixed" not in (rows.variables[end].role for end in (cause, target))
     subjects, steps, count = rows.subjects, rows.steps, len(rows.counts)
     if subjects is None or steps is None:
@@ -40,3 +40,28 @@ def surroundings(
         window = earlier_rows(subjects, np.arange(count), lags)[1:]
     columns = np.vstack([rhythms, *(values[:, at] for at in window)])
     return Surroundings(standardised(columns), window.min(axis=0) >= 0, within)
+
+
+def within_subjects(rows: Table, values: Floats) -> Floats:
+    """Less each subject's level. With lags, that is the mean of its later rows alone, so that the
+    noise of earlier steps stays out of it (Arellano and Bover 1995).
+    """
+    assert rows.subjects is not None
+    if not rows.lags:
+        return less_means(values, rows.subjects)
+    means, counts = _earlier_means(values[:, ::-1], -rows.subjects[::-1])
+    return (values - means[:, ::-1]) * np.sqrt(counts / (counts + 1))[::-1]
+
+
+def instruments(rows: Table, columns: Floats) -> Floats:
+    """What is known of the columns at each step, and so cannot follow from later noise."""
+    assert rows.subjects is not None
+    means, counts = _earlier_means(columns, rows.subjects)
+    has_later = np.diff(rows.subjects, append=-1) == 0
+    return np.vstack([columns, (columns - means) * (counts > 0)]) * has_later
+
+
+def _earlier_means(values: Floats, subjects: Codes) -> tuple[Floats, Codes]:
+    firsts, sums = np.searchsorted(subjects, subjects), np.pad(values, ((0, 0), (1, 0))).cumsum(1)
+    counts = np.arange(len(subjects)) - firsts
+    return (sums[:, :-1] - sums[:, firsts]) / counts.clip(1), counts

@@ -25,7 +25,7 @@ from islands.networks.evidence import (
 from islands.networks.inference.inferred import Inferred
 from islands.networks.origin import Origin
 from islands.settings.questions import AskSettings
-from islands.tables import Codes, Column, Names, Table, Variable, gaps_in, unobserved
+from islands.tables import Codes, Column, Names, Table, Variable, gaps_in, unobserved, with_gaps
 from islands.tables.matching import read_for
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
@@ -54,6 +54,15 @@ class Blend:
         relative = relative and self.ignores_evidence(target)
         answers = [inference.infer(*each, target, seed, relative) for each in self.each(codes)]
         return self.averaged(answers, target)
+
+    def likelihoods(self, codes: Codes, seed: int) -> Inferred:
+        """Of each row. In a dynamic network, that is of its present, given all the rest."""
+        whole = self.infer(codes, None, seed)
+        if not any(variable.lag for variable in self.variables):
+            return whole
+        present = [index for index, variable in enumerate(self.variables) if not variable.role]
+        rest = self.infer(with_gaps(codes, present), None, seed)
+        return Inferred(whole.logs - rest.logs, whole.exact and rest.exact)
 
     def each(self, codes: Codes) -> Iterator[tuple[Distribution, Codes]]:
         """Each member, with the rows as it takes them: with a gap for a cluster that they lack."""

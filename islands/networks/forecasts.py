@@ -77,6 +77,8 @@ def _moved_on(
     for index, variable in enumerate(variables):
         if variable.role == "clock":
             later[index] += 1
+        elif variable.drift:
+            later[index] = variable.to_normal(variable.to_own(cells[index]) + variable.drift)
         elif variable.role == "mean":
             own, mean = at[variable.series, 0], variable.to_own(cells[index])
             value = variables[own].as_numbers(variables[own].to_own(cells[own]))

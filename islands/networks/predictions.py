@@ -223,7 +223,7 @@ class Predictions(Labelled):
         table = table.recounted(table.counts * (~gaps_in(table.codes)).any(axis=0))
         if not table.row_count:
             raise InputError("The data has no cell that the network can use.")
-        inferred = self.blend.infer(table.codes, None, asked.seed)
+        inferred = self.blend.likelihoods(table.codes, asked.seed)
         total = float(inferred.logs[0] @ table.mass)
         figures = {
             "rows": table.row_count,

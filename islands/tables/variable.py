@@ -86,6 +86,7 @@ class Variable:
     # The rest is for rows that depend on each other. A role is "fixed" (within each subject),
     # "past", "mean" (of a subject's earlier rows) or "clock" (the number of the step).
     role: str = ""
+    drift: float = 0.0  # what a fixed one gains with each step in every subject, as an age does
     series: str = ""  # in a dynamic network: the column that it is a step of, or the mean of
     lag: int = 0
     leans_on: tuple[str, ...] = ()  # parents that its fit has, whatever the arcs

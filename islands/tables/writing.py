@@ -26,7 +26,7 @@ MATRIX = rb'(\xef\xbb\xbf)?("")?,(?s:.*)\n("[^"]*"|[^,\n]*)(,[01])+\r?\n\Z'
 IN_A_RESULT = re.compile(
     rb"(from,to(,strength,direction)?|generation,seconds,best_score,island)\r?\n"
 )
-_PREDICTIONS = re.compile(rb'[,\t]"?(P\([^\n]*=|sd\()')
+_PREDICTIONS = re.compile(rb'[,\t]"?(P\([^\n]*=|(sd|low)\()')
 
 
 def escape(cell: object) -> object:

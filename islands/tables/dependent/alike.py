@@ -33,6 +33,7 @@ def counted_for_their_worth(table: Table, may_regress: bool) -> Table:
         if (worst := round(float(factors.max(initial=1)), 2)) < _MILD or not may_regress:
             return replace(table, weights=table.mass / table.counts / worst)
     fixed = np.array([variable.role == "fixed" for variable in table.variables])[owners]
+    columns[fixed] = means_by(columns[fixed], subjects)
     own, rhythms = columns[~fixed], np.empty((0, len(subjects)))
     levelled = subjects_differ(own, subjects)
     groups = subjects * levelled

@@ -14,7 +14,7 @@ from islands.tables.dependent.lags import Places
 from islands.tables.dependent.sums import bridged, means_by
 from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES
 from islands.tables.table import Table
-from islands.tables.variable import gaps_in
+from islands.tables.variable import Variable, gaps_in
 
 
 def echoes(table: Table, settings: TableSettings) -> list[tuple[int, Floats]]:
@@ -40,11 +40,7 @@ def echoes(table: Table, settings: TableSettings) -> list[tuple[int, Floats]]:
 def arranged(table: Table, settings: TableSettings, calendar: Calendar) -> Table:
     """Its `settled` settings gain the number of lags, if that was left open."""
     assert table.subjects is not None
-    roles = ("fixed" * _is_fixed(table, index) for index in range(len(table.names)))
-    table = replace(
-        table,
-        variables=tuple(replace(v, role=r) for v, r in zip(table.variables, roles, strict=True)),
-    )
+    table = replace(table, variables=tuple(_with_role(table, i) for i in range(len(table.names))))
     narrow = table.arities.max() <= MAX_LINEAR_STATES and table.widths.sum() <= MAX_LINEAR_COLUMNS
     may_regress = table.linear or (settings.numbers != "bins" and bool(narrow))
     if not (lags := settings.wanted_lags):
@@ -94,9 +90,15 @@ def about_dependence(
     return [Note(None, text) for text in texts]
 
 
-def _is_fixed(table: Table, variable: int) -> bool:
-    """Whether it differs between subjects, and within none."""
+def _with_role(table: Table, index: int) -> Variable:
+    """Fixed, if it differs between subjects, and within them at most by a drift that all share."""
     assert table.subjects is not None
-    seen = ~gaps_in(table.codes[variable])
-    changes, same = np.diff(table.codes[variable, seen]) != 0, np.diff(table.subjects[seen]) == 0
-    return bool(same.any() and changes.any() and not changes[same].any())
+    variable, seen = table.variables[index], ~gaps_in(table.codes[index])
+    cells, same = 1.0 * table.codes[index, seen], np.diff(table.subjects[seen]) == 0
+    drift = 0.0
+    if same.any() and variable.continuous and table.steps is not None and table.subjects[-1]:
+        drift = float(f"{np.median(np.diff(cells)[same] / np.diff(table.steps[seen])[same]):.9g}")
+        cells -= drift * table.steps[seen]
+    changes = abs(np.diff(cells)) > 1e-6 * abs(drift)
+    fixed = same.any() and changes.any() and not changes[same].any()
+    return replace(variable, role="fixed", drift=drift) if fixed else replace(variable, role="")

@@ -33,7 +33,7 @@ class _Series:
         columns, owners = all_columns(table)
         fixed = np.array([bool(variable.role) for variable in table.variables])[owners]
         self.gaps, columns = np.isnan(columns[~fixed]), bridged(columns, self.subjects)
-        self.columns, self.fixed = columns[~fixed], columns[fixed]
+        self.columns, self.fixed = columns[~fixed], means_by(columns[fixed], self.subjects)
         self.owners, self.fixed_owners = owners[~fixed], owners[fixed]
         self.rhythms = find_rhythms(self.columns, self.subjects, self.steps)
         if not may_regress:
@@ -55,11 +55,12 @@ class _Series:
         within = drawn_into(within, np.vstack([self.gaps[:, at] for at in window]))
         if not levelled:
             return Whitened(within)
-        within[:count], slopes = own_levels_out(within[:count], within[count:], subjects, steps)
+        present, past = within[:count], within[count:]
+        present[:], slopes, doubts = own_levels_out(present, past, subjects, steps)
         between = means_by(without(columns, rhythms, 0 * subjects), subjects)
         between[:count] -= slopes @ between[count:]
         between[count:] = 0
-        return Whitened(within, between)
+        return Whitened(within, between, doubts)
 
     def has_levels(self, window: Codes) -> bool:
         """Whether a subject's earlier rows say more of some column than its lags do."""
@@ -93,22 +94,29 @@ class _Series:
         if most <= 1:
             return 1
         levelled = self.has_levels(window := self.window(most))
-        stepwise, deepest = Stepwise(self.whitened(window, levelled).within), 1
+        within, _, doubts = self.whitened(window, levelled)
+        stepwise, deepest = Stepwise(within), 1
         lags = np.arange(most + 1).repeat(count)
-        least = 2 * math.log(len(self._asked) * count * most) + 4
-        least *= self.doubt(window) if levelled else 1
+        least = np.full((count, len(lags)), 2 * math.log(len(self._asked) * count * most) + 4)
+        if doubts is not None:
+            uneven = within[:count] ** 2 @ within.T**2 / within.shape[1]
+            uneven /= np.outer(within[:count].var(axis=1), within.var(axis=1)).clip(1e-12)
+            least *= np.tile(self.doubt(window, doubts), most + 1) * uneven.clip(1)
         for column in self._asked:
             stepwise.begin(column)
             for lag in range(1, most + 1):
                 nearer = (lags > 0) & (lags < lag)
                 stepwise.grow(nearer, 2 * math.log(count) + 4, _MOST_PARENTS)
-                if lag > deepest and stepwise.surprises[lags == lag].max() > least:
+                if lag > deepest and (stepwise.surprises > least[column])[lags == lag].any():
                     stepwise.grow(nearer, 2, 2 * _MOST_PARENTS)  # it may stand in for weak ones
-                    deepest = lag if stepwise.surprises[lags == lag].max() > least else deepest
+                    if (stepwise.surprises > least[column])[lags == lag].any():
+                        deepest = lag
         return deepest
 
-    def doubt(self, window: Codes) -> float:
-        return 1 + _SHORT_SERIES * len(np.unique(self.subjects[window[0]])) / window.shape[1]
+    def doubt(self, window: Codes, doubts: Floats) -> Floats:
+        """[present, past]: how many times less sure a slope is, once the levels are taken out."""
+        usual = 1 + _SHORT_SERIES * len(np.unique(self.subjects[window[0]])) / window.shape[1]
+        return np.maximum(np.maximum.outer(doubts, doubts), usual)
 
 
 def with_lags(
@@ -161,7 +169,7 @@ def _scored(
     owners = [place_of[names[own], lag] for lag in range(len(window)) for own in series.owners]
     owners += [place_of[names[own], 0] for own in series.fixed_owners]
     owners += [i for i, variable in enumerate(lagged.variables) if variable.leaned_on]
-    within, between = series.whitened(window, lagged.levelled)
+    within, between, doubts = series.whitened(window, lagged.levelled)
     rest = np.zeros((len(owners) - len(within), len(rows)))
     if between is not None:
         between = np.vstack([between, rest])
@@ -173,6 +181,8 @@ def _scored(
     past, fixed = roles == "past", roles == "fixed"
     whitened = Whitened(columns, between)
     columns, factors = with_prices(whitened, fixed, series.subjects[rows], False, past)
-    if lagged.levelled:
-        factors[np.ix_(past, roles == "")] *= series.doubt(window)
+    if doubts is not None:
+        doubt = np.tile(series.doubt(window, doubts), len(window) - 1)
+        np.fill_diagonal(doubt, 1)  # that a series follows its last value needs no such proof
+        factors[np.ix_(roles == "", past)] *= doubt
     return columns[order], factors[np.ix_(order, order)]

@@ -14,12 +14,14 @@ from islands.tables.dependent.sums import earlier_rows, less_means, means_by
 
 _MOST_TAPS, _STEPS_PER_TAP, _MOST_CELLS = 8, 30, 2_000_000
 _CHANCE, _LEAST_SHARE = 0.002, 0.03  # of a false alarm, and of a variance
+_LEAST_PROGRESS = 0.85  # the most that a correction may be of the one before
 _SWEEPS, _MOST_PASSES, _FURTHEST, _ROWS_PER_SLOPE = 8, 40, 200, 3
 
 
 class Whitened(NamedTuple):
     within: Floats  # [columns, rows]
     between: Floats | None = None  # likewise: the levels of the subjects, if those were taken out
+    doubts: Floats | None = None  # as in `Unbiased`, if that was done with lags
 
 
 def subjects_differ(columns: Floats, subjects: Codes) -> bool:
@@ -73,33 +75,40 @@ def drawn_into(columns: Floats, gaps: Codes) -> Floats:
     return columns
 
 
-def own_levels_out(
-    present: Floats, past: Floats, subjects: Codes, steps: Codes
-) -> tuple[Floats, Floats]:
-    """The present's columns with the slopes that they would have in long series, and those slopes.
+class Unbiased(NamedTuple):
+    present: Floats  # with the slopes that its columns would have in long series
+    slopes: Floats
+    doubts: Floats  # [columns]: how many times less sure each one's slopes are for it
 
-    All columns come less their subjects' means. A mean holds the noise of later steps, which biases
-    every slope on the past (Nickell 1981). The slopes themselves say by how much, so the two are
-    worked out in turn (Breitung, Kripfganz and Hayakawa 2022). `past` has one lag after another.
+
+def own_levels_out(present: Floats, past: Floats, subjects: Codes, steps: Codes) -> Unbiased:
+    """All columns come less their subjects' means, and `past` has one lag after another.
+
+    A mean holds the noise of later steps, which biases every slope on the past (Nickell 1981). The
+    slopes themselves say by how much, so the two are worked out in turn (Breitung, Kripfganz and
+    Hayakawa 2022). A series that hardly forgets may never settle, and stops where it comes closest.
     """
     count, freedom = len(present), len(subjects) - len(np.unique(subjects))
     if _ROWS_PER_SLOPE * len(past) > freedom:
-        return present, np.zeros((count, len(past)))
+        return Unbiased(present, np.zeros((count, len(past))), np.ones(count))
     inverse = np.linalg.pinv(past @ past.T, 1e-9, hermitian=True)
     plain = slopes = present @ past.T @ inverse
     window = earlier_rows(subjects, steps, min(int(np.ptp(steps)), _FURTHEST))
     pairs = np.trim_zeros((window[1:] >= 0) @ (1 / np.bincount(subjects)[subjects]), "b")
-    for _ in range(_MOST_PASSES):
+    moves, moving = [np.full(count, np.inf)], np.ones(count, bool)
+    while moving.any() and len(moves) <= _MOST_PASSES:
         left = present - slopes @ past
         noise = left @ left.T / freedom
         response, total = np.eye(len(past), count) @ noise, np.zeros((len(past), count))
         for weight in pairs:
             total += weight * response
             response = np.vstack([slopes @ response, response[:-count]])
-            if not 1e-6 < (size := np.linalg.norm(response) / np.linalg.norm(noise)) < 3:
+            if not 1e-6 < np.linalg.norm(response) / np.linalg.norm(noise) < 3:
                 break
-        before, slopes = slopes, plain + total.T @ inverse
-        if size >= 3 or abs(slopes - before).max() < 1e-4:  # it explodes, or has settled
-            slopes = before
-            break
-    return present + (slopes - plain) @ past, slopes
+        move = plain + total.T @ inverse - slopes
+        moves.append(np.linalg.norm(move @ past, axis=1) / np.sqrt(freedom))
+        moving &= (moves[-1] < _LEAST_PROGRESS * moves[-2]) & (moves[-1] > 1e-4)
+        slopes = slopes + move * moving[:, None]
+    shift = (slopes - plain) @ past
+    doubts = np.linalg.norm(shift, axis=1) / np.sqrt(freedom) / moves[1].clip(1e-4)
+    return Unbiased(present + shift, slopes, doubts.clip(1) ** 2)

@@ -41,7 +41,7 @@ def with_prices(
     Where the subjects' levels are out, a little of what the `fixed` columns say of those is put
     back. An arc from such a column then gains little, and its price is as much lower.
     """
-    (columns, between), rows = whitened, len(subjects)
+    (columns, between, _), rows = whitened, len(subjects)
     left, levels = _left_by_neighbours(columns, between, ~fixed, past)
     own = (left,) if past.any() else (columns, left)  # given the past, rows are unlike each other
     factors = np.max([inflation(each, subjects, in_order) for each in own], axis=0)
