@@ -31,7 +31,7 @@ from islands.tables.reading import read_table
 from scoring import scores
 
 ROOT = Path(__file__).parents[1]
-ALARM = ROOT / "examples/alarm.csv"
+ALARM, VISITS = ROOT / "examples/alarm.csv", ROOT / "examples/visits.csv"
 ALARM_OPTIMUM = -22246.9959
 INPUTS, OTHER_TOOLS = ROOT / "tests/fixtures/inputs", ROOT / "tests/fixtures/other_tools"
 BASE_SCORE = pytest.approx(-319.0524, abs=1e-4)  # of base.csv there, under the arcs of truth.csv

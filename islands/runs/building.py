@@ -171,7 +171,11 @@ def _intervened(table: Table) -> list[list[Label]]:
 def _exact_fits(table: Table, network: Network) -> list[Note]:
     exact, fitted = [], network.distribution
     for index, variable in enumerate(table.variables):
-        if fitted.parents[index] and not variable.is_given and (sd := fitted.conditionals[index].sd):
+        if (
+            fitted.parents[index]
+            and not variable.is_given
+            and (sd := fitted.conditionals[index].sd)
+        ):
             spread = 1 if variable.knots else np.nanstd(table.codes[index])
             exact += [variable.name] * bool(sd < _EXACT * spread)
     text = (

@@ -10,6 +10,7 @@ import islands
 from tests.cluster.support import assert_nothing_left, every_search
 from tests.support import (
     ALARM,
+    VISITS,
     actor_processes,
     blanked,
     islands_command,
@@ -36,6 +37,13 @@ def test_one_actor_an_island_finds_the_same_network_as_threads(client, alarm, se
     assert max(counts) == (1, 3)
     wait_for(lambda: not actor_processes() and ray.available_resources().get("CPU") == 2)
     assert len(client.jobs()) == earlier
+
+
+def test_a_panel_gives_the_same_dynamic_network_as_in_process(client):
+    options = {"subject": "patient", "time": "month", "generations": 20, "bootstrap": 2}
+    on_ray, in_process = (islands.learn(VISITS, address=at, **options) for at in (None, "none"))
+    assert (on_ray.ran_on, outcome(on_ray)) == ("ray", outcome(in_process))
+    assert on_ray.bootstrap == in_process.bootstrap
 
 
 def test_a_mixed_table_with_gaps_gives_the_same_result_as_in_process(client):

@@ -8,6 +8,7 @@ import pytest
 
 import islands
 from islands.result.report import variables as described
+from scripts.synthetic_series import dynamic_sample
 from tests.support import ALARM, ROOT, linear_frame, random_network
 
 
@@ -123,3 +124,14 @@ def test_impossible_evidence_is_called_so(open_report):
     assert np.any(result.network.probabilities("either") == 0)
     give(page := open_report(result), result, {"lung": "yes", "either": "no"})
     assert "impossible" in page.inner_text("#verdict")
+
+
+def test_a_dynamic_network_has_a_summary_forecasts_and_the_same_answers(open_report):
+    frame, arcs = dynamic_sample(3, 300, lags=1)
+    frame["v0"] += 3 * np.sin(frame.t * np.pi / 6) + abs(frame.t - 150) / 20
+    page = open_report(result := learned(frame, time="t", lags=1))
+    assert page.locator("#summary .node").count() == page.locator("#forecasts svg").count() == 3
+    assert page.locator("#graph .arc").count() == len(result.arcs) >= len(arcs) - 2
+    page.fill("#search", "v0")
+    assert "not drawn" in page.inner_text("#panel")
+    assert_same_answers(page, result, {"[step]": 205, "v1[t-1]": 0.5}, 0.02)

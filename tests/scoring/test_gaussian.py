@@ -1,6 +1,7 @@
 """The scores of tables with continuous variables, against slow twins and against pgmpy."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -31,8 +32,11 @@ SCORES = ["bic", "aic", "bge"]
 CASES = [(seed, SCORES[seed % 3], seed // 3 % 2 * 3) for seed in range(18)]
 
 
-def scored(frame, **settings):
+def scored(frame, priced=False, **settings):
     table = read_table(frame, TableSettings(numbers="continuous"))
+    if priced:
+        factors = np.random.default_rng(0).uniform(0.2, 3, (frame.shape[1],) * 2)
+        table = replace(table, price_factors=(factors * factors.T).astype(np.float32))
     return scored_table(table, ScoreSettings(**settings))
 
 
@@ -81,6 +85,15 @@ def test_bic_and_aic_match_least_squares(seed):
         assert table.exact_score(child, parents) / table.unit == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_factor_multiplies_the_price_of_its_arc(seed):
+    frame, (child, parents) = linear_frame(seed, 8), random_family(seed, 8)
+    factors, table = np.random.default_rng(0).uniform(0.2, 3, (8, 8)), scored(frame, True)
+    extra = ((factors * factors.T)[child, parents] - 1).sum() * math.log(300) / 2
+    expected = slow_likelihood_score(frame, child, parents, math.log(300) / 2) - extra
+    assert table.exact_score(child, parents) / table.unit == pytest.approx(expected, abs=1e-3)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_bge_is_the_marginal_likelihood(seed):
     frame, prior = linear_frame(seed, 6, rows=40), [1, 7.5][seed % 2]
@@ -102,7 +115,7 @@ def test_scores_match_pgmpy(score, oracle):
 
 @pytest.mark.parametrize(("seed", "score", "discrete"), CASES[:6])
 def test_equivalent_dags_tie_exactly(seed, score, discrete):
-    table, by_class = scored(linear_frame(seed, 4, discrete=discrete), score=score), {}
+    table, by_class = scored(linear_frame(seed, 4, discrete=discrete), seed % 2, score=score), {}
     for arcs in all_dags(4):
         total = sum(table.exact_score(c, [p for p, other in arcs if other == c]) for c in range(4))
         assert by_class.setdefault(pattern(arcs), total) == total
@@ -111,7 +124,7 @@ def test_equivalent_dags_tie_exactly(seed, score, discrete):
 
 @pytest.mark.parametrize(("seed", "score", "discrete"), CASES)
 def test_extensions_and_parts_score_as_families_do(seed, score, discrete):
-    table = scored(linear_frame(seed, 20, discrete=discrete, density=0.2), score=score)
+    table = scored(linear_frame(seed, 20, discrete=discrete, density=0.2), seed % 2, score=score)
     child, parents = random_family(seed, 20)
     scorer, extender = table.new_scorer(), table.new_extender()
     extender.wanted[:] = [other not in (child, *parents) for other in range(20)]
@@ -138,7 +151,7 @@ def prune(scorer, extender, members, roles, most, toll):
 
 @pytest.mark.parametrize(("seed", "score", "discrete"), CASES)
 def test_growing_and_pruning_take_the_steps_that_exact_scores_would(seed, score, discrete):
-    table = scored(linear_frame(seed, 19, discrete=discrete, density=0.25), score=score)
+    table = scored(linear_frame(seed, 19, discrete=discrete, density=0.25), seed % 2, score=score)
     scorer, extender, rng = table.new_scorer(), table.new_extender(), np.random.default_rng(seed)
     members, toll = rng.permutation(19).astype(np.uint16), rng.choice([0.0, 4.0])
     child, *others = members.tolist()

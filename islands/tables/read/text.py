@@ -111,10 +111,12 @@ def _one_space(found: re.Match[bytes]) -> bytes:
 
 
 def _separator(lines: list[str]) -> str:
-    import clevercsv  # slow to import, and no actor needs it
-
     sample = "\n".join(line.strip("\r\n ")[:_SAMPLE_CHARACTERS] for line in lines if line.strip())
-    dialect = sample and clevercsv.Detector().detect(sample, _SEPARATORS, method="consistency")
+    if not any(other in sample for other in _SEPARATORS[1:]):
+        return ","
+    import clevercsv  # slow to import and to run
+
+    dialect = clevercsv.Detector().detect(sample, _SEPARATORS, method="consistency")
     found = (dialect and dialect.delimiter) or ","
     for other in _SEPARATORS if found == " " else ():  # the spaces may be those of dates
         if len(counts := {line.count(other) for line in sample.split("\n")}) == 1 and any(counts):

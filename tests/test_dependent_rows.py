@@ -1,0 +1,110 @@
+"""Rows that come in groups or depend on their neighbours, with no setting that says so."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import islands
+from islands.runs.bootstrap import resampled
+from islands.settings.search import FitSettings
+from islands.tables.folds import Folds
+from islands.tables.reading import read_table
+from scripts.synthetic import shaped_sample
+from scripts.synthetic_series import UNRELATED, alike_sample
+from tests.support import ALARM, blanked, linear_frame
+
+LINKS = {frozenset(("v0", "v1")), frozenset(("v1", "v2"))}
+
+
+def learned(rows, **settings):
+    return islands.learn(rows, address="none", generations=2, **settings)
+
+
+def noticed(rows):
+    return read_table(rows, noticing=True).settled
+
+
+@pytest.mark.parametrize("kind", UNRELATED)
+def test_unrelated_columns_get_no_arcs(kind):
+    assert sum(len(learned(alike_sample(kind, seed)).arcs) for seed in range(5)) <= 1
+
+
+@pytest.mark.parametrize("kind", ["walks", "prices", "seasons", "subjects", "subjects' walks"])
+@pytest.mark.parametrize("gaps", [0, 0.04])
+def test_real_arcs_are_still_found(kind, gaps):
+    rows = alike_sample(kind, 0, 0.8)
+    rows.update(blanked(rows.filter(like="v"), gaps).fillna(np.inf))
+    assert set(map(frozenset, learned(rows.replace(np.inf, np.nan)).arcs)) == LINKS
+
+
+def test_one_line_names_the_setting_and_the_run_keeps_it():
+    rows = alike_sample("subjects", 0, 0.5)
+    result = learned(rows.sample(frac=1, random_state=0))
+    assert (
+        "60 groups by 'patient_id'" in result.notes[0].text == islands.inspect(rows).notes[0].text
+    )
+    assert result.config["subject"] == "patient_id"
+    assert result.score == pytest.approx(learned(rows, subject="patient_id").score)
+    assert islands.score(rows, result, aim="structure") == pytest.approx(result.score)
+
+
+def test_a_shuffled_series_is_put_in_order_by_its_dates():
+    rows = alike_sample("walks", 1).assign(when=pd.date_range("2020-01-01", periods=400))
+    assert noticed(rows.sample(frac=1, random_state=0)) == {"time": "when", "lags": 0}
+
+
+def test_a_column_that_the_user_names_stays_a_variable():
+    rows = alike_sample("subjects' walks", 1).assign(visit=np.arange(600) % 10)
+    assert "visit" not in learned(rows).variables
+    assert "visit" in learned(rows, tiers=[["visit"], ["v0"]]).variables
+
+
+@pytest.mark.parametrize(
+    "rows", [pd.read_csv(ALARM), linear_frame(0, 8, 1000, 2), shaped_sample("curved", 8, 800, 0)[0]]
+)
+def test_sorted_rows_are_no_series(rows):
+    keys = [*rows.columns[:8], list(rows.columns[:3])]
+    assert [noticed(rows.sort_values(key)) for key in keys] == [{}] * len(keys)
+    assert learned(rows.sort_values(keys[0])).arcs == learned(rows).arcs
+
+
+def test_a_few_batches_are_no_series():
+    rng = np.random.default_rng(0)
+    levels = 2 * rng.normal(size=(6, 8)).repeat(400, axis=0)
+    assert noticed(pd.DataFrame(levels + rng.normal(size=levels.shape))) == {}
+
+
+def test_resamples_and_folds_keep_a_subject_together():
+    table = read_table(alike_sample("subjects", 0), noticing=True)
+    for part in resampled(table, FitSettings(), 0)[0], *Folds(table, 4, 0).held_out:
+        per_subject = pd.Series(part.counts).groupby(part.subjects).agg(["size", "nunique"])
+        assert per_subject.drop_duplicates().to_numpy().tolist() == [[10, 1]]
+
+
+def test_an_effect_compares_each_subject_with_itself():
+    rows = alike_sample("subjects", 3, 0.5)
+    rows["v1"] += rows.groupby("patient_id").v0.transform("mean")  # a hidden trait drives both
+    for source in (
+        learned(rows, tiers=[["v0"], ["v1"]]),
+        islands.fit(rows, [("v0", "v1")], bootstrap=2),
+    ):
+        found = islands.effect(source, "v0", 0, 1, "v1", level=0.99)
+        assert 0.25 < found.low < 0.5 < found.high < 0.75
+
+
+def test_a_trait_counts_once_for_each_subject():
+    rows = alike_sample("subjects with traits", 0)
+    rows["v0"] += rows.v4
+    result, means = learned(rows), rows.groupby("patient_id").mean()
+    assert result.arcs == [("v4", "v0")]
+    error = np.sqrt(np.polyfit(means.v4, means.v0, 1, cov=True)[1][0, 0])
+    found = islands.effect(result, "v4", 0, 1, "v0")
+    assert found.high - found.low == pytest.approx(2 * 1.645 * error, rel=0.35)
+    assert result.network.distribution.conditionals[0].errors[1] == pytest.approx(error, rel=0.35)
+
+
+@pytest.mark.parametrize("kind", ["walks", "subjects"])
+def test_a_check_rejects_only_what_is_wrong(kind):
+    rows = alike_sample(kind, 0, 0.5)
+    assert not islands.check([("v0", "v1"), ("v1", "v2")], data=rows).rejected
+    assert {*islands.check([("v0", "v1")], data=rows).rejected[0][:2]} == {"v1", "v2"}
