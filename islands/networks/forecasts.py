@@ -15,15 +15,18 @@ _PATHS, _CELLS_AT_ONCE = 2000, 1 << 24
 Forecasts = dict[int, Floats]
 
 
-def forecasts(blend: Blend, history: Table, steps: int, level: float, seed: int) -> Forecasts:
-    """From the last row of each subject. `history` has its lags, and is in order."""
+def forecasts(
+    blend: Blend, history: Table, steps: int, level: float, seed: int, most: int | None = None
+) -> Forecasts:
+    """Of the `most` first series, from each subject's last row. `history` is lagged and in order."""
     assert history.subjects is not None
     variables, rng = history.variables, np.random.default_rng(seed)
     lasts = np.flatnonzero(np.diff(history.subjects, append=-1))
     seen = np.add.reduceat(~gaps_in(history.codes), np.append(0, lasts[:-1] + 1), 1, int)
     shares = blend.weights or [1 / len(blend.members)] * len(blend.members)
     paths = rng.multinomial(_PATHS, shares)
-    found: dict[int, list[Floats]] = {i: [] for i, v in enumerate(variables) if not v.role}
+    series = [index for index, variable in enumerate(variables) if not variable.role]
+    found: dict[int, list[Floats]] = {index: [] for index in series[:most]}
     some = max(_CELLS_AT_ONCE // (_PATHS * len(variables)), 1)
     for part in (slice(start, start + some) for start in range(0, len(lasts), some)):
         last, counts = history.codes[:, lasts[part]], seen[:, part]

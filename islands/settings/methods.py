@@ -37,6 +37,7 @@ DEFAULT_STOP: dict[type[SearchSettings], dict[str, int]] = {
     MemeticSettings: {"patience": 100},
     SpeciatedSettings: {"generations": 1000},
 }
+_LINEAR_PATIENCE = 20  # the opening has then done nearly all that can be done
 _ISLAND_MB = 128  # what each memetic island has, unless the user bounds the total
 _SPECIES = 5  # the size of the ensemble that Kim et al. found (section 4)
 BUDGETS = ("generations", "time_limit", "patience")  # any of them replaces the default stop
@@ -72,6 +73,8 @@ def make_settings(values: Mapping[str, Any], table: TableShape | None = None) ->
     if table and table.linear:
         given.setdefault("score", "bic")  # speciated's own is for counts
     stop = {} if given.keys() & BUDGETS else DEFAULT_STOP.get(model, {})
+    if "patience" in stop and table and table.linear and given.get("aim") == "structure":
+        stop = {"patience": _LINEAR_PATIENCE}
     settings = model.pick(preset | stop | given)
     if isinstance(settings, MemeticSettings) and "memory_mb" not in given:
         return settings.changed(memory_mb=max(settings.memory_mb, _ISLAND_MB * settings.islands))

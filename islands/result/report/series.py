@@ -33,7 +33,7 @@ def describe_series(result: Contents, diagram: Diagram) -> Series | None:
     some = every[:: -(-len(every) // _MOST_SUBJECTS)]
     history = table.recounted(table.counts * np.isin(table.subjects, some))
     steps = int(np.clip(len(table.counts) // len(every), 2, _MOST_STEPS))
-    for index, each in [*forecasts(blend, history, steps, 0.9, 0).items()][:_MOST_CHARTS]:
+    for index, each in forecasts(blend, history, steps, 0.9, 0, _MOST_CHARTS).items():
         variable, figures = blend.variables[index], each.mean(axis=1)
         title = str(variable.name)
         if not has_mean(variable):

@@ -15,7 +15,7 @@ from islands.tables.dependent.whitening import (
     subjects_differ,
     without,
 )
-from islands.tables.dependent.worth import inflation, with_prices
+from islands.tables.dependent.worth import for_gaps, inflation, with_prices
 from islands.tables.table import Table
 from islands.tables.variable import gaps_in
 
@@ -60,6 +60,9 @@ def rhythm_columns(clock: Clock, numbers: list[int], steps: Codes) -> Floats:
 
 def with_whitened(table: Table, columns: Floats, factors: Floats | None) -> Table:
     """Both are rounded, so that they are the same whichever library has summed them."""
+    if table.has_gaps:
+        drawn = for_gaps(gaps_in(table.codes)).repeat(table.widths, 0).repeat(table.widths, 1)
+        factors = drawn if factors is None else factors * drawn
     if factors is not None:
         starts = table.widths.cumsum() - table.widths
         factors = np.maximum.reduceat(np.maximum.reduceat(factors, starts), starts, axis=1)

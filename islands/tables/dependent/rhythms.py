@@ -13,6 +13,7 @@ from islands.tables.dependent.sums import earlier_rows, less_means
 _TRENDS = [0], [0, 4], [0, 2, 4, 6], [*range(HINGES + 1)]  # each is a list of rhythms
 _OWN_LAGS, _LEAST_CYCLES, _MOST_WAVES, _MOST_STEPS = 3, 2.5, 16, 1 << 20
 _PERSISTENT = 0.8  # a sum of slopes on its own past. Such a series wanders as if it had a trend
+_OFF_PEAK = 1.3  # how much higher a peak may be between two of a spectrum's frequencies
 _HINT = 3  # nats: a trend that is too weak to forecast with, but might still make a false arc
 
 
@@ -90,10 +91,12 @@ def _periods(series: _Series, trend: list[Floats]) -> list[float]:
         power = abs(scipy.fft.rfft(sums, size := 2 * scipy.fft.next_fast_len(span, True))) ** 2
         power[:, : math.ceil(_LEAST_CYCLES * size / span)] = 0
         power /= (left**2).sum(axis=1, keepdims=True) + 1e-9 * len(steps)
+        if _OFF_PEAK * power.max() < (least := math.log(len(left) * span) + 7):
+            break
         peaks = power.max(axis=1).argsort()[:-4:-1].tolist()
         tried = [_sharpened(series, known, c, int(power[c].argmax()) / size, span) for c in peaks]
         gain, period = max((own - fit[c], p) for (own, p), c in zip(tried, peaks, strict=True))
-        if gain < math.log(len(left) * span) + 7 or period in periods:
+        if gain < least or period in periods:
             break
         periods.append(period)
     return periods

@@ -77,3 +77,10 @@ def _left_by_neighbours(
         if levels is not None and between is not None:
             levels[column] -= slopes @ between[taken]
     return left, levels
+
+
+def for_gaps(gaps: Codes) -> Floats:
+    """[columns, columns]: a like factor, since a gap's draw adds noise and no evidence."""
+    seen = (~gaps).astype(np.float32)
+    shares = (seen @ seen.T).clip(1) / gaps.shape[1]
+    return np.asarray(1 / shares + 1 - shares)
