@@ -46,6 +46,8 @@ def forecast(
         from its last row. Without a column of times, the rows must begin where that table did.
     steps : int, default 1
         How many steps to predict.
+    **settings
+        The `level` of the intervals, the `seed`, and how to read the table.
 
     Returns
     -------

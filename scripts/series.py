@@ -19,15 +19,17 @@ from scripts.synthetic_series import UNRELATED, alike_sample, dynamic_sample
 _SETTINGS = (10, 1000, 0.6), (30, 1000, 0.95), (30, 200, 0.8), (100, 1000, 0.6)
 _SEEDS, _AHEAD = 3, 5
 _PLAIN = "--aim=structure", "--time=t"
+_COMPARED = "{:.0f} links; errors {:.1f} / {:.1f}; call {:.2f} / {:.1f} s; whole {:.1f} / {:.1f} s"
 _PCMCI = """
-import json, sys, pandas
+import json, sys, time, pandas
 from tigramite.data_processing import DataFrame
 from tigramite.independence_tests.parcorr import ParCorr
 from tigramite.pcmci import PCMCI
 frame = pandas.read_csv(sys.argv[1]).drop(columns="t")
 frame = frame.replace({"c": "-1", "a": "0", "b": "1"}).astype(float)
+began = time.perf_counter()
 found = PCMCI(DataFrame(frame.to_numpy()), ParCorr()).run_pcmciplus(tau_max=2, pc_alpha=0.01)
-print(json.dumps(found["graph"].tolist()))
+print(json.dumps([found["graph"].tolist(), time.perf_counter() - began]))
 """
 
 
@@ -52,22 +54,24 @@ def sorting(data: Path) -> Rows:
 
 
 def peer(_data: Path) -> Rows:
-    """Whole commands, from the file to the graph. An error is a link that is added or missed."""
+    """Times are of the call in a warm Python, and then of the whole command, from the file."""
     others = [(10, 1000, 0.6, kind) for kind in ("curved", "labels")]
     for series, steps, memory, kind in (*((*each, "straight") for each in _SETTINGS), *others):
         figures = []
         for seed in range(_SEEDS):
             frame, arcs = dynamic_sample(series, steps, memory, seed, kind=kind)
             with saved(frame) as path:
-                ours, (theirs, seconds) = learn_command(path, *_PLAIN, "--lags=2"), _pcmci(path)
+                ours, (theirs, call, whole) = learn_command(path, *_PLAIN, "--lags=2"), _pcmci(path)
+            _learn(frame[:100], time="t", lags=2, generations=1)  # loads the kernels
+            began = time.perf_counter()
+            _learn(frame, time="t", lags=2)
+            own = time.perf_counter() - began
             links = _pcmci_links(theirs, frame.columns)
             errors = _errors(_links(ours.result), arcs), _errors(links, arcs)
-            figures.append((len(arcs), *errors, ours.seconds, seconds))
+            figures.append((len(arcs), *errors, own, call, ours.seconds, whole))
         yield (
             f"{series} series, {steps:,} steps, memory {memory}, {kind}",
-            "of {:.0f} links, {:.1f} errors against {:.1f}; {:.1f} s against {:.1f} s".format(
-                *np.mean(figures, axis=0)
-            ),
+            _COMPARED.format(*np.mean(figures, axis=0)),
         )
 
 
@@ -123,10 +127,10 @@ def _links(result: islands.Result) -> set[Any]:
     return {*result.arcs, *((a, b) for a, b in named), *((b, a) for a, b in named)}
 
 
-def _pcmci(path: Path) -> tuple[Any, float]:
+def _pcmci(path: Path) -> tuple[Any, float, float]:
     began = time.perf_counter()
-    graph = json.loads(subprocess.check_output([sys.executable, "-c", _PCMCI, path]))
-    return np.array(graph), time.perf_counter() - began
+    graph, call = json.loads(subprocess.check_output([sys.executable, "-c", _PCMCI, path]))
+    return np.array(graph), call, time.perf_counter() - began
 
 
 def _pcmci_links(graph: Any, names: Any) -> set[Any]:

@@ -108,3 +108,28 @@ def test_a_check_rejects_only_what_is_wrong(kind):
     rows = alike_sample(kind, 0, 0.5)
     assert not islands.check([("v0", "v1"), ("v1", "v2")], data=rows).rejected
     assert {*islands.check([("v0", "v1")], data=rows).rejected[0][:2]} == {"v1", "v2"}
+
+
+def walks(rows, drift=0.0):
+    return pd.DataFrame(np.random.default_rng(0).normal(drift, size=(rows, 6)).cumsum(axis=0))
+
+
+@pytest.mark.parametrize(
+    ("rows", "settings"),
+    [
+        (walks(25).assign(year=range(1990, 2015)), {"time": "year", "lags": 0}),
+        (walks(60, 2), {"lags": 0}),
+        (
+            walks(280).assign(land=np.repeat([*"abcdefg"], 40), year=[*range(40)] * 7)[::-1],
+            {"subject": "land", "time": "year", "lags": 0},
+        ),
+        (
+            alike_sample("subjects", 0).pipe(lambda d: d.assign(patient_id=d.patient_id.drop(17))),
+            {"subject": "patient_id"},
+        ),
+        (pd.concat([linear_frame(0, 6)[:292].sort_values("v000"), linear_frame(0, 6)[292:]]), {}),
+    ],
+    ids=["short", "rising", "few subjects", "a blank id", "nearly sorted"],
+)
+def test_awkward_layouts_are_noticed_for_what_they_are(rows, settings):
+    assert noticed(rows) == settings

@@ -58,6 +58,8 @@ def test_trends_and_seasons_join_no_series(kind):
         (pd.date_range("1970-01-31", periods=600, freq="ME"), "2020-01-31"),
         (pd.bdate_range("2020-01-06", periods=600).strftime("%d/%m/%Y"), "2022-04-25"),
         (pd.period_range("1850Q1", periods=600, freq="Q").astype(str), "2000-01-01"),
+        (pd.date_range("1970-01", periods=600, freq="MS").strftime("%b-%y"), "2020-01-01"),
+        ([f"Day {number}" for number in range(-5, 595)], 595),
         ([f"wave {number}" for number in range(600)], 600),
         (np.arange(600) / 10, 60),
     ],
@@ -87,7 +89,7 @@ def test_gaps_are_filled(series, plain):
         ({"t": 5}, {}, "twice, in data rows 1 and 2.*subject="),
         ({"t": [None, *range(599)]}, {}, "empty in data row 1"),
         ({"t": ["soon", "late"] * 300}, {}, "tells no time"),
-        ({}, {"lags": 599}, "too few"),
+        ({}, {"lags": 599}, "Too few"),
         ({}, {"require": [("v0", "v1[t-1]")]}, "into the present"),
     ],
 )
@@ -180,3 +182,31 @@ def test_pictures_are_in_summary_or_unrolled(plain):
     assert summary.count("(own past: 1)") == 4
     assert "at lag 2" in summary
     assert unrolled.count('class="arc ') == len(plain.arcs)
+
+
+def test_running_totals_keep_their_own_units():
+    totals = pd.DataFrame(np.random.default_rng(0).poisson(20, (300, 4)).cumsum(axis=0))
+    result = learned(totals := totals.add_prefix("v"), lags=1)
+    assert len(result.arcs) <= 5
+    found = islands.forecast(result, totals).iloc[0]
+    assert found["high(v0)"] - found["low(v0)"] == pytest.approx(2 * 1.645 * 20**0.5, abs=2)
+
+
+def test_a_trend_that_counts_rows_refuses_a_history_that_begins_later():
+    rows = alike_sample("trends", 0)
+    with pytest.raises(islands.InputError, match="from the first"):
+        islands.forecast(learned(rows, lags=1), rows[-20:])
+
+
+def test_a_fixed_column_is_filled_from_its_subject_whose_id_stays_as_written():
+    rows = pd.read_csv(VISITS).assign(patient=lambda d: d.patient.str[1:])
+    rows.assign(smoker=rows.smoker[::8]).to_csv("once.csv", index=False)
+    result = learned("once.csv", **PANEL)
+    assert result.arcs == learned(VISITS, **PANEL).arcs
+    assert result.network.fill("once.csv").smoker.tolist() == rows.smoker.tolist()
+    assert islands.forecast(result, "once.csv").patient[0] == "001"
+
+
+def test_lags_reach_as_far_as_a_constraint_and_never_across_a_noticed_subject():
+    assert learned(VISITS, **PANEL, require=[("sleep[t-3]", "stress")]).config["lags"] == 3
+    assert learned(VISITS, lags=1).config["subject"] == "patient"

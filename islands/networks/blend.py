@@ -26,6 +26,7 @@ from islands.networks.inference.inferred import Inferred
 from islands.networks.origin import Origin
 from islands.settings.questions import AskSettings
 from islands.tables import Codes, Column, Names, Table, Variable, gaps_in, unobserved, with_gaps
+from islands.tables.dependent.lags import lagged_name
 from islands.tables.matching import read_for
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
@@ -45,6 +46,11 @@ class Blend:
     def names(self) -> Names:
         names = [variable.name for variable in self.variables]
         hints = {str(a): f"It stands for {v.name!r}." for v in self.variables for a in v.aliases}
+        lags = max(variable.lag for variable in self.variables)
+        deeper = (
+            lagged_name(v.series, lags + k) for v in self.variables if v.lag for k in (1, 2, 3)
+        )
+        hints |= dict.fromkeys(deeper, f"Its deepest lag is {lags}. Learn with more `lags=`.")
         return Names(names, "The network has no variable", hints=hints)
 
     def infer(

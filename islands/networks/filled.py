@@ -12,7 +12,7 @@ from islands.networks.completion import completed
 from islands.networks.posteriors import warn_unless_exact
 from islands.settings.questions import AskSettings
 from islands.slow import pd
-from islands.tables import Column, Label, Variable, gaps_in, plain
+from islands.tables import Column, Label, Variable, plain
 from islands.tables.cells.amounts import split_unit
 from islands.tables.cells.decimal_mark import find_notation
 from islands.tables.cells.numbers import marks_of
@@ -45,7 +45,7 @@ class Filled:
         self._frame.attrs["exact"] = warn_unless_exact(exact, "The filling")
         self._changes = {}
         for index, place in places.items():
-            variable, gaps = model.variables[index], gaps_in(codes[index])
+            variable, gaps = model.variables[index], self._rows.gaps[index]
             self._changes[place] = _Change(variable, gaps, variable.decode(filled[index, gaps]))
 
     def frame(self) -> "pd.DataFrame":

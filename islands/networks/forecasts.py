@@ -18,7 +18,7 @@ Forecasts = dict[int, Floats]
 def forecasts(
     blend: Blend, history: Table, steps: int, level: float, seed: int, most: int | None = None
 ) -> Forecasts:
-    """Of the `most` first series, from each subject's last row. `history` is lagged and in order."""
+    """Of the `most` first series, from each subject's last row in a table that has its lags."""
     assert history.subjects is not None
     variables, rng = history.variables, np.random.default_rng(seed)
     lasts = np.flatnonzero(np.diff(history.subjects, append=-1))

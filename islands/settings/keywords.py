@@ -159,7 +159,8 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     """With niching, stop once this many local optima are listed."""
     patience: int | None
     """Stop when there has been no progress for this many generations, or for the last half of the
-    run if that is longer. If no limit is set, memetic has a patience of 100."""
+    run if that is longer. If no limit is set, memetic has a patience of 100, or of 20 where it aims
+    at the structure of a table with numbers."""
     tolerance: float | None
     """For patience, progress means that the best or the mean score has gained more than this much
     per variable. [0.02]"""

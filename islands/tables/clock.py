@@ -10,6 +10,7 @@ from islands.tables.cells.times import written
 from islands.tables.columns import Codes, Floats, Label, plain
 
 HINGES = 7  # at which a trend may turn, evenly spread
+_ROUNDING = 0.02  # of a step, as in 2024.083 for a month
 _NEAR, _LEAST_MONTH, _LATE_DAY = 0.25, 27, 25  # a share of a step; days; a day of the month
 
 
@@ -37,7 +38,8 @@ class Calendar(NamedTuple):
                 unit = "weekdays"
         gaps = np.diff(cls(kind, unit)._ticks(moments))[same]
         single = abs(gaps / np.quantile(gaps, 0.3, method="lower") - 1) <= _NEAR
-        strides = gaps / (stride := gaps[single].mean())
+        middle = np.quantile(gaps[single], 0.5, method="lower")  # not where the clocks change
+        strides = gaps / (stride := gaps[abs(gaps / middle - 1) <= _ROUNDING].mean())
         whole = (abs(strides - strides.round()) <= _NEAR) & (strides > _NEAR)
         even = bool(whole.mean() > 0.8 and single.mean() > (0.25 if len({*gaps}) > 6 else 0.45))
         return cls(kind, unit, origin, float(f"{stride if even else np.median(gaps):.9g}"), even)

@@ -13,15 +13,15 @@ from islands.settings.questions import AskSettings
 from islands.tables.aliases import column_for
 from islands.tables.cells.decimal_mark import Notation, find_notation
 from islands.tables.cells.sheet import Sheet, Wanted
-from islands.tables.columns import Label, Names, Note
-from islands.tables.dependent.lags import Places, lagged_cells, places_of
+from islands.tables.columns import Codes, Label, Names, Note
+from islands.tables.dependent.lags import Places, carried, lagged_cells, places_of
 from islands.tables.dependent.placing import Placing, place
 from islands.tables.encode.special_columns import scaled_weights, split_special
 from islands.tables.notices import notices
 from islands.tables.read.extra_rows import drop_extra_rows
 from islands.tables.read.sources import Data, read_sheet
 from islands.tables.table import Table
-from islands.tables.variable import Variable, gap_for, put, unobserved
+from islands.tables.variable import Variable, gap_for, gaps_in, put, unobserved
 
 
 class ReadRows(NamedTuple):
@@ -31,7 +31,8 @@ class ReadRows(NamedTuple):
     sheet: Sheet  # of the columns that are variables
     notation: Notation
     skipped: list[int]  # the places of any rows under the header that are no cases
-    placing: Placing | None = None  # if the rows were read as series
+    gaps: Codes  # [variables, rows], before other rows had filled any
+    placing: Placing | None  # if the rows were read as series
 
     def in_order(self) -> Table:
         """By subject and step, if they were placed."""
@@ -85,14 +86,17 @@ def read_for(
         notes.append(Note(None, f"Not in the data, so unobserved: {listed(absent, 5)}."))
     weights = scaled_weights(weights, counts)
     table = Table(tuple(variables), codes, counts, tuple(notes), notices(notes, ()), weights)
-    rows = ReadRows(table, sheet, notation, extra, places and _placed(places, sheet, notation))
+    placing = places and _placed(places, variables, sheet, notation)
+    rows = ReadRows(table, sheet, notation, extra, gaps_in(codes), placing)
     if rows.placing:
-        codes[:, rows.placing.order] = lagged_cells(rows.in_order(), variables)
+        codes[:, rows.placing.order] = lagged_cells(carried(rows.in_order()), variables)
     codes[sorted(skipped)] = gap_for(codes)
     return rows
 
 
-def _placed(places: Places, sheet: Sheet, notation: Notation) -> Placing:
+def _placed(
+    places: Places, variables: Sequence[Variable], sheet: Sheet, notation: Notation
+) -> Placing:
     columns: dict[Any, Any] = {str(column.name): column for column in sheet.columns}
     if lacking := [name for name in places[:2] if name and name not in columns]:
         raise InputError(
@@ -101,7 +105,14 @@ def _placed(places: Places, sheet: Sheet, notation: Notation) -> Placing:
         )
     subject, time = map(columns.get, places[:2])
     every = np.ones(len(sheet.columns[0].gaps), bool)
-    return place(subject, time, every, notation, places.calendar)
+    placing = place(subject, time, every, notation, places.calendar)
+    last = max((v.clock.last for v in variables if v.role == "clock"), default=0)
+    if time is None and placing.steps.max() < last:
+        raise InputError(
+            "The network follows trends or seasons by counting rows, so it needs them from the "
+            "first that it learned from. To give only later ones, learn with `time=`."
+        )
+    return placing
 
 
 def _is_case(variables: Sequence[Variable], sheet: Sheet, row: int) -> bool:

@@ -13,6 +13,7 @@ from islands.tables.cells.decimal_mark import find_notation
 from islands.tables.cells.sheet import AnyColumn, Wanted
 from islands.tables.columns import Codes, Column, Label, Names, Note
 from islands.tables.dependent.arranging import about_dependence, arranged, echoes
+from islands.tables.dependent.lags import deepest_lag
 from islands.tables.dependent.noticing import noticed
 from islands.tables.dependent.placing import place
 from islands.tables.encode.decisions import Decisions
@@ -75,10 +76,9 @@ def read_table(
     kept = {str(v.name): v for v in known if only or v.measured or v.cuts or v.parts}
     worded = {name for name, variable in kept.items() if not variable.numeric}
     columns = [c if str(c.name) in worded else decisions.typed(c, counts) for c in sheet.columns]
-    settled = {}
-    if noticing and settings.wanted_lags is None and not settings.counts:
-        named = {*needed, *map(str, mentioned), *settings.named_columns}
-        settled = noticed(columns, written, settings.subject, named, notation)
+    settled, named = {}, {*needed, *map(str, mentioned), *settings.named_columns}
+    if noticing and not (settings.time or settings.counts):
+        settled = noticed(columns, written, settings, named, notation)
         settings = settings.model_copy(update=settled)
         columns = [
             column for column in columns if str(column.name) not in settings.special.values()
@@ -131,7 +131,7 @@ def read_table(
     weighed = about_weights(table.design_effect, table.row_count)
     table, about_rows = table.at_its_worth() if at_its_worth else table, []
     if placing:
-        before, table = table, arranged(table, settings, placing.calendar)
+        before, table = table, arranged(table, settings, placing.calendar, deepest_lag(named))
         about_rows = about_dependence(table, before, settings, placing.calendar)
     first = *about_rows, *about_gaps, *about_thinning(table), *about_file, *weighed
     notes = *first, *(each.note for each in decisions.notes)

@@ -10,7 +10,7 @@ from islands.tables.clock import Calendar
 from islands.tables.columns import Floats, Note
 from islands.tables.dependent.alike import counted_for_their_worth
 from islands.tables.dependent.dynamic import with_lags
-from islands.tables.dependent.lags import Places
+from islands.tables.dependent.lags import Places, carried
 from islands.tables.dependent.sums import bridged, means_by
 from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES
 from islands.tables.table import Table
@@ -37,15 +37,18 @@ def echoes(table: Table, settings: TableSettings) -> list[tuple[int, Floats]]:
     return [echo for columns in earlier for echo in zip(indices, columns, strict=True)]
 
 
-def arranged(table: Table, settings: TableSettings, calendar: Calendar) -> Table:
-    """Its `settled` settings gain the number of lags, if that was left open."""
+def arranged(table: Table, settings: TableSettings, calendar: Calendar, least_lags: int) -> Table:
+    """Its `settled` settings gain the lags, which "auto" makes `least_lags` or more."""
     assert table.subjects is not None
     table = replace(table, variables=tuple(_with_role(table, i) for i in range(len(table.names))))
+    table = carried(table)
     narrow = table.arities.max() <= MAX_LINEAR_STATES and table.widths.sum() <= MAX_LINEAR_COLUMNS
     may_regress = table.linear or (settings.numbers != "bins" and bool(narrow))
     if not (lags := settings.wanted_lags):
         return counted_for_their_worth(table, may_regress)
-    table = with_lags(table, lags, Places(settings.subject, settings.time, calendar), may_regress)
+    table = with_lags(
+        table, lags, Places(settings.subject, settings.time, calendar), may_regress, least_lags
+    )
     return replace(table, settled={**table.settled, "lags": table.lags})
 
 
@@ -59,8 +62,8 @@ def about_dependence(
     if "subject" in noticed:
         texts.append(
             f"The rows come in {before.subjects[-1] + 1:,} groups by {settings.subject!r}, so they "
-            f'are taken as with `subject="{settings.subject}"`, and differences between groups '
-            f"make no arcs. To learn arcs from earlier rows, add {dated}."
+            f'are taken as with `subject="{settings.subject}"`, and each is compared with itself.'
+            f" To learn arcs from earlier rows, add {dated}."
         )
     elif "lags" in noticed:
         use = dated if settings.time else '`lags="auto"`'
@@ -84,9 +87,7 @@ def about_dependence(
         if table.levelled:
             texts.append("The subjects have levels of their own, which make no arcs.")
     if fixed := [variable.name for variable in table.variables if variable.role == "fixed"]:
-        texts += [f"These count once for each subject: {listed(fixed, 5)}."] * (
-            "subject" not in noticed
-        )
+        texts.append(f"These count once for each subject: {listed(fixed, 5)}.")
     return [Note(None, text) for text in texts]
 
 
@@ -100,5 +101,5 @@ def _with_role(table: Table, index: int) -> Variable:
         drift = float(f"{np.median(np.diff(cells)[same] / np.diff(table.steps[seen])[same]):.9g}")
         cells -= drift * table.steps[seen]
     changes = abs(np.diff(cells)) > 1e-6 * abs(drift)
-    fixed = same.any() and changes.any() and not changes[same].any()
+    fixed = table.subjects[-1] + 1 < len(seen) and changes.any() and not changes[same].any()
     return replace(variable, role="fixed", drift=drift) if fixed else replace(variable, role="")

@@ -120,13 +120,13 @@ class _Series:
 
 
 def with_lags(
-    table: Table, lags: int | Literal["auto"], places: Places, may_regress: bool
+    table: Table, lags: int | Literal["auto"], places: Places, may_regress: bool, least: int
 ) -> Table:
     """Only rows that have all their lags are kept."""
     if not (varying := sum(not variable.role for variable in table.variables)):
         raise InputError("No column changes within a subject, so there is no series to learn from.")
     series = _Series(table, may_regress)
-    lags = series.depth() if lags == "auto" else lags
+    lags = max(series.depth(), least) if lags == "auto" else lags
     advice, width = "Give fewer `lags=`.", len(table.names) + lags * varying
     check_limit(width, MAX_VARIABLES, "columns with their lags", "The table", advice)
     check_cells(len(table.counts), width, "The table, with its lags,")
@@ -137,7 +137,7 @@ def with_lags(
         )
     if len(rows := (window := series.window(lags))[0]) < _LEAST_ROWS:
         raise InputError(
-            f"Only {len(rows)} rows have all of the {lags} steps before them, which is too few. "
+            f"Too few rows have their past, as far back as a lag of {lags}: only {len(rows)}. "
             f"{advice if lags > 1 else 'Check `time=` and `subject=`.'}"
         )
     levelled, rhythms = series.has_levels(window), series.rhythms

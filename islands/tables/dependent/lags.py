@@ -1,6 +1,7 @@
 """A series as a table that has, beside each step's values, those of the steps before it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -88,6 +89,24 @@ def lagged_cells(table: Table, variables: Sequence[Variable]) -> Codes:
             cells = np.append(table.codes[source], gap_for(table.codes)).astype(table.codes.dtype)
             put(codes, index, cells[window[variable.lag]])
     return codes
+
+
+def carried(table: Table) -> Table:
+    """With the gaps of each fixed variable filled from its subject's other rows."""
+    assert table.subjects is not None
+    codes, subjects = table.codes.copy(), table.subjects
+    for variable, cells in zip(table.variables, codes, strict=True):
+        if variable.role == "fixed" and len(seen := np.flatnonzero(~gaps_in(cells))):
+            source = seen[np.searchsorted(subjects[seen], subjects).clip(max=len(seen) - 1)]
+            since = 0 if table.steps is None else table.steps - table.steps[source]
+            known = gaps_in(cells) & (subjects[source] == subjects)
+            cells[known] = (cells[source] + variable.drift * since)[known]
+    return replace(table, codes=codes)
+
+
+def deepest_lag(names: Iterable[object]) -> int:
+    found = (re.search(r"\[t-(\d{1,3})\]$", str(name)) for name in names)
+    return max((int(each[1]) for each in found if each), default=0)
 
 
 def with_spans(variables: Sequence[Variable], codes: Codes) -> tuple[Variable, ...]:

@@ -1,6 +1,8 @@
 """Whose each row is, and when it was: the columns that `subject=` and `time=` name."""
 
 import re
+from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +16,13 @@ from islands.tables.cells.times import as_times, is_time
 from islands.tables.clock import Calendar
 from islands.tables.columns import Codes, Column, Floats, Label
 
+MOST_BLANK = 0.05  # the share of the rows that may lack their subject
 _COMPACT = re.compile(r"((?:1[89]|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?")
 _QUARTER = re.compile(r"(?i)(\d{4})[-:/ ]?Q([1-4])|Q([1-4])[-/ ]?(\d{4})")
 _MONTH, _WEEK = re.compile(r"(?i)(\d{4})[-:]?M(\d\d?)"), re.compile(r"(?i)(\d{4})-?W(\d\d?)")
-_NUMBERED = re.compile(r"([^\d]+?)\s*(\d+)")
+_NUMBERED = re.compile(r"([^\d]+?)(?:\s+(?=-)|\s*(?!-))(-?\d+)")
+_MONTH_FIRST, _YEAR_FIRST = re.compile(r"(\d\d?)[-/](\d{4})"), re.compile(r"(\d{4})/(\d\d)")
+_NAMED_MONTH = re.compile(r"([A-Za-z]{3})-(\d\d)")
 
 
 class Placing(NamedTuple):
@@ -42,6 +47,9 @@ def place(
     labels, subjects = (
         ([], np.zeros(len(used), int)) if subject is None else _numbered(subject, notation)
     )
+    if 0 < (blank := (subjects < 0) & used).sum() <= MOST_BLANK * used.sum():
+        subjects[blank] = len(labels) + np.arange(blank.sum())  # each is a subject of its own
+        labels += [""] * blank.sum()
     if time is None:
         by_subject = subjects.argsort(kind="stable")
         moments, kind = np.zeros(len(used)), ""
@@ -79,7 +87,10 @@ def moments_in(column: Column, notation: Notation) -> tuple[Floats, str]:
     """Each row's time as a number, and their kind, as `Variable.time` has it."""
     column = column.without(is_gap_among_numbers)
     texts = list(map(str, column.labels))
-    if texts and all(dates := list(map(_as_date, texts))):
+    seasons = list(map(_YEAR_FIRST.fullmatch, texts))
+    if texts and all(each and (int(each[1]) + 1) % 100 == int(each[2]) for each in seasons):
+        column = column.relabelled(int(text[:4]) for text in texts)  # such as 2005/06
+    elif texts and all(dates := list(map(_as_date, texts))):
         column = column.relabelled(dates)
     if any(map(is_time, column.labels[:9])):
         read, kind = as_times(column, notation.dates)
@@ -96,12 +107,17 @@ def moments_in(column: Column, notation: Notation) -> tuple[Floats, str]:
 
 
 def _as_date(text: str) -> str:
-    """For 202403, 20240331, 2024Q1, 2024M3 and 2024-W09. It is empty for any other text."""
+    """For 202403, 20240331, 2024Q1, 2024M3, 03/2024, Mar-24 and 2024-W09, and otherwise empty."""
     if found := _COMPACT.fullmatch(text):
         return f"{found[1]}-{found[2]}-{found[3] or '01'}"
     if found := _QUARTER.fullmatch(text):
         return f"{found[1] or found[4]}-{3 * int(found[2] or found[3]) - 2:02}-01"
-    if found := _MONTH.fullmatch(text):
+    if found := _MONTH_FIRST.fullmatch(text):
+        return f"{found[2]}-{int(found[1]):02}-01"
+    if found := _NAMED_MONTH.fullmatch(text):
+        with suppress(ValueError):
+            return f"{datetime.strptime(text, '%b-%y'):%Y-%m-%d}"
+    if found := _MONTH.fullmatch(text) or _YEAR_FIRST.fullmatch(text):
         return f"{found[1]}-{int(found[2]):02}-01"
     if found := _WEEK.fullmatch(text):
         first = np.busday_offset(f"{found[1]}-01-04", 0, "backward", weekmask="Mon")
@@ -119,7 +135,9 @@ def _counted(column: Column) -> Column:
 
 def _numbered(column: Column, notation: Notation) -> tuple[list[Label], Codes]:
     """In the order of the labels, so that the order of the rows changes nothing."""
-    column = as_numbers(column, notation.mark, False) or column
+    numbers = as_numbers(column, notation.mark, False)
+    if numbers and list(map(str, numbers.labels)) == list(map(str, column.labels)):
+        column = numbers  # but 007 and 1.10 stay as they are written
     labels = sorted(column.labels, key=lambda label: (isinstance(label, str), label))
     number_of = {label: number for number, label in enumerate(labels)}
     return labels, np.array([*map(number_of.get, column.labels), -1])[column.codes]

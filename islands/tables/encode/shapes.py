@@ -20,6 +20,7 @@ _LINE, _CURVE, _FEW_POINTS = 0.7, 0.6, 8  # shares of its ties that must follow 
 _CODES_CURVE, _ROWS_PER_CODE = 0.3, 10  # the same for a column with many values
 _PILE, _LEAST_PILE = 0.05, 10  # a share of the rows, and a number of them
 _BLUR_OF_RANKS = 0.03  # real numbers are seldom exactly straight on their ranks
+_ONE_WAY, _FAR = 0.5, 0.03  # the mean sign of a series' steps, and their variance over its own
 _LEAST_ROOM = 1.6  # standard deviations. An even spread has 1.73
 _ROWS_FOR_FOUR_POINTS = 2500  # with more, tables of probabilities serve such scales as well
 
@@ -51,8 +52,10 @@ def shaped(
         return labelled
     new = {i: replace(variables[i], shape="ordered") for i in scales}
     new |= {i: _measured(variables[i], cells[i], table.counts, said[i]) for i in numbers}
+    wandering = {i for i in numbers if not said[i] and _wanders(table, cells[i])}
+    new |= {i: replace(new[i], piled=False, bounds=(), shape="measurement") for i in wandering}
     tied = scales | {i for i in numbers if new[i].piled}
-    odd = [i for i in sorted(numbers - tied) if not company.is_normal(i)]
+    odd = [i for i in sorted(numbers - tied - wandering) if not company.is_normal(i)]
     ranks = tied | {*odd} - {*company.straight_in_own_units(odd)}
     ranks |= numbers if settings.transform == "rank" else set()
     ranks = {i for i in ranks if i in tied or "units" not in said[i]}
@@ -89,6 +92,16 @@ def in_words(variable: Variable) -> str:
     elif variable.continuous and (variable.shape or variable.knots):
         what += ", on ranks" if variable.ranked else ", in its own units"
     return what + ", curved" * bool(variable.curves)
+
+
+def _wanders(table: Table, cells: Floats) -> bool:
+    """Whether it is a series that mostly goes one way, or far. Ranks would hide its steps."""
+    if table.steps is None or table.subjects is None:
+        return False
+    steps = np.diff(cells)[np.diff(table.subjects) == 0]
+    if len(steps := steps[~np.isnan(steps)]) < 2 * (steps == 0).sum() or not len(steps):
+        return False
+    return bool(abs(np.sign(steps).mean()) > _ONE_WAY or steps.var() < _FAR * np.nanvar(cells))
 
 
 def _spills(variable: Variable, values: Floats) -> bool:
