@@ -1,5 +1,6 @@
 """The `islands` command. It imports the library only once a command runs, so help is instant."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -52,6 +53,7 @@ for command in (islands, *islands.commands.values()):
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # loading numba makes many objects, and none is worth collecting
+    atexit.register(gc.freeze)  # nor at the end, where that takes most of a second
     show_notices()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # treat `kill` as Ctrl-C
     try:

@@ -17,7 +17,7 @@ from scripts.measuring import Rows, learn_command, run_parts, saved
 from scripts.synthetic_series import UNRELATED, alike_sample, dynamic_sample
 
 _SETTINGS = (10, 1000, 0.6), (30, 1000, 0.95), (30, 200, 0.8), (100, 1000, 0.6)
-_SEEDS, _AHEAD = 3, 5
+_SEEDS, _AHEAD = 5, 5
 _PLAIN = "--aim=structure", "--time=t"
 _COMPARED = "{:.0f} links; errors {:.1f} / {:.1f}; call {:.2f} / {:.1f} s; whole {:.1f} / {:.1f} s"
 _PCMCI = """
@@ -44,12 +44,12 @@ def alike(_data: Path) -> Rows:
 
 
 def sorting(data: Path) -> Rows:
-    """Each narrow table is sorted by five of its columns in turn."""
+    """Each narrow table is sorted by five of its columns in turn, and searched briefly."""
     for path in sorted([*data.glob("*.csv.gz"), *data.glob("continuous/*.csv.gz")]):
         if len((frame := pd.read_csv(path)).columns) <= 60 and ".test" not in path.name:
-            usual = _learn(frame.sample(frac=1, random_state=0)).arcs
+            usual = _learn(frame.sample(frac=1, random_state=0), generations=20).arcs
             keys = frame.columns[:: len(frame.columns) // 5][:5]
-            same = sum(_learn(frame.sort_values(key)).arcs == usual for key in keys)
+            same = sum(_learn(frame.sort_values(key), generations=20).arcs == usual for key in keys)
             yield path.name, f"{same} of {len(keys)} are as shuffled"
 
 

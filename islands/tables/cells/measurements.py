@@ -75,6 +75,9 @@ def parse_measurements(name: Label, cells: pa.ChunkedArray) -> Measurements | No
 
 def _floats(cells: pa.ChunkedArray) -> NDArray[np.float64] | None:
     try:
-        return cells.cast(pa.float64()).to_numpy()
+        numbers = cells.cast(pa.float64())
     except pa.ArrowInvalid:
         return None
+    if numbers.null_count:
+        return numbers.to_numpy()  # which imports pandas
+    return np.concatenate(list(map(np.from_dlpack, numbers.chunks)))

@@ -1,10 +1,10 @@
 """Whether rows are like their neighbours as in a series, or only because they were sorted."""
 
 from collections.abc import Container, Sequence
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-import scipy
 
 from islands.tables.cells.measurements import Measurements
 from islands.tables.cells.sheet import AnyColumn
@@ -97,9 +97,15 @@ def _unsorted(
         for c in columns
     )
     if not placed and (is_sorted or 2 * few_valued > len(columns) or _come_in_batches(left)):
-        left -= scipy.ndimage.uniform_filter1d(left, _NEARBY)
+        left -= _moving_means(left, _NEARBY)
     least = _LIKENESS_IF_SORTED if is_sorted and not placed else _LEAST_LIKENESS
     return left[(left**2).mean(axis=1) > _LEAST_LEFT], least
+
+
+def _moving_means(columns: Floats, rows: int) -> Floats:
+    """Every table is looked at, and scipy's filters would take longer to import than to run."""
+    sums = np.pad(columns, ((0, 0), (rows // 2 + 1, (rows - 1) // 2)), "symmetric").cumsum(axis=1)
+    return (sums[:, rows:] - sums[:, :-rows]) / rows
 
 
 def _lone_lasting(scores: Floats) -> list[int]:
@@ -114,7 +120,7 @@ def _come_in_batches(scores: Floats) -> bool:
     """Whether they change by a few jumps, as from one experiment to the next."""
     if scores.shape[1] < 10 * _BATCH:
         return False
-    means = scipy.ndimage.uniform_filter1d(scores, _BATCH)
+    means = _moving_means(scores, _BATCH)
     jumps = ((means[:, _BATCH:] - means[:, :-_BATCH]) ** 2).sum(axis=0)
     return bool(jumps.max() > _SHARP * np.median(jumps))
 
@@ -143,11 +149,11 @@ def _are_like_neighbours(left: Floats, least: float, subjects: Codes) -> bool:
             # No column alone has enough rows to show it, so all count together.
             units = standardised(left)
             spread = np.linalg.norm(units.T @ units) / len(subjects) / np.sqrt(same.sum())
-            alike |= likeness.sum() > -scipy.special.ndtri(_CHANCE) * spread
+            alike |= likeness.sum() > -NormalDist().inv_cdf(_CHANCE) * spread
         close = np.flatnonzero(likeness > least / 2)
         spread = (left[close, lag:] * left[close, :-lag]) ** 2 @ same
         chance = _CHANCE / max(len(left), 1) / (_FURTHEST if lag > 1 else 1)
-        sure = close[sums[close] ** 2 > scipy.special.ndtri(chance) ** 2 * spread]
+        sure = close[sums[close] ** 2 > NormalDist().inv_cdf(chance) ** 2 * spread]
         alike[sure] |= likeness[sure] > least
         harm[sure] += likeness[sure] ** 2 * (least == _LEAST_LIKENESS)
     return bool((alike | (harm > _LEAST_HARM)).sum() > 1)

@@ -4,7 +4,6 @@ from functools import cache
 from typing import Self
 
 import numpy as np
-import scipy
 
 from islands.tables.columns import Codes, Floats
 from islands.tables.ranks import normal_scores, search_columns
@@ -44,9 +43,9 @@ def standardised(columns: Floats) -> Floats:
 
 def means_by(columns: Floats, groups: Codes) -> Floats:
     """[columns, rows]: the mean of each row's group."""
-    places = np.unique(groups, return_inverse=True)[1]
-    members = scipy.sparse.csr_array((np.ones(len(places)), (places, np.arange(len(places)))))
-    return np.asarray((members @ columns.T).T / np.bincount(places))[:, places]
+    _, places, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    ranked = columns if (np.diff(places) >= 0).all() else columns[:, places.argsort(kind="stable")]
+    return np.asarray(np.add.reduceat(ranked, sizes.cumsum() - sizes, axis=1) / sizes)[:, places]
 
 
 def less_means(columns: Floats, groups: Codes) -> Floats:
