@@ -213,7 +213,7 @@ def _shaped(
     open_to = {
         i for i, (c, v) in pairs if str(c.name) not in known and _may_be_shaped(c, v, settings)
     }
-    new = shaped(table.at_its_worth(), open_to, settings, echoes(table, settings))
+    new = shaped(table.at_its_worth(), open_to, settings, echoes(table))
     variables = tuple(new.get(index, old) for index, old in enumerate(table.variables))
     pairs_alike = (v.continuous and table.variables[i].continuous for i, v in new.items())
     codes = table.codes if all(pairs_alike) else _encoded(variables, columns)

@@ -17,7 +17,7 @@ from islands.tables.table import Table
 from islands.tables.variable import Variable, gaps_in
 
 
-def echoes(table: Table, settings: TableSettings) -> list[tuple[int, Floats]]:
+def echoes(table: Table) -> list[tuple[int, Floats]]:
     """For each continuous variable, what the fellows of each row say of it.
 
     Given these, what is left of a column is as in independent rows, so its shape can be judged.
@@ -32,8 +32,7 @@ def echoes(table: Table, settings: TableSettings) -> list[tuple[int, Floats]]:
         others = (means_by(cells, subjects) * sizes - cells) / (sizes - 1).clip(1)
         return list(zip(indices, np.where(sizes > 1, others, np.nan), strict=True))
     rows, firsts = np.arange(len(subjects)), np.searchsorted(subjects, subjects)
-    lags = (1,) if settings.wanted_lags in (0, 1) else (1, 2)
-    earlier = (cells[:, np.maximum(rows - lag, firsts)] for lag in lags)
+    earlier = (cells[:, np.maximum(rows - lag, firsts)] for lag in (1, 2))
     return [echo for columns in earlier for echo in zip(indices, columns, strict=True)]
 
 

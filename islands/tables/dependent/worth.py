@@ -12,7 +12,7 @@ from islands.tables.dependent.sums import Stepwise, means_by, standardised
 from islands.tables.dependent.whitening import Whitened
 
 _MOST_ROWS, _MOST_LAGS, _MOST_REGRESSED = 20_000, 1000, 2000
-_MARGIN = 1.2  # since the factors are themselves estimates
+_MARGIN, _SERIES_MARGIN = 1.2, 1.5  # since the factors are estimates, and so is a series' filter
 _NEIGHBOUR, _MOST_NEIGHBOURS = 12, 12  # a squared z, and a number
 
 
@@ -45,7 +45,9 @@ def with_prices(
     left, levels = _left_by_neighbours(columns, between, ~fixed, past)
     own = (left,) if past.any() else (columns, left)  # given the past, rows are unlike each other
     factors = np.max([inflation(each, subjects, in_order) for each in own], axis=0)
-    factors = _MARGIN * rows / np.maximum(rows / factors - 1.5, 0.25)
+    factors = (
+        (_SERIES_MARGIN if in_order else _MARGIN) * rows / np.maximum(rows / factors - 1.5, 0.25)
+    )
     if between is None or levels is None or not fixed.any():
         return columns, factors
     size = np.bincount(subjects)[subjects].mean()

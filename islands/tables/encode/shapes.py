@@ -65,7 +65,9 @@ def shaped(
     curved = dict(sorted(curved.items())[: max(room, 0)])
     for index, variable in new.items():
         straight, seen = "straight" in said[index], ~np.isnan(cells[index])
-        bent = "curved" in said[index] or (index in curved and not straight)
+        bent = "curved" in said[index] or (
+            index in curved and not straight and index not in wandering
+        )
         curves = min(company.curves, len(np.unique(cells[index, seen])) - 2) if bent else 0
         blur = max(company.blur(index), _BLUR_OF_RANKS) if ranked[index] else 0.0
         blur = max(blur, curved.get(index, 0.0))
@@ -95,7 +97,7 @@ def in_words(variable: Variable) -> str:
 
 
 def _wanders(table: Table, cells: Floats) -> bool:
-    """Whether it is a series that mostly goes one way, or far. Ranks would hide its steps."""
+    """Whether it is a series that mostly goes one way, or far. Ranks would distort its steps."""
     if table.steps is None or table.subjects is None:
         return False
     steps = np.diff(cells)[np.diff(table.subjects) == 0]
