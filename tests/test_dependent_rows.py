@@ -68,6 +68,12 @@ def test_sorted_rows_are_no_series(rows):
     assert learned(rows.sort_values(keys[0])).arcs == learned(rows).arcs
 
 
+def test_the_order_of_rows_with_gaps_changes_nothing():
+    rows = blanked(linear_frame(0, 8, discrete=2), 0.2)
+    one, other = learned(rows), learned(rows.sort_values("v001"))
+    assert (one.arcs, one.score) == (other.arcs, other.score)
+
+
 def test_a_few_batches_are_no_series():
     rng = np.random.default_rng(0)
     levels = 2 * rng.normal(size=(6, 8)).repeat(400, axis=0)

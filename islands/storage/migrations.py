@@ -39,7 +39,7 @@ def _with_tasks(state: Values) -> Values:
     if filling := state.get("filling"):
         state["filling"] = {key: filling.pop(key) for key in ("round", "arcs", "seconds")}
         state["filling"]["log"] = []
-        state["guesses"] = filling and {"crowds": None, "thinning": 1} | filling
+        state["guesses"] = filling and {"crowds": None, "thinning": 1, "as_given": True} | filling
     if old := state.pop("prediction", None):
         members = [(number, None, network) for number, network in old["members"]]
         state |= _outputs("members", members, old) | {"trials": old["trials"]}

@@ -4,12 +4,14 @@ from abc import ABC, abstractmethod
 from collections import deque
 from typing import Any
 
+import numpy as np
+
 from islands.deadlines import in_a_hurry
 from islands.networks.conditionals import fit_conditional
 from islands.networks.conditionals.family import Family
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.distribution import Distribution, Parents
-from islands.tables import Table
+from islands.tables import Codes, Table
 from islands.tables.thinning import thinned, thinning
 
 Guesses = dict[str, Any]
@@ -70,3 +72,9 @@ class Filling(ABC):
     @abstractmethod
     def _redraw(self, network: Distribution) -> list[Family]:
         """Draw every gap again, and return what the next conditionals are to be fitted to."""
+
+
+def canonical_order(table: Table) -> Codes:
+    """So that the order of the rows in the file changes nothing."""
+    forced = () if table.forced is None else table.forced
+    return np.lexsort([*forced, *([] if table.weights is None else [table.weights]), *table.codes])

@@ -8,7 +8,7 @@ from islands.graphs.paths import children_of, in_order
 from islands.networks.conditionals.family import Family, families_in
 from islands.networks.conditionals.regression import Regression
 from islands.networks.distribution import Distribution, Parents
-from islands.networks.filling.loop import Filling, Guesses
+from islands.networks.filling.loop import Filling, Guesses, canonical_order
 from islands.networks.logs import draw_states, normalised
 from islands.tables import Codes, Floats, Table, to_normal_scale
 from islands.tables.limits import check_cells
@@ -26,7 +26,9 @@ class NumberFilling(Filling):
         table, partial = self._source, np.isnan(table.codes).any(axis=0)
         copies = np.where(partial, table.counts, 1)
         check_cells(copies.sum(), len(table.names), "The table, with its rows that have gaps")
-        rows = np.arange(len(copies)).repeat(copies)
+        self._as_given = saved.get("as_given", table.subjects is not None)
+        rows = np.arange(len(copies)) if self._as_given else canonical_order(table)
+        rows = rows.repeat(copies[rows])
         self._own = table.taken(rows, (table.counts // copies)[rows])
         codes, forced = self._own.codes, self._own.forced
         self._forced = np.zeros(codes.shape, bool) if forced is None else forced
@@ -41,7 +43,8 @@ class NumberFilling(Filling):
             column[gaps] = random.choice(seen, gaps.sum())
 
     def state(self) -> Guesses:
-        return super().state() | {"guesses": self._values[self._gaps], "steps": self._draws}
+        own = {"guesses": self._values[self._gaps], "steps": self._draws}
+        return super().state() | own | {"as_given": self._as_given}
 
     def table(self) -> Table:
         guesses = to_own_units(self._own.variables, self._values)

@@ -10,7 +10,7 @@ from islands.networks.conditionals.lookup import Lookup
 from islands.networks.conditionals.smoothing import smoothed
 from islands.networks.distribution import Distribution, Parents
 from islands.networks.filling.crowds import Crowds
-from islands.networks.filling.loop import Filling, Guesses
+from islands.networks.filling.loop import Filling, Guesses, canonical_order
 from islands.tables import GAP, Table
 from islands.tables.limits import check_cells
 from scoring.jit import Array, inline, kernel
@@ -47,7 +47,7 @@ class StateFilling(Filling):
         crowded = partial & (table.counts >= _CROWD) & (many and plain)
         [single] = np.nonzero(partial & ~crowded)
         check_cells(table.counts[single].sum(), len(table.names), "The part of the table with gaps")
-        single = single[_canonical_order(table.taken(single, table.counts[single]))]
+        single = single[canonical_order(table.taken(single, table.counts[single]))]
         single = single.repeat(table.counts[single])
         self._copies = copies = table.taken(single, np.ones(len(single), np.int64))
         self._complete = table.recounted(table.counts * ~partial)
@@ -115,12 +115,6 @@ class StateFilling(Filling):
             Family(cases, network.family(child), fixed + part.reshape(fixed.shape))
             for child, (fixed, part) in enumerate(zip(self._fixed, parts, strict=True))
         ]
-
-
-def _canonical_order(table: Table) -> Array:
-    """So that the order of the rows in the file changes nothing."""
-    forced = () if table.forced is None else table.forced
-    return np.lexsort([*forced, *([] if table.weights is None else [table.weights]), *table.codes])
 
 
 def _link(arities: Array, parents: Parents) -> FlatTables:
