@@ -210,3 +210,9 @@ def test_a_fixed_column_is_filled_from_its_subject_whose_id_stays_as_written():
 def test_lags_reach_as_far_as_a_constraint_and_never_across_a_noticed_subject():
     assert learned(VISITS, **PANEL, require=[("sleep[t-3]", "stress")]).config["lags"] == 3
     assert learned(VISITS, lags=1).config["subject"] == "patient"
+
+
+def test_noise_that_swells_in_all_series_at_once_joins_none():
+    rng = np.random.default_rng(0)
+    tables = rng.normal(size=(6, 600, 6)) * np.exp(np.sin(np.arange(600) / 40))[:, None] ** 2
+    assert sum(len(learned(pd.DataFrame(each), lags=1).arcs) for each in tables) <= 1

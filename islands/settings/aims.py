@@ -11,7 +11,7 @@ SCORING = ("score", "penalty", "arc_penalty", "sample_size")
 class TableShape(NamedTuple):
     """The little that a choice of settings needs to know of a table."""
 
-    variables: int
+    variables: int  # without most of their lags
     rows: int
     linear: bool
     # Squared partial correlations that are put down to a rough model, as means over the variables:

@@ -16,6 +16,7 @@ from islands.tables.variable import Variable, gaps_in
 
 _CURVE_MISFIT = 0.0012  # the least, as `TableShape.misfit`
 _LEAST_SUBJECTS, _LEAST_BLOCKS = 8, 20
+_FEW_VARIABLES = 20  # up to so many, lags too raise the price of an arc
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,9 @@ class Table:
         ]
         blur = [0 if v.curves else v.blur**2 for v in self.variables]
         means = (sum(each) / len(each) for each in (misfit, blur))
-        return TableShape(len(self.variables), self.worth, self.linear, *means)
+        children = sum(not variable.is_given for variable in self.variables)
+        counted = max(children, min(len(self.variables), _FEW_VARIABLES))
+        return TableShape(counted, self.worth, self.linear, *means)
 
     def recounted(self, counts: NDArray[np.int64]) -> "Table":
         """The same variables, with each row as often as `counts` says."""

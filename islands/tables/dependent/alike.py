@@ -46,8 +46,8 @@ def counted_for_their_worth(table: Table, may_regress: bool) -> Table:
     if levelled:
         between = means_by(without(columns, rhythms, 0 * groups), subjects) * ~fixed[:, None]
     whitened = Whitened(within, between)
-    priced = with_prices(whitened, fixed, subjects, steps is not None, fixed & False)
-    return with_whitened(replace(table, levelled=levelled), *priced)
+    scored = with_prices(whitened, fixed, subjects, steps is not None, fixed & False)
+    return with_whitened(replace(table, levelled=levelled), *scored)
 
 
 def rhythm_columns(clock: Clock, numbers: list[int], steps: Codes) -> Floats:
@@ -63,11 +63,16 @@ def with_whitened(table: Table, columns: Floats, factors: Floats | None) -> Tabl
     if table.has_gaps:
         drawn = for_gaps(gaps_in(table.codes)).repeat(table.widths, 0).repeat(table.widths, 1)
         factors = drawn if factors is None else factors * drawn
-    if factors is not None:
-        starts = table.widths.cumsum() - table.widths
-        factors = np.maximum.reduceat(np.maximum.reduceat(factors, starts), starts, axis=1)
-        steps = (16 * np.log2(np.maximum(factors, factors.T))).round()
-        factors = np.exp2(steps / 16).astype(np.float32)
     columns = standardised(columns) * (columns.std(axis=1, keepdims=True) > 1e-9)
     codes = table.codes if table.linear else np.where(gaps_in(table.codes), np.nan, table.codes)
-    return replace(table, codes=codes, whitened=columns.astype(np.float32), price_factors=factors)
+    return priced(replace(table, codes=codes, whitened=columns.astype(np.float32)), factors)
+
+
+def priced(table: Table, factors: Floats | None) -> Table:
+    """`factors` are for each pair of its columns."""
+    if factors is None:
+        return table
+    starts = table.widths.cumsum() - table.widths
+    factors = np.maximum.reduceat(np.maximum.reduceat(factors, starts), starts, axis=1)
+    steps = (16 * np.log2(np.maximum(factors, factors.T))).round()
+    return replace(table, price_factors=np.exp2(steps / 16).astype(np.float32))

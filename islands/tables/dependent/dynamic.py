@@ -8,12 +8,12 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.tables.columns import Codes, Floats
-from islands.tables.dependent.alike import rhythm_columns, with_whitened
+from islands.tables.dependent.alike import priced, rhythm_columns, with_whitened
 from islands.tables.dependent.lags import Places, dynamic_variables, lagged_cells, with_spans
 from islands.tables.dependent.rhythms import Rhythms, find_rhythms
 from islands.tables.dependent.sums import Stepwise, all_columns, bridged, earlier_rows, means_by
 from islands.tables.dependent.whitening import Whitened, drawn_into, own_levels_out, without
-from islands.tables.dependent.worth import with_prices
+from islands.tables.dependent.worth import for_uneven_noise, with_prices
 from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_VARIABLES, check_cells, check_limit
 from islands.tables.table import Table
 
@@ -151,9 +151,9 @@ def with_lags(
     lagged = replace(lagged.taken(rows, table.counts[rows]), levelled=levelled)
     lagged = replace(lagged, codes=np.ascontiguousarray(lagged.codes))
     shared = len(rhythm_columns(rhythms.clock, rhythms.shared, series.steps)) and lagged.linear
-    if not (levelled or shared or (len(series.fixed) and may_regress and lagged.linear)):
-        return lagged
-    return with_whitened(lagged, *_scored(lagged, table, series, window))
+    if levelled or shared or (len(series.fixed) and lagged.linear):
+        return with_whitened(lagged, *_scored(lagged, table, series, window))
+    return priced(lagged, _scored(lagged, table, series, window)[1]) if lagged.linear else lagged
 
 
 def _scored(
@@ -175,10 +175,10 @@ def _scored(
         between = np.vstack([between, rest])
     rest[: len(series.fixed)] = series.fixed[:, rows] - series.fixed[:, rows].mean(axis=1)[:, None]
     columns, order = np.vstack([within, rest]), np.argsort(owners, kind="stable")
-    if not (lagged.levelled or len(series.fixed)):
-        return columns[order], None
     roles = np.array([lagged.variables[owner].role for owner in owners])
     past, fixed = roles == "past", roles == "fixed"
+    if not (lagged.levelled or len(series.fixed)):
+        return columns[order], for_uneven_noise(columns[order], past[order])
     whitened = Whitened(columns, between)
     columns, factors = with_prices(whitened, fixed, series.subjects[rows], False, past)
     if doubts is not None:

@@ -13,6 +13,7 @@ from islands.tables.dependent.whitening import Whitened
 
 _MOST_ROWS, _MOST_LAGS, _MOST_REGRESSED = 20_000, 1000, 2000
 _MARGIN, _SERIES_MARGIN = 1.2, 1.5  # since the factors are estimates, and so is a series' filter
+_CLEARLY_UNEVEN = 10  # over the root of the rows, which is 3.5 standard errors
 _NEIGHBOUR, _MOST_NEIGHBOURS = 12, 12  # a squared z, and a number
 
 
@@ -29,8 +30,23 @@ def inflation(columns: Floats, subjects: Codes, in_order: bool) -> Floats:
         squares = means_by(columns, subjects) ** 2 @ sizes[subjects] - (columns**2).sum(axis=1)
         sums = np.append(sizes @ (sizes - 1), squares)[:, None]
     likeness = sums[1:] / np.sqrt(sums[0].clip(1) * rows)  # the first row counts pairs of rows
-    uneven = columns**2 @ columns.T**2 / rows / (1 + 2 * (columns @ columns.T / rows) ** 2)
-    return np.asarray((1 + likeness @ likeness.T).clip(1) * uneven.clip(1))
+    return np.asarray((1 + likeness @ likeness.T).clip(1) * _unevenness(columns).clip(1))
+
+
+def for_uneven_noise(columns: Floats, past: Codes) -> Floats | None:
+    """Like factors for series whose noise swells and fades together, if any clearly do."""
+    if len(columns) > _MOST_REGRESSED:
+        return None
+    left = _left_by_neighbours(standardised(columns[:, :_MOST_ROWS]), None, past | True, past)[0]
+    factors = _unevenness(standardised(left))
+    clear = (factors > 1 + _CLEARLY_UNEVEN / np.sqrt(left.shape[1])) & ~np.outer(past, past)
+    np.fill_diagonal(clear, False)
+    return np.where(clear, _MARGIN * factors, 1) if clear.any() else None
+
+
+def _unevenness(columns: Floats) -> Floats:
+    squares, products = (each @ each.T / columns.shape[1] for each in (columns**2, columns))
+    return np.asarray(squares / (1 + 2 * products**2))
 
 
 def with_prices(
