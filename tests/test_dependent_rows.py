@@ -74,6 +74,18 @@ def test_the_order_of_rows_with_gaps_changes_nothing():
     assert (one.arcs, one.score) == (other.arcs, other.score)
 
 
+def test_conditions_that_take_turns_are_no_season():
+    dose, diet, rng = np.arange(240) % 3, np.arange(240) // 3 % 2, np.random.default_rng(0)
+    responses = {name: 2 * dose + diet + rng.normal(size=240) for name in ("weight", "length")}
+    assert noticed(pd.DataFrame({"dose": dose, "diet": diet, **responses})) == {}
+
+
+def test_nor_are_those_that_were_sorted_again_by_a_sort_that_is_not_stable():
+    rows = islands.load("asia").sample(5000).astype(str).eq("yes").astype(int)
+    rows = rows.sort_values(list(rows.columns))
+    assert [noticed(rows.sort_values(key)) for key in rows.columns] == [{}] * 8
+
+
 def test_a_few_batches_are_no_series():
     rng = np.random.default_rng(0)
     levels = 2 * rng.normal(size=(6, 8)).repeat(400, axis=0)

@@ -216,3 +216,11 @@ def test_noise_that_swells_in_all_series_at_once_joins_none():
     rng = np.random.default_rng(0)
     tables = rng.normal(size=(6, 600, 6)) * np.exp(np.sin(np.arange(600) / 40))[:, None] ** 2
     assert sum(len(learned(pd.DataFrame(each), lags=1).arcs) for each in tables) <= 1
+
+
+def test_traits_count_once_in_a_panel_of_labels():
+    rows, arcs = dynamic_sample(3, 60, lags=1, subjects=40, kind="labels")
+    traits = np.random.default_rng(0).choice(["yes", "no"], (4, 40))[:, rows.id]
+    result = learned(rows.assign(**dict(zip("pqrs", traits, strict=True))), subject="id", time="t")
+    assert {*result.arcs} <= {*arcs, *(arc[::-1] for arc in arcs)}
+    assert len(result.arcs) >= 3

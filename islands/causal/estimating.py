@@ -146,9 +146,8 @@ def _confounders(
         basis = Basis(rows, adjusted := sorted({*basis.owners[picked].tolist()}))
     columns = [basis.straight, basis.bends(dose[0]), basis.bends(outcome, dose)]
     if rows.forced is not None and 0 < rows.forced[contrast.cause].mean() < 1:
-        columns.append(
-            rows.forced[[contrast.cause]].astype(float)
-        )  # an experiment may have other cases
+        # An experiment may have other cases.
+        columns.append(rows.forced[[contrast.cause]].astype(float))
     return basis, adjusted, np.vstack(columns)
 
 

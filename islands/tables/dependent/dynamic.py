@@ -151,7 +151,8 @@ def with_lags(
     lagged = replace(lagged.taken(rows, table.counts[rows]), levelled=levelled)
     lagged = replace(lagged, codes=np.ascontiguousarray(lagged.codes))
     shared = len(rhythm_columns(rhythms.clock, rhythms.shared, series.steps)) and lagged.linear
-    if levelled or shared or (len(series.fixed) and lagged.linear):
+    traits = len({*series.fixed_owners})  # between two, counts would take each row for a subject
+    if levelled or shared or (traits and lagged.linear) or (traits > 1 and may_regress):
         return with_whitened(lagged, *_scored(lagged, table, series, window))
     return priced(lagged, _scored(lagged, table, series, window)[1]) if lagged.linear else lagged
 

@@ -1,5 +1,6 @@
 """Whether rows are like their neighbours as in a series, or only because they were sorted."""
 
+import math
 from collections.abc import Container, Sequence
 from statistics import NormalDist
 from typing import Any
@@ -18,7 +19,7 @@ _LIKENESS_IF_SORTED = 0.6  # since sorting leaves some, which cannot all be take
 _CHANCE, _FURTHEST = 0.002, 12  # of a false alarm; and the longest lag that is looked at
 _SHORT, _FEW_VALUES = 100, 5  # rows, and values of a column
 _ROWS_PER_KEY, _LEAST_LEFT, _UNSORTED = 8, 2e-4, 0.03  # the last is a share of a key's steps
-_MOST_RISING = 100  # columns, that are compared
+_MOST_RISING, _LONGEST_CYCLE = 100, 64  # columns that are compared, and rows
 _NEARBY, _BATCH, _SHARP = 25, 50, 15  # rows, rows, and times the usual change between batches
 _ONE_WAY, _APART = 0.4, 0.4  # the mean sign of a column's steps, and a correlation of those
 
@@ -68,6 +69,8 @@ def _unsorted(
     """
     placed = timed or bool(groups.any())
     scores = np.array([scores_of(column, rows) for column in columns]).reshape(-1, len(rows))
+    if not placed and (cycle := _cycle_in(scores)) > 1:
+        scores = less_means(scores, np.arange(len(rows)) % cycle).round(9)
     free, smooth, is_sorted = np.asarray(scores.any(axis=1)), list[Floats](), False
     numbers = [] if timed else [numbers_of(column, rows) for column in columns]
     for _ in numbers:
@@ -88,6 +91,9 @@ def _unsorted(
         else:
             smooth = [each for key in keys for each in (scores[key], np.nan_to_num(numbers[key]))]
             break
+    tied = sum(isinstance(c, Column) and _ROWS_PER_KEY * len(c.labels) < len(rows) for c in columns)
+    if groups.any() and not placed and 2 * tied > len(columns):
+        return scores[:0], 1  # a sort keeps like rows together, in an order of its own
     left = less_means(scores[free], groups)
     if smooth:
         basis = np.linalg.qr(less_means(np.array(smooth), groups).T)[0]
@@ -100,6 +106,18 @@ def _unsorted(
         left -= _moving_means(left, _NEARBY)
     least = _LIKENESS_IF_SORTED if is_sorted and not placed else _LEAST_LIKENESS
     return left[(left**2).mean(axis=1) > _LEAST_LEFT], least
+
+
+def _cycle_in(scores: Floats) -> int:
+    """The rows after which some columns repeat exactly, as the conditions of an experiment do."""
+    cycle, open_ = 1, np.asarray(scores.any(axis=1))
+    for period in range(2, min(scores.shape[1] // 3, _LONGEST_CYCLE) + 1):
+        start = scores[:, : 3 * _LONGEST_CYCLE]
+        likely = np.flatnonzero(open_ & (start[:, period:] == start[:, :-period]).all(axis=1))
+        exact = likely[(scores[likely, period:] == scores[likely, :-period]).all(axis=1)]
+        if len(exact) and 3 * math.lcm(cycle, period) <= scores.shape[1]:
+            cycle, open_[exact] = math.lcm(cycle, period), False
+    return cycle
 
 
 def _moving_means(columns: Floats, rows: int) -> Floats:
