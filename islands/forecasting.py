@@ -6,7 +6,7 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.networks.ensemble import Ensemble
-from islands.networks.forecasts import forecasts, has_mean
+from islands.networks.forecasts import forecasts
 from islands.networks.loading import Source
 from islands.networks.network import Network
 from islands.result import Result
@@ -91,7 +91,7 @@ def _whose_and_when(places: Places, placing: Placing, steps: int) -> list[tuple[
 
 def _columns(variable: Variable, figures: Floats) -> list[tuple[Label, Any]]:
     name = variable.name
-    if has_mean(variable):
+    if variable.has_mean:
         shown = map(variable.decode, figures.T) if variable.time else figures.T
         return list(zip((name, f"low({name})", f"high({name})"), shown, strict=True))
     chances = zip((f"P({name}={state})" for state in variable.states), figures.T, strict=True)

@@ -8,7 +8,13 @@ import numpy as np
 from islands.tables import Codes, Floats, Table
 from islands.tables.dependent.alike import rhythm_columns
 from islands.tables.dependent.rhythms import find_rhythms
-from islands.tables.dependent.sums import columns_of, earlier_rows, less_means, standardised
+from islands.tables.dependent.sums import (
+    columns_of,
+    earlier_means,
+    earlier_rows,
+    less_means,
+    standardised,
+)
 
 _STEPS_PER_LAG, _MOST_LAGS = 50, 3
 
@@ -49,19 +55,13 @@ def within_subjects(rows: Table, values: Floats) -> Floats:
     assert rows.subjects is not None
     if not rows.lags:
         return less_means(values, rows.subjects)
-    means, counts = _earlier_means(values[:, ::-1], -rows.subjects[::-1])
+    means, counts = earlier_means(values[:, ::-1], -rows.subjects[::-1])
     return (values - means[:, ::-1]) * np.sqrt(counts / (counts + 1))[::-1]
 
 
 def instruments(rows: Table, columns: Floats) -> Floats:
     """What is known of the columns at each step, and so cannot follow from later noise."""
     assert rows.subjects is not None
-    means, counts = _earlier_means(columns, rows.subjects)
+    means, counts = earlier_means(columns, rows.subjects)
     has_later = np.diff(rows.subjects, append=-1) == 0
     return np.vstack([columns, (columns - means) * (counts > 0)]) * has_later
-
-
-def _earlier_means(values: Floats, subjects: Codes) -> tuple[Floats, Codes]:
-    firsts, sums = np.searchsorted(subjects, subjects), np.pad(values, ((0, 0), (1, 0))).cumsum(1)
-    counts = np.arange(len(subjects)) - firsts
-    return (sums[:, :-1] - sums[:, firsts]) / counts.clip(1), counts

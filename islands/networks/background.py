@@ -12,6 +12,7 @@ import numpy as np
 from islands.graphs.arcs import Arc
 from islands.graphs.paths import arcs_in, in_order, parents_in
 from islands.tables import Table, Variable
+from islands.tables.dependent.lags import by_series_and_lag
 from islands.tables.dependent.sums import Stepwise, all_columns
 
 _MOST_ADDED, _MOST_ROWS, _ROWS_PER_CELL = 4, 20_000, 5
@@ -19,7 +20,7 @@ _MOST_ADDED, _MOST_ROWS, _ROWS_PER_CELL = 4, 20_000, 5
 
 def unrolled(variables: Sequence[Variable], arcs: Sequence[Arc]) -> list[Arc]:
     """The arcs into the present, and the same arcs into each earlier step."""
-    at = {(v.series, v.lag): i for i, v in enumerate(variables) if v.series and not v.leaned_on}
+    at = by_series_and_lag(variables)
     repeated = [*arcs]
     for back in range(1, max(variable.lag for variable in variables) + 1):
         for arc in arcs:

@@ -7,6 +7,7 @@ import numpy as np
 from islands.networks.blend import Blend
 from islands.networks.distribution import Distribution
 from islands.tables import Codes, Floats, Table, Variable, gaps_in, to_normal_scale
+from islands.tables.dependent.lags import by_series_and_lag
 
 _PATHS, _CELLS_AT_ONCE = 2000, 1 << 24
 
@@ -46,12 +47,8 @@ def forecasts(
     return {index: np.concatenate(parts, axis=1) for index, parts in found.items()}
 
 
-def has_mean(variable: Variable) -> bool:
-    return variable.continuous or variable.graded
-
-
 def _figures(variable: Variable, cells: Floats, level: float) -> Floats:
-    if not has_mean(variable):
+    if not variable.has_mean:
         return np.array([(cells == state).mean(axis=1) for state in range(len(variable.states))]).T
     numbers = variable.as_numbers(variable.to_own(cells))
     ends = np.quantile(numbers, [(1 - level) / 2, (1 + level) / 2], axis=1, method="nearest")
@@ -64,7 +61,7 @@ def _walk(
     """One step after another, on the normal scale. `seen` counts each variable's values so far."""
     variables = network.variables
     cells = to_normal_scale(variables, np.where(gaps_in(last), np.nan, last))
-    at = {(v.series, v.lag): i for i, v in enumerate(variables) if v.series and not v.leaned_on}
+    at = by_series_and_lag(variables)
     network.draw_gaps(cells, rng)
     while True:
         cells, seen = _moved_on(variables, at, cells, seen), seen + 1

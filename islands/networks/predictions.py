@@ -112,7 +112,7 @@ class Predictions(Labelled):
             If the target is unknown or has no mean, a label is unknown, or a row has probability 0.
         """
         variable = self._variables[index := self._names.index(target, "target")]
-        if not (variable.continuous or variable.graded):
+        if not variable.has_mean:
             raise InputError(f"{target!r} is discrete, and has no mean. See `predict_proba`.")
         asked = PredictSettings.check(settings)
         inferred = self._predict(self.blend.read(data, asked, [index]).codes, index, asked)
@@ -293,7 +293,7 @@ class Predictions(Labelled):
         truth, variable, figures = table.codes[index], self._variables[index], {}
         inferred = self._predict(with_gaps(table.codes, [index]), index, asked)
         warn_unless_exact(inferred.exact, "The prediction")
-        if variable.continuous or variable.graded:
+        if variable.has_mean:
             errors = summarised(variable, inferred, "A row", ())["mean"] - variable.as_numbers(
                 truth
             )

@@ -164,6 +164,10 @@ class Variable:
         """Whether it is a scale of numbers, which has both states and a mean."""
         return self.ordered and self.numeric
 
+    @property
+    def has_mean(self) -> bool:
+        return self.continuous or self.graded
+
     @cached_property
     def positions(self) -> Floats:
         """Of an ordered variable's states: their numbers, or else 0, 1, 2 and so on."""

@@ -7,7 +7,7 @@ import numpy as np
 from islands.drawing.charts import draw_forecast
 from islands.drawing.graph import Diagram
 from islands.networks.diagrams import summary_of
-from islands.networks.forecasts import forecasts, has_mean
+from islands.networks.forecasts import forecasts
 from islands.result.contents import Contents, origin_of
 
 _MOST_CHARTS, _MOST_SUBJECTS, _MOST_STEPS, _MOST_SERIES = 12, 20, 10, 200
@@ -36,7 +36,7 @@ def describe_series(result: Contents, diagram: Diagram) -> Series | None:
     for index, each in forecasts(blend, history, steps, 0.9, 0, _MOST_CHARTS).items():
         variable, figures = blend.variables[index], each.mean(axis=1)
         title = str(variable.name)
-        if not has_mean(variable):
+        if not variable.has_mean:
             state = int(figures.mean(axis=0).argmax())
             title, figures = f"P({title}={variable.states[state]})", figures[:, [state] * 3]
         series.charts.append(draw_forecast(title, *figures.T.tolist()))

@@ -11,7 +11,14 @@ from islands.tables.columns import Codes, Floats
 from islands.tables.dependent.alike import priced, rhythm_columns, with_whitened
 from islands.tables.dependent.lags import Places, dynamic_variables, lagged_cells, with_spans
 from islands.tables.dependent.rhythms import Rhythms, find_rhythms
-from islands.tables.dependent.sums import Stepwise, all_columns, bridged, earlier_rows, means_by
+from islands.tables.dependent.sums import (
+    Stepwise,
+    all_columns,
+    bridged,
+    earlier_means,
+    earlier_rows,
+    means_by,
+)
 from islands.tables.dependent.whitening import Whitened, drawn_into, own_levels_out, without
 from islands.tables.dependent.worth import for_uneven_noise, with_prices
 from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_VARIABLES, check_cells, check_limit
@@ -66,9 +73,8 @@ class _Series:
         """Whether a subject's earlier rows say more of some column than its lags do."""
         if not (self._may_regress and self.subjects[-1]):
             return False
-        rows, firsts = window[0], np.searchsorted(self.subjects, self.subjects)[window[0]]
-        sums = np.cumsum(np.pad(self.columns, ((0, 0), (1, 0))), axis=1)
-        means = (sums[:, rows] - sums[:, firsts]) / (rows - firsts)
+        rows = window[0]
+        means = earlier_means(self.columns, self.subjects)[0][:, rows]
         rhythms = rhythm_columns(self.rhythms.clock, self.rhythms.shared, self.steps[rows])
         others = without(np.vstack([self.fixed[:, rows], means]), rhythms, 0 * rows)
         stepwise = Stepwise(columns := np.vstack([self.whitened(window, False).within, others]))
@@ -149,7 +155,6 @@ def with_lags(
         forced = np.array([set_in.get(each.name, 0 * table.counts) > 0 for each in variables])
     lagged = replace(table, variables=with_spans(variables, codes), codes=codes, forced=forced)
     lagged = replace(lagged.taken(rows, table.counts[rows]), levelled=levelled)
-    lagged = replace(lagged, codes=np.ascontiguousarray(lagged.codes))
     shared = len(rhythm_columns(rhythms.clock, rhythms.shared, series.steps)) and lagged.linear
     traits = len({*series.fixed_owners})  # between two, counts would take each row for a subject
     if levelled or shared or (traits and lagged.linear) or (traits > 1 and may_regress):

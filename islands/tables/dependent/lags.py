@@ -11,7 +11,7 @@ from islands.errors import InputError
 from islands.tables.clock import Calendar
 from islands.tables.columns import Codes, Floats
 from islands.tables.dependent.rhythms import Rhythms
-from islands.tables.dependent.sums import earlier_rows
+from islands.tables.dependent.sums import earlier_rows, earlier_sums
 from islands.tables.ranks import span_of
 from islands.tables.table import Table
 from islands.tables.variable import Variable, gap_for, gaps_in, put, unobserved
@@ -30,6 +30,10 @@ class Places(NamedTuple):
 def places_of(variables: Sequence[Variable]) -> Places | None:
     placed = next((variable.placed for variable in variables if variable.placed), None)
     return Places(placed[0], placed[1], Calendar(*placed[2:])) if placed else None
+
+
+def by_series_and_lag(variables: Sequence[Variable]) -> dict[tuple[str, int], int]:
+    return {(v.series, v.lag): i for i, v in enumerate(variables) if v.series and not v.leaned_on}
 
 
 def lagged_name(series: object, lag: int) -> str:
@@ -129,6 +133,5 @@ def _means_so_far(table: Table, variable: int) -> Floats:
     seen = ~gaps_in(cells := table.codes[variable])
     numbers = table.variables[variable].as_numbers(np.where(seen, cells, 0)) * 1.0
     offset = numbers[seen.argmax()]
-    sums = np.cumsum([np.append(0, (numbers - offset) * seen), np.append(0, seen)], axis=1)
-    totals, counts = sums[:, :-1] - sums[:, np.searchsorted(table.subjects, table.subjects)]
+    totals, counts = earlier_sums(np.array([(numbers - offset) * seen, seen]), table.subjects)
     return np.where(counts > 0, offset + totals / counts.clip(1), np.nan)

@@ -71,6 +71,18 @@ def earlier_rows(subjects: Codes, steps: Codes, lags: int) -> Codes:
     return np.where(keys[places] == wanted, places, -1)
 
 
+def earlier_sums(columns: Floats, subjects: Codes) -> Floats:
+    """[columns, rows]: over the earlier rows of each row's subject. Rows are in order."""
+    sums = np.pad(columns, ((0, 0), (1, 0))).cumsum(axis=1)
+    return np.asarray(sums[:, :-1] - sums[:, np.searchsorted(subjects, subjects)])
+
+
+def earlier_means(columns: Floats, subjects: Codes) -> tuple[Floats, Codes]:
+    """Likewise, with how many those rows are. A first row has a mean of 0."""
+    counts = np.arange(len(subjects)) - np.searchsorted(subjects, subjects)
+    return earlier_sums(columns, subjects) / counts.clip(1), counts
+
+
 class Stepwise:
     """Regresses one column at a time on some of the others, which it takes in one by one."""
 
