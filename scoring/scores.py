@@ -9,6 +9,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+RUNGS = (1, 0), (4, 0), (8, 8), (16, 48)  # imaginary rows: see `discrete/adaptive.py`
+
 
 class Score(NamedTuple):
     description: str
@@ -18,7 +20,7 @@ class Score(NamedTuple):
     equivalent: bool = True  # whether equivalent DAGs always score the same
     discrete: bool = True  # whether it can score a table of discrete variables
     linear: bool = False  # and a table with continuous ones
-    rungs: tuple[tuple[float, float], ...] = ()  # the priors of `discrete/adaptive.py`
+    adaptive: bool = False  # whether it averages over the priors in `RUNGS`
     arc_price: float = 0.0  # in nats
 
     def priced(self, penalty: float, arc_price: float = 0.0) -> "Score":
@@ -52,7 +54,7 @@ SCORES = {
     ),
     "adaptive": Score(
         "the marginal likelihood, where the data choose how strong each table's prior is",
-        rungs=((1, 0), (4, 0), (8, 8), (16, 48)),
+        adaptive=True,
         equivalent=False,
     ),
     "bge": Score(

@@ -67,7 +67,7 @@ def slow_family_score(codes, arities, child, parents, score, sample_size=1.0, we
         shares = [(n_k[k] + 1) / (n_k.total() + r) for k in range(r)]
         fits = [
             marginal_likelihood([(even / r + own * share) / q for share in shares])
-            for even, own in scores.SCORES[score].rungs
+            for even, own in scores.RUNGS
         ]
         return np.logaddexp.reduce(fits) - math.log(len(fits))
     return marginal_likelihood(

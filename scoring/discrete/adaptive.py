@@ -13,50 +13,58 @@ import numpy as np
 
 from scoring.discrete.formulas import Formula
 from scoring.jit import Array, helper, inline
-from scoring.primitives import fill
+from scoring.primitives import fill, mix
+from scoring.scores import RUNGS
 
-_SLOTS, _KEY = 1 << 15, 3
+_SLOTS, _RUNGS = 1 << 14, len(RUNGS)
 
 
 class Ladder(NamedTuple):
-    """One thread's scratch space."""
+    """One thread's scratch space.
+
+    The kinds of term are one for each of the child's states, and then one for a configuration.
+    """
 
     fits: Array  # int64[rungs]: the sums so far
-    shares: Array  # float64[states]: the child's frequencies
-    memo: Array  # int64[slots, _KEY + rungs]: the arguments of `_add_terms`, and their terms
+    counts: Array  # int64[states]: how often the child has each
+    shares: Array  # float64[kinds, 2]: what its rows get of a rung's two parts
+    keys: Array  # int64[kinds]: a hash of those
+    log_gammas: Array  # float64[kinds, rungs]: of its priors, or NaN until they are needed
+    memo: Array  # int64[slots, 1 + rungs]: a key plus a count, and their terms
 
 
 def new_ladder(formula: Formula, arities: Array) -> Ladder:
-    rungs = len(formula.rungs)
-    memo = np.zeros((_SLOTS if rungs else 1, _KEY + rungs), np.int64)
-    return Ladder(np.zeros(rungs, np.int64), np.zeros(arities.max()), memo)
+    memo = np.zeros((_SLOTS if formula.adaptive else 1, 1 + _RUNGS), np.int64)
+    kinds = arities.max() + 1
+    fits, counts, keys = (np.zeros(size, np.int64) for size in (_RUNGS, kinds, kinds))
+    return Ladder(fits, counts, np.zeros((kinds, 2)), keys, np.zeros((kinds, _RUNGS)), memo)
 
 
 @helper
-def find_shares(
-    formula: Formula, ladder: Ladder, column: Array, weights: Array, arity: int
-) -> None:
-    """Each state gets one row more than it has."""
-    shares, total = ladder.shares[:arity], arity * formula.row_weight
-    fill(shares, formula.row_weight)
-    for row in range(len(weights)):
-        shares[column[row]] += weights[row]
-        total += weights[row]
+def set_priors(formula: Formula, ladder: Ladder, configurations: float, arity: int) -> None:
+    """From `ladder.counts`, where each state gets one row more than it has."""
+    shares, total = ladder.shares, arity * formula.row_weight
+    for count in ladder.counts[:arity]:
+        total += count
     for state in range(arity):
-        shares[state] /= total
+        shares[state, 0] = 1 / (configurations * arity)
+        shares[state, 1] = (ladder.counts[state] + formula.row_weight) / total / configurations
+    shares[arity, 0] = shares[arity, 1] = 1 / configurations
+    for kind in range(arity + 1):
+        even, own = np.float64(shares[kind, 0]), np.float64(shares[kind, 1])
+        ladder.keys[kind] = mix(mix(even.view(np.int64)) ^ own.view(np.int64))
+        fill(ladder.log_gammas[kind], math.nan)
 
 
 @inline
-def add_cell(
-    formula: Formula, ladder: Ladder, count: int, configurations: float, arity: int, state: int
-) -> None:
-    even, own = 1 / (configurations * arity), ladder.shares[state] / configurations
-    _add_terms(formula, ladder, count, even, own, 1)
-
-
-@inline
-def add_configuration(formula: Formula, ladder: Ladder, count: int, configurations: float) -> None:
-    _add_terms(formula, ladder, count, 1 / configurations, 1 / configurations, -1)
+def add_terms(formula: Formula, ladder: Ladder, kind: int, count: int, sign: int) -> None:
+    key = ladder.keys[np.uint64(kind)] + count
+    entry = ladder.memo[np.uint64(key & (_SLOTS - 1))]
+    if entry[0] != key:
+        entry[0] = key
+        _work_out(formula, ladder, kind, count / formula.row_weight, entry)
+    for rung in range(_RUNGS):
+        ladder.fits[rung] += sign * entry[1 + rung]
 
 
 @helper
@@ -68,28 +76,14 @@ def take_average(formula: Formula, ladder: Ladder) -> int:
     for fit in ladder.fits:
         total += math.exp((fit - best) / formula.unit)
     fill(ladder.fits, 0)
-    return best + int(np.rint(math.log(total / len(ladder.fits)) * formula.unit))
-
-
-@inline
-def _add_terms(
-    formula: Formula, ladder: Ladder, count: int, even: float, own: float, sign: int
-) -> None:
-    """`even` and `own` are the shares that these rows get of a rung's two parts."""
-    if count:
-        one, other = np.float64(even).view(np.int64), np.float64(own).view(np.int64)
-        slot = count + (one >> 40) * 1021 + (other >> 32) * 7919
-        entry = ladder.memo[slot & (len(ladder.memo) - 1)]
-        if entry[0] != one or entry[1] != other or entry[2] != count:
-            entry[0], entry[1], entry[2] = one, other, count
-            _work_out(formula, entry, count / formula.row_weight, even, own)
-        for rung in range(len(ladder.fits)):
-            ladder.fits[rung] += sign * entry[_KEY + rung]
+    return best + int(np.rint(math.log(total / _RUNGS) * formula.unit))
 
 
 @helper
-def _work_out(formula: Formula, entry: Array, rows: float, even: float, own: float) -> None:
-    for rung in range(len(formula.rungs)):
-        prior = formula.rungs[rung, 0] * even + formula.rungs[rung, 1] * own
-        nats = math.lgamma(rows + prior) - math.lgamma(prior)
-        entry[_KEY + rung] = np.rint(nats * formula.unit)
+def _work_out(formula: Formula, ladder: Ladder, kind: int, rows: float, entry: Array) -> None:
+    log_gammas = ladder.log_gammas[kind]
+    for rung, (even, own) in enumerate(RUNGS):
+        prior = even * ladder.shares[kind, 0] + own * ladder.shares[kind, 1]
+        if math.isnan(log_gammas[rung]):
+            log_gammas[rung] = math.lgamma(prior)
+        entry[1 + rung] = np.rint((math.lgamma(rows + prior) - log_gammas[rung]) * formula.unit)

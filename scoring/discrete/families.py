@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.discrete.adaptive import Ladder, add_cell, add_configuration, find_shares, take_average
+from scoring.discrete.adaptive import Ladder, add_terms, set_priors, take_average
 from scoring.discrete.formulas import Formula, penalised, priors, term
 from scoring.discrete.rows import (
     Grouping,
@@ -15,6 +15,7 @@ from scoring.discrete.rows import (
     split_groups,
 )
 from scoring.jit import Array, helper, inline, kernel, vectorised
+from scoring.primitives import fill
 from scoring.scorer import compute_family
 
 _FEW_STATES = 8  # up to here, a vectorised pass for each state beats one pass for all
@@ -60,7 +61,7 @@ def _fit(counter: FamilyCounter, child: int, parents: Array) -> int:
     rows, formula, grouping = counter.rows, counter.formula, counter.grouping
     column, arity, weights = rows.codes[child], rows.arities[child], grouping.weights
     leave_out_forced(rows, grouping, child)
-    if len(formula.rungs):
+    if formula.adaptive:
         return _adaptive_fit(counter, child, parents)
     cell_prior, configuration_prior = priors(formula, count_configurations(rows, parents), arity)
     if len(parents) == 0 and arity <= _FEW_STATES:  # every island asks this of every variable
@@ -91,18 +92,22 @@ def _fit(counter: FamilyCounter, child: int, parents: Array) -> int:
 def _adaptive_fit(counter: FamilyCounter, child: int, parents: Array) -> int:
     rows, formula, grouping, ladder = counter
     column, groups, tally = rows.codes[child], grouping.groups, grouping.tally
-    configurations, arity = count_configurations(rows, parents), rows.arities[child]
-    find_shares(formula, ladder, column, grouping.weights, arity)
+    arity = rows.arities[child]
+    fill(ladder.counts[:arity], 0)
+    for row, weight in enumerate(grouping.weights):
+        ladder.counts[column[row]] += weight
+    set_priors(formula, ladder, count_configurations(rows, parents), arity)
     count = group_rows(rows, grouping, parents)
     _tally_groups(grouping)
     for group in range(count):
-        add_configuration(formula, ladder, tally[group], configurations)
+        add_terms(formula, ladder, arity, tally[group], -1)
         tally[group] = 0
     split_groups(grouping, count, column, arity)
     _tally_groups(grouping)
     for row, group in enumerate(groups):
-        add_cell(formula, ladder, tally[group], configurations, arity, column[row])
-        tally[group] = 0
+        if tally[group]:
+            add_terms(formula, ladder, column[row], tally[group], 1)
+            tally[group] = 0
     return take_average(formula, ladder)
 
 

@@ -34,7 +34,7 @@ class Formula(NamedTuple):
     spread_prior: bool  # whether `prior` is shared out over the cells (BDeu) or is per cell
     floor: int  # family scores saturate here, so that a network's sum cannot overflow
     most_cells: float  # a family with parents and a larger table scores the floor
-    rungs: Array  # float64[rungs, 2]: those of `adaptive.py`, or none
+    adaptive: bool
     n_log_n: Array  # int64[counts]
     memo: Array  # int64[slots, 3]: prior (as bits), count and term; one thread's own
 
@@ -43,7 +43,7 @@ def new_formula(score: Score, rows: Rows, sample_size: float, most_cells: float)
     variables, row_count = len(rows.arities), rows.total
     penalty, prior = score.price(row_count), score.prior(sample_size)
     unit = fixed_point_unit(variables, row_count)
-    tabulated = not (prior or score.rungs) and rows.row_weight == 1
+    tabulated = not (prior or score.adaptive) and rows.row_weight == 1
     n_log_n = np.zeros(min(row_count, _TABULATED_COUNTS) + 1 if tabulated else 1, np.int64)
     _tabulate(n_log_n, unit)
     memo = np.zeros((1 << 15 if prior else 1, 3), np.int64)
@@ -57,7 +57,7 @@ def new_formula(score: Score, rows: Rows, sample_size: float, most_cells: float)
         score.spread_prior,
         floor,
         float(most_cells),
-        frozen(np.array(score.rungs, float).reshape(-1, 2)),
+        score.adaptive,
         frozen(n_log_n),
         memo,
     )
