@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import signal
 import sys
 
@@ -52,8 +53,9 @@ for command in (islands, *islands.commands.values()):
 
 
 def main(arguments: list[str] | None = None) -> None:
-    gc.set_threshold(100_000)  # loading numba makes many objects, and none is worth collecting
+    gc.set_threshold(1_000_000)  # loading numba makes many objects, and none is worth collecting
     atexit.register(gc.freeze)  # nor at the end, where that takes most of a second
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin as they start, unused
     show_notices()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # treat `kill` as Ctrl-C
     try:

@@ -36,7 +36,7 @@ _HUGE_PAGES_FROM = 4 << 20  # bytes
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _HELPER_OPTIONS = dict(_OPTIONS)
 if QUICK_COMPILER:
-    from scoring.quick_compiler import HelperCompiler
+    from scoring.quick_compiler import HelperCompiler, QuickCache
 
     _HELPER_OPTIONS["pipeline_class"] = HelperCompiler
 # numba's cache does not tell these ways of compiling apart.
@@ -55,7 +55,10 @@ def kernel(function: F) -> F:
     function.__qualname__ += f"_{sources_digest(function.__module__)}{_WAY}"
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     try:
-        compiled.enable_caching()
+        if QUICK_COMPILER:
+            compiled._cache = QuickCache(function)
+        else:
+            compiled.enable_caching()
     except RuntimeError:  # numba has found no folder that it may write in
         UNCACHED.add(function.__module__)
     return cast(F, compiled)

@@ -1,12 +1,13 @@
-"""A shortcut through numba's compiler, which halves the time of the first run.
+"""Shortcuts through numba, which halve the time of the first run, and shorten every later start.
 
-It overrides numba's internals, so `jit.py` imports it only on the versions in `TESTED_NUMBA`.
+They override numba's internals, so `jit.py` imports them only on the versions in `TESTED_NUMBA`.
 To add a version there, run the whole test suite on it.
 """
 
 from collections.abc import Callable
 from typing import Any
 
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
@@ -49,3 +50,14 @@ class HelperCompiler(Compiler):
         self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), func.__name__)
         self.state.library.attributes = vars(func)["llvm_attributes"]
         return super().compile_extra(func)
+
+
+class QuickCache(FunctionCache):
+    """numba gets ready to compile before it looks in its cache, which takes half a second.
+
+    Kernels need none of that, as they run without its runtime.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)

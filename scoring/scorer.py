@@ -8,6 +8,8 @@ A kernel may use three things, and knows nothing of how they are worked out:
 
 A table that is `stepwise` can also change a whole set of parents in one call, by `grow_parents`, or
 by `pool_variables` and `prune_parents`. The memetic search then needs no pool of scored sets.
+If it is also `lean`, it is too wide for `score_extensions` and `grow_parents`. Candidates for
+parents then come from `ScoredTable.closest`, and are pooled and pruned.
 
 Each kind of table supplies them in a package of its own, such as `discrete/`. It subclasses
 `ScoredTable`, and registers its own `compute_family` and `compute_extensions`. numba chooses among
@@ -25,6 +27,7 @@ from scoring.jit import Array, inline, int64, kernel, per_kind
 from scoring.primitives import family_key
 
 ABSENT, OPTIONAL, FIXED = range(3)  # the roles of parents in `prune_parents`
+MOST_POOLED_PARTNERS = 30  # the candidates that a lean table can pool with a family
 
 
 class Scorer(NamedTuple):
@@ -49,7 +52,7 @@ class ScoredTable(ABC):
     variables: int
     row_count: int
     unit: float
-    stepwise = False
+    stepwise = lean = False
     parameter_price: float  # if it is stepwise: about the nats that one more coefficient must gain
 
     def new_scorer(self, cache: Array | None = None) -> Scorer:
@@ -71,8 +74,17 @@ class ScoredTable(ABC):
     def part(self, variables: Array) -> tuple[Self, int]:
         """A table of only these variables, and the work of making it.
 
-        A family scores exactly the same in it, and `score_extensions` costs less.
+        A family scores the same in it, but for the rounding of a regression,
+        and `score_extensions` costs less.
         """
+
+    def closest(
+        self, children: Array, given: list[list[int]], wanted: Array, count: int
+    ) -> tuple[list[list[int]], int]:
+        """If it is lean: for each child, about `count` variables that tell most of it beyond those
+        `given`, best first, and the work. `wanted` is bool[children, variables].
+        """
+        raise NotImplementedError
 
     @property
     @abstractmethod

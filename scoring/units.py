@@ -32,3 +32,8 @@ def max_parameters(variables: int, row_count: int) -> float:
     dearest = max(score.price(row_count) for score in SCORES.values())
     price = fixed_point_unit(variables, row_count) * dearest
     return _FLOOR / variables / 2 / price
+
+
+def index_type(variables: int) -> str:
+    """The type of numpy in which parents are held."""
+    return "uint16" if variables < 1 << 16 else "uint32"

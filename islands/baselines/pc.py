@@ -10,7 +10,7 @@ from islands.graphs.arcs import Arc
 from islands.graphs.assembly import Link, assemble
 from islands.graphs.marked import MarkedGraph
 from islands.graphs.paths import arcs_in
-from islands.graphs.rules import FORBIDDEN, REQUIRED
+from islands.graphs.rules import FORBIDDEN, REQUIRED, Rules
 from islands.search.independence import IndependenceTest
 from islands.settings.search import PcSettings
 from scoring.jit import Array
@@ -77,7 +77,7 @@ def orient(
     A v-structure that contradicts an earlier one is skipped.
     """
     pdag = MarkedGraph(len(adjacent), edges=arcs_in(adjacent))
-    pdag.direct_by_rules(rules)
+    pdag.direct_by_rules(Rules.one_each(rules))
     colliders = (
         (-separations[pair][0], pair, middle)
         for middle, some in enumerate(adjacent)

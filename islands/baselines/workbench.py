@@ -30,7 +30,7 @@ class Workbench:
         self.settings, self.constraints = problem.settings, problem.constraints
         self.scored, self.equivalence, self._stop = problem.scored, problem.equivalence, stop
         self.variables, self.unit = self.scored.variables, self.scored.unit
-        self.rules = self.constraints.rules
+        self.rules = self.constraints.rules.matrix()
         self._scorer, self._extender = self.scored.new_scorer(), self.scored.new_extender()
         self.required = self.families(self.constraints.required)
         self.start = self.families(self.constraints.start)

@@ -160,11 +160,11 @@ class Island(ABC):
 
 def scored_individual(scorer: Scorer, dag: Array) -> Individual:
     individual = Individual(dag.copy(), np.empty(len(dag), np.int64))
-    _score_genes(scorer, individual.dag, individual.scores)
+    score_genes(scorer, np.arange(len(dag)), individual.dag, individual.scores)
     return individual
 
 
 @kernel
-def _score_genes(scorer: Scorer, dag: Array, scores: Array) -> None:
-    for child in range(len(dag)):
-        scores[child] = family_score(scorer, child, parents_of(dag[child]))
+def score_genes(scorer: Scorer, children: Array, genes: Array, scores: Array) -> None:
+    for row, child in enumerate(children):
+        scores[row] = family_score(scorer, child, parents_of(genes[row]))

@@ -26,10 +26,10 @@ class IslandSearch(Searcher):
     ) -> None:
         """Continues from what `checkpoints` has saved. Otherwise its clock starts at `seconds`."""
         super().__init__(checkpoints)
-        if table.linear and isinstance(settings, MemeticSettings) and settings.divide is None:
-            settings = settings.changed(divide=False)  # its moves are local as it is
-        self._table, self._settings, self._archipelago = table, settings, archipelago
         unit, saved = score_unit(table), self._checkpoints.saved
+        if "coordinator" in saved and isinstance(settings, MemeticSettings):  # go on as it began
+            settings = settings.changed(divide=saved["coordinator"]["shared"] is not None)
+        self._table, self._settings, self._archipelago = table, settings, archipelago
         self._coordinator = Coordinator(settings, len(table.names), unit)
         self._coordinator.seconds = seconds
         if "coordinator" in saved:

@@ -1,6 +1,7 @@
 """What the islands in one process share while they search a problem."""
 
 import threading
+from functools import cached_property
 
 import numpy as np
 
@@ -23,9 +24,17 @@ class Workspace:
         variables = problem.scored.variables
         share = (self.settings.memory_mb << 20) * islands // self.settings.islands
         self._cache = new_cache(min(share // 8, 1 << 14 << 2 * variables.bit_length()))
-        self.information = np.zeros((variables, variables), np.float32)
         self._lock = threading.Lock()
         self._tree: Array | None = None
+
+    @cached_property
+    def information(self) -> Array:
+        """Of each pair of variables, for the papers' methods, as `rules` is."""
+        return np.zeros((self.problem.scored.variables,) * 2, np.float32)
+
+    @cached_property
+    def rules(self) -> Array:
+        return self.problem.constraints.rules.matrix()
 
     def new_scorer(self) -> Scorer:
         return self.problem.scored.new_scorer(self._cache)
@@ -33,7 +42,7 @@ class Workspace:
     def tree(self) -> Array | None:
         """Fill in `information` and return its spanning tree, once; None if stopped first."""
         with self._lock:
-            scored, rules = self.problem.scored, self.problem.constraints.rules
+            scored, rules = self.problem.scored, self.rules
             if self._tree is None and fill_information(scored, self.information, self.stop):
                 self._tree = spanning_tree(self.information, rules)
             return self._tree

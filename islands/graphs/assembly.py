@@ -23,13 +23,15 @@ def assemble(
 
     An arc that would close a cycle is dropped or, with `turn`, free to point the other way.
     """
-    rules = constraints.rules
+    rules, variables = constraints.rules, len(constraints.required)
     required = [(parent, child) for parent, child in arcs_of(constraints.required).tolist()]
-    pdag, dropped = MarkedGraph(len(rules), required), []
+    pdag, dropped = MarkedGraph(variables, required), []
     for parent, child, directed in links:
         if pdag.adjacent(parent, child):
             continue
-        ways = [(a, b) for a, b in ((parent, child), (child, parent)) if rules[b, a] != FORBIDDEN]
+        ways = [
+            (a, b) for a, b in ((parent, child), (child, parent)) if rules.on(a, b) != FORBIDDEN
+        ]
         if ways and (directed or len(ways) == 1) and not pdag.leads_to(*ways[0][::-1]):
             pdag.direct(*ways[0])
         elif len(ways) == 2 and (turn or not directed):
@@ -39,7 +41,7 @@ def assemble(
 
     place = {frozenset((link.parent, link.child)): index for index, link in enumerate(links)}
     place |= dict.fromkeys(map(frozenset, required), -1)
-    kept, parents = [], [list[int]() for _ in rules]
+    kept, parents = [], [list[int]() for _ in range(variables)]
     for parent, child in sorted(pdag.to_dag(), key=lambda arc: place[frozenset(arc)]):
         if constraints.has_room_for(child, [*parents[child], parent]):
             parents[child].append(parent)

@@ -10,8 +10,9 @@ from islands.errors import InputError
 from islands.graphs.arcs import Arc, parents_by_child, refuse_cycle
 from islands.graphs.dag import dag_from_arcs
 from islands.graphs.equivalence import Equivalence
-from islands.graphs.rules import FORBIDDEN, REQUIRED
+from islands.graphs.rules import FORBIDDEN, REQUIRED, Rules
 from islands.graphs.timing import apply_roles, forbidden_arcs, refuse_arcs_into_past
+from islands.settings.aims import very_wide
 from islands.settings.search import SearchSettings
 from islands.tables import Label, Names, Table, Variable
 from islands.tables.aliases import names_and_aliases
@@ -25,14 +26,14 @@ from islands.tables.limits import (
 from scoring.jit import Array, frozen
 from scoring.units import max_parameters
 
-DEFAULT_MAX_PARENTS, _LINEAR_MAX_PARENTS = 15, 200
+DEFAULT_MAX_PARENTS, _LINEAR_MAX_PARENTS, _VERY_WIDE_MAX_PARENTS = 15, 200, 30
 _NETWORK_CELLS, _CELLS_PER_ROW = 1 << 22, 4
 
 
 class Constraints(NamedTuple):
     """What every graph must obey. The limit on parents is held as the width of the DAG arrays."""
 
-    rules: Array  # uint8[child, parent]: FORBIDDEN, FREE or REQUIRED
+    rules: Rules
     required: Array  # the DAG of the required arcs
     start: Array  # the starting network, required arcs included
     most_cells: int  # in the table of a variable with parents, so that every network can be fitted
@@ -45,7 +46,7 @@ class Constraints(NamedTuple):
 
     @property
     def equivalence(self) -> Equivalence:
-        return Equivalence(len(self.rules), self.rules, self.experiments)
+        return Equivalence(len(self.arities), self.rules, self.experiments)
 
     def has_room_for(self, child: int, parents: Collection[int]) -> bool:
         """Whether a family keeps within the limits on parents and on cells."""
@@ -76,20 +77,20 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
 
     most_cells = _cell_limit(table, settings, start)
     arities = limiting_arities(table)
-    rules = _general_rules(arities, tiers, most_cells, table.linear)
-    if table.forced is not None:
-        rules[table.forced.all(axis=1)] = FORBIDDEN  # no row shows what its parents would be
+    always_set = None if table.forced is None else np.asarray(table.forced.all(axis=1))
+    rules = _general_rules(arities, tiers, most_cells, table.linear, always_set)
     rules = apply_roles(_with_arcs(rules, forbidden, required), table.variables)
-    start = {(parent, child) for parent, child in start if rules[child, parent]}
+    start = {(parent, child) for parent, child in start if rules.on(parent, child)}
 
     limit = settings.max_parents
     if limit is None:
-        usual = _LINEAR_MAX_PARENTS if table.linear else DEFAULT_MAX_PARENTS
+        linear = _VERY_WIDE_MAX_PARENTS if very_wide(count) else _LINEAR_MAX_PARENTS
+        usual = linear if table.linear else DEFAULT_MAX_PARENTS
         limit = max([usual, *map(len, parents_by_child(start).values())])
     limit = min(limit, count - 1, most_cells - 1 if table.linear else MAX_PARENTS)
     dags = (dag_from_arcs(arcs, count, limit) for arcs in (required, start))
-    arrays = rules, *dags, table.sizes.copy(), table.experiments.copy()
-    rules, required_dag, start_dag, arities, experiments = map(frozen, arrays)
+    arrays = *dags, table.sizes.copy(), table.experiments.copy()
+    required_dag, start_dag, arities, experiments = map(frozen, arrays)
     return Constraints(rules, required_dag, start_dag, most_cells, arities, experiments)
 
 
@@ -126,11 +127,8 @@ def refuse_large_regressions(table: Table, arcs: set[Arc], what: str) -> None:
             )
 
 
-def _with_arcs(rules: Array, forbidden: set[Arc], required: set[Arc]) -> Array:
-    for arcs, rule in ((forbidden, FORBIDDEN), (required, REQUIRED)):
-        for parent, child in arcs:
-            rules[child, parent] = rule
-    return rules
+def _with_arcs(rules: Rules, forbidden: set[Arc], required: set[Arc]) -> Rules:
+    return rules.with_arcs(dict.fromkeys(forbidden, FORBIDDEN) | dict.fromkeys(required, REQUIRED))
 
 
 def limiting_arities(table: Table) -> Array:
@@ -145,17 +143,22 @@ def limiting_arities(table: Table) -> Array:
     return np.where(varies, np.where(table.sizes > 0, table.sizes, 1 - table.sizes), 1)
 
 
-def _general_rules(arities: Array, tiers: Array, most_cells: int, linear: bool = False) -> Array:
-    """Children with the same tier and number of states share a row, which is worked out once."""
-    _, examples, kinds = np.unique(tiers * (MAX_STATES + 1) + arities, True, True)
-    own_arity, own_tier = arities[examples, None], tiers[examples, None]
+def _general_rules(
+    arities: Array,
+    tiers: Array,
+    most_cells: int,
+    linear: bool = False,
+    always_set: Array | None = None,
+) -> Rules:
+    """No row shows what the parents would be of a variable that was `always_set`."""
+    as_child = arities if always_set is None else np.where(always_set, 1, arities)
+    _, examples, kinds = np.unique(tiers * (MAX_STATES + 1) + as_child, True, True)
+    own_arity, own_tier = as_child[examples, None], tiers[examples, None]
     # An arc to or from a constant column leaves the score unchanged, so nothing else keeps it out.
     varies = (arities > 1) & (own_arity > 1)
     backward = (tiers > own_tier) & (own_tier > 0)
     cells = own_arity + arities - 2 if linear else own_arity * arities
-    rules = (varies & (cells <= most_cells) & ~backward).astype(np.uint8)[kinds]
-    np.fill_diagonal(rules, FORBIDDEN)
-    return rules
+    return Rules(kinds, (varies & (cells <= most_cells) & ~backward).astype(np.uint8))
 
 
 def _cell_limit(table: Table, settings: SearchSettings, start: set[Arc]) -> int:

@@ -1,6 +1,7 @@
 """The DAG as kernels hold it: uint16[variables, 1 + most parents], one gene per row.
 
 A gene is a variable's parent set: the number of parents, the parents in ascending order, zeros.
+Wherever a comment says uint16 of a variable's number, the widest tables have uint32 (`index_type`).
 """
 
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoring.jit import Array, helper, inline, int64, view
+from scoring.units import index_type
 
 
 class Walk(NamedTuple):
@@ -29,7 +31,8 @@ def dag_from_arcs(arcs: Iterable[Iterable[int]], variables: int, room: int | Non
     pairs = np.array(arcs if isinstance(arcs, np.ndarray) else list(arcs), np.int64).reshape(-1, 2)
     parents, children = pairs[np.lexsort(pairs.T)].T
     counts = np.bincount(children, minlength=variables)
-    dag = np.zeros((variables, 1 + (counts.max(initial=0) if room is None else room)), np.uint16)
+    width = 1 + (counts.max(initial=0) if room is None else room)
+    dag = np.zeros((variables, width), index_type(variables))
     dag[:, 0] = counts
     dag[children, 1 + np.arange(len(pairs)) - (counts.cumsum() - counts)[children]] = parents
     return dag
@@ -38,7 +41,7 @@ def dag_from_arcs(arcs: Iterable[Iterable[int]], variables: int, room: int | Non
 def arcs_of(dag: Array, chosen: Array | bool = True) -> Array:
     """uint16[arcs, 2] of (parent, child), by child; `chosen` is a mask shaped like dag[:, 1:]."""
     children, places = np.nonzero((np.arange(dag.shape[1] - 1) < dag[:, :1]) & chosen)
-    arcs = np.empty((len(children), 2), np.uint16)
+    arcs = np.empty((len(children), 2), dag.dtype)
     arcs[:, 0], arcs[:, 1] = dag[children, places + 1], children
     return arcs
 

@@ -25,6 +25,7 @@ from islands.graphs.dag import (
     sort_topologically,
 )
 from islands.graphs.marked import MarkedGraph
+from islands.graphs.rules import Rules
 from scoring.jit import Array, helper, int64, kernel
 from scoring.primitives import fill, mix
 
@@ -33,7 +34,7 @@ class Equivalence(NamedTuple):
     """The classes of the DAGs on some variables."""
 
     variables: int
-    rules: Array | None = None  # what the user knows, as `Constraints.rules` holds it
+    rules: Rules | None = None
     experiments: Array | None = None  # as `Table.experiments`
 
     def key(self, arcs: Iterable[Arc]) -> bytes:

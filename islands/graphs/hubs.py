@@ -2,8 +2,6 @@
 
 from typing import Literal, TypeVar
 
-import numpy as np
-
 from islands.graphs.constraints import make_constraints
 from islands.graphs.dag import arcs_of
 from islands.graphs.paths import parents_in, reach
@@ -26,8 +24,10 @@ def with_hub(table: Table, settings: S, hub: int, shape: Shape = "augmented") ->
     above = reach(parents, [hub])
     arcs = [
         (str(table.names[hub]), str(table.names[child]))
-        for child in np.flatnonzero(constraints.rules[:, hub] == FREE).tolist()
-        if child not in above and constraints.has_room_for(child, [*parents[child], hub])
+        for child in range(len(parents))
+        if constraints.rules.on(hub, child) == FREE
+        and child not in above
+        and constraints.has_room_for(child, [*parents[child], hub])
     ]
     settings = settings.changed(require=(*settings.require, *arcs))
     if shape == "augmented":

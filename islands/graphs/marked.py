@@ -4,13 +4,10 @@ import heapq
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from itertools import combinations, product
-from typing import Any
-
-from numpy.typing import NDArray
 
 from islands.graphs.arcs import Arc
 from islands.graphs.paths import reach
-from islands.graphs.rules import FORBIDDEN, REQUIRED
+from islands.graphs.rules import FORBIDDEN, REQUIRED, Rules
 
 
 class Mark(Enum):
@@ -96,13 +93,13 @@ class MarkedGraph:
             if not self.adjacent(one, other)
         }
 
-    def direct_by_rules(self, rules: NDArray[Any]) -> bool:
+    def direct_by_rules(self, rules: Rules) -> bool:
         """Direct the edges that may go one way only. Returns whether there were any."""
         settled = [
             (parent, child)
             for parent, child in self._both_ways()
-            if rules[child, parent] == REQUIRED
-            or rules[parent, child] == FORBIDDEN != rules[child, parent]
+            if rules.on(parent, child) == REQUIRED
+            or rules.on(child, parent) == FORBIDDEN != rules.on(parent, child)
         ]
         for arc in settled:
             self.direct(*arc)

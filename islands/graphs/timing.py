@@ -6,10 +6,9 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.graphs.arcs import Arc
-from islands.graphs.rules import FORBIDDEN, FREE
+from islands.graphs.rules import FORBIDDEN, FREE, Rules
 from islands.tables import Variable
 from islands.tables.aliases import names_and_aliases
-from scoring.jit import Array
 
 
 def forbidden_arcs(variables: Sequence[Variable], stated: Iterable[Sequence[object]]) -> set[Arc]:
@@ -36,14 +35,15 @@ def refuse_arcs_into_past(variables: Sequence[Variable], arcs: set[Arc], what: s
             )
 
 
-def apply_roles(rules: Array, variables: Sequence[Variable]) -> Array:
+def apply_roles(given: Rules, variables: Sequence[Variable]) -> Rules:
     """A fixed variable comes first, unless the user has ruled that out and there are no lags."""
     roles = np.array([variable.role for variable in variables])
     if (roles == "").all():
-        return rules
+        return given
+    rules = given.matrix().copy()
     rules[[variable.is_given for variable in variables]] = FORBIDDEN
     rules[:, [variable.leaned_on for variable in variables]] = FORBIDDEN
     into = np.ix_(roles == "fixed", roles != "fixed")
     turned = (rules.T[into] != FORBIDDEN) | (roles == "past").any()
     rules[into] = np.where(turned & (rules[into] == FREE), FORBIDDEN, rules[into])
-    return rules
+    return Rules.one_each(rules)

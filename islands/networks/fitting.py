@@ -39,10 +39,14 @@ def fit_distribution(
     smoothing: Smoothing,
     seed: int,
     guesses: dict[str, Any] | None = None,
+    rough: bool = False,
 ) -> Distribution:
-    """Gaps start from the `guesses` of an earlier filling of this table, if there was one."""
+    """Gaps start from the `guesses` of an earlier filling of this table, if there was one.
+
+    A `rough` fit draws them only a few times more, which is enough for one of many resamples.
+    """
     arcs = arcs_in(parents_in(arcs, len(table.names)))
-    fitted = _fitted(table, parent_lists(table, arcs), smoothing, seed, guesses)
+    fitted = _fitted(table, parent_lists(table, arcs), smoothing, seed, guesses, rough)
     background = {*arcs_in(fitted.parents)} - {*unrolled(table.variables, arcs)}
     return replace(fitted, background=frozenset(background))
 
@@ -53,6 +57,7 @@ def _fitted(
     smoothing: Smoothing,
     seed: int,
     guesses: dict[str, Any] | None,
+    rough: bool,
 ) -> Distribution:
     if table.forced is not None:  # a variable that was always set is fitted to the values it got
         table = replace(table, forced=table.forced & ~table.forced.all(axis=1, keepdims=True))
@@ -60,7 +65,8 @@ def _fitted(
         from islands.networks.filling import new_filling  # loads numba
 
         filling = new_filling(table, seed, guesses)
-        return filling.settle(parents, filling.usual_steps(), smoothing)
+        steps = filling.rough_steps() if rough else filling.usual_steps()
+        return filling.settle(parents, steps, smoothing)
     normal = replace(table, codes=to_normal_scale(table.variables, table.codes))
     conditionals = [fit_conditional(family, smoothing) for family in families_in(normal, parents)]
     return Distribution(table.variables, parents, conditionals)

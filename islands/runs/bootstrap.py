@@ -21,6 +21,7 @@ from scoring.jit import Array
 _LEAST_TURNS = 8  # resamples, for each core
 _LEAST_KEPT, MOST_KEPT, _MOST_NUMBERS = 40, 1000, 1 << 22  # networks, and their probabilities
 _PATIENCE, _MOST_MB = 20, 512
+_AFTER_OPENING = 5  # the patience of `memetic` on a linear table
 _SMOOTHING_SHARE = 0.05  # smoothing pulls all resamples the same way, so intervals would miss
 _LEAST_STRATUM = 10  # rows; a smaller experiment would hardly vary if it were resampled alone
 
@@ -37,7 +38,8 @@ class Bootstrap(FollowUp):
 
     def _follow(self, main: Findings) -> bool:
         table, kept = self._table, _networks_to_keep(self._table, main)
-        settings = lighter(self._settings).changed(time_limit=self._seconds_for_each(main))
+        settings = lighter(self._settings, table.linear)
+        settings = settings.changed(time_limit=self._seconds_for_each(main))
         resamples = (Resample(n, table, settings, n < kept) for n in range(self._wanted))
         self._map("resamples", resamples)
         return len(self._done("resamples")) == self._wanted
@@ -79,7 +81,7 @@ class Resample(Learner):
 
     def model(self, found: Findings) -> Blend:
         table, settings = self._drawn
-        return fit_learned(table, settings, found.best.arcs, found.guesses).blend
+        return fit_learned(table, settings, found.best.arcs, found.guesses, rough=True).blend
 
 
 def resampled(table: Table, settings: Fitting, number: int) -> tuple[Table, Fitting]:
@@ -109,14 +111,17 @@ def _strata(table: Table) -> list[Array]:
     return [*large, np.concatenate(small)] if small else large
 
 
-def lighter(settings: SearchSettings) -> SearchSettings:
+def lighter(settings: SearchSettings, linear: bool = False) -> SearchSettings:
     """They ignore the run's own limits, so that resuming with other limits changes no resample."""
     settings = settings.changed(time_limit=None, bootstrap=None, threshold=None)
     if not isinstance(settings, IslandSettings):
         return settings
+    patience = _PATIENCE
+    if linear and settings.method == "memetic" and not settings.resample_generations:
+        settings = settings.changed(migration_interval=(patience := _AFTER_OPENING))
     return settings.changed(**dict.fromkeys((*STOP_RULES, "ensemble", "cluster_bits"))).changed(
         islands=1 if settings.method == "memetic" else min(settings.islands, 4),
         memory_mb=min(settings.memory_mb, _MOST_MB),
         generations=settings.resample_generations,
-        patience=None if settings.resample_generations else _PATIENCE,
+        patience=None if settings.resample_generations else patience,
     )

@@ -124,9 +124,10 @@ def fit_learned(
     guesses: Any,
     constraints: Constraints | None = None,
     supports: list[Support] | None = None,
+    rough: bool = False,
 ) -> Network:
     """It knows which of its directions are open and, with `supports`, its arcs' strengths."""
-    fitted = fit_distribution(table, arcs, settings.smoothing, settings.seed, guesses)
+    fitted = fit_distribution(table, arcs, settings.smoothing, settings.seed, guesses, rough)
     by_pair = {frozenset(support[:2]): support.strength for support in supports or ()}
     strengths = [by_pair.get(frozenset(arc), 0.0) for arc in arcs_in(fitted.parents)]
     cpdag = (constraints or make_constraints(table, settings)).equivalence.cpdag(arcs)
@@ -238,7 +239,7 @@ def _why_empty(
             f"Any arc would need a table of {smallest:,} cells or more, and the limit is "
             f"{constraints.most_cells:,}. Raise `max_cells=`, or use fewer states."
         )
-    if settings.max_parents == 0 or not constraints.rules.any():
+    if settings.max_parents == 0 or constraints.rules.roots().all():
         return "The constraints allow none."
     if found.stop_reason != "completed" and not found.generations:
         return "The search had hardly begun."

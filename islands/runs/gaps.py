@@ -28,8 +28,8 @@ from islands.tables import GAP, Table, gaps_in
 
 _LEAST_ROUNDS, _MOST_ROUNDS, _ROUNDS_PER_SHARE = 2, 16, 50  # more where more is missing
 _TIME_SHARE = 0.5  # the rounds take at most this share of a time limit
+_MOST_GENERATIONS = 2000  # in one round
 _NO_TIME = 1e-3  # seconds; a time limit must be above 0
-_STEPS_SHARE = 0.2  # a round takes this share of the sampling steps that a final fit takes
 
 
 class StructuralEm(Searcher):
@@ -131,7 +131,7 @@ class FillingRounds(Searcher):
         if not self._guesses:
             for arcs, steps in self._state["log"]:
                 if not self._asked_to_stop:
-                    filling.settle(parent_lists(self._table, arcs), steps)
+                    filling.settle(parent_lists(self._table, arcs), steps, sketch=True)
             if not (self._asked_to_stop and self._state["log"]):
                 self._guesses = filling.state()
         return filling
@@ -144,7 +144,7 @@ class FillingRounds(Searcher):
         if not self._asked_to_stop:
             left = self._time_left()
             with Deadline(left and left / (self._rounds - done + 1)):
-                filling.settle(parent_lists(self._table, arcs), filling.usual_steps(_STEPS_SHARE))
+                filling.settle(parent_lists(self._table, arcs), filling.rough_steps(), sketch=True)
         if going_on := not self._asked_to_stop:
             self._guesses = filling.state()
             self._state = {
@@ -174,9 +174,10 @@ class FillingRounds(Searcher):
 
     def _new_round(self, filled: Table) -> IslandSearch:
         settings, arcs = self._settings, self._state["arcs"]
+        least = 1 if filled.linear else 10  # on a linear table, the opening comes on top
         own = {
             "seed": (settings.seed + self._state["round"]) % 2**63,
-            "generations": 10 + len(self._table.names) // 5,
+            "generations": min(least + len(self._table.names) // 5, _MOST_GENERATIONS),
             "time_limit": self._time_left(),
             "start": settings.start if arcs is None else self._table.named(arcs),
         }

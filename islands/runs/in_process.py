@@ -1,10 +1,13 @@
-"""This process as a host: islands and tasks run on threads."""
+"""This process as a host: islands run on threads, and so do most tasks."""
 
 import itertools
+import signal
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
+from weakref import WeakSet
 
 from islands.cores import usable_cpus
 from islands.deadlines import Deadline, T
@@ -21,6 +24,8 @@ from islands.runs.whole import WholeRun
 from islands.search.checkpoints import Checkpoints
 from islands.search.progress import Progress, ended
 from islands.search.searcher import Searcher
+
+_IDLE_SECONDS = 10  # after which a process ends, as it must if this one was killed
 
 
 def run_in_process(run: Run, folder: RunFolder | None, watch: Watch) -> Result:
@@ -73,27 +78,68 @@ class ProcessHost:
     def search_all(
         self, tasks: Iterable[Task], on_wait: OnWait = log_wait
     ) -> Iterator[tuple[Any, Any]]:
-        waiting, cores = iter(tasks), self._threads
-        running: dict[Future[Any], tuple[Any, TaskSearch]] = {}
-        with ThreadPoolExecutor(cores, "task") as threads:
-            try:
-                while not self._interrupted:
-                    for task in itertools.islice(waiting, cores + 1 - len(running)):
-                        searcher = stage_task(task)
-                        searcher.warm_up(lambda _: None)  # on one thread: numba's cache has no lock
-                        running[threads.submit(searcher.run)] = task.key, searcher
-                    if not running:
-                        return
-                    for done in wait(running, 0.1, FIRST_COMPLETED).done:
-                        done.result()
-                        key, searcher = running.pop(done)
-                        yield key, searcher.output
-            finally:
-                for _, searcher in running.values():
-                    searcher.stop("interrupted")
+        waiting = iter(tasks)
+        if (first := next(waiting, None)) is None:
+            return
+        waiting, running = itertools.chain([first], waiting), dict[Future[Any], Any]()
+        crew = _on_processes if self._threads > 1 and _holds_the_lock(first) else _on_threads
+        with crew(self._threads) as start:
+            while not self._interrupted:
+                for task in itertools.islice(waiting, self._threads + 1 - len(running)):
+                    stage_task(task).warm_up(lambda _: None)  # here, as numba's cache has no lock
+                    running[start(task)] = task.key
+                if not running:
+                    return
+                for done in wait(running, 0.1, FIRST_COMPLETED).done:
+                    yield running.pop(done), done.result()
 
     def compute(self, work: Callable[[], T], deadline: Deadline, searching: bool = False) -> T:
         return deadline.run(work)
 
     def interrupt(self) -> None:
         self._interrupted = True
+
+
+def _holds_the_lock(task: Task) -> bool:
+    """Whether its work is mostly Python's, at which threads take turns, and it has time to wait."""
+    return task.table.linear and task.table.has_gaps and not task.settings.time_limit
+
+
+def _output_of(searcher: TaskSearch) -> Any:
+    searcher.run()
+    return searcher.output
+
+
+def _run_task(task: Task) -> Any:
+    return _output_of(stage_task(task))
+
+
+@contextmanager
+def _on_threads(count: int) -> Iterator[Callable[[Task], Future[Any]]]:
+    searchers = WeakSet[TaskSearch]()
+
+    def start(task: Task) -> Future[Any]:
+        searchers.add(searcher := stage_task(task))
+        return threads.submit(_output_of, searcher)
+
+    with ThreadPoolExecutor(count, "task") as threads:
+        try:
+            yield start
+        finally:
+            for searcher in list(searchers):
+                searcher.stop("interrupted")
+
+
+@contextmanager
+def _on_processes(count: int) -> Iterator[Callable[[Task], Future[Any]]]:
+    """They leave Ctrl-C to this process, which ends them."""
+    import loky  # slow to import
+
+    deaf = signal.SIGINT, signal.SIG_IGN
+    processes = loky.ProcessPoolExecutor(
+        count, timeout=_IDLE_SECONDS, initializer=signal.signal, initargs=deaf
+    )
+    try:
+        yield partial(processes.submit, _run_task)
+    finally:
+        processes.shutdown(kill_workers=True)

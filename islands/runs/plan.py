@@ -16,6 +16,7 @@ from islands.settings.methods import STOP_RULES, make_settings
 from islands.settings.search import SearchSettings
 from islands.settings.tables import TableSettings
 from islands.tables import Label, Table
+from islands.tables.limits import check_paired
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
@@ -94,6 +95,8 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     if settings.method == "pc" and (table.forced is not None or table.price_factors is not None):
         what = "rows that are alike" if table.forced is None else "`intervened=`"
         raise InputError(f"pc's tests cannot allow for {what}. Choose another method.")
+    if settings.method != "memetic" or settings.aim == "prediction":
+        check_paired(len(table.names), "for this method or aim")
     check_score(table, settings)
     make_constraints(table, settings)
     for name in filter(None, (getattr(settings, "target", None), *getattr(settings, "hidden", ()))):

@@ -9,6 +9,7 @@ from islands.errors import InputError, listed
 from islands.graphs.arcs import Arc, parents_by_child
 from islands.graphs.constraints import most_columns
 from islands.search.sharpening import sharpened
+from islands.settings.aims import very_wide
 from islands.settings.search import ScoreSettings
 from islands.tables import Codes, Floats, Label, Table
 from islands.tables.ranks import normal_scores, search_columns
@@ -34,8 +35,8 @@ def scored_table(
         most = most_cells or SCORABLE_CELLS
         return DiscreteTable.scored_by(rows, settings.score, size, most, *prices)
     cells, arities, firsts = _columns(table)
-    each = measure(cells, arities, table.mass)
-    as_they_are = table.forced is None and table.whitened is None
+    each = measure(cells, arities, table.mass, lean := very_wide(len(table.names)))
+    as_they_are = table.forced is None and table.whitened is None and not lean
     each = _sharpened(each, table, cells, firsts) if as_they_are else each
     score, most = SCORES[settings.score].priced(*prices), most_cells or most_columns(table)
     whole = GaussianTable.scored_by(

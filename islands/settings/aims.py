@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 MOST_PRICE = 1000  # of `penalty` and `arc_penalty`
+MOST_PAIRED = 10_000  # variables, of whose every pair something may be held
 SCORING = ("score", "penalty", "arc_penalty", "sample_size")
 
 
@@ -17,6 +18,10 @@ class TableShape(NamedTuple):
     # Squared partial correlations that are put down to a rough model, as means over the variables:
     misfit: float = 0.0  # for each coefficient, from curves
     blur: float = 0.0  # for each arc, from ties and ranks
+
+
+def very_wide(variables: int) -> bool:
+    return variables > MOST_PAIRED
 
 
 def with_aim(given: Mapping[str, Any], table: TableShape | None) -> dict[str, Any]:

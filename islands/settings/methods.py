@@ -32,12 +32,15 @@ METHODS: dict[str, tuple[type[SearchSettings], dict[str, Any]]] = {
     **dict.fromkeys(("mwst", "k2-t", "k2-r", "gs", "ges"), (BaselineSettings, {})),
     "pc": (PcSettings, {}),
 }
-DEFAULT_STOP: dict[type[SearchSettings], dict[str, int]] = {
+DEFAULT_STOP: dict[type[SearchSettings], dict[str, float]] = {
     GaSettings: {"generations": 1000},
     MemeticSettings: {"patience": 100},
     SpeciatedSettings: {"generations": 1000},
 }
-_LINEAR_PATIENCE = 20  # the opening has then done nearly all that can be done
+_QUICK_PATIENCE, _LINEAR_PATIENCE = 60, 20  # on a linear table, the opening does nearly all
+_ROWS_PER_NAT, _MOST_TOLERANCE = 5000, 4
+_QUICK_ISLANDS, _WIDE = 2, 3000  # more mostly repeat each other, unless they divide the work
+_FOR_LONG_SEARCH = {"ensemble", "cluster_bits", "optima"}
 _ISLAND_MB = 128  # what each memetic island has, unless the user bounds the total
 _SPECIES = 5  # the size of the ensemble that Kim et al. found (section 4)
 BUDGETS = ("generations", "time_limit", "patience")  # any of them replaces the default stop
@@ -73,9 +76,19 @@ def make_settings(values: Mapping[str, Any], table: TableShape | None = None) ->
     if table and table.linear:
         given.setdefault("score", "bic")  # speciated's own is for counts
     stop = {} if given.keys() & BUDGETS else DEFAULT_STOP.get(model, {})
-    if "patience" in stop and table and table.linear and given.get("aim") == "structure":
-        stop = {"patience": _LINEAR_PATIENCE}
+    plain = given.get("aim") == "structure" and given.keys().isdisjoint(_FOR_LONG_SEARCH)
+    if "patience" in stop and table and plain:
+        stop = _quick_search(table)
     settings = model.pick(preset | stop | given)
     if isinstance(settings, MemeticSettings) and "memory_mb" not in given:
         return settings.changed(memory_mb=max(settings.memory_mb, _ISLAND_MB * settings.islands))
     return settings
+
+
+def _quick_search(table: TableShape) -> dict[str, float]:
+    """It ends once its gains are a negligible share of each row's likelihood."""
+    quick = {
+        "patience": _LINEAR_PATIENCE if table.linear else _QUICK_PATIENCE,
+        "tolerance": min(table.rows / _ROWS_PER_NAT, _MOST_TOLERANCE),
+    }
+    return quick | ({"islands": _QUICK_ISLANDS} if table.linear or table.variables < _WIDE else {})

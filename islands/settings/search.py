@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from islands.settings.aims import MOST_PRICE
+from islands.settings.aims import MOST_PRICE, very_wide
 from islands.settings.base import Name, NameGroups, NameList, NamePairs, Settings
 from scoring.scores import SCORES
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 else:
     ScoreName = Literal[*SCORES]
 DEFAULT_METHOD = "memetic"
-_WIDE, _WIDE_FOR_MANY, _MANY_ISLANDS = 512, 128, 8  # variables from which dividing pays
+_DIVIDING_PAYS = {1: 3000, 4: 1500, 8: 128}  # with so many islands, from so many variables on
 _MOST_BREEDING = 32  # islands of a divided search
 _ABOUT_SCORES = "How a graph is judged, in natural logs; higher is better."
 _SCORE_LIST = "; ".join(f"{name} is {score.description}" for name, score in SCORES.items())
@@ -70,7 +70,8 @@ class SearchSettings(FitSettings, ScoreSettings):
     share. Compiling and waiting for a cluster do not count."""
     max_parents: int | None = Field(default=None, ge=0)
     """The most parents that a variable may have. Unless set it is 15, or 200 if any variable is
-    continuous, or more if the required or starting arcs need more."""
+    continuous (30 among over 10,000 variables), or more if the required or starting arcs need
+    more."""
     max_cells: int | None = Field(default=None, ge=1, le=2**24)
     """The most cells that one variable's table of probabilities may have. Unless set, it follows
     from the numbers of rows and variables. It is for tables that are all discrete."""
@@ -272,8 +273,9 @@ class MemeticSettings(IslandSettings):
     population."""
     divide: bool | None = None
     """Let the islands refine different regions of one shared network, as well as whole networks of
-    their own. Unless set, they do from 512 variables on, or from 128 with 8 islands or more,
-    provided that migration and crossover are on, and no variable is continuous."""
+    their own. Unless set, they do from 3,000 variables on, from 1,500 with 4 islands or more, and
+    from 128 with 8 or more, provided that migration and crossover are on. With over 10,000
+    variables they always do."""
     overlap: bool = True
     """Let the islands work on while their messages travel, so that they hear of each other one
     exchange later and never wait."""
@@ -292,12 +294,14 @@ class MemeticSettings(IslandSettings):
         return self
 
     def divides(self, variables: int) -> bool:
-        wide = variables >= (_WIDE_FOR_MANY if self.islands >= _MANY_ISLANDS else _WIDE)
+        wide = any(self.islands >= n and variables >= least for n, least in _DIVIDING_PAYS.items())
         usually = wide and self.migration_rate > 0 and self.crossover_rate > 0
-        return usually if self.divide is None else self.divide
+        return very_wide(variables) or (usually if self.divide is None else self.divide)
 
     def breeding_islands(self, variables: int) -> int:
         """More would only repeat each other, and fill the checkpoints and the messages."""
+        if very_wide(variables):
+            return 1
         return min(self.islands, _MOST_BREEDING) if self.divides(variables) else self.islands
 
 

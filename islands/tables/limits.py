@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 
 from islands.errors import InputError
+from islands.settings.aims import MOST_PAIRED, very_wide
 
-MAX_VARIABLES = 10_000
+MAX_VARIABLES = 100_000
 MAX_STATES = 65_000
 MAX_CELLS = 1_000_000_000
 MAX_ROWS = 1_000_000_000  # with a column of counts, their sum
@@ -18,6 +19,19 @@ MAX_JOINT_STATES = 6000  # that joint binning counts against each other
 MAX_LINEAR_STATES, MAX_LINEAR_COLUMNS = 250, 12_000
 MAX_FAMILY_COLUMNS = 1000
 MAX_COMBINATIONS = 1 << 16  # of the states in a joint query
+
+
+def most_linear_columns(variables: int) -> int:
+    """A very wide table holds nothing for each pair, and so has room for more."""
+    return 2 * variables if very_wide(variables) else MAX_LINEAR_COLUMNS
+
+
+def check_paired(variables: int, what: str) -> None:
+    if very_wide(variables):
+        raise InputError(
+            f"The table has {variables:,} columns; {what}, the limit is {MOST_PAIRED:,}. "
+            "Choose some with `columns=`."
+        )
 
 
 def check_limit(amount: float, limit: int, what: str, source: str, advice: str) -> None:

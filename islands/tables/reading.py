@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError
+from islands.settings.aims import very_wide
 from islands.settings.tables import TableSettings
 from islands.tables.cells.decimal_mark import find_notation
 from islands.tables.cells.sheet import AnyColumn, Wanted
@@ -25,7 +26,14 @@ from islands.tables.encode.special_columns import (
     split_special,
 )
 from islands.tables.encode.tidying import tidied
-from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES, MAX_VARIABLES, check_limit
+from islands.tables.limits import (
+    MAX_LINEAR_COLUMNS,
+    MAX_LINEAR_STATES,
+    MAX_VARIABLES,
+    check_limit,
+    check_paired,
+    most_linear_columns,
+)
 from islands.tables.notices import notices
 from islands.tables.read.extra_rows import drop_extra_rows
 from islands.tables.read.layout import doubts_about_layout
@@ -77,7 +85,7 @@ def read_table(
     worded = {name for name, variable in kept.items() if not variable.numeric}
     columns = [c if str(c.name) in worded else decisions.typed(c, counts) for c in sheet.columns]
     settled, named = {}, {*needed, *map(str, mentioned), *settings.named_columns}
-    if noticing and not (settings.time or settings.counts):
+    if noticing and not (settings.time or settings.counts or very_wide(len(columns))):
         settled = noticed(columns, written, settings, named, notation)
         settings = settings.model_copy(update=settled)
         columns = [
@@ -126,11 +134,12 @@ def read_table(
         for variable in table.variables:
             decisions.doubt_beside_numbers(variable)
     table = table if counts.all() else table.recounted(counts)
-    if table.linear:
+    if table.linear and table.forced is not None:
         _check_experiments(table)
     weighed = about_weights(table.design_effect, table.row_count)
     table, about_rows = table.at_its_worth() if at_its_worth else table, []
     if placing:
+        check_paired(len(variables), "where rows depend on each other")
         before, table = table, arranged(table, settings, placing.calendar, deepest_lag(named))
         about_rows = about_dependence(table, before, settings, placing.calendar)
     first = *about_rows, *about_gaps, *about_thinning(table), *about_file, *weighed
@@ -161,10 +170,12 @@ def _check_columns_of_numbers(variables: Sequence[Variable]) -> None:
     widest = max(variables, key=lambda variable: len(variable.states))
     check_limit(len(widest.states), MAX_LINEAR_STATES, "states", f"Column {widest.name!r}", advice)
     total = sum(len(variable.states) or 1 for variable in variables)
-    check_limit(total, MAX_LINEAR_COLUMNS, "states and continuous columns", "The table", advice)
+    most = most_linear_columns(len(variables))
+    check_limit(total, most, "states and continuous columns", "The table", advice)
 
 
 def _check_experiments(table: Table) -> None:
+    check_paired(len(table.names), "with `intervened=` and continuous variables")
     groups, columns = int(table.experiments.max()) + 1, int(abs(table.sizes).sum())
     advice = "Variables that were set in different rows each need their own. Use bins, or `drop=`."
     check_limit(groups * columns**2, MAX_LINEAR_COLUMNS**2, "correlations", "The table", advice)

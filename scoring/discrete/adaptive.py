@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoring.discrete.formulas import Formula
-from scoring.jit import Array, helper, inline
+from scoring.jit import Array, helper, inline, int64
 from scoring.primitives import fill, mix
 from scoring.scores import RUNGS
 
@@ -52,7 +52,7 @@ def set_priors(formula: Formula, ladder: Ladder, configurations: float, arity: i
     shares[arity, 0] = shares[arity, 1] = 1 / configurations
     for kind in range(arity + 1):
         even, own = np.float64(shares[kind, 0]), np.float64(shares[kind, 1])
-        ladder.keys[kind] = mix(mix(even.view(np.int64)) ^ own.view(np.int64))
+        ladder.keys[kind] = mix(mix(int64(even.view(np.int64))) ^ int64(own.view(np.int64)))
         fill(ladder.log_gammas[kind], math.nan)
 
 

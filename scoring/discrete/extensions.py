@@ -14,6 +14,7 @@ from scoring.discrete.strips import STRIP
 from scoring.jit import Array, helper, inline, vectorised
 from scoring.primitives import copy, fill
 from scoring.scorer import Extender, compute_extensions
+from scoring.units import index_type
 
 _WEIGHTED_WORK = 40  # rows whose weights all differ are added one by one
 
@@ -35,7 +36,7 @@ def new_extension_counter(onehot: OneHot) -> ExtensionCounter:
         new_buckets(onehot),
         margin=np.empty(states, np.int32),
         deviation=np.empty((3, states), np.float32),
-        family=np.empty(variables, np.uint16),
+        family=np.empty(variables, index_type(variables)),
     )
 
 
@@ -186,7 +187,9 @@ def _column_fit(
 
 
 @inline
-def _add_column(counter: FamilyCounter, listed: Array, sizes: Array, count: int, arity: int) -> None:
+def _add_column(
+    counter: FamilyCounter, listed: Array, sizes: Array, count: int, arity: int
+) -> None:
     formula, ladder, total = counter.formula, counter.ladder, 0
     for bucket in range(count):
         size = sizes[np.uint64(listed[bucket, 1])]

@@ -17,6 +17,7 @@ from scoring.discrete.strips import STRIP
 from scoring.jit import Array
 from scoring.scorer import ScoredTable
 from scoring.scores import ALL_SCORES, LIKELIHOOD
+from scoring.units import index_type
 
 _WORK_PER_CELL = 1
 
@@ -45,7 +46,9 @@ class DiscreteTable(ScoredTable):
         configurations, arity = math.prod(int(arities[p]) for p in parents), int(arities[child])
         if configurations * arity > SCORABLE_CELLS:
             raise OverflowError(f"its table would have more than {SCORABLE_CELLS:.0e} cells")
-        fit = fit_one_family(self._exact_counter, child, np.array(parents, np.uint16))
+        fit = fit_one_family(
+            self._exact_counter, child, np.array(parents, index_type(self.variables))
+        )
         price = self.formula.penalty * configurations * (arity - 1)
         return int(fit) - price - self.formula.arc_price * len(parents)
 

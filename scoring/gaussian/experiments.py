@@ -110,7 +110,8 @@ def _for_child(own: GroupRegressor, child: int) -> Regressor:
     unit, floor, arc_price = formula.unit, formula.floor, formula.arc_price
     has_prior, extra = formula.has_prior, formula.surcharges
     formula = Formula(unit, floor, arc_price, most, has_prior, ridge, constants, slopes, extra)
-    mine = Moments(groups.correlations[group], moments.stride, moments.starts, moments.log_scales)
+    _, stride, starts, log_scales, design = moments
+    mine = Moments(groups.correlations[group], stride, starts, log_scales, design)
     return Regressor(mine, formula, own_units, columns, rows, weights)
 
 

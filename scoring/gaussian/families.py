@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from scoring.gaussian.formulas import Formula, arc_price, worth
 from scoring.gaussian.lanes import padded, subtract_rows
+from scoring.gaussian.lean import correlation
 from scoring.gaussian.moments import Moments
 from scoring.jit import Array, helper, inline, int64
 from scoring.scorer import compute_family
@@ -62,9 +63,13 @@ def factor_row(own: Regressor, count: int, stride: int, row: int, last: int) -> 
     The diagonal becomes the variance of the row's column, given those before it.
     """
     line = own.rows[row * stride :]
-    source = own.moments.correlations[own.columns[row] * own.moments.stride :]
-    for place, column in enumerate(own.columns[row:count]):
-        line[row + place] = source[column]
+    if own.moments.design.cells.size:
+        for place in range(row, count):
+            line[place] = correlation(own.moments.design, own.columns[row], own.columns[place])
+    else:
+        source = own.moments.correlations[own.columns[row] * own.moments.stride :]
+        for place, column in enumerate(own.columns[row:count]):
+            line[row + place] = source[column]
     line[row] += own.formula.ridge
     subtract_rows(line, line, own.rows, own.weights[:row], stride, row, row, last)
     own.weights[row] = 1 / max(line[row], own.formula.ridge)  # only rounding could make it less

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from scoring.gaussian.lanes import LANES, padded, subtract_rows
+from scoring.gaussian.lean import LENGTH, NO_DESIGN, Design, fill_correlations, new_design
 from scoring.jit import Array, frozen, kernel
 
 _ROWS_AT_ONCE, _COLUMNS_AT_ONCE = 128, 256  # a piece that stays in the processor's cache
@@ -20,13 +21,17 @@ class Moments(NamedTuple):
     stride: int
     starts: Array  # int64[variables + 1]: each variable's first column. A constant has none.
     log_scales: Array  # float64[variables]: half the log determinant of its own covariance
+    design: Design = NO_DESIGN  # which a lean table has in place of the correlations
 
     def part(self, variables: Array) -> Self:
         widths = np.diff(self.starts)[variables]
         starts = np.append(0, widths.cumsum())
         columns = np.arange(starts[-1]) + (self.starts[variables] - starts[:-1]).repeat(widths)
         matrix = np.zeros((len(columns), padded(len(columns))))
-        matrix[:, : len(columns)] = self.correlations[columns[:, None] * self.stride + columns]
+        if self.design.cells.size:
+            fill_correlations(self.design, columns, matrix)
+        else:
+            matrix[:, : len(columns)] = self.correlations[columns[:, None] * self.stride + columns]
         arrays = matrix.reshape(-1), starts, self.log_scales[variables]
         correlations, starts, log_scales = map(frozen, arrays)
         return type(self)(correlations, matrix.shape[1], starts, log_scales)
@@ -42,13 +47,13 @@ class Moments(NamedTuple):
         """Measured on some of the rows. A column that does not vary there is tied to no other."""
         matrix, log_scales = np.eye(self.starts[-1], self.stride), np.zeros(len(arities))
         if len(counts):
-            correlations, stride, starts, log_scales = measure(cells, arities, counts)
+            correlations, stride, starts, log_scales, _ = measure(cells, arities, counts)
             places = np.arange(starts[-1]) + (self.starts - starts)[:-1].repeat(np.diff(starts))
             matrix[places[:, None], places] = correlations.reshape(-1, stride)[:, : len(places)]
         return self._replace(correlations=frozen(matrix.reshape(-1)), log_scales=frozen(log_scales))
 
 
-def measure(cells: Array, arities: Array, counts: Array) -> Moments:
+def measure(cells: Array, arities: Array, counts: Array, lean: bool = False) -> Moments:
     """`cells` is float64[variables, rows], without gaps. A continuous variable has arity 0."""
     cells, shares = frozen(np.ascontiguousarray(cells).view()), counts / counts.sum()
     means, deviations = np.zeros((2, len(cells)))
@@ -63,7 +68,8 @@ def measure(cells: Array, arities: Array, counts: Array) -> Moments:
         scales[variable] = sum(map(math.log, chances[chances > 0])) / 2
     starts = np.append(0, widths.cumsum())
     columns, stride = int(starts[-1]), padded(int(starts[-1]))
-    correlations = np.zeros(columns * stride)
+    correlations = np.zeros(0 if lean else columns * stride)
+    whole = np.zeros((columns, len(counts)) if lean else (0, 0), np.int16)
     for rows in _slices(len(counts), max(_CELLS_AT_ONCE // stride, _ROWS_AT_ONCE)):
         design = np.zeros((len(shares[rows]), stride))
         centred = cells[numbers, rows] - cells[numbers, :1] - means[numbers, None]
@@ -71,9 +77,12 @@ def measure(cells: Array, arities: Array, counts: Array) -> Moments:
         for variable, by_state in contrasts.items():
             states = cells[variable, rows].astype(np.intp)
             design[:, starts[variable] : starts[variable + 1]] = by_state[states]
-        _add_products(correlations, design.reshape(-1), -shares[rows], columns, stride)
-    _mirror(correlations, columns, stride)
-    return Moments(frozen(correlations), stride, frozen(starts), frozen(scales))
+        if lean:
+            whole[:, rows] = np.rint(design[:, :columns].T * (np.sqrt(shares[rows]) * LENGTH))
+        else:
+            _add_products(correlations, design.reshape(-1), -shares[rows], columns, stride)
+    _mirror(correlations, 0 if lean else columns, stride)
+    return Moments(frozen(correlations), stride, frozen(starts), frozen(scales), new_design(whole))
 
 
 @kernel

@@ -12,6 +12,7 @@ from scoring.gaussian.families import (
 )
 from scoring.gaussian.formulas import arc_price, gain_of_parent, worth
 from scoring.gaussian.lanes import LANES, padded, subtract_rows
+from scoring.gaussian.lean import product_work
 from scoring.gaussian.steps import (
     Matrix,
     Stepper,
@@ -49,7 +50,7 @@ def invert(own: Regressor, extender: Extender, members: Array) -> int:
     for row in range(size):
         line, factor = stepper.inverse[row * stride :], own.rows[row * wide + size :]
         subtract_rows(zeros, line, factor, own.weights[row:size], wide, row, 0, size)
-    return family_work(size)
+    return family_work(size) + size * size // 2 * product_work(own.moments.design)
 
 
 @prune_parents.register(Regressor)

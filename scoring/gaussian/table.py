@@ -11,12 +11,13 @@ from scoring.gaussian import growing, pruning  # noqa: F401 (they register their
 from scoring.gaussian.families import Regressor
 from scoring.gaussian.formulas import Constants, Formula, gain_of_parent
 from scoring.gaussian.lanes import padded
+from scoring.gaussian.lean import LENGTH, blank_columns, keep_closest, product_work, residual
 from scoring.gaussian.moments import Moments
 from scoring.gaussian.steps import Stepper
 from scoring.jit import Array, frozen, new_record, sparse_zeros
-from scoring.scorer import ScoredTable, Scorer, score_one_family
+from scoring.scorer import MOST_POOLED_PARTNERS, ScoredTable, Scorer, score_one_family
 from scoring.scores import ALL_SCORES, LIKELIHOOD, Score
-from scoring.units import linear_unit
+from scoring.units import index_type, linear_unit
 
 _WORK_PER_CELL = 4
 _BEYOND_ANY_GAIN = 50  # nats for each row
@@ -29,6 +30,7 @@ class GaussianTable(ScoredTable):
         self.moments, self._recipe, self.formula = moments, recipe, formula or recipe.formula()
         self.variables, self.row_count = len(moments.log_scales), recipe.row_count
         self._widths, self.unit = np.diff(moments.starts), recipe.unit
+        self.lean = moments.design.cells.size > 0
         self.parameter_price = max(-gain_of_parent(self.formula, 0, 1, 1, 0.0, 0.0, 0.0), 1.0)
 
     @classmethod
@@ -43,6 +45,8 @@ class GaussianTable(ScoredTable):
     ) -> Self:
         """A family with parents and over `most_columns` columns scores the floor."""
         unit, room = linear_unit(arities.tolist(), rows), max(most_columns, int(arities.max()))
+        if moments.design.cells.size:
+            room = max(room, int(np.sort(arities)[-MOST_POOLED_PARTNERS:].sum()))
         recipe = Constants(score, len(arities), rows, rows, sample_size, most_columns, room, unit)
         return cls(moments, recipe)
 
@@ -72,7 +76,11 @@ class GaussianTable(ScoredTable):
         columns, most = self._widths[[child, *parents]].sum(), self.formula.most_columns
         if len(parents) and columns > most:
             raise OverflowError(f"its regression would have more than {most:,} columns of numbers")
-        return int(score_one_family(self._exact_scorer, child, np.array(parents, np.uint16)))
+        return int(
+            score_one_family(
+                self._exact_scorer, child, np.array(parents, index_type(self.variables))
+            )
+        )
 
     def by_likelihood(self) -> Self:
         plain = self._recipe._replace(surcharges=frozen(self._recipe.surcharges[:0, :0].copy()))
@@ -80,12 +88,36 @@ class GaussianTable(ScoredTable):
 
     def part(self, variables: Array) -> tuple[Self, int]:
         moments = self.moments.part(variables)
-        work = _WORK_PER_CELL * len(moments.correlations)
+        work = len(moments.correlations) * (_WORK_PER_CELL + product_work(self.moments.design) // 2)
         recipe, formula = self._recipe, self.formula
         if len(formula.surcharges):
             own = frozen(formula.surcharges[np.ix_(variables, variables)])
             recipe, formula = recipe._replace(surcharges=own), formula._replace(surcharges=own)
         return type(self)(moments, recipe, formula), work
+
+    def closest(
+        self, children: Array, given: list[list[int]], wanted: Array, count: int
+    ) -> tuple[list[list[int]], int]:
+        design, starts = self.moments.design, self.moments.starts
+        owners, rows = (
+            np.arange(len(children)).repeat(self._widths[children]),
+            design.cells.shape[1],
+        )
+        residuals = blank_columns(len(owners), rows)
+        lines, work = iter(residuals), len(owners) * len(design.cells) * (4 + product_work(design))
+        for child, others in zip(children, given, strict=True):
+            known = [c for other in others for c in range(starts[other], starts[other + 1])]
+            for column in range(starts[child], starts[child + 1]):
+                columns = np.array([*known[: self.formula.most_columns // 2], column])
+                residual(design, columns, next(lines))
+                work += len(columns) * rows
+        least = math.sqrt(-math.expm1(-self.parameter_price / self.row_count))  # half of paying
+        best = np.tile([int(least * LENGTH**2), -1], (len(owners), count, 1))
+        keep_closest(design, starts, residuals, wanted[owners], best)
+        found: list[list[int]] = [[] for _ in children]
+        for owner, some in zip(owners, best[:, :, 1].tolist(), strict=True):
+            found[owner] += (variable for variable in some if variable >= 0)
+        return found, work
 
     @property
     def sweep_work(self) -> int:
@@ -97,8 +129,8 @@ class GaussianTable(ScoredTable):
 
     @property
     def _pooled(self) -> int:
-        """The most columns that two families have together."""
-        largest = max(self.formula.most_columns, int(self._widths.max()))
+        """The most columns that two families have together, or one and its partners."""
+        largest = max(self._recipe.room, int(self._widths.max()))
         return min(2 * largest, int(self._widths.sum()))
 
     def _for_scorer(self) -> Regressor:
@@ -107,7 +139,8 @@ class GaussianTable(ScoredTable):
         return Regressor(self.moments, self.formula, frozen(self.own_units), *scratch)
 
     def _for_extender(self) -> Stepper:
-        size, stride, variables = self._pooled, self.moments.stride, self.variables
+        size, variables = self._pooled, self.variables
+        stride = padded(size) if self.lean else self.moments.stride
         rows = size + 2 * int(self._widths.max()) + 1
         return Stepper(
             rows=_floats(rows, stride),
@@ -120,7 +153,7 @@ class GaussianTable(ScoredTable):
             starts=np.zeros(variables + 1, np.int64),
             optional=np.zeros(variables, bool),
             pooled=new_record(log_determinant=0.0, singles=0, group=0),
-            family=np.zeros(variables, np.uint16),
+            family=np.zeros(variables, index_type(self.variables)),
         )
 
 

@@ -21,7 +21,7 @@ class GaIsland(Island):
 
     def __init__(self, workspace: Workspace, index: int) -> None:
         super().__init__(workspace, index)
-        settings, rules, start = self.settings, self.constraints.rules, self.constraints.start
+        settings, rules, start = self.settings, workspace.rules, self.constraints.start
         rate = 1 / len(start) if settings.mutation_rate is None else settings.mutation_rate
         self.parameters = new_parameters(settings, rate)
         self.slots = new_population(start, settings.population, rate)
@@ -81,7 +81,7 @@ class GaIsland(Island):
         order = seeded_permutation(len(tree), self.settings.seed)
         roots = order.take(np.arange(size) + self.index * size, mode="wrap")
         dags[:size] = self.constraints.required
-        plant_trees(dags, tree, roots, self.constraints.rules, self.mutator.walk)
+        plant_trees(dags, tree, roots, self.workspace.rules, self.mutator.walk)
         if self.settings.start:
             dags[0] = self.constraints.start
         for slot in range(size):

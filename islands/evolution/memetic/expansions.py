@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.graphs.rules import FREE
+from islands.graphs.rules import FREE, Rules
 from scoring.jit import Array, Record, helper, inline, kernel, new_record, sparse_zeros, vectorised
 from scoring.primitives import copy, family_key
 from scoring.scorer import Extender, Scorer, score_extensions
@@ -46,7 +46,7 @@ def expand(
     expansions: Expansions,
     scorer: Scorer,
     extender: Extender,
-    rules: Array,
+    rules: Rules,
     child: int,
     parents: Array,
 ) -> tuple[int, int]:
@@ -74,11 +74,12 @@ def expand(
 
 @vectorised
 def count_extensions(
-    scorer: Scorer, extender: Extender, rules: Array, child: int, parents: Array
+    scorer: Scorer, extender: Extender, rules: Rules, child: int, parents: Array
 ) -> tuple[int, int]:
     """`score_extensions` for the parents that the constraints allow."""
-    for parent in range(len(extender.wanted)):
-        extender.wanted[parent] = rules[child, parent] == FREE
+    for parent, given in enumerate(rules.rows[rules.kinds[child]]):
+        extender.wanted[parent] = given == FREE
+    extender.wanted[child] = False
     for parent in parents:
         extender.wanted[parent] = False
     return score_extensions(scorer, extender, child, parents)

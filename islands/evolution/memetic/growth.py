@@ -7,7 +7,7 @@ from islands.evolution.memetic.orders import Order, choose_gene
 from islands.evolution.memetic.pool import Pool, offer
 from islands.evolution.messages import Individual
 from islands.graphs.dag import add_parent, has_parent, has_room, parents_of, remove_parent
-from islands.graphs.rules import FREE
+from islands.graphs.rules import FREE, Rules, rule
 from scoring.jit import Array, helper, inline
 from scoring.primitives import copy
 from scoring.random_streams import below
@@ -24,7 +24,7 @@ class Grower(NamedTuple):
     scorer: Scorer
     extender: Extender
     expansions: Expansions
-    rules: Array  # uint8[child, parent]; for a region, only its own variables have a row
+    rules: Rules
     required: Individual
     genes: Array  # uint16[2, 1 + most parents]: scratch
 
@@ -41,7 +41,7 @@ def grow(
     base, score, work = grower.genes[0], order.current.scores[variable], 0
     rank = below(stream, order.ranks[variable]) if step == BLOCKED else order.ranks[variable]
     copy(pool.genes[variable, rank], base)
-    if step <= 0 or grower.rules[variable, base[step]] == FREE:
+    if step <= 0 or rule(grower.rules, variable, base[step]) == FREE:
         if step > 0:
             remove_parent(base, base[step])
         work = _offer_extensions(grower, pool, order, variable, base)

@@ -25,6 +25,7 @@ from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Outbox
 from islands.evolution.workspace import Workspace
 from islands.graphs.dag import arcs_of
 from islands.search.findings import Find
+from islands.settings.aims import very_wide
 from islands.settings.search import MemeticSettings
 from scoring.jit import Array, new_record
 from scoring.random_streams import draw_uniform
@@ -44,6 +45,8 @@ def generation_work(scored: ScoredTable) -> int:
     That is enough to outweigh an exchange of messages, and little enough to share counts soon.
     """
     least = min(5000 * scored.variables**2, 2_500_000)  # a narrow table needs little work
+    if very_wide(scored.variables):  # where a message takes long too
+        return 4000 * scored.variables
     return min(max(scored.sweep_work // 3, least), 12_000_000)
 
 
@@ -76,8 +79,8 @@ class MemeticIsland(Island):
         if is_divided(problem):
             work = self._generation_work
             self.division = Division(workspace, index, self.scorer, self.stream, work)
-        opens = problem.scored.stepwise and not self.division  # regions do what an opening would
-        self._opening = Opening(self.settings.islands) if opens else None
+        opens = problem.scored.stepwise and not self._follows
+        self._opening = Opening(bool(self.division)) if opens else None
 
     @cached_property
     def breeder(self) -> Breeder:
@@ -85,7 +88,8 @@ class MemeticIsland(Island):
         scored, rules = self.workspace.problem.scored, self.constraints.rules
         room = room_for_whole(self.settings, self.required)
         share = self.index, self.settings.islands
-        return new_breeder(scored, self.scorer, rules, self.required, room, share)
+        partners = self.division.shared.partners if self.division else None
+        return new_breeder(scored, self.scorer, rules, self.required, room, share, partners)
 
     def population(self) -> tuple[Array, Array]:
         return np.array([m.dag for m in self.members]), np.array([m.scores for m in self.members])
@@ -154,11 +158,11 @@ class MemeticIsland(Island):
 
     def _evolve(self, bulletin: Bulletin) -> None:
         stop, until = self.workspace.stop, bulletin.until * self._generation_work
-        if self._opening and self._opening.under_way:
+        if self._opening and self._opening.free:
             self._breed(self._opening.budget)
             if stop[0]:
                 return
-            self._opening.end(self.breeder.work)
+            self._opening.record["work"] = self.breeder.work
         if self.division:
             may_breed = self.index < self.settings.breeding_islands(len(self.required.dag))
             self._divide(self.division, until, bulletin.mature and may_breed)
@@ -173,11 +177,11 @@ class MemeticIsland(Island):
         while self._work < until and not self.workspace.stop[0]:
             if self._work >= division.until:
                 division.plan_generation(self._clock + 1, mature)
-            if division.breeding:
-                self._breed(division.until)
-            else:
-                division.scout()
+            division.scout()
+            if not division.breeding:
                 division.refine_regions(division.work + division.until - self._work)
+            elif self._work < division.until:
+                self._breed(division.until)
         division.end_epoch(self._leader)
 
     def _breed(self, until: int) -> None:
@@ -197,11 +201,11 @@ class MemeticIsland(Island):
                 self._finish(breeder.peak.copy())
 
     def _has_work_before(self, until: int) -> bool:
-        settled = self._opening and self._opening.has_settled(int(self._life["idle"]))
+        settled = self._opening and self._opening.free and not self._opening.under_way
         return self._work < until and not settled
 
     def _generation_at(self, work: int) -> int:
-        return -1 if self._opening and self._opening.under_way else work // self._generation_work
+        return -1 if self._opening and self._opening.free else work // self._generation_work
 
     def _consider(self, individual: Individual, generation: int) -> None:
         if not self.division or individual.score >= self.division.network.score:
@@ -224,8 +228,15 @@ class MemeticIsland(Island):
 
     @property
     def _most_age(self) -> int:
-        passes = self.division.shared.passes if self.division else 0
-        return _AGE_PER_INDIVIDUAL * int(self._life["made"]) + _AGE_PER_PASS * passes
+        age, division = _AGE_PER_INDIVIDUAL * int(self._life["made"]), self.division
+        if not division or division.leads:
+            return age
+        return self.generation if division.is_led else age + _AGE_PER_PASS * division.shared.passes
+
+    @property
+    def _follows(self) -> bool:
+        """Whether it begins with regions."""
+        return bool(self.division and not self.division.leads)
 
     @property
     def _top_score(self) -> int:
@@ -236,7 +247,7 @@ class MemeticIsland(Island):
     def _arc_gain(self) -> float:
         """What the average arc of a good network gains, which is the scale of temperatures."""
         score, arcs = self.best.score, len(self.best.arcs)
-        if self.division:
+        if self.division and self.division.network.score > score:
             score, arcs = self.division.network.score, int(self.division.network.dag[:, 0].sum())
         return (score - self.required.score) / max(arcs, 1)
 
@@ -252,7 +263,9 @@ class MemeticIsland(Island):
 
     def _plan(self) -> tuple[Individual, Schedule]:
         life = self._life
-        if self.division and life["made"] == 0:  # regions have done what the sketch would
+        if (
+            self.division and self._follows and life["made"] == 0
+        ):  # regions have done what the sketch would
             life["made"], self.members = 1, [self.division.network.copy()]
         if self._opening and self._opening.under_way and self.members:
             size = len(self.required.dag), len(self.best.arcs)
@@ -284,6 +297,8 @@ class MemeticIsland(Island):
             self._tuner.credit(child.score - self._origin.score, life["last_work"], _TUNER_MEMORY)
         self._admit(child)
         life["idle"] = 0 if self._top_score > life["best_before"] else life["idle"] + 1
+        if self._opening:
+            self._opening.note_individual(int(life["idle"]))
         life["stalled"] += 1
         if self._leader > leader:
             life["stalled"], life["gained_at"] = 0, self._clock

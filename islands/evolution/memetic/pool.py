@@ -36,14 +36,14 @@ def new_pool(required: Individual, capacity: int) -> tuple[Pool, Index]:
     """The required parents alone stay pooled for ever, so that some gene fits every legal order."""
     variables, width = required.dag.shape
     pool = Pool(
-        genes=sparse_zeros((variables, capacity, width), np.uint16),
+        genes=sparse_zeros((variables, capacity, width), required.dag.dtype),
         scores=sparse_zeros((variables, capacity), np.int64),
         used=sparse_zeros((variables, capacity), np.int64),
         sizes=np.ones(variables, np.int64),
         state=new_record(clock=0, arrivals=0),
     )
     pool.genes[:, 0], pool.scores[:, 0], pool.used[:, 0] = required.dag, required.scores, _FOREVER
-    uses = sparse_zeros((variables * capacity * (width - 1), 3), np.uint16)
+    uses = sparse_zeros((variables * capacity * (width - 1), 3), required.dag.dtype)
     return pool, Index(np.zeros(variables + 1, np.int64), uses, new_record(arrivals=-1))
 
 

@@ -12,6 +12,7 @@ from islands.evolution.memetic.pool import gene_bytes, new_pool
 from islands.evolution.memetic.refinement import Refiner, load, refine
 from islands.evolution.memetic.schedules import Schedule
 from islands.evolution.messages import Individual
+from islands.graphs.rules import Rules
 from islands.settings.search import MemeticSettings
 from scoring.jit import Array, Record, frozen
 from scoring.scorer import Extender, Scorer
@@ -42,7 +43,7 @@ class PoolBreeder(Breeder):
         self,
         scorer: Scorer,
         extender: Extender,
-        rules: Array,
+        rules: Rules,
         required: Individual,
         room: Room,
         course: Record,
@@ -52,7 +53,7 @@ class PoolBreeder(Breeder):
         order, self._events = new_order(required, room.genes)
         self.refiner = Refiner(pool, order, self.turns, self.peak, course)
         self.expansions = new_expansions(room.expansion_bytes, room.outgoing_bytes)
-        scratch = np.zeros((2, required.dag.shape[1]), np.uint16)
+        scratch = np.zeros((2, required.dag.shape[1]), required.dag.dtype)
         self.grower = Grower(scorer, extender, self.expansions, rules, required, scratch)
 
     @property

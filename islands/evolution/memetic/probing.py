@@ -5,7 +5,7 @@ from islands.evolution.memetic.growth import Grower
 from islands.evolution.memetic.pool import Pool, offer
 from islands.evolution.messages import Individual
 from islands.graphs.dag import add_parent, has_parent, has_room, parents_of
-from islands.graphs.rules import FREE
+from islands.graphs.rules import FREE, Rules, rule
 from scoring.jit import Array, helper, inline, int64
 from scoring.primitives import copy
 from scoring.random_streams import below, uniform
@@ -21,7 +21,7 @@ def probe(grower: Grower, pool: Pool, network: Individual, stream: Array) -> tup
     Returns the work done, and whether some variable has a new best gene.
     """
     scorer, extender, rules = grower.scorer, grower.extender, grower.rules
-    base, gene, variables = grower.genes[0], grower.genes[1], len(rules)
+    base, gene, variables = grower.genes[0], grower.genes[1], len(rules.kinds)
     child, other = below(stream, variables), below(stream, variables)
     child = other if network.dag[other, 0] < network.dag[child, 0] else child  # the less explained
     kind, work = below(stream, 4), 200
@@ -87,5 +87,5 @@ def _offer_every_orientation(
 
 
 @inline
-def _may_add(rules: Array, gene: Array, child: int, parent: int) -> bool:
-    return rules[child, parent] == FREE and has_room(gene) and not has_parent(gene, parent)
+def _may_add(rules: Rules, gene: Array, child: int, parent: int) -> bool:
+    return rule(rules, child, parent) == FREE and has_room(gene) and not has_parent(gene, parent)

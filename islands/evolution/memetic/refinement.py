@@ -113,7 +113,7 @@ def refine(
             _probe(refiner, grower, stream)
             continue
         variable = turns[course["turn"]]
-        if variable >= len(grower.rules):
+        if variable >= len(grower.rules.kinds):
             pass  # it is on the border of a region, and stays as it is
         elif course["phase"] == GROWING:
             if not _grow(refiner, grower, stream, variable):
@@ -139,7 +139,7 @@ def refine(
 def _survey(grower: Grower, course: Record) -> None:
     """Count this island's share of the expansions that every island will need."""
     child = course["turn"]
-    if child >= len(grower.rules):
+    if child >= len(grower.rules.kinds):
         course["phase"] = DONE
         return
     parents = parents_of(grower.required.dag[child])

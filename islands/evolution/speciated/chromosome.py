@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from islands.graphs.constraints import Constraints
 from islands.graphs.dag import Walk, add_parent, has_parent, has_room, sort_topologically
-from islands.graphs.rules import FREE
+from islands.graphs.rules import FREE, rule
 from scoring.jit import Array, helper, inline
 from scoring.primitives import copy, fill
 from scoring.random_streams import below, uniform
@@ -34,7 +34,7 @@ def decode(
             if chromosome.bits[pair + other]:
                 parent, child = (one, other) if places[one] < places[other] else (other, one)
                 gene = dag[child]
-                free = constraints.rules[child, parent] == FREE
+                free = rule(constraints.rules, child, parent) == FREE
                 if free and has_room(gene) and not has_parent(gene, parent):
                     add_parent(gene, parent)
         pair += one

@@ -22,7 +22,11 @@ from islands.tables import Variable
 
 
 def fit_conditional(family: Family, smoothing: Smoothing) -> Conditional:
-    return next(kind for kind in KINDS if kind.suits(family)).fit(family, smoothing)
+    return kind_for(family).fit(family, smoothing)
+
+
+def kind_for(family: Family) -> type[Conditional]:
+    return next(kind for kind in KINDS if kind.suits(family))
 
 
 def stored_conditional(

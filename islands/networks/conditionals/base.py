@@ -57,6 +57,11 @@ class Conditional(ABC):
     def from_fields(cls, variable: Variable, parents: Sequence[Variable], fields: Fields) -> Self:
         """Raises an InputError if they do not fit the variables."""
 
+    @classmethod
+    def sketched(cls, family: Family) -> Self:
+        """Good enough to draw gaps for a search, and so with no curve that its score cannot see."""
+        return cls.fit(family, 1.0)
+
     def refitted(self, family: Family, smoothing: Smoothing) -> Self:
         """To another filling of the same table's gaps, with any choices of this fit kept."""
         return self.fit(family, smoothing)

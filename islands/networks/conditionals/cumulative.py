@@ -40,7 +40,9 @@ class Cumulative(Linear):
         return family.variable.ordered or family.variable.piled
 
     @classmethod
-    def fit_to(cls, family: Family, design: Design) -> Self:
+    def fit_to(
+        cls, family: Family, design: Design, roughly: bool = False, near: Self | None = None
+    ) -> Self:
         knots = _knots(variable := family.variable)
         low, high = _intervals(variable, knots, family.values[-1])
         low, high = np.concatenate([low, [-np.inf], knots]), np.concatenate([high, knots, [np.inf]])
@@ -68,9 +70,11 @@ class Cumulative(Linear):
             return slope, (inverse := np.linalg.inv(curvature)) @ slope, inverse
 
         below = np.bincount(np.searchsorted(knots, high), mass).cumsum()[:count] / mass.sum()
-        fitted, inverse = climb(
-            np.append(scipy.special.logit(below), 0 * pull[count:]), judge, newton
-        )
+        start = np.append(scipy.special.logit(below), 0 * pull[count:])
+        if near:
+            own = np.linalg.solve(design.back, near.coefficients)
+            start = np.append(near._thresholds.scores - own[0], own[1:])
+        fitted, inverse = climb(start, judge, newton, roughly)
         errors = design.errors(np.pad(inverse[count:, count:], (1, 0)))
         coefficients = design.back @ np.append(0, fitted[count:])
         return cls(variable, Curve(knots, fitted[:count]), design.terms, coefficients, errors)
@@ -146,5 +150,6 @@ def _shares(knots: Floats, values: Floats) -> Floats:
 
 def _log_between(low: Floats, high: Floats) -> Floats:
     """Under the logistic distribution, without a subtraction that would lose its tails."""
-    tails = scipy.special.log_expit(high) + scipy.special.log_expit(-low)
+    tails = np.minimum(high, 0) + np.minimum(-low, 0)
+    tails -= np.log((1 + np.exp(-abs(high))) * (1 + np.exp(-abs(low))))
     return np.asarray(tails + np.log(-np.expm1(np.minimum(low - high, -1e-300))))

@@ -35,7 +35,10 @@ class Linear(Conditional):
 
     @classmethod
     @abstractmethod
-    def fit_to(cls, family: Family, design: Design) -> Self: ...
+    def fit_to(
+        cls, family: Family, design: Design, roughly: bool = False, near: Self | None = None
+    ) -> Self:
+        """`roughly` is as in `climb`. It starts from any fit to the same terms in `near` rows."""
 
     @abstractmethod
     def residuals(self, given: Given, own: Floats) -> Floats:
@@ -61,8 +64,14 @@ class Linear(Conditional):
             bent.terms = replace(terms, reach=span_of(sums))
         return bent
 
+    @classmethod
+    def sketched(cls, family: Family) -> Self:
+        if any(each.curves for each in (family.variable, *family.parents)):
+            return super().sketched(family)
+        return cls.fit_to(family, Design.of(family, plain_terms(family)), roughly=True)
+
     def refitted(self, family: Family, smoothing: Smoothing) -> Self:
-        return self.fit_to(family, Design.of(family, self.terms))
+        return self.fit_to(family, Design.of(family, self.terms), True, self)
 
     def is_like(self, other: Conditional) -> bool:
         return type(other) is type(self) and other.terms == self.terms
@@ -104,10 +113,12 @@ def climb(
     start: Floats,
     judge: Callable[[Floats], tuple[float, Any]],
     newton: Callable[[Floats, Any], tuple[Floats, Floats, Any]],
+    roughly: bool,
 ) -> tuple[Floats, Any]:
     """To the top of a concave function, by Newton's method. With the inverse curvature there.
 
     `judge` gives the value, and what `newton` needs to give the slope, the step and that inverse.
+    `roughly`, it ends after a step that is within chance, since the next would be far smaller.
     """
     at, (value, known) = start, judge(start)
     for _ in range(_MOST_STEPS):
@@ -117,7 +128,7 @@ def climb(
                 at, (value, known) = at + step, trial
                 break
             step /= 2
-        if not promise > _CLOSE_ENOUGH:
+        if not promise > (start.size / 4 if roughly else _CLOSE_ENOUGH):
             break
     return at, inverse
 

@@ -34,7 +34,9 @@ class Regression(Linear):
         return family.variable.continuous
 
     @classmethod
-    def fit_to(cls, family: Family, design: Design) -> Self:
+    def fit_to(
+        cls, family: Family, design: Design, roughly: bool = False, near: Self | None = None
+    ) -> Self:
         """Least squares, with the score's own tiny ridge for collinear parents."""
         mass, [child] = family.rows.mass, family.columns[-1]
         columns, rows = design.columns, mass.sum()

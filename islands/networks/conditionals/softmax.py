@@ -12,11 +12,11 @@ from islands.networks.conditionals.design import Design
 from islands.networks.conditionals.family import Family
 from islands.networks.conditionals.linear import Linear, climb, pooled_terms, stored_terms
 from islands.networks.conditionals.smoothing import Smoothing
-from islands.networks.logs import Random, draw_states, normalised
+from islands.networks.logs import Random, draw_states, log_sum
 from islands.tables import Floats, Variable
 
 _MOST_JOINT = 2000  # coefficients whose curvature is worked out together
-_CELLS_AT_ONCE = 1 << 21
+_CELLS_AT_ONCE, _LEAST_ROWS = 1 << 16, 512  # a piece that stays in the processor's cache
 
 
 class Softmax(Linear):
@@ -29,27 +29,35 @@ class Softmax(Linear):
         return not family.variable.continuous
 
     @classmethod
-    def fit_to(cls, family: Family, design: Design) -> Self:
+    def fit_to(
+        cls, family: Family, design: Design, roughly: bool = False, near: Self | None = None
+    ) -> Self:
         """The likeliest coefficients under a weak normal prior.
 
         Every state has its own while they are fitted, so that the prior favours none.
         """
         columns, pull, states = design.columns, design.pull, len(family.variable.states)
         terms, counts = len(columns), family.rows.mass.astype(float)
-        seen = np.equal.outer(family.values[-1], range(states))
+        seen = np.equal.outer(range(states), family.values[-1]) * counts
         groups = np.array_split(range(states), min(math.ceil(states * terms / _MOST_JOINT), states))
 
         def judge(fitted: Floats) -> tuple[float, Floats]:
-            logs = normalised((fitted @ columns).T)
-            return logs[seen] @ counts - (pull * fitted**2).sum() / 2, np.exp(logs)
+            chances = np.exp(logs := (sums := fitted @ columns) - sums.max(axis=0))
+            totals = chances.sum(axis=0)
+            value = np.vdot(logs, seen) - np.log(totals) @ counts - (pull * fitted**2).sum() / 2
+            return value, chances / totals
 
         def newton(fitted: Floats, chances: Floats) -> tuple[Floats, Floats, list[Floats]]:
-            slope = ((seen - chances).T * counts) @ columns.T - pull * fitted
-            inverses = [_inverse_curvature(columns, chances[:, g], counts, pull) for g in groups]
+            slope = (seen - chances * counts) @ columns.T - pull * fitted
+            inverses = [_inverse_curvature(columns, chances[g], counts, pull) for g in groups]
             steps = [inv @ slope[g].ravel() for inv, g in zip(inverses, groups, strict=True)]
             return slope, np.concatenate(steps).reshape(states, terms), inverses
 
-        fitted, inverses = climb(np.zeros((states, terms)), judge, newton)
+        start = np.zeros((states, terms))
+        start[:, 0] = np.log(seen.sum(axis=1) + 1)
+        if near:
+            start[0, 0], start[1:] = 0, np.linalg.solve(design.back, near.coefficients).T
+        fitted, inverses = climb(start - start.mean(axis=0), judge, newton, roughly)
         blocks = [inverse.reshape(-1, terms, len(inverse) // terms, terms) for inverse in inverses]
         own = [block[place, :, place] for block in blocks for place in range(len(block))]
         shared = [*blocks[0][:, :, 0], *[np.zeros((terms, terms))] * (states - len(blocks[0]))]
@@ -62,7 +70,9 @@ class Softmax(Linear):
         return cls(*pooled_terms(fits))
 
     def log_chances(self, given: Given, states: int = 0) -> Floats:
-        return normalised(np.insert(self.predictor(given), 0, 0, axis=-1))
+        sums = np.moveaxis(self.predictor(given), -1, 0)
+        logs = np.concatenate([np.zeros_like(sums[:1]), sums])
+        return np.moveaxis(logs - log_sum(logs), 0, -1)
 
     def log_density(self, given: Given, own: Floats) -> Floats:
         logs = self.log_chances(given)
@@ -86,15 +96,15 @@ class Softmax(Linear):
 
 
 def _inverse_curvature(columns: Floats, chances: Floats, counts: Floats, pull: Floats) -> Floats:
-    """Of the coefficients of the states that `chances` has a column for, by state and then term."""
-    terms, states = len(columns), chances.shape[1]
-    curvature, step = np.diag(np.tile(pull, states)), max(_CELLS_AT_ONCE // (terms * states), 1)
-    for start in range(0, len(counts), step):
+    """Of the coefficients of the states that `chances` has a row for, by state and then term."""
+    terms, states = len(columns), len(chances)
+    curvature, step = np.diag(np.tile(pull, states)), _CELLS_AT_ONCE // (terms * states)
+    for start in range(0, len(counts), step := max(step, _LEAST_ROWS)):
         rows = slice(start, start + step)
         rooted = columns[:, rows] * np.sqrt(counts[rows])
-        scaled = chances[rows].T[:, None] * rooted
-        for state, block in enumerate(scaled @ rooted.T):
+        flat = (chances[:, None, rows] * rooted).reshape(states * terms, -1)
+        for state, block in enumerate((flat @ rooted.T).reshape(states, terms, terms)):
             own = slice(state * terms, (state + 1) * terms)
             curvature[own, own] += block
-        curvature -= (flat := scaled.reshape(states * terms, -1)) @ flat.T
+        curvature -= flat @ flat.T
     return np.asarray(np.linalg.inv(curvature), float)

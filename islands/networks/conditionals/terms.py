@@ -65,16 +65,21 @@ class Terms:
 
     def total(self, coefficients: Floats, given: Given) -> Floats:
         """With an axis at the end, if the coefficients have a second."""
-        total = coefficients[0]
+        axes = max(map(np.ndim, given), default=0)
+        by_state = np.atleast_2d(coefficients.T)  # which numpy adds far sooner as the first axis
+        each = by_state.T.reshape(len(coefficients), -1, *[1] * axes)
+        total = each[0]
         for values, parent, start in zip(given, self.parents, self.starts, strict=False):
             if parent.measured:
-                total = total + np.multiply.outer(parent.as_numbers(values), coefficients[start])
+                total = total + parent.as_numbers(values) * each[start]
             else:
-                own = coefficients[start : start + len(parent.states) - 1]
-                total = total + np.insert(own, 0, 0, axis=0)[np.asarray(values, np.intp)]
+                own = by_state[:, start - 1 : start + len(parent.states) - 1].copy()
+                own[:, 0] = 0
+                total = total + own.take(np.array(values, np.intp, ndmin=axes), axis=1)
         factors = Factors(self, given)
-        for bend, coefficient in zip(self.bends, coefficients[self.starts[-1] :], strict=True):
-            total = total + np.multiply.outer(factors.product(bend), coefficient)
+        for bend, coefficient in zip(self.bends, each[self.starts[-1] :], strict=True):
+            total = total + factors.product(bend) * coefficient
+        total = np.moveaxis(total, 0, -1) if coefficients.ndim > 1 else total[0]
         return np.clip(total, self.reach[0], self.reach[1]) if self.reach else total
 
     def _name(self, place: int, which: int) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from islands.deadlines import in_a_hurry
-from islands.networks.conditionals import fit_conditional
+from islands.networks.conditionals import kind_for
 from islands.networks.conditionals.family import Family
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.distribution import Distribution, Parents
@@ -16,6 +16,7 @@ from islands.tables.thinning import thinned, thinning
 
 Guesses = dict[str, Any]
 _LEAST_STEPS, _MOST_NUMBERS = 4, 1 << 26  # the latter in all the fits that are held for pooling
+_ROUGH_SHARE = 0.2
 
 
 class Filling(ABC):
@@ -32,16 +33,23 @@ class Filling(ABC):
     def usual_steps(self, share: float = 1.0) -> int:
         return max(int(share * self._steps_for_a_fit()), _LEAST_STEPS)
 
-    def settle(self, parents: Parents, steps: int, smoothing: Smoothing = 1.0) -> Distribution:
+    def rough_steps(self) -> int:
+        """For a fit that is one of many, or from which the guesses will move on."""
+        return self.usual_steps(_ROUGH_SHARE)
+
+    def settle(
+        self, parents: Parents, steps: int, smoothing: Smoothing = 1.0, sketch: bool = False
+    ) -> Distribution:
         """Returns the fits of the later half of the steps, pooled.
 
-        In a hurry it takes fewer steps, but at least one.
+        In a hurry it takes fewer steps, but at least one. A `sketch` serves only a search.
         """
         variables, families = self._source.variables, self._begin(parents)
         fits: deque[list[Any]] = deque()
         for step in range(steps):
-            if step in (0, steps // 2):  # the choice of curves is the slow part
-                fits.append([fit_conditional(family, 1.0) for family in families])
+            if step == 0 or step == steps // 2 > 1:  # the choice of curves is the slow part
+                kinds = zip(map(kind_for, families), families, strict=True)
+                fits.append([kind.sketched(f) if sketch else kind.fit(f, 1.0) for kind, f in kinds])
             else:
                 fits.append(
                     [own.refitted(f, 1.0) for own, f in zip(fits[-1], families, strict=True)]

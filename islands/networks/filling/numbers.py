@@ -1,5 +1,6 @@
 """The guesses in a table that has continuous variables, which are drawn a column at a time."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +16,7 @@ from islands.tables.limits import check_cells
 from islands.tables.variable import to_own_units
 
 _MOST_STEPS, _CELLS_PER_FIT = 50, 20_000_000
-_ROWS_PER_TERM = 3
+_ROWS_PER_TERM, _FORGOTTEN = 3, 0.02
 _MANY_GAPS = 0.2  # as a share of a column. With fewer, the guesses matter less
 
 
@@ -34,6 +35,7 @@ class NumberFilling(Filling):
         self._forced = np.zeros(codes.shape, bool) if forced is None else forced
         self._gaps, self._seed, self._draws = np.isnan(codes), seed, 0
         self._values = to_normal_scale(table.variables, codes).copy()
+        self._share = float(self._gaps.mean(axis=1).max())  # of the column with the most gaps
         if saved:
             self._values[self._gaps], self._draws = saved["guesses"], saved["steps"]
             return
@@ -50,8 +52,13 @@ class NumberFilling(Filling):
         guesses = to_own_units(self._own.variables, self._values)
         return replace(self._own, codes=np.where(self._gaps, guesses, self._own.codes))
 
+    def rough_steps(self) -> int:
+        """Each step leaves of an error about the share of cells that are gaps."""
+        needed = math.log(_FORGOTTEN) / math.log(min(max(self._share, _FORGOTTEN), 0.9))
+        return min(max(math.ceil(needed), 2), super().rough_steps())
+
     def _steps_for_a_fit(self) -> float:
-        need = min(self._gaps.mean(axis=1).max() / _MANY_GAPS, 1)
+        need = min(self._share / _MANY_GAPS, 1)
         return float(min(_CELLS_PER_FIT / self._values.size, need * _MOST_STEPS))
 
     def _begin(self, parents: Parents) -> list[Family]:

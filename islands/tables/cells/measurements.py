@@ -1,5 +1,6 @@
 """A column of many different numbers. As labels, each of its cells would be a Python object."""
 
+import re
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from islands.tables.cells.numbers import GAP_WORDS, MOST_STATES, marks_of
 from islands.tables.columns import Column, Label
 
 _LARGEST = 1e100  # so that squares, and ratios of them, stay finite
+_GAP = f"^(|{'|'.join(map(re.escape, sorted(GAP_WORDS)))})$"
 _FIRST_ROWS = 200  # which must show what kind of column it is
 
 
@@ -67,7 +69,7 @@ def parse_measurements(name: Label, cells: pa.ChunkedArray) -> Measurements | No
         cells = pc.replace_substring(cells, ",", ".")
     if (values := _floats(cells)) is None:
         cells = pc.ascii_lower(pc.ascii_trim_whitespace(cells))
-        values = _floats(pc.if_else(pc.is_in(cells, pa.array(["", *GAP_WORDS])), None, cells))
+        values = _floats(pc.replace_substring_regex(cells, _GAP, "nan"))
     if values is None or not clearly_measured(values):
         return None
     return Measurements(name, values, marks[0])

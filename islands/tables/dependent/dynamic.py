@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from islands.errors import InputError
+from islands.settings.aims import MOST_PAIRED
 from islands.tables.columns import Codes, Floats
 from islands.tables.dependent.alike import priced, rhythm_columns, with_whitened
 from islands.tables.dependent.lags import Places, dynamic_variables, lagged_cells, with_spans
@@ -21,7 +22,7 @@ from islands.tables.dependent.sums import (
 )
 from islands.tables.dependent.whitening import Whitened, drawn_into, own_levels_out, without
 from islands.tables.dependent.worth import for_uneven_noise, with_prices
-from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_VARIABLES, check_cells, check_limit
+from islands.tables.limits import MAX_LINEAR_COLUMNS, check_cells, check_limit
 from islands.tables.table import Table
 
 _DEEPEST, _ROWS_PER_LAG, _LEAST_KEPT = 12, 25, 0.5  # for `lags="auto"`; the last is a share of rows
@@ -94,7 +95,7 @@ class _Series:
         rows, count = len(self.steps), len(self.columns)
         usual = int(np.median(np.bincount(self.subjects)[self.subjects]))
         most = min(usual // 3, rows // _ROWS_PER_LAG, _MOST_CELLS // self.columns.size, _DEEPEST)
-        most = min(most, MAX_VARIABLES // count - 1)
+        most = min(most, MOST_PAIRED // count - 1)
         while most > 1 and self.window(most).shape[1] < _LEAST_KEPT * rows:
             most -= 1
         if most <= 1:
@@ -134,7 +135,7 @@ def with_lags(
     series = _Series(table, may_regress)
     lags = max(series.depth(), least) if lags == "auto" else lags
     advice, width = "Give fewer `lags=`.", len(table.names) + lags * varying
-    check_limit(width, MAX_VARIABLES, "columns with their lags", "The table", advice)
+    check_limit(width, MOST_PAIRED, "columns with their lags", "The table", advice)
     check_cells(len(table.counts), width, "The table, with its lags,")
     if may_regress and table.linear:
         columns = (lags + 1) * len(series.columns)

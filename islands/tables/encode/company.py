@@ -6,14 +6,17 @@ All is worked out on standardised columns, in which a gap is 0, and without a se
 import math
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 import scipy
 
+from islands.settings.aims import very_wide
 from islands.tables.columns import Codes, Floats
 from islands.tables.ranks import search_columns
 
 _MOST_ROWS, _CELLS_AT_ONCE = 10_000, 1 << 23
+_CIRCLE = 500  # the columns that each is compared with, in a very wide table
 _MOST_NEIGHBOURS, _ROWS_PER_NEIGHBOUR = 16, 15
 _ROWS_FOR_MORE_CURVES = 300, 1000  # from each, a curved variable gets one more column
 _MOST_LINK, _MOST_LOST = 0.8, 0.2  # a correlation and a share of variance, as `blur` counts them
@@ -27,6 +30,7 @@ _LEAST_UNITS_GAIN = 3  # nats
 _MOST_LEVERAGE = 0.1  # the share of a column's variance that one row may have, in its own units
 
 Echo = tuple[int, Floats]  # a variable, and what other rows say of it, such as its last value
+Picker = Callable[[Floats], Floats]
 
 
 class Company:
@@ -48,6 +52,7 @@ class Company:
         self._owners = np.repeat(np.arange(len(cells)), list(map(len, columns)))
         self._columns = np.concatenate(columns)
         self._own_units = self._columns.copy()
+        self._circle_size = _CIRCLE if very_wide(len(cells)) else len(self._columns)
         for index in np.flatnonzero(numeric).tolist():
             self._own_units[self._place(index)] = self.of(index, False)[0]
 
@@ -112,7 +117,8 @@ class Company:
         light = most - least < _LIGHT_TAILS * (high - low)
         stray = light & (abs(values - middle) > _STRAY * (high - low))
         lost = 1 - np.average(scores**2 * (1 - 1.5 * stray), weights=self._mass[seen])
-        links = abs(np.append(np.delete(self._columns @ self._columns[place], place), [0, 0]))
+        links = self._columns[circle := self._circle(place)] @ self._columns[place]
+        links = abs(np.append(np.delete(links, place - circle.start), [0, 0]))
         closest = np.sort(links)[-2:].clip(max=_MOST_LINK)
         left = min(lost, _MOST_LOST) * np.prod(closest / np.sqrt(1 - closest**2))
         return round(_MARGIN * float(left), 2)
@@ -124,7 +130,8 @@ class Company:
         """
         seen = ~np.isnan(self.cells[index])
         values, levels = np.unique(self.cells[index, seen], return_inverse=True)
-        roots, others = self._roots[seen], self._columns[self._owners != index][:, seen]
+        roots, circle = self._roots[seen], self._circle(self._place(index))
+        others = self._columns[circle][self._owners[circle] != index][:, seen]
         each = scipy.sparse.csr_array((roots, (levels, np.arange(len(levels)))))
         between = ((each @ others.T) ** 2 / np.bincount(levels, roots**2)[:, None]).sum(axis=0)
         between -= (others @ roots) ** 2 / (roots @ roots)
@@ -138,6 +145,10 @@ class Company:
     def _place(self, index: int) -> int:
         return int(np.searchsorted(self._owners, index))
 
+    def _circle(self, place: int) -> slice:
+        start = place - place % self._circle_size
+        return slice(start, start + self._circle_size)
+
     def _states(self, index: int) -> Codes:
         seen = ~np.isnan(cells := self.cells[index])
         states, often = np.unique(cells[seen], return_counts=True)
@@ -150,19 +161,23 @@ class Company:
     def _has_no_giant(self, column: Floats) -> bool:
         return bool((column**2).max() < max(_MOST_LEVERAGE, 9 / len(column)))
 
-    def _neighbours(self, places: list[int]) -> Iterator[tuple[Codes, Callable[[Floats], Floats]]]:
+    def _neighbours(self, places: list[int]) -> Iterator[tuple[Codes, Picker]]:
         """Some columns at a time, with a way to pick those that each is most correlated with."""
-        count, rows = self._columns.shape
+        for circle, own in groupby(places, self._circle):
+            yield from self._neighbours_in(circle, list(own))
+
+    def _neighbours_in(self, circle: slice, places: list[int]) -> Iterator[tuple[Codes, Picker]]:
+        count, rows = self._columns[circle].shape
         most = max(min(_MOST_NEIGHBOURS, count - 1, rows // _ROWS_PER_NEIGHBOUR), 1)
         step = max(_CELLS_AT_ONCE // max(most * rows, count), 1)
         for start in range(0, len(places), step):
             some = np.array(places[start : start + step])
-            sizes = abs(self._columns[some] @ self._columns.T)
-            sizes[np.arange(len(some)), some] = 0
+            sizes = abs(self._columns[some] @ self._columns[circle].T)
+            sizes[np.arange(len(some)), some - circle.start] = 0
             chosen = np.argpartition(-sizes, most - 1, axis=1)[:, :most]
             real = np.take_along_axis(sizes, chosen, 1) ** 2 * self.rows > 2 * math.log(count) + 4
             kept = real.any(axis=0)
-            yield some, partial(_picked, chosen[:, kept], real[:, kept])
+            yield some, partial(_picked, circle.start + chosen[:, kept], real[:, kept])
 
 
 def _picked(chosen: Codes, real: Codes, columns: Floats) -> Floats:

@@ -29,7 +29,7 @@ from islands.tables.encode.looks import (
 )
 from islands.tables.encode.missing_codes import likely_codes
 from islands.tables.encode.shapes import with_ranks
-from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES, MAX_STATES, check_limit
+from islands.tables.limits import MAX_LINEAR_STATES, MAX_STATES, check_limit, most_linear_columns
 from islands.tables.notices import ColumnNote
 from islands.tables.ranks import span_of
 from islands.tables.variable import Variable
@@ -140,7 +140,9 @@ class Decisions:
         labels = (c for c in columns if isinstance(c, Column) and not self._is_measured(c, counts))
         states = [len(column.labels) for column in labels]
         width = sum(states) + len(columns) - len(states)
-        return width > MAX_LINEAR_COLUMNS or max(states, default=0) > MAX_LINEAR_STATES
+        return (
+            width > most_linear_columns(len(columns)) or max(states, default=0) > MAX_LINEAR_STATES
+        )
 
     def _choose_joint_cuts(self, columns: list[Column], counts: NDArray[Any]) -> None:
         measured, others = [], []

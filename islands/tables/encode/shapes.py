@@ -10,7 +10,7 @@ from islands.settings.tables import TableSettings
 from islands.tables.columns import Codes, Floats
 from islands.tables.encode.company import Company, Echo
 from islands.tables.encode.missing_codes import likely_codes
-from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES
+from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES, most_linear_columns
 from islands.tables.ranks import Curve
 from islands.tables.table import Table
 from islands.tables.variable import Variable, gaps_in
@@ -60,8 +60,8 @@ def shaped(
     ranks |= numbers if settings.transform == "rank" else set()
     ranks = {i for i in ranks if i in tied or "units" not in said[i]}
     ranked = {i: i in ranks or "ranks" in said[i] for i in sorted(new)}
-    curved = company.curved(ranked, tied - scales) if new else {}
     room = (MAX_LINEAR_COLUMNS - int(abs(table.sizes).sum())) // company.curves
+    curved = company.curved(ranked, tied - scales) if new and room > 0 else {}
     curved = dict(sorted(curved.items())[: max(room, 0)])
     for index, variable in new.items():
         straight, seen = "straight" in said[index], ~np.isnan(cells[index])
@@ -116,7 +116,9 @@ def _are_mostly(scales: set[int], table: Table) -> bool:
     """Whether long scales make up half of the table. Otherwise it stays discrete, if it can."""
     least = 4 if table.worth < _ROWS_FOR_FOUR_POINTS else 5
     long = sum(table.arities[i] - 1 for i in scales if table.arities[i] >= least)
-    fits = table.arities.max() <= MAX_LINEAR_STATES and table.arities.sum() <= MAX_LINEAR_COLUMNS
+    fits = table.arities.max() <= MAX_LINEAR_STATES and table.arities.sum() <= most_linear_columns(
+        len(table.names)
+    )
     return bool(fits and long and 2 * long >= (table.arities - 1).sum())
 
 

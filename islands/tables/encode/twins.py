@@ -63,11 +63,12 @@ def copies_among(
     first = np.ma.masked_invalid([column.values[:_FIRST_ROWS] for column in columns])
     first = (first - first.mean(axis=1, keepdims=True)) / first.std(axis=1, keepdims=True)
     rows, copied = (first.filled(0) / math.sqrt(first.shape[1])).astype(np.float32), set[int]()
+    seen = (rows**2).sum(axis=1)  # the share of each that is no gap
     for start in range(0, len(rows), _AT_ONCE):
-        sizes = abs(rows[start : start + _AT_ONCE] @ rows.T)
-        seen = (rows**2).sum(axis=1)  # the share of each that is no gap
-        alike = sizes > 0.98 * (seen[start : start + _AT_ONCE, None] + seen - 1).clip(0.3)
-        for one, other in (np.argwhere(alike) + np.array([start, 0])).tolist():
+        sizes, least = abs(rows[start : start + _AT_ONCE] @ rows[start:].T), 0.98 * seen[start:]
+        ones, others = np.nonzero(sizes > (least[:_AT_ONCE, None] + least.min() - 0.98).clip(0.29))
+        alike = sizes[ones, others] > least[ones] + least[others] - 0.98
+        for one, other in (start + np.column_stack([ones, others])[alike]).tolist():
             is_open = one < other and copied.isdisjoint((one, other))
             if (
                 is_open

@@ -47,7 +47,7 @@ def decode(
     """The text in UTF-8, and the encoding that it came in. The file may have been `fetched`."""
     content = unpacked(path, fetched, member)
     text, found = None, encoding
-    if encoding or not content:
+    if encoding or content.isascii():
         with suppress(UnicodeError):
             text = content.decode(encoding or "utf-8").removeprefix("\ufeff")
     else:

@@ -112,7 +112,9 @@ def _one_space(found: re.Match[bytes]) -> bytes:
 
 def _separator(lines: list[str]) -> str:
     sample = "\n".join(line.strip("\r\n ")[:_SAMPLE_CHARACTERS] for line in lines if line.strip())
-    if not any(other in sample for other in _SEPARATORS[1:]):
+    names = sample.partition("\n")[0]
+    spaces_are_text = " " not in names and all("," in line for line in sample.split("\n"))
+    if not any(other in sample for other in _SEPARATORS[1 : -1 if spaces_are_text else None]):
         return ","
     import clevercsv  # slow to import and to run
 

@@ -13,9 +13,11 @@ import numpy as np
 from islands.evolution.memetic.divided.sharing import Shared
 from islands.evolution.messages import Individual, Patch
 from islands.graphs.dag import Walk, add_parent, new_walk, parents_of, sort_topologically
-from scoring.jit import Array, frozen, helper, inline, int64, kernel, view
+from islands.graphs.rules import Rules
+from scoring.jit import Array, helper, inline, int64, kernel, view
 from scoring.primitives import copy, fill
 from scoring.random_streams import below, shuffle, uniform
+from scoring.units import index_type
 
 _OUTSIDE = -1
 _SEED_DRAWS = 8  # a region starts at the least worn of so many variables
@@ -50,7 +52,7 @@ class Cutter(NamedTuple):
 def new_cutter(variables: int, width: int) -> Cutter:
     return Cutter(
         starts=np.zeros(variables + 1, np.int64),
-        children=np.empty(variables * width, np.uint16),
+        children=np.empty(variables * width, index_type(variables)),
         pull=np.zeros(variables),
         numbers=np.full(variables, _OUTSIDE),
         members=np.empty(variables, np.int64),
@@ -63,7 +65,7 @@ def new_cutter(variables: int, width: int) -> Cutter:
 def cut_out(
     network: Individual,
     required: Individual,
-    rules: Array,
+    rules: Rules,
     shared: Shared,
     cutter: Cutter,
     stream: Array,
@@ -74,21 +76,22 @@ def cut_out(
     start = _renumbered(network, members, size, cutter.numbers)
     fixed = _renumbered(required, members, size, cutter.numbers)
     fixed.dag[size:] = start.dag[size:]
-    own_rules = frozen(rules[members[:size, None], members])
+    own_rules = rules.among(members[:size], members)
     return Cutout(members, np.argsort(cutter.positions[members]), start, fixed, own_rules)
 
 
-def patch_of(cutout: Cutout, refined: Individual) -> Patch:
-    """The region's genes, numbered as in the whole table."""
+def patch_of(cutout: Cutout, refined: Individual, variables: int) -> Patch:
+    """The region's genes, numbered as among all the `variables`."""
     size = len(cutout.rules)
-    genes = np.zeros_like(refined.dag[:size])
+    genes = np.zeros_like(refined.dag[:size], index_type(variables))
     _renumber(refined.dag[:size], cutout.members, genes, size)
     return Patch(cutout.members[:size].copy(), genes, refined.scores[:size].copy())
 
 
 def _renumbered(network: Individual, members: Array, size: int, numbers: Array) -> Individual:
     genes, scores = network.dag[members], network.scores[members]
-    dag, scores[size:], numbers[members] = np.zeros_like(genes), 0, np.arange(len(members))
+    dag = np.zeros_like(genes, index_type(len(members)))
+    scores[size:], numbers[members] = 0, np.arange(len(members))
     _renumber(genes, numbers, dag, size)
     numbers[members] = _OUTSIDE
     return Individual(dag, scores)
@@ -109,7 +112,7 @@ def _choose(
 ) -> int:
     """Fill in `members` and their `positions`. Returns their number."""
     members, roots = cutter.members, cutter.waiting
-    _index_children(dag, cutter)
+    index_children(dag, cutter)
     _grow_region(dag, partners, wear, cutter, stream, size)
     count = size
     for variable in members[:size]:
@@ -122,7 +125,7 @@ def _choose(
     # The candidate parents are sorted first, so the region's children come as late as they can.
     candidates = count
     for variable in members[:size]:
-        for child in _children(cutter, variable):
+        for child in children_of(cutter, variable):
             count = _join(cutter, count, int64(child))
     copy(members[:count], roots)
     shuffle(stream, roots[:candidates])
@@ -156,8 +159,8 @@ def _grow_region(
             variable = _seed(wear, cutter.numbers, stream)
         _join(cutter, taken, variable)
         count = _pull(cutter, stream, count, parents_of(dag[variable]), strength)
-        count = _pull(cutter, stream, count, _children(cutter, variable), strength)
-        for child in _children(cutter, variable):
+        count = _pull(cutter, stream, count, children_of(cutter, variable), strength)
+        for child in children_of(cutter, variable):
             count = _pull(cutter, stream, count, parents_of(dag[child]), strength)
         close = parents_of(partners[variable])[:_CLOSE_PARTNERS]
         count = _pull(cutter, stream, count, close, strength * _PARTNER_PULL)
@@ -191,7 +194,7 @@ def _pull(cutter: Cutter, stream: Array, count: int, variables: Array, strength:
 @inline
 def _earliest_outside_child(cutter: Cutter, variable: int, size: int) -> int:
     earliest, positions = -1, cutter.positions
-    for child in _children(cutter, variable):
+    for child in children_of(cutter, variable):
         inside = 0 <= cutter.numbers[child] < size
         if not inside and (earliest < 0 or positions[child] < positions[earliest]):
             earliest = int64(child)
@@ -207,12 +210,12 @@ def _join(cutter: Cutter, count: int, variable: int) -> int:
 
 
 @view
-def _children(cutter: Cutter, variable: int) -> Array:
+def children_of(cutter: Cutter, variable: int) -> Array:
     return cutter.children[cutter.starts[variable] : cutter.starts[variable + 1]]
 
 
 @inline
-def _index_children(dag: Array, cutter: Cutter) -> None:
+def index_children(dag: Array, cutter: Cutter) -> None:
     """A counting sort, filled from the back."""
     starts = cutter.starts
     fill(starts, 0)

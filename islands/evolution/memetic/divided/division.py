@@ -2,18 +2,22 @@
 
 Each generation goes to scouting and then to regions or, once the search is mature, perhaps to the
 island's own breeding. Whatever gains becomes a patch for the coordinator.
+
+A region cannot change the order of the variables around it, and on dense or nearly deterministic
+networks the last large gains need just that. So the first island leads: it breeds from the start.
 """
 
 from typing import Any
 
 import numpy as np
 
-from islands.evolution.island import scored_individual
+from islands.evolution.island import score_genes, scored_individual
 from islands.evolution.memetic.crossover import differences, merge_patch, new_crosser
 from islands.evolution.memetic.divided.cutting import cut_out, new_cutter
 from islands.evolution.memetic.divided.regions import HEATS, SIZES, Region, plan_region
 from islands.evolution.memetic.divided.scouting import explore, new_scout
-from islands.evolution.memetic.divided.sharing import new_changes, new_shared
+from islands.evolution.memetic.divided.sharing import MOST_PARTNERS, new_changes, new_shared
+from islands.evolution.memetic.divided.sifting import sift
 from islands.evolution.memetic.schedules import new_tuner
 from islands.evolution.messages import NO_SCORE, Changes, Individual, Patch
 from islands.evolution.snapshots import copy_in, copy_out, rebuilt
@@ -22,9 +26,11 @@ from islands.graphs.dag import dag_from_arcs
 from islands.search.findings import Find
 from scoring.jit import Array, new_record
 from scoring.random_streams import draw_uniform
-from scoring.scorer import Scorer
+from scoring.scorer import MOST_POOLED_PARTNERS, Scorer
 
 _CHECKING_SHARE, _ROAMING_SHARE = 0.35, 0.2  # of a generation that goes to regions, at most
+_SIFTING_SHARE, _ROWS_PER_PARTNER = 0.5, 5  # on a lean table
+_MOST_LED = 3000  # discrete variables. With more, counting for whole networks takes too long
 _LEAST_SHARE = 0.2  # of a mature search's generations, for regions and for breeding
 _TUNER_MEMORY, _GAINS_MEMORY = 0.97, 0.998  # at each region, and at each generation
 _NEVER = 2**62
@@ -40,9 +46,15 @@ class Division:
         self._required = scored_individual(scorer, self._problem.constraints.required)
         variables, width = self._required.dag.shape
         self._own = slice(index, None, workspace.settings.islands)  # the variables that it scouts
-        self.shared = new_shared(scored_individual(scorer, self._problem.constraints.start))
+        scored, partners = self._problem.scored, MOST_PARTNERS
+        if scored.lean:
+            partners = min(MOST_POOLED_PARTNERS, 1 + scored.row_count // _ROWS_PER_PARTNER)
+        self.is_led = scored.stepwise or variables < _MOST_LED
+        self.leads = self.is_led and index == 0
+        start = scored_individual(scorer, self._problem.constraints.start)
+        self.shared = new_shared(start, partners)
         self.network = self.shared.network.copy()  # with this epoch's patches
-        self._scout = new_scout(np.arange(variables)[self._own].copy(), width)
+        self._scout = new_scout(np.arange(variables)[self._own].copy(), start.dag)
         self._extender = self._problem.scored.new_extender()
         self._cutter, self._crosser = new_cutter(variables, width), new_crosser(variables)
         self._region: Region | None = None
@@ -84,15 +96,13 @@ class Division:
         return own | {"divided": copy_out(self._arrays())}
 
     def restore(self, state: dict[str, Any]) -> None:
-        if "divided" in state:  # or the island had only whole networks, which it will now share
-            copy_in(state["divided"], self._arrays())
-            self._patches = rebuilt(list[Patch], state["patches"])
-            region = state["region"]
-            self._region = region and Region.restored(self._problem.scored, region)
+        copy_in(state["divided"], self._arrays())
+        self._patches, region = rebuilt(list[Patch], state["patches"]), state["region"]
+        self._region = region and Region.restored(self._problem.scored, region)
 
     def rehearse(self) -> None:
         self.refine_regions(self.work + 2 * self._start_region().breeder.work)
-        self._apply(self._start_region().patch())
+        self._apply(self._rescored(self._start_region().patch()))
 
     def begin_epoch(self, changes: Changes | None, best: Find, leader: int) -> None:
         """`best` is the island's own best network, and `leader` the score of its fittest member."""
@@ -120,7 +130,8 @@ class Division:
 
     def changes(self) -> Changes:
         scouted = self._scout.found.variables[self._scout.news]
-        partners = np.column_stack([scouted.astype(np.uint16), self.shared.partners[scouted]])
+        partners = self.shared.partners[scouted]
+        partners = np.column_stack([scouted.astype(partners.dtype), partners])
         return new_changes(self._patches, self.network, partners, self._visits)
 
     def plan_generation(self, generation: int, mature: bool) -> None:
@@ -134,8 +145,9 @@ class Division:
             self._gains *= _GAINS_MEMORY
             self._gains[agenda["breeding"], 1] += 1
         else:
-            self._gains[:] = 0
-        agenda["until"], agenda["scouting"] = generation * self.generation_work, not self.breeding
+            self._gains[:], agenda["breeding"] = 0, self.leads
+        agenda["until"] = generation * self.generation_work
+        agenda["scouting"] = not (mature and self.breeding)
         agenda["scouting_began"] = self._scout.course["work"]
 
     def scout(self) -> None:
@@ -143,13 +155,24 @@ class Division:
         if not agenda["scouting"]:
             return
         began, length = int(agenda["scouting_began"]), self.generation_work * bool(self.until)
-        marks = (began + int(share * length) for share in (_CHECKING_SHARE, _ROAMING_SHARE))
+        if self._problem.scored.lean:
+            return self._sift(began, length)
+        shares = _CHECKING_SHARE, 0 if self.breeding else _ROAMING_SHARE
+        marks = (began + int(share * length) for share in shares)
         counting = self._scorer, self._extender, self._problem.constraints.rules
         knowledge = self.network, self.shared.partners, self._crosser.walk
         if explore(self._scout, *counting, *knowledge, self._stream, self._stop, *marks):
             if (better := found.scores > self.network.scores[found.variables]).any():
                 self._apply(Patch(*(part[better] for part in found)))
             found.scores[:], agenda["scouting"] = NO_SCORE, False
+
+    def _sift(self, began: int, length: int) -> None:
+        """Here the survey takes long, so it counts as work, and has whole generations."""
+        scout, problem = self._scout, self._problem
+        surveying = scout.course["turns"] < len(scout.found.variables)
+        until = began + int(length * (1 if surveying else _SIFTING_SHARE))
+        known = problem.scored, problem.constraints.rules, self.network.dag, self.shared.partners
+        self._agenda["scouting"] = not sift(scout, *known, self._cutter, self._stop, until)
 
     def refine_regions(self, until: int) -> None:
         """Until its own `work` is that much."""
@@ -158,7 +181,8 @@ class Division:
             breeder = region.breeder
             breeder.refine(breeder.work + until - self.work, _NEVER, self._stream, self._stop)
             if breeder.done:
-                self._tuner.credit(self._apply(region.patch()), breeder.work, _TUNER_MEMORY)
+                gain = self._apply(self._rescored(region.patch()))
+                self._tuner.credit(gain, breeder.work, _TUNER_MEMORY)
                 self._agenda["region_work"] += breeder.work
                 self._region = None
 
@@ -175,6 +199,12 @@ class Division:
         self._region = Region(self._problem.scored, cutout)
         self._region.begin(schedule)
         return self._region
+
+    def _rescored(self, patch: Patch) -> Patch:
+        """A regression rounds otherwise in a region, whose columns are in another order."""
+        if self._problem.scored.stepwise:
+            score_genes(self._scorer, *patch)
+        return patch
 
     def _apply(self, patch: Patch) -> int:
         """Merge it into the island's copy, and keep what that took for the coordinator."""

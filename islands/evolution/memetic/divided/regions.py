@@ -8,6 +8,7 @@ from islands.evolution.memetic.pooled import Room
 from islands.evolution.memetic.schedules import Schedule, Tuner
 from islands.evolution.messages import Patch
 from islands.evolution.snapshots import copy_in, copy_out, rebuilt
+from islands.graphs.rules import Rules
 from scoring.jit import Array, frozen
 from scoring.scorer import ScoredTable
 
@@ -32,8 +33,8 @@ class Region:
     def __init__(self, scored: ScoredTable, cutout: Cutout) -> None:
         table, work = scored.part(cutout.members)
         room = Room(_POOLED_GENES, _EXPANSION_BYTES * len(cutout.rules), outgoing_bytes=0)
-        self.cutout = cutout
-        self.breeder = new_breeder(table, table.new_scorer(), cutout.rules, cutout.required, room)
+        self.cutout, self._variables, rules = cutout, scored.variables, Rules.one_each(cutout.rules)
+        self.breeder = new_breeder(table, table.new_scorer(), rules, cutout.required, room)
         self.breeder.course["work"] = work + _SET_UP_WORK
 
     def begin(self, schedule: Schedule) -> None:
@@ -43,7 +44,7 @@ class Region:
         self.breeder.begin(start, schedule, max(start.score - required.score, 0) / max(arcs, 1), 0)
 
     def patch(self) -> Patch:
-        return patch_of(self.cutout, self.breeder.peak)
+        return patch_of(self.cutout, self.breeder.peak, self._variables)
 
     def state(self) -> dict[str, Any]:
         return {"cutout": self.cutout, "arrays": copy_out(self.breeder.arrays())}

@@ -22,7 +22,7 @@ from islands.graphs.dag import (
     remove_parent,
     shortest_path,
 )
-from islands.graphs.rules import FREE
+from islands.graphs.rules import FREE, Rules, rule
 from scoring.jit import Array, Record, helper, inline, int64, kernel, new_record
 from scoring.primitives import copy, family_key
 from scoring.random_streams import below, uniform
@@ -47,14 +47,15 @@ class Scout(NamedTuple):
     course: Record  # the work so far, and how many turns the checking has taken
 
 
-def new_scout(own: Array, width: int) -> Scout:
+def new_scout(own: Array, like: Array) -> Scout:
+    """`like` is a DAG of the right shape."""
     return Scout(
-        found=Patch(own, np.zeros((len(own), width), np.uint16), np.full(len(own), NO_SCORE)),
+        found=Patch(own, np.zeros_like(like[own]), np.full(len(own), NO_SCORE)),
         checked=np.zeros(len(own), np.int64),
         near_misses=np.full(len(own), -1),
         news=np.zeros(len(own), bool),
         seen=np.zeros(64 << len(own).bit_length(), np.int32),
-        gene=np.zeros(width, np.uint16),
+        gene=np.zeros_like(like[0]),
         best=np.zeros((MOST_PARTNERS, 2), np.int64),
         course=new_record(work=0, turns=0),
     )
@@ -65,7 +66,7 @@ def explore(
     scout: Scout,
     scorer: Scorer,
     extender: Extender,
-    rules: Array,
+    rules: Rules,
     network: Individual,
     partners: Array,
     walk: Walk,
@@ -109,7 +110,7 @@ def _next_changed(scout: Scout, dag: Array) -> int:
 
 
 @inline
-def _roam(scout: Scout, rules: Array, dag: Array, partners: Array, stream: Array) -> int:
+def _roam(scout: Scout, rules: Rules, dag: Array, partners: Array, stream: Array) -> int:
     """Put a neighbour of some own variable's gene in `gene`. Returns that variable's row."""
     own, gene = scout.found.variables, scout.gene
     row, other = below(stream, len(own)), below(stream, len(own))
@@ -118,7 +119,7 @@ def _roam(scout: Scout, rules: Array, dag: Array, partners: Array, stream: Array
     copy(dag[child], gene)
     if gene[0] and uniform(stream) < _DROP_CHANCE:
         parent = gene[1 + below(stream, gene[0])]
-        if rules[child, parent] == FREE:
+        if rule(rules, child, parent) == FREE:
             remove_parent(gene, parent)
     if uniform(stream) < _ADD_CHANCE:
         added = below(stream, len(dag))
@@ -126,7 +127,7 @@ def _roam(scout: Scout, rules: Array, dag: Array, partners: Array, stream: Array
             added = scout.near_misses[row]
         elif partners[child, 0] and uniform(stream) > _STRANGER_CHANCE:
             added = partners[child, 1 + int(uniform(stream) ** 2 * partners[child, 0])]
-        if rules[child, added] == FREE and has_room(gene) and not has_parent(gene, added):
+        if rule(rules, child, added) == FREE and has_room(gene) and not has_parent(gene, added):
             add_parent(gene, added)
     return row
 
@@ -136,7 +137,7 @@ def _look(
     scout: Scout,
     scorer: Scorer,
     extender: Extender,
-    rules: Array,
+    rules: Rules,
     network: Individual,
     partners: Array,
     walk: Walk,
@@ -159,7 +160,7 @@ def _look(
             continue  # a region takes in children anyway, and they would crowd out the rest
         gains += score > network.scores[child]
         rank = gains if score > network.scores[child] and gains <= _PROMOTED else _ANYWHERE
-        scout.news[row] |= _add_partner(partners[child], parent, rank)
+        scout.news[row] |= add_partner(partners[child], parent, rank)
         if has_room(gene) and score > max(network.scores[child], found.scores[row]):
             work += _PATH_WORK
             if not shortest_path(network.dag, child, parent, walk):
@@ -168,12 +169,12 @@ def _look(
                 found.scores[row] = score
     for parent in parents_of(gene):
         if gains and not has_parent(network.dag[child], parent):
-            scout.news[row] |= _add_partner(partners[child], int64(parent), 1)
+            scout.news[row] |= add_partner(partners[child], int64(parent), 1)
     return work + _LOOK_WORK
 
 
 @helper
-def _add_partner(partners: Array, partner: int, rank: int) -> bool:
+def add_partner(partners: Array, partner: int, rank: int) -> bool:
     """Put it at `rank` or before, which may push the last one out. Returns whether that is news."""
     place = 1
     while place <= partners[0] and partners[place] != partner:

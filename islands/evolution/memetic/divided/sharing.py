@@ -17,7 +17,7 @@ class Shared(NamedTuple):
     """An island's copy, which the bulletins keep up to date."""
 
     network: Individual
-    partners: Array  # uint16[variables, 1 + MOST_PARTNERS]: their number, then the latest first
+    partners: Array  # uint16[variables, 1 + most partners]: their number, then the latest first
     wear: Array  # int64[variables]: visits by regions less changes; regions start at the least
     total: Record  # all the visits so far
 
@@ -39,8 +39,8 @@ class Shared(NamedTuple):
         return int(self.total["visits"]) // len(self.wear)
 
 
-def new_shared(start: Individual) -> Shared:
-    partners = np.zeros((len(start.dag), 1 + MOST_PARTNERS), np.uint16)
+def new_shared(start: Individual, most_partners: int) -> Shared:
+    partners = np.zeros((len(start.dag), 1 + most_partners), start.dag.dtype)
     return Shared(start, partners, np.zeros(len(start.dag), np.int64), new_record(visits=0))
 
 

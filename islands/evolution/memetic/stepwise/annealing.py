@@ -11,10 +11,17 @@ from typing import Any, NamedTuple
 from islands.evolution.memetic.breeder import Breeder
 from islands.evolution.memetic.refinement import DONE, GROWING, MOVING
 from islands.evolution.memetic.schedules import Schedule
-from islands.evolution.memetic.stepwise.layout import Arrangement, adopt, new_layout, spread_out
+from islands.evolution.memetic.stepwise.layout import (
+    Arrangement,
+    adopt,
+    link_children,
+    new_layout,
+    spread_out,
+)
 from islands.evolution.memetic.stepwise.reversals import Reverser, move, new_reverser, regrow
 from islands.evolution.messages import NO_SCORE, Individual
 from islands.graphs.dag import Walk, sort_topologically
+from islands.graphs.rules import Rules
 from scoring.jit import Array, Record, inline, kernel, new_record
 from scoring.primitives import copy, rank
 from scoring.scorer import ScoredTable, Scorer
@@ -25,6 +32,7 @@ _COLD = 0.01  # nats: above the rounding in estimates, so that ties are broken b
 _FRESH_TEMPERATURE, _HOTTEST, _LAST_TEMPERATURE = 1.0, 6.0, 0.4
 _LEAST_TOLL, _LEAST_GAIN = 0.75, 0.3
 _FRESH_SWEEPS, _FRESH_TOLL, _TOLL = 5, 8, 3  # the tolls are multiples of the first temperature
+_NARROW = 100  # variables. With more, a new peak is not worth copying after each turn
 
 
 class Annealer(NamedTuple):
@@ -36,7 +44,12 @@ class Annealer(NamedTuple):
 
 class StepwiseBreeder(Breeder):
     def __init__(
-        self, scored: ScoredTable, scorer: Scorer, rules: Array, required: Individual
+        self,
+        scored: ScoredTable,
+        scorer: Scorer,
+        rules: Rules,
+        required: Individual,
+        partners: Array,
     ) -> None:
         self._price = price = scored.parameter_price * scorer.unit
         course = new_record(
@@ -58,7 +71,9 @@ class StepwiseBreeder(Breeder):
         )
         super().__init__(required, course)
         self._annealer = Annealer(new_layout(required), self.turns, self.peak, course)
-        self._reverser = new_reverser(scorer, scored.new_extender(), rules, required, course)
+        self._reverser = new_reverser(
+            scorer, scored.new_extender(), rules, partners, required, course
+        )
 
     @property
     def last_work(self) -> int:
@@ -82,13 +97,16 @@ class StepwiseBreeder(Breeder):
         _refine(self._annealer, self._reverser, stream, stop, until, to_beat)
 
     def arrays(self) -> dict[str, Any]:
-        return {"annealer": self._annealer}
+        layout = self._annealer.layout._asdict()
+        del layout["first"], layout["following"]
+        return {"annealer": self._annealer._asdict() | {"layout": layout}}
 
 
 @kernel
 def _load(annealer: Annealer, start: Individual, walk: Walk, roots: Array) -> None:
     """Begin at the topological order of `start` that is closest to `annealer.turns`."""
     layout, turns, course = annealer.layout, annealer.turns, annealer.course
+    link_children(layout)
     sort_topologically(start.dag, turns, walk)
     for place in range(len(turns)):
         turns[len(turns) - 1 - place] = variable = walk.path[place]
@@ -103,15 +121,17 @@ def _refine(
 ) -> None:
     """Work up to `until`. Returns early if done, stopped, or above `to_beat` after a sweep."""
     layout, turns, course = annealer.layout, annealer.turns, annealer.course
+    link_children(layout)
     while course["phase"] != DONE and course["work"] < until and not stop[0]:
         variable, began = turns[course["turn"]], course["work"]
         # Past the rules, it is on the border of a region.
-        if variable < len(reverser.rules) and not reverser.roots[variable]:
+        if variable < len(reverser.rules.kinds) and not reverser.roots[variable]:
             course["work"] += regrow(reverser, layout, variable)
             if course["phase"] == MOVING:
                 course["work"] += move(reverser, layout, stream, variable)
         score = layout.total["score"]
-        if score > course["peak_score"] and (not course["hot_sweeps"] or score > to_beat):
+        looks = (len(turns) - 1 - course["turn"]) % (1 + len(turns) // _NARROW) == 0
+        if looks and score > course["peak_score"] and (not course["hot_sweeps"] or score > to_beat):
             course["peak_score"], course["peak_work"] = score, began
             _copy_changes(layout, annealer.peak)
         course["turn"] += 1

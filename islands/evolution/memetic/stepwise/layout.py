@@ -6,19 +6,22 @@ import numpy as np
 
 from islands.evolution.messages import Individual
 from islands.graphs.dag import parents_of
-from scoring.jit import Array, Record, helper, inline, int64, new_record
+from scoring.jit import Array, Record, helper, inline, new_record
 from scoring.primitives import copy, fill, rank
 from scoring.random_streams import uniform
 
-_SLOT, _SPACING = 1 << 16, 1 << 44  # a position is a slot plus the variable, so that none are equal
+_SPACING = 1 << 44  # a position is a slot plus the variable, so that none are equal
+_END = -1
 
 
 class Arrangement(NamedTuple):
     network: Individual
     positions: Array  # int64[variables]: lower is earlier
-    children: Array  # uint64[variables, words]: a bit for each child
     changed: Array  # bool[variables]: whose gene has changed, until the caller clears it
     total: Record  # the network's score
+    # Each variable's children, as a linked list of cells in the DAG. `link_children` makes it anew.
+    first: Array  # int32[variables]
+    following: Array  # int32[variables * width]
 
 
 def new_layout(like: Individual) -> Arrangement:
@@ -26,23 +29,48 @@ def new_layout(like: Individual) -> Arrangement:
     return Arrangement(
         Individual(np.zeros_like(like.dag), np.zeros_like(like.scores)),
         np.arange(variables),
-        np.zeros((variables, variables // 64 + 1), np.uint64),
         np.zeros(variables, bool),
         new_record(score=0),
+        np.full(variables, _END, np.int32),
+        np.empty(like.dag.size, np.int32),
     )
 
 
 @helper
 def adopt(layout: Arrangement, variable: int, gene: Array, score: int) -> None:
-    network, bit = layout.network, np.uint64(1) << np.uint64(variable & 63)
-    for parent in parents_of(network.dag[variable]):
-        layout.children[parent, variable >> 6] &= ~bit
-    for parent in parents_of(gene):
-        layout.children[parent, variable >> 6] |= bit
+    network, following = layout.network, layout.following
+    for place, parent in enumerate(parents_of(network.dag[variable])):
+        own, cell = variable * network.dag.shape[1] + place, layout.first[parent]
+        if cell == own:
+            layout.first[parent] = following[own]
+            continue
+        while following[cell] != own:
+            cell = following[cell]
+        following[cell] = following[own]
     layout.total["score"] += score - network.scores[variable]
     network.scores[variable], layout.changed[variable] = score, True
     fill(parents_of(network.dag[variable]), 0)
     copy(gene[: 1 + gene[0]], network.dag[variable])
+    _link(layout, variable)
+
+
+@helper
+def link_children(layout: Arrangement) -> None:
+    fill(layout.first, _END)
+    for variable in range(len(layout.first)):
+        _link(layout, variable)
+
+
+@inline
+def _link(layout: Arrangement, variable: int) -> None:
+    for place, parent in enumerate(parents_of(layout.network.dag[variable])):
+        cell = variable * layout.network.dag.shape[1] + place
+        layout.following[cell], layout.first[parent] = layout.first[parent], cell
+
+
+@inline
+def _slot(layout: Arrangement) -> int:
+    return 1 << 16 if len(layout.positions) <= 1 << 16 else 1 << 17
 
 
 @helper
@@ -56,13 +84,10 @@ def spread_out(layout: Arrangement, last_first: Array, roots: Array) -> None:
 @inline
 def list_children(layout: Arrangement, variable: int, children: Array) -> int:
     """Latest first. Returns their number."""
-    count = 0
-    for place, word in enumerate(layout.children[variable]):
-        child = 64 * place
-        while word:
-            children[count] = child
-            count += int64(word & np.uint64(1))
-            word, child = word >> np.uint64(1), child + 1
+    count, cell = 0, layout.first[variable]
+    while cell != _END:
+        children[count] = cell // layout.network.dag.shape[1]
+        count, cell = count + 1, layout.following[cell]
     rank(children[:count], layout.positions)
     return count
 
@@ -73,7 +98,7 @@ def latest_parent(layout: Arrangement, gene: Array) -> int:
     latest = -1
     for parent in parents_of(gene):
         latest = max(latest, layout.positions[parent])
-    return latest % _SLOT if gene[0] else -1
+    return latest % _slot(layout) if gene[0] else -1
 
 
 @inline
@@ -81,7 +106,8 @@ def free_slots(layout: Arrangement, after: int, before: int) -> tuple[int, int]:
     """The first slot between two variables, and how many there are. -1 is an end of the order."""
     low = layout.positions[after] if after >= 0 else 0
     high = layout.positions[before] if before >= 0 else (len(layout.positions) + 1) * _SPACING
-    return low // _SLOT + 1, high // _SLOT - low // _SLOT - 1
+    slot = _slot(layout)
+    return low // slot + 1, high // slot - low // slot - 1
 
 
 @inline
@@ -90,4 +116,6 @@ def place_between(
 ) -> None:
     first, count = free_slots(layout, after, before)
     if count > 0:
-        layout.positions[variable] = (first + int(uniform(stream) * count)) * _SLOT + variable
+        layout.positions[variable] = (first + int(uniform(stream) * count)) * _slot(
+            layout
+        ) + variable

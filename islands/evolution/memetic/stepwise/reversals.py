@@ -23,7 +23,7 @@ from islands.evolution.memetic.stepwise.layout import (
 )
 from islands.evolution.messages import Individual
 from islands.graphs.dag import add_parent, has_parent, parents_of
-from islands.graphs.rules import FORBIDDEN, FREE
+from islands.graphs.rules import FORBIDDEN, FREE, Rules, rule
 from scoring.jit import Array, Record, helper, inline, int64, sparse_zeros
 from scoring.primitives import copy
 from scoring.random_streams import uniform
@@ -40,13 +40,14 @@ _MOST_REVERSALS = 100  # each way
 # A walk goes so many steps past those that come near its best, and each further one by chance.
 _SURE_REVERSALS, _NEAR, _ONWARD = 2, 3, 0.96
 _UNREACHABLE = 12  # temperatures below the best: such a position is never drawn
-_LAST = 1 << 16  # above every variable
+_LAST = 1 << 32  # above every variable
 
 
 class Reverser(NamedTuple):
     scorer: Scorer
     extender: Extender
-    rules: Array  # uint8[child, parent]; for a region, only its own variables have a row
+    rules: Rules
+    partners: Array  # on a lean table, the only candidates for parents; otherwise it has no rows
     roots: Array  # bool[variables]: those that may have no parent, and so never move
     required: Individual
     course: Record  # of which these count here: the temperature and the toll
@@ -59,41 +60,70 @@ class Reverser(NamedTuple):
 
 
 def new_reverser(
-    scorer: Scorer, extender: Extender, rules: Array, required: Individual, course: Record
+    scorer: Scorer,
+    extender: Extender,
+    rules: Rules,
+    partners: Array,
+    required: Individual,
+    course: Record,
 ) -> Reverser:
     (variables, width), reversals = required.dag.shape, 2 * _MOST_REVERSALS
-    roots = np.zeros(variables, bool)
-    roots[: len(rules)] = ~rules.any(axis=1)
+    roots, pooled = np.zeros(variables, bool), 2 * width + partners.shape[1]
+    roots[: len(rules.kinds)] = rules.roots()
     return Reverser(
-        *(scorer, extender, rules, roots, required, course),
+        *(scorer, extender, rules, partners, roots, required, course),
         passed=np.zeros(reversals, np.int64),
-        genes=sparse_zeros((reversals, 2, width), np.uint16),
+        genes=sparse_zeros((reversals, 2, width), required.dag.dtype),
         scores=np.zeros((reversals, 2), np.int64),
-        pooled=np.zeros(2 * width + 1, np.uint16),
-        roles=np.zeros(2 * width + 1, np.uint8),
+        pooled=np.zeros(pooled, required.dag.dtype),
+        roles=np.zeros(pooled, np.uint8),
         children=np.zeros(variables, np.int64),
     )
 
 
 @helper
 def regrow(reverser: Reverser, layout: Arrangement, variable: int) -> int:
-    """Add the best parents among all earlier variables, and prune. Returns the work done."""
-    scorer, extender, gene = reverser.scorer, reverser.extender, layout.network.dag[variable]
-    positions, rules, pooled = layout.positions, reverser.rules[variable], reverser.pooled
-    for other in range(len(positions)):
-        extender.wanted[other] = (rules[other] == FREE) & (positions[other] < positions[variable])
-    for parent in parents_of(gene):
-        extender.wanted[parent] = False
+    """Add the best parents among the earlier variables, and prune. Returns the work done."""
+    scorer, gene, pooled = reverser.scorer, layout.network.dag[variable], reverser.pooled
     copy(parents_of(gene), pooled)
-    room, toll = pooled[: len(gene) + 1], reverser.course["toll"] / scorer.unit  # a full gene swaps
-    count, work = grow_parents(scorer.own, extender, variable, room, int64(gene[0]), toll)
+    if len(reverser.partners):
+        count, work = _add_partners(reverser, layout, variable), 200
+    else:
+        count, work = _add_best(reverser, layout, variable)
     pooled[count], members, new_gene = variable, pooled[: count + 1], reverser.genes[0, 0]
-    work += pool_variables(scorer.own, extender, members)
+    work += pool_variables(scorer.own, reverser.extender, members)
     work += _prune(reverser, members, variable, -1, new_gene)[1]
     score = family_score(scorer, variable, parents_of(new_gene))
     if _net(reverser, new_gene, score) > _net(reverser, gene, layout.network.scores[variable]):
         adopt(layout, variable, new_gene, score)
-    return work + 2 * len(positions)
+    return work
+
+
+@inline
+def _add_best(reverser: Reverser, layout: Arrangement, variable: int) -> tuple[int, int]:
+    """To the parents in `pooled`. Returns their new number, and the work."""
+    scorer, extender, gene = reverser.scorer, reverser.extender, layout.network.dag[variable]
+    positions, rules = layout.positions, reverser.rules.rows[reverser.rules.kinds[variable]]
+    for other in range(len(positions)):
+        extender.wanted[other] = (rules[other] == FREE) & (positions[other] < positions[variable])
+    for parent in parents_of(gene):
+        extender.wanted[parent] = False
+    room = reverser.pooled[: len(gene) + 1]  # a full gene swaps
+    toll = reverser.course["toll"] / scorer.unit
+    count, work = grow_parents(scorer.own, extender, variable, room, int64(gene[0]), toll)
+    return count, work + 2 * len(positions)
+
+
+@inline
+def _add_partners(reverser: Reverser, layout: Arrangement, variable: int) -> int:
+    """To the parents in `pooled`. Returns their new number."""
+    gene, positions = layout.network.dag[variable], layout.positions
+    count = int64(gene[0])
+    for partner in parents_of(reverser.partners[variable]):
+        if positions[partner] < positions[variable] and not has_parent(gene, partner):
+            reverser.pooled[count] = partner
+            count += 1
+    return count
 
 
 @helper
@@ -107,7 +137,7 @@ def move(reverser: Reverser, layout: Arrangement, stream: Array, variable: int) 
     dag, scores, children = layout.network.dag, layout.network.scores, reverser.children
     temperature, ahead = reverser.course["temperature"], list_children(layout, variable, children)
     drawn = latest_parent(layout, dag[variable]), children[ahead - 1] if ahead else -1
-    best, total, first, last, work = 0, 1.0, 0, 0, 300 + len(dag) // 32
+    best, total, first, last, work = 0, 1.0, 0, 0, 300
     for start in (0, _MOST_REVERSALS):
         later, gene, record, record_step = start > 0, dag[variable], 0, start
         other = _next_to_pass(reverser, layout, gene, ahead, later)
@@ -167,7 +197,7 @@ def _is_required(reverser: Reverser, variable: int, other: int) -> bool:
 @inline
 def _keep(reverser: Reverser, layout: Arrangement, variable: int, gene: Array) -> None:
     """With its exact score, where the walk had an estimate."""
-    if variable < len(reverser.rules):
+    if variable < len(reverser.rules.kinds):
         adopt(layout, variable, gene, family_score(reverser.scorer, variable, parents_of(gene)))
 
 
@@ -189,7 +219,7 @@ def _reverse(
     work = pool_variables(reverser.scorer.own, reverser.extender, members)
     for side in range(2):
         child, new_gene = other if side else variable, reverser.genes[step, side]
-        if child < len(reverser.rules):
+        if child < len(reverser.rules.kinds):
             score, pruning = _prune(reverser, members, child, was_parent, new_gene)
         else:  # it is on the border of a region, and stays as it is
             score, pruning = network.scores[child], 0
@@ -217,7 +247,7 @@ def _prune(
     """Make `gene` of the best parents among the pooled members. Returns its score, and the work."""
     scorer, roles, own_place = reverser.scorer, reverser.roles[: len(members)], 0
     for place, member in enumerate(members):
-        roles[place] = FORBIDDEN if member == without else reverser.rules[child, member]
+        roles[place] = FORBIDDEN if member == without else rule(reverser.rules, child, member)
         if member == child:
             own_place = place
     toll = reverser.course["toll"] / scorer.unit
