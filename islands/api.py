@@ -8,6 +8,7 @@ from functools import partial
 from typing import Unpack
 
 from islands.cluster.addresses import choose_ray
+from islands.cluster.remote_rows import read_on_ray
 from islands.cores import one_blas_thread
 from islands.errors import SaveError, StorageError, logger
 from islands.result import Result, result_in
@@ -107,7 +108,8 @@ def learn(
     if out is not None:
         spare_inputs(out, data, names=RESULT_FILES)
     with _watched(on_progress, progress) as watch:
-        run, address = plan_run(data, config, settings), choose_ray(address)
+        with read_on_ray(data, address := choose_ray(address)) as rows:
+            run = plan_run(rows, config, settings)
         if out is None:
             return _run(run, None, address, watch)
         folder = RunFolder(out)

@@ -73,10 +73,10 @@ def score(
     True
     """
     values = for_models(config, {**settings, "score": score}, TableSettings, ScoreSettings)
-    table, indices = read_for_graph(data, arcs, values, values.get("aim") == "structure")
+    table, indices = read_for_graph(data, arcs, values, values.get("aim") == "structure", True)
     scoring = ScoreSettings.pick(with_aim(values, table.shape))
     check_score(table, scoring)
-    if table.has_gaps:
+    if table.has_gaps and not table.totals:
         filling = new_filling(table, scoring.seed)
         filling.settle(parent_lists(table, indices), filling.usual_steps())
         table = filling.table()

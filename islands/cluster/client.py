@@ -10,6 +10,7 @@ from islands.cluster import capacity, lifecycle, store
 from islands.cluster.connection import connected
 from islands.cluster.head import check_same_version, on_head
 from islands.cluster.job_handle import GONE, JobHandle
+from islands.cluster.remote_rows import read_on_ray
 from islands.errors import ClusterError, JobFailedError
 from islands.result import Result, result_in, write_with_report
 from islands.runs.folder import RunFolder, run_files
@@ -94,7 +95,8 @@ class Client:
         InputError
             If the table or a setting cannot be used.
         """
-        run = plan_run(data, config, settings).for_cpus(on_head(capacity.cpus_within_reach))
+        with read_on_ray(data, "auto") as rows:
+            run = plan_run(rows, config, settings).for_cpus(on_head(capacity.cpus_within_reach))
         job = Job(store.new_job_id())
         on_head(lifecycle.start, job.id, self._store, run_files(run))
         return job

@@ -73,7 +73,7 @@ def _named_by(source: Source) -> NamedGraph:
 
 
 def read_for_graph(
-    data: Data, graph: Graph, values: dict[str, Any], noticing: bool
+    data: Data, graph: Graph, values: dict[str, Any], noticing: bool, scored: bool = False
 ) -> tuple[Table, set[Arc]]:
     """A network's variables stay as they are, unless a setting says otherwise."""
     given, own = graph_in(graph), dict[str, Any]()
@@ -83,7 +83,8 @@ def read_for_graph(
     reading = TableSettings.pick(own | values)
     anew = not reading.model_fields_set.isdisjoint(("numbers", "transform"))
     known = [v for v in given.known if not anew and str(v.name) not in reading.named_columns]
-    table = log_notices(read_table(data, reading, known, given.variables, noticing=noticing))
+    table = read_table(data, reading, known, given.variables, noticing=noticing, scored=scored)
+    log_notices(table)
     table = replace(table, settled=own | {**table.settled})
     names = Names(table.names)
     refuse_cycle(names, arcs := names.arcs(given.arcs(), "the arcs"), "The arcs")

@@ -9,7 +9,9 @@ from typing import Any
 
 from islands.errors import InputError
 from islands.settings.tables import TableSettings
+from islands.storage.folder import is_uri, without_secrets
 from islands.tables import Table, Variable
+from islands.tables.read.batches import Batches
 from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
 
@@ -27,24 +29,28 @@ class Origin:
     def stored(self) -> dict[str, Any]:
         return {"source": self.source, "config": self.config, "table_sha256": self.table_sha256}
 
-    def rows(self, variables: Sequence[Variable], data: "Data | None") -> Table:
+    def rows(
+        self, variables: Sequence[Variable], data: "Data | None", scored: bool = False
+    ) -> Table:
         """Those of `data`, or else its own. They must be the same table."""
         if data is None and self.table:
             return self.table
-        if data is None and not (self.source and Path(self.source).exists()):
+        if data is None and not (self.source and _may_exist(self.source)):
             where = f"{self.source} is not there" if self.source else "they were not from a file"
             raise InputError(
                 f"A finished run keeps no rows, and {where}. Give the same table as `data=`."
             )
         data = self.source if data is None else data
         assert data is not None
-        if (source := source_of(data)) and not Path(source).exists():
+        if (source := source_of(data)) and not _may_exist(source):
             raise InputError(f"There is no file {source}.")
         cause = "Some cell or row differs."
         read = partial(read_table, data, TableSettings.pick(self.config), variables, only=True)
         try:
             for at_its_worth in (True, False)[: 1 + bool(self.config.get("weights"))]:
-                table = read(at_its_worth=at_its_worth)  # earlier formats had the latter
+                table = read(
+                    at_its_worth=at_its_worth, scored=scored
+                )  # earlier formats had the latter
                 if self.table_sha256 in (None, table.fingerprint):
                     return table
         except InputError as error:
@@ -56,4 +62,12 @@ class Origin:
 
 
 def source_of(data: "Data | None") -> str | None:
-    return str(Path(data).expanduser().absolute()) if isinstance(data, str | os.PathLike) else None
+    if isinstance(data, Batches):
+        return data.source if is_uri(data.source) else None
+    if not isinstance(data, str | os.PathLike):
+        return None
+    return without_secrets(str(data)) if is_uri(data) else str(Path(data).expanduser().absolute())
+
+
+def _may_exist(source: str) -> bool:
+    return is_uri(source) or Path(source).exists()

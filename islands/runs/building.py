@@ -87,7 +87,7 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         seed=settings.seed,
         score=score,
         variables=list(table.names),
-        rows=table.row_count,
+        rows=table.totals.rows if table.totals else table.row_count,
         arcs=table.named(best.arcs),
         cpdag=Cpdag(table.named(cpdag.arcs()), table.named(_edges(cpdag))),
         generations=found.generations,

@@ -14,7 +14,7 @@ _FEW_ARCS, _SMALL_SHARE = 5, 1 / 3
 
 
 def doubts_about_chance(table: Table, settings: SearchSettings, arcs: int) -> list[Note]:
-    price = SCORES[settings.score].price(table.worth) * settings.penalty
+    price = SCORES[settings.score].price(table.scored_rows) * settings.penalty
     if not price or settings.aim != "score" or settings.arc_penalty or settings.method == "pc":
         return []
     pairs = _pairs_that_pay(table, price) if arcs >= _FEW_ARCS else 0

@@ -1,7 +1,9 @@
 """The plan of a run: all that the user gave, read and checked before anything starts."""
 
+import hashlib
 import time
 from collections.abc import Mapping
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -44,7 +46,10 @@ class Run(NamedTuple):
 
     def identity(self) -> dict[str, Any]:
         """Ties a checkpoint to the table, and to the settings that a resumed run cannot change."""
-        return self.config(exclude=FLEXIBLE) | {"table": self.table.fingerprint}
+        own = self.config(exclude=FLEXIBLE) | {"table": self.table.fingerprint}
+        if totals := self.table.totals:
+            own["totals"] = hashlib.sha256(totals.covariances.tobytes()).hexdigest()
+        return own
 
     def with_budget(self, budget: Mapping[str, Any]) -> "Run":
         """The same run, with all its stopping rules replaced by those in `budget`, if any."""
@@ -87,9 +92,8 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     noticing = given_settings.aim == "structure" and given_settings.method != "pc"
     mentioned = chain(*given_settings.tiers, *given_settings.require, *given_settings.forbid)
     needed = _named(given_settings)
-    table = log_notices(
-        read_table(data, reading, (), needed, noticing=noticing, mentioned=mentioned)
-    )
+    read = partial(read_table, noticing=noticing, mentioned=mentioned)
+    table = log_notices(read(data, reading, (), needed, scored=scores_all_rows(given_settings)))
     seconds, reading = time.monotonic() - began, reading.model_copy(update=table.settled)
     settings = make_settings(values, table.shape)
     if settings.method == "pc" and (table.forced is not None or table.price_factors is not None):
@@ -107,6 +111,11 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
         check_rule_target(table.variables[table.index(target, "target")])
     auto = values if values.get("islands") == "auto" else None
     return Run(table, settings, reading, source_of(data), auto, seconds)
+
+
+def scores_all_rows(settings: SearchSettings) -> bool:
+    """Of a tall table. Resamples, folds and PC's tests need the rows themselves."""
+    return not (settings.bootstrap or settings.aim == "prediction" or settings.method == "pc")
 
 
 def _check_prediction(table: Table) -> None:

@@ -40,7 +40,7 @@ def stage(
             return IslandSearch(complete, settings, host.archipelago(), checkpoints, seconds)
         return host.on_one_core(partial(_lone_search, complete, settings, seconds), checkpoints)
 
-    if table.has_gaps:
+    if table.has_gaps and not table.totals:
         rounds = host.on_one_core(partial(FillingRounds, table, settings), checkpoints)
         return StructuralEm(table, rounds, search, checkpoints)
     return search(table, 0.0)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 from islands.errors import InputError
 from islands.networks.origin import Origin, source_of
-from islands.runs.plan import Run
+from islands.runs.plan import Run, scores_all_rows
 from islands.settings.methods import make_settings
 from islands.settings.tables import TableSettings
 from islands.storage.migrations import current_run
@@ -52,6 +52,7 @@ class StoredRun(NamedTuple):
     def read_again(self, data: "Data | None") -> Run:
         """With the rows of `data`, or else of the run's own file. They must be the same table."""
         variables = list(map(Variable.from_dict, self.variables))
-        table = Origin(self.source, self.config, self.table_sha256).rows(variables, data)
+        origin = Origin(self.source, self.config, self.table_sha256)
+        table = origin.rows(variables, data, scores_all_rows(make_settings(self.config)))
         table = replace(table, notes=tuple(Note(*note) for note in self.notes))
         return self.with_rows(table)._replace(source=source_of(data) or self.source)

@@ -12,12 +12,12 @@ from islands.search.sharpening import sharpened
 from islands.settings.aims import very_wide
 from islands.settings.search import ScoreSettings
 from islands.tables import Codes, Floats, Label, Table
-from islands.tables.ranks import normal_scores, search_columns
+from islands.tables.score_columns import score_columns
 from scoring.discrete.formulas import SCORABLE_CELLS
 from scoring.discrete.rows import merge_rows
 from scoring.discrete.table import DiscreteTable
 from scoring.gaussian.experiments import ExperimentTable
-from scoring.gaussian.moments import Moments, measure
+from scoring.gaussian.moments import Moments, from_covariances, measure
 from scoring.gaussian.table import GaussianTable
 from scoring.jit import frozen
 from scoring.scorer import ScoredTable
@@ -28,20 +28,23 @@ from scoring.units import fixed_point_unit, linear_unit
 def scored_table(
     table: Table, settings: ScoreSettings, most_cells: int | None = None
 ) -> ScoredTable:
-    """The table must have no gaps."""
+    """The table must have no gaps, unless it has `totals`."""
     size, prices = settings.sample_size, (settings.penalty, settings.arc_price(len(table.names)))
     if not table.linear:
-        rows = merge_rows(table.codes, table.arities, table.mass, table.forced)
+        merged = merge_rows(table.codes, table.arities, table.mass, table.forced)
         most = most_cells or SCORABLE_CELLS
-        return DiscreteTable.scored_by(rows, settings.score, size, most, *prices)
-    cells, arities, firsts = _columns(table)
-    each = measure(cells, arities, table.mass, lean := very_wide(len(table.names)))
+        return DiscreteTable.scored_by(merged, settings.score, size, most, *prices)
+    rows, totals, lean = table.scored_rows, table.totals, very_wide(len(table.names))
+    table = table.without_gaps() if totals else table
+    cells, arities, firsts = score_columns(table)
+    if totals:
+        each = from_covariances(totals.covariances, totals.widths)
+    else:
+        each = measure(cells, arities, table.mass, lean)
     as_they_are = table.forced is None and table.whitened is None and not lean
-    each = _sharpened(each, table, cells, firsts) if as_they_are else each
+    each = _sharpened(each, table, cells, firsts, rows) if as_they_are else each
     score, most = SCORES[settings.score].priced(*prices), most_cells or most_columns(table)
-    whole = GaussianTable.scored_by(
-        each.grouped(firsts), abs(table.sizes), table.worth, score, size, most
-    )
+    whole = GaussianTable.scored_by(each.grouped(firsts), abs(table.sizes), rows, score, size, most)
     if table.price_factors is not None:
         whole = whole.with_prices(table.price_factors)
     if table.forced is None:
@@ -54,41 +57,20 @@ def scored_table(
     return ExperimentTable(parts, table.experiments)
 
 
-def _sharpened(moments: Moments, table: Table, cells: Floats, firsts: Codes) -> Moments:
+def _sharpened(moments: Moments, table: Table, cells: Floats, firsts: Codes, rows: int) -> Moments:
     tied = ((each.ordered or each.piled) and not each.curves for each in table.variables)
     coarse = {moments.starts[i]: cells[i] for i in compress(firsts, tied) if np.ptp(cells[i])}
     if not coarse:
         return moments
     matrix = moments.correlations.reshape(-1, moments.stride).copy()
-    matrix[:, : len(matrix)] = sharpened(
-        matrix[:, : len(matrix)], coarse, table.counts, table.worth
-    )
+    matrix[:, : len(matrix)] = sharpened(matrix[:, : len(matrix)], coarse, table.counts, rows)
     return moments._replace(correlations=frozen(matrix.reshape(-1)))
-
-
-def _columns(table: Table) -> tuple[Floats, Codes, Codes]:
-    """The cells to correlate, their arities, and the first of them that each variable has."""
-    if (whitened := table.whitened) is not None:
-        firsts = table.widths.cumsum() - table.widths
-        return whitened.astype(float), np.zeros(len(whitened), np.int64), firsts
-    if not any(v.knots or v.curves or v.ordered for v in table.variables):
-        return table.codes, table.arities, np.arange(len(table.names))
-    columns = []
-    for variable, cells in zip(table.variables, table.codes, strict=True):
-        if variable.shape:
-            ranked = variable.ranked
-            columns.append(search_columns(cells, table.counts, ranked, variable.curves))
-        else:
-            columns.append([normal_scores(cells, table.counts) if variable.knots else cells])
-    widths = np.array(list(map(len, columns)))
-    cells = np.array([column for some in columns for column in some])
-    return cells, table.sizes.clip(0).repeat(widths), widths.cumsum() - widths
 
 
 def score_unit(table: Table) -> float:
     """That of its `scored_table`."""
     if table.linear:
-        return linear_unit(abs(table.sizes).tolist(), table.worth)
+        return linear_unit(abs(table.sizes).tolist(), table.scored_rows)
     return fixed_point_unit(len(table.names), table.worth)
 
 

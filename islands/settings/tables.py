@@ -147,6 +147,9 @@ class TableSettings(SeriesSettings):
     missing: Literal["em", "state", "drop", "error"] = "em"
     """What to do with gaps: fill them from the network as it is learned (em), make them a state of
     their own (state), leave out their rows (drop), or refuse the table (error)."""
+    max_rows: int = Field(default=2_000_000, ge=10_000)
+    """A table with more rows is read in batches. A seeded sample of an eighth as many then decides
+    how its columns are taken and, if any is continuous, is what the network is fitted to."""
     intervened: Name | None = None
     """A column that names, in each row, the variables that an experimenter set, parted by
     semicolons. It is empty where none was."""

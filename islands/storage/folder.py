@@ -6,6 +6,7 @@ absent or access is refused, it is first tried once more.
 
 import contextlib
 import copy
+import functools
 import os
 import posixpath
 import re
@@ -47,7 +48,7 @@ class Folder:
             raise InputError(f"Cannot open {self}: {error}") from None
 
     def __str__(self) -> str:
-        return self.location
+        return without_secrets(self.location)
 
     def __truediv__(self, name: str) -> "Folder":
         inner, (base, query) = copy.copy(self), _without_query(self.location)
@@ -79,6 +80,15 @@ class Folder:
                 return stream.read()
 
         return self._try(ReadError, f"read {name} in {self}", read_it)
+
+    def stream(self, name: str) -> Any:
+        """A file to read a little at a time, unpacked if its name says that it is packed."""
+        open_it = functools.partial(self._files.open_input_stream, f"{self._path}/{name}")
+        return self._try(ReadError, f"read {name} in {self}", open_it)
+
+    def for_arrow(self) -> tuple[str, Any]:
+        """Its path and its file system, as Arrow's datasets and Ray Data take them."""
+        return self._path, self._files
 
     def write(self, name: str, content: bytes, private: bool = False) -> None:
         """Under another name at first, since even an object store keeps what is cut short.
@@ -154,6 +164,11 @@ class Folder:
 
 def is_uri(location: Location) -> bool:
     return "://" in os.fspath(location)
+
+
+def without_secrets(location: str) -> str:
+    """A URI may have a key and a password before its bucket."""
+    return re.sub(r"(?<=://)[^/@]*:[^@]*@", "", location)
 
 
 def partial_name(name: str) -> str:

@@ -66,5 +66,8 @@ def network_of_result(network: Values, undirected: Any, strengths: Any) -> Value
 
 
 def current_config(config: Values) -> Values:
-    """Format 1 had no aims, and no other way to take numbers than in bins."""
-    return {"aim": "score", "numbers": "bins"} | config
+    """Format 1 had no aims, and no other way to take numbers than in bins.
+
+    Before format 3, every table was held whole.
+    """
+    return {"aim": "score", "numbers": "bins", "max_rows": 1_000_000_000} | config

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,7 @@ from islands.tables.read.layout import doubts_about_layout
 from islands.tables.read.sources import Data, read_sheet
 from islands.tables.read.surroundings import drop_footer, drop_unnamed
 from islands.tables.table import Table
+from islands.tables.tall import first_sample, if_tall, with_the_rest
 from islands.tables.thinning import about_thinning
 from islands.tables.variable import GAP_STATE, Variable, put, unobserved
 
@@ -54,17 +56,36 @@ def read_table(
     noticing: bool = False,
     mentioned: Iterable[object] = (),
     at_its_worth: bool = True,
+    scored: bool = False,
 ) -> Table:
     """Variables that are `known` keep their kinds, and columns that are `needed` their names.
 
     It may have `only` the known ones, in their order. With `noticing`, rows that depend on each
     other are taken so, but not by a `mentioned` column. Unless it is `at_its_worth`, its mean
-    weight is 1.
+    weight is 1. A tall table gets its totals if it is to be `scored`.
     """
+    settings, named = settings or TableSettings(), (list(needed), list(mentioned))
+    read = partial(_read_whole, settings, known, *named, only, noticing, at_its_worth)
+    if batches := if_tall(data, settings, partial(_choose, settings=settings)):
+        sample = read(first_sample(batches, settings))
+        if sample.subjects is None:  # rows that depend on each other are needed together
+            return with_the_rest(sample, batches, settings, scored)
+    return read(data)
+
+
+def _read_whole(
+    settings: TableSettings,
+    known: Sequence[Variable],
+    needed: Iterable[object],
+    mentioned: Iterable[object],
+    only: bool,
+    noticing: bool,
+    at_its_worth: bool,
+    data: Data,
+) -> Table:
     known = [variable for variable in known if not variable.is_given]
     needed = {*map(str, needed), *(str(variable.name) for variable in known)}
-    settings = given = settings or TableSettings()
-    in_file: list[Label] = []
+    given, in_file = settings, list[Label]()
 
     def choose(names: Sequence[Label]) -> list[int]:
         in_file[:] = names

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,14 @@ from islands.tables.variable import Variable, gaps_in
 _CURVE_MISFIT = 0.0012  # the least, as `TableShape.misfit`
 _LEAST_SUBJECTS, _LEAST_BLOCKS = 8, 20
 _FEW_VARIABLES = 20  # up to so many, lags too raise the price of an arc
+
+
+class Totals(NamedTuple):
+    """All that a linear score needs of a tall table's rows."""
+
+    rows: int
+    widths: NDArray[np.int64]  # for each of the `score_columns`: 1, or its states less one
+    covariances: NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,7 @@ class Table:
     price_factors: NDArray[np.float32] | None = None  # [variables, variables]: on each arc's price
     levelled: bool = False  # whether the subjects' own levels are taken out of `whitened`
     settled: Mapping[str, Any] = field(default_factory=dict)  # settings that reading has chosen
+    totals: Totals | None = None  # of all the rows, if these are a sample of a tall table
 
     @cached_property
     def names(self) -> tuple[Label, ...]:
@@ -87,6 +96,10 @@ class Table:
     def worth(self) -> int:
         """The number of rows that a score counts, which uneven weights lower."""
         return self.row_count if self.weights is None else max(round(self.mass.sum()), 1)
+
+    @property
+    def scored_rows(self) -> int:
+        return self.totals.rows if self.totals else self.worth
 
     def at_its_worth(self) -> "Table":
         """With weights that sum to the number of equal rows that would say as much (Kish 1965)."""
@@ -142,7 +155,7 @@ class Table:
         means = (sum(each) / len(each) for each in (misfit, blur))
         children = sum(not variable.is_given for variable in self.variables)
         counted = max(children, min(len(self.variables), _FEW_VARIABLES))
-        return TableShape(counted, self.worth, self.linear, *means)
+        return TableShape(counted, self.scored_rows, self.linear, *means)
 
     def recounted(self, counts: NDArray[np.int64]) -> "Table":
         """The same variables, with each row as often as `counts` says."""
@@ -152,7 +165,7 @@ class Table:
     def taken(self, rows: NDArray[Any], counts: NDArray[np.int64]) -> "Table":
         """These rows, by their numbers, each as often as `counts` says."""
         arrays: Any = {name: own.take(rows, axis=-1) for name, own in self._arrays().items()}
-        return replace(self, notices=(), **arrays | {"counts": counts})
+        return replace(self, notices=(), totals=None, **arrays | {"counts": counts})
 
     def joined(self, other: "Table") -> "Table":
         """With the rows of another that has the same variables, and has weights if this does."""
@@ -172,6 +185,9 @@ class Table:
         """Without the rows that have a gap in this variable."""
         return self.recounted(self.counts * ~gaps_in(self.codes[variable]))
 
+    def without_gaps(self) -> "Table":
+        return self.recounted(self.counts * ~gaps_in(self.codes).any(axis=0))
+
     def index(self, name: object, where: str) -> int:
         return Names(self.names).index(name, where)
 
@@ -185,7 +201,7 @@ class Table:
 
     def to_dict(self) -> dict[str, Any]:
         variables = [variable.to_dict() for variable in self.variables]
-        own = {"variables": variables, **self._arrays(), "notes": self.notes}
+        own = {"variables": variables, **self._arrays(), "notes": self.notes, "totals": self.totals}
         return own | {"price_factors": self.price_factors, "levelled": self.levelled}
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
@@ -197,4 +213,5 @@ class Table:
         variables = tuple(map(Variable.from_dict, fields["variables"]))
         notes = tuple(Note(*note) for note in fields["notes"])
         own: dict[str, Any] = {"variables": variables, "notes": notes}
+        own["totals"] = Totals(*totals) if (totals := fields.get("totals")) else None
         return cls(**fields | own)

@@ -85,6 +85,18 @@ def measure(cells: Array, arities: Array, counts: Array, lean: bool = False) -> 
     return Moments(frozen(correlations), stride, frozen(starts), frozen(scales), new_design(whole))
 
 
+def from_covariances(covariances: Array, widths: Array) -> Moments:
+    """`widths` are the numbers of each variable's columns, which may then be correlated."""
+    deviations, columns = np.sqrt(np.diag(covariances)), len(covariances)
+    matrix = np.zeros((columns, padded(columns)))
+    matrix[:, :columns] = covariances / np.outer(deviations, deviations)
+    np.fill_diagonal(matrix, 1)
+    owners = np.arange(len(widths)).repeat(widths)
+    scales = np.bincount(owners, list(map(math.log, deviations)), len(widths))
+    starts = frozen(np.append(0, widths.cumsum()))
+    return Moments(frozen(matrix.reshape(-1)), matrix.shape[1], starts, frozen(scales))
+
+
 @kernel
 def _describe(cells: Array, shares: Array, means: Array, deviations: Array) -> None:
     """Means are counted from the first row, which is exact however large an offset there is."""

@@ -33,11 +33,11 @@ def without_codec(path: Path) -> Path:
 def unpacked(path: Path, fetched: bytes | None = None, member: str | None = None) -> bytes:
     """It is measured first, so that one that is too large takes no memory."""
     size = 0
-    with _opened(path, fetched, member) as stream:
+    with opened(path, fetched, member) as stream:
         while size <= MAX_TEXT_BYTES and (block := stream.read(_BLOCK_BYTES)):
             size += len(block)
     _check_size(path, size)
-    with _opened(path, fetched, member) as stream:
+    with opened(path, fetched, member) as stream:
         return bytes(stream.read(size))
 
 
@@ -68,7 +68,7 @@ def text_of(path: Path, fetched: bytes | None = None) -> str:
         raise InputError(f"Cannot read {path}: {error}") from None
 
 
-def _opened(path: Path, fetched: bytes | None, member: str | None) -> Any:
+def opened(path: Path, fetched: bytes | None, member: str | None) -> Any:
     suffix, source = path.suffix.lower(), path if fetched is None else io.BytesIO(fetched)
     if suffix == ".xz":
         return lzma.open(source)

@@ -4,7 +4,7 @@ import csv
 import os
 import zipfile
 from collections.abc import Mapping
-from itertools import takewhile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,32 +15,34 @@ from numpy.typing import NDArray
 from islands.errors import InputError, suggestion
 from islands.settings.tables import FileSettings
 from islands.slow import pd
+from islands.storage.folder import is_uri
 from islands.tables.cells.measurements import Measurements, clearly_measured
 from islands.tables.cells.sheet import EVERY_COLUMN, AnyColumn, Sheet, Wanted, without_labels
 from islands.tables.columns import Column, Label, Note, check_names, plain
 from islands.tables.limits import MAX_TEXT_BYTES, check_cells, check_limit
 from islands.tables.read.arff import read_arff
+from islands.tables.read.batches import Batches, FrameBatches, TextBatches, unreadable
 from islands.tables.read.decoding import DAMAGED, inner_name
 from islands.tables.read.header import find_header
 from islands.tables.read.layout import transposed
+from islands.tables.read.parts import ARROW, Choose, batches_at, open_dataset, text_parts
+from islands.tables.read.pieces import Piece, TextPiece
 from islands.tables.read.statistics_files import READERS, read_statistics
 from islands.tables.read.text import read_text
 
-Data: TypeAlias = "pd.DataFrame | NDArray[Any] | pa.Table | str | os.PathLike[str]"
-_ARROW = {".parquet": "parquet", ".pq": "parquet"}
-_ARROW |= {".arrow": "ipc", ".feather": "ipc", ".ipc": "ipc"}
+_Own: TypeAlias = Batches | Piece
+Data: TypeAlias = "pd.DataFrame | NDArray[Any] | pa.Table | str | os.PathLike[str] | _Own"
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_NOT_TEXT = *ARROW, *READERS, *_WORKBOOKS
 _EXACT = {"integer_object_nulls": True}  # as floats, large integers beside a gap would be rounded
-_LOGS = {
-    "a Delta Lake table": "_delta_log",
-    "an Iceberg table": "metadata/*.metadata.json",
-    "a Hudi table": ".hoodie",
-    "the output of a Spark stream": "_spark_metadata",
-}
 
 
 def read_sheet(data: Data, settings: FileSettings, wanted: Wanted) -> Sheet:
+    if _is_in_parts(data):
+        data = batches_at(str(data), settings, EVERY_COLUMN.choose)
+    data = data.gathered() if isinstance(data, Batches) else data
     source = str(data) if isinstance(data, str | os.PathLike) else "the frame"
+    source = data.source if isinstance(data, Piece) else source
 
     def choose_and_check(names: Any) -> list[int]:
         if not any(map(str, names)):
@@ -52,8 +54,10 @@ def read_sheet(data: Data, settings: FileSettings, wanted: Wanted) -> Sheet:
     own = EVERY_COLUMN if settings.transpose else checked
     if isinstance(data, str | os.PathLike):
         sheet = _from_file(Path(data).expanduser(), settings, own)
+    elif isinstance(data, TextPiece):
+        sheet = _from_text(data, settings, own)
     else:
-        frame = _as_frame(data, settings.transpose)
+        frame = _as_frame(data.content if isinstance(data, Piece) else data, settings.transpose)
         sheet = _by_settings(_from_frame(frame, source, own), settings)
     sheet = transposed(sheet, checked) if settings.transpose else sheet
     if wanted.verbatim:
@@ -66,8 +70,38 @@ def typed_frame(data: Data) -> "pd.DataFrame | None":
     if not isinstance(data, str | os.PathLike):
         return _as_frame(data, names_first=False).copy()
     path = Path(data).expanduser()
-    kind = "parquet" if path.is_dir() else _ARROW.get(path.suffix.lower())
-    return _arrow_frame(path, kind, EVERY_COLUMN._replace(verbatim=True)) if kind else None
+    typed = (path.is_dir() or path.suffix.lower() in ARROW) and not _is_in_parts(data)
+    return _arrow_frame(path, EVERY_COLUMN._replace(verbatim=True)) if typed else None
+
+
+def batches_of(data: Data, settings: FileSettings, choose: Choose) -> Batches | None:
+    """None for a kind of file that can only be read whole."""
+    if isinstance(data, Batches | Piece):
+        return data if isinstance(data, Batches) else None
+    if not isinstance(data, str | os.PathLike):
+        return FrameBatches(_as_frame(data, names_first=False))
+    path = Path(data).expanduser()
+    if is_uri(data) or path.is_dir() or (path.suffix.lower() in ARROW and path.exists()):
+        return batches_at(str(data), settings, choose)
+    with suppress(*DAMAGED):
+        if inner_name(path, settings.sheet).suffix.lower() not in (*_NOT_TEXT, ".arff"):
+            return TextBatches.of_file(path, settings)
+    return None
+
+
+def _is_in_parts(data: Data) -> bool:
+    """Whether it is at a URI, or is a folder of text files."""
+    if not isinstance(data, str | os.PathLike):
+        return False
+    return is_uri(data) or (Path(data).expanduser().is_dir() and bool(text_parts(str(data))))
+
+
+def _from_text(piece: TextPiece, settings: FileSettings, wanted: Wanted) -> Sheet:
+    path = Path(piece.source.removesuffix(".zip"))
+    try:
+        return read_text(path, settings, wanted, piece.head + piece.content)
+    except (*DAMAGED, csv.Error) as error:
+        raise unreadable(path, error) from None
 
 
 def _from_file(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
@@ -78,18 +112,18 @@ def _from_file(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
         suffix = ".parquet" if path.is_dir() else inner.suffix.lower()
         if suffix == ".arff":
             return _by_settings(read_arff(path, settings, wanted), settings)
-        if suffix not in (*_ARROW, *READERS, *_WORKBOOKS):
+        if suffix not in _NOT_TEXT:
             return read_text(path, settings, wanted)
         if inner != path:
             raise InputError(f"{path} holds {inner.name}, which is not text. Unpack it first.")
         if suffix in _WORKBOOKS:
             return _from_workbook(path, settings, wanted)
-        if suffix in _ARROW:
-            frame, notes = _arrow_frame(path, _ARROW[suffix], wanted), list[Note]()
+        if suffix in ARROW:
+            frame, notes = _arrow_frame(path, wanted), list[Note]()
         else:
             frame, notes = read_statistics(path, settings, wanted)
     except (*DAMAGED, csv.Error) as error:
-        raise InputError(f"Cannot read {path}: {f'{error} '.splitlines()[0].strip()}") from None
+        raise unreadable(path, error) from None
     sheet = _from_frame(frame, str(path), wanted._replace(choose=EVERY_COLUMN.choose))
     return _by_settings(sheet._replace(notes=notes), settings)
 
@@ -103,34 +137,12 @@ def _by_settings(sheet: Sheet, settings: FileSettings) -> Sheet:
     return sheet.with_rows(~np.isin(np.arange(len(sheet.columns[0].gaps)) + 2, settings.skip_rows))
 
 
-def _arrow_frame(path: Path, kind: str, wanted: Wanted) -> "pd.DataFrame":
-    import pyarrow.dataset
-
-    _refuse_logged_parts(path)
-    partitioning = "hive" if path.is_dir() else None
-    file = pyarrow.dataset.dataset(path, format=kind, partitioning=partitioning)
-    if len({frozenset(part.physical_schema.names) for part in file.get_fragments()}) != 1:
-        raise InputError(f"{path} must hold Parquet files, all with the same columns.")
-    index = (file.schema.pandas_metadata or {}).get("index_columns", [])
-    unnamed = [name for name in index if str(name).startswith("__index_level_")]
-    names = [n for n in file.schema.names if n not in (unnamed if wanted.verbatim else index)]
+def _arrow_frame(path: Path, wanted: Wanted) -> "pd.DataFrame":
+    dataset, names = open_dataset(str(path), wanted.verbatim)
     chosen = [names[place] for place in wanted.choose([plain(name) for name in names])]
-    check_cells(file.count_rows(), len(chosen), str(path))
-    frame: pd.DataFrame = file.to_table(columns=chosen).to_pandas(ignore_metadata=True, **_EXACT)
+    check_cells(dataset.count_rows(), len(chosen), str(path))
+    frame: pd.DataFrame = dataset.to_table(columns=chosen).to_pandas(ignore_metadata=True, **_EXACT)
     return frame
-
-
-def _refuse_logged_parts(path: Path) -> None:
-    """These formats keep removed rows on disk, and only their logs say which parts count."""
-    path = path.resolve()
-    partitions = takewhile(lambda p: "=" in p.name or p.name == "data", (path, *path.parents))
-    for folder in (path, *(each.parent for each in partitions)) if path.is_dir() else ():
-        for name, log in _LOGS.items():
-            if any(folder.glob(log)):
-                raise InputError(
-                    f"{folder} is {name}, whose files may hold rows that were removed. "
-                    "Export its current rows as Parquet or CSV, or pass them as a DataFrame."
-                )
 
 
 def _from_workbook(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:

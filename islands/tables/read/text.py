@@ -19,7 +19,7 @@ from islands.tables.cells.measurements import parse_measurements
 from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Label, Note, plain
 from islands.tables.read.decoding import decode
-from islands.tables.read.header import find_header
+from islands.tables.read.header import Header, find_header
 from islands.tables.writing import unescape
 
 _SPACING = re.compile(rb'(?P<quoted>"[^"\n]*")|^[ \t]+|[ \t]+(?=\r|$)|(?P<between>[ \t]+)', re.M)
@@ -29,8 +29,10 @@ _BLOCK_BYTES = 1 << 22
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 400  # of each line, to find the separator
 
 
-def read_text(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
-    content, encoding = decode(path, settings.encoding, member=settings.sheet)
+def read_text(
+    path: Path, settings: FileSettings, wanted: Wanted, fetched: bytes | None = None
+) -> Sheet:
+    content, encoding = decode(path, settings.encoding, fetched, settings.sheet)
     separator = settings.separator or _separator(_first_lines(content))
     if any(settings.skip_rows):
         content = _without_rows(content, separator, set(settings.skip_rows))
@@ -38,10 +40,8 @@ def read_text(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
     if _is_aligned(_first_lines(content), separator):
         content, separator = _SPACING.sub(_one_space, content), " "
     lines = _first_lines(content)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
-    rows = [([plain(unescape(cell)) for cell in row], reader.line_num) for row in reader]
-    header = find_header([cells for cells, _ in rows], str(path), settings.no_header)
-    chosen, skipped = wanted.choose(header.names), rows[header.body - 1][1] if header.body else 0
+    header, skipped = _header(lines, separator, str(path), settings)
+    chosen = wanted.choose(header.names)
     # R quotes every label, and leaves NA bare where it means a gap.
     quotes_labels = any('"' in line for line in lines[skipped:])
     from_r = lines[max(skipped - 1, 0)].startswith('"') and quotes_labels and not wanted.verbatim
@@ -61,6 +61,23 @@ def read_text(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
     if separator == "\t" and b'"' in content:
         notes += _swallowed_rows(columns)
     return Sheet(columns, str(path), notes, separator)
+
+
+def head_of(start: bytes, source: str, settings: FileSettings) -> bytes:
+    """The lines above the first row, from the `start` of a file."""
+    lines = _first_lines(start)
+    skipped = _header(lines, settings.separator or _separator(lines), source, settings)[1]
+    return b"".join(start[:_BLOCK_BYTES].splitlines(keepends=True)[:skipped])
+
+
+def _header(
+    lines: list[str], separator: str, source: str, settings: FileSettings
+) -> tuple[Header, int]:
+    """With the number of lines above the first row."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
+    rows = [([plain(unescape(cell)) for cell in row], reader.line_num) for row in reader]
+    header = find_header([cells for cells, _ in rows], source, settings.no_header)
+    return header, rows[header.body - 1][1] if header.body else 0
 
 
 def _swallowed_rows(columns: list[AnyColumn]) -> list[Note]:
