@@ -116,16 +116,15 @@ def _register(function: F, llvm_attributes: tuple[str, ...], **options: bool) ->
 
 
 @contextmanager
-def announcing_compilation(announce: Callable[[], object]) -> Iterator[None]:
-    """Calls `announce`, once, if a kernel turns out not to be in the cache on disk."""
+def announcing_compilation(announce: Callable[[int], object]) -> Iterator[None]:
+    """If a kernel is not in the cache on disk, `announce` hears the number of each function."""
 
     class Announcer(event.Listener):
-        announced = False
+        count = 0
 
         def on_start(self, _event: Any) -> None:
-            if not self.announced:
-                self.announced = True
-                announce()
+            self.count += 1
+            announce(self.count)
 
         def on_end(self, _event: Any) -> None:
             pass

@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any, NamedTuple
 
+import islands
 from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.loop import IslandSearch
 from islands.evolution.messages import Inboxes, Outbox
@@ -23,12 +24,18 @@ from islands.settings.methods import make_settings
 from islands.tables.reading import read_table
 from islands.tables.table import Table
 from scripts.measuring import cores, print_table, read_reference
-from scripts.synthetic import random_network_sample, tiled_sample
+from scripts.synthetic import linear_sample, random_network_sample, tiled_sample
 
 GAP = 1000  # below the best known score
 _BEST_KNOWN = {"random_2000": -6_502_700.0, "tiled_3246": -7_075_900.0}  # from long searches
-_SINGLES = {"One island, undivided": {"islands": 1, "divide": False}, "One island": {"islands": 1}}
-_COUNTS = (4, 16, 64)
+_BEST_KNOWN |= {"munin3": -893_750.0, "munin4": -1_004_700.0}
+_NAMES = "link_5000", "munin3", "munin4", "random_2000", "tiled_3246", "linear_2000"
+_LINEAR_PENALTY = 2
+_SINGLES = {
+    "One island, undivided": {"islands": 1, "divide": False},
+    "One island, divided": {"islands": 1, "divide": True},
+}
+_COUNTS = (16, 64)
 
 
 class Point(NamedTuple):
@@ -67,6 +74,7 @@ class TakingTurns(ThreadArchipelago):
 
 def project(table: Table, target: float, most_seconds: float, **given: Any) -> list[Point]:
     """The best score after each epoch, up to `target` or to so many projected seconds."""
+    given["penalty"] = _LINEAR_PENALTY if table.linear else 1
     settings, points = make_settings(given | {"aim": "score", "generations": 10**9}), []
 
     def note(islands_seconds: float) -> None:
@@ -87,21 +95,28 @@ def seconds_to(target: float, points: list[Point]) -> float:
     return next((point.seconds for point in points if point.score >= target), math.inf)
 
 
-def tables(folder: Path) -> Iterator[tuple[str, Table, float]]:
-    best = float(read_reference(folder, None)["link_5000"]["best_known"])
-    yield "link_5000", read_table(folder / "link_5000.csv.gz"), best
-    samples = random_network_sample(2000, 5000), tiled_sample(6, 5000)
-    for (name, best), sample in zip(_BEST_KNOWN.items(), samples, strict=True):
-        yield name, read_table(sample.frame), best
+def table_named(name: str, folder: Path) -> tuple[Table, float]:
+    """With its best known score. For the linear one, that is the generating network's."""
+    if name == "link_5000":
+        best = float(read_reference(folder, None)[name]["best_known"])
+        return read_table(folder / f"{name}.csv.gz"), best
+    if name == "linear_2000":
+        frame, arcs = linear_sample(2000, 4)
+        return read_table(frame), islands.score(frame, arcs, penalty=_LINEAR_PENALTY)
+    if name == "random_2000":
+        return read_table(random_network_sample(2000, 5000).frame), _BEST_KNOWN[name]
+    sample = tiled_sample(6, 5000) if name == "tiled_3246" else tiled_sample(1, 5000, [name])
+    return read_table(sample.frame), _BEST_KNOWN[name]
 
 
 def compare(options: argparse.Namespace) -> Iterator[list[str]]:
     from matplotlib.figure import Figure
 
-    figure, gains = Figure(figsize=(12, 3.6), layout="constrained"), []
+    figure, gains = Figure(figsize=(12, 7), layout="constrained"), []
     runs = _SINGLES | {f"{count} islands": {"islands": count} for count in _COUNTS}
-    for place, (name, table, best) in enumerate(tables(options.folder), 1):
-        axes, times, target = figure.add_subplot(1, 3, place, title=name), [], best - GAP
+    for place, name in enumerate(options.tables, 1):
+        table, best = table_named(name, options.folder)
+        axes, times, target = figure.add_subplot(2, 3, place, title=name), [], best - GAP
         for label, settings in runs.items():
             most = options.limit / settings["islands"]
             curves = [
@@ -131,6 +146,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="with reference.tsv and link_5000.csv.gz")
     parser.add_argument("--seeds", type=int, default=5, help="the median of so many is shown")
     parser.add_argument("--limit", type=float, default=150, help="seconds on the core, for one run")
+    parser.add_argument("--tables", nargs="+", choices=_NAMES, default=_NAMES)
     parser.add_argument("--plot", default="projection.png")
     with cores(1):
         header = ["Table", *_SINGLES, *(f"{count} islands" for count in _COUNTS)]

@@ -27,6 +27,7 @@ from islands.runs.folder import RunFolder
 from islands.search.problem import make_problem, new_stop_flag
 from islands.settings.methods import METHODS, make_settings
 from islands.settings.search import IslandSettings
+from islands.storage.folder import Folder
 from islands.tables.reading import read_table
 from scoring import scores
 
@@ -235,3 +236,18 @@ def assert_as_if_undisturbed(folder):
         for each in (stored, RunFolder("straight"))
     ]
     assert streams[0] == streams[1]  # every random draw was the same, and not only the outcome
+
+
+def tall_frame(rows=60_000):
+    rng = np.random.default_rng(0)
+    a, b, *noise = rng.normal(size=(6, rows))
+    c = a + b + noise[0]
+    label = np.array(["low", "middle", "high"])[np.digitize(a + noise[1], [-1, 1])]
+    columns = {"a": a, "b": b, "c": c, "skewed": np.exp(c + noise[2]), "weak": 0.025 * b + noise[3]}
+    return pd.DataFrame(columns).round(5).assign(label=label)
+
+
+def upload_parts(s3, folder):
+    for path in Path(folder).iterdir():
+        Folder(s3.uri("parts")).write(path.name, path.read_bytes())
+    return s3.uri("parts")

@@ -11,6 +11,7 @@ import pytest
 
 import islands
 from islands.graphs.equivalence import Equivalence
+from islands.graphs.rules import Rules
 from islands.runs.bootstrap import Resample
 from islands.settings.methods import make_settings
 from islands.tables.reading import read_table
@@ -128,7 +129,7 @@ def test_the_range_is_that_of_refitting_every_equivalent_graph(kind, seed):
         return islands.fit(frame, named, numbers="continuous", smoothing=0)
 
     networks, learned = list(map(fitted, members)), fitted(arcs)
-    edges = Equivalence(4, rules).cpdag(arcs).edges()
+    edges = Equivalence(4, Rules.one_each(rules)).cpdag(arcs).edges()
     place = [learned.variables.index(name) for name in names]
     open_pairs = [(place[a], place[b]) for a, b in edges]
     learned = islands.Network(replace(learned.distribution, undirected=open_pairs))

@@ -112,7 +112,7 @@ def test_the_files_hold_the_whole_result(alarm, tmp_path):
     assert len(result.cpdag.directed) + len(result.cpdag.undirected) == len(result.arcs)
 
 
-def test_a_run_in_process_imports_nothing_of_the_cluster_but_its_choice_of_address():
+def test_a_run_in_process_imports_nothing_of_the_cluster_but_its_choices_of_where_to_work():
     program = (
         "import sys; from driver.cli import islands as command\n"
         f"for words in [['learn', {str(ALARM)!r}, '--generations=1', '--bootstrap=1', '--out=o'],"
@@ -121,4 +121,4 @@ def test_a_run_in_process_imports_nothing_of_the_cluster_but_its_choice_of_addre
         "print(*(name for name in sys.modules if name == 'ray' or 'islands.cluster.' in name))"
     )
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert printed.splitlines()[-1] == "islands.cluster.addresses"
+    assert printed.splitlines()[-1] == "islands.cluster.addresses islands.cluster.remote_rows"

@@ -24,6 +24,7 @@ from islands.runs.whole import WholeRun
 from islands.search.checkpoints import Checkpoints
 from islands.search.progress import Progress, ended
 from islands.search.searcher import Searcher
+from scoring.jit import announcing_compilation
 
 _IDLE_SECONDS = 10  # after which a process ends, as it must if this one was killed
 
@@ -33,7 +34,8 @@ def run_in_process(run: Run, folder: RunFolder | None, watch: Watch) -> Result:
     whole = WholeRun(run, ProcessHost(), folder.checkpoints(run) if folder else None)
     logger.info("Running in this process.")
     watch.announce("loading the kernels")
-    whole.search.warm_up(logger.info)  # compile on this thread, where Ctrl-C can stop it
+    with announcing_compilation(lambda number: watch.announce(f"compiling function {number}")):
+        whole.search.warm_up(logger.info)  # compile on this thread, where Ctrl-C can stop it
     if folder:
         folder.write_run(run)
 

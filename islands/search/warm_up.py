@@ -26,7 +26,8 @@ LINEAR_TOY = Table((_NUMBER, _BINARY), np.array([[0, 1, 2], [0, 1, 1]], float), 
 
 def telling_of_compilation(notify: Notify) -> AbstractContextManager[None]:
     """`notify` hears once if a kernel that is called inside has to be compiled."""
-    return announcing_compilation(lambda: notify(_COMPILING_AGAIN if UNCACHED else COMPILING))
+    text = _COMPILING_AGAIN if UNCACHED else COMPILING
+    return announcing_compilation(lambda number: number == 1 and notify(text))
 
 
 def toy_problem(method: str, shape: TableKind, **settings: Any) -> Problem:

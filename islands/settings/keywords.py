@@ -80,6 +80,10 @@ class InspectKeywords(RowsKeywords, total=False):
     missing: Literal["em", "state", "drop", "error"] | None
     """What to do with gaps: fill them from the network as it is learned (em), make them a state of
     their own (state), leave out their rows (drop), or refuse the table (error). [em]"""
+    max_rows: int | None
+    """A table with more rows is read in batches. A seeded sample of an eighth as many then decides
+    how its columns are taken and, if any is continuous, is what the network is fitted to.
+    [2000000]"""
     intervened: str | int | None
     """A column that names, in each row, the variables that an experimenter set, parted by
     semicolons. It is empty where none was."""
@@ -127,7 +131,8 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     share. Compiling and waiting for a cluster do not count."""
     max_parents: int | None
     """The most parents that a variable may have. Unless set it is 15, or 200 if any variable is
-    continuous, or more if the required or starting arcs need more."""
+    continuous (30 among over 10,000 variables), or more if the required or starting arcs need
+    more."""
     max_cells: int | None
     """The most cells that one variable's table of probabilities may have. Unless set, it follows
     from the numbers of rows and variables. It is for tables that are all discrete."""
@@ -211,8 +216,9 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     [0.0]"""
     divide: bool | None
     """Let the islands refine different regions of one shared network, as well as whole networks of
-    their own. Unless set, they do from 512 variables on, or from 128 with 8 islands or more,
-    provided that migration and crossover are on, and no variable is continuous."""
+    their own. Unless set, they do from 3,000 variables on, from 1,500 with 4 islands or more, and
+    from 128 with 8 or more, provided that migration and crossover are on. With over 10,000
+    variables they always do."""
     overlap: bool | None
     """Let the islands work on while their messages travel, so that they hear of each other one
     exchange later and never wait. [true]"""

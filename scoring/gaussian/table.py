@@ -19,7 +19,7 @@ from scoring.scorer import MOST_POOLED_PARTNERS, ScoredTable, Scorer, score_one_
 from scoring.scores import ALL_SCORES, LIKELIHOOD, Score
 from scoring.units import index_type, linear_unit
 
-_WORK_PER_CELL = 4
+_WORK_PER_CELL, _FEW_BY_CHANCE = 4, 5
 _BEYOND_ANY_GAIN = 50  # nats for each row
 
 
@@ -111,7 +111,9 @@ class GaussianTable(ScoredTable):
                 columns = np.array([*known[: self.formula.most_columns // 2], column])
                 residual(design, columns, next(lines))
                 work += len(columns) * rows
-        least = math.sqrt(-math.expm1(-self.parameter_price / self.row_count))  # half of paying
+        # A squared z of half what would pay, or else one that a few others pass by chance.
+        squared = min(self.parameter_price, 2 * math.log(self.variables) - _FEW_BY_CHANCE)
+        least = math.sqrt(-math.expm1(-squared / self.row_count))
         best = np.tile([int(least * LENGTH**2), -1], (len(owners), count, 1))
         keep_closest(design, starts, residuals, wanted[owners], best)
         found: list[list[int]] = [[] for _ in children]

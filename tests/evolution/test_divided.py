@@ -14,7 +14,7 @@ from islands.evolution.messages import Bulletin, Inboxes, Individual, Patch
 from islands.graphs.dag import arcs_of, dag_from_arcs
 from islands.runs.folder import RunFolder
 from islands.settings.methods import make_settings
-from scripts.synthetic import parity_sample, random_network_sample
+from scripts.synthetic import linear_sample, parity_sample, random_network_sample
 from tests import support
 from tests.support import (
     ALARM_OPTIMUM,
@@ -66,7 +66,8 @@ def test_no_order_of_a_region_closes_a_cycle_in_the_whole_network(size):
             for parent in (sequence[:at][-12:] if child < size else [])
         ]
         dag = dag_from_arcs(arcs, len(sequence), 15)
-        patch, whole = patch_of(cutout, Individual(dag, cutout.start.scores)), network.dag.copy()
+        patch = patch_of(cutout, Individual(dag, cutout.start.scores), 150)
+        whole = network.dag.copy()
         whole[patch.variables] = patch.genes
         assert is_dag(arcs_of(whole).tolist())
 
@@ -134,7 +135,7 @@ def test_constraints_hold():
 
 @pytest.mark.parametrize(
     ("variables", "count", "divides"),
-    [(127, 64, False), (128, 8, True), (511, 4, False), (512, 1, True)],
+    [(127, 64, False), (128, 8, True), (1499, 4, False), (1500, 4, True), (3000, 1, True)],
 )
 def test_more_islands_divide_a_narrower_table(variables, count, divides):
     assert make_settings({"islands": count}).divides(variables) == divides
@@ -188,10 +189,8 @@ def test_only_memetic_islands_start_an_epoch_before_the_last_is_read(given, most
     assert sent == [(epoch, 20 * epoch) for epoch in range(len(sent))]
 
 
-def test_an_undivided_checkpoint_of_a_wide_table_keeps_its_networks_and_optima(
-    tmp_path, monkeypatch
-):
-    monkeypatch.setattr("islands.settings.search._WIDE", 128)  # so that the fixture can be small
+def test_an_undivided_checkpoint_of_a_wide_table_goes_on_undivided(tmp_path, monkeypatch):
+    monkeypatch.setattr("islands.settings.search._DIVIDING_PAYS", {1: 128})  # for a small fixture
     folder = shutil.copytree(ROOT / "tests/fixtures/v1/memetic-wide", tmp_path / "run")
 
     def saved():
@@ -202,8 +201,23 @@ def test_an_undivided_checkpoint_of_a_wide_table_keeps_its_networks_and_optima(
     same = islands.resume(folder, generations=before.generations, address="none")
     assert before.optima
     assert (same.arcs, same.optima) == (before.arcs, before.optima)
-    assert all("divided" in island for island in saved())
+    assert not any("divided" in island for island in saved())
     np.testing.assert_equal(*([island["members"] for island in each] for each in (saved(), old)))
     after = islands.resume(folder, generations=before.generations + 100, address="none")
     assert after.score >= before.score
     assert all(optimum in after.optima for optimum in before.optima)
+
+
+def test_the_first_island_breeds_from_the_start_and_the_others_begin_with_regions():
+    colony = make_islands(SAMPLE.frame, islands=3)
+    list(run_epochs(colony, 4))
+    assert [island._breeds for island in colony] == [True, False, False]
+
+
+@pytest.mark.parametrize(("degree", "discrete"), [(4, 0), (4, 0.3), (10, 0)])
+def test_a_linear_table_is_divided_too_and_passes_the_generating_network(degree, discrete):
+    frame, arcs = linear_sample(130, degree, 500, discrete=discrete)
+    scoring = {"numbers": "continuous", "penalty": 2}
+    result = islands.learn(frame, address="none", islands=8, generations=100, **scoring)
+    assert result.score > islands.score(frame, arcs, **scoring)
+    assert result.score == pytest.approx(islands.score(frame, result.arcs, **scoring), abs=1e-6)

@@ -8,7 +8,7 @@ import pytest
 from islands.graphs.dag import arcs_of, dag_from_arcs, new_walk, shortest_cycle
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.marked import MarkedGraph
-from islands.graphs.rules import REQUIRED
+from islands.graphs.rules import REQUIRED, Rules
 from islands.graphs.trees import spanning_tree
 from tests.support import all_dags, callable_from_python, is_dag, pattern
 
@@ -46,7 +46,7 @@ def test_a_required_arc_directs_the_edges_after_it():
     rules = 1 - np.eye(3, dtype=np.uint8)
     rules[1, 0], chain = REQUIRED, [(0, 1), (1, 2)]
     assert Equivalence(3).cpdag(chain).arcs() == []
-    assert Equivalence(3, rules).cpdag(chain).arcs() == chain
+    assert Equivalence(3, Rules.one_each(rules)).cpdag(chain).arcs() == chain
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -233,7 +233,7 @@ def test_a_compressed_file_past_the_limit_is_refused_in_little_memory(suffix, mo
         )
     tracemalloc.start()
     with pytest.raises(islands.InputError, match="GiB of text"):
-        islands.inspect(path)
+        islands.inspect(path, max_rows=10**8)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1 << 25

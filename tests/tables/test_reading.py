@@ -123,7 +123,7 @@ def test_a_bare_na_from_r_is_a_gap():
         (bytes(range(256)), "not text"),
         (CLEAN.encode("utf-16-le"), "Give `encoding=`"),
         ("a;b\n" + "".join(f"x;1,{i}\n" for i in range(100, 130)), "Give `decimal="),
-        (",".join(map(str, range(10_001))) + "\n", "10,001 columns; the limit is 10,000"),
+        (",".join(map(str, range(100_001))) + "\n", "100,001 columns; the limit is 100,000"),
     ],
     ids=lambda value: repr(value[:20]),
 )
@@ -141,7 +141,7 @@ def test_a_damaged_container_is_refused(name):
 def test_too_many_cells_are_refused_before_any_is_read():
     huge = pd.DataFrame(np.broadcast_to(np.int8(0), (10**8, 11)), copy=False)
     with pytest.raises(islands.InputError, match="1,100,000,000 cells; the limit is"):
-        islands.inspect(huge)
+        islands.inspect(huge, max_rows=10**8)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ T = TypeVar("T")
 Work = Callable[[Piece, int], T]  # on a piece, and the number of its first row
 Opener = Callable[[], Any]  # of a file's bytes
 
-_CELLS_AT_ONCE, _BYTES_AT_ONCE, _LONGEST_ROW = 1 << 21, 1 << 24, 1 << 26
+_CELLS_AT_ONCE, _BYTES_AT_ONCE, _LONGEST_ROW = 1 << 21, 1 << 23, 1 << 26
 _RUN = 101  # rows that a sample takes together, so that it shows whether neighbours are alike
 
 
@@ -149,17 +149,17 @@ class TextBatches(Batches):
                 text = stream.read(_BYTES_AT_ONCE)
                 if b"\0" in text:
                     raise NotInLinesError(f"{name} must be text in UTF-8, to be read in parts.")
-                head = head_of(text, name, self._settings)
+                head, separator = head_of(text, name, self._settings)
                 first, text = head if first is None else first, text[len(head) :]
                 if head.split() != first.split():
                     raise InputError(f"{name} in {self.source} has another header than the first.")
                 while more := stream.read(_BYTES_AT_ONCE):
                     if len(ends := ends_of_rows(text)):
-                        yield TextPiece(source, text[: ends[-1]], first)
+                        yield TextPiece(source, text[: ends[-1]], first, separator)
                         text = text[ends[-1] :]
                     if len(text := text + more) > _LONGEST_ROW:
                         raise NotInLinesError(f"{name} has a row that never ends.")
-                yield TextPiece(source, text + b"\n" * (text[-1:] not in b"\n"), first)
+                yield TextPiece(source, text + b"\n" * (text[-1:] not in b"\n"), first, separator)
 
 
 def unreadable(source: object, error: Exception) -> InputError:

@@ -48,6 +48,7 @@ class ArrowPiece(Piece):
 @dataclass(frozen=True)
 class TextPiece(Piece):
     head: bytes  # the lines above the first row
+    separator: str
 
     def __len__(self) -> int:
         return len(self._ends)

@@ -98,6 +98,7 @@ def _is_in_parts(data: Data) -> bool:
 
 def _from_text(piece: TextPiece, settings: FileSettings, wanted: Wanted) -> Sheet:
     path = Path(piece.source.removesuffix(".zip"))
+    settings = settings.model_copy(update={"separator": piece.separator})
     try:
         return read_text(path, settings, wanted, piece.head + piece.content)
     except (*DAMAGED, csv.Error) as error:

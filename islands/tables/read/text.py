@@ -63,11 +63,12 @@ def read_text(
     return Sheet(columns, str(path), notes, separator)
 
 
-def head_of(start: bytes, source: str, settings: FileSettings) -> bytes:
-    """The lines above the first row, from the `start` of a file."""
+def head_of(start: bytes, source: str, settings: FileSettings) -> tuple[bytes, str]:
+    """The lines above the first row, and the separator, from the `start` of a file."""
     lines = _first_lines(start)
-    skipped = _header(lines, settings.separator or _separator(lines), source, settings)[1]
-    return b"".join(start[:_BLOCK_BYTES].splitlines(keepends=True)[:skipped])
+    separator = settings.separator or _separator(lines)
+    skipped = _header(lines, separator, source, settings)[1]
+    return b"".join(start[:_BLOCK_BYTES].splitlines(keepends=True)[:skipped]), separator
 
 
 def _header(
