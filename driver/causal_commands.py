@@ -114,6 +114,7 @@ def graph(
 
     A variable's Markov blanket is its parents, its children and their other parents. Once those
     are known, no other variable says more about it. The answers take every arc as it is drawn.
+    --separated and --adjust also take a file with a graph, and use a result's PAG if it has one.
     """
     asked = {question: names for question, names in asked.items() if names is not None}
     if not asked or (given and "separated" not in asked) or (unmeasured and "adjust" not in asked):
@@ -122,16 +123,24 @@ def graph(
             "--adjust (with any --unmeasured)."
         )
     from islands.causal.answer import named_set
+    from islands.networks.given_graphs import graph_in, names_a_network
     from islands.networks.loading import load_best
+    from islands.networks.separation import BareGraph
+    from islands.runs.subject import pag_in
 
-    model = load_best(network)
-    best = model.members[0] if isinstance(model, islands.Ensemble) else model
+    best: Any
+    if names_a_network(network) or asked.keys() - {"separated", "adjust"}:
+        model = load_best(network)
+        best = model.members[0] if isinstance(model, islands.Ensemble) else model
+    else:
+        best = BareGraph(graph_in(network, hidden=True))
+    causal = pag_in(network) or best
     calls: dict[str, Any] = {
-        "blanket": best.markov_blanket,
-        "ancestors": best.ancestors,
-        "descendants": best.descendants,
-        "separated": lambda pair: best.d_separated(pair[0], pair[1], given),
-        "adjust": lambda pair: best.adjustment_sets(pair[0], pair[1], unmeasured),
+        "blanket": lambda name: best.markov_blanket(name),
+        "ancestors": lambda name: best.ancestors(name),
+        "descendants": lambda name: best.descendants(name),
+        "separated": lambda pair: causal.d_separated(pair[0], pair[1], given),
+        "adjust": lambda pair: causal.adjustment_sets(pair[0], pair[1], unmeasured),
     }
     answers = {question: calls[question](names) for question, names in asked.items()}
     if as_json:

@@ -74,6 +74,9 @@ def print_result(result: "Result", out: str | None, as_json: bool) -> None:
         f"{result.method} ran {where} for {result.generations:,} generations and "
         f"{result.search_seconds:.2f} s; stop reason: {result.stop_reason}"
     )
+    if pag := result.pag:
+        hidden = sum(mark == "<->" for _, mark, _ in pag)
+        click.echo(f"The PAG has {len(pag.edges):,} edges, of which {hidden:,} show a hidden cause")
     if result.ensemble:
         click.echo(f"An ensemble of {len(result.ensemble.members)} networks")
     if sure := result.confidence:

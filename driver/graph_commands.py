@@ -97,10 +97,10 @@ def compare(learned: str, reference: str, as_json: bool) -> None:
 @flags.path("graph", "ARCS_OR_NETWORK")
 @flags.option("--reference ARCS_OR_NETWORK", "Show the differences from this graph.")
 @flags.option(
-    "--show network|consensus|cpdag|unrolled",
+    "--show network|consensus|cpdag|unrolled|pag",
     "Draw the best network, a bootstrap's consensus, or the best network without the "
     "directions that are open. A dynamic network is drawn in summary, or unrolled over its steps. "
-    "[network]",
+    "pag is the graph of --hidden-causes. [network]",
     default="network",
 )
 @flags.option("--around NAME", "Draw only this variable's Markov blanket.")

@@ -54,11 +54,18 @@ def from_rows(
     ways = (
         [best_for_given(best.causes, cause, target)] if given else knowledge.ways(best.causal_graph)
     )
+    hidden = subject.confounding
     if knowledge.rules_out or ways == [None]:
         rule = "Your graph rules" if given else "Your tiers or arcs rule"
         rule = "Time rules" if table.variables[target].lag > table.variables[cause].lag else rule
         return found._replace(notes=[f"{rule} out any effect, so it is zero by assumption."])
     after = reach(best.causal_graph.known.children, [cause, target]) - knowledge.earlier
+    if hidden:
+        group = {table.index(name, "among") for name in spelled_out(table.variables, among)}
+        after, ways = hidden.may_follow([cause, target]), [hidden.widest_adjustment(cause, target)]
+        if ways[0] is None or not hidden.is_adjustment_set(cause, target, ways[0] | group):
+            return _unidentified(subject, question, asked, bool(ways[0] is not None))
+        found = found._replace(networks=1, path_share=1.0 * (target in hidden.may_follow([cause])))
     table = _subgroup(subject, table, among, after | knowledge.later)
     study, notes = Study(table, question, best.causes, asked.seed), []
     if table.subjects is not None:
@@ -70,7 +77,7 @@ def from_rows(
     own = study.under(next(way for way in ways if way is not None))
     effects = [0.0 if way is None else study.under(way).effect for way in ways]
     low, high = study.interval([ways], asked.level)
-    if subject.resampled and not given:
+    if subject.resampled and not (given or hidden):
         each = Counter(tuple(knowledge.ways(graph)) for graph in graphs).most_common(_MOST_SETS)
         wider = study.interval([ways for ways, count in each for _ in range(count)], asked.level)
         low, high = min(low, wider[0]), max(high, wider[1])
@@ -81,7 +88,7 @@ def from_rows(
             f"between {names[cause]!r} and {ends}. The interval covers each. If you know which "
             "comes first, learn again with `tiers=` or `require=`."
         )
-    if not given and (guessed := sorted(after - knowledge.later - {cause, target})):
+    if not (given or hidden) and (guessed := sorted(after - knowledge.later - {cause, target})):
         notes.append(
             f"The learned arcs alone put {listed([names[each] for each in guessed], 4)} after the "
             "cause or the target. What comes after is not adjusted for, so if those arcs are "
@@ -119,6 +126,33 @@ def from_rows(
         identified=len(ways) == 1 and not own.left_out,
         robustness=own.robustness,
     )
+
+
+def without_rows(subject: Subject, question: Contrast, asked: IntervalSettings) -> Effect:
+    """Of a cause that shares a hidden one with another variable."""
+    assert subject.confounding
+    if subject.confounding.widest_adjustment(question.cause, question.target) is None:
+        return _unidentified(subject, question, asked)
+    raise InputError("With a hidden cause, an effect needs the rows. Give the table as `data=`.")
+
+
+def _unidentified(
+    subject: Subject, question: Contrast, asked: IntervalSettings, for_subgroup: bool = False
+) -> Effect:
+    hidden = subject.confounding
+    assert hidden
+    cause, target = (subject.best.variables[end] for end in (question.cause, question.target))
+    possible = question.target in hidden.may_follow([question.cause])
+    why = (
+        f"A hidden cause may tie {cause!r} to {target!r}"
+        if possible
+        else f"In the graph, {cause!r} is no cause of {target!r}, but something else ties the two"
+    )
+    note = (
+        f"{why}{' within that subgroup' * for_subgroup}, and no set of measured variables adjusts "
+        "for that. So the rows cannot give the size of an effect."
+    )
+    return Effect(None, None, None, asked.level, 1, 1.0 * possible, None, None, True, [note], False)
 
 
 def from_probabilities(subject: Subject, question: Contrast, asked: IntervalSettings) -> Effect:

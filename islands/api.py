@@ -56,9 +56,10 @@ def learn(
 
     Parameters
     ----------
-    data : DataFrame, Arrow table, 2-D array or path
+    data : DataFrame, Arrow table, 2-D array, Ray Dataset or path
         The table, with a row for each case and a column for each variable. A path names a CSV,
-        Excel, Parquet, Arrow, SPSS, Stata, SAS or ARFF file.
+        Excel, Parquet, Arrow, SPSS, Stata, SAS or ARFF file. CSV and Parquet may also be a folder
+        of parts, or a URI.
     address : str, optional
         Where to run. "none" is this process, "local" is a private Ray that is started for this
         call, and "HOST:PORT" or "ray://HOST:PORT" is the Ray cluster there. By default, a running

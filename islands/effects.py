@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from islands.answering import from_probabilities, from_rows
+from islands.answering import from_probabilities, from_rows, without_rows
 from islands.causal.answer import Effect
 from islands.causal.estimating import Contrast
 from islands.causal.independences import Check, check_graph
@@ -16,7 +16,7 @@ from islands.networks.blend import Blend
 from islands.networks.cautions import HIDDEN_CAUSES
 from islands.networks.ensemble import Ensemble
 from islands.networks.evidence import Evidence, spelled_out
-from islands.networks.given_graphs import read_for_graph
+from islands.networks.given_graphs import graph_in, read_for_graph
 from islands.networks.loading import Source, may_be_folder
 from islands.networks.network import Network
 from islands.result import Result
@@ -25,6 +25,7 @@ from islands.settings.questions import IntervalSettings
 from islands.tables import Label
 from islands.tables.read.sources import Data
 
+_BY_PAG = "This allows for hidden causes, but assumes that the PAG is right, and no selection bias."
 _AS_DRAWN = "The arcs are taken to point from cause to effect, as they were given."
 
 
@@ -98,6 +99,8 @@ def effect(
     question = _contrast(subject.best.blend, cause, (before, after), target, state)
     if table := subject.rows(data):
         found = from_rows(subject, table, question, among or {}, asked)
+    elif subject.confounding and any(question.cause in p for p in subject.confounding.confounded):
+        found = without_rows(subject, question, asked)
     elif among:
         raise InputError("A subgroup needs the rows. Give a result, or the table as `data=`.")
     else:
@@ -107,7 +110,8 @@ def effect(
     )
     group = " and ".join(f"{name!r} is {value}" for name, value in (among or {}).items())
     words = f"The effect on {what} of forcing {cause!r} from {before} to {after}"
-    notes = found.notes + [_AS_DRAWN] * subject.is_given + [HIDDEN_CAUSES]
+    notes = found.notes + [_AS_DRAWN] * subject.is_given
+    notes += [HIDDEN_CAUSES] if subject.is_given or not subject.confounding else [_BY_PAG]
     for note in notes:
         logger.warning("%s", note)
     return found._replace(notes=notes, question=words + f", where {group}" * bool(group) + ".")
@@ -148,11 +152,12 @@ def check(source: Result | Network | Ensemble | Source, *, data: "Data | None" =
     """
     stored = isinstance(source, str | os.PathLike) and may_be_folder(source)
     if data is not None and not (stored or isinstance(source, Result)):
-        table, arcs = read_for_graph(data, source, {}, True)
+        table, arcs = read_for_graph(data, graph_in(source, hidden=True).ordinary(), {}, True)
         return check_graph(table, parents_in(unrolled(table.variables, [*arcs]), len(table.names)))
     if not (rows := (subject := Subject(source)).rows(data)):
         raise InputError("A network has no rows to be checked against. Give the table as `data=`.")
-    return check_graph(rows, subject.best.distribution.causes)
+    hidden = subject.confounding
+    return check_graph(rows, hidden.ordinary if hidden else subject.best.distribution.causes)
 
 
 def _contrast(

@@ -6,6 +6,7 @@ import pandas as pd
 
 from islands.errors import InputError
 from islands.inspection import Inspection
+from islands.networks.pag import Pag
 from islands.networks.posteriors import ContinuousPosterior, Posterior
 from islands.result.contents import ArcStrength, Confidence
 from islands.tables.notices import texts_by_column
@@ -44,6 +45,9 @@ def to_frame(answer: Any) -> pd.DataFrame:
         return _posterior(answer)
     if isinstance(answer, Inspection):
         return _inspection(answer)
+    if isinstance(answer, Pag):
+        edges = pd.DataFrame(answer.edges, columns=["from", "mark", "to"])
+        return edges.join(pd.DataFrame(answer.confidence))
     if isinstance(answer, Confidence):
         return pd.DataFrame(answer.strengths, columns=list(ArcStrength._fields))
     if isinstance(answer, dict) and {isinstance(x, Posterior) for x in answer.values()} == {True}:

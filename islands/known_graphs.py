@@ -6,8 +6,8 @@ from typing import Any, Unpack
 
 from islands.errors import InputError, listed, logger
 from islands.graphs.constraints import refuse_large_network
-from islands.graphs.distances import Comparison, compare_arcs
-from islands.graphs.named import NamedGraph
+from islands.graphs.distances import compare_arcs, compare_pags
+from islands.graphs.named import NO_NETWORK
 from islands.networks.ensemble import Ensemble
 from islands.networks.filling import new_filling
 from islands.networks.fitting import fit_distribution, parent_lists
@@ -15,6 +15,7 @@ from islands.networks.given_graphs import Graph, graph_in, read_for_graph
 from islands.networks.network import Network
 from islands.networks.origin import Origin, source_of
 from islands.runs.bootstrap import MOST_KEPT, resampled
+from islands.runs.subject import with_pags
 from islands.search.scored_tables import check_score, network_score, scored_table
 from islands.settings.aims import with_aim
 from islands.settings.catalogue import takes_settings
@@ -22,6 +23,7 @@ from islands.settings.config_file import ConfigFile, for_models
 from islands.settings.keywords import FitKeywords, ScoreKeywords
 from islands.settings.search import FitSettings, ScoreSettings
 from islands.settings.tables import TableSettings
+from islands.tables import Names, Table
 from islands.tables.read.sources import Data
 
 
@@ -135,22 +137,34 @@ def fit(
     """
     values = for_models(config, settings, TableSettings, FitSettings)
     fitting = FitSettings.pick(values)
-    table, indices = read_for_graph(data, arcs, values, bootstrap is not None)
+    if (graph := graph_in(arcs, hidden=True)).marked is not None:
+        raise InputError(f"{NO_NETWORK} Fit one of the graphs that this PAG stands for.")
+    table, indices = read_for_graph(data, graph.ordinary(), values, bootstrap is not None)
     refuse_large_network(table, indices)
+
+    def fitted(rows: Table, own: FitSettings) -> Network:
+        distribution = fit_distribution(rows, indices, own.smoothing, own.seed)
+        if graph.hides_causes:
+            hidden = graph.confounding(Names(table.names))
+            background = distribution.background | indices - {*hidden.arcs}
+            distribution = replace(
+                distribution, background=background, confounded=hidden.confounded
+            )
+        return Network(distribution)
+
     if bootstrap is None:
-        return Network(fit_distribution(table, indices, fitting.smoothing, fitting.seed))
+        return fitted(table, fitting)
     if not (isinstance(bootstrap, int) and 1 <= bootstrap <= MOST_KEPT):
         raise InputError(f"bootstrap should be from 1 to {MOST_KEPT:,}; got {bootstrap!r}.")
     drawn = (resampled(table, fitting, number) for number in range(bootstrap))
-    fits = (fit_distribution(rows, indices, own.smoothing, own.seed) for rows, own in drawn)
-    ensemble = Ensemble(list(map(Network, fits)), resampled=True)
+    ensemble = Ensemble([fitted(*each) for each in drawn], resampled=True)
     reading = TableSettings.pick(values | {**table.settled}).model_dump(mode="json")
     origin = Origin(source_of(data), reading, table.fingerprint, table)
     ensemble.blend = replace(ensemble.blend, origin=origin)
     return ensemble
 
 
-def compare(learned: Graph, reference: Graph) -> Comparison:
+def compare(learned: Graph, reference: Graph) -> Any:
     """Count the differences between two graphs, whose variables are matched by name.
 
     A warning names any variables that only one of them has.
@@ -168,8 +182,9 @@ def compare(learned: Graph, reference: Graph) -> Comparison:
 
     Returns
     -------
-    Comparison
-        The numbers of added, missing and reversed arcs, and measures that follow from them.
+    Comparison or PagComparison
+        The numbers of added, missing and reversed arcs, and measures that follow from them. If a
+        graph allows for hidden causes, the two are compared as PAGs, and a result gives its own.
 
     Raises
     ------
@@ -183,11 +198,15 @@ def compare(learned: Graph, reference: Graph) -> Comparison:
     >>> comparison.added, comparison.missing, comparison.reversed, comparison.distance
     (0, 1, 1, 2)
     """
-    graphs = {"the learned graph": graph_in(learned), "the reference": graph_in(reference)}
-    comparison = compare_arcs(*(graph.pairs for graph in graphs.values()))
+    one, two = with_pags(learned, reference)
+    graphs, hidden = (
+        {"the learned graph": one, "the reference": two},
+        one.hides_causes or two.hides_causes,
+    )
+    comparison = compare_pags(one, two) if hidden else compare_arcs(one.pairs, two.pairs)
     for (which, own), (_, other) in permutations(graphs.items()):
         # A list of arcs cannot show a variable that has none.
-        shown = own.variables if other.declared else NamedGraph(own.pairs).variables
+        shown = (own if other.declared else own._replace(declared=())).measured
         if only := sorted(set(shown) - set(other.variables)):
             logger.warning("These variables are only in %s: %s.", which, listed(only, 8))
     return comparison

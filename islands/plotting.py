@@ -9,21 +9,21 @@ from islands.drawing.picture import Picture
 from islands.drawing.strokes import as_cpdag, by_difference
 from islands.errors import InputError, suggestion
 from islands.graphs.arcs import refuse_cycle
-from islands.networks.diagrams import network_diagram, summary_of
+from islands.networks.diagrams import marked_diagram, network_diagram, summary_of
 from islands.networks.given_graphs import Graph, graph_in
 from islands.networks.network import Network
 from islands.result import Result, stored_result
-from islands.result.report.pictures import result_diagram
+from islands.result.report.pictures import pag_diagram, result_diagram
 from islands.tables import Label, Names
 
-_SHOWN = "network", "consensus", "cpdag", "unrolled"
+_SHOWN = "network", "consensus", "cpdag", "unrolled", "pag"
 
 
 def plot(
     graph: Graph | Result,
     reference: Graph | None = None,
     *,
-    show: Literal["network", "consensus", "cpdag", "unrolled"] = "network",
+    show: Literal["network", "consensus", "cpdag", "unrolled", "pag"] = "network",
     around: Label | None = None,
     tiers: Iterable[Iterable[Label]] | None = None,
     names: Mapping[Any, str] | None = None,
@@ -46,7 +46,8 @@ def plot(
         "consensus" draws the consensus of a result that used the `bootstrap` setting, in place of
         its best network. "cpdag" leaves the heads off the arcs that could point either way. A
         dynamic network has one box for each series and the lags on its arcs, unless it is
-        "unrolled", with a box for each series at each step.
+        "unrolled", with a box for each series at each step. "pag" draws the PAG of a result
+        that used the `hidden_causes` setting.
     around : label, optional
         Draw only this variable, its parents, its children and their other parents.
     tiers : list of list, optional
@@ -105,9 +106,15 @@ def _diagram(graph: Any, reference: Graph | None, show: str) -> Diagram:
         if not (result and result.confidence):
             raise InputError("Only the result of a run with `bootstrap=` has a consensus.")
         graph = result.confidence.consensus
+    if show == "pag":
+        if not (result and result.pag and reference is None):
+            raise InputError("Only a result with `hidden_causes=True` has a PAG to draw, alone.")
+        return pag_diagram(result, result.pag)
     if result and reference is None:
         return result_diagram(result, graph if isinstance(graph, Network) else result.network)
-    given = [graph_in(each) for each in (graph, reference) if each is not None]
+    given = [graph_in(each, reference is None) for each in (graph, reference) if each is not None]
+    if given[0].hides_causes:
+        return marked_diagram(given[0])
     if not (variables := list(dict.fromkeys(name for each in given for name in each.variables))):
         raise InputError("The graph has no variables to draw.")
     names, directed = Names(variables), [each.arcs() for each in given]

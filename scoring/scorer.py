@@ -78,6 +78,10 @@ class ScoredTable(ABC):
         and `score_extensions` costs less.
         """
 
+    def new_district_space(self) -> Any:
+        """If it is stepwise: one thread's scratch space for `district_gain`."""
+        raise NotImplementedError
+
     def closest(
         self, children: Array, given: list[list[int]], wanted: Array, count: int
     ) -> tuple[list[list[int]], int]:
@@ -161,6 +165,19 @@ def prune_parents(
 
     `roles` has one for each pooled member. The child's is ABSENT, and so becomes a dropped one's.
     Returns the family's score, which may be off by rounding, and the work.
+    """
+    raise NotImplementedError
+
+
+@per_kind
+def district_gain(
+    own: Any, space: Any, members: Array, parents: Array, spouses: Array, rough: bool
+) -> int:
+    """What hidden causes add to the scores of the members' families, less their prices.
+
+    `members` are ascending, and are all that such causes join. `parents` and `spouses` have a row
+    for each variable: a number, and then so many variables. A `rough` gain is quicker, and seldom
+    too low.
     """
     raise NotImplementedError
 

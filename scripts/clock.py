@@ -69,7 +69,7 @@ def peers(data: Path) -> Rows:
 
 def start(_data: Path) -> Rows:
     yield "Importing numpy and pandas", f"{_seconds(sys.executable, '-c', 'import pandas'):.2f} s"
-    for arguments in ["--help"], ["learn", "--help"], ["query", "asia", "dysp"]:
+    for arguments in ["--help"], ["learn", "--help"], ["query", "asia"]:
         yield " ".join(arguments), f"{_seconds(COMMAND, *arguments):.2f} s"
 
 
@@ -81,12 +81,12 @@ def survey(data: Path) -> Rows:
         with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
             archive.extractall(folder, filter="data")
         subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
-        learn = "learn", table, "--address=none", "--overwrite", "--out", folder / "run"
+        learn = "learn", table, "--address=none", "--overwrite", "--out", folder / "out"
         old = sys.executable, "-c", "from driver.cli import main; main()", *learn
         _seconds(*old, "--numbers=continuous", folder=folder)  # compiles
         yield "Version 0.2", f"{_seconds(*old, '--numbers=continuous', folder=folder):.1f} s"
         yield "learn", f"{_seconds(COMMAND, *learn):.1f} s"
-        seconds = _seconds(COMMAND, "fill", folder / "run", table, "--out", folder / "filled.csv")
+        seconds = _seconds(COMMAND, "fill", folder / "out", table, "--out", folder / "filled.csv")
         yield "fill", f"{len(pd.read_csv(table)) / seconds:,.0f} rows a second"
     yield "--bootstrap 200", f"{_plain(table, '--bootstrap=200').seconds:.0f} s"
 

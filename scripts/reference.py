@@ -14,9 +14,10 @@ from driver.setting_flags import flags_by_section
 from islands import sklearn
 from islands.causal.answer import Effect
 from islands.drawing.picture import Picture
-from islands.graphs.distances import Comparison
+from islands.graphs.distances import Comparison, PagComparison
 from islands.inspection import Inspection
 from islands.networks.ensemble import Dendrogram
+from islands.networks.pag import EdgeConfidence, Pag
 from islands.networks.posteriors import ContinuousPosterior, JointState, Posterior
 from islands.networks.voting import BayesRule
 from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum, Tally
@@ -26,6 +27,7 @@ from islands.validation import Validation
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 RETURNED_TYPES = (
+    *(EdgeConfidence, Pag, PagComparison),
     *(ArcStrength, BayesRule, Comparison, Confidence, Cpdag, Dendrogram, Effect, HistoryRow),
     *(Inspection, IslandProgress, JointState, ListedOptimum, Note, Posterior, ContinuousPosterior),
     *(Picture, Tally, Validation),

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 import islands
+from islands.graphs.named import NamedGraph
 
 TILES = ("alarm", "insurance", "hailfinder", "hepar2", "win95pts", "child", "water", "andes")
 
@@ -194,3 +195,29 @@ def simulated_study(name: str, rows: int, seed: int) -> tuple[pd.DataFrame, list
     truth = (drawn(200_000, 1).y - drawn(200_000, 0).y).mean() if name == "label" else 1.0
     tiers = [["a", "b", "c", "idle"], ["x"], ["m"], ["y"], ["k"]]
     return drawn(rows), tiers, 0.15 if name == "weak effect" else float(truth)
+
+
+def confounded_sample(
+    measured: int, hidden: int, rows: int, seed: int, arcs_each: float = 40 / 24
+) -> tuple[pd.DataFrame, NamedGraph]:
+    """A random linear network, less some variables that each have two children or more.
+
+    Weights are ±[0.3, 1], and the columns are standardised at the end.
+    """
+    rng, count = np.random.default_rng([seed, measured]), measured + hidden
+    while True:
+        pairs = rng.choice(count * (count - 1) // 2, round(arcs_each * count), replace=False)
+        children, parents = (ends[pairs] for ends in np.tril_indices(count, -1))
+        if len(forks := np.flatnonzero(np.bincount(parents) > 1)) >= hidden:
+            break
+    names = np.array([f"v{number}" for number in rng.permutation(count)], object)
+    latent = names[rng.choice(forks, hidden, replace=False)].tolist()
+    weights = rng.uniform(0.3, 1, len(pairs)) * rng.choice([-1, 1], len(pairs))
+    values = np.random.default_rng([seed, rows]).normal(size=(count, rows))
+    for arc in np.argsort(children, kind="stable"):
+        values[children[arc]] += weights[arc] * values[parents[arc]]
+    frame = pd.DataFrame((values / values.std(axis=1, keepdims=True)).T, columns=names)
+    arcs = list(zip(names[parents], names[children], strict=True))
+    return frame.drop(columns=latent).sort_index(axis=1), NamedGraph(
+        arcs, list(names), latent=latent
+    )

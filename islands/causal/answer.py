@@ -14,9 +14,10 @@ class Effect(NamedTuple):
 
     Attributes
     ----------
-    effect : float
+    effect : float or None
         The change in the probability of the target's state, or in the target's mean. If the
-        `overlap` leaves some cases out, it is the change among the others.
+        `overlap` leaves some cases out, it is the change among the others. It is None if the graph
+        has a hidden cause that no set adjusts for.
     low : float or None
         The lower end of the interval of the effect among all cases. It allows for chance in the
         rows, for every direction that is open and, with a bootstrap, for doubt about the arcs. It
@@ -52,7 +53,7 @@ class Effect(NamedTuple):
         What was asked, in words.
     """
 
-    effect: float
+    effect: float | None
     low: float | None
     high: float | None
     level: float
@@ -77,7 +78,7 @@ class Effect(NamedTuple):
 def in_lines(found: Effect) -> dict[str, str]:
     """Its figures by label, as every display shows them."""
     span, level = "{:+.4g} to {:+.4g}".format, f"{100 * found.level:g}% interval"
-    lines = {"effect": f"{found.effect:+.4g}"}
+    lines = {"effect": "unknown" if found.effect is None else f"{found.effect:+.4g}"}
     if some := found.overlap if found.overlap and found.overlap.left_out else None:
         lines["effect"] += f" ({span(some.low, some.high)}), in the {some.share:.0%} that overlap"
         lines["left out"] = some.left_out

@@ -78,7 +78,7 @@ class Client:
         ----------
         data : table
             The table, in any form that `learn` takes. It is read here and sent with the job, so a
-            file need not be on the cluster.
+            file need not be on the cluster. A tall one at a URI, or a Ray Dataset, is read there.
         config : path, optional
             A file of settings, as for `learn`. Keywords override it.
         **settings

@@ -160,13 +160,24 @@ def _add_arc(picture: ET.Element, points: list[Point], stroke: Stroke, ends: lis
     head = math.copysign(5 + width, y - points[0][1]) if style.pointed else 0
     group = add(picture, "g", class_=f"arc {style.name}", data_ends=_ends(stroke))
     line = _curve([*points[:-1], (x, y - head)])
+    (x0, y0), down = points[0], math.copysign(1, y - points[0][1])
     add(group, "path", d=line, fill="none", stroke_width=f"{width:.1f}", **_pen(style))
     if head:
         tip = f"M{x:.0f} {y:.0f}l{head * 0.55:.1f} {-head:.1f}h{-head * 1.1:.1f}z"
         add(group, "path", d=tip, fill=style.colour)
+    if style.marks.startswith("<"):
+        tip = f"M{x0:.0f} {y0:.0f}l{head * 0.55:.1f} {head:.1f}h{-head * 1.1:.1f}z"
+        add(group, "path", d=tip, fill=style.colour)
+    for mark, across, height in zip(
+        style.marks[::2], (x0, x), (y0 + 4 * down, y - 4 * down), strict=False
+    ):
+        if mark == "o":
+            ring = {"cx": f"{across:.0f}", "cy": f"{height:.0f}", "r": 3.5, "stroke_width": 1.3}
+            add(group, "circle", fill=PAPER, stroke=style.colour, **ring)
     share = "" if stroke.share is None else f", {stroke.share:.2f}"
     share += f", at lag {stroke.label}" * bool(stroke.label)
-    add(group, "title", f"{ends[0]} {'→' if head else '—'} {ends[1]}: {style.name}{share}")
+    sign = style.marks or ("→" if head else "—")
+    add(group, "title", f"{ends[0]} {sign} {ends[1]}: {style.name}{share}")
 
 
 def _curve(points: list[Point]) -> str:

@@ -15,6 +15,7 @@ class Style(NamedTuple):
     colour: str
     dashes: str = "none"
     pointed: bool = True
+    marks: str = ""  # of a PAG's edge, such as o->. They take the place of the usual head
 
 
 _EITHER_WAY = "It points the other way in some network that fits equally well."
@@ -34,6 +35,38 @@ REVERSED = Style("reversed", "It points the other way in the reference.", COLOUR
 MISSING = Style("missing", "Only the reference has it.", COLOURS[1], "5 3")
 SHARED = Style("shared", "Every member joins these two variables.", FAINT, pointed=False)
 DISPUTED = Style("disputed", "Only some members join them.", COLOURS[1], "5 3", pointed=False)
+
+BY_MARKS = {
+    style.marks: style
+    for style in (
+        Style(
+            "cause",
+            "The first is a cause of the second, though perhaps not a direct one.",
+            INK,
+            marks="-->",
+        ),
+        Style(
+            "hidden",
+            "Neither is a cause of the other. Something unmeasured ties them.",
+            COLOURS[1],
+            "5 3",
+            marks="<->",
+        ),
+        Style(
+            "either",
+            "The circled one is a cause of the other, or something unmeasured ties them.",
+            COLOURS[2],
+            marks="o->",
+        ),
+        Style(
+            "open",
+            "They are tied, and the data cannot tell how.",
+            COLOURS[0],
+            pointed=False,
+            marks="o-o",
+        ),
+    )
+}
 
 
 class Stroke(NamedTuple):

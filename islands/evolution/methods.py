@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+from islands.evolution.ancestral.island import AncestralIsland
 from islands.evolution.ga.island import GaIsland
 from islands.evolution.island import Island
 from islands.evolution.memetic.island import MemeticIsland
@@ -12,6 +13,7 @@ from islands.search.problem import TableKind, new_stop_flag
 from islands.search.progress import Notify
 from islands.search.warm_up import telling_of_compilation, toy_problem
 from islands.settings.search import (
+    AncestralSettings,
     GaSettings,
     IslandSettings,
     MemeticSettings,
@@ -19,7 +21,9 @@ from islands.settings.search import (
     SpeciatedSettings,
 )
 
+ANCESTRAL = "ancestral"  # the method of `AncestralSettings`
 _ISLANDS: dict[type[SearchSettings], type[Island]] = {
+    AncestralSettings: AncestralIsland,
     GaSettings: GaIsland,
     MemeticSettings: MemeticIsland,
     SpeciatedSettings: SpeciatedIsland,
@@ -45,5 +49,8 @@ def compile_kernels(settings: IslandSettings, shape: TableKind, notify: Notify) 
 
 @cache
 def _rehearse(method: str, shape: TableKind, divided: bool) -> None:
-    problem = toy_problem(method, shape, islands=1, memory_mb=1, divide=divided or None)
+    if method == ANCESTRAL:
+        problem = toy_problem("memetic", shape)._replace(settings=AncestralSettings(memory_mb=1))
+    else:
+        problem = toy_problem(method, shape, islands=1, memory_mb=1, divide=divided or None)
     new_island(Workspace(problem, 1, new_stop_flag()), 0).rehearse()

@@ -1,11 +1,12 @@
 """A graph in a table: a list of arcs, or an adjacency matrix."""
 
+import re
 from typing import Any
 
 import numpy as np
 
 from islands.errors import InputError, listed, logger
-from islands.graphs.named import NamedGraph
+from islands.graphs.named import NamedGraph, with_marks
 from islands.settings.tables import FileSettings
 from islands.tables import Column, Label
 from islands.tables.cells.numbers import to_number
@@ -13,7 +14,8 @@ from islands.tables.cells.sheet import EVERY_COLUMN
 from islands.tables.read.sources import Data, read_sheet
 
 _ENDS = ("from", "to"), ("source", "target"), ("parent", "child"), ("cause", "effect")
-_UNDIRECTED, _OTHER_EDGES = {"undirected", "--", "---"}, {"<-", "<--", "<->", "o->", "<-o", "o-o"}
+_UNDIRECTED, _OTHER_EDGES = {"undirected", "--", "---"}, {"<-", "<--"}
+_HIDDEN, _MARKS = {"<->", "o->", "<-o", "o-o"}, {"->": "-->", "<-": "<--", "directed": "-->"}
 _TRUTHS = {"true": 1, "false": 0}
 
 
@@ -49,6 +51,13 @@ def _listed(
     starts: list[Label], ends: list[Label], others: dict[str, Column], source: str
 ) -> NamedGraph:
     pairs = [(str(start), str(end)) for start, end in zip(starts, ends, strict=True)]
+    for heading, column in others.items():
+        if heading == "mark" or {*column.labels} & _HIDDEN:
+            marks = (_MARKS.get(str(mark).lower(), str(mark)) for mark in column.cells())
+            edges = [(a, mark, b) for (a, b), mark in zip(pairs, marks, strict=True) if a or b]
+            if odd := {mark for _, mark, _ in edges if not re.fullmatch("[-<o]-[->o]", mark)}:
+                raise InputError(f"{source} has the mark {min(odd)!r}, which no edge can have.")
+            return with_marks(edges, is_pag=True)
     kept = np.array([pair != ("", "") for pair in pairs], bool)
     both_ways = np.zeros(len(pairs), bool)
     if "weight" in others:

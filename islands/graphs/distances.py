@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from islands.errors import InputError
+from islands.graphs.ancestral import ends_of
 from islands.graphs.arcs import ArcPairs
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.marked import MarkedGraph
@@ -54,13 +55,7 @@ class Comparison(NamedTuple):
 def compare_arcs(learned: ArcPairs, reference: ArcPairs) -> Comparison:
     """An edge that is listed both ways agrees with either direction."""
     graphs = [NamedGraph(list(pairs)) for pairs in (learned, reference)]
-    mine, theirs = (set(graph.variables) for graph in graphs)
-    if mine and theirs and not mine & theirs:
-        raise InputError(
-            f"The two graphs have no variable in common: one has {min(mine)!r}, the "
-            f"other {min(theirs)!r}."
-        )
-    names = Names(sorted(mine | theirs))
+    names = _names_of(*graphs)
     found, true = (graph.indexed(names) for graph in graphs)
     one, other = _joins(found), _joins(true)
     shared = one.keys() & other.keys()
@@ -85,3 +80,54 @@ def _joins(graph: MarkedGraph) -> dict[frozenset[int], int]:
     """Map each pair that is joined to the arc's child, or to -1 if it has no direction."""
     joins = dict.fromkeys(map(frozenset, graph.edges()), -1)
     return joins | {frozenset(arc): arc[1] for arc in graph.arcs()}
+
+
+class PagComparison(NamedTuple):
+    """How two graphs differ, as `compare` returns it if either allows for hidden causes.
+
+    Each is first turned into its PAG. A precision or recall is 1 if it would be a share of nothing.
+
+    Attributes
+    ----------
+    wrong_ends : int
+        The number of ends of edges whose marks differ. An edge that one graph lacks counts twice.
+    added : int
+        The number of pairs that only the learned graph joins.
+    missing : int
+        The number of pairs that only the reference joins.
+    marked_otherwise : int
+        The number of pairs that both join, by different kinds of edge.
+    hidden_precision : float
+        The share of the learned graph's edges with two arrows that the reference has too.
+    hidden_recall : float
+        The share of the reference's edges with two arrows that the learned graph has too.
+    """
+
+    wrong_ends: int
+    added: int
+    missing: int
+    marked_otherwise: int
+    hidden_precision: float
+    hidden_recall: float
+
+
+def compare_pags(learned: NamedGraph, reference: NamedGraph) -> PagComparison:
+    names = _names_of(learned, reference)
+    pags = [graph.confounding(names).pag for graph in (learned, reference)]
+    one, other = ({(a, b): pag.marks[a][b] for a, b in ends_of(pag)} for pag in pags)
+    wrong = {end for end in one.keys() | other.keys() if one.get(end) is not other.get(end)}
+    added, missing = len(one.keys() - other.keys()) // 2, len(other.keys() - one.keys()) // 2
+    hidden = [{end for end in ends_of(pag) if pag.has_two_arrows(*end)} for pag in pags]
+    shares = (len(hidden[0] & hidden[1]) / len(own) if own else 1.0 for own in hidden)
+    otherwise = len(set(map(frozenset, wrong))) - added - missing
+    return PagComparison(len(wrong), added, missing, otherwise, *shares)
+
+
+def _names_of(*graphs: NamedGraph) -> Names:
+    mine, theirs = (set(graph.measured) for graph in graphs)
+    if mine and theirs and not mine & theirs:
+        raise InputError(
+            f"The two graphs have no variable in common: one has {min(mine)!r}, the "
+            f"other {min(theirs)!r}."
+        )
+    return Names(sorted(mine | theirs))

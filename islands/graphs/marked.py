@@ -54,6 +54,18 @@ class MarkedGraph:
     def adjacent(self, one: int, other: int) -> bool:
         return other in self.marks[one]
 
+    def has_two_arrows(self, one: int, other: int) -> bool:
+        return self.marks[one][other] is self.marks[other][one] is Mark.ARROW
+
+    def written(self) -> list[tuple[int, str, int]]:
+        """Each edge once, as in 0 o-> 1, with any lone arrow at its second variable."""
+        return [
+            (one, f"{near.value.replace('>', '<')}-{far.value}", other)
+            for one, around in enumerate(self.marks)
+            for other, far in sorted(around.items())
+            if (one < other if (near := self.marks[other][one]) is far else far is Mark.ARROW)
+        ]
+
     def is_clique(self, variables: Iterable[int]) -> bool:
         return all(self.adjacent(*pair) for pair in combinations(variables, 2))
 

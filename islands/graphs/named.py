@@ -4,12 +4,17 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from islands.errors import logger
+from islands.errors import InputError, logger
+from islands.graphs.ancestral import one_member
 from islands.graphs.arcs import refuse_cycle
-from islands.graphs.marked import MarkedGraph
+from islands.graphs.confounding import Confounding
+from islands.graphs.marked import Mark, MarkedGraph
+from islands.graphs.paths import arcs_in
 from islands.tables import Names, Variable, plain
 
 NO_NETWORK = "A graph that allows for hidden causes stands for no network."
+PAG_MARKS = "-->", "<->", "o->", "o-o"
+_TURNED = {"<--": "-->", "<-o": "o->"}
 
 
 class NamedGraph(NamedTuple):
@@ -18,10 +23,55 @@ class NamedGraph(NamedTuple):
     known: Sequence[Variable] = ()  # those of its network, if it has one
     strengths: Mapping[Any, float] | None = None  # by arc, if its network has them
     undirected: list[Any] | None = None  # the arcs of a learned network that could point either way
+    confounded: Sequence[Any] = ()  # the pairs that have a hidden common cause
+    latent: Sequence[Any] = ()  # those of its variables that are not measured
+    marked: Sequence[Any] | None = None  # if it is a PAG, which has no `pairs`: (from, mark, to)
+
+    @property
+    def hides_causes(self) -> bool:
+        return bool(self.confounded or self.latent) or self.marked is not None
+
+    @property
+    def measured(self) -> list[str]:
+        latent = {str(plain(name)) for name in self.latent}
+        return [name for name in self.variables if name not in latent]
+
+    def confounding(self, names: Names) -> Confounding:
+        """`names` must have its `measured` variables."""
+        count = len(names.texts)
+        if self.marked is not None:
+            pag = MarkedGraph(count)
+            for one, mark, other in self.marked:
+                ends = names.index(one, "the edges"), names.index(other, "the edges")
+                pag.join(*ends, Mark(mark[0].replace("<", ">")), Mark(mark[-1]))
+            refuse_cycle(names, one_member(pag)[0], "The edges")
+            return Confounding.of_pag(pag)
+        latent = sorted(set(self.variables) - set(self.measured))
+        every = Names(
+            [*(name if name not in latent else f"{name}\0" for name in names.texts), *latent]
+        )
+        refuse_cycle(every, arcs := every.arcs(self.arcs(), "the arcs"), "The arcs")
+        pairs = {(min(pair), max(pair)) for pair in every.arcs(self.confounded, "the edges")}
+        whole = Confounding(len(every.texts), sorted(arcs), (p for p in pairs if p[0] != p[1]))
+        if latent:
+            whole = whole.without(range(count, whole.variables))
+        return Confounding(count, whole.arcs, whole.confounded)
+
+    def edges(self) -> list[tuple[Any, str, Any]]:
+        arcs = [(parent, "-->", child) for parent, child in self.pairs]
+        return [*arcs, *((a, "<->", b) for a, b in self.confounded), *(self.marked or ())]
+
+    def ordinary(self) -> "NamedGraph":
+        """A DAG of the measured variables, with further arcs in place of any hidden causes."""
+        if not self.hides_causes:
+            return self
+        parents = self.confounding(Names(names := sorted(self.measured))).ordinary
+        return NamedGraph([(names[a], names[b]) for a, b in arcs_in(parents)], names, self.known)
 
     @property
     def variables(self) -> list[str]:
-        names = (*self.declared, *(name for pair in self.pairs for name in pair))
+        pairs = *self.pairs, *self.confounded, *(edge[::2] for edge in self.marked or ())
+        names = (*self.declared, *(name for pair in pairs for name in pair))
         return list(dict.fromkeys(str(plain(name)) for name in names))
 
     def indexed(self, names: Names) -> MarkedGraph:
@@ -47,13 +97,41 @@ class NamedGraph(NamedTuple):
         return [(names.texts[parent], names.texts[child]) for parent, child in arcs]
 
 
-def with_labels(pairs: list[tuple[str, str]], labels: dict[str, str]) -> NamedGraph:
+def with_marks(
+    edges: Iterable[tuple[str, str, str]],
+    declared: Sequence[str] = (),
+    latent: Sequence[str] = (),
+    is_pag: bool = False,
+) -> NamedGraph:
+    """From edges such as (a, "<->", b). With a circle it is a PAG, whatever its format says."""
+    turned = ((b, _TURNED[mark], a) if mark in _TURNED else (a, mark, b) for a, mark, b in edges)
+    edges = list(dict.fromkeys(turned))
+    is_pag |= any("o" in mark for _, mark, _ in edges)
+    for one, mark, other in edges:
+        if mark not in PAG_MARKS and (is_pag or mark != "---"):
+            raise InputError(
+                f"The edge {one} {mark} {other} stands for selection bias, which is not modelled."
+            )
+    if is_pag:
+        if latent or len({frozenset(edge[::2]) for edge in edges if edge[0] != edge[2]}) < len(
+            edges
+        ):
+            raise InputError("A PAG has no latent variable, and at most one edge for each pair.")
+        return NamedGraph([], declared, marked=edges)
+    pairs = [(a, b) for a, mark, b in edges if mark != "<->"]
+    pairs += [(b, a) for a, mark, b in edges if mark == "---"]
+    confounded = [(a, b) for a, mark, b in edges if mark == "<->"]
+    return NamedGraph(list(dict.fromkeys(pairs)), declared, confounded=confounded, latent=latent)
+
+
+def with_labels(edges: list[tuple[str, str, str]], labels: dict[str, str]) -> NamedGraph:
     """A node is named by its id, unless all ids are serial numbers with labels of their own."""
-    names = {name: name for name in (*labels, *(name for pair in pairs for name in pair))}
+    names = {name: name for name in (*labels, *(name for edge in edges for name in edge[::2]))}
     serial = all(re.fullmatch(r"(?i)(n|node)?_?\d+", name) for name in names)
     if serial and len(set(filter(None, labels.values()))) == len(names):
         names = labels
-    return NamedGraph([(names[one], names[other]) for one, other in pairs], list(names.values()))
+    named = ((names[one], mark, names[other]) for one, mark, other in edges)
+    return with_marks(named, list(names.values()))
 
 
 def stands_for(graph: MarkedGraph, arcs: Iterable[tuple[int, int]]) -> bool:

@@ -1,9 +1,18 @@
 """From a graph with names to what is drawn of it."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from islands.drawing.graph import Diagram
-from islands.drawing.strokes import FIXED, LAGGED, REVERSIBLE, Assumptions, Stroke, by_direction
+from islands.drawing.strokes import (
+    BY_MARKS,
+    FIXED,
+    LAGGED,
+    REVERSIBLE,
+    Assumptions,
+    Stroke,
+    by_direction,
+)
 from islands.graphs.arcs import Arc
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.named import NamedGraph
@@ -59,3 +68,16 @@ def summary_of(diagram: Diagram, variables: Sequence[Variable]) -> Diagram:
             strokes.append(Stroke(parent, child, style, share, lags * (not variables[parent].role)))
     summary = diagram._replace(footnotes=own, strokes=strokes, tiers=(), titles=())
     return summary.only([index for index, v in enumerate(variables) if not v.is_given])
+
+
+def marked_diagram(graph: NamedGraph, shares: Sequence[float] = ()) -> Diagram:
+    """Of a graph that allows for hidden causes. `shares` are those of its edges, if it has any."""
+    names = Names(graph.variables)
+    strokes = [
+        Stroke(names.index(a, "the edges"), names.index(b, "the edges"), BY_MARKS[mark], share)
+        for (a, mark, b), share in zip_longest(graph.edges(), shares)
+    ]
+    latent = {names.index(name, "the graph") for name in graph.latent}
+    return Diagram(
+        [f"({text})" if i in latent else text for i, text in enumerate(names.texts)], strokes
+    )

@@ -8,7 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from islands.errors import InputError
 from islands.graphs.arcs import Arc
+from islands.graphs.confounding import Confounding
 from islands.graphs.marked import MarkedGraph
 from islands.graphs.paths import arcs_in, in_order
 from islands.networks.background import unrolled
@@ -29,7 +31,8 @@ class Distribution:
     conditionals: Sequence[Conditional]
     undirected: Sequence[Arc] | None = None  # if it was learned: the arcs whose direction is open
     strengths: Sequence[float] = ()  # after a bootstrap: one for each of `arcs_in(parents)`
-    background: frozenset[Arc] = frozenset()  # in a dynamic network: the arcs that are no causes
+    background: frozenset[Arc] = frozenset()  # no causes: they stand for earlier steps, or the next
+    confounded: Sequence[Arc] = ()  # in a user's graph: the pairs that have a hidden common cause
 
     @cached_property
     def causes(self) -> Parents:
@@ -43,6 +46,10 @@ class Distribution:
     def arcs(self) -> list[Arc]:
         """Those that users see, none of which leads into the past."""
         return [arc for arc in arcs_in(self.causes) if not self.variables[arc[1]].is_given]
+
+    @cached_property
+    def confounding(self) -> Confounding:
+        return Confounding(len(self.parents), arcs_in(self.causes), self.confounded)
 
     @cached_property
     def order(self) -> list[int]:
@@ -120,6 +127,11 @@ class Distribution:
         variables, parents, conditionals = [*self.variables], [*self.parents], [*self.conditionals]
         background = {*self.background}
         for index, value in forced.items():
+            if any(index in pair for pair in self.confounded):
+                raise InputError(
+                    f"{variables[index].name!r} has a hidden cause, so the probabilities cannot "
+                    "say what forcing it does. Ask `effect`, with the table as `data=`."
+                )
             if variables[index].is_given:
                 # In the background, what counts is what it would have been.
                 twin, own = len(variables), variables[index]
@@ -133,4 +145,5 @@ class Distribution:
             parents[index], conditionals[index] = (), certainly(self.variables[index], value)
             variables[index] = replace(variables[index], whole=False, bounds=())
         background &= {*arcs_in(parents)}
-        return type(self)(variables, parents, conditionals, background=frozenset(background))
+        marked: Any = {"background": frozenset(background), "confounded": self.confounded}
+        return type(self)(variables, parents, conditionals, **marked)

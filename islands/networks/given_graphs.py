@@ -13,7 +13,7 @@ from islands.errors import InputError
 from islands.graphs.arc_tables import graph_in_table
 from islands.graphs.arcs import Arc, ArcPairs, refuse_cycle
 from islands.graphs.constraints import refuse_large_regressions
-from islands.graphs.named import NamedGraph
+from islands.graphs.named import NO_NETWORK, NamedGraph
 from islands.graphs.timing import refuse_arcs_into_past
 from islands.networks.ensemble import Ensemble
 from islands.networks.formats import native
@@ -22,6 +22,7 @@ from islands.networks.formats.graph_texts import read_graph_text
 from islands.networks.loading import BUNDLED, Source, load_best, may_be_folder
 from islands.networks.network import Network
 from islands.networks.node import named_graph
+from islands.networks.separation import BareGraph, parts_of
 from islands.settings.tables import TableSettings
 from islands.tables import Names, Table
 from islands.tables.dependent.lags import places_of
@@ -30,15 +31,26 @@ from islands.tables.read.decoding import text_of, without_codec
 from islands.tables.read.sources import Data
 from islands.tables.reading import read_table
 
-Graph = ArcPairs | Network | Ensemble | Source
+Graph = ArcPairs | Network | Ensemble | BareGraph | NamedGraph | Source
 
 
-def graph_in(source: Any) -> NamedGraph:
+def graph_in(source: Any, hidden: bool = False) -> NamedGraph:
+    """One that allows for hidden causes is refused, unless they may be `hidden`."""
+    graph = _graph_in(source)
+    if graph.hides_causes and not hidden:
+        raise InputError(f"{NO_NETWORK} Here, give one with only arcs among measured variables.")
+    return graph
+
+
+def _graph_in(source: Any) -> NamedGraph:
+    if isinstance(source, NamedGraph | BareGraph):
+        return source if isinstance(source, NamedGraph) else parts_of(source)[0]
     if isinstance(source, str | os.PathLike):
         return _named_by(source)
     if isinstance(source, Ensemble):
         shown = [arc for arc in source.members[0].arcs if arc[0] in source.blend.names]
-        return NamedGraph(shown, source.variables, source.blend.variables)
+        confounded = named_graph(source.members[0].distribution).confounded
+        return NamedGraph(shown, source.variables, source.blend.variables, confounded=confounded)
     if isinstance(own := getattr(source, "network", source), Network):
         return named_graph(own.distribution)
     is_matrix = isinstance(source, np.ndarray) and source.ndim == 2 and source.shape[1] != 2
@@ -51,15 +63,19 @@ def graph_in(source: Any) -> NamedGraph:
     return NamedGraph(arcs, getattr(source, "variables", ()))
 
 
+def names_a_network(source: Source) -> bool:
+    kind = known_format(unzipped := without_codec(Path(source)))
+    is_file = native.is_native(unzipped) or bool(kind and kind.read)
+    return is_file or may_be_folder(source) or str(source).lower() in BUNDLED
+
+
 def _named_by(source: Source) -> NamedGraph:
     if isinstance(source, str) and (graph := read_graph_text(source)):  # a model string
         return graph
     path = Path(source)
-    unzipped = without_codec(path)
-    kind = known_format(unzipped)
-    is_network = native.is_native(unzipped) or (kind and kind.read)
-    if is_network or may_be_folder(source) or str(source).lower() in BUNDLED:
-        return graph_in(load_best(source))
+    kind = known_format(without_codec(path))
+    if names_a_network(source):
+        return _graph_in(load_best(source))
     text = ""
     if not path.expanduser().is_file():
         raise InputError(f"There is no file {source}.")

@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from islands.errors import InputError
+from islands.errors import InputError, logger
 from islands.networks import pgmpy_models
 from islands.networks.blend import Blend
 from islands.networks.conditionals.base import Conditional
 from islands.networks.distribution import Distribution
 from islands.networks.formats import native
 from islands.networks.formats.discretised import discretised
-from islands.networks.formats.extensions import format_of
+from islands.networks.formats.extensions import format_of, marked_text
 from islands.networks.formats.graph_texts import write_model_string
 from islands.networks.graph_questions import GraphQuestions
 from islands.networks.node import Node, distribution_of, named_graph, nodes_in, shown_nodes
@@ -353,6 +353,10 @@ class Network(GraphQuestions):
         if native.is_native(path):
             return super()._text_for(path)
         kind, own = format_of(path), self.distribution
+        if own.confounded and not kind.read:
+            return marked_text(named_graph(own), path)
+        if own.confounded:
+            logger.warning("%s has ordinary arcs in place of the hidden causes.", path)
         return kind.write(
             nodes_in(discretised(own, f"A {path.suffix} file")) if kind.read else shown_nodes(own)
         )

@@ -76,7 +76,8 @@ def named_graph(distribution: Distribution) -> NamedGraph:
     shares = dict(zip(every, distribution.strengths, strict=False))
     strengths = {arc: shares[arc] for arc in arcs if shares}
     undirected = None if edges is None else [(names[one], names[other]) for one, other in edges]
-    return NamedGraph(arcs, names, variables, strengths, undirected)
+    confounded = [(names[one], names[other]) for one, other in distribution.confounded]
+    return NamedGraph(arcs, names, variables, strengths, undirected, confounded)
 
 
 def nodes_in(distribution: Distribution) -> list[FittedNode]:

@@ -101,6 +101,8 @@ class Result(Contents):
         that version 0.1 stored.
     table_sha256 : str or None
         A digest of the table, by which `effect` and `check` know it again.
+    pag : Pag or None
+        With the `hidden_causes` setting, the partial ancestral graph.
 
     Examples
     --------

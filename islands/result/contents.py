@@ -7,6 +7,7 @@ from islands.graphs.arcs import NamedArc
 from islands.networks.ensemble import Ensemble
 from islands.networks.network import Network
 from islands.networks.origin import Origin
+from islands.networks.pag import Pag
 from islands.search.progress import HistoryRow
 from islands.storage.migrations import current_config
 from islands.tables import Label, Note, Table
@@ -170,6 +171,7 @@ class Contents:
     member_scores: list[float] = field(default_factory=list, repr=False)
     tallies: list[Tally] = field(default_factory=list, repr=False)
     table_sha256: str | None = field(default=None, repr=False)
+    pag: Pag | None = field(default=None, repr=False)
 
     def summary(self) -> dict[str, Any]:
         """Collect the content of the file `result.json`.
@@ -183,7 +185,8 @@ class Contents:
         """
         own = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _IN_OTHER_FILES}
         own |= {"cpdag": self.cpdag._asdict(), "notes": [note._asdict() for note in self.notes]}
-        for name in ("intervened", "member_scores", "table_sha256"):
+        own["pag"] = self.pag and self.pag.to_dict()
+        for name in ("intervened", "member_scores", "table_sha256", "pag"):
             if not own[name]:
                 del own[name]
         if self.confidence:

@@ -12,6 +12,7 @@ from islands.graphs.arcs import NamedArc
 from islands.networks.formats import native
 from islands.networks.loading import read_native
 from islands.networks.network import Network
+from islands.networks.pag import Pag, pag_as_csv
 from islands.result.contents import (
     FORMAT_VERSION,
     ArcStrength,
@@ -34,7 +35,7 @@ SUMMARY, REPORT = "result.json", "report.html"
 RESULT_FILES = (
     *(SUMMARY, REPORT, "arcs.csv", "network.json", "optima.json", "history.csv", "trace.csv"),
     *("ensemble.json", "strengths.csv", "consensus.csv", "consensus.json", "bootstrap.json"),
-    "tallies.json",
+    *("tallies.json", "pag.csv"),
 )
 _OPENINGS = {
     ".json": re.compile(rb'\{\s*"format_version"'),
@@ -91,6 +92,8 @@ def format_files(result: Contents) -> dict[str, bytes]:
     if result.tallies:
         tallies = [tally._asdict() for tally in result.tallies]
         texts["tallies.json"] = format_versioned({"tallies": tallies}, FORMAT_VERSION)
+    if result.pag:
+        texts["pag.csv"] = pag_as_csv(result.pag)
     for name in _ENSEMBLES:
         if ensemble := getattr(result, name):
             texts[f"{name}.json"] = native.write(ensemble.to_dict())
@@ -120,6 +123,8 @@ def parse_files(files: Files) -> dict[str, Any]:
     if "tallies.json" in files:
         stored = parse_versioned(files["tallies.json"], "tallies.json", FORMAT_VERSION)
         parts["tallies"] = [Tally(**tally) for tally in stored["tallies"]]
+    if pag := summary.get("pag"):
+        parts["pag"] = Pag(**pag)
     if sure := summary["confidence"]:
         sure["strengths"] = [ArcStrength(*row) for row in sure["strengths"]]
         sure["dropped"] = _pairs(sure["dropped"])

@@ -27,6 +27,7 @@ from islands.result import Result
 from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum, holding
 from islands.runs.chance import doubts_about_chance
 from islands.runs.consensus import Support, count_support, find_consensus
+from islands.runs.pags import about_pag, make_pag
 from islands.runs.plan import Run
 from islands.runs.tallies import tally_variables
 from islands.search.findings import Findings, Learned, Tuned
@@ -81,6 +82,7 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
     for parent, child in confidence.dropped if confidence else ():
         reason = "it would close a cycle, or pass a limit"
         notes.append(Note(None, f"The consensus leaves out {parent!r} -> {child!r}: {reason}."))
+    notes += (Note(None, text) for text in about_pag(table, found) if settings.hidden_causes)
     cpdag = constraints.equivalence.cpdag(best.arcs)
     result = Result(
         method=settings.method,
@@ -113,6 +115,7 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         member_scores=member_scores,
         tallies=tally_variables(table, network.distribution),
         table_sha256=table.fingerprint,
+        pag=make_pag(table, constraints.rules, found) if settings.hidden_causes else None,
     )
     return holding(result, table)
 
@@ -142,7 +145,7 @@ def _edges(cpdag: MarkedGraph) -> list[Arc]:
 def _unpacked(outputs: Iterable[Learned], equivalence: Equivalence | None = None) -> list[Network]:
     """A resample's open directions are those that the whole table's `equivalence` leaves."""
     networks = []
-    for arcs, packed, _ in (each for each in outputs if each.network):
+    for arcs, packed, *_ in (each for each in outputs if each.network):
         own = native.distribution_in(unpack(packed or b"", "A network in a checkpoint"))
         edges = _edges(equivalence.cpdag(arcs)) if equivalence else own.undirected
         networks.append(Network(replace(own, undirected=edges)))

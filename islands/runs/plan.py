@@ -21,7 +21,7 @@ from islands.tables import Label, Table
 from islands.tables.limits import check_paired
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
-from islands.tables.reading import read_table
+from islands.tables.reading import check_columns_of_numbers, read_table
 
 FLEXIBLE = {*STOP_RULES, "checkpoint_every"}  # the settings that a resumed run may change
 _LEAST_TUNED_ROWS = 10
@@ -101,6 +101,8 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
         raise InputError(f"pc's tests cannot allow for {what}. Choose another method.")
     if settings.method != "memetic" or settings.aim == "prediction":
         check_paired(len(table.names), "for this method or aim")
+    if settings.hidden_causes:
+        _check_hidden_causes(table)
     check_score(table, settings)
     make_constraints(table, settings)
     for name in filter(None, (getattr(settings, "target", None), *getattr(settings, "hidden", ()))):
@@ -116,6 +118,14 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
 def scores_all_rows(settings: SearchSettings) -> bool:
     """Of a tall table. Resamples, folds and PC's tests need the rows themselves."""
     return not (settings.bootstrap or settings.aim == "prediction" or settings.method == "pc")
+
+
+def _check_hidden_causes(table: Table) -> None:
+    check_paired(len(table.names), "with `hidden_causes=True`")
+    check_columns_of_numbers(table.variables)
+    if table.forced is not None or table.lags:
+        what = "lags" if table.lags else "`intervened=`"
+        raise InputError(f"`hidden_causes=True` does not apply with {what}.")
 
 
 def _check_prediction(table: Table) -> None:

@@ -2,9 +2,10 @@
 
 Bootstrap              if resamples are wanted: the main search, and then one on each resample
 or Prediction          for that aim: the main search, and then the trials and members of an ensemble
-  StructuralEm         if the table has gaps: fill them, and then search the filled table
-    FillingRounds
-    IslandSearch or BaselineSearch
+  HiddenCauses         if they are sought: the main search, and then one among ancestral graphs
+    StructuralEm       if the table has gaps: fill them, and then search the filled table
+      FillingRounds
+      IslandSearch or BaselineSearch
 """
 
 from functools import partial
@@ -12,6 +13,7 @@ from functools import partial
 from islands.baselines.methods import BaselineSearch
 from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.loop import IslandSearch
+from islands.runs import hidden_causes
 from islands.runs.bootstrap import Bootstrap
 from islands.runs.follow_up import main_settings
 from islands.runs.gaps import FillingRounds, StructuralEm
@@ -34,16 +36,28 @@ def stage(
     if isinstance(settings, MemeticSettings) and settings.aim == "prediction":
         main = stage(table, plain_settings(settings), host, checkpoints)
         return Prediction(table, settings, main, host, checkpoints)
+    if settings.hidden_causes:
+        plain = main_settings(settings.changed(hidden_causes=False), hidden_causes.MAIN_SHARE)
+        main = stage(table, plain, host, checkpoints)
+        return hidden_causes.HiddenCauses(
+            table, settings, main, partial(_search, host), checkpoints
+        )
 
     def search(complete: Table, seconds: float) -> Searcher:
-        if isinstance(settings, IslandSettings) and settings.islands > 1:
-            return IslandSearch(complete, settings, host.archipelago(), checkpoints, seconds)
-        return host.on_one_core(partial(_lone_search, complete, settings, seconds), checkpoints)
+        return _search(host, complete, settings, checkpoints, seconds)
 
     if table.has_gaps and not table.totals:
         rounds = host.on_one_core(partial(FillingRounds, table, settings), checkpoints)
         return StructuralEm(table, rounds, search, checkpoints)
     return search(table, 0.0)
+
+
+def _search(
+    host: Host, table: Table, settings: SearchSettings, checkpoints: Checkpoints, seconds: float
+) -> Searcher:
+    if isinstance(settings, IslandSettings) and settings.islands > 1:
+        return IslandSearch(table, settings, host.archipelago(), checkpoints, seconds)
+    return host.on_one_core(partial(_lone_search, table, settings, seconds), checkpoints)
 
 
 def _lone_search(

@@ -5,10 +5,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from islands.errors import InputError
+from islands.graphs.confounding import Confounding
+from islands.graphs.named import NamedGraph
 from islands.networks.ensemble import Ensemble
+from islands.networks.given_graphs import graph_in
 from islands.networks.loading import Source, load
 from islands.networks.network import Network
 from islands.networks.origin import Origin
+from islands.networks.pag import Pag
+from islands.networks.separation import parts_of
 from islands.result import Result, stored_result
 from islands.result.contents import holding, origin_of
 from islands.runs.folder import RunFolder
@@ -46,6 +51,13 @@ class Subject:
         return self.best.distribution.undirected is None
 
     @property
+    def confounding(self) -> Confounding | None:
+        """If its graph allows for hidden causes."""
+        if self._result and self._result.pag:
+            return parts_of(self._result.pag)[1]
+        return self.best.distribution.confounding if self.best.distribution.confounded else None
+
+    @property
     def resampled(self) -> bool:
         return isinstance(self.model, Ensemble) and self.model.resampled
 
@@ -63,3 +75,16 @@ class Subject:
         if data is None:
             return None
         return log_notices(read_for(variables, data, AskSettings()).in_order()).at_its_worth()
+
+
+def pag_in(source: Any) -> Pag | None:
+    result = stored_result(source) if isinstance(source, str | os.PathLike) else source
+    return result.pag if isinstance(result, Result) else None
+
+
+def with_pags(*sources: Any) -> list[NamedGraph]:
+    """Their graphs. If one allows for hidden causes, or all have a PAG, a result gives its PAG."""
+    graphs, pags = [graph_in(source, hidden=True) for source in sources], [*map(pag_in, sources)]
+    if not (all(pags) or any(graph.hides_causes for graph in graphs)):
+        return graphs
+    return [parts_of(pag)[0] if pag else graph for pag, graph in zip(pags, graphs, strict=True)]

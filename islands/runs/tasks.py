@@ -59,7 +59,8 @@ class Learner(Task):
 
     def output(self, found: Findings) -> Learned:
         network = pack(native.fields_of(self.model(found).members[0])) if self.kept else None
-        return Learned(found.best.arcs, network, found.stop_reason == "time_limit")
+        ancestral = found.ancestral[0].arcs if found.ancestral else None
+        return Learned(found.best.arcs, network, found.stop_reason == "time_limit", ancestral)
 
     def is_done(self, output: Any) -> bool:
         return not self.kept or Learned(*output).network is not None  # format 1 kept none

@@ -33,6 +33,17 @@ class Checkpoints:
         busy = self.every and self._writing and not self._writing.done()
         return bool(self._write) and not busy and time.monotonic() - self._saved_at >= self.every
 
+    def within(self, key: str, identity: str) -> "Checkpoints":
+        """For a second search, whose keys are those of the first. It goes on only if `identity`,
+        which says what it began from, is the same."""
+
+        def write(state: State) -> None:
+            self.save({key: state | {"identity": identity}}.copy, now=True)
+
+        saved = self.saved.get(key, {})
+        own = saved if saved.get("identity") == identity else {}
+        return Checkpoints(own, write if self._write else None, self.every)
+
     def save(self, parts: Callable[[], State], now: bool = False) -> None:
         """If one is due, or `now`. A failure is noted, and stops nothing."""
         if self._write and (now or self.due):

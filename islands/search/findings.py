@@ -31,6 +31,7 @@ class Learned(NamedTuple):
     arcs: Array
     network: bytes | None  # its `to_dict()`, packed. Of many resamples, only the first have one
     hurried: bool  # whether a time limit cut its search short
+    ancestral: Array | None = None  # its ancestral graph as pairs, if hidden causes are sought
 
 
 class Tuned(NamedTuple):
@@ -57,3 +58,5 @@ class Findings(NamedTuple):
     stop_reason: str = "running"
     tuned: Tuned | None = None
     guesses: dict[str, Any] | None = None  # at the table's gaps, as the search saw them
+    ancestral: Sequence[Find] = ()  # if hidden causes are sought: the best graph, and other optima
+    ancestral_unit: float = 1.0

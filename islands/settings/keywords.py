@@ -155,6 +155,9 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     threshold: float | None
     """With bootstrap, the consensus network keeps the arcs of at least this strength. Unless set,
     it keeps those above 0.5."""
+    hidden_causes: bool | None
+    """Also search for common causes that are not in the table. The answer is a partial ancestral
+    graph (PAG), which effects then respect. [false]"""
     knowledge: Any | None
     """A knowledge file of Tetrad, whose tiers and required and forbidden arcs are added."""
     generations: int | None
@@ -164,14 +167,17 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     """With niching, stop once this many local optima are listed."""
     patience: int | None
     """Stop when there has been no progress for this many generations, or for the last half of the
-    run if that is longer. If no limit is set, memetic has a patience of 100, or of 20 where it aims
-    at the structure of a table with numbers."""
+    run if that is longer. If no limit is set, memetic has a patience of 100. Where it aims at the
+    structure, that is 60, or 20 on a table with numbers."""
     tolerance: float | None
     """For patience, progress means that the best or the mean score has gained more than this much
-    per variable. [0.02]"""
+    per variable. Where memetic aims at the structure and no limit is set, it is the number of rows
+    over 5,000, and at most 4. [0.02]"""
     islands: int | Literal["auto"] | None
     """The number of islands, which are populations that evolve side by side; auto gives one to each
-    CPU that is free, or that an autoscaling cluster can add. [1; 4 for memetic; 30 for ga-hn]"""
+    CPU that is free, or that an autoscaling cluster can add. Where memetic aims at the structure
+    and no limit is set, it has 2, or 4 on 3,000 discrete variables or more. [1; 4 for memetic; 30
+    for ga-hn]"""
     population: int | None
     """The number of individuals (candidate networks) on each island. [150; 4 for memetic; 30 for
     ga-hn; 50 for speciated]"""
@@ -207,7 +213,7 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     """The variables that will not be observed when the target is predicted."""
     resample_generations: int | None
     """With bootstrap, search each resample for this many generations. Unless set, each search stops
-    with a patience of 20."""
+    with a patience of 20, or of 5 where memetic searches a table with numbers."""
     pool_size: int | None
     """The most candidate parent sets that an island keeps for each variable, if memory allows.
     [256]"""

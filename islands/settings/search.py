@@ -94,13 +94,16 @@ class SearchSettings(FitSettings, ScoreSettings):
     threshold: float | None = Field(default=None, gt=0, le=1)
     """With bootstrap, the consensus network keeps the arcs of at least this strength. Unless set,
     it keeps those above 0.5."""
+    hidden_causes: bool = False
+    """Also search for common causes that are not in the table. The answer is a partial ancestral
+    graph (PAG), which effects then respect."""
     knowledge: str | None = None
     """A knowledge file of Tetrad, whose tiers and required and forbidden arcs are added."""
 
     def as_memetic(self, **own: Any) -> "MemeticSettings":
         """For a small search on one core, with the same score and constraints."""
         shared = {name: getattr(self, name) for name in SearchSettings.model_fields}
-        small = {"method": "memetic", "islands": 1, "population": 4}
+        small = {"method": "memetic", "hidden_causes": False, "islands": 1, "population": 4}
         return MemeticSettings.check(shared | small | own)
 
     @model_validator(mode="after")
@@ -113,8 +116,10 @@ class SearchSettings(FitSettings, ScoreSettings):
     def _prediction_stands_alone(self) -> Self:
         if self.aim == "prediction" and self.method != "memetic":
             raise ValueError(f'`aim="prediction"` needs the memetic method, not {self.method}')
-        for name in ("bootstrap", "cluster_bits") if self.aim == "prediction" else ():
-            if getattr(self, name) is not None:
+        for name in (
+            ("bootstrap", "cluster_bits", "hidden_causes") if self.aim == "prediction" else ()
+        ):
+            if getattr(self, name) is not None and getattr(self, name) is not False:
                 raise ValueError(f'{name} does not apply with `aim="prediction"`')
         return self
 
@@ -153,14 +158,16 @@ class IslandSettings(SearchSettings):
     """With niching, stop once this many local optima are listed."""
     patience: int | None = Field(default=None, ge=1)
     """Stop when there has been no progress for this many generations, or for the last half of the
-    run if that is longer. If no limit is set, memetic has a patience of 100, or of 20 where it
-    aims at the structure of a table with numbers."""
+    run if that is longer. If no limit is set, memetic has a patience of 100. Where it aims at the
+    structure, that is 60, or 20 on a table with numbers."""
     tolerance: float = Field(default=0.02, ge=0)
     """For patience, progress means that the best or the mean score has gained more than this much
-    per variable."""
+    per variable. Where memetic aims at the structure and no limit is set, it is the number of rows
+    over 5,000, and at most 4."""
     islands: int = Field(default=1, ge=1, le=10_000)
     """The number of islands, which are populations that evolve side by side; auto gives one to each
-    CPU that is free, or that an autoscaling cluster can add."""
+    CPU that is free, or that an autoscaling cluster can add. Where memetic aims at the structure
+    and no limit is set, it has 2, or 4 on 3,000 discrete variables or more."""
     population: int = Field(default=150, ge=1, le=100_000)
     """The number of individuals (candidate networks) on each island."""
     crossover_rate: float = Field(default=0.8, ge=0, le=1)
@@ -192,7 +199,7 @@ class IslandSettings(SearchSettings):
     """The variables that will not be observed when the target is predicted."""
     resample_generations: int | None = Field(default=None, ge=1)
     """With bootstrap, search each resample for this many generations. Unless set, each search stops
-    with a patience of 20."""
+    with a patience of 20, or of 5 where memetic searches a table with numbers."""
 
     @property
     def wants_ensemble(self) -> bool:
@@ -322,3 +329,10 @@ class SpeciatedSettings(IslandSettings):
         if self.niching:
             raise ValueError("speciated shares fitness, and has no niching")
         return self
+
+
+class AncestralSettings(IslandSettings):
+    """The search for hidden causes. A run makes these from its own, and no user gives them."""
+
+    origins: tuple[tuple[tuple[int, int], ...], ...] = ((),)  # the arcs that the islands start from
+    confined: bool = False  # to the pairs that the first of those joins

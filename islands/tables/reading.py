@@ -151,7 +151,7 @@ def _read_whole(
     if settings.numbers == "auto":
         table = _shaped(table, columns, {str(variable.name) for variable in known}, settings)
     if table.linear:
-        _check_columns_of_numbers(table.variables)
+        check_columns_of_numbers(table.variables)
         for variable in table.variables:
             decisions.doubt_beside_numbers(variable)
     table = table if counts.all() else table.recounted(counts)
@@ -186,8 +186,10 @@ def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
     return sorted(chosen | {known.index(name, role) for role, name in settings.special.items()})
 
 
-def _check_columns_of_numbers(variables: Sequence[Variable]) -> None:
-    advice = "That is for a table with continuous variables. Merge some states, or give `drop=`."
+def check_columns_of_numbers(variables: Sequence[Variable]) -> None:
+    advice = (
+        "That is with continuous variables or hidden causes. Merge some states, or give `drop=`."
+    )
     widest = max(variables, key=lambda variable: len(variable.states))
     check_limit(len(widest.states), MAX_LINEAR_STATES, "states", f"Column {widest.name!r}", advice)
     total = sum(len(variable.states) or 1 for variable in variables)

@@ -18,13 +18,13 @@ from islands.storage.outputs import Kind, write_output
 from islands.tables.cells.amounts import split_unit
 
 # A spreadsheet runs such a cell as a formula, unless an apostrophe comes first.
-_FORMULA = re.compile(r"(?![-+]?[\d.]*\Z)'*[-+=@]")
+_FORMULA = re.compile(r"(?![-+]?[\d.]*\Z|-->\Z)'*[-+=@]")
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 # The headers of the kinds of table that we write. Any other is that of a table of cases.
 ARCS = rb'(\xef\xbb\xbf)?"?from"?,"?to"?(,"?strength"?)?\r?\n'
 MATRIX = rb'(\xef\xbb\xbf)?("")?,(?s:.*)\n("[^"]*"|[^,\n]*)(,[01])+\r?\n\Z'
 IN_A_RESULT = re.compile(
-    rb"(from,to(,strength,direction)?|generation,seconds,best_score,island)\r?\n"
+    rb"(from,(mark,)?to(,strength,[a-z_,]+)?|generation,seconds,best_score,island)\r?\n"
 )
 _PREDICTIONS = re.compile(rb'[,\t]"?(P\([^\n]*=|(sd|low)\()')
 

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from scoring.gaussian import growing, pruning  # noqa: F401 (they register their kernels)
+from scoring.gaussian import districts, growing, pruning  # noqa: F401 (they register their kernels)
 from scoring.gaussian.families import Regressor
 from scoring.gaussian.formulas import Constants, Formula, gain_of_parent
 from scoring.gaussian.lanes import padded
@@ -94,6 +94,9 @@ class GaussianTable(ScoredTable):
             own = frozen(formula.surcharges[np.ix_(variables, variables)])
             recipe, formula = recipe._replace(surcharges=own), formula._replace(surcharges=own)
         return type(self)(moments, recipe, formula), work
+
+    def new_district_space(self) -> districts.Space:
+        return districts.new_space(self.variables)
 
     def closest(
         self, children: Array, given: list[list[int]], wanted: Array, count: int

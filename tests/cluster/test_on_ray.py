@@ -7,6 +7,7 @@ import pytest
 import ray
 
 import islands
+from scripts.synthetic import confounded_sample
 from tests.cluster.support import assert_nothing_left, every_search
 from tests.support import (
     ALARM,
@@ -121,3 +122,9 @@ def test_the_heads_report_is_copied_and_not_drawn_again(client, alarm, monkeypat
     result = islands.learn(alarm, method="mwst", out="out")
     assert islands.Result.load("out") == result
     assert "on Ray" in Path("out/report.html").read_text()
+
+
+def test_hidden_causes_are_those_found_in_process(client):
+    frame, _ = confounded_sample(12, 3, 1000, seed=0)
+    on_ray = client.submit(frame, hidden_causes=True).result()
+    assert on_ray.pag == islands.learn(frame, hidden_causes=True, address="none").pag

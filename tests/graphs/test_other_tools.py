@@ -209,7 +209,6 @@ def test_exports_carry_bootstrap_strengths(cli):
     [
         (pd.DataFrame(np.eye(3) / 2 + 0.5, columns=list("abc")), "not the matrix of a graph"),
         (pd.DataFrame({"x": ["a"], "y": ["b"]}), "from,to"),
-        ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a o-> b\n", "hidden causes"),
     ],
 )
 def test_what_is_no_graph_is_refused(graph, cause):
@@ -224,10 +223,8 @@ def test_the_marks_at_an_edges_ends_say_what_it_is():
         "digraph { edge [dir=both, arrowtail=none]; smoker -> cough -> visit }"
     )
     assert islands.compare("g.dot", [arc[::-1] for arc in TRUTH]).reversed == 2
-    Path("g.dot").write_text("digraph { a -> b [dir=both, arrowtail=odot] }")
-    for graph in ("g.dot", edges.assign(edge="o->")):
-        with pytest.raises(islands.InputError, match=r"hidden causes|'o->'"):
-            islands.compare(graph, TRUTH)
+    Path("g.dot").write_text("digraph { edge [dir=both, arrowtail=odot]; {smoker visit} -> cough }")
+    assert islands.compare("g.dot", edges.assign(edge="o->")).wrong_ends == 0
 
 
 def test_a_variables_name_is_not_taken_for_a_kind_of_edge():

@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 from islands.errors import InputError, listed
 from islands.graphs.named import NamedGraph
-from islands.networks.formats import bif, dot, graph_texts, graphml, hugin, native, xdsl, xmlbif
+from islands.networks.formats import (
+    bif,
+    dagitty,
+    dot,
+    graph_texts,
+    graphml,
+    hugin,
+    native,
+    xdsl,
+    xmlbif,
+)
 from islands.networks.node import FittedNode, Node
 from islands.storage.outputs import Kind
 from islands.tables.writing import ARCS, MATRIX
@@ -18,10 +28,11 @@ class Format(NamedTuple):
     write: Callable[[Sequence[FittedNode]], str]
     read: Callable[[str], list[Node]] | None = None  # None if the format holds the graph alone
     read_graph: Callable[[str], NamedGraph] | None = None  # unless the content tells its format
+    write_marked: Callable[[NamedGraph], str] | None = None  # for a graph that hides causes
 
 
 _XMLBIF = Format(rb"(?s).*<BIF\b", xmlbif.write, xmlbif.read)
-_DOT = Format(rb"(?si).*\b(di)?graph\b[^{]{0,200}\{", dot.write, read_graph=dot.read)
+_DOT = Format(rb"(?si).*\b(di)?graph\b[^{]{0,200}\{", dot.write, None, dot.read, dot.write_marked)
 _FORMATS = {
     ".bif": Format(rb"(?s).*\bprobability\s*\(", bif.write, bif.read),
     **dict.fromkeys((".xmlbif", ".bifxml", ".xml"), _XMLBIF),
@@ -33,7 +44,10 @@ _FORMATS = {
     ".matrix.csv": Format(MATRIX, graph_texts.write_matrix),
     ".csv": Format(ARCS, graph_texts.write_arcs),
     ".model.txt": Format(rb"\W*\[", graph_texts.write_model_string),
-    ".tetrad.txt": Format(rb"\W*Graph Nodes:", graph_texts.write_tetrad),
+    ".tetrad.txt": Format(
+        rb"\W*Graph Nodes:", graph_texts.write_tetrad, write_marked=graph_texts.write_marked_tetrad
+    ),
+    ".dagitty.txt": Format(rb"\W*[dmp]ag\b", graph_texts.write_dagitty, write_marked=dagitty.write),
 }
 EXTENSIONS = (native.EXTENSION, *_FORMATS)
 
@@ -58,3 +72,10 @@ def format_of(path: Path) -> Format:
             f"The name of a network file ends in one of {listed(EXTENSIONS)}; got {path}."
         )
     return kind
+
+
+def marked_text(graph: NamedGraph, path: Path) -> str:
+    if not (write := getattr(known_format(path), "write_marked", None)):
+        able = [end for end, kind in _FORMATS.items() if kind.write_marked]
+        raise InputError(f"{path} cannot hold hidden causes. Choose one of {listed(able)}.")
+    return str(write(graph))

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from islands.errors import InputError
-from islands.graphs.named import NO_NETWORK, NamedGraph
+from islands.graphs.named import NamedGraph, with_marks
+from islands.networks.formats import dagitty
 from islands.networks.formats.renaming import portable_names
 from islands.networks.node import FittedNode, arcs_among
 from islands.tables.writing import format_rows
@@ -39,21 +40,42 @@ def write_tetrad(nodes: Sequence[FittedNode]) -> str:
     return "\n".join(["Graph Nodes:", ";".join(names.values()), "", "Graph Edges:", *edges, ""])
 
 
+def write_marked_tetrad(graph: NamedGraph) -> str:
+    """In any graph but a PAG, each hidden cause becomes a latent variable."""
+    names, edges = {name: re.sub(r"[\s;,()]+", "_", name) for name in graph.variables}, []
+    causes = [f"{'L' * max(map(len, names))}{number}" for number in range(len(graph.confounded))]
+    if len(set(names.values())) < len(names):
+        raise InputError("Some names differ only in signs that Tetrad's text cannot hold.")
+    for one, mark, other in graph._replace(confounded=()).edges():
+        edges.append(f"{names[str(one)]} {mark} {names[str(other)]}")
+    for cause, pair in zip(causes, graph.confounded, strict=True):
+        edges += [f"{cause} --> {names[str(end)]}" for end in pair]
+    nodes = ";".join([*names.values(), *(f"({cause})" for cause in causes)])
+    lines = (f"{number}. {edge}" for number, edge in enumerate(edges, 1))
+    return "\n".join(["Graph Nodes:", nodes, "", "Graph Edges:", *lines, ""])
+
+
+def write_dagitty(nodes: Sequence[FittedNode]) -> str:
+    arcs = [arc[:2] for arc in arcs_among(nodes)]
+    return dagitty.write(NamedGraph(arcs, [node.variable.name for node in nodes]))
+
+
 def read_graph_text(text: str) -> NamedGraph | None:
-    """None if it is neither a model string nor Tetrad's text."""
+    """None if it is neither a model string nor the text of Tetrad or of dagitty."""
     if model := _MODEL.fullmatch(text):
         families = _FAMILY.findall(model["all"])
         pairs = [(p, child) for child, parents in families for p in parents.split(":") if p]
         return NamedGraph(pairs, [child for child, _ in families])
     if not (tetrad := _TETRAD.fullmatch(text)):
-        return None
-    pairs = []
+        return dagitty.read(text)
+    edges = []
     for line in filter(None, map(str.strip, tetrad[2].splitlines())):
-        if not (edge := _EDGE.fullmatch(line)) or edge[2] not in ("-->", "<--", "---"):
-            raise InputError(
-                f"The edge {line[:60]!r} is neither an arc (-->) nor undirected (---). "
-                + NO_NETWORK
-            )
-        pairs += [] if edge[2] == "<--" else [(edge[1], edge[3])]
-        pairs += [] if edge[2] == "-->" else [(edge[3], edge[1])]
-    return NamedGraph(pairs, [name for name in re.split(r"[;,\s]+", tetrad[1]) if name])
+        if not (edge := _EDGE.fullmatch(line)):
+            raise InputError(f"The line {line[:60]!r} is no edge, such as a --> b.")
+        edges.append((edge[1], edge[2], edge[3]))
+    listed = [name for name in re.split(r"[;,\s]+", tetrad[1]) if name]
+    used = {name for edge in edges for name in edge[::2]}
+    names = [name if name in used else re.sub(r"^\((.+)\)$", r"\1", name) for name in listed]
+    latent = [name for name, written in zip(names, listed, strict=True) if name != written]
+    # Tetrad's searches write an edge with two arrows only in a PAG.
+    return with_marks(edges, names, latent, not latent and any(m == "<->" for _, m, _ in edges))

@@ -30,12 +30,12 @@ def read(text: str) -> NamedGraph:
         raise InputError(f"It must hold one graph, and has {len(graphs)}.")
     about = {key.get("id"): key.get("attr.name", "").lower() for key in root.findall("{*}key")}
     keys = [key for key, name in about.items() if name in ("name", "label")]
-    labels, pairs = {}, []
+    labels, edges = {}, []
     for node in graphs[0].findall(".//{*}node"):
         texts = [data.text for data in node.findall("{*}data") if data.get("key") in keys]
         labels[node.get("id", "")] = (texts[0] if texts else node.findtext(".//{*}NodeLabel")) or ""
     usually = "false" if graphs[0].get("edgedefault") == "undirected" else "true"
     for edge in graphs[0].findall(".//{*}edge"):
-        pairs.append(pair := (edge.get("source", ""), edge.get("target", "")))
-        pairs += [pair[::-1]] if edge.get("directed", usually) in ("false", "0") else []
-    return with_labels(pairs, labels)
+        mark = "---" if edge.get("directed", usually) in ("false", "0") else "-->"
+        edges.append((edge.get("source", ""), mark, edge.get("target", "")))
+    return with_labels(edges, labels)

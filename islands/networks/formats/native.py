@@ -9,7 +9,7 @@ from islands.networks.node import Node, distribution_of, named_graph, nodes_in
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables import Names, Variable
 
-FORMAT_VERSION = 3  # which adds the shapes of numbers, bends, thresholds and lags
+FORMAT_VERSION = 3  # which adds the shapes of numbers, bends, thresholds, lags and hidden causes
 EXTENSION = ".json"
 MARK = rb'(?s).*"kind":\s*"(network|ensemble)"'
 
@@ -36,6 +36,8 @@ def fields_of(distribution: Distribution) -> dict[str, Any]:
         fields["undirected"] = list(map(list, edges))
     if distribution.background:
         fields["background"] = sorted(map(list, distribution.background))
+    if distribution.confounded:
+        fields["confounded"] = list(map(list, distribution.confounded))
     return fields | ({"strengths": [*distribution.strengths]} if distribution.strengths else {})
 
 
@@ -46,4 +48,7 @@ def distribution_in(fields: dict[str, Any]) -> Distribution:
     fitted = replace(
         distribution_of(nodes), undirected=edges, strengths=fields.get("strengths", ())
     )
-    return replace(fitted, background=frozenset(map(tuple, fields.get("background", ()))))
+    background, confounded = (
+        map(tuple, fields.get(key, ())) for key in ("background", "confounded")
+    )
+    return replace(fitted, background=frozenset(background), confounded=tuple(confounded))

@@ -13,11 +13,12 @@ from islands.causal.answer import Effect, in_lines
 from islands.causal.independences import Check, check_graph
 from islands.drawing import svg
 from islands.drawing.graph import draw
+from islands.networks.separation import parts_of
 from islands.result.contents import Contents, origin_of
 from islands.result.report.columns import describe_columns, left_out
 from islands.result.report.command import repeat_command
 from islands.result.report.members import describe_members
-from islands.result.report.pictures import result_diagram
+from islands.result.report.pictures import pag_diagram, result_diagram
 from islands.result.report.search import describe_search
 from islands.result.report.series import describe_series
 from islands.result.report.variables import describe_network
@@ -35,6 +36,7 @@ def render_report(result: Contents, effects: Iterable[Effect] = ()) -> str:
         palette=svg,
         diagram=diagram,
         consensus=sure and result_diagram(result, sure.consensus),
+        pag=result.pag and pag_diagram(result, result.pag),
         series=describe_series(result, diagram),
         network=describe_network(result, diagram),
         search=describe_search(result),
@@ -52,6 +54,8 @@ def _check(result: Contents) -> Check | None:
     table = origin_of(result).table
     if not table or table.codes.size * len(table.names) > _MOST_CHECKED:
         return None
+    if result.pag:
+        return check_graph(table, parts_of(result.pag)[1].ordinary)
     return check_graph(table, result.network.distribution.causes)
 
 

@@ -3,9 +3,11 @@
 from islands.drawing.graph import Diagram
 from islands.drawing.strokes import Assumptions
 from islands.graphs.constraints import stated_equivalence
-from islands.networks.diagrams import network_diagram
+from islands.networks.diagrams import marked_diagram, network_diagram
 from islands.networks.network import Network
 from islands.networks.node import named_graph
+from islands.networks.pag import Pag
+from islands.networks.separation import parts_of
 from islands.result.contents import Contents
 from islands.tables.aliases import names_and_aliases
 
@@ -19,3 +21,10 @@ def result_diagram(result: Contents, network: Network) -> Diagram:
         [[names.index(name, "tiers") for name in tier] for tier in config["tiers"]],
     )
     return network_diagram(named_graph(network.distribution), assumed)
+
+
+def pag_diagram(result: Contents, pag: Pag) -> Diagram:
+    diagram = marked_diagram(parts_of(pag)[0], [each.strength for each in pag.confidence])
+    names = names_and_aliases(result.network.blend.variables)
+    tiers = [[names.index(name, "tiers") for name in tier] for tier in result.config["tiers"]]
+    return diagram._replace(tiers=tiers)

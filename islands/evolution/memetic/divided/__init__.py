@@ -8,5 +8,6 @@ island (`island.py`) finds its patches in three ways:
   their partners, which are the variables that might be their parents.
 - It cuts out a region (`cutting.py`), with the partners around it, and anneals that as a small
   problem of its own (`regions.py`).
-- Once those gains have slowed, it also breeds whole networks, as on a narrow table.
+- Once those gains have slowed, it also breeds whole networks, as on a narrow table. The first
+  island may lead, and do so from the start.
 """

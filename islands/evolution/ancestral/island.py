@@ -1,0 +1,154 @@
+"""One island of the search for hidden causes."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from islands.evolution.ancestral.annealing import anneal, new_journal
+from islands.evolution.ancestral.changes import (
+    APART,
+    BACKWARD,
+    FORWARD,
+    HIDDEN,
+    REFUSED,
+    Graph,
+    attempt_once,
+    new_changer,
+    whole_score,
+)
+from islands.evolution.island import Island
+from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Optimum
+from islands.evolution.workspace import Workspace
+from islands.graphs.ancestral import maximal, pag_of, split_pairs
+from islands.graphs.arcs import Arc
+from islands.graphs.dag import arcs_of, dag_from_arcs
+from islands.graphs.paths import reach
+from islands.graphs.rules import FORBIDDEN, REQUIRED, Rules
+from islands.search.findings import Find
+from islands.settings.search import AncestralSettings
+from scoring.jit import Array, frozen, new_record
+from scoring.random_streams import draw_uniform
+
+TOLL = 1.0  # nats on each edge with two arrows
+_REGION, _STEPS = 12, 6000  # variables, and steps for them
+_HEATS = 1.5, 3.0, 6.0  # the first temperatures, in nats
+_VARIABLES_PER_ANNEALING, _LEAST_ANNEALINGS = 5, 10  # in a generation: of all islands, and of each
+_SPARE_LINKS = 24
+
+
+class AncestralIsland(Island):
+    """An individual's genes list spouses as parents, and its first score is the whole graph's."""
+
+    settings: AncestralSettings
+
+    def __init__(self, workspace: Workspace, index: int) -> None:
+        super().__init__(workspace, index)
+        settings, scored = self.settings, workspace.problem.scored
+        self._variables, origin = scored.variables, settings.origins[index % len(settings.origins)]
+        links = _SPARE_LINKS + max(
+            np.bincount(np.ravel([(0, 0), *a])).max() for a in settings.origins
+        )
+        self._graph = Graph(*(dag_from_arcs([], scored.variables, links) for _ in Graph._fields))
+        space, toll = scored.new_district_space(), int(TOLL * scored.unit)
+        self._changer = new_changer(self._graph, self.scorer, space, toll)
+        self._rules = self._confined() if settings.confined else self.constraints.rules
+        self._life = new_record(score=0, annealings=0, before=NO_SCORE, listed=NO_SCORE)
+        share = scored.variables // _VARIABLES_PER_ANNEALING // settings.islands
+        self._annealings = max(share, _LEAST_ANNEALINGS)
+        self._adopt(np.array(origin))
+
+    def population(self) -> tuple[Array, Array]:
+        own = self._individual()
+        return own.dag[None], own.scores[None]
+
+    def rehearse(self) -> None:
+        self._anneal()
+        self._merge(np.array([(0, 1), (1, 0)]))
+        draw_uniform(self.stream)
+
+    def _arrays(self) -> dict[str, Any]:
+        return super()._arrays() | {"graph": self._graph, "life": self._life}
+
+    def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
+        """The better of two graphs takes from the other."""
+        self._life["before"] = self._life["score"]
+        for migrant in migrants:
+            pairs = arcs_of(migrant.dag)
+            if migrant.score > self._life["score"]:
+                pairs, better = arcs_of(self._individual().dag), pairs
+                self._adopt(better)
+            self._merge(pairs)
+
+    def _evolve(self, bulletin: Bulletin) -> None:
+        life = self._life
+        while life["annealings"] < bulletin.until * self._annealings and not self.workspace.stop[0]:
+            self._anneal()
+        self.generation = min(int(life["annealings"]) // self._annealings, bulletin.until)
+        self._consider(own := self._individual(), self.generation)
+        stalled = self.generation == bulletin.until and life["before"] == own.score
+        if stalled and life["listed"] != own.score:
+            life["listed"], pairs = own.score, arcs_of(own.dag)
+            key = repr(pag_of(maximal(self._variables, *split_pairs(pairs))).written()).encode()
+            self._optima.append(
+                Optimum(key, 0, Find(pairs, own.score, self.generation, self.index))
+            )
+
+    def _anneal(self) -> None:
+        heat, region = _HEATS[int(draw_uniform(self.stream) * len(_HEATS))], np.empty(_REGION, int)
+        steps = min(_STEPS, 50 * self._variables**2)
+        gain = anneal(self._changer, self._rules, self.stream, region, heat, new_journal(steps))
+        self._life["score"] += gain
+        self._life["annealings"] += 1
+
+    def _individual(self) -> Individual:
+        pairs = np.concatenate([arcs_of(self._graph.parents), arcs_of(self._graph.spouses)])
+        scores = np.zeros(self._variables, np.int64)
+        scores[0] = self._life["score"]
+        return Individual(dag_from_arcs(pairs, self._variables), scores)
+
+    def _adopt(self, pairs: Array) -> None:
+        arcs, confounded = split_pairs(pairs)
+        turned, both_ways = [arc[::-1] for arc in arcs], confounded + [p[::-1] for p in confounded]
+        for genes, links in zip(self._graph, (arcs, turned, both_ways), strict=True):
+            genes[:] = dag_from_arcs(links, len(genes), genes.shape[1] - 1)
+        everyone = np.arange(self._variables).repeat(3).reshape(-1, 3)
+        self._life["score"] = whole_score(self._changer, everyone)
+
+    def _merge(self, pairs: Array) -> None:
+        """Try each connected part of what is otherwise in that graph."""
+        ours, theirs = _edges(arcs_of(self._individual().dag)), _edges(pairs)
+        links: dict[int, list[int]] = defaultdict(list)
+        for (one, other), _ in sorted(ours.items() ^ theirs.items()):
+            links[one].append(other)
+            links[other].append(one)
+        left = set(links)
+        while left:
+            left -= (part := reach(links, [min(left)]))
+            own = sorted({(one, other) for one in part for other in links[one] if one < other})
+            changes = np.array([(*pair, theirs.get(pair, APART)) for pair in own])
+            if (gain := attempt_once(self._changer, changes, self._changer.toll // 100)) != REFUSED:
+                self._life["score"] += gain
+
+    def _confined(self) -> Rules:
+        """To the pairs that the first network joins. An arc that regressions miss must stay."""
+        scored, arcs = self.workspace.problem.scored, self.settings.origins[0]
+        given, parents = self.constraints.rules, dag_from_arcs(arcs, self._variables)
+        rules = np.full((self._variables,) * 2, FORBIDDEN, np.uint8)
+        for parent, child in arcs:
+            rules[child, parent], rules[parent, child] = (
+                given.on(parent, child),
+                given.on(child, parent),
+            )
+            family = parents[child, 1 : 1 + parents[child, 0]].tolist()
+            others = [each for each in family if each != parent]
+            if scored.exact_score(child, family) <= scored.exact_score(child, others):
+                rules[child, parent] = REQUIRED
+        return Rules.one_each(frozen(rules))
+
+
+def _edges(pairs: Array) -> dict[Arc, int]:
+    """By pair, with the lower variable first."""
+    arcs, confounded = split_pairs(pairs)
+    edges = {(min(arc), max(arc)): FORWARD if arc[0] < arc[1] else BACKWARD for arc in arcs}
+    return edges | dict.fromkeys(confounded, HIDDEN)

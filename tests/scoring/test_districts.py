@@ -1,0 +1,78 @@
+"""The likelihood of an ancestral graph, against a general optimiser."""
+
+import numpy as np
+import pytest
+import scipy
+
+from islands.evolution.ancestral.island import TOLL
+from islands.evolution.methods import ANCESTRAL, new_island
+from islands.evolution.workspace import Workspace
+from islands.graphs.ancestral import maximal, one_member, pag_of
+from islands.search.problem import make_problem, new_stop_flag
+from islands.settings.search import AncestralSettings
+from islands.settings.tables import TableSettings
+from islands.tables.reading import read_table
+from tests.graphs.test_ancestral import projected, random_dag
+from tests.support import linear_frame
+
+
+def score_of(frame, arcs, confounded):
+    table = read_table(frame, TableSettings(numbers="continuous"))
+    problem = make_problem(table, AncestralSettings(method=ANCESTRAL))
+    island = new_island(Workspace(problem, 1, new_stop_flag()), 0)
+    island._adopt(np.array([*arcs, *confounded, *(pair[::-1] for pair in confounded)]))
+    return island._individual().score / problem.scored.unit + TOLL * len(confounded)
+
+
+def optimised(frame, arcs, confounded):
+    """BIC, from the likelihood of a normal distribution whose parameters are all searched for."""
+    blocks = [
+        frame[[name]].to_numpy(float)
+        if frame[name].dtype == float
+        else np.equal.outer(frame[name].to_numpy(str), sorted(set(frame[name]))[1:]) * 1.0
+        for name in frame
+    ]
+    owners = np.repeat(range(len(blocks)), [block.shape[1] for block in blocks])
+    rows, columns, cells = len(frame), len(owners), np.hstack(blocks)
+    seen, pairs = np.corrcoef(cells.T), list(np.ndindex(columns, columns))
+    slopes = [(a, b) for a, b in pairs if (owners[a], owners[b]) in arcs]
+    tied = [(a, b) for a, b in pairs if a < b and (owners[a], owners[b]) in confounded]
+    tied += [(a, b) for a, b in pairs if a <= b and owners[a] == owners[b]]
+
+    def misfit(values):
+        left, errors = np.eye(columns), np.zeros((columns, columns))
+        for (a, b), value in zip(slopes, values, strict=False):
+            left[b, a] = -value
+        for (a, b), value in zip(tied, values[len(slopes) :], strict=True):
+            errors[a, b] = errors[b, a] = value
+        if (sizes := np.linalg.eigvalsh(errors))[0] <= 0:
+            return 1e3
+        return np.log(sizes).sum() + np.trace(np.linalg.solve(errors, left @ seen @ left.T))
+
+    start = [0.0] * len(slopes) + [1.0 * (a == b) for a, b in tied]
+    least = scipy.optimize.minimize(misfit, start, method="BFGS", jac="3-point", tol=1e-9).fun
+    fit = -rows / 2 * (least + columns * np.log(2 * np.pi) + np.log(cells.var(axis=0)).sum())
+    return fit - np.log(rows) / 2 * (len(start) + columns)
+
+
+def random_mag(seed):
+    graph = projected(random_dag(seed, 6, 4, 0.35), 6, 4)
+    mag = maximal(6, graph.arcs, graph.confounded)
+    return mag.arcs(), [(a, b) for a, mark, b in mag.written() if mark == "<->"]
+
+
+SEEDS = [seed for seed in range(40) if random_mag(seed)[1]][:8]
+
+
+@pytest.mark.parametrize("discrete", [0, 2])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_likelihood_is_that_of_a_general_optimiser(seed, discrete):
+    frame, graph = linear_frame(seed, 6, discrete=discrete, density=0.3), random_mag(seed)
+    assert score_of(frame, *graph) == pytest.approx(optimised(frame, *graph), abs=0.01)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_equivalent_graphs_tie(seed):
+    frame, graph = linear_frame(seed, 6, discrete=2, density=0.3), random_mag(seed)
+    other = one_member(pag_of(maximal(6, *graph)))
+    assert score_of(frame, *graph) == pytest.approx(score_of(frame, *other), abs=1e-3)
