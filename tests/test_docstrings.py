@@ -19,6 +19,7 @@ MEMBERS = [
 ]
 INTERNAL = {"blend", "distribution"}  # how the library itself reaches into a model
 NEVER_CALLED = islands.Network, islands.Job, reference.JointState, reference.ContinuousPosterior
+NEVER_CALLED += (reference.Pag,)
 FUNCTIONS = list(dict.fromkeys([*filter(inspect.isfunction, PUBLIC), *MEMBERS]))
 
 

@@ -60,6 +60,12 @@ def test_a_hidden_cause_is_found_in_a_discrete_table():
     assert "regressions on the states" in result.notes[-1].text
 
 
+@pytest.mark.parametrize("name", ["alarm", "insurance"])
+def test_what_regressions_miss_in_labels_is_no_hidden_cause(name):
+    result = learn(islands.load(name).sample(5000, 1))
+    assert islands.compare(result.pag, result.arcs).wrong_ends == 0
+
+
 def test_it_beats_the_ordinary_network_and_is_the_same_in_any_column_order():
     frame, truth = confounded_sample(20, 4, 5000, seed=3)
     result = learn(frame)

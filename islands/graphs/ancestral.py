@@ -5,7 +5,7 @@ no cycle, and no such edge joins a variable to its ancestor. As a list of pairs,
 with two arrows both ways.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import combinations, permutations
@@ -23,6 +23,19 @@ def split_pairs(pairs: Iterable[Iterable[int]]) -> tuple[list[Arc], list[Arc]]:
     listed = {(int(one), int(other)) for one, other in pairs}
     arcs = sorted(pair for pair in listed if pair[::-1] not in listed)
     return arcs, sorted(pair for pair in listed if pair[::-1] in listed and pair[0] < pair[1])
+
+
+def differing_parts(ours: Iterable[Arc], theirs: Iterable[Arc]) -> Iterator[set[Arc]]:
+    """The pairs that only one of two graphs lists, in connected groups."""
+    one, other = ({(int(a), int(b)) for a, b in pairs} for pairs in (ours, theirs))
+    differing, links = one ^ other, defaultdict[int, set[int]](set)
+    for a, b in differing:
+        links[a].add(b)
+        links[b].add(a)
+    left = set(links)
+    while left:
+        left -= (part := reach(links, [min(left)]))
+        yield {(a, b) for a in part for b in links[a]} & differing
 
 
 def maximal(variables: int, arcs: Iterable[Arc], confounded: Iterable[Arc]) -> MarkedGraph:

@@ -48,7 +48,8 @@ class Pag(BareGraph):
     edges : list of tuple
         Each is (from, mark, to), where the mark is "-->", "<->", "o->" or "o-o".
     score : float
-        The score of the ancestral graphs that it stands for.
+        The score of the ancestral graphs that it stands for. In a table of labels alone, it is
+        that of the ordinary network.
     confidence : list of EdgeConfidence
         One for each edge. It is empty unless the `bootstrap` setting was given.
     optima : list of tuple

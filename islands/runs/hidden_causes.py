@@ -9,9 +9,12 @@ import numpy as np
 
 from islands.evolution.methods import ANCESTRAL
 from islands.networks.filling import new_filling
+from islands.runs.vetting import vetted
 from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Findings
+from islands.search.independence import IndependenceTest
 from islands.search.progress import Notify, Progress
+from islands.search.scored_tables import scored_table
 from islands.search.searcher import Searcher
 from islands.settings.aims import with_aim
 from islands.settings.search import AncestralSettings, SearchSettings
@@ -48,6 +51,7 @@ class HiddenCauses(Searcher):
         table, own = self._table, self._settings
         if table.has_gaps and not table.totals:
             table = new_filling(table, own.seed, main.guesses).table()
+        self._table = table
         finds = [main.best, *main.optima][: 1 if own.confined else own.islands]
         origins = tuple(tuple(map(tuple, find.arcs.tolist())) for find in finds)
         saved = self._checkpoints.within(
@@ -74,12 +78,15 @@ class HiddenCauses(Searcher):
 
     def _findings(self) -> Findings | None:
         main = self._main.findings()
-        for own in filter(None, (search.findings() for search in self._second)):
-            graphs = [own.best, *own.optima]
-            return main and main._replace(
-                ancestral=graphs, ancestral_unit=own.unit, seconds=own.seconds
-            )
-        return main
+        own = self._second[0].findings() if self._second else None
+        if not (main and own):
+            return main
+        table, graphs, unit = self._table, [own.best, *own.optima], own.unit
+        if not table.linear:
+            test = IndependenceTest(scored_table(table, self._settings), table.sizes.tolist())
+            pairs = vetted(len(table.names), main.best.arcs, own.best.arcs, test)
+            graphs, unit = [main.best._replace(arcs=pairs)], main.unit
+        return main._replace(ancestral=graphs, ancestral_unit=unit, seconds=own.seconds)
 
 
 def _as_linear(table: Table) -> Table:

@@ -25,7 +25,8 @@ def make_pag(table: Table, rules: Rules, found: Findings) -> Pag:
 
     def described(find: Find) -> tuple[float, list[Any]]:
         edges = [(names[a], mark, names[b]) for a, mark, b in class_of(find.arcs).written()]
-        return find.score / unit + TOLL * len(split_pairs(find.arcs)[1]), edges
+        tolls = TOLL * len(split_pairs(find.arcs)[1]) if table.linear else 0
+        return find.score / unit + tolls, edges
 
     best, *optima = found.ancestral or [found.best]
     (score, edges), pag = described(best), class_of(best.arcs)
@@ -52,5 +53,5 @@ def about_pag(table: Table, found: Findings) -> Iterator[str]:
     if not table.linear:
         yield (
             "Hidden causes are scored by regressions on the states, among the pairs that the "
-            "network joins. An arc that such a regression cannot see stays as it is."
+            "network joins. One is kept only if a test of independence on the counts agrees."
         )

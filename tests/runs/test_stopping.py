@@ -11,7 +11,7 @@ import threadpoolctl
 
 import islands
 from islands.deadlines import Deadline, OverdueError, give_up_if_overdue, in_a_hurry
-from islands.runs import building, plan, whole
+from islands.runs import building, gaps, plan, whole
 from tests.support import (
     ALARM,
     COMMAND,
@@ -54,7 +54,14 @@ def test_ctrl_c_in_any_phase_leaves_a_result_as_good_as_any_shown(phase, frame, 
         wait_for(lambda: seen[-1].stage.startswith("fitting"))  # it may be over between two polls
         return building.make_result(*arguments)
 
+    def seen_after(*arguments, next_round=gaps.FillingRounds._next_round):
+        going_on = next_round(*arguments)
+        wait_for(lambda: any(each.stage.startswith(phase) for each in seen))
+        return going_on
+
     monkeypatch.setattr(whole, "make_result", seen_first)
+    if phase == "filling gaps":
+        monkeypatch.setattr(gaps.FillingRounds, "_next_round", seen_after)
     seen, settings = [], {"numbers": "continuous", "generations": 10} | PHASES[phase]
     result = islands.learn(frame, out="run", on_progress=stop_at(phase, 0, seen), **settings)
     assert any(each.stage.startswith(phase) for each in seen[:-1])

@@ -1,6 +1,5 @@
 """One island of the search for hidden causes."""
 
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -20,10 +19,9 @@ from islands.evolution.ancestral.changes import (
 from islands.evolution.island import Island
 from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Optimum
 from islands.evolution.workspace import Workspace
-from islands.graphs.ancestral import maximal, pag_of, split_pairs
+from islands.graphs.ancestral import differing_parts, maximal, pag_of, split_pairs
 from islands.graphs.arcs import Arc
 from islands.graphs.dag import arcs_of, dag_from_arcs
-from islands.graphs.paths import reach
 from islands.graphs.rules import FORBIDDEN, REQUIRED, Rules
 from islands.search.findings import Find
 from islands.settings.search import AncestralSettings
@@ -117,15 +115,9 @@ class AncestralIsland(Island):
 
     def _merge(self, pairs: Array) -> None:
         """Try each connected part of what is otherwise in that graph."""
-        ours, theirs = _edges(arcs_of(self._individual().dag)), _edges(pairs)
-        links: dict[int, list[int]] = defaultdict(list)
-        for (one, other), _ in sorted(ours.items() ^ theirs.items()):
-            links[one].append(other)
-            links[other].append(one)
-        left = set(links)
-        while left:
-            left -= (part := reach(links, [min(left)]))
-            own = sorted({(one, other) for one in part for other in links[one] if one < other})
+        theirs = _edges(pairs)
+        for part in differing_parts(arcs_of(self._individual().dag), pairs):
+            own = sorted({(min(pair), max(pair)) for pair in part})
             changes = np.array([(*pair, theirs.get(pair, APART)) for pair in own])
             if (gain := attempt_once(self._changer, changes, self._changer.toll // 100)) != REFUSED:
                 self._life["score"] += gain

@@ -136,7 +136,7 @@ class TextBatches(Batches):
             for open_it in self._files.values():
                 with open_it() as stream:
                     while lines <= count and size <= MAX_TEXT_BYTES:
-                        if not (text := stream.read(_BYTES_AT_ONCE)):
+                        if not (text := stream.read(1 << 20)):
                             break
                         lines, size = lines + text.count(b"\n"), size + len(text)
             return lines > count and self.rows > count
