@@ -103,6 +103,12 @@ def test_the_folder_has_the_pag_for_every_command(cli):
     assert not Path("run/pag.csv").exists()
 
 
+def test_a_picture_shows_the_doubt_about_a_mark():
+    result = learn(study(), bootstrap=2)
+    result.pag.confidence[0] = result.pag.confidence[0]._replace(to_mark=0.37)
+    assert ">0.37<" in islands.plot(result, show="pag")
+
+
 def test_an_effect_has_a_number_only_where_a_set_adjusts(cli):
     result = learn(study())
     found = islands.effect(result, "c", 0, 1, "e")

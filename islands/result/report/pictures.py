@@ -24,7 +24,8 @@ def result_diagram(result: Contents, network: Network) -> Diagram:
 
 
 def pag_diagram(result: Contents, pag: Pag) -> Diagram:
-    diagram = marked_diagram(parts_of(pag)[0], [each.strength for each in pag.confidence])
+    """An edge is as sure as the less sure of its marks."""
+    diagram = marked_diagram(parts_of(pag)[0], [min(each) for each in pag.confidence])
     names = names_and_aliases(result.network.blend.variables)
     tiers = [[names.index(name, "tiers") for name in tier] for tier in result.config["tiers"]]
     return diagram._replace(tiers=tiers)
