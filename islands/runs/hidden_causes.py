@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -37,7 +36,8 @@ class HiddenCauses(Searcher):
     ) -> None:
         super().__init__(checkpoints)
         self._table, self._main, self._new_search = table, main, new_search
-        self._settings, self._second = _own_settings(table, settings), list[Searcher]()
+        self._settings = _own_settings(table, settings)
+        self._second: Searcher | None = None
 
     def warm_up(self, notify: Notify) -> None:
         self._main.warm_up(notify)
@@ -60,25 +60,27 @@ class HiddenCauses(Searcher):
         search = self._new_search(
             _as_linear(table), own.changed(origins=origins), saved, main.seconds
         )
-        self._second.append(search)
+        self._second = search
         self._run_inner(search)
         ended = search.stop_reason in ("convergence", "generations")
         self.stop_reason = self._main.stop_reason if ended else search.stop_reason
 
     def _progress(self) -> Progress:
         main = self._main.progress()
-        for own in (search.progress() for search in self._second):
-            stage = f"hidden causes, generation {own.generation}"
-            clock: dict[str, Any] = {
-                "seconds": max(own.seconds, main.seconds),
-                "seconds_left": own.seconds_left,
-            }
-            return replace(main, stage=stage, restarts=main.restarts + own.restarts, **clock)
-        return main
+        if not self._second:
+            return main
+        own = self._second.progress()
+        return replace(
+            main,
+            stage=f"hidden causes, generation {own.generation}",
+            restarts=main.restarts + own.restarts,
+            seconds=max(own.seconds, main.seconds),
+            seconds_left=own.seconds_left,
+        )
 
     def _findings(self) -> Findings | None:
         main = self._main.findings()
-        own = self._second[0].findings() if self._second else None
+        own = self._second.findings() if self._second else None
         if not (main and own):
             return main
         table, graphs, unit = self._table, [own.best, *own.optima], own.unit
