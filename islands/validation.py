@@ -111,7 +111,10 @@ def cross_validate(
     >>> best.log_likelihood_per_row >= other.log_likelihood_per_row
     True
     """
-    given, folds = gather_settings(config, settings), FoldSettings.check({"folds": folds}).folds
+    given, folds = (
+        gather_settings(data, config, settings),
+        FoldSettings.check({"folds": folds}).folds,
+    )
     methods = _listed(methods) or [given.get("method", DEFAULT_METHOD)]
     if name := next(filter(given.get, ("bootstrap", "intervened")), None):
         raise InputError(f"{name} does not apply to cross-validation.")

@@ -66,7 +66,7 @@ class Run(NamedTuple):
         return self._replace(settings=settings, auto=None)
 
 
-def gather_settings(config: ConfigFile, given: Mapping[str, Any]) -> dict[str, Any]:
+def gather_settings(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> dict[str, Any]:
     """Merge a config file with the keywords. Any graph or knowledge file becomes its arcs."""
     values = with_config(config, given)
     if "start" in values:
@@ -75,7 +75,10 @@ def gather_settings(config: ConfigFile, given: Mapping[str, Any]) -> dict[str, A
         if name in values and not isinstance(values[name], list | tuple | set):
             values[name] = graph_in(values[name]).pairs
     if knowledge := values.pop("knowledge", None):
-        for name, added in read_knowledge(knowledge).items():
+        stated = read_knowledge(
+            knowledge, lambda: read_table(data, TableSettings.pick(values)).names
+        )
+        for name, added in stated.items():
             if name == "tiers" and added and values.get(name):
                 raise InputError("Give tiers either by `tiers=` or in `knowledge=`, not in both.")
             values[name] = [*values.get(name, ()), *added]
@@ -86,7 +89,7 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     from islands.graphs.constraints import make_constraints  # loads numba
     from islands.search.scored_tables import check_score
 
-    values = gather_settings(config, given)
+    values = gather_settings(data, config, given)
     given_settings = make_settings(values)  # a mistake in them is told before a large table is read
     began, reading = time.monotonic(), TableSettings.pick(values)
     noticing = given_settings.aim == "structure" and given_settings.method != "pc"

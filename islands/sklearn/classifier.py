@@ -165,7 +165,9 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
         aim = {"aim": self._given().get("aim", "score")}
         given = keywords | aim
         address, config = given.pop("address"), given.pop("config", None)
-        values = gather_settings(config, {k: v for k, v in given.items() if k in LEARN_NAMES})
+        values = gather_settings(
+            frame, config, {k: v for k, v in given.items() if k in LEARN_NAMES}
+        )
         table = read_table(frame, TableSettings.pick(values))
         settings = make_settings(values, table.shape)
         if self.structure == "auto":

@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import timedelta
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -83,6 +84,10 @@ def plain(value: object) -> Label:
     """A value that JSON holds as it is; "" for a gap."""
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value.strip())
+    if isinstance(value, bytes):
+        return plain(value.decode(errors="backslashreplace"))
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
     if isinstance(value, np.number | np.bool_):
         value = value.item()
     if value is None or (isinstance(value, float) and math.isnan(value)):

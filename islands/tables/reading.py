@@ -38,6 +38,7 @@ from islands.tables.limits import (
 from islands.tables.notices import notices
 from islands.tables.read.extra_rows import drop_extra_rows
 from islands.tables.read.layout import doubts_about_layout
+from islands.tables.read.matrices import refuse_matrix
 from islands.tables.read.sources import Data, read_sheet
 from islands.tables.read.surroundings import drop_footer, drop_unnamed
 from islands.tables.table import Table
@@ -94,7 +95,8 @@ def _read_whole(
     measured = {*settings.numeric, *settings.cuts, *settings.continuous, *settings.special.values()}
     measured -= {settings.subject, settings.time}
     wanted = Wanted(choose, lambda n: given.may_be_continuous(str(n)), lambda n: str(n) in measured)
-    sheet, _ = drop_extra_rows(read_sheet(data, settings, wanted), settings)
+    refuse_matrix(sheet := read_sheet(data, settings, wanted))
+    sheet, _ = drop_extra_rows(sheet, settings)
     doubts = [] if settings.transpose else doubts_about_layout(sheet)
     sheet = drop_footer(drop_unnamed(sheet))
     labelled = {*settings.categorical, *settings.states}

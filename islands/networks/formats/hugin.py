@@ -36,6 +36,8 @@ STRING: /"(?:[^"\\]|\\.)*"/
 """
 # R's bnlearn writes a node's name as it is, even with spaces.
 _BARE_NAME = re.compile(r'^node ([^"{%\r\n]+)\r?$', re.MULTILINE)
+# And pyAgrum writes states without quotes, even ranges such as [0.5;1.5[.
+_BARE_STATES = re.compile(r'(?m)(\bstates\s*=\s*\()([^"\n]*?)(\s*\)\s*;(?=\s*(?:$|\}|\w+\s*=)))')
 
 
 def write(nodes: Sequence[FittedNode]) -> str:
@@ -50,6 +52,7 @@ def write(nodes: Sequence[FittedNode]) -> str:
 
 
 def read(text: str) -> list[Node]:
+    text = _BARE_STATES.sub(lambda x: x[1] + re.sub(r"\S+", r'"\g<0>"', x[2]) + x[3], text)
     tree, variables, nodes = parse(_GRAMMAR, _with_quoted_names(text)), {}, {}
     rescaled: list[str] = []
     for block in tree.find_data("other"):
@@ -91,7 +94,7 @@ def _with_quoted_names(text: str) -> str:
 
 def _states(block: Any) -> tuple[str, ...]:
     """Those of a numbered or an interval node may be blank, beside its `state_values`."""
-    given = _attribute(block, "states") or ()  # pyAgrum writes them without quotes
+    given = _attribute(block, "states") or ()
     states = [x for s in given for x in (s.split() if s.type == "NUMBERS" else [unquoted(s)])]
     values = " ".join(_attribute(block, "state_values") or ()).split()
     if _attribute(block, "subtype") == ["interval"]:

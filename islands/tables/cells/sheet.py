@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from islands.tables.cells.measurements import Measurements
 from islands.tables.cells.numbers import to_number
-from islands.tables.columns import Column, Label, Note
+from islands.tables.columns import Column, Floats, Label, Note
 
 AnyColumn = Column | Measurements
 C = TypeVar("C", bound=AnyColumn)
@@ -29,6 +29,7 @@ class Sheet(NamedTuple):
     source: str  # for messages
     notes: list[Note]
     separator: str | None = None  # if it is text
+    weights: Floats | None = None  # of its rows, if the format has those
 
     @property
     def spares_commas(self) -> bool:
@@ -36,7 +37,8 @@ class Sheet(NamedTuple):
         return self.separator not in (None, ",")
 
     def with_rows(self, kept: NDArray[np.bool_]) -> "Sheet":
-        return self._replace(columns=[column.take(kept) for column in self.columns])
+        weights = None if self.weights is None else self.weights[kept]
+        return self._replace(columns=[each.take(kept) for each in self.columns], weights=weights)
 
 
 def without_labels(column: C, gap_labels: Sequence[str]) -> C:

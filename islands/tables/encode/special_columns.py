@@ -26,7 +26,7 @@ def split_special(sheet: Sheet, settings: RowSettings, mark: str | None) -> tupl
         raise InputError(f"{sheet.source} has column names but no rows.")
     by_name = {str(column.name): column for column in sheet.columns}
     special: dict[str, Any] = {role: by_name.pop(name) for role, name in settings.special.items()}
-    counts, weights, notes = np.ones(len(sheet.columns[0].gaps)), None, list(sheet.notes)
+    counts, weights, notes = np.ones(len(sheet.columns[0].gaps)), sheet.weights, list(sheet.notes)
     if "counts" in special:
         counts = _numbers(special["counts"], sheet, mark)
         if (unusable := ~(counts >= 0) | (counts % 1 > 0)).any():
@@ -44,6 +44,7 @@ def split_special(sheet: Sheet, settings: RowSettings, mark: str | None) -> tupl
             )
         if unused := int(counts[(weights == 0) & ~special["weights"].gaps].sum()):
             notes.append(Note(None, f"{unused:,} rows have a weight of 0, and are left out."))
+    if weights is not None:
         counts[weights == 0] = 0
     rest = sheet._replace(columns=list(by_name.values()), notes=notes)
     return rest, AboutRows(counts.astype(np.int64), weights, special.get("intervened"))

@@ -1,19 +1,26 @@
 """Weka's ARFF. scipy's reader refuses valid files that have text, accents or quoted names."""
 
 import re
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
 
+from islands.dates import EPOCH, days_in
 from islands.errors import InputError
 from islands.settings.tables import FileSettings
 from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
-from islands.tables.columns import Column, Label, plain
+from islands.tables.columns import Column, Label, Note, plain
 from islands.tables.limits import check_cells
 from islands.tables.read.decoding import decode
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_WEIGHT = re.compile(r"(?<=\S)[\s,]*\{\s*(\d*\.?\d+(?:[eE][-+]?\d+)?|\d+\.)\s*\}\s*(?:%.*)?$")
+_ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}
+_DATE_PARTS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"}
+_DATE_PARTS |= {"dd": "%d", "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M"}
+_DATE_PARTS |= {"ss": "%S", "SSS": "%f", "a": "%p", "EEEE": "%A", "EEE": "%a", "Z": "%z", "z": "%Z"}
 _CELL = re.compile(rf"%.*|{_QUOTED}|[^\s,%{{}}]+")
 
 
@@ -22,18 +29,24 @@ def read_arff(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
     lines = enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1)
     names: list[Label] = []
     states: list[list[Label] | None] = []
+    dates: dict[int, str] = {}  # their formats
     for _, line in lines:
         if line.lower().startswith("@data"):
             break
         if found := _ATTRIBUTE.fullmatch(line):
             names.append(_label(found[1]))
-            states.append([*map(_label, _cells(found[2]))] if found[2].startswith("{") else None)
+            listed = found[2].startswith("{")
+            cells = _cells(_WEIGHT.sub("", found[2]))  # an attribute's weight means nothing here
+            states.append([*map(_label, cells)] if listed else None)
+            if not listed and len(cells) > 1 and cells[0].lower() == "date":
+                dates[len(names) - 1] = str(_label(cells[1]))
     else:
         raise InputError(f"{path} has no line @data, so it is not ARFF.")
     chosen, body = wanted.choose(names), [(n, line) for n, line in lines if line[:1] not in "%"]
     check_cells(len(body), len(names), str(path))
     zeros = [repr(own[0]) if own else "0" for own in states]  # what a sparse row leaves out
-    rows = [_row(line, zeros, f"Line {number} of {path}") for number, line in body]
+    rows = [_row(_WEIGHT.sub("", line), zeros, f"Line {n} of {path}") for n, line in body]
+    weights = [float(found[1]) if (found := _WEIGHT.search(line)) else 1 for _, line in body]
     columns: list[AnyColumn] = []
     for index in chosen:
         own, cells = states[index], [row[index] for row in rows]
@@ -44,8 +57,23 @@ def read_arff(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
         if own and len(column.labels) > len(set(own)):
             label = column.labels[len(set(own))]
             raise InputError(f"{path} does not declare the state {label!r} of {names[index]!r}.")
-        columns.append(column)
-    return Sheet(columns, str(path), [])
+        columns.append(_as_dates(column, dates[index], path) if index in dates else column)
+    if not set(weights) - {1}:
+        return Sheet(columns, str(path), [])
+    note = Note(None, "The rows count in proportion to the weights that the file gives them.")
+    return Sheet(columns, str(path), [note], weights=np.array(weights, float))
+
+
+def _as_dates(column: Column, form: str, path: Path) -> Column:
+    """From a format of Java's to the one that cannot be misread."""
+    own = re.sub(r"'([^']*)'|([a-zA-Z])\2*", lambda x: x[1] or _DATE_PARTS.get(x[0], x[0]), form)
+    days = days_in(list(map(str, column.labels)), [own])
+    if np.isnan(days).any():
+        label = column.labels[np.isnan(days).argmax()]
+        raise InputError(f"{label!r}, in {column.name!r} of {path}, is no date of the form {form}.")
+    moments = (EPOCH + timedelta(milliseconds=round(day * 864e5)) for day in days)
+    day, hour = "%Y-%m-%d" * ("%y" in own.lower()), "%H:%M:%S" * ("%H" in own or "%I" in own)
+    return column.relabelled(f"{each:{day} {hour}}".strip() for each in moments)
 
 
 def _cells(line: str) -> list[str]:
@@ -69,5 +97,5 @@ def _row(line: str, zeros: list[str], where: str) -> list[str]:
 
 def _label(cell: str) -> Label:
     if cell[0] in "'\"":
-        return plain(re.sub(r"\\(.)", r"\1", cell[1:-1]))
+        return plain(re.sub(r"\\(.)", lambda x: _ESCAPES.get(x[1], x[1]), cell[1:-1]))
     return "" if cell == "?" else plain(cell)

@@ -76,6 +76,8 @@ def _chance(column: AnyColumn, row: int, top: int) -> float | None:
         if not is_quantity(label):
             return _WORD
         own, numbers = to_number(label), [x for x in map(to_number, others) if x is not None]
+        if own == len(seen) > 1 and {*numbers} == {*range(len(seen))} and len(body) > _EXAMPLES:
+            return _WORD  # the number of its states, which are coded from 0
         if own is None or not numbers or own <= 3 * max(numbers) - 2 * min(numbers) + 10:
             return _ORDINARY  # otherwise it may be a count
     unseen = float(((counts == 1).sum() + 1) / (counts.sum() + 1))  # by Good and Turing

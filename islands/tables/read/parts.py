@@ -15,7 +15,7 @@ from islands.tables.read.decoding import DAMAGED, without_codec
 
 Choose = Callable[[Sequence[Label]], list[int]]
 ARROW = {".parquet": "parquet", ".pq": "parquet"}
-ARROW |= {".arrow": "ipc", ".feather": "ipc", ".ipc": "ipc"}
+ARROW |= dict.fromkeys((".arrow", ".arrows", ".feather", ".ipc"), "ipc")
 _TEXT = ".csv", ".tsv", ".txt"
 _LOGS = {
     "a Delta Lake table": "_delta_log",
@@ -60,15 +60,38 @@ def open_dataset(location: str, with_named_index: bool = False) -> tuple[Any, li
         options = pyarrow.dataset.ParquetFragmentScanOptions(pre_buffer=False)
         kind = pyarrow.dataset.ParquetFileFormat(default_fragment_scan_options=options)
     path, files = Folder(location).for_arrow()
-    dataset = pyarrow.dataset.dataset(path, None, kind, files, None if is_file else "hive")
-    if len({frozenset(part.physical_schema.names) for part in dataset.get_fragments()}) != 1:
+    if kind == "ipc" and _is_stream(folder, name):
+        with folder.stream(name) as stream:
+            dataset = pyarrow.dataset.dataset(pyarrow.ipc.open_stream(stream).read_all())
+    else:
+        dataset = pyarrow.dataset.dataset(path, None, kind, files, None if is_file else "hive")
+        dataset = dataset if is_file else _with_common_types(dataset, location)
+    index = (dataset.schema.pandas_metadata or {}).get("index_columns", [])
+    index = [n for n in index if not with_named_index or str(n).startswith("__index_level_")]
+    return dataset, [name for name in dataset.schema.names if name not in index]
+
+
+def _is_stream(folder: Folder, name: str) -> bool:
+    """Arrow's stream has the same endings as its file, and begins with this marker."""
+    with folder.stream(name) as stream:
+        return bool(stream.read(4) == b"\xff" * 4)
+
+
+def _with_common_types(dataset: Any, location: str) -> Any:
+    """A part in which a column is empty, or has only whole numbers, gives it a narrower type."""
+    import pyarrow.dataset
+
+    schemas = [part.physical_schema for part in dataset.get_fragments()]
+    if len({frozenset(schema.names) for schema in schemas}) != 1:
         raise InputError(
             f"{without_secrets(location)} must hold Parquet files, all with the same columns, "
             "or only CSV files."
         )
-    index = (dataset.schema.pandas_metadata or {}).get("index_columns", [])
-    index = [n for n in index if not with_named_index or str(n).startswith("__index_level_")]
-    return dataset, [name for name in dataset.schema.names if name not in index]
+    if all(schema.equals(schemas[0]) for schema in schemas):
+        return dataset
+    schema = pyarrow.unify_schemas([dataset.schema, *schemas], promote_options="permissive")
+    parts = list(dataset.get_fragments())
+    return pyarrow.dataset.FileSystemDataset(parts, schema, dataset.format, dataset.filesystem)
 
 
 def _refuse_logged_parts(location: str) -> None:

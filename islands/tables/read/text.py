@@ -20,12 +20,14 @@ from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Label, Note, plain
 from islands.tables.read.decoding import decode
 from islands.tables.read.header import Header, find_header
+from islands.tables.read.preambles import LAST_ROWS, MARKS, about_preamble, rows_above
 from islands.tables.writing import unescape
 
 _SPACING = re.compile(rb'(?P<quoted>"[^"\n]*")|^[ \t]+|[ \t]+(?=\r|$)|(?P<between>[ \t]+)', re.M)
 _SEPARATORS = [",", ";", "\t", "|", " "]
 _LABELS = pa.dictionary(pa.int32(), pa.string())
 _BLOCK_BYTES = 1 << 22
+_MOST_ABOVE = 2000  # lines above the header
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 400  # of each line, to find the separator
 
 
@@ -33,10 +35,11 @@ def read_text(
     path: Path, settings: FileSettings, wanted: Wanted, fetched: bytes | None = None
 ) -> Sheet:
     content, encoding = decode(path, settings.encoding, fetched, settings.sheet)
-    separator = settings.separator or _separator(_first_lines(content))
     if any(settings.skip_rows):
-        content = _without_rows(content, separator, set(settings.skip_rows))
         separator = settings.separator or _separator(_first_lines(content))
+        content = _without_rows(content, separator, set(settings.skip_rows))
+    content, above = _without_preamble(content, settings)
+    separator = settings.separator or _separator(_first_lines(content))
     if _is_aligned(_first_lines(content), separator):
         content, separator = _SPACING.sub(_one_space, content), " "
     lines = _first_lines(content)
@@ -47,7 +50,7 @@ def read_text(
     from_r = lines[max(skipped - 1, 0)].startswith('"') and quotes_labels and not wanted.verbatim
     kinds = {i: pa.string() if wanted.as_numbers(header.names[i]) else _LABELS for i in chosen}
     cells = _parse(content, path, separator, skipped, len(header.names), kinds, from_r)
-    notes = list(header.notes)
+    notes = [*about_preamble(above), *header.notes]
     if not encoding.startswith(("utf", "ascii")) and not settings.encoding:
         notes.append(Note(None, f"Read as {encoding}. If accents look wrong, give `encoding=`."))
     if separator == " " and not settings.separator:
@@ -65,7 +68,7 @@ def read_text(
 
 def head_of(start: bytes, source: str, settings: FileSettings) -> tuple[bytes, str]:
     """The lines above the first row, and the separator, from the `start` of a file."""
-    lines = _first_lines(start)
+    lines = _first_lines(_without_preamble(start, settings)[0])
     separator = settings.separator or _separator(lines)
     skipped = _header(lines, separator, source, settings)[1]
     return b"".join(start[:_BLOCK_BYTES].splitlines(keepends=True)[:skipped]), separator
@@ -89,9 +92,39 @@ def _swallowed_rows(columns: list[AnyColumn]) -> list[Note]:
     return [Note(name, doubt.format(label.count("\n") + 1)) for name, label in islice(odd, 1)]
 
 
-def _first_lines(content: bytes) -> list[str]:
-    start = io.StringIO(content[:_BLOCK_BYTES].decode(errors="ignore"), "")
-    return list(islice(start, _SAMPLE_LINES))
+def _first_lines(content: bytes, count: int = _SAMPLE_LINES) -> list[str]:
+    """Empty ones at the start do not count."""
+    start = content[:_BLOCK_BYTES].decode(errors="ignore")
+    return list(islice(io.StringIO(start, ""), len(start) - len(start.lstrip("\n")) + count))
+
+
+def _without_preamble(content: bytes, settings: FileSettings) -> tuple[bytes, int]:
+    """With its number of lines, which become empty so that the others keep their numbers."""
+    lines = _first_lines(content, _MOST_ABOVE)
+    last = [line for line in lines if line.strip() and not line.startswith(MARKS)][-LAST_ROWS:]
+    if not last or 0 in settings.skip_rows or _is_like_a_row(lines[0], last[len(last) // 2]):
+        return content, 0
+    separator = settings.separator or _separator(last)
+    if _is_aligned(last, separator):
+        lines = [_SPACING.sub(_one_space, line.encode()).decode() for line in lines]
+        separator = " "
+    reader = csv.reader(lines, delimiter=separator)
+    rows = [(row, reader.line_num) for row in reader]
+    if not (above := rows_above([row for row, _ in rows])):
+        return content, 0
+    count = rows[above - (not settings.no_header)][1]
+    rest = content[sum(map(len, content[:_BLOCK_BYTES].splitlines(keepends=True)[:count])) :]
+    before, _, closing = rest.rstrip().rpartition(b"\n")
+    is_closed = (
+        closing.decode(errors="ignore").startswith(MARKS) and separator.encode() not in closing
+    )
+    return b"\n" * count + (before if is_closed else rest), count
+
+
+def _is_like_a_row(line: str, row: str) -> bool:
+    """A quick look, which spares most files the search for a preamble."""
+    alike = any(line.count(each) == row.count(each) > 0 for each in _SEPARATORS[:-1])
+    return alike and not line.startswith(MARKS) and line.rstrip("\r\n")[-1] not in _SEPARATORS
 
 
 def _without_rows(content: bytes, separator: str, numbers: set[int]) -> bytes:

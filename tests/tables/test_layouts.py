@@ -1,0 +1,196 @@
+"""Tables as researchers lay them out: merged cells, two headers, preambles, and matrices."""
+
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import islands
+from islands.settings.tables import TableSettings
+from islands.tables.reading import read_table
+from scripts.synthetic_series import dynamic_sample
+from tests.support import INPUTS
+
+RNG = np.random.default_rng(0)
+FRAMES = {
+    "discrete": islands.load("asia").sample(90).astype(str),
+    "mixed": pd.DataFrame(
+        {"arm": RNG.choice(["low", "high"], 90), "dose": RNG.normal(size=90).round(2)}
+    ).assign(age=RNG.integers(18, 80, 90), bmi=RNG.normal(25, 3, 90).round(1)),
+    "series": dynamic_sample(3, 90, lags=1)[0].round(3),
+}
+
+
+def read(data, **settings):
+    return read_table(data, TableSettings(**settings))
+
+
+def said(table):
+    return " ".join(map(str, table.notes))
+
+
+def workbook(rows, merged=()):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(list(row))
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save("t.xlsx")
+    return "t.xlsx"
+
+
+def text(content):
+    Path("t.txt").write_text(content)
+    return "t.txt"
+
+
+def as_stream(frame):
+    table = pa.Table.from_pandas(frame)
+    with pa.ipc.new_stream("t.arrow", table.schema) as writer:
+        writer.write(table)
+    return "t.arrow"
+
+
+SAVED = {
+    "comments": lambda f: text("# a, note\n" * 200 + f.to_csv(index=False)),
+    "settings": lambda f: text("gain: 3\nday 1\n\n" * 40 + f.to_csv(index=False, sep=";")),
+    "pairs": lambda f: text("key,value\n" * 70 + f.to_csv(index=False)),
+    "padded": lambda f: text(("note" + "," * (f.shape[1] - 1) + "\n") * 70 + f.to_csv(index=False)),
+    "archive": lambda f: text(
+        ("!about" + "\tx" * (f.shape[1] - 1) + "\n") * 70
+        + f"!begin\n{f.to_csv(index=False, sep=chr(9))}!end\n"
+    ),
+    "aligned": lambda f: text("# a note\n" * 70 + f.to_string(index=False)),
+    "workbook": lambda f: workbook([*[["note"]] * 70, f.columns, *f.itertuples(index=False)]),
+    "stream": as_stream,
+    "single": lambda f: f.astype(dict.fromkeys(f.select_dtypes(float), "float32")),
+    "bytes": lambda f: as_stream(f.map(lambda x: x.encode() if isinstance(x, str) else x)),
+}
+
+
+@pytest.mark.parametrize("kind", FRAMES)
+@pytest.mark.parametrize("way", SAVED)
+def test_it_is_the_clean_table(kind, way):
+    clean, saved = read(FRAMES[kind]), read(SAVED[way](FRAMES[kind]))
+    assert saved.variables == clean.variables
+    assert np.array_equal(saved.codes, clean.codes)
+
+
+def test_a_header_that_begins_as_a_comment_stays():
+    table = read(text("##about\n" * 80 + "#" + FRAMES["mixed"].to_csv(index=False)))
+    assert (table.names[0], table.row_count) == ("#arm", 90)
+
+
+@pytest.mark.parametrize("good", [9, 30])
+def test_rows_above_ragged_ones_are_no_preamble(good):
+    with pytest.raises(islands.InputError, match="cells"):
+        read(text("a,b,c\n" + "1,2,3\n" * good + "1,2,3,4,5\n" * 9))
+
+
+def test_a_table_of_genes_among_lines_about_it():
+    table = read(INPUTS / "geo.txt", transpose=True)
+    assert (table.row_count, len(table.names)) == (60, 8)
+
+
+def test_a_merged_cell_holds_for_its_block():
+    result = islands.learn(INPUTS / "merged.xlsx", address="none")
+    assert not any(tally.gaps for tally in result.tallies)
+    assert result.network.query("flowered", {"treatment": "nitrogen"})["yes"] > 0.8
+    rows = [[], [None, "arm", "dose", "ok"], *([None, "ab"[n > 2], n, "y"] for n in range(8))]
+    table = read(workbook(rows, ["B3:B5", "B6:B10", "C3:C4"]))
+    assert table.codes[:2].tolist() == [[0] * 3 + [1] * 5, [0, 0, 1, 2, 3, 4, 5, 6]]
+
+
+def test_merged_cells_that_were_saved_as_text():
+    pd.read_excel(INPUTS / "merged.xlsx").to_csv("t.csv", index=False)
+    assert np.array_equal(read("t.csv").codes, read(INPUTS / "merged.xlsx").codes)
+    pd.read_excel(INPUTS / "merged.xlsx")[:-3].to_csv("t.csv", index=False)
+    assert "as merged cells are" in said(read("t.csv"))
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "some"),
+    [
+        ("merged-header.xlsx", 150, {"Sex", "Baseline Weight", "Week 12 SBP"}),
+        ("grid-header.csv", 200, {"Rate the clinic Staff", "Rate the clinic Waiting"}),
+        ("hidden-sheet.xlsx", 200, {"when", "dur"}),
+        ("state-counts.csv", 200, {"cough"}),
+        ("nullpart", 6, {"a", "b"}),
+        ("stream.arrow", 200, {"a", "b"}),
+    ],
+)
+def test_files_from_reports(name, rows, some):
+    table = read(INPUTS / name)
+    assert table.row_count == rows
+    assert some <= set(table.names)
+
+
+@pytest.mark.parametrize(
+    "header", ["A,,B,\nx,y,x,y", "A,A,B,B\nx,y,x,y", "Title,,,\n\nA,,B,\nx,y,x,y"]
+)
+def test_a_header_of_two_rows(header):
+    table = read(text(f"{header}\n" + FRAMES["mixed"].to_csv(index=False, header=False)))
+    assert (list(table.names), table.row_count) == (["A x", "A y", "B x", "B y"], 90)
+
+
+def test_a_row_of_state_counts_adds_no_state():
+    table = read(text("a,b\n2,3\n" + "0,1\n1,2\n1,0\n" * 20))
+    assert [variable.states for variable in table.variables] == [(0, 1), (0, 1, 2)]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda m: m.to_csv(),
+        lambda m: m.to_csv(index=False, sep=";", decimal=","),
+        lambda m: m.where(np.tri(4, dtype=bool)).to_csv(),
+        lambda m: m.map("{:.2f}**".format).to_csv(),
+        lambda m: (
+            "90\n"
+            + "\n".join(
+                "\t".join(map(str, row)) for row in [m, *(m.iloc[i, : i + 1] for i in range(4))]
+            )
+        ),
+    ],
+)
+def test_a_matrix_is_no_table_of_cases(write):
+    for data in INPUTS / "matrix.csv", text(write(FRAMES["series"].cov().round(3))):
+        with pytest.raises(islands.InputError, match="matrix with a figure for each pair"):
+            read(data)
+
+
+def test_a_duration_is_its_seconds():
+    seconds = list(range(0, 9000, 100))
+    spans = [timedelta(seconds=each) for each in seconds]
+    for data in pd.DataFrame({"t": spans}), workbook([["t"], *([span] for span in spans[1:])]):
+        assert set(read(data, numbers="continuous").codes[0].round()) >= set(seconds[1:])
+
+
+def test_arff_as_its_format_says():
+    weights = read(INPUTS / "weights.arff").weights
+    assert weights / weights[2] == pytest.approx([5, 0.5, 1])
+    assert read(INPUTS / "escapes.arff").variables[0].states == ("a\tb", "atb", "c\nd")
+    assert read(INPUTS / "attrweight.arff").variables[0].states == ("x", "y")
+    Path("t.arff").write_text(
+        "@relation r\n@attribute d date 'dd.MM.yy'\n@attribute n {1} {2}\n@data\n"
+        "01.02.24,1\n{0 03.02.24}, {2}\n"
+    )
+    assert [v.states for v in read("t.arff").variables] == [("2024-02-01", "2024-02-03"), ("1",)]
+
+
+def test_states_without_quotes_in_a_net_file():
+    assert list(islands.load(INPUTS / "pyagrum-bins.net").states["c"]) == ["[0.5;1.5[", "[1.5;2.5]"]
+
+
+def test_a_star_in_a_knowledge_file():
+    frame = FRAMES["discrete"].rename(columns={"xray": "scan"})
+    result = islands.learn(frame, knowledge=INPUTS / "knowledge-wildcard.txt", address="none")
+    assert result.config["tiers"] == [["scan", "smoke"], ["lung"]]
+    own = text("/knowledge\naddtemporal\n1 s*\n2 scan\nforbiddirect\n*n* bronc\n")
+    config = islands.learn(frame, knowledge=own, address="none").config
+    assert config["tiers"] == [["smoke"], ["scan"]]
+    assert config["forbid"] == [["lung", "bronc"], ["scan", "bronc"]]
