@@ -2,18 +2,20 @@
 
 import math
 from collections import Counter
+from collections.abc import Set
 from itertools import product
 
 import numpy as np
 import scipy
 
-from islands.causal.adjusting import Knowledge, best_for_given
+from islands.causal.adjusting import Knowledge, Way, best_for_given
 from islands.causal.answer import Effect
 from islands.causal.estimating import Contrast
 from islands.causal.overlap import Overlap
 from islands.causal.study import Study
 from islands.cores import one_blas_thread
 from islands.errors import InputError, listed
+from islands.graphs.confounding import Confounding
 from islands.graphs.paths import reach
 from islands.networks.cautions import cautions
 from islands.networks.effects import Question, contrast
@@ -25,6 +27,11 @@ from islands.tables import Table, gaps_in
 
 _MOST_SETS = 24  # that resamples propose, of which the commonest count
 _FEW_ROWS, _LITTLE_FREEDOM = 50, 0.1
+_MOSTLY = 0.5
+_RIVALS_LACK_A_SET = (
+    "In {:.0%} of the PAGs that the rows support about as well, no set of measured variables "
+    "adjusts for a hidden cause. If one of those is right, the rows cannot give the effect."
+)
 _NO_ROWS = (
     "A network has no rows, so this is read off its probabilities, where an arc that it lacks "
     "counts as 0. To measure it on the rows, give the result's folder, or the table as `data=`."
@@ -60,14 +67,28 @@ def from_rows(
         rule = "Time rules" if table.variables[target].lag > table.variables[cause].lag else rule
         return found._replace(notes=[f"{rule} out any effect, so it is zero by assumption."])
     after = reach(best.causal_graph.known.children, [cause, target]) - knowledge.earlier
+    notes, others, lacking = list[str](), Counter[tuple[Way, ...]](), 0.0
     if hidden:
         group = {table.index(name, "among") for name in spelled_out(table.variables, among)}
-        after, ways = hidden.may_follow([cause, target]), [hidden.widest_adjustment(cause, target)]
-        if ways[0] is None or not hidden.is_adjustment_set(cause, target, ways[0] | group):
-            return _unidentified(subject, question, asked, bool(ways[0] is not None))
-        found = found._replace(networks=1, path_share=1.0 * (target in hidden.may_follow([cause])))
+        after, ways = hidden.may_follow([cause, target]), [_set_in(hidden, question, group)]
+        rivals = subject.rivals or [hidden]
+        sets = [
+            way for way in (_set_in(rival, question, group) for rival in rivals) if way is not None
+        ]
+        if ways[0] is None:
+            return _unidentified(subject, question, asked, _set_in(hidden, question) is not None)
+        paths = float(np.mean([target in rival.may_follow([cause]) for rival in rivals]))
+        found = found._replace(networks=len(rivals), path_share=paths)
+        if lacking := 1 - len(sets) / len(rivals):
+            notes.append(_RIVALS_LACK_A_SET.format(lacking))
+        if lacking > _MOSTLY:
+            unknown = found._replace(effect=None, low=None, high=None, adjustment_set=None)
+            return unknown._replace(notes=notes, identified=False)
+        others = Counter((way,) for way in sets)
+    elif subject.resampled and not given:
+        others = Counter(tuple(knowledge.ways(graph)) for graph in graphs)
     table = _subgroup(subject, table, among, after | knowledge.later)
-    study, notes = Study(table, question, best.causes, asked.seed), []
+    study = Study(table, question, best.causes, asked.seed)
     if table.subjects is not None:
         whole = "subjects" if table.subjects[-1] else "blocks of steps"
         notes.append(f"The rows depend on each other, so the interval counts whole {whole}.")
@@ -77,8 +98,7 @@ def from_rows(
     own = study.under(next(way for way in ways if way is not None))
     effects = [0.0 if way is None else study.under(way).effect for way in ways]
     low, high = study.interval([ways], asked.level)
-    if subject.resampled and not (given or hidden):
-        each = Counter(tuple(knowledge.ways(graph)) for graph in graphs).most_common(_MOST_SETS)
+    if each := others.most_common(_MOST_SETS):
         wider = study.interval([ways for ways, count in each for _ in range(count)], asked.level)
         low, high = min(low, wider[0]), max(high, wider[1])
     if len(ways) > 1:
@@ -123,9 +143,17 @@ def from_rows(
         direction_range=(min(effects), max(effects)) if len(ways) > 1 else None,
         adjustment_set=[names[index] for index in own.adjusted],
         notes=notes,
-        identified=len(ways) == 1 and not own.left_out,
+        identified=len(ways) == 1 and not own.left_out and lacking <= 1 - asked.level,
         robustness=own.robustness,
     )
+
+
+def _set_in(graph: Confounding, question: Contrast, group: Set[int] = frozenset()) -> Way:
+    """The widest set that adjusts, within a subgroup of those variables. None if no set does."""
+    cause, target = question.cause, question.target
+    widest = graph.widest_adjustment(cause, target)
+    holds = widest is not None and graph.is_adjustment_set(cause, target, widest | group)
+    return widest if holds else None
 
 
 def without_rows(subject: Subject, question: Contrast, asked: IntervalSettings) -> Effect:

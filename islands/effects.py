@@ -25,7 +25,9 @@ from islands.settings.questions import IntervalSettings
 from islands.tables import Label
 from islands.tables.read.sources import Data
 
-_BY_PAG = "This allows for hidden causes, but assumes that the PAG is right, and no selection bias."
+_BY_PAG = (
+    "This allows for hidden causes, but not for selection bias, nor for a PAG that is far off."
+)
 _AS_DRAWN = "The arcs are taken to point from cause to effect, as they were given."
 
 

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 import islands
+from islands.graphs.ancestral import class_of
+from islands.graphs.typical import typical
 from islands.networks.given_graphs import graph_in
 from scripts.synthetic import confounded_sample
 from tests.support import ROOT
@@ -122,6 +124,25 @@ def test_an_effect_has_a_number_only_where_a_set_adjusts(cli):
     asked = "effect", "run", "--data=t.parquet", "--cause=b", "--from=0", "--to=1", "--target=c"
     assert json.loads(cli(*asked, "--json"))["effect"] is None
     assert "unknown" in cli(*asked, "--report=page.html")
+
+
+def test_an_effect_allows_for_the_rivals_of_the_pag():
+    result = learn(study())
+    narrow, unsure = islands.effect(result, "c", 0, 1, "e"), [("c", "o-o", "e")]
+    assert narrow.networks == len(result.pag.rivals) > 10
+    result.pag.rivals[:] = [result.pag.edges] * 3 + [unsure]
+    found = islands.effect(result, "c", 0, 1, "e")
+    assert (found.identified, found.effect) == (False, narrow.effect)
+    assert "In 25% of the PAGs" in found.notes[0]
+    result.pag.rivals[:] = [result.pag.edges, unsure, unsure]
+    assert islands.effect(result, "c", 0, 1, "e").effect is None
+
+
+def test_the_answer_takes_each_part_from_the_graphs_that_agree_on_it():
+    colliders = [{(at, at + 1), (at + 2, at + 1)} for at in (0, 3, 6)]
+    every = set().union(*colliders)
+    sample = [class_of(9, every - lacking) for lacking in colliders]
+    assert typical(sample) == sorted(every)
 
 
 def test_an_interrupted_run_resumes_to_the_same_pag():

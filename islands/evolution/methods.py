@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from islands.evolution.ancestral.island import AncestralIsland
+from islands.evolution.ancestral.island import AncestralIsland, DrawingIsland
 from islands.evolution.ga.island import GaIsland
 from islands.evolution.island import Island
 from islands.evolution.memetic.island import MemeticIsland
@@ -14,6 +14,7 @@ from islands.search.progress import Notify
 from islands.search.warm_up import telling_of_compilation, toy_problem
 from islands.settings.search import (
     AncestralSettings,
+    DrawingSettings,
     GaSettings,
     IslandSettings,
     MemeticSettings,
@@ -24,6 +25,7 @@ from islands.settings.search import (
 ANCESTRAL = "ancestral"  # the method of `AncestralSettings`
 _ISLANDS: dict[type[SearchSettings], type[Island]] = {
     AncestralSettings: AncestralIsland,
+    DrawingSettings: DrawingIsland,
     GaSettings: GaIsland,
     MemeticSettings: MemeticIsland,
     SpeciatedSettings: SpeciatedIsland,

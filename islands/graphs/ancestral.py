@@ -5,6 +5,7 @@ no cycle, and no such edge joins a variable to its ancestor. As a list of pairs,
 with two arrows both ways.
 """
 
+import graphlib
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -12,7 +13,7 @@ from itertools import combinations, permutations
 
 from islands.graphs.arcs import Arc
 from islands.graphs.marked import Mark, MarkedGraph
-from islands.graphs.paths import parents_in, reach
+from islands.graphs.paths import in_order, parents_in, reach
 from islands.graphs.rules import FORBIDDEN, REQUIRED, Rules
 
 TAIL, ARROW, CIRCLE = Mark.TAIL, Mark.ARROW, Mark.CIRCLE
@@ -23,6 +24,10 @@ def split_pairs(pairs: Iterable[Iterable[int]]) -> tuple[list[Arc], list[Arc]]:
     listed = {(int(one), int(other)) for one, other in pairs}
     arcs = sorted(pair for pair in listed if pair[::-1] not in listed)
     return arcs, sorted(pair for pair in listed if pair[::-1] in listed and pair[0] < pair[1])
+
+
+def both_ways(pairs: Iterable[Arc]) -> list[Arc]:
+    return [each for pair in pairs for each in (pair, pair[::-1])]
 
 
 def differing_parts(ours: Iterable[Arc], theirs: Iterable[Arc]) -> Iterator[set[Arc]]:
@@ -38,6 +43,21 @@ def differing_parts(ours: Iterable[Arc], theirs: Iterable[Arc]) -> Iterator[set[
         yield {(a, b) for a in part for b in links[a]} & differing
 
 
+def is_ancestral(variables: int, pairs: Iterable[Arc]) -> bool:
+    arcs, confounded = split_pairs(pairs)
+    try:
+        in_order(parents := parents_in(arcs, variables))
+    except graphlib.CycleError:
+        return False
+    return not any(one in reach(parents, [other]) for one, other in both_ways(confounded))
+
+
+def class_of(
+    variables: int, pairs: Iterable[Iterable[int]], rules: Rules | None = None
+) -> MarkedGraph:
+    return pag_of(maximal(variables, *split_pairs(pairs)), rules)
+
+
 def maximal(variables: int, arcs: Iterable[Arc], confounded: Iterable[Arc]) -> MarkedGraph:
     """The ancestral graph that joins just the pairs which nothing can separate in this one.
 
@@ -45,7 +65,7 @@ def maximal(variables: int, arcs: Iterable[Arc], confounded: Iterable[Arc]) -> M
     """
     arcs, confounded = list(arcs), list(confounded)
     parents, children = (parents_in(each, variables) for each in (arcs, [a[::-1] for a in arcs]))
-    spouses = parents_in([*confounded, *(pair[::-1] for pair in confounded)], variables)
+    spouses = parents_in(both_ways(confounded), variables)
     ancestors = cache(lambda variable: reach(parents, [variable]))
 
     def is_induced(one: int, other: int) -> bool:
@@ -150,11 +170,13 @@ def _must_be_ancestor(pag: MarkedGraph, start: int, end: int) -> bool:
     """Rules 8 to 10."""
     if pag.children[start] & pag.parents[end]:
         return True
-    firsts = (each for each in pag.marks[start] if each != end and may_lead(pag, start, each))
-    reached = {first: _uncovered_from(pag, start, first) for first in firsts}
-    if any(end in some and not pag.adjacent(first, end) for first, some in reached.items()):
+    firsts = [each for each in pag.marks[start] if each != end and may_lead(pag, start, each)]
+    apart = (first for first in firsts if not pag.adjacent(first, end))
+    if any(end in _uncovered_from(pag, start, first) for first in apart):
         return True
-    above = {first: some & pag.parents[end] for first, some in reached.items()}
+    if len(parents := pag.parents[end]) < 2:
+        return False
+    above = {first: parents.intersection(_uncovered_from(pag, start, first)) for first in firsts}
     return any(
         above[one] and above[other] and len(above[one] | above[other]) > 1
         for one, other in permutations(above, 2)
@@ -167,18 +189,18 @@ def may_lead(pag: MarkedGraph, near: int, far: int) -> bool:
     return pag.marks[far][near] is not ARROW and pag.marks[near][far] is not TAIL
 
 
-def _uncovered_from(pag: MarkedGraph, start: int, first: int) -> set[int]:
+def _uncovered_from(pag: MarkedGraph, start: int, first: int) -> Iterator[int]:
     """The ends of the paths that may be directed, and on which no edge skips a variable."""
     seen = {(start, first)}
     waiting = deque(seen)
     while waiting:
         before, last = waiting.popleft()
+        yield last
         for each in pag.marks[last]:
             is_new = each not in (start, before) and (last, each) not in seen
             if is_new and may_lead(pag, last, each) and not pag.adjacent(before, each):
                 seen.add((last, each))
                 waiting.append((last, each))
-    return {last for _, last in seen}
 
 
 def one_member(pag: MarkedGraph) -> tuple[list[Arc], list[Arc]]:

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Self
 
 from islands.graphs import paths
-from islands.graphs.ancestral import ARROW, maximal, may_lead, one_member, pag_of
+from islands.graphs.ancestral import ARROW, both_ways, maximal, may_lead, one_member, pag_of
 from islands.graphs.arcs import Arc
 from islands.graphs.marked import MarkedGraph
 from islands.graphs.paths import children_of, in_order, parents_in, reach
@@ -49,7 +49,7 @@ class Confounding:
     def ordinary(self) -> list[list[int]]:
         """The parents in a DAG that claims no independence which this graph lacks (Tian 2002)."""
         parents = parents_in(self.arcs, self.variables)
-        spouses = parents_in([*self.confounded, *(p[::-1] for p in self.confounded)], len(parents))
+        spouses = parents_in(both_ways(self.confounded), len(parents))
         later, found = set(range(len(parents))), [list[int]() for _ in parents]
         for variable in in_order(parents):
             later.remove(variable)

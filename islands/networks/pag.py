@@ -48,12 +48,15 @@ class Pag(BareGraph):
     edges : list of tuple
         Each is (from, mark, to), where the mark is "-->", "<->", "o->" or "o-o".
     score : float
-        The score of the ancestral graphs that it stands for. In a table of labels alone, it is
+        The best score of any ancestral graph that was found. In a table of labels alone, it is
         that of the ordinary network.
     confidence : list of EdgeConfidence
         One for each edge. It is empty unless the `bootstrap` setting was given.
     optima : list of tuple
         The score and the edges of each other class at which an island stalled, best first.
+    rivals : list of list
+        The edges of PAGs that the rows support about as well. With `bootstrap`, they are those of
+        the first 50 resamples. Effects allow for them.
     """
 
     def __init__(
@@ -63,10 +66,12 @@ class Pag(BareGraph):
         score: float,
         confidence: Sequence[Sequence[float]] = (),
         optima: Sequence[Sequence[Any]] = (),
+        rivals: Sequence[Sequence[Sequence[Any]]] = (),
     ) -> None:
         self.variables, self.edges, self.score = list(variables), _as_edges(edges), score
         self.confidence = [EdgeConfidence(*shares) for shares in confidence]
         self.optima = [(own, _as_edges(some)) for own, some in optima]
+        self.rivals = list(map(_as_edges, rivals))
         super().__init__(NamedGraph([], self.variables, marked=self.edges))
 
     def __iter__(self) -> Iterator[Edge]:

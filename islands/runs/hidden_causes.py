@@ -1,27 +1,35 @@
-"""The main search, and then one among ancestral graphs, which starts from its networks."""
+"""The main search, and then one among ancestral graphs, and then draws of its answer's rivals."""
 
 import hashlib
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from islands.evolution.ancestral.island import TOLL
 from islands.evolution.methods import ANCESTRAL
+from islands.graphs.ancestral import class_of, split_pairs
+from islands.graphs.typical import typical
 from islands.networks.filling import new_filling
 from islands.runs.vetting import vetted
 from islands.search.checkpoints import Checkpoints
-from islands.search.findings import Findings
+from islands.search.findings import Ancestral, Find, Findings
 from islands.search.independence import IndependenceTest
 from islands.search.progress import Notify, Progress
 from islands.search.scored_tables import scored_table
 from islands.search.searcher import Searcher
 from islands.settings.aims import with_aim
-from islands.settings.search import AncestralSettings, SearchSettings
+from islands.settings.search import AncestralSettings, DrawingSettings, SearchSettings
 from islands.tables import Table, gaps_in
 
 NewSearch = Callable[[Table, SearchSettings, Checkpoints, float], Searcher]
 MAIN_SHARE = 0.4  # of a time limit
-_PATIENCE, _MOST_GENERATIONS = 8, 20
+_PATIENCE, _MOST_GENERATIONS = 2, 5
+_DRAWS, _DRAWS_IF_WIDE, _WIDE = 48, 16, 300
+_DRAWN, _ENDED = "drawn", ("convergence", "generations")
+# In nats, off the price of an edge. The vote drops chance edges, and a lost one spoils many marks.
+_DISCOUNT = 2.5
 _ALWAYS_SHARED = "seed", "time_limit", "require", "forbid", "tiers", "checkpoint_every"
 
 
@@ -38,6 +46,8 @@ class HiddenCauses(Searcher):
         self._table, self._main, self._new_search = table, main, new_search
         self._settings = _own_settings(table, settings)
         self._second: Searcher | None = None
+        self._drawing: Searcher | None = None
+        self._answer: Findings | None = None
 
     def warm_up(self, notify: Notify) -> None:
         self._main.warm_up(notify)
@@ -45,50 +55,73 @@ class HiddenCauses(Searcher):
 
     def run(self) -> None:
         self._run_inner(self._main)
+        self.stop_reason = self._search_further() or self._main.stop_reason
+
+    def _search_further(self) -> str | None:
+        """Returns the reason why it was cut short, if it was."""
         if self._asked_to_stop or not (main := self._main.findings()):
-            self.stop_reason = self._asked_to_stop or self._main.stop_reason
-            return
-        table, own = self._table, self._settings
-        if table.has_gaps and not table.totals:
-            table = new_filling(table, own.seed, main.guesses).table()
-        self._table = table
-        finds = [main.best, *main.optima][: 1 if own.confined else own.islands]
+            return self._asked_to_stop
+        own = self._settings
+        if self._table.has_gaps and not self._table.totals:
+            self._table = new_filling(self._table, own.seed, main.guesses).table()
+        origins = [main.best, *main.optima][: 1 if own.confined else own.islands]
+        last = self._second = self._starting_from(origins, own, main.seconds, ANCESTRAL)
+        self._run_inner(last)
+        if last.stop_reason in _ENDED and not own.confined and (found := last.findings()):
+            draws = _DRAWS_IF_WIDE if len(self._table.names) > _WIDE else _DRAWS
+            turns = {"generations": math.ceil(draws / own.islands), "patience": None}
+            drawing = DrawingSettings.check(dict(own) | turns)
+            last = self._drawing = self._starting_from([found.best], drawing, found.seconds, _DRAWN)
+            self._run_inner(last)
+        self._answer = self._findings()
+        return None if last.stop_reason in _ENDED else last.stop_reason
+
+    def _starting_from(
+        self, finds: Sequence[Find], settings: AncestralSettings, seconds: float, key: str
+    ) -> Searcher:
         origins = tuple(tuple(map(tuple, find.arcs.tolist())) for find in finds)
-        saved = self._checkpoints.within(
-            ANCESTRAL, hashlib.sha256(repr(origins).encode()).hexdigest()
-        )
-        search = self._new_search(
-            _as_linear(table), own.changed(origins=origins), saved, main.seconds
-        )
-        self._second = search
-        self._run_inner(search)
-        ended = search.stop_reason in ("convergence", "generations")
-        self.stop_reason = self._main.stop_reason if ended else search.stop_reason
+        saved = self._checkpoints.within(key, hashlib.sha256(repr(origins).encode()).hexdigest())
+        table = _as_linear(self._table)
+        return self._new_search(table, settings.changed(origins=origins), saved, seconds)
 
     def _progress(self) -> Progress:
         main = self._main.progress()
-        if not self._second:
+        if not (later := [each.progress() for each in (self._second, self._drawing) if each]):
             return main
-        own = self._second.progress()
         return replace(
             main,
-            stage=f"hidden causes, generation {own.generation}",
-            restarts=main.restarts + own.restarts,
-            seconds=max(own.seconds, main.seconds),
-            seconds_left=own.seconds_left,
+            stage=f"hidden causes, generation {sum(own.generation for own in later)}",
+            restarts=sum(own.restarts for own in (main, *later)),
+            seconds=max(own.seconds for own in (main, *later)),
+            seconds_left=later[-1].seconds_left,
         )
 
     def _findings(self) -> Findings | None:
+        if self._answer:
+            return self._answer
         main = self._main.findings()
-        own = self._second.findings() if self._second else None
+        own, drawn = (each.findings() if each else None for each in (self._second, self._drawing))
         if not (main and own):
             return main
-        table, graphs, unit = self._table, [own.best, *own.optima], own.unit
-        if not table.linear:
-            test = IndependenceTest(scored_table(table, self._settings), table.sizes.tolist())
-            pairs = vetted(len(table.names), main.best.arcs, own.best.arcs, test)
-            graphs, unit = [main.best._replace(arcs=pairs)], main.unit
-        return main._replace(ancestral=graphs, ancestral_unit=unit, seconds=own.seconds)
+        found = self._by_votes(own, drawn) if self._table.linear else self._by_tests(main, own)
+        return main._replace(ancestral=found, seconds=(drawn or own).seconds)
+
+    def _by_votes(self, own: Findings, drawn: Findings | None) -> Ancestral:
+        rivals = [find.arcs for find in drawn.optima] if drawn else []
+        pags = [class_of(len(self._table.names), pairs) for pairs in (own.best.arcs, *rivals)]
+        answer = np.array(typical(pags), own.best.arcs.dtype).reshape(-1, 2)
+        optima = [
+            (find.score / own.unit + TOLL * len(split_pairs(find.arcs)[1]), find.arcs)
+            for find in (own.best, *own.optima)
+        ]
+        return Ancestral(answer, rivals[::2], optima)
+
+    def _by_tests(self, main: Findings, own: Findings) -> Ancestral:
+        """A test cannot show that the ordinary network is wrong, so that stays as the rival."""
+        table, arcs = self._table, main.best.arcs
+        test = IndependenceTest(scored_table(table, self._settings), table.sizes.tolist())
+        answer = vetted(len(table.names), arcs, own.best.arcs, test)
+        return Ancestral(answer, [answer, arcs], [(main.best.score / main.unit, answer)])
 
 
 def _as_linear(table: Table) -> Table:
@@ -105,6 +138,8 @@ def _own_settings(table: Table, settings: SearchSettings) -> AncestralSettings:
         names += "score", "penalty", "arc_penalty"
     given = {name: getattr(settings, name) for name in names}
     given = with_aim(given | {"aim": "structure"}, table.shape._replace(linear=True))
+    if (price := given["arc_penalty"]) != "auto" and table.linear:
+        given["arc_penalty"] = max(price - _DISCOUNT, min(price, _DISCOUNT))
     own = {"method": ANCESTRAL, "islands": getattr(settings, "islands", 1), "population": 1}
     stop = {"patience": _PATIENCE, "generations": _MOST_GENERATIONS, "migration_interval": 1}
     return AncestralSettings.check(given | own | stop | {"confined": not table.linear})

@@ -1,39 +1,35 @@
 """From the ancestral graphs that a run has found to its PAG."""
 
 from collections.abc import Iterator
+from functools import partial
 from statistics import fmean
-from typing import Any
 
-from islands.evolution.ancestral.island import TOLL
-from islands.graphs.ancestral import maximal, pag_of, split_pairs
+from islands.graphs.ancestral import class_of
 from islands.graphs.marked import MarkedGraph
 from islands.graphs.rules import Rules
-from islands.networks.pag import Pag
-from islands.search.findings import CUT_SHORT, Find, Findings
+from islands.networks.pag import Edge, Pag
+from islands.search.findings import CUT_SHORT, Ancestral, Findings
 from islands.tables import Table
-from scoring.jit import Array
 
-_MOST_OPTIMA = 10
+_MOST_OPTIMA, _MOST_RIVALS = 10, 50
 
 
 def make_pag(table: Table, rules: Rules, found: Findings) -> Pag:
     """That of the ordinary network, if the run ended before the search for hidden causes."""
-    names, unit = table.names, found.ancestral_unit if found.ancestral else found.unit
+    names, best = table.names, found.best
+    own = found.ancestral or Ancestral(best.arcs, (), [(best.score / found.unit, best.arcs)])
+    class_with = partial(class_of, len(names), rules=rules)
 
-    def class_of(pairs: Array) -> MarkedGraph:
-        return pag_of(maximal(len(names), *split_pairs(pairs)), rules)
+    def named(pag: MarkedGraph) -> list[Edge]:
+        return [(names[a], mark, names[b]) for a, mark, b in pag.written()]
 
-    def described(find: Find) -> tuple[float, list[Any]]:
-        edges = [(names[a], mark, names[b]) for a, mark, b in class_of(find.arcs).written()]
-        tolls = TOLL * len(split_pairs(find.arcs)[1]) if table.linear else 0
-        return find.score / unit + tolls, edges
-
-    best, *optima = found.ancestral or [found.best]
-    (score, edges), pag = described(best), class_of(best.arcs)
-    others = [own for own in map(described, optima[: _MOST_OPTIMA + 1]) if own[1] != edges]
-    drawn = [
-        class_of(each.ancestral).marks for each in found.resamples if each.ancestral is not None
-    ]
+    edges = named(pag := class_with(own.answer))
+    optima = [(score, named(class_with(pairs))) for score, pairs in own.optima[: _MOST_OPTIMA + 2]]
+    distinct = {tuple(some): score for score, some in reversed(optima) if some != edges}
+    others = sorted(((score, some) for some, score in distinct.items()), key=lambda o: -o[0])
+    resampled = [class_with(e.ancestral) for e in found.resamples if e.ancestral is not None]
+    drawn = [each.marks for each in resampled]
+    rivals = [named(each) for each in resampled[:_MOST_RIVALS] or map(class_with, own.rivals)]
     confidence = [
         (
             fmean(b in marks[a] for marks in drawn),
@@ -42,7 +38,7 @@ def make_pag(table: Table, rules: Rules, found: Findings) -> Pag:
         )
         for a, _, b in (pag.written() if drawn else ())
     ]
-    return Pag(names, edges, score, confidence, others[:_MOST_OPTIMA])
+    return Pag(names, edges, optima[0][0], confidence, others[:_MOST_OPTIMA], rivals)
 
 
 def about_pag(table: Table, found: Findings) -> Iterator[str]:

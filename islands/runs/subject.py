@@ -58,6 +58,13 @@ class Subject:
         return self.best.distribution.confounding if self.best.distribution.confounded else None
 
     @property
+    def rivals(self) -> list[Confounding]:
+        """The other PAGs that the rows support, if it has one."""
+        if not (pag := self._result and self._result.pag):
+            return []
+        return [parts_of(Pag(pag.variables, edges, pag.score))[1] for edges in pag.rivals]
+
+    @property
     def resampled(self) -> bool:
         return isinstance(self.model, Ensemble) and self.model.resampled
 

@@ -59,7 +59,7 @@ class Learner(Task):
 
     def output(self, found: Findings) -> Learned:
         network = pack(native.fields_of(self.model(found).members[0])) if self.kept else None
-        ancestral = found.ancestral[0].arcs if found.ancestral else None
+        ancestral = found.ancestral.answer if found.ancestral else None
         return Learned(found.best.arcs, network, found.stop_reason == "time_limit", ancestral)
 
     def is_done(self, output: Any) -> bool:

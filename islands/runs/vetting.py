@@ -3,16 +3,14 @@
 A hidden cause pays by making an arc needless. It is kept only where the counts agree with that.
 """
 
-import graphlib
 from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 
-from islands.graphs.ancestral import differing_parts, split_pairs
+from islands.graphs.ancestral import differing_parts, is_ancestral, split_pairs
 from islands.graphs.arcs import Arc
 from islands.graphs.confounding import Confounding
-from islands.graphs.paths import in_order, parents_in, reach
 from islands.search.independence import IndependenceTest
 from scoring.jit import Array
 
@@ -24,22 +22,11 @@ def vetted(variables: int, arcs: Array, found: Array, test: IndependenceTest) ->
     kept = {(parent, child) for parent, child in arcs.tolist()}
     for part in differing_parts(arcs, found):
         old, new = (Confounding(variables, *split_pairs(pairs)) for pairs in (kept, kept ^ part))
-        if len(new.confounded) > len(old.confounded) and _is_ancestral(new):
+        if len(new.confounded) > len(old.confounded) and is_ancestral(variables, kept ^ part):
             chances = [test.p_value(*claim) for claim in _new_claims(old, new, part)]
             if chances and min(chances) > _LEVEL:
                 kept ^= part
     return np.array(sorted(kept), arcs.dtype).reshape(-1, 2)
-
-
-def _is_ancestral(graph: Confounding) -> bool:
-    parents = parents_in(graph.arcs, graph.variables)
-    try:
-        in_order(parents)
-    except graphlib.CycleError:
-        return False
-    return not any(
-        a in reach(parents, [b]) or b in reach(parents, [a]) for a, b in graph.confounded
-    )
 
 
 def _new_claims(

@@ -42,6 +42,14 @@ class Tuned(NamedTuple):
     summary: str | None
 
 
+class Ancestral(NamedTuple):
+    """What the search for hidden causes has found. Each graph is a list of pairs."""
+
+    answer: Array
+    rivals: Sequence[Array]  # that fit about as well
+    optima: Sequence[tuple[float, Array]]  # with their scores in nats, best first
+
+
 class Findings(NamedTuple):
     """All that a result is built from."""
 
@@ -58,5 +66,4 @@ class Findings(NamedTuple):
     stop_reason: str = "running"
     tuned: Tuned | None = None
     guesses: dict[str, Any] | None = None  # at the table's gaps, as the search saw them
-    ancestral: Sequence[Find] = ()  # if hidden causes are sought: the best graph, and other optima
-    ancestral_unit: float = 1.0
+    ancestral: Ancestral | None = None  # if hidden causes are sought

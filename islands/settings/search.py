@@ -336,3 +336,7 @@ class AncestralSettings(IslandSettings):
 
     origins: tuple[tuple[tuple[int, int], ...], ...] = ((),)  # the arcs that the islands start from
     confined: bool = False  # to the pairs that the first of those joins
+
+
+class DrawingSettings(AncestralSettings):
+    """The walk that follows that search, and draws graphs which fit about as well as its best."""

@@ -1,4 +1,4 @@
-"""Anneal the edges around one variable, and keep the best graph that comes up."""
+"""Two random walks among ancestral graphs: one seeks the best, and one draws a likely one."""
 
 import math
 
@@ -22,6 +22,7 @@ from scoring.random_streams import below, uniform
 _MOST_PAIRS = 3  # that one step changes
 _FURTHER, _STRANGER = 0.3, 0.03  # the chances of a neighbour's neighbour, and of any variable
 _COLDEST, _LEAST_GAIN = 0.3, 0.01  # nats; the latter is above the error of a district's fit
+_STIRRING, _COOLING_SHARE = 2.0, 0.75  # a draw's first temperature, and its steps until that is 1
 
 
 def new_journal(steps: int) -> Array:
@@ -32,7 +33,10 @@ def new_journal(steps: int) -> Array:
 def anneal(
     changer: Changer, rules: Rules, stream: Array, region: Array, heat: float, journal: Array
 ) -> int:
-    """Returns the gain. `region` and `journal` are scratch, whose lengths set the effort."""
+    """Anneal the edges around one variable, keep the best graph that comes up, and return its gain.
+
+    `region` and `journal` are scratch, whose lengths set the effort.
+    """
     graph, unit, steps = changer.graph, changer.scorer.unit, len(journal) // _MOST_PAIRS
     region[0] = below(stream, len(graph.parents))
     for place in range(1, len(region)):
@@ -54,7 +58,21 @@ def anneal(
     return best
 
 
-@inline
+@kernel
+def wander(changer: Changer, rules: Rules, stream: Array, steps: int, scratch: Array) -> int:
+    """End at a graph about as often as its score makes it likely, and return the gain."""
+    graph, gain = changer.graph, 0
+    for step in range(steps):
+        changes = scratch[: 1 + below(stream, _MOST_PAIRS)]
+        if _propose(graph, rules, stream, below(stream, len(graph.parents)), changes):
+            temperature = _STIRRING ** max(1 - step / steps / _COOLING_SHARE, 0.0)
+            least = temperature * changer.scorer.unit * math.log1p(-uniform(stream))
+            change = attempt(changer, changes, int(least))
+            gain += 0 if change == REFUSED else change
+    return gain
+
+
+@helper
 def _propose(graph: Graph, rules: Rules, stream: Array, one: int, changes: Array) -> bool:
     """New edges for some pairs, each of which shares a variable with the last."""
     for row in range(len(changes)):

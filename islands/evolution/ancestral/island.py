@@ -1,10 +1,10 @@
-"""One island of the search for hidden causes."""
+"""The islands of the search for hidden causes, and those that then draw its rivals."""
 
 from typing import Any
 
 import numpy as np
 
-from islands.evolution.ancestral.annealing import anneal, new_journal
+from islands.evolution.ancestral.annealing import anneal, new_journal, wander
 from islands.evolution.ancestral.changes import (
     APART,
     BACKWARD,
@@ -19,7 +19,12 @@ from islands.evolution.ancestral.changes import (
 from islands.evolution.island import Island
 from islands.evolution.messages import NO_SCORE, Bulletin, Individual, Optimum
 from islands.evolution.workspace import Workspace
-from islands.graphs.ancestral import differing_parts, maximal, pag_of, split_pairs
+from islands.graphs.ancestral import (
+    both_ways,
+    class_of,
+    differing_parts,
+    split_pairs,
+)
 from islands.graphs.arcs import Arc
 from islands.graphs.dag import arcs_of, dag_from_arcs
 from islands.graphs.rules import FORBIDDEN, REQUIRED, Rules
@@ -33,6 +38,8 @@ _REGION, _STEPS = 12, 6000  # variables, and steps for them
 _HEATS = 1.5, 3.0, 6.0  # the first temperatures, in nats
 _VARIABLES_PER_ANNEALING, _LEAST_ANNEALINGS = 5, 10  # in a generation: of all islands, and of each
 _SPARE_LINKS = 24
+_DRAW_STEPS, _LEAST_DRAW_STEPS = 120, 12_000  # for each variable, and in all
+_DRAWS_IN_A_ROW = 12  # before a walk starts afresh
 
 
 class AncestralIsland(Island):
@@ -64,6 +71,7 @@ class AncestralIsland(Island):
         self._anneal()
         self._merge(np.array([(0, 1), (1, 0)]))
         draw_uniform(self.stream)
+        wander(self._changer, self._rules, self.stream, 1, new_journal(1))
 
     def _arrays(self) -> dict[str, Any]:
         return super()._arrays() | {"graph": self._graph, "life": self._life}
@@ -87,7 +95,7 @@ class AncestralIsland(Island):
         stalled = self.generation == bulletin.until and life["before"] == own.score
         if stalled and life["listed"] != own.score:
             life["listed"], pairs = own.score, arcs_of(own.dag)
-            key = repr(pag_of(maximal(self._variables, *split_pairs(pairs))).written()).encode()
+            key = repr(class_of(self._variables, pairs).written()).encode()
             self._optima.append(
                 Optimum(key, 0, Find(pairs, own.score, self.generation, self.index))
             )
@@ -107,8 +115,8 @@ class AncestralIsland(Island):
 
     def _adopt(self, pairs: Array) -> None:
         arcs, confounded = split_pairs(pairs)
-        turned, both_ways = [arc[::-1] for arc in arcs], confounded + [p[::-1] for p in confounded]
-        for genes, links in zip(self._graph, (arcs, turned, both_ways), strict=True):
+        turned = [arc[::-1] for arc in arcs]
+        for genes, links in zip(self._graph, (arcs, turned, both_ways(confounded)), strict=True):
             genes[:] = dag_from_arcs(links, len(genes), genes.shape[1] - 1)
         everyone = np.arange(self._variables).repeat(3).reshape(-1, 3)
         self._life["score"] = whole_score(self._changer, everyone)
@@ -137,6 +145,27 @@ class AncestralIsland(Island):
             if scored.exact_score(child, family) <= scored.exact_score(child, others):
                 rules[child, parent] = REQUIRED
         return Rules.one_each(frozen(rules))
+
+
+class DrawingIsland(AncestralIsland):
+    """Each generation draws one graph near the origin, and reports it on the optima list."""
+
+    def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
+        """It takes none, so that the islands' draws are independent."""
+
+    def _evolve(self, bulletin: Bulletin) -> None:
+        self._consider(self._individual(), self.generation)
+        while self.generation < bulletin.until and not self.workspace.stop[0]:
+            if self.generation % _DRAWS_IN_A_ROW == 0:
+                self._adopt(np.array(self.settings.origins[0]))
+            least = min(_LEAST_DRAW_STEPS, 30 * self._variables**2)
+            steps = max(_DRAW_STEPS * self._variables, least)
+            gain = wander(self._changer, self._rules, self.stream, steps, new_journal(1))
+            self._life["score"] += gain
+            self.generation += 1
+            own, key = self._individual(), f"{self.index} {self.generation}".encode()
+            find = Find(arcs_of(own.dag), own.score, self.generation, self.index)
+            self._optima.append(Optimum(key, 0, find))
 
 
 def _edges(pairs: Array) -> dict[Arc, int]:
