@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from islands.errors import logger
+from islands.errors import counted, logger
 from islands.search.status_line import StatusLine
 from islands.settings.as_flags import with_flags
 
@@ -69,14 +69,15 @@ def print_result(result: "Result", out: str | None, as_json: bool) -> None:
         return
     where = "on Ray" if result.ran_on == "ray" else "in process"
     click.echo(
-        f"{result.config['score']} {result.score:.4f}: {len(result.arcs):,} arcs among "
-        f"{len(result.variables):,} variables, {len(result.optima):,} optima listed\n"
+        f"{result.config['score']} {result.score:.4f}: {counted(len(result.arcs), 'arc')} among "
+        f"{counted(len(result.variables), 'variable')}\n"
         f"{result.method} ran {where} for {result.generations:,} generations and "
         f"{result.search_seconds:.2f} s; stop reason: {result.stop_reason}"
     )
     if pag := result.pag:
         hidden = sum(mark == "<->" for _, mark, _ in pag)
-        click.echo(f"The PAG has {len(pag.edges):,} edges, of which {hidden:,} show a hidden cause")
+        edges = counted(len(pag.edges), "edge")
+        click.echo(f"The PAG in pag.csv has {edges}, with a hidden cause (<->) on {hidden:,}")
     if result.ensemble:
         click.echo(f"An ensemble of {len(result.ensemble.members)} networks")
     if sure := result.confidence:
@@ -85,7 +86,7 @@ def print_result(result: "Result", out: str | None, as_json: bool) -> None:
             f"of strength {sure.threshold:.2f} or more"
         )
     if out:
-        click.echo(f"Written to {out}")
+        click.echo(f"Written to {out}. Open report.html there")
     else:
         for parent, child in result.arcs:
             click.echo(f"{parent!r} -> {child!r}")

@@ -42,6 +42,24 @@ do = option(
     "Force variable A to the state or number a, cutting it off from its parents. Repeatable.",
     multiple=True,
 )
+_MOST_NEEDED = {
+    "--tier A,B": "The next variables in order of time. Repeatable.",
+    "--bootstrap N": "Measure how sure each arc is, on N resamples.",
+    "--hidden-causes": "Look for common causes that are not in the table.",
+    "--subject NAME": "The column that says whose each row is.",
+    "--time NAME": "The column of times, to learn arcs from the past.",
+    "--weights NAME": "The column of survey weights.",
+    "--drop A,B": "Leave these columns out.",
+    "--na TEXT": "Read this label as a missing value. Repeatable.",
+    "--aim prediction": "Aim at predicting new rows, not at the true graph.",
+    "--time-limit SECONDS": "Search for this long.",
+    "--seed N": "The same seed gives the same network. [0]",
+}
+_IN_A_LINE = {
+    "--out": "Write the result here. [a new folder in runs/]",
+    "--config": "Read settings from a file.",
+    "--address": "Where to run: a Ray's HOST:PORT, local or none.",
+}
 overwrite = option("--overwrite", "Replace an earlier run in --out.")
 
 
@@ -57,20 +75,37 @@ class WithSettings(click.Command):
         self, *arguments: Any, call: str = "learn", only: tuple[str, ...] = (), **keywords: Any
     ) -> None:
         super().__init__(*arguments, **keywords)
-        self._call, self._only = call, only
+        self._call, self._only, self._brief = call, only, call == "learn" and not only
+        if self._brief:
+            every = click.Option(["--help-all"], is_flag=True, is_eager=True, expose_value=False)
+            every.help, every.callback = "Show every option, by topic.", self._show_all
+            self.params.append(every)
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         return [*super().get_params(ctx), *chain(*self.sections.values())]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         own = [flag for flag in super().get_params(ctx) if isinstance(flag, click.Option)]
-        for title, flags in {"Options": own, **self.sections}.items():
+        brief = self._brief and not ctx.meta.get("help_all")
+        for title, flags in {"Options": own, **({} if brief else self.sections)}.items():
+            records = list(filter(None, (flag.get_help_record(ctx) for flag in flags)))
             with formatter.section(title):
-                records = (flag.get_help_record(ctx) for flag in flags)
-                formatter.write_dl(list(filter(None, records)))
+                formatter.write_dl(_first_page(records) if brief else records)
+
+    def _show_all(self, ctx: click.Context, _flag: click.Parameter, wanted: bool) -> None:
+        if wanted and not ctx.resilient_parsing:
+            ctx.meta["help_all"] = True
+            click.echo(ctx.get_help())
+            ctx.exit()
 
     @cached_property
     def sections(self) -> dict[str, list[click.Option]]:
         from driver.setting_flags import flags_by_section  # loads pydantic, which `--help` can skip
 
         return flags_by_section(self._call, self._only)
+
+
+def _first_page(own: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """A command's own options, and those that most people need, in a line each."""
+    shown = [(usage, _IN_A_LINE.get(usage.split()[0], text)) for usage, text in own]
+    return [*_MOST_NEEDED.items(), *(each for each in shown if each[0][:2] not in ("-q", "-h"))]

@@ -70,10 +70,13 @@ def query(
         _print_joint(names, model.joint(names, observed, level=level, seed=seed), as_json)
     else:
         posteriors = model.marginals(targets or None, observed, level=level, seed=seed)
+        times = {str(v.name): v.time for v in model.blend.variables if v.continuous and v.time}
         if as_json:
-            print_json(_marginals_as_json(posteriors))
+            print_json(_marginals_as_json(posteriors, times))
         for name, posterior in () if as_json else posteriors.items():
-            _print_posterior(printable(name), posterior, not states[str(name)])
+            _print_posterior(
+                printable(name), posterior, not states[str(name)], times.get(str(name), "")
+            )
 
 
 def assignments(texts: tuple[str, ...], variables: list[Any]) -> dict[str, str]:
@@ -119,26 +122,36 @@ def _evidence(text: str, states: list[Any]) -> Any:
     return text
 
 
-def _marginals_as_json(posteriors: "dict[Any, Posterior]") -> dict[Any, Any]:
+def _marginals_as_json(posteriors: "dict[Any, Posterior]", times: dict[str, str]) -> dict[Any, Any]:
     sampled = [name for name, posterior in posteriors.items() if not posterior.exact]
     answers = {name: {str(s): p for s, p in own.items()} for name, own in posteriors.items()}
     ranged = {name: own.intervals for name, own in posteriors.items() if own.intervals}
     intervals = {name: {str(s): ends for s, ends in own.items()} for name, own in ranged.items()}
+    dated = (
+        (name, own, times[str(name)]) for name, own in posteriors.items() if str(name) in times
+    )
+    dates = {
+        name: {key: _as_time(key, own[key], own, kind) for key in own} for name, own, kind in dated
+    }
     besides: dict[str, Any] = {}
-    for key, value in {"approximate": sampled, "intervals": intervals}.items():
+    for key, value in {"approximate": sampled, "intervals": intervals, "as_dates": dates}.items():
         while key in answers:  # a variable has that name
             key = f"_{key}"
         besides |= {key: value} if value else {}
     return besides | answers
 
 
-def _print_posterior(title: str, posterior: "Posterior", continuous: bool = False) -> None:
+def _print_posterior(
+    title: str, posterior: "Posterior", continuous: bool = False, time: str = ""
+) -> None:
     click.echo(title + ("" if posterior.exact else " (approximate)"))
     form = f".{_digits(posterior)}g" if continuous else ".4f"
     for state, figure in posterior.items():
-        text = format(figure, form)
-        if posterior.intervals:
-            text += " ({} to {})".format(*(format(x, form) for x in posterior.intervals[state]))
+        figures = figure, *(posterior.intervals[state] if posterior.intervals else ())
+        text, *ends = (
+            _as_time(state, x, posterior, time) if time else format(x, form) for x in figures
+        )
+        text += " ({} to {})".format(*ends) if ends else ""
         shown = ", ".join(map(printable, state if isinstance(state, tuple) else [state]))
         click.echo(f"  {shown:6}  {text}" if continuous else f"  {text}  {shown}")
 
@@ -164,6 +177,16 @@ def _print_likeliest(found: "JointState", as_json: bool) -> None:
     tiny = f"exp({found.log_probability:.1f})"
     chance = f"{found.probability:.4g}" if found.probability else tiny
     click.echo(f"Probability {chance}" + ("" if found.exact else " (approximate)"))
+
+
+def _as_time(key: str, figure: float, posterior: dict[Any, float], kind: str) -> str:
+    """To the day, unless the spread is so small that the hour matters."""
+    from islands.tables.cells.times import written
+
+    if key == "sd":
+        return f"{figure:.3g} {'days' if kind == 'dates' else 'hours'}"
+    steps = 60 if kind != "dates" else 1 if posterior["sd"] > 2 else 24 * 60
+    return written(round(figure * steps) / steps, kind)
 
 
 def _digits(posterior: dict[Any, float]) -> int:

@@ -73,6 +73,10 @@ def suggestion(wrong: str, choices: Iterable[str]) -> str:
     return f"Choose from {listed(by_case.values())}."
 
 
+def counted(count: int, one: str, several: str = "") -> str:
+    return f"{count:,} {one if count == 1 else several or f'{one}s'}"
+
+
 def listed(items: Iterable[object], most: int = 15) -> str:
     """Join the first `most` items for a message.
 

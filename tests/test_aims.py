@@ -2,12 +2,13 @@
 
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import islands
-from islands.result.report.command import repeat_command
+from islands.result.repeating import repeat_command
 from islands.runs.plan import plan_run
 from islands.settings.methods import make_settings
 from tests.support import ALARM, linear_frame, random_frame
@@ -58,7 +59,7 @@ def test_the_report_s_command_repeats_the_run(cli):
     random_frame(0, 4).to_csv("rows.csv", index=False)
     options = {"aim": "structure", "score": "bic", "arc_penalty": 0, "generations": 5}
     result = islands.learn("rows.csv", address="none", **options)
-    _, *words = repeat_command("rows.csv", result.config).split()
+    _, *words = repeat_command(replace(result, data="rows.csv")).split()
     assert json.loads(cli(*words, "--address", "none", "--json"))["config"] == result.config
 
 

@@ -7,6 +7,7 @@ import tomllib
 
 import pytest
 
+from driver.cli import islands as program
 from scripts import keywords, reference
 from tests.support import ROOT
 
@@ -32,10 +33,21 @@ def test_examples(page, cli):
             assert tomllib.loads(text) == tomllib.loads((ROOT / "examples/survey.toml").read_text())
         else:
             for line in text.splitlines():
-                program, *arguments = shlex.split(line.removeprefix("./run "), comments=True)
-                assert program in ("islands", "pytest")
-                if program == "islands":
+                first, *arguments = shlex.split(line.removeprefix("./run "), comments=True)
+                assert first in ("islands", "pytest")
+                if first == "islands":
                     cli(*arguments)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_what_is_not_run_says_why_and_names_real_commands(page):
+    for text in re.findall(r"^```shell\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
+        assert text.startswith(("# Needs a cluster", "# A benchmark"))
+        for name, rest in re.findall(r"(?<![\w-])islands ([a-z]+)([^#)\n]*)", text):
+            program.commands[name].make_context(name, shlex.split(rest))
+        for name, rest in re.findall(r"-m scripts\.(\w+)(.*)", text):
+            source = "".join((ROOT / f"scripts/{n}.py").read_text() for n in (name, "measuring"))
+            assert all(f'"{flag}"' in source for flag in re.findall(r"--[\w-]+", rest))
 
 
 def test_links_lead_somewhere():

@@ -88,7 +88,7 @@ def test_the_folder_has_the_pag_for_every_command(cli):
     printed = cli(
         "learn", "t.csv", "--hidden-causes", "--address=none", "--out=run", "--bootstrap=4"
     )
-    assert "4 edges, of which 1 show a hidden cause" in printed
+    assert "4 edges, with a hidden cause (<->) on 1" in printed
     rows, result = pd.read_csv("run/pag.csv"), islands.Result.load("run")
     assert set(map(tuple, rows[["from", "mark", "to"]].to_numpy())) == EDGES == set(result.pag)
     assert (rows[["strength", "from_mark", "to_mark"]] >= 0.75).all(axis=None)

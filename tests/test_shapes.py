@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize, special, stats
 
 import islands
-from islands.result.report.command import repeat_command
+from islands.result.repeating import repeat_command
 from islands.search.sharpening import sharpened
 from scripts.synthetic import SHAPES, shaped_sample
 from tests.support import blanked, outcome
@@ -91,7 +91,7 @@ def test_the_user_overrules_any_choice_and_the_report_repeats_that(study, cli):
     kinds = islands.inspect(study, config="run/result.json").kinds
     assert "own units" in kinds["income"] and "ordered" in kinds["region"]
     assert "curved" not in kinds["age"]
-    assert "--shape income units" in repeat_command("rows.csv", result.config)
+    assert "--shape income units" in repeat_command(result)
     for wrong in {"height": "count"}, {"age": ["ranks", "units"]}, {"age": "wavy"}, {"no": "ranks"}:
         with pytest.raises(islands.InputError):
             islands.inspect(study, shapes=wrong)

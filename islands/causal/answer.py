@@ -93,7 +93,7 @@ def in_lines(found: Effect) -> dict[str, str]:
     if found.overlap and not some:
         lines["overlap"] = "no kind of case is left out"
     if robust := found.robustness:
-        lines["causal path"] += "; the rows decide, and not the arcs" * (found.path_share < 1)
+        lines["causal path"] += " (the effect does not rest on one)" * (found.path_share < 1)
         beside = f"; {robust.strongest!r} explains {robust.strength:.1%}"
         lines["robustness"] = f"a hidden cause must explain {robust.value:.1%} of both"
         lines["robustness"] += beside * (robust.strongest is not None)

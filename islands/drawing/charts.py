@@ -6,7 +6,7 @@ from xml.etree import ElementTree as ET
 
 from islands.drawing.labels import text_width
 from islands.drawing.layout import Point
-from islands.drawing.svg import COLOURS, GRID, INK, MUTED, new_picture, to_svg
+from islands.drawing.svg import COLOURS, FAINT, GRID, INK, MUTED, new_picture, to_svg
 from islands.storage.safe_xml import add
 
 _WIDTH, _HEIGHT = 760, 320
@@ -20,39 +20,47 @@ def draw_scores(
     x_label: str,
     dots: Sequence[Point] = (),
     size: Point = (_WIDTH, _HEIGHT),
-    lowest: float = math.inf,
+    behind: Sequence[Sequence[Point]] = (),
+    stretched: bool = False,
 ) -> str:
     """Step lines, with optima as `dots`. A line is thinner than those under it, so none is hidden.
 
-    The height is the distance below the best score, on a log scale: late gains are small. It
-    reaches down to `lowest` at least, so that several charts can share one scale.
+    The height is the distance below the best score, on a log scale: late gains are small. The
+    lines `behind` are faint, and have no names. If it is `stretched`, so is the early part of x.
     """
-    points = [point for line in lines.values() for point in line]
+    points = [point for line in (*lines.values(), *behind, dots) for point in line]
     best, last = max(y for _, y in points), max(x for x, _ in points) or 1
-    decades = max(math.ceil(math.log10(1 + best - min(lowest, *(y for _, y in points)))), 1)
+    decades = max(math.ceil(math.log10(1 + best - min(y for _, y in points))), 1)
     left, top, right, bottom = 40 + 8 * decades + 12, 34, size[0] - 20, size[1] - 42
 
     def across(x: float) -> float:
-        return round(left + (right - left) * x / last, 1)
+        share = math.log1p(x) / math.log1p(last) if stretched else x / last
+        return round(left + (right - left) * share, 1)
 
     def down(score: float) -> float:
         share = math.log10(1 + max(best - score, 0)) / decades
         return round(top + (bottom - top) * min(share, 1), 1)
 
+    def steps(line: Sequence[Point]) -> str:
+        (x0, y0), *rest = line
+        return f"M{across(x0)} {down(y0)}" + "".join(f"H{across(x)}V{down(y)}" for x, y in rest)
+
+    powers = [0, *(10**n for n in range(9) if across(10**n) < right - 35), last]
     picture = new_picture(*size, f"Score against {x_label}")
     for gap in (0, *(10**power for power in range(1, decades + 1))):
         _level(picture, down(best - gap), f"{gap:,}", left, right)
-    for x in (x for x in _round_steps(last, size[0] // 90) if x % 1 == 0):
+    for x in powers if stretched else (x for x in _round_steps(last, size[0] // 90) if x % 1 == 0):
         add(picture, "text", f"{x:,.0f}", x=across(x), y=bottom + 18, **_CENTRED, fill=MUTED)
     add(picture, "text", x_label.capitalize(), x=(left + right) / 2, y=size[1] - 6, **_CENTRED)
     turned = f"translate(13 {(top + bottom) / 2}) rotate(-90)"
     add(picture, "text", "Points below the best score", transform=turned, **_CENTRED)
     at = 8.0
-    for index, (name, ((x0, y0), *rest)) in enumerate(lines.items()):
+    for line in behind:
+        add(picture, "path", class_="behind", d=steps(line), fill="none", stroke=FAINT)
+    for index, (name, line) in enumerate(lines.items()):
         pen = {"stroke": COLOURS[index % len(COLOURS)], "fill": "none"}
         pen["stroke_width"] = f"{1.5 + 3.5 * (len(lines) - 1 - index) / len(lines):.1f}"
-        steps = f"M{across(x0)} {down(y0)}" + "".join(f"H{across(x)}V{down(y)}" for x, y in rest)
-        add(add(picture, "path", class_="line", d=steps, **pen), "title", name)
+        add(add(picture, "path", class_="line", d=steps(line), **pen), "title", name)
         add(picture, "path", d=f"M{at:.0f} 12h16", **pen)
         add(picture, "text", name, x=f"{at + 20:.0f}", y=16)
         at += text_width(name) + 28

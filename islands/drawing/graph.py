@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 from xml.etree import ElementTree as ET
 
+from islands.drawing.curves import clear_places, curve_through
 from islands.drawing.labels import LINE_HEIGHT, Box, boxes_for, text_width
 from islands.drawing.layout import FOLD, Point, lay_out
 from islands.drawing.strokes import Stroke, Style
@@ -16,8 +16,8 @@ from islands.storage.safe_xml import add
 _GAP, _APART = 40, 12  # pixels between rows of boxes, and aside where arcs go both ways
 _KEY_LINE, _KEY_INDENT, _BAND_MARGIN = 18, 48, 56
 _MOST_NUMBERED = 80  # arcs that have their share written on them
-_OFF_CENTRE = (0.16, 0.27), (0.8, 0.68)  # shares of a curve's width and height that lie on it
-STRENGTH = "Width and number: the strength, which is the share of resamples that have the arc."
+STRENGTH = "Width: the strength, which is the share of resamples that have the arc."
+_NUMBERS = "That share is written on each arc where it is under 1.00."
 WIDTH = "Width: the share of resamples that have the arc, at its surest lag."
 LAGS = "Numbers: how many steps back an arc reaches, where 0 is within a step."
 ROUNDED = "A rounded box is a continuous variable."
@@ -42,6 +42,7 @@ class Diagram(NamedTuple):
         shares = any(stroke.share is not None for stroke in self.strokes)
         lags = self.footnotes or any(stroke.label for stroke in self.strokes)
         about = [LAGS, *[WIDTH] * shares] if lags else [self.about_shares] * shares
+        about += [_NUMBERS] * (shares and not lags and len(self.strokes) <= _MOST_NUMBERED)
         return about + [ROUNDED] * bool(self.continuous)
 
     def around(self, centre: int) -> "Diagram":
@@ -82,7 +83,7 @@ def draw(diagram: Diagram, legend: bool = True) -> str:
         size = {"width": f"{width - 4:.0f}", "height": f"{(bottom - top + 1) * row - 6:.0f}"}
         add(band, "rect", x=2, rx=6, fill="none", stroke=GRID, stroke_width=2, **size)
         add(band, "text", tier, x=9, y=17, fill=MUTED)
-    marks, ends = dict[Point, Stroke](), {stroke[:2] for stroke in strokes}
+    routes, ends = [], {stroke[:2] for stroke in strokes}
     for stroke in strokes:
         arc: Arc = stroke.parent, stroke.child
         bends = layout.bends.get(arc) or layout.bends.get(arc[::-1], [])[::-1]
@@ -91,14 +92,18 @@ def draw(diagram: Diagram, legend: bool = True) -> str:
             points = [(x + math.copysign(_APART, arc[0] - arc[1]), y) for x, y in points]
         points = _between_boxes(points, boxes[arc[0]], boxes[arc[1]])
         _add_arc(picture, points, stroke, [diagram.names[end] for end in arc])
-        if (stroke.label or stroke.share is not None) and len(strokes) <= _MOST_NUMBERED:
-            marks[_free_place(points, marks)] = stroke
-    for (x, y), stroke in marks.items():  # after all the lines, so that none covers them
+        routes.append(points)
+    numbered = [
+        place for place, s in enumerate(strokes) if _number(s) and len(strokes) <= _MOST_NUMBERED
+    ]
+    # After all the lines, so that none covers them:
+    for place, (x, y) in zip(numbered, clear_places(routes, numbered), strict=True):
+        stroke = strokes[place]
         at = f"translate({x:.0f} {y:.0f})"
         mark = add(picture, "g", class_="share", data_ends=_ends(stroke), transform=at)
-        text = stroke.label or f"{stroke.share:.2f}"
-        half = 3 * len(text) + 2 * bool(stroke.label)
-        add(mark, "rect", x=-half, y=-6, width=2 * half, height=12, rx=3, fill=PAPER)
+        text = _number(stroke)
+        half, rim = 3 * len(text) + 2, {"stroke": stroke.style.colour, "stroke_width": 0.7}
+        add(mark, "rect", x=-half, y=-6, width=2 * half, height=12, rx=3, fill=PAPER, **rim)
         add(mark, "text", text, y=4, font_size=10.5, text_anchor="middle")
     for index, (name, box) in enumerate(zip(diagram.names, boxes, strict=True)):
         node = _add_box(picture, pixels(layout.places[index]), box, index in diagram.continuous)
@@ -141,25 +146,12 @@ def _between_boxes(points: list[Point], start: Box, end: Box) -> list[Point]:
     return [first, *points[1:-1], on_edge(points[-1], points[-2], end, -down)]
 
 
-def _free_place(points: list[Point], taken: Collection[Point]) -> Point:
-    """A point on an arc for its number, as far as need be from those of other arcs."""
-    places = [((x0 + x1) / 2, (y0 + y1) / 2 - 1) for (x0, y0), (x1, y1) in pairwise(points)]
-    (x0, y0), (x1, y1) = points[:2]
-    places += [*points[1:-1], *((x0 + (x1 - x0) * s, y0 + (y1 - y0) * t) for s, t in _OFF_CENTRE)]
-
-    def room(place: Point) -> float:
-        apart = (max(abs(place[0] - x) / 26, abs(place[1] - y) / 13) for x, y in taken)
-        return min([1, *apart])
-
-    return max(places, key=room)
-
-
 def _add_arc(picture: ET.Element, points: list[Point], stroke: Stroke, ends: list[object]) -> None:
     style, (x, y) = stroke.style, points[-1]
     width = 1.3 if stroke.share is None else 0.5 + 2.3 * stroke.share
     head = math.copysign(5 + width, y - points[0][1]) if style.pointed else 0
     group = add(picture, "g", class_=f"arc {style.name}", data_ends=_ends(stroke))
-    line = _curve([*points[:-1], (x, y - head)])
+    line = curve_through([*points[:-1], (x, y - head)])
     (x0, y0), down = points[0], math.copysign(1, y - points[0][1])
     add(group, "path", d=line, fill="none", stroke_width=f"{width:.1f}", **_pen(style))
     if head:
@@ -180,18 +172,9 @@ def _add_arc(picture: ET.Element, points: list[Point], stroke: Stroke, ends: lis
     add(group, "title", f"{ends[0]} {sign} {ends[1]}: {style.name}{share}")
 
 
-def _curve(points: list[Point]) -> str:
-    """Smooth, and upright at its ends and wherever it turns back."""
-    leans = [(x1 - x0) / (y1 - y0 or 1) for (x0, y0), (x1, y1) in pairwise(points)]
-    inner = [
-        min(a, b, math.copysign(0.8, a), key=abs) if a * b > 0 else 0 for a, b in pairwise(leans)
-    ]
-    path = f"M{points[0][0]:.0f} {points[0][1]:.0f}"
-    for ((x0, y0), a), ((x1, y1), b) in pairwise(zip(points, [0, *inner, 0], strict=True)):
-        pull = 0.45 * (y1 - y0)
-        controls = x0 + a * pull, y0 + pull, x1 - b * pull, y1 - pull, x1, y1
-        path += "C" + " ".join(f"{number:.0f}" for number in controls)
-    return path
+def _number(stroke: Stroke) -> str:
+    share = "" if stroke.share is None else f"{stroke.share:.2f}"
+    return stroke.label or share.removeprefix("1.00")
 
 
 def _ends(stroke: Stroke) -> str:

@@ -25,7 +25,10 @@ UNDIRECTED = Style(
     "undirected", "The data cannot tell which way it points.", COLOURS[0], pointed=False
 )
 _FROM_ASSUMPTION = "The arc was learned, but its direction follows from an assumption."
-ASSUMED = Style("assumed", _FROM_ASSUMPTION, COLOURS[2], "9 2 2 2")
+ASSUMED = Style("assumed", _FROM_ASSUMPTION, FAINT)
+SURE = 0.8  # of the resamples
+_SPLIT = f"It points this way here, but in under {SURE:.0%} of the resamples that have it."
+UNSURE = Style("unsure", _SPLIT, COLOURS[1], "8 2")
 REQUIRED = Style("required", "The arc itself was assumed, and not learned.", COLOURS[3], "2 2")
 FIXED = Style("fixed", "The data or the assumptions fix its direction.", INK)
 LAGGED = Style("lagged", "It leads from an earlier step.", COLOURS[4])
@@ -111,6 +114,15 @@ def by_direction(
     ]
 
 
+def with_doubts(strokes: Iterable[Stroke], agreeing: Mapping[Arc, float]) -> list[Stroke]:
+    """`agreeing` has the share of the resamples with an arc in which it points that way."""
+    firm = COMPELLED, ASSUMED
+    return [
+        s._replace(style=UNSURE) if s.style in firm and agreeing.get(s[:2], 1) < SURE else s
+        for s in strokes
+    ]
+
+
 def as_cpdag(strokes: Iterable[Stroke]) -> list[Stroke]:
     return [s._replace(style=UNDIRECTED) if s.style is REVERSIBLE else s for s in strokes]
 
@@ -130,8 +142,6 @@ def by_agreement(graphs: Sequence[Collection[Arc]]) -> list[Stroke]:
     for arc in (arc for arcs in graphs for arc in sorted(arcs)):
         first.setdefault(frozenset(arc), arc)
     return [
-        Stroke(*arc, SHARED)
-        if votes[pair] == len(graphs)
-        else Stroke(*arc, DISPUTED, votes[pair] / len(graphs))
+        Stroke(*arc, SHARED if votes[pair] == len(graphs) else DISPUTED, votes[pair] / len(graphs))
         for pair, arc in first.items()
     ]

@@ -17,6 +17,7 @@ from islands.result.files import (
     refuse_other_files,
     write_result_files,
 )
+from islands.result.methods import describe_methods
 from islands.storage.folder import Folder
 
 
@@ -103,6 +104,12 @@ class Result(Contents):
         A digest of the table, by which `effect` and `check` know it again.
     pag : Pag or None
         With the `hidden_causes` setting, the partial ancestral graph.
+    given : list of str or None
+        The names of the settings that you set. It is None in a result of version 0.1 or 0.2.
+    version : str or None
+        The version of bn-islands that made it, or None if that was 0.1 or 0.2.
+    methods : str
+        A paragraph for a paper that says how the network was learned, and then its references.
 
     Examples
     --------
@@ -114,6 +121,11 @@ class Result(Contents):
     >>> islands.Result.load("run").arcs == result.arcs
     True
     """
+
+    @property
+    def methods(self) -> str:
+        text, references = describe_methods(self)
+        return "\n\n".join([text, "\n".join(references)]).strip()
 
     def report(self, effects: Iterable[Effect] = ()) -> str:
         """Render the report that `save` writes as `report.html`.

@@ -11,6 +11,7 @@ from islands.networks.pag import Pag
 from islands.search.progress import HistoryRow
 from islands.storage.migrations import current_config
 from islands.tables import Label, Note, Table
+from islands.tables.cells.sheet import OWN_WEIGHTS
 
 Held = TypeVar("Held", bound="Contents")
 FORMAT_VERSION = 1
@@ -172,6 +173,8 @@ class Contents:
     tallies: list[Tally] = field(default_factory=list, repr=False)
     table_sha256: str | None = field(default=None, repr=False)
     pag: Pag | None = field(default=None, repr=False)
+    given: list[str] | None = field(default=None, repr=False, compare=False)
+    version: str | None = field(default=None, repr=False, compare=False)
 
     def summary(self) -> dict[str, Any]:
         """Collect the content of the file `result.json`.
@@ -186,13 +189,19 @@ class Contents:
         own = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _IN_OTHER_FILES}
         own |= {"cpdag": self.cpdag._asdict(), "notes": [note._asdict() for note in self.notes]}
         own["pag"] = self.pag and self.pag.to_dict()
-        for name in ("intervened", "member_scores", "table_sha256", "pag"):
+        for name in ("intervened", "member_scores", "table_sha256", "pag", "version"):
             if not own[name]:
                 del own[name]
+        if self.given is None:
+            del own["given"]
         if self.confidence:
             arcs = self.confidence.consensus.arcs
             own["confidence"] = self.confidence._asdict() | {"consensus": arcs}
         return {"format_version": FORMAT_VERSION} | own
+
+
+def is_weighted(result: Contents) -> bool:
+    return bool(result.config.get("weights")) or any(n.text == OWN_WEIGHTS for n in result.notes)
 
 
 def origin_of(result: Contents) -> Origin:

@@ -22,6 +22,7 @@ from islands.result.contents import (
     ListedOptimum,
     Tally,
 )
+from islands.result.repeating import OPENING, SETTINGS_FILE, repeat_file
 from islands.search.progress import HistoryRow
 from islands.storage.folder import Folder
 from islands.storage.migrations import network_of_result
@@ -35,10 +36,11 @@ SUMMARY, REPORT = "result.json", "report.html"
 RESULT_FILES = (
     *(SUMMARY, REPORT, "arcs.csv", "network.json", "optima.json", "history.csv", "trace.csv"),
     *("ensemble.json", "strengths.csv", "consensus.csv", "consensus.json", "bootstrap.json"),
-    *("tallies.json", "pag.csv"),
+    *("tallies.json", "pag.csv", SETTINGS_FILE),
 )
 _OPENINGS = {
     ".json": re.compile(rb'\{\s*"format_version"'),
+    ".toml": re.compile(re.escape(OPENING.encode())),
     ".csv": IN_A_RESULT,
     ".html": re.compile(rb"(?s).*bn-islands"),
 }
@@ -84,6 +86,7 @@ def format_files(result: Contents) -> dict[str, bytes]:
     texts = {
         SUMMARY: format_versioned(result.summary(), FORMAT_VERSION, indent=2),
         "arcs.csv": format_rows(("from", "to"), result.arcs),
+        SETTINGS_FILE: repeat_file(result),
         "network.json": native.write(result.network.to_dict()),
         "optima.json": format_versioned({"optima": optima}, FORMAT_VERSION),
         "history.csv": format_rows(HistoryRow._fields, result.history),

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from islands import __version__
 from islands.cores import one_blas_thread
 from islands.deadlines import OverdueError, give_up_if_overdue, in_a_hurry
 from islands.errors import listed
@@ -100,6 +101,8 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         ran_on=ran_on,
         data=run.source,
         config=run.config(),
+        given=run.given,
+        version=__version__,
         notes=notes,
         optima=[
             ListedOptimum(f.score / found.unit, f.generation, f.island, table.named(f.arcs))

@@ -38,6 +38,7 @@ class Run(NamedTuple):
     auto: Mapping[str, Any] | None = None  # the settings as given, if they leave `islands` open
     reading_seconds: float = 0.0  # which count toward a time limit
     keeps_rows: bool = False  # once it has finished, as a run that began in format 1 does
+    given: list[str] | None = None  # the settings that the user set, unless an old run does not say
 
     def config(self, **dumping: Any) -> dict[str, Any]:
         """Every setting, as a config file would give it."""
@@ -56,7 +57,9 @@ class Run(NamedTuple):
         if not without_unset(budget):
             return self
         values = self.settings.model_dump() | dict.fromkeys(STOP_RULES) | dict(budget)
-        return self._replace(settings=make_settings(values))
+        given = self.given and [name for name in self.given if name not in STOP_RULES]
+        given = None if given is None else [*given, *without_unset(budget)]
+        return self._replace(settings=make_settings(values), given=given)
 
     def for_cpus(self, free_cpus: int) -> "Run":
         """Settle `islands="auto"` for a cluster."""
@@ -115,7 +118,7 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     elif target := getattr(settings, "target", None):
         check_rule_target(table.variables[table.index(target, "target")])
     auto = values if values.get("islands") == "auto" else None
-    return Run(table, settings, reading, source_of(data), auto, seconds)
+    return Run(table, settings, reading, source_of(data), auto, seconds, given=sorted(values))
 
 
 def scores_all_rows(settings: SearchSettings) -> bool:

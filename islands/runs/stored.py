@@ -26,13 +26,14 @@ class StoredRun(NamedTuple):
     notes: list[Any]
     reading_seconds: float
     keeps_rows: bool
+    given: list[str] | None = None
 
     @classmethod
     def of(cls, run: Run) -> Self:
         table = run.table
         variables = [variable.to_dict() for variable in table.variables]
         described = run.source, table.fingerprint, run.config(), variables, list(table.notes)
-        return cls(*described, run.reading_seconds, run.keeps_rows)
+        return cls(*described, run.reading_seconds, run.keeps_rows, run.given)
 
     @classmethod
     def parse(cls, content: bytes, name: str) -> Self:
@@ -46,7 +47,7 @@ class StoredRun(NamedTuple):
 
     def with_rows(self, table: Table) -> Run:
         settings, reading = make_settings(self.config), TableSettings.pick(self.config)
-        run = Run(table, settings, reading, self.source)
+        run = Run(table, settings, reading, self.source, given=self.given)
         return run._replace(reading_seconds=self.reading_seconds, keeps_rows=self.keeps_rows)
 
     def read_again(self, data: "Data | None") -> Run:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from islands.errors import InputError
+from islands.errors import InputError, counted
 from islands.settings.aims import very_wide
 from islands.settings.tables import TableSettings
 from islands.tables.cells.decimal_mark import find_notation
@@ -123,7 +123,11 @@ def _read_whole(
     if not columns:
         told = " ".join(notices(about_file, decisions.notes)[:3])
         raise InputError(f"No column of {sheet.source} is left. {told}")
+    about_columns: list[Note] = []
     rows, about_gaps = _rows_to_keep(columns, settings.missing, tidy.skipped, sheet.source)
+    for column in columns if settings.missing == "drop" else ():
+        if column.name not in tidy.skipped and (gaps := int(column.gaps.sum())):
+            about_columns.append(Note(column.name, f"missing in {counted(gaps, 'dropped row')}."))
     if not counts[rows].any():
         raise InputError(f"No row of {sheet.source} is left. {' '.join(map(str, about_gaps))}")
     placing = None
@@ -166,7 +170,7 @@ def _read_whole(
         before, table = table, arranged(table, settings, placing.calendar, deepest_lag(named))
         about_rows = about_dependence(table, before, settings, placing.calendar)
     first = *about_rows, *about_gaps, *about_thinning(table), *about_file, *weighed
-    notes = *first, *(each.note for each in decisions.notes)
+    notes = *first, *(each.note for each in decisions.notes), *about_columns
     return replace(table, notes=notes, notices=notices(first, decisions.notes))
 
 
@@ -211,7 +215,7 @@ def _rows_to_keep(
 ) -> tuple[NDArray[Any], list[Note]]:
     gaps: Any = sum(column.gaps.astype(np.int16) for column in columns)
     used = np.asarray(gaps < len(columns))
-    empty = f"{len(used) - used.sum():,} rows have no value in any column used, and are left out."
+    empty = f"Left out {counted(len(used) - used.sum(), 'row')} with no value in any column used."
     notes = [] if used.all() else [Note(None, empty)]
     gaps -= sum(column.gaps.astype(np.int16) for column in columns if column.name in skipped)
     if not (partial := used & (gaps > 0)).any():
@@ -230,7 +234,7 @@ def _rows_to_keep(
         "state": f"count as the state {GAP_STATE!r}",
         "drop": "go, with those rows",
     }[missing]
-    text = f"{cells:,} gaps in {rows:,} of {used.sum():,} rows {action}. See `missing=`."
+    text = f"{cells:,} gaps in {rows:,} of {used.sum():,} rows {action}. `missing=` changes that."
     note = Note(None, text)
     return used & ~partial if missing == "drop" else used, [note, *notes]
 

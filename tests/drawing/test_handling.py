@@ -142,7 +142,8 @@ def test_it_prints_as_a_handout(open_report, result):
     page.emulate_media(media="print")
     assert page.locator(":is(.controls, input, select):visible").count() == 0
     assert page.locator("#strengths tbody tr:visible").count() == len(result.confidence.strengths)
-    assert page.locator("#graph .share:visible").count() == len(result.arcs)
+    weak = [x for x in result.network.distribution.strengths if x < 1]
+    assert page.locator("#graph .share:visible").count() == len(weak) > 0
     assert all(is_in_view(page, f"#graph .node[data-index='{index}']") for index in range(37))
     assert page.eval_on_selector("h2", "(e) => getComputedStyle(e).breakAfter") == "avoid"
     assert page.pdf().startswith(b"%PDF")

@@ -1,6 +1,7 @@
 import itertools
 import struct
 import sys
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree as ET
 
@@ -48,7 +49,7 @@ def test_a_result_has_its_tiers_as_rows_and_its_strengths(result):
     rows = [[heights(picture)[name] for name in tier] for tier in result.config["tiers"]]
     assert all(max(upper) < min(lower) for upper, lower in itertools.pairwise(rows))
     assert texts(picture, "band") == ["Tier 1", "Tier 2", "Tier 3", "Tier 4"]
-    assert len(texts(picture, "share")) == len(result.arcs)
+    assert not texts(picture, "share")  # every strength is 1
     assert "the strength" in " ".join(texts(picture, "key"))
     assert not parts(islands.plot(result, tiers=[]), "band")
     assert not parts(islands.plot(result, legend=False), "key")
@@ -69,7 +70,8 @@ def test_the_consensus_and_the_cpdag(result):
 
 
 def test_a_saved_network_keeps_its_strengths_and_the_directions_that_were_fixed(result):
-    result.network.save("n.json")
+    shares = [0.5 + place / 100 for place in range(len(result.arcs))]
+    islands.Network(replace(result.network.distribution, strengths=shares)).save("n.json")
     picture = islands.plot("n.json")
     assert len(parts(picture, "reversible")) == len(result.cpdag.undirected)
     assert len(parts(picture, "share")) == len(result.arcs)

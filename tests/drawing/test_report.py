@@ -2,12 +2,14 @@
 
 import re
 import shlex
+import tomllib
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import islands
-from islands.result.report.command import repeat_command
+from islands.result.repeating import repeat_command
 from tests.support import ALARM, ROOT, linear_frame
 
 HOSTILE = {"smoke": "</script><b>", "lung": '"a" -> b', "xray": "<img src=x onerror=alert(1)>"}
@@ -42,7 +44,7 @@ def test_the_graph_is_in_layers_with_its_kinds_of_arc_and_every_section(open_rep
     for arc in result.arcs:
         parent, child = (node(page, result, name).bounding_box()["y"] for name in arc)
         assert parent < child
-    assert page.locator("#dendrogram svg, #scores svg, #consensus .frame svg").count() == 6
+    assert page.locator("#dendrogram svg, #scores svg, #consensus .frame svg").count() == 3
     assert "'<b>', '<B>' are kept apart. --merge-case" in page.inner_text("#columns")
 
 
@@ -52,7 +54,7 @@ def test_a_click_shows_a_variable_and_names_stay_text(open_report, result):
     assert page.inner_text("#panel h3") == name
     assert page.locator("#panel button").all_inner_texts() == result.network.parents(name)
     expected = result.network.probabilities(name).ravel()
-    assert page.locator("#details .bar").all_inner_texts() == [f"{p:.3f}" for p in expected]
+    assert numbers(page, "#details .bar") == pytest.approx(expected, abs=5e-4)
     assert f"The probability that {name} is" in page.inner_text("#details thead")
     assert "Its strength is" in page.inner_text("#panel")
     assert "No arc proves a cause" in page.inner_text("#graph figcaption")
@@ -74,7 +76,7 @@ def test_each_row_has_its_count_and_each_parent_its_influence(open_report):
     assert numbers(page, "#details .cases") == [30, 9, 18, 0]
     assert page.locator("#details tr.empty").count() == 1
     table = result.network.probability_table("c").yes
-    sentence = f"c is yes goes from {table['a', 'x']:.1%} when this is a to {table['b', 'x']:.1%}"
+    sentence = f"c is yes goes from {table['a', 'x']:.2%} when this is a to {table['b', 'x']:.1%}"
     assert sentence in page.inner_text("#panel")
     assert page.locator("#panel .bar").all_inner_texts() == [f"{31 / 58:.1%}", f"{27 / 58:.1%}"]
 
@@ -153,11 +155,11 @@ def test_the_charts_show_what_each_island_did(open_report):
     trace = islands.to_frame(result.trace).pivot(index="generation", columns="island").best_score
     assert (trace.diff().dropna(how="all") >= 0).all(axis=None)
     page = open_report(result)
-    assert page.locator("#scores svg").count() == result.config["islands"]
-    for chart in page.locator("#scores svg").all():
-        assert {"Generation", "Points below the best score", "40"} <= {
-            *chart.locator("text").all_text_contents()
-        }
+    assert page.locator("#scores .behind").count() == result.config["islands"]
+    texts = page.locator("#scores text").all_text_contents()
+    assert {"Generation", "Points below the best score", "1", "10", "40"} <= {*texts}
+    corners = re.findall(r"H([\d.]+)", page.get_attribute("#scores .line", "d"))
+    assert float(corners[-1]) - float(corners[0]) > 250
     assert page.inner_text("#converged").startswith("Not for certain.")
 
 
@@ -199,7 +201,10 @@ def test_the_reports_command_repeats_the_run(cli):
     first = islands.learn(
         ALARM, method="ga-sn", patience=5, drop=["CVP"], seed=3, skip_rows=[2, 3], **knowledge
     )
-    cli(*shlex.split(repeat_command(first.data, first.config))[1:], "--out=again")
+    cli(*shlex.split(repeat_command(first))[1:], "--out=again")
     cli("learn", ALARM, "--config=again/result.json", "--out=third")
-    for again in map(islands.Result.load, ("again", "third")):
+    cli("learn", ALARM, "--config=again/repeat.toml", "--out=fourth")
+    written = tomllib.loads(Path("again/repeat.toml").read_text())
+    assert written.keys() == {"method", "patience", "drop", "seed", "skip-rows", *knowledge}
+    for again in map(islands.Result.load, ("again", "third", "fourth")):
         assert (again.config, again.arcs) == (first.config, first.arcs)

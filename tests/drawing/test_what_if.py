@@ -21,7 +21,7 @@ def give(page, result, evidence):
         page.select_option("#asking > select", str(result.variables.index(name)))
         if name in result.network.continuous:
             page.fill("#asking input", str(value))
-            page.keyboard.press("Enter")
+            page.press("#asking input", "Enter")
         else:
             page.select_option("#asking label select", label=str(value))
 

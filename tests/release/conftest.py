@@ -1,4 +1,4 @@
-"""Takes the changelog's upgrade step for the first release's program, which named no defaults."""
+"""Takes the changelog's upgrade steps for the releases' programs."""
 
 import functools
 
@@ -22,7 +22,15 @@ def with_keywords(call, step):
 
 @pytest.fixture(autouse=True)
 def _upgraded(request, monkeypatch):
-    if request.path.parent.name != "60712be":
+    with_short_help = request.module.command
+
+    def with_all_help(name, *arguments, **keywords):
+        if name in ("learn", "submit", "validate"):
+            arguments = ["--help-all" if each == "--help" else each for each in arguments]
+        return with_short_help(name, *arguments, **keywords)
+
+    monkeypatch.setattr(request.module, "command", with_all_help)
+    if request.path.parent.name != "60712be":  # its program named no defaults
         return
     for name, step in CALLS.items():
         monkeypatch.setattr(islands, name, with_keywords(getattr(islands, name), step))

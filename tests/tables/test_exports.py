@@ -316,7 +316,7 @@ def test_a_missing_code_is_matched_by_its_value_however_it_is_written(ending):
 
 def test_rows_without_a_value_in_the_columns_used_are_counted():
     found = from_lines("a,b,c", *["y,n,1", "n,y,2", ",,1"] * 30, columns=["a", "b"])
-    assert "30 rows have no value" in said(found)
+    assert "30 rows with no value" in said(found)
 
 
 def test_a_row_that_names_tick_boxes_is_skipped_and_a_case_with_two_rare_answers_is_not():

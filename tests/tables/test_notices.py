@@ -40,7 +40,7 @@ def test_the_command_line_sees_flags(numbers):
     told = islands_command(
         "learn", "table.csv", "--method=mwst", "--missing=drop", "--bins=3"
     ).stderr
-    assert "See --missing." in told
+    assert "--missing changes that." in told
     assert "--bins, --cuts or --categorical" in told
     assert "=`" not in told
 

@@ -15,8 +15,10 @@ from islands.drawing import svg
 from islands.drawing.graph import draw
 from islands.networks.separation import parts_of
 from islands.result.contents import Contents, origin_of
+from islands.result.methods import describe_methods
+from islands.result.repeating import repeat_command
 from islands.result.report.columns import describe_columns, left_out
-from islands.result.report.command import repeat_command
+from islands.result.report.findings import in_short
 from islands.result.report.members import describe_members
 from islands.result.report.pictures import pag_diagram, result_diagram
 from islands.result.report.search import describe_search
@@ -28,6 +30,7 @@ _MOST_CHECKED = 2e7  # rows, times the square of the variables
 
 
 def render_report(result: Contents, effects: Iterable[Effect] = ()) -> str:
+    methods = describe_methods(result)
     diagram, sure = result_diagram(result, result.network), result.confidence
     return _template("report.html").render(
         result=result,
@@ -45,7 +48,10 @@ def render_report(result: Contents, effects: Iterable[Effect] = ()) -> str:
         left_out=left_out(result),
         effects=[(found, in_lines(found)) for found in effects],
         check=_check(result),
-        command=repeat_command(result.data, result.config),
+        command=repeat_command(result),
+        findings=in_short(result),
+        methods=methods.text,
+        references=methods.references,
     )
 
 

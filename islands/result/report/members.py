@@ -7,10 +7,9 @@ from islands.drawing.graph import Diagram
 from islands.drawing.strokes import by_agreement
 from islands.graphs.constraints import stated_equivalence
 from islands.result.contents import Contents
-from islands.tables import Label
 
-_MOST_DRAWN, _MOST_LISTED, _MOST_COLUMNS = 3000, 300, 16  # pairs, pairs, and members
-_SHARE = "Width and number: the share of the members that join the two."
+_MOST_DRAWN, _MOST_LISTED, _MOST_COLUMNS = 3000, 3000, 16  # pairs, pairs, and members
+_SHARE = "Width: the share of the members that join the two."
 
 
 class Member(NamedTuple):
@@ -22,8 +21,8 @@ class Member(NamedTuple):
 
 
 class Dispute(NamedTuple):
-    one: Label
-    other: Label
+    one: int
+    other: int
     joined: int  # by so many members
     marks: list[str]  # how each of the first members joins them
 
@@ -59,7 +58,7 @@ def describe_members(result: Contents) -> Members | None:
     disputes = []
     for a, b in [*split, *sorted(turned)][:_MOST_LISTED]:
         shown = [marks[a, b].get(number, "") for number in range(min(count, _MOST_COLUMNS))]
-        disputes.append(Dispute(result.variables[a], result.variables[b], len(marks[a, b]), shown))
+        disputes.append(Dispute(a, b, len(marks[a, b]), shown))
     alone = [number for some in marks.values() if len(some) == 1 for number in some]
     members = []
     for number, own in enumerate(parts):

@@ -1,7 +1,8 @@
 """A result's networks as they are drawn: with its strengths, and with what was assumed."""
 
 from islands.drawing.graph import Diagram
-from islands.drawing.strokes import Assumptions
+from islands.drawing.strokes import Assumptions, with_doubts
+from islands.graphs.arcs import Arc
 from islands.graphs.constraints import stated_equivalence
 from islands.networks.diagrams import marked_diagram, network_diagram
 from islands.networks.network import Network
@@ -20,7 +21,18 @@ def result_diagram(result: Contents, network: Network) -> Diagram:
         names.arcs(config["forbid"], "forbid"),
         [[names.index(name, "tiers") for name in tier] for tier in config["tiers"]],
     )
-    return network_diagram(named_graph(network.distribution), assumed)
+    diagram = network_diagram(named_graph(network.distribution), assumed)
+    return diagram._replace(strokes=with_doubts(diagram.strokes, directions_of(result)))
+
+
+def directions_of(result: Contents) -> dict[Arc, float]:
+    """The share of the resamples with an arc in which it points that way."""
+    places = {name: place for place, name in enumerate(result.variables)}
+    directions: dict[Arc, float] = {}
+    for parent, child, _, share in result.confidence.strengths if result.confidence else ():
+        arc = places[parent], places[child]
+        directions |= {arc: share, arc[::-1]: 1 - share}
+    return directions
 
 
 def pag_diagram(result: Contents, pag: Pag) -> Diagram:

@@ -4,11 +4,11 @@ from itertools import zip_longest
 from typing import Any
 
 from islands.drawing.graph import Diagram
-from islands.graphs.arcs import NamedArc
 from islands.networks.conditionals.base import shortened
 from islands.networks.inference.elimination import plan_elimination
 from islands.networks.node import nodes_in
-from islands.result.contents import Contents
+from islands.result.contents import Contents, is_weighted
+from islands.result.report.pictures import directions_of
 from islands.tables import Variable
 from islands.tables.clock import HINGES
 
@@ -35,6 +35,7 @@ def describe_network(result: Contents, diagram: Diagram) -> dict[str, Any]:
         "variables": described,
         "arcs": _arcs(result, diagram),
         "meanings": {style.name: style.meaning for style in diagram.styles},
+        "weighted": is_weighted(result),
         "order": result.network.distribution.order,
     } | (_method(described) if whole else {"method": None})
 
@@ -50,13 +51,10 @@ def _general(variable: Variable) -> dict[str, Any]:
 
 
 def _arcs(result: Contents, diagram: Diagram) -> list[dict[str, Any]]:
-    """`direction` is the share of the resamples with the arc in which it points this way."""
-    directions: dict[NamedArc, float] = {}
-    for parent, child, _, share in result.confidence.strengths if result.confidence else ():
-        directions |= {(parent, child): share, (child, parent): 1 - share}
+    directions = directions_of(result)
     return [
         {"parent": parent, "child": child, "kind": style.name, "strength": strength}
-        | {"direction": directions.get((result.variables[parent], result.variables[child]))}
+        | {"direction": directions.get((parent, child))}
         for parent, child, style, strength, _ in diagram.strokes
     ]
 

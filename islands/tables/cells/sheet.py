@@ -11,6 +11,7 @@ from islands.tables.cells.numbers import to_number
 from islands.tables.columns import Column, Floats, Label, Note
 
 AnyColumn = Column | Measurements
+OWN_WEIGHTS = "The rows count in proportion to the weights that the file gives them."
 C = TypeVar("C", bound=AnyColumn)
 
 

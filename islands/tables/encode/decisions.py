@@ -255,8 +255,8 @@ class Decisions:
         hint = "`bins=`, `cuts=` or `categorical=` changes that"
         if str(column.name) not in settings.cuts and settings.numbers == "bins":
             hint += ', and `numbers="auto"` keeps the numbers as they are'
-        text = f"{len(column.labels):,} values binned as {listed(variable.states)}. {hint}."
-        self._note(column, text, f"are binned. {hint}.")
+        text = f"its {len(column.labels):,} distinct values are binned as {listed(variable.states)}"
+        self._note(column, f"{text}. {hint}.", f"are binned. {hint}.")
         return variable
 
     def _labelled(self, column: Column, counts: NDArray[Any]) -> Variable:

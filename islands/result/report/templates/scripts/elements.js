@@ -6,7 +6,12 @@ const { variables } = network;
 
 const range = (count) => [...Array(count).keys()];
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
+// With more decimals near 0 and 1, so that a small risk is not shown as none.
+function chanceText(share, times = 1) {
+  const rest = Math.min(share, 1 - share), decimals = rest > 1e-12 && rest < 0.01 ? 1 - Math.floor(Math.log10(rest)) : 3;
+  return (times * share).toFixed(decimals - Math.log10(times));
+}
+const percent = (share) => `${chanceText(share, 100)}%`;
 const whole = (number) => Math.round(number).toLocaleString("en");
 const figure = (number) => String(Number(number.toPrecision(4)));
 
@@ -34,6 +39,24 @@ function table(headerRows, rows) {
 }
 
 const scrolling = (element) => Object.assign(styled("scroll", make("div", element)), { tabIndex: 0 });
+
+const MOST_STATES_SHOWN = 300;
+
+// A last row for a list that is cut.
+const restOf = (total, columns) => (
+  total > MOST_STATES_SHOWN ? [[spanning(columns, `These are the first ${MOST_STATES_SHOWN} of ${whole(total)} states.`)]] : []);
+
+// A table that is too wide, or whose header would cover it, gets a line for each cell, beside its heading.
+function stackCrampedTables(within) {
+  for (const box of within.querySelectorAll(".scroll:has(thead)")) {
+    const { tHead, tBodies: [body] } = box.querySelector("table");
+    box.classList.remove("stacked");
+    if (box.scrollWidth <= box.clientWidth && tHead.offsetHeight < 110) continue;
+    const labels = [...tHead.lastElementChild.cells].map((cell) => cell.textContent);
+    for (const row of body.rows) for (const cell of row.cells) cell.dataset.label = labels[cell.cellIndex];
+    box.classList.add("stacked");
+  }
+}
 
 // A value of a continuous variable, with enough digits to tell it from others a `step` away.
 function valueText({ time }, value, step) {

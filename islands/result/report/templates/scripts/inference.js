@@ -1,4 +1,4 @@
-// Every variable's distribution, given evidence: a Map from a variable's index to its state or number.
+// Every variable's distribution, given evidence: a Map from a variable's index to its state, number or range.
 // An answer has, for each variable, its states' probabilities, or else its values at the LEVELS.
 // It is null if the evidence is impossible. A sampled one also says what its `samples` are worth.
 
@@ -6,8 +6,9 @@ const LEVELS = [0.025, 0.5, 0.975], NORMAL_LEVELS = [-1.959963984540054, 0, 1.95
 const SAMPLING_STEPS = 3e7, MOST_SAMPLES = 1e5, MOST_KEPT_VALUES = 1e7;
 
 function infer(evidence) {
-  const onModelScale = new Map([...evidence].map(([index, value]) => [index, toNormal(variables[index], value)]));
-  const answer = { tree: byTree, normal: byCovariances, sampling: bySampling }[network.method](onModelScale);
+  const onModelScale = new Map([...evidence].map(([index, value]) => [index, isRange(value) ? value : toNormal(variables[index], value)]));
+  const method = [...evidence.values()].some(isRange) ? "sampling" : network.method;
+  const answer = { tree: byTree, normal: byCovariances, sampling: bySampling }[method](onModelScale);
   const inOwnUnits = (figures, index) => (arity(index) ? figures : figures.map((value) => toOwn(variables[index], value)));
   return answer && { ...answer, figures: answer.figures.map(inOwnUnits) };
 }
@@ -96,8 +97,10 @@ function bySampling(evidence) {
     const variable = variables[index], known = evidence.get(index), given = variable.parents.map((parent) => drawn[parent]);
     const values = drawn[index] = new Float64Array(count), own = conditional(variable, given);
     for (let row = 0; row < count; row++) {
-      values[row] = known ?? own.draw(row, random);
-      if (known !== undefined) logs[row] += own.logDensity(row, known);
+      const isSet = typeof known === "number";
+      values[row] = isSet ? known : own.draw(row, random);
+      if (isSet) logs[row] += own.logDensity(row, known);
+      else if (known && !isWithin(known, toOwn(variable, values[row]))) logs[row] = -Infinity;
     }
   }
   const most = logs.reduce((a, b) => Math.max(a, b));
@@ -106,6 +109,8 @@ function bySampling(evidence) {
   const figures = drawn.map((values, index) => (arity(index) ? stateShares(values, weights, arity(index)) : quantiles(values, weights)));
   return { figures, samples: 1 / sum(weights.map((weight) => weight ** 2)) };
 }
+
+const isWithin = ({ low, high }, value) => low <= value && value <= high;
 
 function stateShares(values, weights, states) {
   const shares = Array(states).fill(0);

@@ -40,15 +40,22 @@ function tableInfluence({ name, states, parents, chances, cases }, place) {
     + (hidden ? ` But it goes up for some and down for others, by ${whole(100 * best.swing)} points on average.` : "");
 }
 
+// A power of ten that is a fair part of its range, since one gram may change nothing that shows.
+function usefulStep({ states, knots, span, whole: isWhole }) {
+  const width = !states.length && !knots && span && span[1] - span[0];
+  return width ? 10 ** Math.max(Math.floor(Math.log10(width / 3)), isWhole || width >= 1 ? 0 : -Infinity) : 1;
+}
+
 // Of the parent's terms, the one that is largest beside its standard error.
 function linearInfluence(variable, place) {
   const { name, states, parents, coefficients, errors, thresholds } = variable, parent = variables[parents[place]], starts = termStarts(parents);
   const terms = coefficients.flatMap((own, row) => range(starts[place + 1] - starts[place]).map((at) => (
     { row, at, size: own[starts[place] + at], error: errors[row][starts[place] + at] })));
   if (!terms.length) return "";
-  const { row, at, size, error } = terms.reduce((a, b) => (Math.abs(b.size / b.error) > Math.abs(a.size / a.error) ? b : a));
+  const { row, at, ...term } = terms.reduce((a, b) => (Math.abs(b.size / b.error) > Math.abs(a.size / a.error) ? b : a));
+  const step = usefulStep(parent), size = step * term.size, error = step * term.error;
   const unit = ({ knots, time, positions }) => (knots ? "rank step" : positions ? "point" : { dates: "day", times: "hour" }[time] ?? "unit");
-  const change = !isMeasured(parent) ? `When this is ${parent.states[at + 1]} and not ${parent.states[0]}` : `For each ${unit(parent)} more of this`;
+  const change = !isMeasured(parent) ? `When this is ${parent.states[at + 1]} and not ${parent.states[0]}` : `For each ${step === 1 ? unit(parent) : `${step.toLocaleString("en", { maximumSignificantDigits: 1 })} ${unit(parent)}s`} more of this`;
   const margin = (shown) => `(95% interval ${[-1.96, 1.96].map((z) => shown(size + z * error)).sort((a, b) => a - b).map(figure).join(" to ")})`;
   const odds = thresholds ? `of a higher ${name}` : `that ${name} is ${states[row + 1]} and not ${states[0]}`;
   const effect = states.length || thresholds

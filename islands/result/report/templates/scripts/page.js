@@ -28,3 +28,13 @@ byId("search").oninput = ({ target }) => {
     panel.list(found);
   }
 };
+
+// The disputes of one variable: in their table, and in the picture above it.
+byId("disputed")?.addEventListener("change", ({ target: { value } }) => {
+  for (const row of byId("disputes").tBodies[0].rows) row.hidden = Boolean(value) && !row.dataset.pair.split(" ").includes(value);
+  const picture = otherViewers.find(({ frame }) => frame.closest("#agreement"));
+  if (value) picture?.goTo(Number(value)); else picture?.choose(null);
+});
+
+stackCrampedTables(document);
+addEventListener("resize", () => stackCrampedTables(document));

@@ -29,7 +29,8 @@ class Panel {
 
   list(found) {
     this.index = null;
-    this.fill([make("h4", "Found"), this.links(found.slice(0, 200))], []);
+    const rest = found.length > MOST_ROWS_SHOWN ? `These are the first ${MOST_ROWS_SHOWN}. Type more of the name.` : "";
+    this.fill([make("h4", "Found"), this.links(found.slice(0, MOST_ROWS_SHOWN)), make("p", rest)], []);
   }
 
   fill(beside, below) {
@@ -38,6 +39,7 @@ class Panel {
     panel.scrollTo(0, 0);
     if (hadFocus) panel.focus({ preventScroll: true });
     byId("details").replaceChildren(...below);
+    stackCrampedTables(byId("details"));
   }
 
   links(indices) {
@@ -50,8 +52,8 @@ class Panel {
     const step = span && (span[1] - span[0]) / seen.length, edge = (bin) => valueText(variable, span[0] + bin * step, 10 * step);
     const label = (bin) => states[bin] ?? (step ? `${edge(bin)} to ${edge(bin + 1)}` : String(span[0]));
     const rows = seen.slice(0, MOST_STATES_SHOWN).map((mass, bin) => [make("th", label(bin)), bar(mass / total)]);
-    const rest = seen.length > rows.length ? [make("p", `These are the first ${rows.length} of ${whole(seen.length)} states.`)] : [];
-    return [make("h4", "Its distribution"), table([heads([span ? "Range" : "State", "Share of the known values"])], rows), ...rest];
+    const header = heads([span ? "Range" : "State", `${network.weighted ? "Weighted share" : "Share"} of the known values`]);
+    return [make("h4", "Its distribution"), table([header], [...rows, ...restOf(seen.length, 2)])];
   }
 
   showBelief() {
@@ -81,18 +83,18 @@ class Panel {
     const { name, states, parents, chances, cases } = variable, total = tableRows(variable);
     const rows = range(Math.min(chances.length / states.length, MOST_ROWS_SHOWN)).map((row) => {
       const given = parents.map((parent, at) => variables[parent].states[Math.floor(row / cellCount(parents.slice(at + 1))) % arity(parent)]);
-      const own = chances.slice(row * states.length, (row + 1) * states.length).map((chance) => bar(chance, chance.toFixed(3)));
+      const own = chances.slice(row * states.length, (row + 1) * states.length).map((chance) => bar(chance, chanceText(chance)));
       const line = make("tr", ...heads(given), ...own, ...(cases ? [styled("cases", make("td", whole(cases[row])))] : []));
       return cases?.[row] === 0 ? styled("empty", line) : line;
     });
     const header = [
       [...(parents.length ? [spanning(parents.length, "When its parents are")] : []), spanning(states.length, `The probability that ${name} is`)],
-      heads([...parents.map((parent) => variables[parent].name), ...states]),
+      heads([...parents.map((parent) => variables[parent].name), ...states, ...(cases ? ["Cases"] : [])]),
     ];
-    if (cases) header[0].push(Object.assign(make("th", "Cases"), { rowSpan: 2 }));
     const remarks = [
       cases && "Cases are the rows of the data that have these parents' states, and no missing value in them or in the variable. "
         + "With few cases the probabilities are uncertain. With none, in italics, they are a guess.",
+      cases && network.weighted && "Cases are counted without their weights, but the probabilities use those.",
       rows.length < total && `These are the first ${whole(rows.length)} of ${whole(total)} rows. All are in network.json.`,
     ];
     return [make("h3", `The probabilities of ${name}`), make("p", remarks.filter(Boolean).join(" ")), scrolling(table(header, rows))];
@@ -111,7 +113,7 @@ class Panel {
         : byState ? `A state's terms sum to the logarithm of its odds against ${states[0]}.`
         : `The variable is the sum of the terms, plus noise with a standard deviation of ${figure(sd)}.`,
       bends && "A term with s() is a curve or a product. It squashes a number that is z standard deviations from its mean to tanh(z / 2).",
-      parents.some((parent) => !isMeasured(variables[parent])) && "A parent's state is set against the one state of it that is not listed.",
+      ...parents.map((parent) => variables[parent]).filter((each) => !isMeasured(each)).map((each) => `Each state of ${each.name} is compared with ${each.states[0]}.`),
       ranked.length && `These are in ranks made normal, and not in their own units: ${ranked.join(", ")}.`,
       "If the arcs are right, the true coefficient is usually within two standard errors of the estimate.",
       rows.length > MOST_ROWS_SHOWN && `These are the first ${MOST_ROWS_SHOWN}. All are in network.json.`,

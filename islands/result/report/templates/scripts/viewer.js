@@ -1,6 +1,6 @@
 // A graph that can be moved, zoomed and chosen from, by mouse, touch or keyboard.
 
-const MOST_SCALE = 1.3, READABLE_SCALE = 0.75, DENSE_ARCS = 250;
+const MOST_SCALE = 1.3, READABLE_SCALE = 0.75, LEGIBLE_SCALE = 0.5, DENSE_ARCS = 250;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 class Viewer {
@@ -41,6 +41,7 @@ class Viewer {
     const within = (at, length, seen) => (seen >= length ? length / 2 : Math.min(Math.max(at, seen / 2 - 40), length - seen / 2 + 40));
     const { clientWidth: width, clientHeight: height } = this.frame;
     this.scale = scale;
+    this.frame.classList.toggle("overview", scale < LEGIBLE_SCALE);
     this.x = within(x, this.size.width, width / scale);
     this.y = within(y, this.size.height, height / scale);
     this.svg.style.transform = `translate(${width / 2 - this.x * scale}px, ${height / 2 - this.y * scale}px) scale(${scale})`;
@@ -118,6 +119,12 @@ class Viewer {
     return costs.some(Number.isFinite) ? costs.indexOf(Math.min(...costs)) : chosen;
   }
 
+  nearestTo({ clientX, clientY }) {
+    const distances = this.nodes.map((node) => node.getBoundingClientRect()).map(({ x, y, width, height }) => (
+      Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY)));
+    return distances.indexOf(Math.min(...distances));
+  }
+
   // One finger that moves up or down scrolls the page: the style `touch-action` leaves that to the browser.
   followPointers() {
     const down = new Map();
@@ -145,7 +152,9 @@ class Viewer {
     }, { passive: false });
     this.frame.onclick = (event) => {
       const node = event.target.closest(".node");
-      if (moved < 6) this.choose(node ? Number(node.dataset.index) : null);
+      if (moved >= 6) return;
+      if (this.scale < LEGIBLE_SCALE) this.goTo(node ? Number(node.dataset.index) : this.nearestTo(event));
+      else this.choose(node ? Number(node.dataset.index) : null);
     };
     this.frame.addEventListener("wheel", (event) => {
       if (!event.ctrlKey && !event.metaKey) return;

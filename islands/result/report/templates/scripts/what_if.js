@@ -1,6 +1,6 @@
 // The evidence that the reader has set, and what follows from it.
 
-const LEAST_SAMPLES = 30, MOST_ANSWERS = 100, MOST_STATES_SHOWN = 30;
+const LEAST_SAMPLES = 30, MOST_ANSWERS = 100;
 
 class WhatIf {
   constructor(onChange) {
@@ -24,23 +24,31 @@ class WhatIf {
   }
 
   control(index) {
-    const { name, states, time } = variables[index], known = this.evidence.get(index);
-    const scale = { dates: 864e5, times: 36e5 }[time] ?? 1;
-    let input;
-    if (states.length) {
-      input = make("select", new Option("not known", ""), ...states.map((state, code) => new Option(state, code)));
-      input.value = known ?? "";
-    } else {
-      input = Object.assign(make("input"), { type: { dates: "date", times: "time" }[time] ?? "number" });
-      if (!time) input.step = "any";
-      if (known !== undefined) input.valueAsNumber = known * scale;
-    }
+    const { name, states } = variables[index], fault = Object.assign(styled("fault", make("span")), { role: "alert" });
+    const input = states.length ? this.choice(index) : this.field(index, fault);
     input.ariaLabel = `Evidence about ${name}`;
     input.dataset.variable = index;
-    input.onchange = () => {
-      this.set(index, input.value === "" ? undefined : states.length ? Number(input.value) : input.valueAsNumber / scale, input);
-    };
-    return styled("controls", make("label", "Suppose it is", input));
+    return styled("controls", make("label", "Suppose it is", input, fault));
+  }
+
+  choice(index) {
+    const input = make("select", new Option("not known", ""), ...variables[index].states.map((state, code) => new Option(state, code)));
+    input.value = this.evidence.get(index) ?? "";
+    input.onchange = () => this.set(index, input.value === "" ? undefined : Number(input.value), input);
+    return input;
+  }
+
+  field(index, fault) {
+    const { time } = variables[index], known = this.evidence.get(index), scale = { dates: 864e5, times: 36e5 }[time];
+    const input = Object.assign(make("input"), { type: { dates: "date", times: "time" }[time] ?? "text", placeholder: "number or range" });
+    if (known !== undefined && time) input.valueAsNumber = known * scale;
+    else if (known !== undefined) input.value = isRange(known) ? rangeText(known) : known;
+    whenTyped(input, () => {
+      const typed = time && input.value ? { value: input.valueAsNumber / scale } : readTyped(input.value);
+      fault.textContent = typed.fault ?? "";
+      this.set(index, typed.value, input);
+    });
+    return input;
   }
 
   set(index, value, source) {
@@ -52,29 +60,35 @@ class WhatIf {
     this.after = answer?.samples < LEAST_SAMPLES ? null : answer;
     byId("evidence").replaceChildren(...[...this.evidence].map(([known, own]) => this.entry(known, own)));
     byId("verdict").textContent = this.evidence.size ? this.verdict(answer) : "";
+    const scrolled = document.querySelector("#answers .scroll")?.scrollTop ?? 0;
     byId("answers").replaceChildren(...(this.after ? this.answers() : []));
+    document.querySelector("#answers .scroll")?.scrollTo(0, scrolled);
     this.onChange();
   }
 
   entry(index, value) {
-    const variable = variables[index], text = variable.states[value] ?? (variable.time ? valueText(variable, value, 9) : value);
+    const variable = variables[index], { name, states, time, span } = variable;
+    const text = isRange(value) ? rangeText(value) : states[value] ?? (time ? valueText(variable, value, 9) : value);
     const forget = () => { this.set(index, undefined); this.which.focus({ preventScroll: true }); };
-    return make("li", `${variable.name} is ${text}`, button("Remove", forget));
+    const isOutside = !states.length && span && ((value.high ?? value) < span[0] || (value.low ?? value) > span[1]);
+    const doubt = isOutside ? `. The data go only from ${span.map((end) => valueText(variable, end, span[1] - span[0] || 1)).join(" to ")}, so the answers are a guess.` : "";
+    return make("li", `${name} is ${text}${doubt}`, button("Remove", forget));
   }
 
   verdict(answer) {
     if (!answer) return "That evidence is impossible: the network gives it probability 0.";
     if (answer.samples === undefined) return "These answers are computed exactly from the network.";
     if (!this.after) return "That evidence is too unlikely for the page to sample. Use the command: islands query.";
-    return "These answers are sampled, since exact ones are out of the page's reach. The random cases are worth "
-      + `${whole(answer.samples)} equal ones, so a percentage may be off by about ${(100 / Math.sqrt(answer.samples)).toFixed(1)} points.`;
+    return "These answers come from randomly sampled cases, since exact ones are out of the page's reach. "
+      + `So a percentage may be off by about ${(100 / Math.sqrt(answer.samples)).toFixed(1)} points.`;
   }
 
   // The rows of one variable, each with a heading, and a cell for each of the `answers`.
   rows(index, answers) {
     const variable = variables[index], figures = answers.map((answer) => answer.figures[index]);
     if (variable.states.length) {
-      return variable.states.slice(0, MOST_STATES_SHOWN).map((state, code) => [make("th", state), ...figures.map((own) => bar(own[code]))]);
+      const shown = variable.states.slice(0, MOST_STATES_SHOWN).map((state, code) => [make("th", state), ...figures.map((own) => bar(own[code]))]);
+      return [...shown, ...restOf(variable.states.length, 1 + answers.length)];
     }
     const text = (value) => valueText(variable, value, figures[0][2] - figures[0][0]);
     return [
@@ -90,13 +104,10 @@ class WhatIf {
       return arity(index) ? sum(moves) / 2 : Math.max(...moves) / (old[2] - old[0] || 1);
     };
     const others = range(variables.length).filter((index) => !this.evidence.has(index)).map((index) => [change(index), index]);
-    const lines = others.sort((a, b) => b[0] - a[0]).slice(0, MOST_ANSWERS).flatMap(([, index]) => {
-      const rows = this.rows(index, [before, after]);
-      rows[0].unshift(Object.assign(make("th", variables[index].name), { rowSpan: rows.length }));
-      return rows;
-    });
+    const lines = others.sort((a, b) => b[0] - a[0]).slice(0, MOST_ANSWERS).flatMap(([, index]) => (
+      [[styled("variable", spanning(3, variables[index].name))], ...this.rows(index, [before, after])]));
     const rest = others.length > MOST_ANSWERS ? ` Only ${MOST_ANSWERS} are listed; choose any other in the graph.` : "";
-    const header = heads(["Variable", "State or figure", "Without the evidence", "With it"]);
+    const header = heads(["Variable and state", "Without the evidence", "With it"]);
     return [make("p", `The variables that change most come first.${rest}`), scrolling(table([header], lines))];
   }
 }

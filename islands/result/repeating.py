@@ -1,4 +1,4 @@
-"""The command that repeats a run."""
+"""The settings that repeat a run, as a command and as a config file. Defaults are left out."""
 
 import csv
 import io
@@ -6,17 +6,38 @@ import shlex
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import tomli_w
+
+from islands.result.contents import Contents
 from islands.settings.as_flags import flag_of
 from islands.settings.methods import BUDGETS, make_settings
 from islands.settings.tables import TableSettings
 from islands.storage.migrations import current_config
 
+SETTINGS_FILE = "repeat.toml"
+OPENING = "# The settings that this run of bn-islands was given."
 
-def repeat_command(data: str | None, config: dict[str, Any]) -> str:
-    words = ["islands", "learn", data or "DATA"]
-    if config["start"]:  # no flag can hold a list of arcs
-        return shlex.join([*words, "--config", "result.json"])
-    config = current_config(config)
+
+def repeat_command(result: Contents) -> str:
+    words, settings = ["islands", "learn", result.data or "DATA"], _as_given(result)
+    if "start" in settings:  # no flag can hold a list of arcs
+        return shlex.join([*words, "--config", SETTINGS_FILE])
+    return shlex.join([*words, *(word for each in settings.items() for word in _flags(*each))])
+
+
+def repeat_file(result: Contents) -> str:
+    settings = {name.replace("_", "-"): value for name, value in _as_given(result).items()}
+    return f"{OPENING} Give it to --config.\n{tomli_w.dumps(settings)}"
+
+
+def _as_given(result: Contents) -> dict[str, Any]:
+    config = current_config(result.config)
+    names = _unusual(config) if result.given is None else result.given
+    return {name: config[name] for name in names if config.get(name) not in (None, [], {})}
+
+
+def _unusual(config: dict[str, Any]) -> list[str]:
+    """For a result of version 0.1 or 0.2, which does not say what it was given."""
     usual = make_settings({"method": config["method"]}).model_dump(
         mode="json"
     ) | TableSettings().model_dump(mode="json")
@@ -28,10 +49,7 @@ def repeat_command(data: str | None, config: dict[str, Any]) -> str:
         usual["numbers"] = None
     if any(config.get(name) != usual.get(name) for name in BUDGETS):
         usual |= dict.fromkeys(BUDGETS)  # one budget replaces them all
-    for name, value in config.items():
-        if name in ("method", "seed") or value not in (None, usual.get(name)):
-            words += _flags(name, value)
-    return shlex.join(words)
+    return [name for name, value in config.items() if name == "method" or value != usual.get(name)]
 
 
 def _flags(name: str, value: Any) -> Iterator[str]:
