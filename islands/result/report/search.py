@@ -1,5 +1,6 @@
 """What the search did: a chart, and the figures that say if it had converged."""
 
+from itertools import chain
 from typing import NamedTuple
 
 from islands.drawing.charts import draw_scores
@@ -30,7 +31,7 @@ def describe_search(result: Contents) -> Search:
     whole = sorted(dict(whole).items())  # the best at each generation's end
     dots = [(each.generation, each.score) for each in result.optima[:_MOST_DOTS]]
     behind = list(lines.values())[:_MOST_LINES]
-    is_flat = all(result.score - y <= _TIE for line in (whole, dots, *behind) for _, y in line)
+    is_flat = all(result.score - y <= _TIE for _, y in chain(whole, dots, *behind))
     best = {"the best so far": whole}
     chart = "" if is_flat else draw_scores(best, "generation", dots, _SIZE, behind, True)
     midway = max((s for g, s in whole if g <= result.generations / 2), default=whole[0][1])
