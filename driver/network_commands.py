@@ -9,6 +9,7 @@ from driver import flags
 from driver.display import print_figures
 from driver.inputs import spare
 from driver.query_command import assignments, query
+from islands.errors import logger
 
 network = flags.path("network")
 out = flags.option(
@@ -74,6 +75,7 @@ def forecast(source: str, history: str, out: str, **given: Any) -> None:
 
     spare(out, source, history)
     write_frame(islands.forecast(source, history, **given), out, predictions=True)
+    logger.info("low(x) and high(x) bound a %g%% interval.", 100 * float(given["level"] or 0.9))
 
 
 @click.command(cls=flags.WithSettings, call="ask")

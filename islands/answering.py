@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Set
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -28,9 +29,13 @@ from islands.tables import Table, gaps_in
 _MOST_SETS = 24  # that resamples propose, of which the commonest count
 _FEW_ROWS, _LITTLE_FREEDOM = 50, 0.1
 _MOSTLY = 0.5
+_RIVALS = (
+    "The interval allows for {} PAGs that the rows support about as well. "
+    "A causal path counts in each that leaves room for one."
+)
 _RIVALS_LACK_A_SET = (
-    "In {:.0%} of the PAGs that the rows support about as well, no set of measured variables "
-    "adjusts for a hidden cause. If one of those is right, the rows cannot give the effect."
+    "In {:.0%} of them, no set of measured variables adjusts for a hidden cause. If one of those "
+    "is right, the rows cannot give the effect."
 )
 _NO_ROWS = (
     "A network has no rows, so this is read off its probabilities, where an arc that it lacks "
@@ -70,15 +75,15 @@ def from_rows(
     notes, others, lacking = list[str](), Counter[tuple[Way, ...]](), 0.0
     if hidden:
         group = {table.index(name, "among") for name in spelled_out(table.variables, among)}
-        after, ways = hidden.may_follow([cause, target]), [_set_in(hidden, question, group)]
+        set_in = partial(_set_in, question=question, group=group, earlier=knowledge.earlier)
+        after, ways = hidden.may_follow([cause, target]), [set_in(hidden)]
         rivals = subject.rivals or [hidden]
-        sets = [
-            way for way in (_set_in(rival, question, group) for rival in rivals) if way is not None
-        ]
+        sets = [way for way in map(set_in, rivals) if way is not None]
         if ways[0] is None:
             return _unidentified(subject, question, asked, _set_in(hidden, question) is not None)
         paths = float(np.mean([target in rival.may_follow([cause]) for rival in rivals]))
         found = found._replace(networks=len(rivals), path_share=paths)
+        notes += [_RIVALS.format(len(rivals))] * (len(rivals) > 1)
         if lacking := 1 - len(sets) / len(rivals):
             notes.append(_RIVALS_LACK_A_SET.format(lacking))
         if lacking > _MOSTLY:
@@ -148,12 +153,23 @@ def from_rows(
     )
 
 
-def _set_in(graph: Confounding, question: Contrast, group: Set[int] = frozenset()) -> Way:
-    """The widest set that adjusts, within a subgroup of those variables. None if no set does."""
-    cause, target = question.cause, question.target
-    widest = graph.widest_adjustment(cause, target)
-    holds = widest is not None and graph.is_adjustment_set(cause, target, widest | group)
-    return widest if holds else None
+def _set_in(
+    graph: Confounding,
+    question: Contrast,
+    group: Set[int] = frozenset(),
+    earlier: Set[int] = frozenset(),
+) -> Way:
+    """The widest set that adjusts, within a subgroup of those variables. None if no set does.
+
+    It takes each that the user put `earlier`, unless that would tie the two through hidden causes.
+    """
+    adjusts = partial(graph.is_adjustment_set, question.cause, question.target)
+    widest = graph.widest_adjustment(question.cause, question.target)
+    if widest is None or not adjusts(widest | group):
+        return None
+    for each in sorted(earlier - widest - {question.target}):
+        widest |= {each} if adjusts(widest | group | {each}) else set()
+    return widest
 
 
 def without_rows(subject: Subject, question: Contrast, asked: IntervalSettings) -> Effect:

@@ -83,6 +83,19 @@ def test_constraints_hold_and_settle_marks():
     assert not any({one, other} == {"b", "c"} for one, _, other in apart)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_no_variable_is_a_cause_of_one_in_an_earlier_tier(seed):
+    frame, _ = confounded_sample(8, 2, 600, seed)
+    pag = learn(frame, tiers=[[name] for name in frame]).pag
+    assert all(a < b for edges in (pag, *pag.rivals) for a, mark, b in edges if mark != "<->")
+
+
+def test_an_earlier_tier_is_adjusted_for_without_an_edge():
+    frame = study().assign(z=np.random.default_rng(5).normal(size=3000))
+    result = learn(frame, tiers=[["z"], ["c"]])
+    assert "z" in islands.effect(result, "c", 0, 1, "e").adjustment_set
+
+
 def test_the_folder_has_the_pag_for_every_command(cli):
     study().to_csv("t.csv", index=False)
     printed = cli(
@@ -133,7 +146,7 @@ def test_an_effect_allows_for_the_rivals_of_the_pag():
     result.pag.rivals[:] = [result.pag.edges] * 3 + [unsure]
     found = islands.effect(result, "c", 0, 1, "e")
     assert (found.identified, found.effect) == (False, narrow.effect)
-    assert "In 25% of the PAGs" in found.notes[0]
+    assert "In 25% of them" in found.notes[1]
     result.pag.rivals[:] = [result.pag.edges, unsure, unsure]
     assert islands.effect(result, "c", 0, 1, "e").effect is None
 

@@ -87,9 +87,10 @@ def in_lines(found: Effect) -> dict[str, str]:
     if found.direction_range:
         lines["by direction"] = span(*found.direction_range)
     share = f"in {found.path_share:.0%} of {found.networks:,} networks"
-    lines["causal path"] = share if found.networks > 1 else "yes" if found.path_share else "no"
+    has_path = "no" if not found.path_share else "possible" if found.effect is None else "yes"
+    lines["causal path"] = share if found.networks > 1 else has_path
     lines["adjust for"] = named_set(found.adjustment_set)
-    lines["identified"] = "yes" if found.identified else "no"
+    lines["identified"] = "yes" if found.identified else "no" + ", for lack of overlap" * bool(some)
     if found.overlap and not some:
         lines["overlap"] = "no kind of case is left out"
     if robust := found.robustness:

@@ -11,6 +11,7 @@ from islands.result.references import REFERENCES
 from islands.settings.search import ScoreSettings
 from islands.storage.migrations import current_config
 from islands.tables import Variable
+from islands.tables.dependent.lags import CLOCK
 from islands.tables.encode.shapes import in_words
 
 _MOST_NAMED = 8
@@ -110,7 +111,14 @@ def _rows(result: Contents, config: Config) -> Iterator[str]:
         forced = _named([name for group in result.intervened for name in group])
         yield f"Where {forced} had been set by experiment, the row did not count for that variable."
     if config.get("subject"):
-        yield f"Rows with the same {config['subject']} were treated as dependent."
+        yield (
+            f"Rows with the same {config['subject']} were taken as one subject's, and any level of "
+            "its own was removed, so that arcs between changing variables are within subjects."
+        )
+    if fixed := [variable.name for variable in variables if variable.role == "fixed"]:
+        yield f"We counted {_named(fixed)} once for each subject."
+    if timed := [v.name for v in variables if not v.role and CLOCK in v.leans_on]:
+        yield f"Trends or seasons were allowed for in {_named(timed)}."
     if lags := max(variable.lag for variable in variables):
         order = f"ordered by {config['time']}" if config.get("time") else "in the order of the rows"
         yield f"The network was dynamic, {order}, with lags of up to {counted(lags, 'step')}."

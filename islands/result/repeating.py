@@ -27,7 +27,7 @@ def repeat_command(result: Contents) -> str:
 
 def repeat_file(result: Contents) -> str:
     settings = {name.replace("_", "-"): value for name, value in _as_given(result).items()}
-    return f"{OPENING} Give it to --config.\n{tomli_w.dumps(settings)}"
+    return f"{OPENING} Use: islands learn DATA --config FILE\n{tomli_w.dumps(settings)}"
 
 
 def _as_given(result: Contents) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import numpy as np
 from islands.evolution.ancestral.island import TOLL
 from islands.evolution.methods import ANCESTRAL
 from islands.graphs.ancestral import class_of, split_pairs
+from islands.graphs.constraints import make_constraints
 from islands.graphs.typical import typical
 from islands.networks.filling import new_filling
 from islands.runs.vetting import vetted
@@ -108,7 +109,10 @@ class HiddenCauses(Searcher):
 
     def _by_votes(self, own: Findings, drawn: Findings | None) -> Ancestral:
         rivals = [find.arcs for find in drawn.optima] if drawn else []
-        pags = [class_of(len(self._table.names), pairs) for pairs in (own.best.arcs, *rivals)]
+        rules = make_constraints(self._table, self._settings).rules
+        pags = [
+            class_of(len(self._table.names), pairs, rules) for pairs in (own.best.arcs, *rivals)
+        ]
         answer = np.array(typical(pags), own.best.arcs.dtype).reshape(-1, 2)
         optima = [
             (find.score / own.unit + TOLL * len(split_pairs(find.arcs)[1]), find.arcs)

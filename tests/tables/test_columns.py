@@ -77,7 +77,12 @@ def test_identifiers_and_free_text_go_and_measurements_are_binned():
     }
     seen = inspect(columns)
     assert {name: len(states) for name, states in seen.states.items()} == {"town": 300, "weight": 3}
-    for phrase in ("'id': left out", "'token': left out", "free text", "'weight': 900 values bin"):
+    for phrase in (
+        "'id': left out",
+        "'token': left out",
+        "free text",
+        "'weight': its 900 distinct values are bin",
+    ):
         assert phrase in told(seen)
     fitted = islands.fit(pd.DataFrame(columns), [], columns="town", smoothing=0)
     assert fitted.probabilities("town") == pytest.approx(1 / 300)  # nothing wraps at 256

@@ -66,6 +66,17 @@ SAVED = {
     ),
     "aligned": lambda f: text("# a note\n" * 70 + f.to_string(index=False)),
     "workbook": lambda f: workbook([*[["note"]] * 70, f.columns, *f.itertuples(index=False)]),
+    "as wide": lambda f: text(
+        ("by," * f.shape[1])[:-1]
+        + "\nwhen"
+        + ",x" * (f.shape[1] - 1)
+        + "\n\n"
+        + f.to_csv(index=False)
+    ),
+    "footnotes": lambda f: text(f.to_csv(index=False) + "\nSource: a survey\nN =,90\n"),
+    "notes": lambda f: workbook(
+        [f.columns, *f.itertuples(index=False), [], ["By us"], ["N =", 90]]
+    ),
     "stream": as_stream,
     "single": lambda f: f.astype(dict.fromkeys(f.select_dtypes(float), "float32")),
     "bytes": lambda f: as_stream(f.map(lambda x: x.encode() if isinstance(x, str) else x)),
@@ -137,6 +148,37 @@ def test_a_header_of_two_rows(header):
     assert (list(table.names), table.row_count) == (["A x", "A y", "B x", "B y"], 90)
 
 
+@pytest.mark.parametrize("levels", [None, ["what", "year"]])
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+def test_columns_by_year_as_pandas_writes_them(levels, name):
+    columns = pd.MultiIndex.from_product([["bp", "hr"], [2019, 2020]], names=levels)
+    frame = (
+        pd.DataFrame(RNG.normal(size=(90, 4)))
+        .set_axis(columns, axis=1)
+        .rename_axis(levels and "id")
+    )
+    frame.to_csv(name) if "csv" in name else frame.to_excel(name)
+    table = read(name)
+    assert list(table.names) == ["bp 2019", "bp 2020", "hr 2019", "hr 2020"]
+    assert table.row_count == 90
+
+
+def test_a_header_that_lacks_names_is_no_title():
+    with pytest.raises(islands.InputError, match=r"Column 2 .* has no name"):
+        read(text("sex,,town,\n" + "m,nurse,York,yes\nf,clerk,Hull,no\n" * 9))
+
+
+def test_means_below_scales_are_no_case():
+    rows = "".join(f"{n},{n % 5},{n % 3}\n" for n in range(60))
+    assert read(text(f"id,a,b\n{rows}Average,2.01,0.99\n")).row_count == 60
+
+
+def test_a_ragged_row_has_the_number_that_skips_it():
+    with pytest.raises(islands.InputError, match="Row 5 of"):
+        read(text("a,b\n1,2\n\n1,3\n7\n2,2\n"))
+    assert read("t.txt", skip_rows=[5]).row_count == 3
+
+
 def test_a_row_of_state_counts_adds_no_state():
     table = read(text("a,b\n2,3\n" + "0,1\n1,2\n1,0\n" * 20))
     assert [variable.states for variable in table.variables] == [(0, 1), (0, 1, 2)]
@@ -146,6 +188,7 @@ def test_a_row_of_state_counts_adds_no_state():
     "write",
     [
         lambda m: m.to_csv(),
+        lambda m: pd.concat([m, m.agg(["mean", "std"])]).to_csv(),
         lambda m: m.to_csv(index=False, sep=";", decimal=","),
         lambda m: m.where(np.tri(4, dtype=bool)).to_csv(),
         lambda m: m.map("{:.2f}**".format).to_csv(),

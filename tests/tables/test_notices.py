@@ -65,4 +65,4 @@ def test_the_librarys_messages_name_no_flags_of_ours():
     assert "--max-cells" in flags
     for path in (ROOT / "islands").rglob("*.py"):
         text = re.sub(r'(?s)""".*?"""|#[^\n]*', "", path.read_text())
-        assert path.name == "command.py" or not flags & set(re.findall(r"--[a-z-]+", text)), path
+        assert path.name == "repeating.py" or not flags & set(re.findall(r"--[a-z-]+", text)), path

@@ -86,7 +86,10 @@ def about_dependence(
         if table.levelled:
             texts.append("The subjects have levels of their own, which make no arcs.")
     if fixed := [variable.name for variable in table.variables if variable.role == "fixed"]:
-        texts.append(f"These count once for each subject: {listed(fixed, 5)}.")
+        texts.append(
+            f"These count once for each subject, since they are constant within one or only rise "
+            f"with time: {listed(fixed, 5)}."
+        )
     return [Note(None, text) for text in texts]
 
 

@@ -133,6 +133,8 @@ def _shares_between(values: Floats, groups: Codes) -> Floats:
     sizes, within = np.bincount(groups), (less_means(values, groups) ** 2).sum(axis=1)
     means = np.array([np.bincount(groups, column) for column in values]) / sizes
     noise, freedom = 1 / sizes[1:] + 1 / sizes[:-1], len(groups) - len(sizes)
+    if not freedom:
+        return np.zeros(len(values))
     steps, within = (np.diff(means) ** 2 / noise).mean(axis=1), (within / freedom).clip(1e-12)
     beyond = scipy.special.fdtrc(len(sizes) / 3, freedom, steps / within) < _CHANCE
     return np.asarray(beyond * (steps - within) / (2 / noise).mean())

@@ -40,7 +40,7 @@ def drop_extra_rows(
     sure = _WORD in chances or len(chances) >= _LEAST_RARE  # two rare answers may be a real case
     notes = list(sheet.notes)
     for row in extra:  # without its cells, since it may be a case and notes are stored
-        about = f"a row under the header (number {row + 1}) that is unlike the rest."
+        about = f"a row under the header ({row + 1} below it) that is unlike the rest."
         advice = "`skip_rows=0` keeps it." if sure else "If it is no case, give `skip_rows=`."
         notes.append(Note(None, f"{'Skipped' if sure else 'Kept'} {about} {advice}"))
     kept = sheet.with_rows(~np.isin(np.arange(rows), extra)) if sure else sheet

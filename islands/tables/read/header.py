@@ -1,14 +1,15 @@
 """Find the header among the first rows of a text file or a worksheet."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from islands.errors import InputError
 from islands.tables.cells.numbers import to_number
 from islands.tables.columns import Label, Note
 from islands.tables.read.matrices import refuse_triangle
+from islands.tables.read.two_rows import are_names, names_in_two_rows
 
 
 class Header(NamedTuple):
@@ -31,45 +32,38 @@ def find_header(rows: Sequence[Sequence[Label]], source: str, absent: bool = Fal
         return Header(index, [f"V{n + 1}" for n in range(width)], _skipped(used, index))
     index = next((i for i, row in used.items() if not _is_title(row, body)), first)
     index = first if index == max(used) else index  # the last row is no header
+    if _filled(used.get(index - 1, ())) > 1 and len(rows[index - 1]) == width:
+        index -= _is_a_case(rows[index], body)  # so that was no title, but lacks some names
+    index = _after_a_blank(rows, index)
     names = list(rows[index])
     if len(names) == width - 1 and len(body) > 1:  # after row names, or before a last separator
         names.insert(0 if _has_row_names(body) else width, "")
     for top in (index - 1, index) if len(rows[index]) == width else ():
-        if top in used and top + 1 in used and (both := _in_two_rows(rows, top, top < index)):
+        if top in used and top + 1 in used and (both := names_in_two_rows(rows, top, top < index)):
             note = Note(None, "The header has two rows, so the names are made from both.")
-            return Header(top + 2, both, [*_skipped(used, top), note])
+            index_row = top + 2 in used and _filled(rows[top + 2][1:]) == 0  # as pandas writes
+            both[0] = rows[top + 2][0] if index_row else both[0]
+            return Header(top + 2 + index_row, both, [*_skipped(used, top), note])
     return Header(index + 1, names, _skipped(used, index))
 
 
-def _in_two_rows(rows: Sequence[Sequence[Label]], top: int, lower_is_header: bool) -> list[Label]:
-    """The names, if one row leaves some columns without their own, and the two together do not."""
-    upper, lower = rows[top], rows[top + 1]
-    below = [row for row in rows[top + 2 :] if len(row) == len(lower)]
-    if len(upper) != len(lower) or not below or not _filled(upper[1:]):
-        return []
-    columns = {i: cells for i, cells in enumerate(zip(*below, strict=True)) if _filled(cells)}
-    own = [(lower if lower_is_header else upper)[place] for place in columns]
-    is_corner = lower_is_header and upper[0] != ""  # and not the blank above a column of row names
-    if len(set(own)) == len(own) and "" not in own[not is_corner :]:
-        return []
-    words = [(lower[place], cells) for place, cells in columns.items() if lower[place] != ""]
-    if not (lower_is_header or _are_names(words)):
-        return []
-    groups: Iterable[Label] = accumulate(upper, lambda group, cell: group if cell == "" else cell)
-    names: list[Label] = [
-        " ".join(str(cell) for cell in dict.fromkeys((group, name)) if cell != "")
-        if (above, name) != ("", "")
-        else ""
-        for group, above, name in zip(groups, upper, lower, strict=True)
-    ]
-    return names if len({names[place] for place in columns}) == len(columns) else []
+def _is_a_case(row: Sequence[Label], body: list[Sequence[Label]]) -> bool:
+    recurring = (
+        cells.count(cell) > 2 for cell, *cells in zip(row, *body, strict=False) if cell != ""
+    )
+    return 2 * sum(recurring) > len(row)
 
 
-def _are_names(heads: Sequence[tuple[Label, Sequence[Label]]]) -> bool:
-    """Words, each unlike the cells below it. Those must not all be free text, or any row would."""
-    unlike = all(to_number(head) is None and head not in cells for head, cells in heads)
-    telling = (len({*cells}) < len(cells) or to_number(cells[0]) is not None for _, cells in heads)
-    return unlike and any(telling)
+def _after_a_blank(rows: Sequence[Sequence[Label]], index: int) -> int:
+    """The header, if what seemed one is only a preamble as wide as the table."""
+    blanks = (place for place in range(index + 1, len(rows) - 3) if not _filled(rows[place]))
+    for start in (place + 1 for place in blanks if _filled(rows[place + 1])):
+        names, *below = takewhile(_filled, rows[start:])
+        if len(below) > start - index and {*map(len, below)} == {len(names)} == {_filled(names)}:
+            heads = list(zip(names, zip(*below, strict=True), strict=True))
+            has_numbers = any(None not in map(to_number, cells) for _, cells in heads)
+            return start if are_names(heads) and (has_numbers or start - index > 2) else index
+    return index
 
 
 def _usual_width(rows_of: Counter[int]) -> int:

@@ -9,7 +9,7 @@ from islands.tables.cells.numbers import to_number
 from islands.tables.cells.sheet import AnyColumn, Sheet
 from islands.tables.columns import Column, Floats
 
-_LEAST = 3  # variables
+_LEAST, _MOST_BESIDE = 3, 6  # variables; and rows or columns of their names, means and the like
 _MESSAGE = (
     "{} is a matrix with a figure for each pair of variables, such as their correlations or "
     "covariances. A network is learned from the cases themselves: give a table with a row for each."
@@ -18,18 +18,25 @@ _MESSAGE = (
 
 def refuse_matrix(sheet: Sheet) -> None:
     """Its rows are named as its columns are, or else its numbers mirror each other."""
-    rows = len(sheet.columns[0].gaps) if sheet.columns else 0
-    if rows < _LEAST or len(sheet.columns) - rows not in (0, 1):
+    rows, columns = len(sheet.columns[0].gaps) if sheet.columns else 0, sheet.columns
+    if rows < _LEAST or abs(len(columns) - rows) > _MOST_BESIDE:
         return
-    first, square = sheet.columns[0], sheet.columns[-rows:]
-    names = {str(column.name) for column in square}
-    is_named = isinstance(first, Column) and set(map(str, first.labels)) == names
-    figures = np.array(list(map(_numbers, square)))
-    lower, upper = (each[np.tril_indices(rows, -1)] for each in (figures, figures.T))
-    halves = [half for half in (lower, upper) if not np.isnan(half).all()]
-    mirrored = halves and np.allclose(halves[0], halves[-1], 1e-3) and (halves[0] % 1).any()
-    if mirrored or (is_named and len(sheet.columns) > rows):
+    labels = columns[0].labels if isinstance(columns[0], Column) else []
+    words = {label for label in labels if to_number(label) is None}
+    named = sum(column.name in words for column in columns)
+    is_named = len(labels) == rows and named >= max(_LEAST, rows / 2)
+    if is_named or any(_is_mirrored(columns[start : start + rows]) for start in (0, 1)):
         raise InputError(_MESSAGE.format(sheet.source))
+
+
+def _is_mirrored(columns: Sequence[AnyColumn]) -> bool:
+    """Or else has only one triangle."""
+    if (count := len(columns)) < _LEAST:
+        return False
+    figures = np.array([_numbers(column)[:count] for column in columns])
+    lower, upper = (each[np.tril_indices(count, -1)] for each in (figures, figures.T))
+    halves = [half for half in (lower, upper) if not np.isnan(half).all()]
+    return bool(halves and np.allclose(halves[0], halves[-1], 1e-3) and (halves[0] % 1).any())
 
 
 def refuse_triangle(cells: Sequence[int], source: str) -> None:

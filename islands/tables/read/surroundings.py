@@ -33,10 +33,14 @@ def drop_footer(sheet: Sheet) -> Sheet:
         return sheet
     others, notes = sheet.columns[1:], list(sheet.notes)
     kept = np.ones(len(first.codes), bool)
+    blanks = np.flatnonzero(first.codes < 0)[-_MOST_FOOTER_ROWS:]
+    blanks = blanks[np.all([column.take(blanks).gaps for column in sheet.columns], axis=0)]
+    last_blank = max(blanks[blanks >= len(kept) - _MOST_FOOTER_ROWS], default=len(kept))
     for row in np.flatnonzero(first.codes >= 0)[:0:-1][:_MOST_FOOTER_ROWS]:
         text = str(first.labels[first.codes[row]])
-        alone = len(others) > 1 and all(column.gaps[row] for column in others)
-        is_note = alone and " " in text and to_number(text) is None
+        lacking = [column.gaps[row] for column in others]
+        alone = (len(others) > 1 and all(lacking)) or (row > last_blank and any(lacking))
+        is_note = alone and (" " in text or text[-1] in ":=") and to_number(text) is None
         is_statistic = _STATISTIC.fullmatch(text) and _has_figures(others, row)
         is_sum = _TOTAL.fullmatch(text) or is_statistic
         if not (is_note or is_sum) or (first.codes == first.codes[row]).sum() > 1:
@@ -50,8 +54,10 @@ def drop_footer(sheet: Sheet) -> Sheet:
 
 
 def _has_figures(columns: list[AnyColumn], row: int) -> bool:
-    """Whether the row has only numbers, and one is in a column of measurements."""
+    """Whether the row has only numbers, which are measurements or else no other row's."""
     filled = [column for column in columns if not column.take(np.array([row])).gaps[0]]
     labelled = [column for column in filled if isinstance(column, Column)]
+    lone = [(column.codes == column.codes[row]).sum() == 1 for column in labelled]
     measured = len(labelled) < len(filled) or any(len(c.labels) > MOST_STATES for c in labelled)
+    measured |= sum(lone) > max(len(lone) / 2, 1) and len(columns[0].gaps) > MOST_STATES
     return measured and all(is_number(column.labels[column.codes[row]]) for column in labelled)

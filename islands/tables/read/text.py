@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from islands.errors import InputError
+from islands.errors import InputError, counted
 from islands.settings.tables import FileSettings
 from islands.tables.cells.measurements import parse_measurements
 from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
@@ -26,7 +26,7 @@ from islands.tables.writing import unescape
 _SPACING = re.compile(rb'(?P<quoted>"[^"\n]*")|^[ \t]+|[ \t]+(?=\r|$)|(?P<between>[ \t]+)', re.M)
 _SEPARATORS = [",", ";", "\t", "|", " "]
 _LABELS = pa.dictionary(pa.int32(), pa.string())
-_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES, _FOOTNOTE_BYTES = 1 << 22, 1 << 13
 _MOST_ABOVE = 2000  # lines above the header
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 400  # of each line, to find the separator
 
@@ -45,12 +45,13 @@ def read_text(
     lines = _first_lines(content)
     header, skipped = _header(lines, separator, str(path), settings)
     chosen = wanted.choose(header.names)
+    content, below = _without_footnotes(content, separator, len(header.names))
     # R quotes every label, and leaves NA bare where it means a gap.
     quotes_labels = any('"' in line for line in lines[skipped:])
     from_r = lines[max(skipped - 1, 0)].startswith('"') and quotes_labels and not wanted.verbatim
     kinds = {i: pa.string() if wanted.as_numbers(header.names[i]) else _LABELS for i in chosen}
     cells = _parse(content, path, separator, skipped, len(header.names), kinds, from_r)
-    notes = [*about_preamble(above), *header.notes]
+    notes = [*about_preamble(above), *header.notes, *below]
     if not encoding.startswith(("utf", "ascii")) and not settings.encoding:
         notes.append(Note(None, f"Read as {encoding}. If accents look wrong, give `encoding=`."))
     if separator == " " and not settings.separator:
@@ -119,6 +120,19 @@ def _without_preamble(content: bytes, settings: FileSettings) -> tuple[bytes, in
         closing.decode(errors="ignore").startswith(MARKS) and separator.encode() not in closing
     )
     return b"\n" * count + (before if is_closed else rest), count
+
+
+def _without_footnotes(content: bytes, separator: str, width: int) -> tuple[bytes, list[Note]]:
+    """A few lines after the last empty one, none of which has as many cells as a row."""
+    start = max(len(content) - _FOOTNOTE_BYTES, 0)
+    if not (blanks := list(re.finditer(rb"\n\r?\n", content[start:].rstrip()))):
+        return content, []
+    lines = content[(end := start + blanks[-1].end()) :].decode().strip().splitlines()
+    are_short = all(len(row) < width for row in csv.reader(lines, delimiter=separator))
+    is_quoted = any(line.count('"') % 2 for line in lines)
+    if len(lines) > LAST_ROWS or is_quoted or not are_short:
+        return content, []
+    return content[:end], [Note(None, f"Skipped {counted(len(lines), 'line')} below the table.")]
 
 
 def _is_like_a_row(line: str, row: str) -> bool:
@@ -224,10 +238,12 @@ def _parse(
         if not ragged:
             raise
         row = ragged[0]
+        found = re.search(rb"(?m)^%s\r?$" % re.escape(row.text.encode()), content)
+        empty = content[: found.start() if found else 0].splitlines()[skipped:].count(b"")
         raise InputError(
-            f"Row {row.number} of {path} has {row.actual_columns} cells, but the header has "
-            f"{width}: {row.text[:60]!r}. Mend it, or give `separator=` if that is "
-            f"not {separator!r}."
+            f"Row {row.number + empty * (width > 1)} of {path} has {row.actual_columns} cells, "
+            f"but the header has {width}: {row.text[:60]!r}. Mend it, give `skip_rows=`, or give "
+            f"`separator=` if that is not {separator!r}."
         ) from None
     if table.num_rows and (table.columns[-1][-1].as_py() or "").endswith("\n\n"):
         raise InputError(
