@@ -28,7 +28,7 @@ from islands.tables import Table, gaps_in
 
 _MOST_SETS = 24  # that resamples propose, of which the commonest count
 _FEW_ROWS, _LITTLE_FREEDOM = 50, 0.1
-_MOSTLY = 0.5
+_OFTEN, _MOSTLY = 0.25, 0.5  # shares of the rival PAGs that lack a set to adjust for
 _RIVALS = (
     "The interval allows for {} PAGs that the rows support about as well. "
     "A causal path counts in each that leaves room for one."
@@ -148,7 +148,7 @@ def from_rows(
         direction_range=(min(effects), max(effects)) if len(ways) > 1 else None,
         adjustment_set=[names[index] for index in own.adjusted],
         notes=notes,
-        identified=len(ways) == 1 and not own.left_out and lacking <= 1 - asked.level,
+        identified=len(ways) == 1 and not own.left_out and lacking <= _OFTEN,
         robustness=own.robustness,
     )
 

@@ -143,10 +143,10 @@ def test_an_effect_allows_for_the_rivals_of_the_pag():
     result = learn(study())
     narrow, unsure = islands.effect(result, "c", 0, 1, "e"), [("c", "o-o", "e")]
     assert narrow.networks == len(result.pag.rivals) > 10
-    result.pag.rivals[:] = [result.pag.edges] * 3 + [unsure]
+    result.pag.rivals[:] = [result.pag.edges] * 2 + [unsure]
     found = islands.effect(result, "c", 0, 1, "e")
     assert (found.identified, found.effect) == (False, narrow.effect)
-    assert "In 25% of them" in found.notes[1]
+    assert "In 33% of them" in found.notes[1]
     result.pag.rivals[:] = [result.pag.edges, unsure, unsure]
     assert islands.effect(result, "c", 0, 1, "e").effect is None
 

@@ -108,8 +108,6 @@ class Result(Contents):
         The names of the settings that you set. It is None in a result of version 0.1 or 0.2.
     version : str or None
         The version of bn-islands that made it, or None if that was 0.1 or 0.2.
-    methods : str
-        A paragraph for a paper that says how the network was learned, and then its references.
 
     Examples
     --------
@@ -124,6 +122,7 @@ class Result(Contents):
 
     @property
     def methods(self) -> str:
+        """A paragraph for a paper that says how the network was learned, and its references."""
         text, references = describe_methods(self)
         return "\n\n".join([text, "\n".join(references)]).strip()
 
