@@ -13,20 +13,26 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from islands.errors import InputError, counted
+from islands.errors import InputError
 from islands.settings.tables import FileSettings
 from islands.tables.cells.measurements import parse_measurements
 from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Label, Note, plain
 from islands.tables.read.decoding import decode
 from islands.tables.read.header import Header, find_header
-from islands.tables.read.preambles import LAST_ROWS, MARKS, about_preamble, rows_above
+from islands.tables.read.margins import (
+    LAST_ROWS,
+    MARKS,
+    about_preamble,
+    rows_above,
+    without_footnotes,
+)
 from islands.tables.writing import unescape
 
 _SPACING = re.compile(rb'(?P<quoted>"[^"\n]*")|^[ \t]+|[ \t]+(?=\r|$)|(?P<between>[ \t]+)', re.M)
 _SEPARATORS = [",", ";", "\t", "|", " "]
 _LABELS = pa.dictionary(pa.int32(), pa.string())
-_BLOCK_BYTES, _FOOTNOTE_BYTES = 1 << 22, 1 << 13
+_BLOCK_BYTES = 1 << 22
 _MOST_ABOVE = 2000  # lines above the header
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 400  # of each line, to find the separator
 
@@ -45,7 +51,7 @@ def read_text(
     lines = _first_lines(content)
     header, skipped = _header(lines, separator, str(path), settings)
     chosen = wanted.choose(header.names)
-    content, below = _without_footnotes(content, separator, len(header.names))
+    content, below = without_footnotes(content, separator, len(header.names))
     # R quotes every label, and leaves NA bare where it means a gap.
     quotes_labels = any('"' in line for line in lines[skipped:])
     from_r = lines[max(skipped - 1, 0)].startswith('"') and quotes_labels and not wanted.verbatim
@@ -120,19 +126,6 @@ def _without_preamble(content: bytes, settings: FileSettings) -> tuple[bytes, in
         closing.decode(errors="ignore").startswith(MARKS) and separator.encode() not in closing
     )
     return b"\n" * count + (before if is_closed else rest), count
-
-
-def _without_footnotes(content: bytes, separator: str, width: int) -> tuple[bytes, list[Note]]:
-    """A few lines after the last empty one, none of which has as many cells as a row."""
-    start = max(len(content) - _FOOTNOTE_BYTES, 0)
-    if not (blanks := list(re.finditer(rb"\n\r?\n", content[start:].rstrip()))):
-        return content, []
-    lines = content[(end := start + blanks[-1].end()) :].decode().strip().splitlines()
-    are_short = all(len(row) < width for row in csv.reader(lines, delimiter=separator))
-    is_quoted = any(line.count('"') % 2 for line in lines)
-    if len(lines) > LAST_ROWS or is_quoted or not are_short:
-        return content, []
-    return content[:end], [Note(None, f"Skipped {counted(len(lines), 'line')} below the table.")]
 
 
 def _is_like_a_row(line: str, row: str) -> bool:

@@ -12,7 +12,7 @@ from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Note, plain
 from islands.tables.limits import MAX_TEXT_BYTES, check_limit
 from islands.tables.read.header import find_header
-from islands.tables.read.preambles import about_preamble, rows_above
+from islands.tables.read.margins import about_preamble, rows_above
 
 WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
 _MOST_ABOVE = 1000  # rows above the header

@@ -1,14 +1,17 @@
-"""A long run of lines above a table, as instruments and archives write. Titles are in `header`."""
+"""The lines around a table: a long preamble, and footnotes. Titles are in `header`."""
 
+import csv
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
+from islands.errors import counted
 from islands.tables.columns import Label, Note
 
 MARKS = "#", "!", "%", "//"  # that begin a comment
 LAST_ROWS = 9  # of a sample, which show the table's width
-_LONG = 8
+_LONG, _FOOTNOTE_BYTES = 8, 1 << 13
 
 
 def rows_above(rows: Sequence[Sequence[Label]]) -> int:
@@ -35,6 +38,19 @@ def rows_above(rows: Sequence[Sequence[Label]]) -> int:
 def about_preamble(rows: int) -> list[Note]:
     text = f"Skipped {rows:,} lines above the table. `skip_rows=0` keeps them."
     return [Note(None, text)] if rows else []
+
+
+def without_footnotes(content: bytes, separator: str, width: int) -> tuple[bytes, list[Note]]:
+    """A few lines after the last empty one, none of which has as many cells as a row."""
+    start = max(len(content) - _FOOTNOTE_BYTES, 0)
+    if not (blanks := list(re.finditer(rb"\n\r?\n", content[start:].rstrip()))):
+        return content, []
+    lines = content[(end := start + blanks[-1].end()) :].decode().strip().splitlines()
+    are_short = all(len(row) < width for row in csv.reader(lines, delimiter=separator))
+    is_quoted = any(line.count('"') % 2 for line in lines)
+    if len(lines) > LAST_ROWS or is_quoted or not are_short:
+        return content, []
+    return content[:end], [Note(None, f"Skipped {counted(len(lines), 'line')} below the table.")]
 
 
 def _is_marked(row: Sequence[Label]) -> bool:
