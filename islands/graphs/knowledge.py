@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import permutations, product
@@ -22,7 +23,7 @@ def read_knowledge(path: str | os.PathLike[str], variables: Variables) -> dict[s
     meant = partial(_matching, cache(variables))
     arcs: dict[str, list[Any]] = {"require": [], "forbid": []}
     tiers: dict[int, tuple[str, list[str]]] = {}
-    named: dict[str, int] = {}  # a variable's own name says more of its tier than a * does
+    named = defaultdict[str, set[int]](set)  # a name says more of its tier than a * does
     section, commas, starts = "", False, None
     for number, line in enumerate(map(str.strip, text_of(Path(path)).splitlines()), 1):
         if line.startswith("/knowledge"):
@@ -35,7 +36,8 @@ def read_knowledge(path: str | os.PathLike[str], variables: Variables) -> dict[s
             written = _names(tier[3] or "", commas)
             flags, names = tiers.get(int(tier[1]), ("", []))
             tiers[int(tier[1])] = flags + tier[2], names + meant(written)
-            named.update((name, int(tier[1])) for name in written)
+            for name in written:
+                named[name].add(int(tier[1]))
         elif section.endswith("direct") and len(pair := _names(line, commas)) == 2:
             ends = product(meant(pair[:1]), meant(pair[1:]))
             arcs[_kind(section)] += [arc for arc in ends if arc[0] != arc[1]] or [tuple(pair)]
@@ -47,7 +49,7 @@ def read_knowledge(path: str | os.PathLike[str], variables: Variables) -> dict[s
     if starts or not section:
         raise InputError(f"{path} ends too soon for a knowledge file of Tetrad.")
     for number, (_, names) in tiers.items():
-        names[:] = dict.fromkeys(name for name in names if named.get(name, number) == number)
+        names[:] = dict.fromkeys(name for name in names if number in named.get(name, {number}))
     for number, (flags, names) in tiers.items():
         beyond = [name for later, (_, some) in tiers.items() if later > number + 1 for name in some]
         arcs["forbid"] += permutations(names, 2) if "*" in flags else ()

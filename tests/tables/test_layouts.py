@@ -237,3 +237,60 @@ def test_a_star_in_a_knowledge_file():
     config = islands.learn(frame, knowledge=own, address="none").config
     assert config["tiers"] == [["smoke"], ["scan"]]
     assert config["forbid"] == [["lung", "bronc"], ["scan", "bronc"]]
+
+
+def joined(*frames, between="", **how):
+    return text(between.join(frame.to_csv(**{"index": False} | how) for frame in frames))
+
+
+@pytest.mark.parametrize("kind", FRAMES)
+@pytest.mark.parametrize("cut", [2, 15, 45, 89])
+@pytest.mark.parametrize(
+    "how", [{}, {"between": "\n"}, {"between": "\ufeff", "quoting": 2}, {"index": True, "sep": ";"}]
+)
+def test_files_joined_end_to_end_are_one_table(kind, cut, how):
+    clean = read(frame := FRAMES[kind])
+    table = read(joined(frame[:cut], frame[cut:], **how))
+    assert table.variables == clean.variables
+    assert np.array_equal(table.codes, clean.codes)
+    assert "1 repeat of the header" in said(table)
+
+
+def test_joined_files_are_predicted_and_filled_by_their_cases():
+    frame = FRAMES["discrete"].copy()
+    frame.loc[60, "smoke"] = None
+    network, path = islands.load("asia"), joined(frame[:45], frame[45:])
+    assert len(network.predict(path, "lung")) == 90
+    filled = network.fill(path)
+    assert filled["smoke"].notna().all()
+    assert filled["lung"].tolist() == frame["lung"].tolist()
+
+
+@pytest.mark.parametrize("kind", FRAMES)
+def test_tables_that_cannot_simply_be_joined_are_refused(kind):
+    first, second = FRAMES[kind][:45], FRAMES[kind][45:]
+    units = pd.DataFrame({name: [f"unit of {name}"] for name in first})
+    titled = [first.columns, *first.to_numpy(), [], ["Wave 2"], second.columns, *second.to_numpy()]
+    for save in (
+        lambda: joined(first, second.iloc[:, ::-1]),
+        lambda: joined(first[:15], second.iloc[:, ::-1], between="\n"),
+        lambda: joined(pd.concat([units, first]), pd.concat([units, second])),
+        lambda: workbook(titled),
+    ):
+        with pytest.raises(islands.InputError, match="several tables, one below another"):
+            read(save())
+    assert "Data row 46 looks like a header" in said(read(joined(first, second.add_suffix("2"))))
+
+
+def test_cases_may_hold_the_names_of_columns():
+    names = ["tea", "milk", "soda"]
+    ticks = pd.DataFrame({name: RNG.choice([name, "no"], 90) for name in names})
+    ranks = pd.DataFrame([*(RNG.permutation(names) for _ in range(89)), ["x"] * 3], columns=names)
+    for frame in ticks, ranks, pd.DataFrame(RNG.integers(0, 4, (90, 3))):
+        assert read(joined(frame)).row_count == 90
+
+
+def test_a_variable_that_is_named_in_two_tiers_is_refused():
+    own = text("/knowledge\naddtemporal\n1 smoke\n2 lung smoke\n")
+    with pytest.raises(islands.InputError, match="smoke"):
+        islands.learn(FRAMES["discrete"], knowledge=own, address="none")

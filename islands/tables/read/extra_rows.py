@@ -1,4 +1,4 @@
-"""Rows under the header that are no cases: a survey's wording, units, types or counts.
+"""Rows under the header that are no cases: a survey's wording, units, counts, or the header again.
 
 Each cell of the first few rows gets the chance that a real case would have it, judged by the rows
 below. A row is extra if few of its cells are ordinary, and the rest are very unlikely together.
@@ -9,11 +9,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from islands.errors import counted
 from islands.settings.tables import FileSettings
 from islands.tables.cells.numbers import is_gap_among_numbers, to_number
 from islands.tables.cells.quantities import is_quantity
 from islands.tables.cells.sheet import AnyColumn, Sheet
 from islands.tables.columns import Column, Note
+from islands.tables.read.stacking import repeated_headers
 
 _MOST_ROWS, _SAMPLE, _EXAMPLES = 5, 2000, 30
 # Chances of a cell among cases: of a word among measurements, and the most that is a surprise.
@@ -31,7 +33,8 @@ def drop_extra_rows(
         return sheet, []
     rows = len(sheet.columns[0].gaps) if sheet.columns else 0
     top, extra, chances = min(_MOST_ROWS, rows // 3), [], []
-    for row in range(top):
+    repeats = repeated_headers(sheet)
+    for row in sorted({*range(top)} - {*repeats}):
         if (surprises := _surprises(sheet.columns, row, top)) and not is_case(row):
             extra.append(row)
             chances += surprises
@@ -39,12 +42,15 @@ def drop_extra_rows(
             break
     sure = _WORD in chances or len(chances) >= _LEAST_RARE  # two rare answers may be a real case
     notes = list(sheet.notes)
+    if repeats:
+        notes.append(Note(None, f"Skipped {counted(len(repeats), 'repeat')} of the header."))
     for row in extra:  # without its cells, since it may be a case and notes are stored
         about = f"a row under the header ({row + 1} below it) that is unlike the rest."
         advice = "`skip_rows=0` keeps it." if sure else "If it is no case, give `skip_rows=`."
         notes.append(Note(None, f"{'Skipped' if sure else 'Kept'} {about} {advice}"))
-    kept = sheet.with_rows(~np.isin(np.arange(rows), extra)) if sure else sheet
-    return kept._replace(notes=notes), extra if sure else []
+    dropped = sorted({*repeats, *(extra if sure else ())})
+    kept = sheet.with_rows(~np.isin(np.arange(rows), dropped)) if dropped else sheet
+    return kept._replace(notes=notes), dropped
 
 
 def _surprises(columns: list[AnyColumn], row: int, top: int) -> list[float]:

@@ -59,6 +59,8 @@ def _after_a_blank(rows: Sequence[Sequence[Label]], index: int) -> int:
     blanks = (place for place in range(index + 1, len(rows) - 3) if not _filled(rows[place]))
     for start in (place + 1 for place in blanks if _filled(rows[place + 1])):
         names, *below = takewhile(_filled, rows[start:])
+        if {*names} == {*rows[index]}:  # the header again, so what is above it are cases
+            break
         if len(below) > start - index and {*map(len, below)} == {len(names)} == {_filled(names)}:
             heads = list(zip(names, zip(*below, strict=True), strict=True))
             has_numbers = any(None not in map(to_number, cells) for _, cells in heads)

@@ -8,6 +8,7 @@ from islands.errors import InputError, listed
 from islands.tables.cells.numbers import is_gap_among_numbers, is_number, to_number
 from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Label, Note
+from islands.tables.read.stacking import doubts_about_stacking
 
 _EXAMPLES, _LEAST_CASES = 200, 3
 _OF_CASES = re.compile("sample|patient|subject|case|person|participant|respondent|obs|^row")
@@ -35,7 +36,7 @@ def doubts_about_layout(sheet: Sheet) -> list[Note]:
         names = listed([column.name for column in sheet.columns], 4)
         doubts.append(
             f"The column names ({names}) look like values. If the header is missing, give "
-            "`no_header=True`. If it is repeated, give `skip_rows=`."
+            "`no_header=True`."
         )
     if _looks_transposed(sheet.columns):
         names = listed([column.name for column in sheet.columns[1:]], 2)
@@ -43,7 +44,7 @@ def doubts_about_layout(sheet: Sheet) -> list[Note]:
             f"The table may be transposed: its rows have names, and its columns ({names}) "
             "look like cases. If each row is a variable, give `transpose=True`."
         )
-    return [Note(None, text) for text in doubts]
+    return [*(Note(None, text) for text in doubts), *doubts_about_stacking(sheet)]
 
 
 def _cells(column: AnyColumn) -> np.ndarray:
