@@ -77,10 +77,10 @@ def from_rows(
         group = {table.index(name, "among") for name in spelled_out(table.variables, among)}
         set_in = partial(_set_in, question=question, group=group, earlier=knowledge.earlier)
         after, ways = hidden.may_follow([cause, target]), [set_in(hidden)]
-        rivals = subject.rivals or [hidden]
-        sets = [way for way in map(set_in, rivals) if way is not None]
         if ways[0] is None:
             return _unidentified(subject, question, asked, _set_in(hidden, question) is not None)
+        rivals = subject.rivals or [hidden]
+        sets = [way for way in map(set_in, rivals) if way is not None]
         paths = float(np.mean([target in rival.may_follow([cause]) for rival in rivals]))
         found = found._replace(networks=len(rivals), path_share=paths)
         notes += [_RIVALS.format(len(rivals))] * (len(rivals) > 1)

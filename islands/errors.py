@@ -73,8 +73,8 @@ def suggestion(wrong: str, choices: Iterable[str]) -> str:
     return f"Choose from {listed(by_case.values())}."
 
 
-def counted(count: int, one: str, several: str = "") -> str:
-    return f"{count:,} {one if count == 1 else several or f'{one}s'}"
+def counted(count: int, one: str) -> str:
+    return f"{count:,} {one}{'' if count == 1 else 's'}"
 
 
 def listed(items: Iterable[object], most: int = 15) -> str:

@@ -117,6 +117,10 @@ def ends_of(graph: MarkedGraph) -> list[Arc]:
     return [(near, far) for near, around in enumerate(graph.marks) for far in sorted(around)]
 
 
+def marks_at_ends(graph: MarkedGraph) -> dict[Arc, Mark]:
+    return {(near, far): graph.marks[near][far] for near, far in ends_of(graph)}
+
+
 def _is_stated(rules: Rules, near: int, far: int) -> bool:
     onward, back = rules.on(near, far), rules.on(far, near)
     return back == FORBIDDEN or REQUIRED in (onward, back)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from islands.errors import InputError
-from islands.graphs.ancestral import ends_of
+from islands.graphs.ancestral import ends_of, marks_at_ends
 from islands.graphs.arcs import ArcPairs
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.marked import MarkedGraph
@@ -114,7 +114,7 @@ class PagComparison(NamedTuple):
 def compare_pags(learned: NamedGraph, reference: NamedGraph) -> PagComparison:
     names = _names_of(learned, reference)
     pags = [graph.confounding(names).pag for graph in (learned, reference)]
-    one, other = ({(a, b): pag.marks[a][b] for a, b in ends_of(pag)} for pag in pags)
+    one, other = map(marks_at_ends, pags)
     wrong = {end for end in one.keys() | other.keys() if one.get(end) is not other.get(end)}
     added, missing = len(one.keys() - other.keys()) // 2, len(other.keys() - one.keys()) // 2
     hidden = [{end for end in ends_of(pag) if pag.has_two_arrows(*end)} for pag in pags]

@@ -7,8 +7,8 @@ from islands.graphs.ancestral import (
     both_ways,
     class_of,
     differing_parts,
-    ends_of,
     is_ancestral,
+    marks_at_ends,
     one_member,
 )
 from islands.graphs.arcs import Arc
@@ -19,7 +19,8 @@ Marks = dict[Arc, Mark]
 
 def typical(pags: Sequence[MarkedGraph]) -> list[Arc]:
     """As pairs. The most usual graph takes from the others each part that has more votes."""
-    variables, marks, members = len(pags[0].marks), [*map(_marks, pags)], [*map(_member, pags)]
+    variables = len(pags[0].marks)
+    marks, members = [*map(marks_at_ends, pags)], [*map(_member, pags)]
     joined = Counter(end for own in marks for end in own)
     votes = Counter[tuple[Arc, Mark | None]](each for own in marks for each in own.items())
     votes.update({(end, None): len(pags) - count for end, count in joined.items()})
@@ -35,13 +36,9 @@ def typical(pags: Sequence[MarkedGraph]) -> list[Arc]:
             gains = support(own, part) > support(chosen, part)
             if gains and is_ancestral(variables, changed := (pairs - part) | (member & part)):
                 pairs, chosen = changed, _only(chosen, chosen.keys() - part) | _only(own, part)
-    pieced = _marks(class_of(variables, pairs))  # whose marks may have changed elsewhere too
-    whole = _marks(class_of(variables, members[first]))
+    pieced = marks_at_ends(class_of(variables, pairs))  # whose marks may have changed elsewhere too
+    whole = marks_at_ends(class_of(variables, members[first]))
     return sorted(pairs if support(pieced) >= support(whole) else members[first])
-
-
-def _marks(pag: MarkedGraph) -> Marks:
-    return {(near, far): pag.marks[near][far] for near, far in ends_of(pag)}
 
 
 def _member(pag: MarkedGraph) -> set[Arc]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from islands.errors import InputError
 from islands.tables.cells.numbers import to_number
 from islands.tables.columns import Label, Note
+from islands.tables.read.margins import filled
 from islands.tables.read.matrices import refuse_triangle
 from islands.tables.read.two_rows import are_names, names_in_two_rows
 
@@ -20,10 +21,10 @@ class Header(NamedTuple):
 
 def find_header(rows: Sequence[Sequence[Label]], source: str, absent: bool = False) -> Header:
     """Rows above the header, such as a title, have far fewer cells than the table."""
-    used = {index: row for index, row in enumerate(rows) if _filled(row)}
+    used = {index: row for index, row in enumerate(rows) if filled(row)}
     if not used:
         raise InputError(f"{source} is empty.")
-    refuse_triangle(list(map(_filled, used.values())), source)
+    refuse_triangle(list(map(filled, used.values())), source)
     width = _usual_width(Counter(map(len, used.values())))
     body = [row for row in used.values() if len(row) == width]
     first = next(iter(used))
@@ -32,7 +33,7 @@ def find_header(rows: Sequence[Sequence[Label]], source: str, absent: bool = Fal
         return Header(index, [f"V{n + 1}" for n in range(width)], _skipped(used, index))
     index = next((i for i, row in used.items() if not _is_title(row, body)), first)
     index = first if index == max(used) else index  # the last row is no header
-    if _filled(used.get(index - 1, ())) > 1 and len(rows[index - 1]) == width:
+    if filled(used.get(index - 1, ())) > 1 and len(rows[index - 1]) == width:
         index -= _is_a_case(rows[index], body)  # so that was no title, but lacks some names
     index = _after_a_blank(rows, index)
     names = list(rows[index])
@@ -41,7 +42,7 @@ def find_header(rows: Sequence[Sequence[Label]], source: str, absent: bool = Fal
     for top in (index - 1, index) if len(rows[index]) == width else ():
         if top in used and top + 1 in used and (both := names_in_two_rows(rows, top, top < index)):
             note = Note(None, "The header has two rows, so the names are made from both.")
-            index_row = top + 2 in used and _filled(rows[top + 2][1:]) == 0  # as pandas writes
+            index_row = top + 2 in used and filled(rows[top + 2][1:]) == 0  # as pandas writes
             both[0] = rows[top + 2][0] if index_row else both[0]
             return Header(top + 2 + index_row, both, [*_skipped(used, top), note])
     return Header(index + 1, names, _skipped(used, index))
@@ -56,12 +57,12 @@ def _is_a_case(row: Sequence[Label], body: list[Sequence[Label]]) -> bool:
 
 def _after_a_blank(rows: Sequence[Sequence[Label]], index: int) -> int:
     """The header, if what seemed one is only a preamble as wide as the table."""
-    blanks = (place for place in range(index + 1, len(rows) - 3) if not _filled(rows[place]))
-    for start in (place + 1 for place in blanks if _filled(rows[place + 1])):
-        names, *below = takewhile(_filled, rows[start:])
+    blanks = (place for place in range(index + 1, len(rows) - 3) if not filled(rows[place]))
+    for start in (place + 1 for place in blanks if filled(rows[place + 1])):
+        names, *below = takewhile(filled, rows[start:])
         if {*names} == {*rows[index]}:  # the header again, so what is above it are cases
             break
-        if len(below) > start - index and {*map(len, below)} == {len(names)} == {_filled(names)}:
+        if len(below) > start - index and {*map(len, below)} == {len(names)} == {filled(names)}:
             heads = list(zip(names, zip(*below, strict=True), strict=True))
             has_numbers = any(None not in map(to_number, cells) for _, cells in heads)
             return start if are_names(heads) and (has_numbers or start - index > 2) else index
@@ -81,10 +82,6 @@ def _skipped(used: dict[int, Sequence[Label]], index: int) -> list[Note]:
     return [Note(None, f"Skipped a line above the header: {line[:80]!r}.") for line in skipped]
 
 
-def _filled(row: Sequence[Label]) -> int:
-    return sum(cell != "" for cell in row)
-
-
 def _is_title(row: Sequence[Label], body: list[Sequence[Label]]) -> bool:
     width = len(body[0])
     if len(row) == width - 1 and len(row) > 1:
@@ -92,7 +89,7 @@ def _is_title(row: Sequence[Label], body: list[Sequence[Label]]) -> bool:
         return not short_header or _starts_with_names(body)
     if len(row) == width == 2 and row[0] == "":  # one variable, after R's row names
         return False
-    return len(row) < width or 2 * _filled(row) <= max(map(_filled, body))
+    return len(row) < width or 2 * filled(row) <= max(map(filled, body))
 
 
 def _has_row_names(body: list[Sequence[Label]]) -> bool:

@@ -16,23 +16,23 @@ _LONG, _FOOTNOTE_BYTES = 8, 1 << 13
 
 def rows_above(rows: Sequence[Sequence[Label]]) -> int:
     """How many to pass over. The last row of a preamble stays, since it may be the header."""
-    last = [row for row in rows if _filled(row) and not _is_marked(row)][-LAST_ROWS:]
+    last = [row for row in rows if filled(row) and not _is_marked(row)][-LAST_ROWS:]
     if len(last) < 3:
         return 0
-    [(width, _)], most = Counter(map(len, last)).most_common(1), max(map(_filled, last))
+    [(width, _)], most = Counter(map(len, last)).most_common(1), max(map(filled, last))
 
     def is_apart(row: Sequence[Label], following: Sequence[Label]) -> bool:
         may_be_header = len(following) == width and abs(len(row) - width) < 2
         return (
-            _is_marked(row) or 2 * _filled(row) <= most or not (len(row) == width or may_be_header)
+            _is_marked(row) or 2 * filled(row) <= most or not (len(row) == width or may_be_header)
         )
 
     above = [row for row, _ in takewhile(lambda pair: is_apart(*pair), pairwise(rows))]
-    if sum(2 * _filled(row) > max(most, 4) and not _is_marked(row) for row in above) > _LONG / 2:
+    if sum(2 * filled(row) > max(most, 4) and not _is_marked(row) for row in above) > _LONG / 2:
         return 0  # a table whose later rows are ragged
-    if sum(map(_is_marked, above)) < 2 and sum(map(bool, map(_filled, above))) < _LONG:
+    if sum(map(_is_marked, above)) < 2 and sum(map(bool, map(filled, above))) < _LONG:
         return 0
-    return max(place for place, row in enumerate(above) if _filled(row))
+    return max(place for place, row in enumerate(above) if filled(row))
 
 
 def about_preamble(rows: int) -> list[Note]:
@@ -57,5 +57,5 @@ def _is_marked(row: Sequence[Label]) -> bool:
     return bool(row) and str(row[0]).startswith(MARKS)
 
 
-def _filled(row: Sequence[Label]) -> int:
+def filled(row: Sequence[Label]) -> int:
     return sum(cell != "" for cell in row)
