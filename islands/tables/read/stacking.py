@@ -19,10 +19,12 @@ def repeated_headers(sheet: Sheet) -> list[int]:
     """Their rows. Tables in another order, or with titles or units of their own, are refused."""
     columns = [column for column in sheet.columns if column.name != ""]
     rows = _rows_of_names(columns[:_EXAMPLES], {str(column.name) for column in columns})
+    labelled = [column for column in columns[:_EXAMPLES] if rows and isinstance(column, Column)]
+    rare = [(column, column.frequencies() <= len(rows) + 1) for column in labelled]
     for row in rows:
         beside = {row - 1, row + 1} - {-1, len(columns[0].gaps), *rows}
         is_same = all(_cell(column, row) == str(column.name) for column in columns)
-        if not is_same or any(_is_remark(columns, each, len(rows) + 1) for each in beside):
+        if not is_same or any(_is_remark(rare, each) for each in beside):
             fault = "a title or a remark beside it" if is_same else "other columns or another order"
             raise InputError(
                 f"{sheet.source} holds {_SEVERAL}: data row {row + 1} is a header, with {fault}. "
@@ -61,13 +63,14 @@ def _rows_of_names(columns: list[AnyColumn], names: set[str]) -> list[int]:
     return np.flatnonzero(rows).tolist() if is_stacked else []
 
 
-def _is_remark(columns: list[AnyColumn], row: int, tables: int) -> bool:
-    """Whether it has only words, and no more rows have them than there are `tables`."""
-    filled = [c for c in columns[:_EXAMPLES] if isinstance(c, Column) and c.codes[row] >= 0]
-    return bool(filled) and all(
-        _is_word(c.labels[c.codes[row]]) and (c.codes == c.codes[row]).sum() <= tables
-        for c in filled
-    )
+def _is_remark(rare: list[tuple[Column, NDArray[np.bool_]]], row: int) -> bool:
+    """Whether it has only words that are `rare`: in no more rows than there are tables."""
+    cells = [
+        is_rare[code] and _is_word(column.labels[code])
+        for column, is_rare in rare
+        if (code := column.codes[row]) >= 0
+    ]
+    return bool(cells) and all(cells)
 
 
 def _with_lone_words(column: AnyColumn) -> set[int]:
