@@ -90,14 +90,14 @@ def from_rows(
             unknown = found._replace(effect=None, low=None, high=None, adjustment_set=None)
             return unknown._replace(notes=notes, identified=False)
         others = Counter((way,) for way in sets)
-    elif subject.resampled and not given:
-        others = Counter(tuple(knowledge.ways(graph)) for graph in graphs)
-    table = _subgroup(subject, table, among, after | knowledge.later)
-    study = Study(table, question, best.causes, asked.seed)
+    inside = _subgroup(subject, table, among, after | knowledge.later)
+    study = Study(inside, question, best.causes, asked.seed)
+    if not (given or hidden or knowledge.is_complete):
+        others = _ways_in_resamples(subject, table, question, knowledge, asked.seed)
     if table.subjects is not None:
         whole = "subjects" if table.subjects[-1] else "blocks of steps"
         notes.append(f"The rows depend on each other, so the interval counts whole {whole}.")
-    if left_out := table.row_count - study.rows.row_count:
+    if left_out := inside.row_count - study.rows.row_count:
         why = "they lack the cause or the target" + ", or it was set" * (table.forced is not None)
         notes.append(f"{left_out:,} rows are left out, since {why}.")
     own = study.under(next(way for way in ways if way is not None))
@@ -116,8 +116,8 @@ def from_rows(
     if not (given or hidden) and (guessed := sorted(after - knowledge.later - {cause, target})):
         notes.append(
             f"The learned arcs alone put {listed([names[each] for each in guessed], 4)} after the "
-            "cause or the target. What comes after is not adjusted for, so if those arcs are "
-            "wrong, so is the answer. Give the true order with `tiers=`."
+            "cause or the target. What comes after is not adjusted for. The interval allows for "
+            "the arcs that resamples give instead, and `tiers=` with the true order narrows it."
         )
     if own.free is not None and own.free < _LITTLE_FREEDOM:
         notes.append(
@@ -150,6 +150,24 @@ def from_rows(
         notes=notes,
         identified=len(ways) == 1 and not own.left_out and lacking <= _OFTEN,
         robustness=own.robustness,
+    )
+
+
+def _ways_in_resamples(
+    subject: Subject, table: Table, question: Contrast, knowledge: Knowledge, seed: int
+) -> Counter[tuple[Way, ...]]:
+    """One wrong direction can drop a confounder, so a single learned graph is never trusted."""
+    if subject.resampled:
+        members = subject.model.blend.members
+        return Counter(tuple(knowledge.ways(each.causal_graph)) for each in members)
+    from islands.runs.nearby import resampled_nearby  # loads numba
+
+    best, ends = subject.best.distribution, (question.cause, question.target)
+    near, graphs = resampled_nearby(table, best, subject.config, ends, seed)
+    far = next(way for way in knowledge.ways(best.causal_graph) if way is not None) - near
+    return Counter(
+        tuple(None if way is None else way & near | far for way in knowledge.ways(graph))
+        for graph in graphs
     )
 
 

@@ -1,6 +1,7 @@
 """Effects on simulated and real studies, and the errors of `check`. DATA has a folder `real`."""
 
 import logging
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import scipy
 
 import islands
 from scripts.measuring import Rows, run_parts
-from scripts.synthetic import SHAPES, STUDIES, shaped_sample, simulated_study
+from scripts.synthetic import SHAPES, STUDIES, known_effects, shaped_sample, simulated_study
 
 _REPEATS = 200
 _REAL = {
@@ -39,6 +40,31 @@ def simulated(_data: Path) -> Rows:
                 f"covers {np.mean((lows <= truth) & (truth <= highs)):.0%}; "
                 f"width {np.mean(highs - lows) / np.mean(widths):.2f}",
             )
+
+
+def without_tiers(_data: Path) -> Rows:
+    """On 20 networks. The width is the median multiple of that with the true order as tiers."""
+    for variables, rows in product((10, 40), (300, 3000)):
+        found = []
+        for seed in range(20):
+            frame, questions = known_effects(variables, rows, seed)
+            results = _learn(frame), _learn(frame, tiers=[[name] for name in frame])
+            for cause, target, truth in questions:
+                own, told = (islands.effect(each, cause, 0, 1, target) for each in results)
+                found.append(
+                    (own.identified, own.low <= truth <= own.high, _width(own) / _width(told))
+                )
+        identified, covers, widths = np.transpose(found)
+        yield (
+            f"{variables} variables, {rows:,} rows",
+            f"covers {covers.mean():.0%} of {len(found)}, and "
+            f"{np.average(covers, weights=identified):.0%} of the {identified.sum():.0f} that are "
+            f"identified; width {np.median(widths):.1f}",
+        )
+
+
+def _width(found: Any) -> float:
+    return float(found.high - found.low)
 
 
 def real(data: Path) -> Rows:
@@ -75,4 +101,4 @@ def _learn(frame: pd.DataFrame, **settings: Any) -> islands.Result:
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    run_parts(__doc__, simulated, real, checks)
+    run_parts(__doc__, simulated, without_tiers, real, checks)

@@ -197,6 +197,23 @@ def simulated_study(name: str, rows: int, seed: int) -> tuple[pd.DataFrame, list
     return drawn(rows), tiers, 0.15 if name == "weak effect" else float(truth)
 
 
+def known_effects(
+    variables: int, rows: int, seed: int, questions: int = 5
+) -> tuple[pd.DataFrame, list[tuple[str, str, float]]]:
+    """A random linear network's rows, and some causes with a target and their effect on it.
+
+    The columns are in causal order, their names are not, and weights are ±[0.2, 0.8].
+    """
+    random, shape = np.random.default_rng([seed, variables]), (variables, variables)
+    joined = np.triu(random.random(shape) < 3 / (variables - 1), 1)
+    weights = joined * random.uniform(0.2, 0.8, shape) * random.choice([-1, 1], shape)
+    totals = np.linalg.inv(np.eye(variables) - weights)
+    names = [f"v{number}" for number in random.permutation(variables)]
+    pairs = random.permutation(np.argwhere(np.triu(totals, 1)))[:questions]
+    frame = pd.DataFrame(random.normal(size=(rows, variables)) @ totals, columns=names)
+    return frame, [(names[one], names[other], totals[one, other]) for one, other in pairs]
+
+
 def confounded_sample(
     measured: int, hidden: int, rows: int, seed: int, arcs_each: float = 40 / 24
 ) -> tuple[pd.DataFrame, NamedGraph]:

@@ -124,12 +124,12 @@ def test_the_users_own_knowledge_can_make_it_zero(study):
         assert found[:3] == (0, 0, 0) and "zero by assumption" in found.notes[0]
 
 
-def test_resamples_add_their_doubt_about_the_graph(study):
+def test_an_open_direction_is_covered_with_a_bootstrap_or_without(study):
     rows, options = study[0][["a", "x", "y"]][:150], {"tiers": [["a", "x"], ["y"]]}
     one, many = (
         islands.effect(learned(rows, **options, bootstrap=n), *QUESTION) for n in (None, 20)
     )
-    assert many.low <= one.low < one.high <= many.high
+    assert many[:3] == pytest.approx(one[:3])
     assert (one.identified, many.networks) == (False, 20)
     assert "between 'x' and 'a'" in one.notes[0]
     assert one.low < one.direction_range[0] < one.direction_range[1] < one.high

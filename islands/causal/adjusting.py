@@ -48,6 +48,11 @@ class Knowledge:
             reached |= onward
         self.rules_out = target not in reached
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether it says what to adjust for, however the arcs turn out."""
+        return (self._all | {self._target}) <= self.earlier | self.later
+
     def ways(self, graph: CausalGraph) -> list[Way]:
         """One for each set of parents that the cause may have, starting with that as it is drawn.
 

@@ -20,7 +20,7 @@ class Effect(NamedTuple):
         has a hidden cause that no set adjusts for.
     low : float or None
         The lower end of the interval of the effect among all cases. It allows for chance in the
-        rows, for every direction that is open and, with a bootstrap, for doubt about the arcs. It
+        rows, for every direction that is open and for doubt about the learned arcs. It
         is None for one network without rows.
     high : float or None
         Its upper end.

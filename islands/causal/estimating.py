@@ -44,8 +44,7 @@ class Estimate(NamedTuple):
 
 def estimate(rows: Table, contrast: Contrast, candidates: Sequence[int]) -> Estimate:
     cause, cells = rows.variables[contrast.cause], rows.codes[contrast.cause]
-    target = rows.codes[contrast.target]
-    outcome = target if contrast.worth is None else contrast.worth[target.astype(np.intp)]
+    outcome = _outcome(rows, contrast)
     candidates = [index for index in candidates if np.ptp(rows.codes[index])]
     if cause.measured:
         return _of_number(rows, contrast, candidates, outcome - outcome.mean())
@@ -57,6 +56,17 @@ def estimate(rows: Table, contrast: Contrast, candidates: Sequence[int]) -> Esti
                 f"{cause.name!r}, which is too few to tell its effect."
             )
     return _of_label(rows, contrast, candidates, outcome, sides)
+
+
+def unadjustable(rows: Table, contrast: Contrast) -> tuple[float, float]:
+    """The bounds of an effect where no like cases differ in the cause."""
+    sides = [np.isin(rows.codes[contrast.cause], values) for values in contrast.values]
+    return _bounds(rows.mass, _outcome(rows, contrast), sides, contrast.worth)
+
+
+def _outcome(rows: Table, contrast: Contrast) -> Floats:
+    target: Floats = rows.codes[contrast.target]
+    return target if contrast.worth is None else contrast.worth[target.astype(np.intp)]
 
 
 def _of_label(

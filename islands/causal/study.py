@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import scipy
 
 from islands.causal.adjusting import Way
-from islands.causal.estimating import Contrast, Estimate, estimate
+from islands.causal.estimating import Contrast, Estimate, estimate, unadjustable
 from islands.errors import InputError
 from islands.graphs.paths import children_of, reach
 from islands.networks.distribution import Parents
@@ -53,10 +54,10 @@ class Study:
 
     def interval(self, networks: Sequence[Sequence[Way]], level: float) -> tuple[float, float]:
         """For all the rows. Each network counts by its least and its greatest way."""
-        ends = []
+        ends, far = [], scipy.special.ndtri((1 + level) / 2)
         for side, sign in enumerate((-1, 1)):
-            far = scipy.special.ndtri((1 + level) / 2)
-            each = [[self._end(way, side) for way in ways] for ways in networks]
+            by_way = {way: self._end(way, side) for way in dict.fromkeys(chain(*networks))}
+            each = [[by_way[way] for way in ways] for ways in networks]
             pairs = [max(own, key=lambda end: sign * end[0] + far * end[1]) for own in each]
             means, errors = np.array(pairs).T * [[sign], [1]]
             low, high = (means - 9 * errors).min(), (means + 9 * errors).max()
@@ -72,15 +73,14 @@ class Study:
     def _end(self, way: Way, side: int) -> tuple[float, float]:
         if way is None:
             return 0.0, 0.0
-        own = self.under(way)
+        try:
+            own = self.under(way)
+        except InputError:  # a set that some resample proposes must not end the whole study
+            return unadjustable(self.rows, self._contrast)[side], 0.0
         return own.share * own.effect + (1 - own.share) * own.rest[side], own.error
 
     @cached_property
     def _filled(self) -> list[Table]:
-        from islands.networks.filling import new_filling  # loads numba
+        from islands.networks.filling import filled_tables  # loads numba
 
-        filling, tables = new_filling(self.rows, self._seed), []
-        for number in range(_FILLINGS):
-            filling.settle(self._parents, 2 if number else filling.usual_steps(0.3))
-            tables.append(filling.table())
-        return tables
+        return list(islice(filled_tables(self.rows, self._parents, self._seed), _FILLINGS))

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from islands.errors import listed
+from islands.graphs.arcs import Arc
 from islands.graphs.directions import deciding_neighbours
 from islands.graphs.marked import MarkedGraph
 from islands.graphs.paths import reach
@@ -18,6 +19,12 @@ class CausalGraph(NamedTuple):
 
     drawn: MarkedGraph
     known: MarkedGraph  # with an edge for each arc whose direction is open
+
+    @classmethod
+    def of(cls, variables: int, arcs: Sequence[Arc], open_edges: Iterable[Arc]) -> Self:
+        edges = set(open_edges)
+        fixed = (arc for arc in arcs if arc not in edges and arc[::-1] not in edges)
+        return cls(MarkedGraph(variables, arcs), MarkedGraph(variables, fixed, edges))
 
 
 def cautions(

@@ -11,7 +11,6 @@ import numpy as np
 from islands.errors import InputError
 from islands.graphs.arcs import Arc
 from islands.graphs.confounding import Confounding
-from islands.graphs.marked import MarkedGraph
 from islands.graphs.paths import arcs_in, in_order
 from islands.networks.background import unrolled
 from islands.networks.cautions import CausalGraph
@@ -75,10 +74,8 @@ class Distribution:
 
     @cached_property
     def causal_graph(self) -> CausalGraph:
-        arcs, count = arcs_in(self.causes), len(self.parents)
-        edges = {*unrolled(self.variables, self.undirected or ())}
-        fixed = (arc for arc in arcs if arc not in edges and arc[::-1] not in edges)
-        return CausalGraph(MarkedGraph(count, arcs), MarkedGraph(count, fixed, edges))
+        edges = unrolled(self.variables, self.undirected or ())
+        return CausalGraph.of(len(self.parents), arcs_in(self.causes), edges)
 
     def table_of(self, variable: int) -> Floats | None:
         """Its conditional as a table of probabilities, if its family is discrete and not huge."""

@@ -167,6 +167,18 @@ class Table:
         arrays: Any = {name: own.take(rows, axis=-1) for name, own in self._arrays().items()}
         return replace(self, notices=(), totals=None, **arrays | {"counts": counts})
 
+    def of_variables(self, kept: list[int]) -> "Table":
+        """The same rows, for a search among only these variables, in ascending order."""
+        own: dict[str, Any] = {"variables": tuple(self.variables[each] for each in kept)}
+        if self.forced is not None:
+            own["forced"] = self.forced[kept]
+        if self.whitened is not None:
+            owners = np.repeat(np.arange(len(self.variables)), self.widths)
+            own["whitened"] = self.whitened[np.isin(owners, kept)]
+        if self.price_factors is not None:
+            own["price_factors"] = self.price_factors[np.ix_(kept, kept)]
+        return replace(self, codes=self.codes[kept], totals=None, **own)
+
     def joined(self, other: "Table") -> "Table":
         """With the rows of another that has the same variables, and has weights if this does."""
         both = {name: [own, getattr(other, name)] for name, own in self._arrays().items()}

@@ -1,0 +1,80 @@
+"""An effect's interval allows for the learned arcs being wrong, though no bootstrap was asked."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import islands
+from islands.causal.estimating import Contrast
+from islands.causal.study import Study
+from islands.runs import nearby
+from islands.runs.subject import Subject
+from scripts.synthetic import known_effects
+from tests.support import blanked
+
+
+def learned(rows, **settings):
+    return islands.learn(rows, address="none", **settings)
+
+
+def test_identified_effects_are_covered_without_tiers():
+    covered = []
+    for seed in range(12):
+        rows, questions = known_effects(10, 300, seed)
+        result = learned(rows)
+        for cause, target, truth in questions:
+            found = islands.effect(result, cause, 0, 1, target)
+            covered += [found.low <= truth <= found.high] * found.identified
+    assert len(covered) > 20 and np.mean(covered) > 0.85
+
+
+def test_the_same_seed_gives_the_same_interval_and_full_tiers_need_no_search(monkeypatch):
+    rows, [(cause, target, _), *_] = known_effects(10, 300, 0)
+    question, result = (cause, 0, 1, target), learned(rows)
+    plain = islands.effect(result, *question)
+    assert islands.effect(result, *question) == plain
+    monkeypatch.delattr(nearby, "resampled_nearby")
+    told = islands.effect(learned(rows, tiers=[[name] for name in rows]), *question)
+    assert told.high - told.low < plain.high - plain.low
+
+
+@pytest.mark.parametrize("kind", ["gaps", "labels", "experiments", "series"])
+def test_a_wide_table_is_searched_near_the_question_and_by_the_users_rules(kind):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(500, 26))
+    for step in range(1, 500) if kind == "series" else ():
+        values[step] += 0.5 * values[step - 1]
+    for column in range(1, 26):
+        values[:, column] += 0.7 * values[:, column - 1]
+    rows = pd.DataFrame(values, columns=[f"v{number:02}" for number in range(26)])
+    rows, settings = {
+        "gaps": (blanked(rows, 0.05), {}),
+        "labels": (rows > 0, {}),
+        "experiments": (rows.assign(set=["v00"] * 250 + [""] * 250), {"intervened": "set"}),
+        "series": (rows.assign(step=range(500)), {"time": "step", "lags": 1}),
+    }[kind]
+    rules = {"require": [("v25", "v24"), ("v01", "v00")], "forbid": [("v22", "v23")]}
+    subject = Subject(learned(rows, tiers=[["v03", "v21"], ["v20"]], **rules, **settings))
+    table = subject.rows(None)
+    at = {number: table.names.index(f"v{number:02}") for number in range(26)}
+    near, graphs = nearby.resampled_nearby(
+        table, subject.best.distribution, subject.config, [at[24], at[25]], 0
+    )
+    assert at[20] in near and at[0] not in near and len(graphs) == nearby.RESAMPLES
+    for drawn, _ in graphs:
+        assert at[25] in drawn.parents[at[24]] and at[22] not in drawn.parents[at[23]]
+        assert at[20] not in drawn.parents[at[21]] and not drawn.parents[at[0]]
+    assert sum(at[21] in drawn.parents[at[20]] for drawn, _ in graphs) > len(graphs) / 2
+
+
+def test_a_set_under_which_no_cases_are_alike_widens_the_interval_and_ends_nothing():
+    random = np.random.default_rng(0)
+    x = random.integers(2, size=400)
+    rows = pd.DataFrame({"x": x, "y": random.random(400) < 0.3 + 0.4 * x})
+    rows["z"] = np.where(x, random.choice(["a", "b"], 400), "c")
+    table = Subject(learned(rows)).rows(None)
+    study = Study(table, Contrast(0, ([0.0], [1.0]), 1, np.array([0.0, 1.0])), [[], [0], [0]], 0)
+    with pytest.raises(islands.InputError, match="no like cases"):
+        study.under(frozenset({2}))
+    low, high = study.interval([[frozenset({2})]], 0.9)
+    assert low < 0 < 0.4 < high and high - low == pytest.approx(1)
