@@ -198,9 +198,9 @@ def simulated_study(name: str, rows: int, seed: int) -> tuple[pd.DataFrame, list
 
 
 def known_effects(
-    variables: int, rows: int, seed: int, questions: int = 5
+    variables: int, rows: int, seed: int
 ) -> tuple[pd.DataFrame, list[tuple[str, str, float]]]:
-    """A random linear network's rows, and some causes with a target and their effect on it.
+    """A random linear network's rows, and five causes with a target and their effect on it.
 
     The columns are in causal order, their names are not, and weights are ±[0.2, 0.8].
     """
@@ -209,7 +209,7 @@ def known_effects(
     weights = joined * random.uniform(0.2, 0.8, shape) * random.choice([-1, 1], shape)
     totals = np.linalg.inv(np.eye(variables) - weights)
     names = [f"v{number}" for number in random.permutation(variables)]
-    pairs = random.permutation(np.argwhere(np.triu(totals, 1)))[:questions]
+    pairs = random.permutation(np.argwhere(np.triu(totals, 1)))[:5]
     frame = pd.DataFrame(random.normal(size=(rows, variables)) @ totals, columns=names)
     return frame, [(names[one], names[other], totals[one, other]) for one, other in pairs]
 

@@ -43,12 +43,11 @@ class Estimate(NamedTuple):
 
 
 def estimate(rows: Table, contrast: Contrast, candidates: Sequence[int]) -> Estimate:
-    cause, cells = rows.variables[contrast.cause], rows.codes[contrast.cause]
-    outcome = _outcome(rows, contrast)
+    cause, outcome = rows.variables[contrast.cause], _outcome(rows, contrast)
     candidates = [index for index in candidates if np.ptp(rows.codes[index])]
     if cause.measured:
         return _of_number(rows, contrast, candidates, outcome - outcome.mean())
-    sides = [np.isin(cells, states) for states in contrast.values]
+    sides = _sides(rows, contrast)
     for side, states in zip(sides, contrast.values, strict=True):
         if rows.counts @ side < _LEAST_ROWS:
             raise InputError(
@@ -60,8 +59,12 @@ def estimate(rows: Table, contrast: Contrast, candidates: Sequence[int]) -> Esti
 
 def unadjustable(rows: Table, contrast: Contrast) -> tuple[float, float]:
     """The bounds of an effect where no like cases differ in the cause."""
-    sides = [np.isin(rows.codes[contrast.cause], values) for values in contrast.values]
-    return _bounds(rows.mass, _outcome(rows, contrast), sides, contrast.worth)
+    return _bounds(rows.mass, _outcome(rows, contrast), _sides(rows, contrast), contrast.worth)
+
+
+def _sides(rows: Table, contrast: Contrast) -> list[Codes]:
+    """Which rows have the cause's value before, and which its value after."""
+    return [np.isin(rows.codes[contrast.cause], values) for values in contrast.values]
 
 
 def _outcome(rows: Table, contrast: Contrast) -> Floats:

@@ -138,8 +138,7 @@ def _tests(
 def _given(rows: Table, parents: Sequence[int], own: Floats) -> Floats:
     """A column for each combination of the parents' states, or else their terms and bends."""
     if rows.whitened is not None:
-        owners = np.arange(len(rows.names)).repeat(rows.widths)
-        return np.vstack([np.ones(len(rows.counts)), rows.whitened[np.isin(owners, parents)]])
+        return np.vstack([np.ones(len(rows.counts)), rows.whitened[np.isin(rows.owners, parents)]])
     if parents and rows.arities[list(parents)].all():
         strata = np.unique(rows.codes[list(parents)], axis=1, return_inverse=True)[1].ravel()
         if strata.max() < min(rows.worth / _ROWS_PER_STRATUM, _MOST_STRATA):

@@ -25,7 +25,8 @@ def resampled_nearby(
 ) -> tuple[frozenset[int], list[CausalGraph]]:
     """The variables nearest to the `ends`, and the arcs among them in each resample.
 
-    It is always the default search, on so few variables that no table makes it slow.
+    It is always the default search, on few variables, so a wide table or a slow method costs
+    little more.
     """
     near = _nearest(network.causes, ends)
     series = {table.variables[each].series for each in near} - {""}

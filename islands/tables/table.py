@@ -66,6 +66,11 @@ class Table:
         """The columns of numbers that stand for each variable."""
         return np.maximum(self.sizes - 1, -self.sizes).clip(1)
 
+    @property
+    def owners(self) -> NDArray[np.int64]:
+        """The variable that each of those columns stands for."""
+        return np.arange(len(self.variables)).repeat(self.widths)
+
     @cached_property
     def lags(self) -> int:
         return max(variable.lag for variable in self.variables)
@@ -173,8 +178,7 @@ class Table:
         if self.forced is not None:
             own["forced"] = self.forced[kept]
         if self.whitened is not None:
-            owners = np.repeat(np.arange(len(self.variables)), self.widths)
-            own["whitened"] = self.whitened[np.isin(owners, kept)]
+            own["whitened"] = self.whitened[np.isin(self.owners, kept)]
         if self.price_factors is not None:
             own["price_factors"] = self.price_factors[np.ix_(kept, kept)]
         return replace(self, codes=self.codes[kept], totals=None, **own)

@@ -33,7 +33,7 @@ def columns_of(table: Table, variable: int) -> Floats:
 def all_columns(table: Table) -> tuple[Floats, Codes]:
     """Those of every variable, and whose each is."""
     columns = np.vstack([columns_of(table, index) for index in range(len(table.names))])
-    return columns, np.arange(len(table.names)).repeat(table.widths)
+    return columns, table.owners
 
 
 def standardised(columns: Floats) -> Floats:
