@@ -115,6 +115,7 @@ def graph(
     A variable's Markov blanket is its parents, its children and their other parents. Once those
     are known, no other variable says more about it. The answers take every arc as it is drawn.
     --separated and --adjust also take a file with a graph, and use a result's PAG if it has one.
+    If such a graph leaves directions open, a set must be right whichever way they point.
     """
     asked = {question: names for question, names in asked.items() if names is not None}
     if not asked or (given and "separated" not in asked) or (unmeasured and "adjust" not in asked):
@@ -124,6 +125,7 @@ def graph(
         )
     from islands.causal.answer import named_set
     from islands.networks.given_graphs import graph_in, names_a_network
+    from islands.networks.graph_questions import warn_of_open_directions
     from islands.networks.loading import load_best
     from islands.networks.separation import BareGraph
     from islands.runs.subject import pag_in
@@ -143,6 +145,8 @@ def graph(
         "adjust": lambda pair: causal.adjustment_sets(pair[0], pair[1], unmeasured),
     }
     answers = {question: calls[question](names) for question, names in asked.items()}
+    if isinstance(causal, islands.Network):
+        warn_of_open_directions(causal, asked)
     if as_json:
         print_json(answers)
         return

@@ -141,6 +141,7 @@ def fit(
         raise InputError(f"{NO_NETWORK} Fit one of the graphs that this PAG stands for.")
     table, indices = read_for_graph(data, graph.ordinary(), values, bootstrap is not None)
     refuse_large_network(table, indices)
+    open_edges = graph.open_edges(Names(table.names))
 
     def fitted(rows: Table, own: FitSettings) -> Network:
         distribution = fit_distribution(rows, indices, own.smoothing, own.seed)
@@ -150,6 +151,8 @@ def fit(
             distribution = replace(
                 distribution, background=background, confounded=hidden.confounded
             )
+        if open_edges:  # the fit had to direct them, but an effect must not rest on that choice
+            distribution = replace(distribution, undirected=open_edges)
         return Network(distribution)
 
     if bootstrap is None:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from islands.drawing.graph import Diagram, draw
 from islands.drawing.picture import Picture
-from islands.drawing.strokes import as_cpdag, by_difference
+from islands.drawing.strokes import REVERSED, SAME, UNDIRECTED, as_cpdag, by_difference
 from islands.errors import InputError, suggestion
 from islands.graphs.arcs import refuse_cycle
 from islands.networks.diagrams import marked_diagram, network_diagram, summary_of
@@ -121,10 +121,20 @@ def _diagram(graph: Any, reference: Graph | None, show: str) -> Diagram:
     indexed = [names.arcs(arcs, "the arcs") for arcs in directed]
     for arcs in indexed:
         refuse_cycle(names, arcs, "The arcs")
+    edges = [each.open_edges(names) for each in given]
+    open_pairs = {frozenset(edge) for some in edges for edge in some}
     if reference is not None:
         tiers = _indexed(result.config["tiers"], names) if result else []
-        return Diagram(variables, by_difference(*indexed), tiers)
-    return network_diagram(given[0]._replace(pairs=directed[0], declared=variables))
+        strokes = [  # as in `compare`, an edge without a direction agrees with either one
+            s._replace(style=SAME) if s.style is REVERSED and {*s[:2]} in open_pairs else s
+            for s in by_difference(*indexed)
+        ]
+        return Diagram(variables, strokes, tiers)
+    diagram = network_diagram(given[0]._replace(pairs=directed[0], declared=variables))
+    strokes = [
+        s._replace(style=UNDIRECTED) if {*s[:2]} in open_pairs else s for s in diagram.strokes
+    ]
+    return diagram._replace(strokes=strokes)
 
 
 def _indexed(tiers: Iterable[Iterable[Label]], known: Names) -> list[list[int]]:

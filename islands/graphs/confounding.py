@@ -8,12 +8,17 @@ from typing import Self
 from islands.graphs import paths
 from islands.graphs.ancestral import ARROW, both_ways, maximal, may_lead, one_member, pag_of
 from islands.graphs.arcs import Arc
+from islands.graphs.directions import hangs_on_a_direction
 from islands.graphs.marked import MarkedGraph
 from islands.graphs.paths import children_of, in_order, parents_in, reach
 
 
 class Confounding:
-    """Arcs, and pairs that have a hidden common cause. With a `pag`, they are one of its graphs."""
+    """Arcs, and pairs that have a hidden common cause.
+
+    With a `pag`, they are one of its graphs. Likewise with a `pdag`, in which Meek's rules must
+    have directed all the edges that they can.
+    """
 
     def __init__(
         self,
@@ -21,9 +26,11 @@ class Confounding:
         arcs: Iterable[Arc],
         confounded: Iterable[Arc] = (),
         pag: MarkedGraph | None = None,
+        pdag: MarkedGraph | None = None,
     ) -> None:
         self.variables, self.arcs, self.confounded = variables, list(arcs), sorted(confounded)
         self._pag, self._hidden = pag, range(variables, variables + len(self.confounded))
+        self._pdag = pdag
         causes = zip(self._hidden, self.confounded, strict=True)
         hidden_arcs = [(cause, end) for cause, pair in causes for end in pair]
         self._dag = parents_in([*self.arcs, *hidden_arcs], self._hidden.stop)
@@ -31,6 +38,10 @@ class Confounding:
     @classmethod
     def of_pag(cls, pag: MarkedGraph) -> Self:
         return cls(len(pag.marks), *one_member(pag), pag)
+
+    @classmethod
+    def of_pdag(cls, pdag: MarkedGraph) -> Self:
+        return cls(len(pdag.marks), pdag.to_dag(), pdag=pdag)
 
     def without(self, latent: Collection[int]) -> Self:
         """The same among the other variables, which keep their numbers (Verma's projection)."""
@@ -62,7 +73,7 @@ class Confounding:
 
     def may_follow(self, variables: Iterable[int]) -> set[int]:
         """They, and all that they may have an effect on."""
-        return reach(self._onward, variables)
+        return reach(self._pdag.onward if self._pdag else self._onward, variables)
 
     def adjustment_sets(
         self, cause: int, target: int, unmeasured: Collection[int] = ()
@@ -92,6 +103,9 @@ class Confounding:
 
     def _barred(self, cause: int, target: int) -> set[int] | None:
         """Those that may not be adjusted for, or None if a causal path may itself be confounded."""
+        # If a PDAG's members agree on the effect, a set that adjusts in one does so in each.
+        if self._pdag and hangs_on_a_direction(self._pdag, cause, target):
+            return None
         onward = self._onward
         leading = reach(children_of(onward), [target], {cause})
         firsts = leading.intersection(onward[cause])

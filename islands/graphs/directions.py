@@ -20,6 +20,11 @@ def deciding_neighbours(pdag: MarkedGraph, cause: int) -> dict[int, set[int]]:
     return {end: reach(pdag.onward, [end], earlier) for end in sorted(pdag.neighbours[cause])}
 
 
+def hangs_on_a_direction(pdag: MarkedGraph, cause: int, target: int) -> bool:
+    """Whether the DAGs of the class differ in the effect. The PDAG is then not "amenable"."""
+    return any(target in onward for onward in deciding_neighbours(pdag, cause).values())
+
+
 def possible_parents(pdag: MarkedGraph, cause: int) -> Iterator[tuple[set[int], MarkedGraph]]:
     """Each set of parents that the cause has in some DAG of the class, and the class of those."""
     for turned in pdag.cliques(pdag.neighbours[cause]):

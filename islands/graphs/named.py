@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from islands.errors import InputError, logger
 from islands.graphs.ancestral import one_member
-from islands.graphs.arcs import refuse_cycle
+from islands.graphs.arcs import Arc, refuse_cycle
 from islands.graphs.confounding import Confounding
 from islands.graphs.marked import Mark, MarkedGraph
 from islands.graphs.paths import arcs_in
@@ -36,6 +36,11 @@ class NamedGraph(NamedTuple):
         latent = {str(plain(name)) for name in self.latent}
         return [name for name in self.variables if name not in latent]
 
+    @property
+    def has_undirected_edges(self) -> bool:
+        pairs = {(str(plain(a)), str(plain(b))) for a, b in self.pairs}
+        return any(a != b and (b, a) in pairs for a, b in pairs)
+
     def confounding(self, names: Names) -> Confounding:
         """`names` must have its `measured` variables."""
         count = len(names.texts)
@@ -46,11 +51,13 @@ class NamedGraph(NamedTuple):
                 pag.join(*ends, Mark(mark[0].replace("<", ">")), Mark(mark[-1]))
             refuse_cycle(names, one_member(pag)[0], "The edges")
             return Confounding.of_pag(pag)
+        if self.has_undirected_edges:
+            return Confounding.of_pdag(self._class_of_dags(names))
         latent = sorted(set(self.variables) - set(self.measured))
         every = Names(
             [*(name if name not in latent else f"{name}\0" for name in names.texts), *latent]
         )
-        refuse_cycle(every, arcs := every.arcs(self.arcs(), "the arcs"), "The arcs")
+        refuse_cycle(every, arcs := every.arcs(self.pairs, "the arcs"), "The arcs")
         pairs = {(min(pair), max(pair)) for pair in every.arcs(self.confounded, "the edges")}
         whole = Confounding(len(every.texts), sorted(arcs), (p for p in pairs if p[0] != p[1]))
         if latent:
@@ -80,10 +87,29 @@ class NamedGraph(NamedTuple):
         refuse_cycle(names, pairs - edges, "The arcs")
         return MarkedGraph(len(names.texts), pairs - edges, edges)
 
+    def open_edges(self, names: Names) -> list[Arc]:
+        """Those without a direction, to which the arcs around them give none either."""
+        if not self.has_undirected_edges:
+            return []
+        pdag = self.indexed(names)
+        if stands_for(pdag, pdag.to_dag()):
+            pdag.apply_meek_rules()
+        return pdag.edges()
+
+    def _class_of_dags(self, names: Names) -> MarkedGraph:
+        pdag = self.indexed(names)
+        if added := MarkedGraph(len(names.texts), pdag.to_dag()).colliders() - pdag.colliders():
+            one, other, child = (names.texts[index] for index in min(added))
+            raise InputError(
+                "The graph stands for no DAG: however its edges are directed, they make a cycle or "
+                f"a new collider, such as {one} -> {child} <- {other}. Give those a direction."
+            )
+        pdag.apply_meek_rules()
+        return pdag
+
     def arcs(self) -> list[Any]:
         """With a direction for each edge: one that makes no new collider, if that can be done."""
-        pairs = {(str(plain(a)), str(plain(b))) for a, b in self.pairs}
-        if not any(a != b and (b, a) in pairs for a, b in pairs):
+        if not self.has_undirected_edges:
             return self.pairs
         graph = self.indexed(names := Names(sorted(self.variables)))
         arcs = graph.to_dag()
@@ -121,7 +147,13 @@ def with_marks(
     pairs = [(a, b) for a, mark, b in edges if mark != "<->"]
     pairs += [(b, a) for a, mark, b in edges if mark == "---"]
     confounded = [(a, b) for a, mark, b in edges if mark == "<->"]
-    return NamedGraph(list(dict.fromkeys(pairs)), declared, confounded=confounded, latent=latent)
+    graph = NamedGraph(list(dict.fromkeys(pairs)), declared, confounded=confounded, latent=latent)
+    if graph.hides_causes and graph.has_undirected_edges:
+        raise InputError(
+            "It has both hidden causes and an edge without a direction, which may then stand for "
+            "selection bias. That is not modelled. Give each such edge a direction, or give a PAG."
+        )
+    return graph
 
 
 def with_labels(edges: list[tuple[str, str, str]], labels: dict[str, str]) -> NamedGraph:

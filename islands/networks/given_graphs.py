@@ -60,6 +60,8 @@ def _graph_in(source: Any) -> NamedGraph:
     arcs: list[Any] = list(pairs) if isinstance(pairs, Iterable) else [pairs]
     if any(isinstance(arc, str) or not isinstance(arc, Sized) or len(arc) != 2 for arc in arcs):
         raise InputError("Arcs should be a list of (from, to) pairs.")
+    if hasattr(source, "is_directed") and not source.is_directed():
+        arcs += [(other, one) for one, other in arcs]
     return NamedGraph(arcs, getattr(source, "variables", ()))
 
 

@@ -1,9 +1,12 @@
 """The questions that a network answers from its arcs alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
+from islands.errors import logger
 from islands.graphs import paths
 from islands.graphs.confounding import Confounding
+from islands.graphs.directions import hangs_on_a_direction
 from islands.networks.distribution import Distribution
 from islands.networks.model import Model
 from islands.networks.separation import Separation
@@ -89,3 +92,30 @@ class GraphQuestions(Model, Separation):
         own = self.distribution
         arcs = paths.arcs_in(own.parents)
         return own.confounding if own.confounded else Confounding(len(own.parents), arcs)
+
+
+def warn_of_open_directions(network: GraphQuestions, asked: Mapping[str, Any]) -> None:
+    """Name the questions of `islands graph` whose answers an equivalent network may not share."""
+    known = network.distribution.causal_graph.known
+    if not known.edges():
+        return
+    doubtful = []
+    if "adjust" in asked:
+        [cause], [target] = (network._indices([name]) for name in asked["adjust"])
+        if hangs_on_a_direction(known, cause, target):
+            doubtful.append("adjust")
+    relatives = {
+        "ancestors": (known.parents, paths.children_of(known.onward)),
+        "descendants": (known.children, known.onward),
+    }
+    for question, (certain, possible) in relatives.items():
+        if question in asked:
+            start = network._indices([asked[question]])
+            if paths.reach(certain, start) != paths.reach(possible, start):
+                doubtful.append(question)
+    for question in doubtful:
+        logger.warning(
+            "The answer to --%s takes the arcs as they are drawn, but hangs on some whose "
+            "direction is open. A network that fits equally well may answer otherwise.",
+            question,
+        )
