@@ -1,26 +1,22 @@
 """Weka's ARFF. scipy's reader refuses valid files that have text, accents or quoted names."""
 
 import re
-from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
 
-from islands.dates import EPOCH, days_in
 from islands.errors import InputError
 from islands.settings.tables import FileSettings
 from islands.tables.cells.sheet import OWN_WEIGHTS, AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Label, Note, plain
 from islands.tables.limits import check_cells
 from islands.tables.read.decoding import decode
+from islands.tables.read.java_dates import DatePattern
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _WEIGHT = re.compile(r"(?<=\S)[\s,]*\{\s*(\d*\.?\d+(?:[eE][-+]?\d+)?|\d+\.)\s*\}\s*(?:%.*)?$")
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}
-_DATE_PARTS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"}
-_DATE_PARTS |= {"dd": "%d", "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M"}
-_DATE_PARTS |= {"ss": "%S", "SSS": "%f", "a": "%p", "EEEE": "%A", "EEE": "%a", "Z": "%z", "z": "%Z"}
 _CELL = re.compile(rf"%.*|{_QUOTED}|[^\s,%{{}}]+")
 
 
@@ -38,6 +34,11 @@ def read_arff(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
             listed = found[2].startswith("{")
             cells = _cells(_WEIGHT.sub("", found[2]))  # an attribute's weight means nothing here
             states.append([*map(_label, cells)] if listed else None)
+            if not listed and cells and cells[0].lower() == "relational":
+                raise InputError(
+                    f"In {path}, {names[-1]!r} is relational: each of its cells is a table, which "
+                    "is not modelled. Flatten it, with a row for each of its instances."
+                )
             if not listed and len(cells) > 1 and cells[0].lower() == "date":
                 dates[len(names) - 1] = str(_label(cells[1]))
     else:
@@ -65,14 +66,17 @@ def read_arff(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
 
 def _as_dates(column: Column, form: str, path: Path) -> Column:
     """From a format of Java's to the one that cannot be misread."""
-    own = re.sub(r"'([^']*)'|([a-zA-Z])\2*", lambda x: x[1] or _DATE_PARTS.get(x[0], x[0]), form)
-    days = days_in(list(map(str, column.labels)), [own])
-    if np.isnan(days).any():
-        label = column.labels[np.isnan(days).argmax()]
-        raise InputError(f"{label!r}, in {column.name!r} of {path}, is no date of the form {form}.")
-    moments = (EPOCH + timedelta(milliseconds=round(day * 864e5)) for day in days)
-    day, hour = "%Y-%m-%d" * ("%y" in own.lower()), "%H:%M:%S" * ("%H" in own or "%I" in own)
-    return column.relabelled(f"{each:{day} {hour}}".strip() for each in moments)
+    pattern, texts = DatePattern(form), []
+    for label in column.labels:
+        try:
+            texts.append(pattern.in_iso(str(label)))
+        except InputError:
+            raise
+        except (ValueError, OverflowError):
+            raise InputError(
+                f"{label!r}, in {column.name!r} of {path}, is no date of the form {form}."
+            ) from None
+    return column.relabelled(texts)
 
 
 def _cells(line: str) -> list[str]:
