@@ -15,7 +15,9 @@ from islands.tables.read.sources import Data, read_sheet
 
 _ENDS = ("from", "to"), ("source", "target"), ("parent", "child"), ("cause", "effect")
 _UNDIRECTED, _OTHER_EDGES = {"undirected", "--", "---"}, {"<-", "<--"}
-_HIDDEN, _MARKS = {"<->", "o->", "<-o", "o-o"}, {"->": "-->", "<-": "<--", "directed": "-->"}
+_MARKS = {"->": "-->", "<-": "<--", "directed": "-->", "bidirected": "<->"}
+_MARKS |= {"@->": "o->", "<-@": "<-o", "@-@": "o-o", "@--": "o--", "--@": "--o"}  # dagitty's
+_HIDDEN = {"<->", "o->", "<-o", "o-o", "o--", "--o"}
 _TRUTHS = {"true": 1, "false": 0}
 
 
@@ -47,13 +49,17 @@ def _value(label: Label) -> float:
     return next((number for number in readings if number is not None), np.nan)
 
 
+def _mark(label: Label) -> str:
+    return _MARKS.get(str(label).lower(), str(label))
+
+
 def _listed(
     starts: list[Label], ends: list[Label], others: dict[str, Column], source: str
 ) -> NamedGraph:
     pairs = [(str(start), str(end)) for start, end in zip(starts, ends, strict=True)]
     for heading, column in others.items():
-        if heading == "mark" or {*column.labels} & _HIDDEN:
-            marks = (_MARKS.get(str(mark).lower(), str(mark)) for mark in column.cells())
+        if heading == "mark" or not _HIDDEN.isdisjoint(map(_mark, column.labels)):
+            marks = map(_mark, column.cells())
             edges = [(a, mark, b) for (a, b), mark in zip(pairs, marks, strict=True) if a or b]
             if odd := {mark for _, mark, _ in edges if not re.fullmatch("[-<o]-[->o]", mark)}:
                 raise InputError(f"{source} has the mark {min(odd)!r}, which no edge can have.")

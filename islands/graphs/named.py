@@ -15,6 +15,7 @@ from islands.tables import Names, Variable, plain
 NO_NETWORK = "A graph that allows for hidden causes stands for no network."
 PAG_MARKS = "-->", "<->", "o->", "o-o"
 _TURNED = {"<--": "-->", "<-o": "o->"}
+Edge = tuple[str, str, str]  # such as (a, "o->", b)
 
 
 class NamedGraph(NamedTuple):
@@ -124,7 +125,7 @@ class NamedGraph(NamedTuple):
 
 
 def with_marks(
-    edges: Iterable[tuple[str, str, str]],
+    edges: Iterable[Edge],
     declared: Sequence[str] = (),
     latent: Sequence[str] = (),
     is_pag: bool = False,
@@ -156,14 +157,24 @@ def with_marks(
     return graph
 
 
-def with_labels(edges: list[tuple[str, str, str]], labels: dict[str, str]) -> NamedGraph:
+def with_labels(
+    edges: list[Edge], labels: dict[str, str], latent: Sequence[str], is_pag: bool = False
+) -> NamedGraph:
     """A node is named by its id, unless all ids are serial numbers with labels of their own."""
     names = {name: name for name in (*labels, *(name for edge in edges for name in edge[::2]))}
-    serial = all(re.fullmatch(r"(?i)(n|node)?_?\d+", name) for name in names)
+    serial = all(re.fullmatch(r"(?i)(n|node)?_?\d+(::n\d+)*", name) for name in names)
     if serial and len(set(filter(None, labels.values()))) == len(names):
         names = labels
     named = ((names[one], mark, names[other]) for one, mark, other in edges)
-    return with_marks(named, list(names.values()))
+    return with_marks(named, list(names.values()), [names[name] for name in latent], is_pag)
+
+
+def refuse_feedback(edges: Iterable[Edge]) -> None:
+    """Where a format has a sign for an undirected edge, an arc each way is a cycle."""
+    arcs = {(a, b) if mark == "-->" else (b, a) for a, mark, b in edges if mark in ("-->", "<--")}
+    for one, other in sorted(arcs):
+        if one != other and (other, one) in arcs:
+            raise InputError(f"The arcs form a cycle: {one} -> {other} -> {one}.")
 
 
 def stands_for(graph: MarkedGraph, arcs: Iterable[tuple[int, int]]) -> bool:

@@ -87,6 +87,8 @@ def _named_by(source: Source) -> NamedGraph:
         graph = kind.read_graph(text) if kind and kind.read_graph else read_graph_text(text)
     except InputError as error:
         raise InputError(f"Cannot read {source}. {error}") from None
+    except RecursionError:
+        raise InputError(f"Cannot read {source}. Its parts are nested too deeply.") from None
     return graph or graph_in_table(source)
 
 

@@ -104,7 +104,7 @@ def warn_of_open_directions(network: GraphQuestions, asked: Mapping[str, Any]) -
         [cause], [target] = (network._indices([name]) for name in asked["adjust"])
         if hangs_on_a_direction(known, cause, target):
             doubtful.append("adjust")
-    relatives = {
+    relatives: dict[str, tuple[paths.Links, paths.Links]] = {
         "ancestors": (known.parents, paths.children_of(known.onward)),
         "descendants": (known.children, known.onward),
     }

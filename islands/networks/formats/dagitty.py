@@ -1,18 +1,40 @@
 """The text of dagitty (Textor and others 2016): a graph that may have hidden causes."""
 
 import re
-from collections import deque
+from collections.abc import Iterable
 from itertools import product
+from typing import Any
 
-from islands.errors import InputError
-from islands.graphs.named import NamedGraph, with_marks
+from islands.errors import InputError, listed, logger
+from islands.graphs.named import Edge, NamedGraph, refuse_feedback, with_marks
+from islands.networks.formats import roles
+from islands.networks.formats.dot_syntax import (
+    SHARED_RULES,
+    Attributes,
+    attributes_in,
+    kind_of_graph,
+    parse,
+    quoted,
+    text_in,
+)
 
 _MARKS = {"<->": "<->", "->": "-->", "<-": "<--", "--": "---"}
 _MARKS |= {"@->": "o->", "<-@": "<-o", "@-@": "o-o", "@--": "o--", "--@": "--o"}
-_QUOTED = r'"(?:[^"\\]|\\.)*"'
-_EDGES = "|".join(sorted(_MARKS, key=len, reverse=True))
-_TOKEN = re.compile(rf'{_QUOTED}|\[(?:{_QUOTED}|[^]"])*\]|{_EDGES}|[\w.]+|[^\s;,]')
-_GRAPH = re.compile(r"\s*(?:strict\s+)?(dag|mag|pag|pdag|digraph)\b[^{]*\{(.*)\}\s*", re.S)
+_GRAMMAR = rf"""
+start: "strict"i? KIND name? group
+group: "{{" (option | statement)* "}}"
+option: name "=" name
+statement: (name | group) (EDGE (name | group))* attributes
+attributes: ("[" attribute* "]")*
+attribute: name ("=" name)?
+
+KIND: /(?:p?dag|mag|pag|(?:di)?graph)\b/i
+EDGE: /{"|".join(sorted(_MARKS, key=len, reverse=True))}/
+%ignore ","
+{SHARED_RULES}
+"""
+_WITHOUT_HEADER = re.compile(r"[^{]*(?:->|<-)")
+_ADJUSTED = ("adjusted", "a")
 
 
 def write(graph: NamedGraph) -> str:
@@ -22,58 +44,81 @@ def write(graph: NamedGraph) -> str:
     return "\n".join([f"{kind} {{", *map(quoted, graph.variables), *edges, "}", ""])
 
 
-def read(text: str) -> NamedGraph | None:
-    """None for other text. It is also written as DOT, which has no edge with two arrows."""
-    if not (whole := _GRAPH.fullmatch(text)):
-        return None
-    kind, tokens = whole[1], deque([*_TOKEN.findall(whole[2]), "}"])
-    if kind == "digraph" and "<->" not in tokens and "latent" not in _flags(" ".join(tokens)):
-        return None
-    names, latent, edges = dict[str, None](), list[str](), list[tuple[str, str, str]]()
+def read(text: str) -> NamedGraph:
+    if _WITHOUT_HEADER.match(text) and not kind_of_graph(text):  # dagitty then supplies one
+        text = f"dag {{ {text}\n}}"
+    kind, *_, body = parse(_GRAMMAR, text).children
+    contents = _Contents(kind.lower())
+    contents.add_group(body)
+    return contents.graph()
 
-    def some() -> list[str]:
-        """One name, or all those in a pair of braces."""
-        if (token := tokens.popleft()) == "{":
-            return statements()
-        if not re.match(r'["\w.]', token) or token == '"':
-            raise InputError(f"It has {token!r} where a name should be.")
-        names[name := re.sub(r"\\(.)", r"\1", token[1:-1]) if token[0] == '"' else token] = None
-        if tokens and tokens[0][0] == "[":
-            if "selected" in (flags := _flags(tokens.popleft())):
-                raise InputError(f"{name!r} stands for selection bias, which is not modelled.")
-            latent.extend([name] * bool(flags & {"latent", "unobserved"}))
+
+class _Contents:
+    """The variables and edges of a graph, gathered statement by statement."""
+
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+        self.variables: dict[str, Attributes] = {}
+        self.edges: list[Edge] = []
+
+    def add_group(self, group: Any) -> list[str]:
+        """Returns the variables that its braces hold. An option is only about the picture."""
+        members = []
+        for statement in group.children:
+            if statement.data == "statement":
+                members += self._add_statement(statement)
+        return list(dict.fromkeys(members))
+
+    def _add_statement(self, statement: Any) -> list[str]:
+        *chain, lists = statement.children
+        attributes = attributes_in(lists.children)
+        if len(chain) == 1 and chain[0].children == ["graph"] and attributes:
+            return []  # options again
+        ends = [self._add_end(end) for end in chain[::2]]
+        if len(ends) == 1:
+            for name in ends[0]:
+                self.variables[name] |= attributes
+        elif attributes.keys() & {"dir", "arrowhead", "arrowtail"}:
+            raise InputError(
+                "It mixes dagitty's text with the attributes by which DOT directs an edge. Write "
+                "each edge as ->, <-, <-> or --, without dir, arrowhead or arrowtail."
+            )
+        for starts, operator, stops in zip(ends, chain[1::2], ends[1:], strict=False):
+            self.edges += [(a, _MARKS[operator], b) for a, b in product(starts, stops)]
+        return [name for end in ends for name in end]
+
+    def _add_end(self, end: Any) -> list[str]:
+        if end.data == "group":
+            return self.add_group(end)
+        name = text_in(end)
+        keywords = ("node", "edge", "subgraph") if self.kind.endswith("graph") else ("node",)
+        if end.children[0] in keywords:
+            raise InputError(
+                f"It mixes dagitty's text with DOT's keyword {name}. Leave that statement out, or "
+                "put the word in double quotes if it names a variable."
+            )
+        self.variables.setdefault(name, {})
         return [name]
 
-    def statements() -> list[str]:
-        met: list[str] = []
-        while tokens[0] != "}":
-            if tokens[1] == "=" or (tokens[0] in ("graph", "node", "edge") and tokens[1][0] == "["):
-                for _ in range(2 + (tokens[1] == "=")):  # it is about the picture
-                    tokens.popleft()
-                continue
-            met += (starts := some())
-            while tokens[0] in _MARKS:
-                mark, ends = _MARKS[tokens.popleft()], some()
-                edges.extend((a, mark, b) for a, b in product(starts, ends))
-                met += (starts := ends)
-        tokens.popleft()
-        return met
+    def _marked(self, flags: Iterable[str]) -> list[str]:
+        """dagitty heeds a flag whatever value it is given."""
+        return [name for name, own in self.variables.items() if not own.keys().isdisjoint(flags)]
 
-    try:
-        statements()
-    except (IndexError, RecursionError):
-        raise InputError("Its braces or edges are incomplete.") from None
-    if tokens:
-        raise InputError("It must hold one graph.")
-    return with_marks(edges, list(names), latent, is_pag=kind in ("mag", "pag"))
-
-
-def quoted(name: object) -> str:
-    """As in DOT."""
-    return '"' + str(name).replace("\\", "\\\\").replace('"', '\\"') + '"'
-
-
-def _flags(text: str) -> set[str]:
-    """The words in its lists of attributes that are given no value."""
-    lists = re.findall(r"\[([^]]*)\]", re.sub(_QUOTED, "", text))
-    return {word.strip() for each in lists for word in re.split("[,;]", each)}
+    def graph(self) -> NamedGraph:
+        if selected := self._marked(roles.SELECTED):
+            raise roles.selection_error(selected[0])
+        for one, mark, other in self.edges:
+            if mark == "---" and self.kind == "dag":
+                raise InputError(
+                    f"In a dag, the edge {one} -- {other} stands for selection bias, which is not "
+                    "modelled. If its direction is only unknown, write pdag in place of dag."
+                )
+        refuse_feedback(self.edges)
+        if adjusted := self._marked(_ADJUSTED):
+            logger.warning(
+                "The graph marks %s as adjusted for. That is no part of its structure, so no "
+                "answer takes it as given.",
+                listed(adjusted, 4),
+            )
+        latent, is_pag = self._marked(roles.LATENT), self.kind in ("mag", "pag")
+        return with_marks(self.edges, list(self.variables), latent, is_pag)

@@ -15,6 +15,7 @@ from islands.networks.formats import (
     graphml,
     hugin,
     native,
+    tetrad,
     xdsl,
     xmlbif,
 )
@@ -44,10 +45,10 @@ _FORMATS = {
     ".matrix.csv": Format(MATRIX, graph_texts.write_matrix),
     ".csv": Format(ARCS, graph_texts.write_arcs),
     ".model.txt": Format(rb"\W*\[", graph_texts.write_model_string),
-    ".tetrad.txt": Format(
-        rb"\W*Graph Nodes:", graph_texts.write_tetrad, write_marked=graph_texts.write_marked_tetrad
+    ".tetrad.txt": Format(rb"\W*Graph Nodes:", tetrad.write, write_marked=tetrad.write_marked),
+    ".dagitty.txt": Format(
+        rb"\W*[dmp]ag\b", graph_texts.write_dagitty, None, dagitty.read, dagitty.write
     ),
-    ".dagitty.txt": Format(rb"\W*[dmp]ag\b", graph_texts.write_dagitty, write_marked=dagitty.write),
 }
 EXTENSIONS = (native.EXTENSION, *_FORMATS)
 

@@ -1,4 +1,4 @@
-"""What BIF and NET share: parsing with line numbers."""
+"""What the formats that have a grammar share: parsing with line numbers."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
 @cache
-def _parser(grammar: str) -> Any:
+def parser_for(grammar: str) -> Any:
     import lark  # slow to import, and a search does not need it
 
     return lark.Lark(grammar, parser="lalr", propagate_positions=True)
@@ -23,7 +23,7 @@ def parse(grammar: str, text: str) -> Any:
     from lark import UnexpectedInput
 
     try:
-        return _parser(grammar).parse(text)
+        return parser_for(grammar).parse(text)
     except UnexpectedInput as error:
         line = text.split("\n")[error.line - 1].strip()
         ended = getattr(getattr(error, "token", None), "type", "") == "$END"
