@@ -61,6 +61,7 @@ _IN_A_LINE = {
     "--address": "Where to run: a Ray's HOST:PORT, local or none.",
 }
 overwrite = option("--overwrite", "Replace an earlier run in --out.")
+overwrite_table = option("--overwrite", "Replace the output, if it is a table that exists.")
 
 
 def path(name: str, metavar: str | None = None) -> Callable[[Any], Any]:

@@ -69,13 +69,14 @@ def score(data: str, arcs: str, as_json: bool, **given: Any) -> None:
     type=int,
 )
 @flags.config
-def fit(data: str, arcs: str, out: str, **given: Any) -> None:
+@flags.overwrite_table
+def fit(data: str, arcs: str, out: str, overwrite: bool, **given: Any) -> None:
     """Fit a graph's probabilities and coefficients to a table.
 
     ARCS is a network, a result folder, or a file with a graph: a from,to list, a matrix, DOT,
     GraphML, a model string of bnlearn, or Tetrad's text.
     """
-    spare(out, data, arcs, given["config"])
+    spare(out, data, arcs, given["config"], overwrite=overwrite)
     islands.fit(data, arcs, **given).save(out)
 
 

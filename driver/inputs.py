@@ -1,4 +1,4 @@
-"""Keep a command from writing over what it reads."""
+"""Keep a command from writing over what it reads, or over a table."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -6,10 +6,10 @@ from pathlib import Path
 from islands.errors import InputError
 
 
-def spare(out: str | None, *inputs: object) -> None:
+def spare(out: str | None, *inputs: object, overwrite: bool = False) -> None:
     """A result folder among the inputs stands for its files, and for the data that it is of."""
     from islands.result.files import RESULT_FILES, SUMMARY, read_summary
-    from islands.storage.outputs import spare_inputs
+    from islands.storage.outputs import spare_inputs, spare_table
 
     for given in inputs if out else ():
         files = [given]
@@ -18,3 +18,5 @@ def spare(out: str | None, *inputs: object) -> None:
             with suppress(InputError, OSError):
                 files.append(read_summary({SUMMARY: summary.read_bytes()}).get("data"))
         spare_inputs(out or "", *files)
+    if out and not overwrite:
+        spare_table(out)

@@ -23,14 +23,17 @@ out = flags.option(
 @flags.seed
 @flags.do
 @out
-def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) -> None:
+@flags.overwrite_table
+def sample(
+    network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str, overwrite: bool
+) -> None:
     """Draw random rows from a network.
 
     NETWORK is a file, a result folder, or one of asia, insurance and alarm.
     """
     from islands.tables.writing import write_frame
 
-    spare(out, network)
+    spare(out, network, overwrite=overwrite)
     model = islands.load(network)
     write_frame(model.do(assignments(do, model.variables)).sample(rows, seed), out)
 
@@ -40,7 +43,8 @@ def sample(network: str, rows: Any, seed: Any, do: tuple[str, ...], out: str) ->
 @flags.path("data")
 @flags.option("--target X", "The variable to predict.", required=True)
 @out
-def predict(network: str, data: str, target: str, out: str, **given: Any) -> None:
+@flags.overwrite_table
+def predict(network: str, data: str, target: str, out: str, overwrite: bool, **given: Any) -> None:
     """Predict a variable for each row of a table.
 
     The output has the likeliest state, and the probability of every state. For a continuous
@@ -49,7 +53,7 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
     from islands.tables import Names
     from islands.tables.writing import write_frame
 
-    spare(out, network, data)
+    spare(out, network, data, overwrite=overwrite)
     model = islands.load(network)
     if target in Names(model.continuous):
         table = model.predict_summary(data, target, **given)
@@ -58,14 +62,15 @@ def predict(network: str, data: str, target: str, out: str, **given: Any) -> Non
         chances = model.predict_proba(data, target, **given)
         table = chances.rename(columns=lambda state: f"P({target}={state})")
         table.insert(0, target, chances.idxmax(axis=1))
-    write_frame(table, out, predictions=True)
+    write_frame(table, out)
 
 
 @click.command(cls=flags.WithSettings, call="forecast")
 @flags.path("source", "RESULT")
 @flags.path("history")
 @out
-def forecast(source: str, history: str, out: str, **given: Any) -> None:
+@flags.overwrite_table
+def forecast(source: str, history: str, out: str, overwrite: bool, **given: Any) -> None:
     """Predict the next steps of each series, with intervals.
 
     RESULT was learned with --time or --lags, and HISTORY has the steps so far. The output has a row
@@ -73,8 +78,8 @@ def forecast(source: str, history: str, out: str, **given: Any) -> None:
     """
     from islands.tables.writing import write_frame
 
-    spare(out, source, history)
-    write_frame(islands.forecast(source, history, **given), out, predictions=True)
+    spare(out, source, history, overwrite=overwrite)
+    write_frame(islands.forecast(source, history, **given), out)
     logger.info("low(x) and high(x) bound a %g%% interval.", 100 * float(given["level"] or 0.9))
 
 
@@ -87,12 +92,13 @@ def forecast(source: str, history: str, out: str, **given: Any) -> None:
     "state, or the mean.",
 )
 @out
-def fill(network: str, data: str, draw: bool, out: str, **given: Any) -> None:
+@flags.overwrite_table
+def fill(network: str, data: str, draw: bool, out: str, overwrite: bool, **given: Any) -> None:
     """Fill a table's gaps, each from the rest of its row."""
     from islands.networks.filled import Filled
     from islands.settings.questions import AskSettings
 
-    spare(out, network, data)
+    spare(out, network, data, overwrite=overwrite)
     Filled(islands.load(network).blend, data, draw, AskSettings.check(given)).write(out)
 
 
@@ -114,13 +120,14 @@ def evaluate(network: str, data: str, target: str | None, as_json: bool, **given
 @click.command()
 @network
 @flags.path("file")
-def convert(network: str, file: str) -> None:
+@flags.overwrite_table
+def convert(network: str, file: str, overwrite: bool) -> None:
     """Write a network in another format.
 
     The extension of FILE picks it: .json, .bif, .xmlbif, .net or .xdsl. For the graph alone, it is
     .dot, .graphml, .csv, .matrix.csv, .model.txt (bnlearn's model string) or .tetrad.txt.
     """
-    spare(file, network)
+    spare(file, network, overwrite=overwrite)
     islands.load(network).save(file)
 
 

@@ -68,8 +68,11 @@ def markdown_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -
 
 def _reopen(journal: Path, heading: Measures) -> dict[Key, Measures]:
     """The runs so far. A last line that was cut short is dropped."""
-    if not journal.exists() and (report := journal.with_name("report.md")).exists():
-        raise InputError(f"{report} is not an experiment's, and would be replaced. Move it away.")
+    others = [*journal.parent.glob("report.md"), *journal.parent.glob("*.csv")]
+    if others and not journal.exists():
+        raise InputError(
+            f"{others[0]} is not an experiment's, and might be replaced. Choose another folder."
+        )
     lines = journal.read_bytes().split(b"\n")[:-1] if journal.is_file() else []
     try:
         first, *runs = map(json.loads, lines or [json.dumps(heading).encode()])

@@ -1,4 +1,4 @@
-"""What a user asks us to write must harm neither an input, nor a file of another kind."""
+"""What a user asks us to write must harm no input, no table, and no file of another kind."""
 
 import os
 from collections.abc import Callable, Collection
@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from islands.errors import InputError
-from islands.storage.folder import Location, is_uri, split_file
+from islands.storage.folder import Location, is_uri, split_file, without_secrets
+
+_TABLES = ".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet"
 
 
 class Kind(NamedTuple):
@@ -23,6 +25,16 @@ def write_output(location: Location, content: bytes, kind: Kind) -> None:
             f"{location} exists, and does not hold {kind.name}. Choose another file, or delete it."
         )
     folder.write(name, content)
+
+
+def spare_table(location: Location) -> None:
+    """Refuse to replace a table. Nothing in one shows whether we wrote it, or the user did."""
+    folder, name = split_file(location)
+    if name.lower().endswith(_TABLES) and folder.has(name):
+        raise InputError(
+            f"{without_secrets(str(location))} exists. Choose another file, or replace it with "
+            "`overwrite=True`."
+        )
 
 
 def spare_inputs(out: Location, *inputs: object, names: Collection[str] = ()) -> None:

@@ -5,8 +5,6 @@ import io
 import os
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,19 +12,18 @@ import pyarrow as pa
 
 from islands.errors import InputError
 from islands.slow import pd
-from islands.storage.outputs import Kind, write_output
+from islands.storage.folder import write_file
 from islands.tables.cells.amounts import split_unit
 
 # A spreadsheet runs such a cell as a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"(?![-+]?[\d.]*\Z|-->\Z)'*[-+=@]")
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
-# The headers of the kinds of table that we write. Any other is that of a table of cases.
+# The headers of the kinds of table that we write.
 ARCS = rb'(\xef\xbb\xbf)?"?from"?,"?to"?(,"?strength"?)?\r?\n'
 MATRIX = rb'(\xef\xbb\xbf)?("")?,(?s:.*)\n("[^"]*"|[^,\n]*)(,[01])+\r?\n\Z'
 IN_A_RESULT = re.compile(
     rb"(from,(mark,)?to(,strength,[a-z_,]+)?|generation,seconds,best_score,island)\r?\n"
 )
-_PREDICTIONS = re.compile(rb'[,\t]"?(P\([^\n]*=|(sd|low)\()')
 
 
 def escape(cell: object) -> object:
@@ -56,12 +53,9 @@ def is_parquet(path: str | os.PathLike[str]) -> bool:
 
 
 def write_frame(
-    frame: "pd.DataFrame",
-    path: str | os.PathLike[str],
-    predictions: bool = False,
-    as_read_with: str | None = None,
+    frame: "pd.DataFrame", path: str | os.PathLike[str], as_read_with: str | None = None
 ) -> None:
-    """As CSV or TSV, gzipped or not, or as Parquet.
+    """As CSV or TSV, gzipped or not, or as Parquet. It replaces any file that is there.
 
     Cells that are `as_read_with` a separator are written as they are. A CSV file keeps semicolons,
     which go with decimal commas.
@@ -86,21 +80,4 @@ def write_frame(
         raise InputError(
             f"The name of a table ends in .csv, .tsv, .csv.gz or .parquet; got {path}."
         )
-    kind = Kind("predictions" if predictions else "a table", partial(_holds, name, predictions))
-    write_output(path, content, kind)
-
-
-def _holds(name: str, predictions: bool, content: bytes) -> bool:
-    with suppress(OSError, pa.ArrowException):
-        if is_parquet(name):
-            import pyarrow.parquet
-
-            start = ",".join(pyarrow.parquet.read_schema(pa.BufferReader(content)).names).encode()
-        else:
-            codec = "gzip" if name.endswith(".gz") else None
-            start = pa.input_stream(pa.py_buffer(content), codec).read(1 << 16)
-        is_graph = re.match(ARCS, start) or IN_A_RESULT.match(start) or name.endswith(".matrix.csv")
-        if predictions:
-            return bool(_PREDICTIONS.search(start.partition(b"\n")[0]))
-        return not (is_graph or b"\0" in start)
-    return False
+    write_file(path, content)

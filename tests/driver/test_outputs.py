@@ -72,7 +72,46 @@ def test_no_command_writes_over_an_input_or_a_file_of_another_kind(cli, files, c
     assert everything() == before
 
 
-def test_nor_does_a_call(files):
+@pytest.mark.parametrize("end", ["csv", "tsv", "csv.gz", "parquet", "CSV"])
+@pytest.mark.parametrize(
+    "command", ["sample run --rows 5", "fill run d.csv", "predict run d.csv --target lung"]
+)
+def test_a_table_is_replaced_only_if_the_user_says_so(cli, files, command, end):
+    cli(*command.split(), f"--out=mine.{end}")
+    Path(f"mine.{end}").write_text("smoke,P(lung=yes)\nyes,0.5\n")
+    before = everything()
+    with pytest.raises(islands.InputError, match=rf"mine\.{end} exists.*overwrite"):
+        cli(*command.split(), f"--out=mine.{end}")
+    assert everything() == before
+    cli(*command.split(), f"--out=mine.{end}", "--overwrite")
+    assert everything() != before
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sample run/network.json --rows 5 --out d.csv",
+        "convert run flights.csv",
+        "fit d.csv run --out flights.csv",
+        "forecast run d.csv --out flights.csv",
+        "reproduce asia --out .",
+    ],
+)
+def test_nor_is_one_that_looks_like_an_output(cli, files, command):
+    Path("flights.csv").write_text("from,to\nOslo,Rome\n")
+    before = everything()
+    with pytest.raises(islands.InputError, match="Choose another"):
+        cli(*command.split())
+    assert everything() == before
+
+
+def test_even_overwrite_spares_an_input(cli, files):
+    for command in "sample run --rows 5", "fill n.json d.csv":
+        with pytest.raises(islands.InputError, match="would change an input"):
+            cli(*command.split(), "--out=d.csv", "--overwrite")
+
+
+def test_no_call_writes_over_a_file_of_another_kind(files):
     result = islands.Result.load("run")
     Path("run/strengths.csv").write_text("mine,too\n1,2\n")
     before = everything()
@@ -85,11 +124,11 @@ def test_nor_does_a_call(files):
 def test_every_command_replaces_its_own_earlier_output(cli, files):
     for _ in range(2):
         for end in EXTENSIONS:
-            cli("convert", "run", f"again{end}")
+            cli("convert", "run", f"again{end}", "--overwrite")
         for end in "csv", "tsv", "csv.gz", "parquet":
-            cli("sample", "run", "--rows=5", f"--out=drawn.{end}")
-            cli("fill", "run", "d.csv", f"--out=filled.{end}")
-            cli("predict", "run", "d.csv", "--target=lung", f"--out=run/lung.{end}")
+            cli("sample", "run", "--rows=5", f"--out=drawn.{end}", "--overwrite")
+            cli("fill", "run", "d.csv", f"--out=filled.{end}", "--overwrite")
+            cli("predict", "run", "d.csv", "--target=lung", f"--out=run/lung.{end}", "--overwrite")
         for end in "svg", "pdf", "png":
             cli("plot", "run", f"--out=run/figure.{end}")
     assert islands.load("again.json") == islands.load("run")

@@ -22,14 +22,16 @@ def with_keywords(call, step):
 
 @pytest.fixture(autouse=True)
 def _upgraded(request, monkeypatch):
-    with_short_help = request.module.command
+    as_written = request.module.command
 
-    def with_all_help(name, *arguments, **keywords):
+    def with_new_flags(name, *arguments, **keywords):
         if name in ("learn", "submit", "validate"):
             arguments = ["--help-all" if each == "--help" else each for each in arguments]
-        return with_short_help(name, *arguments, **keywords)
+        if name in ("sample", "predict", "forecast", "fill") and "--help" not in arguments:
+            arguments = [*arguments, "--overwrite"]
+        return as_written(name, *arguments, **keywords)
 
-    monkeypatch.setattr(request.module, "command", with_all_help)
+    monkeypatch.setattr(request.module, "command", with_new_flags)
     if request.path.parent.name != "60712be":  # its program named no defaults
         return
     for name, step in CALLS.items():
