@@ -9,7 +9,8 @@ import sys
 import time
 from collections import Counter
 from contextlib import suppress
-from functools import cache
+from functools import cache, reduce
+from operator import truediv
 from pathlib import Path
 
 import networkx as nx
@@ -248,6 +249,7 @@ def tall_frame(rows=60_000):
 
 
 def upload_parts(s3, folder):
-    for path in Path(folder).iterdir():
-        Folder(s3.uri("parts")).write(path.name, path.read_bytes())
+    for path in filter(Path.is_file, Path(folder).rglob("*")):
+        inner = path.parent.relative_to(folder).parts
+        reduce(truediv, inner, Folder(s3.uri("parts"))).write(path.name, path.read_bytes())
     return s3.uri("parts")

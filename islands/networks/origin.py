@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from islands.settings.tables import TableSettings
 from islands.storage.folder import is_uri, without_secrets
 from islands.tables import Table, Variable
 from islands.tables.read.batches import Batches
-from islands.tables.read.sources import Data
+from islands.tables.read.sources import Data, in_parts
 from islands.tables.reading import read_table
 
 
@@ -29,10 +30,11 @@ class Origin:
     def stored(self) -> dict[str, Any]:
         return {"source": self.source, "config": self.config, "table_sha256": self.table_sha256}
 
-    def rows(
-        self, variables: Sequence[Variable], data: "Data | None", scored: bool = False
-    ) -> Table:
-        """Those of `data`, or else its own. They must be the same table."""
+    def rows(self, variables: Sequence[Variable], data: "Data | None", **scoring: Any) -> Table:
+        """Those of `data`, or else its own. They must be the same table.
+
+        `scoring` says what `read_table` is to add up, if the table is tall.
+        """
         if data is None and self.table:
             return self.table
         if data is None and not (self.source and _may_exist(self.source)):
@@ -45,12 +47,11 @@ class Origin:
         if (source := source_of(data)) and not _may_exist(source):
             raise InputError(f"There is no file {source}.")
         cause = "Some cell or row differs."
-        read = partial(read_table, data, TableSettings.pick(self.config), variables, only=True)
+        settings = TableSettings.pick(self.config)
+        read = partial(read_table, settings=settings, known=variables, only=True)
         try:
-            for at_its_worth in (True, False)[: 1 + bool(self.config.get("weights"))]:
-                table = read(
-                    at_its_worth=at_its_worth, scored=scored
-                )  # earlier formats had the latter
+            for rows, at_its_worth in product(_orders_of(data), self._scales_of_weights()):
+                table = read(rows, at_its_worth=at_its_worth, **scoring)
                 if self.table_sha256 in (None, table.fingerprint):
                     return table
         except InputError as error:
@@ -59,6 +60,18 @@ class Origin:
             f"The data in {source or 'the frame'} has changed since the run began, or is another "
             f"table. {cause} Start a new run, or give the run's own table as `data=`."
         )
+
+    def _scales_of_weights(self) -> list[bool]:
+        """Before format 3, weights were not taken at their worth."""
+        return [True, False] if self.config.get("weights") else [True]
+
+
+def _orders_of(data: Data) -> list[Data]:
+    """Before format 4, a table's parts were read in the order of their letters."""
+    parts = in_parts(data)
+    if parts and parts.names != parts.by_letter().names:
+        return [parts, parts.by_letter()]
+    return [data]
 
 
 def source_of(data: "Data | None") -> str | None:

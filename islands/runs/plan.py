@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from islands.settings.methods import STOP_RULES, make_settings
 from islands.settings.search import SearchSettings
 from islands.settings.tables import TableSettings
 from islands.tables import Label, Table
+from islands.tables.columns import without_cells
 from islands.tables.limits import check_paired
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
@@ -39,6 +41,7 @@ class Run(NamedTuple):
     reading_seconds: float = 0.0  # which count toward a time limit
     keeps_rows: bool = False  # once it has finished, as a run that began in format 1 does
     given: list[str] | None = None  # the settings that the user set, unless an old run does not say
+    without_extremes: bool = False  # in a tall table's totals, as before format 3 of the settings
 
     def config(self, **dumping: Any) -> dict[str, Any]:
         """Every setting, as a config file would give it."""
@@ -100,6 +103,7 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     needed = _named(given_settings)
     read = partial(read_table, noticing=noticing, mentioned=mentioned)
     table = log_notices(read(data, reading, (), needed, scored=scores_all_rows(given_settings)))
+    table = replace(table, notes=tuple(map(without_cells, table.notes)), notices=())
     seconds, reading = time.monotonic() - began, reading.model_copy(update=table.settled)
     settings = make_settings(values, table.shape)
     if settings.method == "pc" and (table.forced is not None or table.price_factors is not None):

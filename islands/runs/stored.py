@@ -13,7 +13,7 @@ from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables import Note, Table, Variable
 from islands.tables.read.sources import Data
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class StoredRun(NamedTuple):
@@ -27,13 +27,14 @@ class StoredRun(NamedTuple):
     reading_seconds: float
     keeps_rows: bool
     given: list[str] | None = None
+    without_extremes: bool = False
 
     @classmethod
     def of(cls, run: Run) -> Self:
         table = run.table
         variables = [variable.to_dict() for variable in table.variables]
         described = run.source, table.fingerprint, run.config(), variables, list(table.notes)
-        return cls(*described, run.reading_seconds, run.keeps_rows, run.given)
+        return cls(*described, run.reading_seconds, run.keeps_rows, run.given, run.without_extremes)
 
     @classmethod
     def parse(cls, content: bytes, name: str) -> Self:
@@ -47,13 +48,21 @@ class StoredRun(NamedTuple):
 
     def with_rows(self, table: Table) -> Run:
         settings, reading = make_settings(self.config), TableSettings.pick(self.config)
-        run = Run(table, settings, reading, self.source, given=self.given)
+        run = Run(
+            table,
+            settings,
+            reading,
+            self.source,
+            given=self.given,
+            without_extremes=self.without_extremes,
+        )
         return run._replace(reading_seconds=self.reading_seconds, keeps_rows=self.keeps_rows)
 
     def read_again(self, data: "Data | None") -> Run:
         """With the rows of `data`, or else of the run's own file. They must be the same table."""
         variables = list(map(Variable.from_dict, self.variables))
         origin = Origin(self.source, self.config, self.table_sha256)
-        table = origin.rows(variables, data, scores_all_rows(make_settings(self.config)))
+        scored = scores_all_rows(make_settings(self.config))
+        table = origin.rows(variables, data, scored=scored, without_extremes=self.without_extremes)
         table = replace(table, notes=tuple(Note(*note) for note in self.notes))
         return self.with_rows(table)._replace(source=source_of(data) or self.source)

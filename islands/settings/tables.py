@@ -115,7 +115,8 @@ class TableSettings(SeriesSettings):
     drop: NameList = ()
     """Leave these columns out."""
     categorical: NameList = ()
-    """Keep these columns, with every distinct value as a state (a category)."""
+    """Keep these columns, with every distinct value as a state (a category). The result then has
+    all their labels, even ids and rare ones."""
     numeric: NameList = ()
     """Take these columns as measurements, even with few values or the look of identifiers."""
     numbers: Literal["auto", "bins", "continuous"] = "auto"
@@ -142,14 +143,13 @@ class TableSettings(SeriesSettings):
     """Give the bins equal numbers of rows (quantile) or equal widths (width), or choose those that
     keep the most of what the columns say about each other (joint)."""
     merge_case: bool = False
-    """Merge labels that differ only in letter case, Unicode character width or a final full
-    stop."""
+    """Merge labels that differ only in letter case or a final full stop."""
     missing: Literal["em", "state", "drop", "error"] = "em"
     """What to do with gaps: fill them from the network as it is learned (em), make them a state of
     their own (state), leave out their rows (drop), or refuse the table (error)."""
     max_rows: int = Field(default=2_000_000, ge=10_000)
     """A table with more rows is read in batches. A seeded sample of an eighth as many then decides
-    how its columns are taken and, if any is continuous, is what the network is fitted to."""
+    how its numbers are taken and, if any is continuous, is what the network is fitted to."""
     intervened: Name | None = None
     """A column that names, in each row, the variables that an experimenter set, parted by
     semicolons. It is empty where none was."""

@@ -97,6 +97,7 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
         frame[self.target_] = pd.Categorical.from_codes(codes, pd.Index(self._states))
         frame, weighing = self._weighed(frame, sample_weight)
         keywords = self._keywords(frame, self.target_) | weighing
+        keywords["categorical"] = [*self._reading().categorical, self.target_]  # however rare
         self._learn(frame, keywords | self._shape(frame, keywords))
         return self
 

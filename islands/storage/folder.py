@@ -81,13 +81,23 @@ class Folder:
 
         return self._try(ReadError, f"read {name} in {self}", read_it)
 
+    def sizes(self) -> dict[str, int]:
+        """Of every file in it or in its folders, by its name from here."""
+
+        def list_them() -> dict[str, int]:
+            everything = fs.FileSelector(self._path, allow_not_found=True, recursive=True)
+            found = (info for info in self._files.get_file_info(everything) if info.is_file)
+            return {info.path[len(self._path) :].lstrip("/"): info.size for info in found}
+
+        return self._try(ReadError, f"list {self}", list_them)
+
     def stream(self, name: str) -> Any:
-        """A file to read a little at a time, unpacked if its name says that it is packed."""
-        open_it = functools.partial(self._files.open_input_stream, f"{self._path}/{name}")
+        """A file to read a little at a time."""
+        open_it = functools.partial(self._files.open_input_file, f"{self._path}/{name}")
         return self._try(ReadError, f"read {name} in {self}", open_it)
 
     def for_arrow(self) -> tuple[str, Any]:
-        """Its path and its file system, as Arrow's datasets and Ray Data take them."""
+        """Its path and its file system, as Arrow's datasets take them."""
         return self._path, self._files
 
     def write(self, name: str, content: bytes, private: bool = False) -> None:

@@ -8,7 +8,9 @@ Values = dict[str, Any]
 def current_run(stored: Values) -> Values:
     """Of `resume/settings.json`. In format 1, the table beside it has its variables and notes."""
     stored = stored | {"config": current_config(stored.get("config", {}))}
-    return {"variables": [], "notes": [], "reading_seconds": 0.0, "keeps_rows": True} | stored
+    stored = {"variables": [], "notes": [], "reading_seconds": 0.0, "keeps_rows": True} | stored
+    # Before format 3, the totals of a tall table left out the rows that had an extreme value.
+    return {"without_extremes": True} | stored
 
 
 def current_checkpoint(state: Values, config: Values) -> Values:

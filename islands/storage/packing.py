@@ -16,7 +16,7 @@ import pyarrow as pa
 from islands.errors import InputError
 from islands.storage.versions import check_version
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _ARRAY, _PART = 1, 2
 
 

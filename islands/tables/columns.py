@@ -10,11 +10,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from islands.errors import InputError, suggestion
+from islands.errors import InputError, listed, suggestion
 
 Label = str | int | float | bool
 Floats = NDArray[np.float64]
 Codes = NDArray[Any]  # cells, as in `Table.codes`; or any array whose type depends on them
+
+_INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # a soft hyphen, and spaces that have no width
+_UNSTORED = " Shown here, and not stored: "
 
 
 class Note(NamedTuple):
@@ -37,6 +40,15 @@ class Note(NamedTuple):
         return self.text if self.column is None else f"Column {self.column!r}: {self.text}"
 
 
+def quoting(text: str, cells: Iterable[object]) -> str:
+    """The text of a note, with some cells that the user may see and a result must not keep."""
+    return f"{text}{_UNSTORED}{listed(cells, 5)}."
+
+
+def without_cells(note: Note) -> Note:
+    return note._replace(text=note.text.partition(_UNSTORED)[0])
+
+
 class Column(NamedTuple):
     """Cell i is `labels[codes[i]]`, and a code of -1 is a gap."""
 
@@ -45,6 +57,7 @@ class Column(NamedTuple):
     codes: NDArray[Any]
     declared: bool = False  # whether the labels, and their order, are the user's
     ordered: bool = False  # whether that order is meant to go from least to most
+    elsewhere: Codes | None = None  # in a sample: how many of the other rows have each label
 
     @classmethod
     def of(cls, name: Label, cells: Iterable[object]) -> Self:
@@ -63,15 +76,23 @@ class Column(NamedTuple):
         code_of: dict[Label, int] = {"": -1}
         recode = [code_of.setdefault(label, len(code_of) - 1) for label in labels]
         codes = np.array([*recode, -1], np.min_scalar_type(-len(code_of)))[self.codes]
-        return self._replace(labels=list(code_of)[1:], codes=codes)
+        elsewhere = self.elsewhere
+        if elsewhere is not None:
+            elsewhere = np.bincount(np.array(recode, int) + 1, elsewhere, len(code_of))[1:]
+        return self._replace(labels=list(code_of)[1:], codes=codes, elsewhere=elsewhere)
+
+    def narrowed(self) -> Self:
+        labels = list(map(narrowed, self.labels))
+        return self if labels == self.labels else self.relabelled(labels)
 
     def without(self, is_gap: Callable[[Label], bool]) -> Self:
         gaps = set(filter(is_gap, self.labels))
         return self.relabelled("" if x in gaps else x for x in self.labels) if gaps else self
 
     def frequencies(self, counts: NDArray[Any] | None = None) -> NDArray[Any]:
-        """Of each label."""
-        return np.bincount(self.codes.astype(int) + 1, counts, len(self.labels) + 1)[1:]
+        """Of each label, in the whole table."""
+        here = np.bincount(self.codes.astype(int) + 1, counts, len(self.labels) + 1)[1:]
+        return here if self.elsewhere is None else here + self.elsewhere
 
     def take(self, rows: NDArray[Any]) -> Self:
         taken = self._replace(codes=self.codes[rows])
@@ -97,9 +118,25 @@ def plain(value: object) -> Label:
     return value if isinstance(value, int) else str(value)
 
 
+def narrowed(label: Label) -> Label:
+    """Without what a reader cannot see or would not count: the width of characters, and the kind
+    of a space. Unicode's own NFKC goes too far, since it makes 102 of 10².
+    """
+    if not isinstance(label, str) or label.isascii():
+        return label
+    letters = (_usual_form(letter) for letter in label if letter not in _INVISIBLE)
+    return plain("".join(letters))
+
+
+def _usual_form(letter: str) -> str:
+    is_space = unicodedata.category(letter) == "Zs"
+    is_variant = unicodedata.decomposition(letter).startswith(("<wide>", "<narrow>", "<noBreak>"))
+    return unicodedata.normalize("NFKC", letter) if is_space or is_variant else letter
+
+
 def folded(label: Label) -> str:
     """Without what typing varies: letter case, the width of characters and a final full stop."""
-    return unicodedata.normalize("NFKC", str(label)).casefold().removesuffix(".")
+    return unicodedata.normalize("NFKC", str(narrowed(label))).casefold().removesuffix(".")
 
 
 def check_names(names: Sequence[Label], chosen: Sequence[int], source: str) -> None:

@@ -1,7 +1,7 @@
 """Read a table by the variables that a network already has."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,8 +12,8 @@ from islands.errors import InputError, listed
 from islands.settings.questions import AskSettings
 from islands.tables.aliases import column_for
 from islands.tables.cells.decimal_mark import Notation, find_notation
-from islands.tables.cells.sheet import Sheet, Wanted
-from islands.tables.columns import Codes, Label, Names, Note
+from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
+from islands.tables.columns import Codes, Column, Label, Names, Note, narrowed, quoting
 from islands.tables.dependent.lags import Places, carried, lagged_cells, places_of
 from islands.tables.dependent.placing import Placing, place
 from islands.tables.encode.special_columns import scaled_weights, split_special
@@ -21,7 +21,7 @@ from islands.tables.notices import notices
 from islands.tables.read.extra_rows import drop_extra_rows
 from islands.tables.read.sources import Data, read_sheet
 from islands.tables.table import Table
-from islands.tables.variable import Variable, gap_for, gaps_in, put, unobserved
+from islands.tables.variable import RARE_STATE, Variable, gap_for, gaps_in, put, unobserved
 
 
 class ReadRows(NamedTuple):
@@ -44,12 +44,17 @@ class ReadRows(NamedTuple):
 
 
 def read_for(
-    variables: Sequence[Variable], data: Data, settings: AskSettings, ignored: Iterable[int] = ()
+    variables: Sequence[Variable],
+    data: Data,
+    settings: AskSettings,
+    ignored: Iterable[int] = (),
+    notations: Mapping[str, Notation] | None = None,
 ) -> ReadRows:
     """Encode every row, in order, by the states of a network's variables.
 
     A variable that is `ignored`, or has no column, is all gaps. For a dynamic network, a table
-    that has no lags of its own gets them from its earlier rows.
+    that has no lags of its own gets them from its earlier rows. If the rows are some of a table's,
+    that has decided the `notations` of its columns.
     """
     skipped, places = set(ignored), places_of(variables)
     used = {index: v for index, v in enumerate(variables) if places or index not in skipped}
@@ -79,7 +84,10 @@ def read_for(
         places = None
     for index, variable in used.items():
         if column := column_for(variable, columns, notation):
-            put(codes, index, variable.encode(column, notation, settings.unknown == "gap"))
+            own = (notations or {}).get(str(variable.name), notation)
+            placed = variable.with_others_placed(column, own)
+            put(codes, index, variable.encode(placed, own, settings.unknown == "gap"))
+            notes += _about_others(variable, column, placed)
         elif not (index in skipped or (places and variable.is_given)):
             absent.append(str(variable.name))
     if absent:
@@ -92,6 +100,16 @@ def read_for(
         codes[:, rows.placing.order] = lagged_cells(carried(rows.in_order()), variables)
     codes[sorted(skipped)] = gap_for(codes)
     return rows
+
+
+def _about_others(variable: Variable, column: AnyColumn, placed: AnyColumn) -> list[Note]:
+    if not (isinstance(column, Column) and isinstance(placed, Column)) or placed is column:
+        return []
+    kept = {*placed.labels, *variable.gap_labels}
+    others = [x for x in column.labels if x not in kept and narrowed(x) not in kept]
+    text = f"labels that it does not know are taken as {RARE_STATE!r}."
+    text = text if variable.pooled else "words among its numbers are gaps."
+    return [Note(variable.name, quoting(text, others))] if others else []
 
 
 def _placed(
@@ -121,7 +139,7 @@ def _is_case(variables: Sequence[Variable], sheet: Sheet, row: int) -> bool:
     try:
         for variable in variables:
             if column := columns.get(str(variable.name)):
-                variable.encode(column)
+                variable.encode(variable.with_others_placed(column) if variable.pooled else column)
     except InputError:
         return False
     return True

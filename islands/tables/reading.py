@@ -12,13 +12,14 @@ from islands.errors import InputError, counted
 from islands.settings.aims import very_wide
 from islands.settings.tables import TableSettings
 from islands.tables.cells.decimal_mark import find_notation
-from islands.tables.cells.sheet import AnyColumn, Wanted
+from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted, without_labels
 from islands.tables.columns import Codes, Column, Label, Names, Note
 from islands.tables.dependent.arranging import about_dependence, arranged, echoes
 from islands.tables.dependent.lags import deepest_lag
 from islands.tables.dependent.noticing import noticed
 from islands.tables.dependent.placing import place
 from islands.tables.encode.decisions import Decisions
+from islands.tables.encode.identifiers import is_identifier
 from islands.tables.encode.shapes import shaped
 from islands.tables.encode.special_columns import (
     about_weights,
@@ -42,9 +43,11 @@ from islands.tables.read.matrices import refuse_matrix
 from islands.tables.read.sources import Data, read_sheet
 from islands.tables.read.surroundings import drop_footer, drop_unnamed
 from islands.tables.table import Table
-from islands.tables.tall import first_sample, if_tall, with_the_rest
+from islands.tables.tall import Encoder, census_of, if_tall, with_the_rest
 from islands.tables.thinning import about_thinning
 from islands.tables.variable import GAP_STATE, Variable, put, unobserved
+
+_MOST_CELLS_READ_AGAIN = 100_000_000  # of a tall table, which then fits in a few GiB
 
 
 def read_table(
@@ -58,23 +61,51 @@ def read_table(
     mentioned: Iterable[object] = (),
     at_its_worth: bool = True,
     scored: bool = False,
+    without_extremes: bool = False,
 ) -> Table:
     """Variables that are `known` keep their kinds, and columns that are `needed` their names.
 
     It may have `only` the known ones, in their order. With `noticing`, rows that depend on each
     other are taken so, but not by a `mentioned` column. Unless it is `at_its_worth`, its mean
-    weight is 1. A tall table gets its totals if it is to be `scored`.
+    weight is 1. A tall table gets its totals if it is to be `scored`, perhaps `without_extremes`.
     """
-    settings, named = settings or TableSettings(), (list(needed), list(mentioned))
-    read = partial(_read_whole, settings, known, *named, only, noticing, at_its_worth)
-    if batches := if_tall(data, settings, partial(_choose, settings=settings)):
-        sample = read(first_sample(batches, settings))
-        if sample.subjects is None:  # rows that depend on each other are needed together
-            return with_the_rest(sample, batches, settings, scored)
-    return read(data)
+    settings, in_file = settings or TableSettings(), list[Label]()
+    wanted, named = _wanted(settings, in_file), (list(needed), list(mentioned))
+    encode = partial(_encode, settings, known, *named, only, noticing, at_its_worth, in_file)
+    batches = if_tall(data, settings, wanted.choose)
+    if batches and (census := census_of(batches, settings, wanted)):
+        try:
+            sample = encode(drop_unnamed(census.sample))
+            if sample.subjects is None:  # rows that depend on each other are needed together
+                encoder = Encoder.of(sample, census, settings, "gap" if only else "error")
+                return with_the_rest(sample, batches, encoder, settings, scored, without_extremes)
+        except InputError:  # the sample may have misled, and then the whole table has the last word
+            if batches.rows * len(census.sample.columns) > _MOST_CELLS_READ_AGAIN:
+                raise
+    refuse_matrix(sheet := read_sheet(data, settings, wanted))
+    sheet, _ = drop_extra_rows(sheet, settings)
+    doubts = [] if settings.transpose else doubts_about_layout(sheet)
+    sheet, _ = drop_footer(drop_unnamed(sheet))
+    return encode(sheet._replace(notes=[*sheet.notes, *doubts]))
 
 
-def _read_whole(
+def _wanted(settings: TableSettings, in_file: list[Label]) -> Wanted:
+    """Once it has chosen the columns, the names of all of them are `in_file`."""
+
+    def choose(names: Sequence[Label]) -> list[int]:
+        in_file[:] = names
+        return _choose(names, settings)
+
+    measured = {*settings.numeric, *settings.cuts, *settings.continuous, *settings.special.values()}
+    measured -= {settings.subject, settings.time}
+    return Wanted(
+        choose,
+        as_numbers=lambda name: settings.may_be_continuous(str(name)),
+        as_codes=lambda name: str(name) in measured,
+    )
+
+
+def _encode(
     settings: TableSettings,
     known: Sequence[Variable],
     needed: Iterable[object],
@@ -82,31 +113,18 @@ def _read_whole(
     only: bool,
     noticing: bool,
     at_its_worth: bool,
-    data: Data,
+    in_file: list[Label],
+    sheet: Sheet,
 ) -> Table:
     known = [variable for variable in known if not variable.is_given]
     needed = {*map(str, needed), *(str(variable.name) for variable in known)}
-    given, in_file = settings, list[Label]()
-
-    def choose(names: Sequence[Label]) -> list[int]:
-        in_file[:] = names
-        return _choose(names, given)
-
-    measured = {*settings.numeric, *settings.cuts, *settings.continuous, *settings.special.values()}
-    measured -= {settings.subject, settings.time}
-    wanted = Wanted(choose, lambda n: given.may_be_continuous(str(n)), lambda n: str(n) in measured)
-    refuse_matrix(sheet := read_sheet(data, settings, wanted))
-    sheet, _ = drop_extra_rows(sheet, settings)
-    doubts = [] if settings.transpose else doubts_about_layout(sheet)
-    sheet = drop_footer(drop_unnamed(sheet))
     labelled = {*settings.categorical, *settings.states}
     notation, about_marks = find_notation(sheet, settings, labelled)
     written: dict[Any, Any] = {str(column.name): column for column in sheet.columns}
     sheet, (counts, weights, intervened) = split_special(sheet, settings, notation.mark)
-    decisions = Decisions(settings, notation)
+    decisions = Decisions(settings, notation, known)
     kept = {str(v.name): v for v in known if only or v.measured or v.cuts or v.parts}
-    worded = {name for name, variable in kept.items() if not variable.numeric}
-    columns = [c if str(c.name) in worded else decisions.typed(c, counts) for c in sheet.columns]
+    columns = [_typed(c, kept.get(str(c.name)), decisions, counts) for c in sheet.columns]
     settled, named = {}, {*needed, *map(str, mentioned), *settings.named_columns}
     if noticing and not (settings.time or settings.counts or very_wide(len(columns))):
         settled = noticed(columns, written, settings, named, notation)
@@ -114,12 +132,18 @@ def _read_whole(
         columns = [
             column for column in columns if str(column.name) not in settings.special.values()
         ]
-    columns = [c for c in columns if str(c.name) in kept or decisions.keeps(c, counts)]
+    people = _people(written.get(settings.subject), columns, settings)
+    useless = [
+        c for c in columns if str(c.name) not in kept and not decisions.keeps(c, counts, people)
+    ]
+    _refuse_named_identifiers(useless, named)
+    gone = {column.name for column in useless}
+    columns = [column for column in columns if column.name not in gone]
     tidy = tidied(columns, settings, {*needed})
     columns, names = tidy.columns, Names(column.name for column in tidy.columns)
     columns = [columns[names.index(v.name, "the run")] for v in known] if only else columns
     decisions.notes[:0] = tidy.notes
-    about_file = [*sheet.notes, *doubts, *about_marks]
+    about_file = [*sheet.notes, *about_marks]
     if not columns:
         told = " ".join(notices(about_file, decisions.notes)[:3])
         raise InputError(f"No column of {sheet.source} is left. {told}")
@@ -139,8 +163,13 @@ def _read_whole(
         columns, counts = [column.take(rows) for column in columns], counts[rows]
         weights = None if weights is None else weights[rows]
         intervened = intervened and intervened.take(rows)
+        people = None if people is None else people[rows]
 
     columns.sort(key=lambda column: str(column.name))
+    as_they_are = {*kept, *(str(name) for name, own in tidy.traits.items() if "parts" in own)}
+    columns = [
+        c if str(c.name) in as_they_are else decisions.as_states(c, counts, people) for c in columns
+    ]
     stated = {c.name for c in columns if settings.missing == "state" and c.gaps.any()}
     stated |= tidy.skipped
     new = [column for column in columns if str(column.name) not in kept]
@@ -172,6 +201,38 @@ def _read_whole(
     first = *about_rows, *about_gaps, *about_thinning(table), *about_file, *weighed
     notes = *first, *(each.note for each in decisions.notes), *about_columns
     return replace(table, notes=notes, notices=notices(first, decisions.notes))
+
+
+def _typed(
+    column: AnyColumn, known: Variable | None, decisions: Decisions, counts: NDArray[Any]
+) -> AnyColumn:
+    if known is None:
+        return decisions.typed(column, counts)
+    if not known.numeric:
+        return column
+    return decisions.typed(without_labels(column, known.gap_labels), counts)
+
+
+def _people(
+    subject: Column | None, columns: Sequence[AnyColumn], settings: TableSettings
+) -> Codes | None:
+    """A number for each row's person, if a column says who that is."""
+    free = (
+        c for c in columns if isinstance(c, Column) and str(c.name) not in settings.named_columns
+    )
+    identifiers = [subject] if subject else list(filter(is_identifier, free))
+    if not identifiers:
+        return None
+    return max(identifiers, key=lambda column: (len(column.labels), str(column.name))).codes
+
+
+def _refuse_named_identifiers(left_out: Sequence[AnyColumn], named: set[str]) -> None:
+    for column in left_out:
+        if str(column.name) in named and not column.gaps.all():
+            raise InputError(
+                f"Column {column.name!r} looks like an identifier or free text, so it is no "
+                "variable. `categorical=` makes it one, and the result then has all its labels."
+            )
 
 
 def _choose(names: Sequence[Label], settings: TableSettings) -> list[int]:
@@ -242,7 +303,7 @@ def _rows_to_keep(
 def _encoded(variables: Sequence[Variable], columns: Sequence[AnyColumn]) -> Codes:
     codes = unobserved(variables, len(columns[0].gaps))
     for index, (variable, column) in enumerate(zip(variables, columns, strict=True)):
-        put(codes, index, variable.encode(column))
+        put(codes, index, variable.encode(variable.with_others_placed(column)))
     return codes
 
 

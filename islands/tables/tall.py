@@ -1,11 +1,12 @@
-"""A table with more rows than are worth holding. A sample of them decides how it is read.
+"""A table with more rows than are worth holding. A sample, and a census of its labels, decide how
+it is read.
 
 A linear one then keeps that sample, with totals of all its rows for the score. Counts have no such
 totals, so a discrete one keeps as many rows as fit.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,10 +15,12 @@ import numpy as np
 from islands.errors import InputError
 from islands.settings.questions import AskSettings
 from islands.settings.tables import TableSettings
+from islands.tables.cells.decimal_mark import Notation, find_notation, notation_of
+from islands.tables.cells.sheet import Choose, Wanted
 from islands.tables.columns import Codes, Note
 from islands.tables.matching import read_for
 from islands.tables.read.batches import Batches, Sample
-from islands.tables.read.parts import Choose
+from islands.tables.read.census import Census, take_census
 from islands.tables.read.pieces import Piece
 from islands.tables.read.sources import Data, batches_of
 from islands.tables.table import Table
@@ -38,27 +41,72 @@ def if_tall(data: Data, settings: TableSettings, choose: Choose) -> Batches | No
     return batches if batches and batches.has_more_rows_than(settings.max_rows) else None
 
 
-def first_sample(batches: Batches, settings: TableSettings) -> Piece:
-    return batches.gathered(Sample.of(batches.rows, settings.max_rows // _SAMPLED))
+def census_of(batches: Batches, settings: TableSettings, wanted: Wanted) -> Census | None:
+    sample = Sample.of(batches.rows, settings.max_rows // _SAMPLED)
+    return take_census(batches, settings, wanted, sample)
 
 
-def with_the_rest(sample: Table, batches: Batches, settings: TableSettings, scored: bool) -> Table:
+@dataclass(frozen=True)
+class Encoder:
+    """Encodes any piece of a table as its sample was."""
+
+    variables: Sequence[Variable]
+    asked: AskSettings
+    notations: Mapping[str, Notation]
+    skipped: Codes  # the numbers of the rows that are no cases
+
+    @classmethod
+    def of(cls, sample: Table, census: Census, settings: TableSettings, unknown: str) -> "Encoder":
+        labelled = {*settings.categorical, *settings.states}
+        usual = find_notation(census.sample, settings, labelled)[0]
+        numeric = {str(variable.name) for variable in sample.variables if variable.numeric}
+        columns = (column for column in census.sample.columns if str(column.name) in numeric)
+        notations = {str(column.name): notation_of(column, usual) for column in columns}
+        asked = AskSettings.pick(settings.model_dump() | {"unknown": unknown})
+        return cls(sample.variables, asked, notations, census.skipped)
+
+    def codes(self, piece: Piece, first: int, among: Sample | None = None) -> Codes:
+        rows = first + np.arange(len(piece))
+        kept = ~np.isin(rows, self.skipped)
+        if among:
+            kept &= among.has(rows)
+        if not kept.any():
+            return unobserved(self.variables, 0)
+        piece = piece if kept.all() else piece.only(kept)
+        return read_for(self.variables, piece, self.asked, notations=self.notations).table.codes
+
+    def sums(self, rulers: "Rulers", piece: Piece, first: int) -> Any:
+        from islands.tables.totals import sums_of
+
+        return sums_of(rulers, self.codes(piece, first))
+
+
+def with_the_rest(
+    sample: Table,
+    batches: Batches,
+    encoder: Encoder,
+    settings: TableSettings,
+    scored: bool,
+    without_extremes: bool,
+) -> Table:
     """Totals are worked out only for a table that is to be `scored` as a whole."""
-    asked = AskSettings.pick(settings.model_dump() | {"unknown": "gap"})
-    drawn = f"a seeded sample of {sample.row_count:,} of the {batches.rows:,} rows"
+    rows = batches.rows - len(encoder.skipped)
+    drawn = f"a seeded sample of {sample.row_count:,} of the {rows:,} rows"
     if not sample.linear:
-        table = _with_more_rows(sample, batches, settings, asked)
-        text = f"The states come from {drawn}, and any other label is a gap. "
-        text += f"All else uses {table.row_count:,} rows."
+        table = _with_more_rows(sample, batches, encoder, settings)
+        text = f"The table is read in batches, and {table.row_count:,} of {rows:,} rows are used."
+        if any(variable.cuts for variable in table.variables):
+            text += f" Bins are chosen on {drawn}."
     elif scored and _may_be_totalled(sample):
         from islands.tables.totals import rulers_of, totals_from  # loads numba
 
-        rulers = rulers_of(sample.without_gaps())
-        totals = totals_from(rulers, batches.map(partial(_sums, sample.variables, asked, rulers)))
+        rulers = rulers_of(sample.without_gaps(), without_extremes)
+        totals = totals_from(rulers, batches.map(partial(encoder.sums, rulers)))
         table = replace(sample, totals=totals)
         text = f"The score uses {totals.rows:,} rows, and all else {drawn}."
-        if totals.rows < batches.rows:
-            text += " It leaves out those with a gap, or a label or size that the sample lacks."
+        if totals.rows < rows:
+            _refuse_gaps_unless_expected(batches.source, settings)
+            text += " It leaves out those with a gap."
     else:
         table, text = sample, f"Only {drawn} is used."
     note = Note(None, f"{text} `max_rows=` changes that.")
@@ -72,33 +120,20 @@ def _may_be_totalled(sample: Table) -> bool:
 
 
 def _with_more_rows(
-    sample: Table, batches: Batches, settings: TableSettings, asked: AskSettings
+    sample: Table, batches: Batches, encoder: Encoder, settings: TableSettings
 ) -> Table:
     kept = Sample.of(batches.rows, _CELLS_PER_ROW * settings.max_rows // len(sample.names))
-    codes = np.hstack(list(batches.map(partial(_some_codes, sample.variables, asked, kept))))
+    codes = np.hstack(list(batches.map(partial(encoder.codes, among=kept))))
     gaps = sum(gaps_in(column).astype(np.int32) for column in codes)
-    if settings.missing == "error" and np.any((gaps > 0) & (gaps < len(codes))):
-        raise InputError(f"{batches.source} has gaps. Fill them, or choose another `missing=`.")
+    if np.any((gaps > 0) & (gaps < len(codes))):
+        _refuse_gaps_unless_expected(batches.source, settings)
     used = gaps == 0 if settings.missing == "drop" else gaps < len(codes)
     codes = codes if np.all(used) else np.compress(used, codes, axis=1)
     return replace(sample, codes=codes, counts=np.ones(codes.shape[1], np.int64))
 
 
-def _codes(variables: Sequence[Variable], asked: AskSettings, piece: Piece) -> Codes:
-    if not len(piece):
-        return unobserved(variables, 0)
-    return read_for(variables, piece, asked).table.codes
-
-
-def _some_codes(
-    variables: Sequence[Variable], asked: AskSettings, kept: Sample, piece: Piece, first: int
-) -> Codes:
-    return _codes(variables, asked, kept.part(piece, first))
-
-
-def _sums(
-    variables: Sequence[Variable], asked: AskSettings, rulers: "Rulers", piece: Piece, _first: int
-) -> Any:
-    from islands.tables.totals import sums_of
-
-    return sums_of(rulers, _codes(variables, asked, piece))
+def _refuse_gaps_unless_expected(source: str, settings: TableSettings) -> None:
+    if settings.missing in ("error", "state"):
+        raise InputError(
+            f"{source} has gaps that its sample lacks. Fill them, or choose another `missing=`."
+        )

@@ -27,40 +27,42 @@ class Rulers(NamedTuple):
     knots: Array  # float64, ascending for each column
     heights: Array  # float64: the column at each knot, at most _LARGEST in size
     slopes: Array  # float64: from each knot to the next
-    bounds: Array  # float64[variables, 2]: a row with a cell outside them is left out
+    bounds: Array  # float64[variables, 2]: a row with a gap, or a cell outside them, is left out
     units: Array  # float64[columns]: what a height of 1 stands for
-    widths: Array  # as in `Totals`
+    groups: Array  # int64[columns]: which of the `score_columns` it is, or is a state of
+    arities: Array  # int64[score columns]: 0 for one of numbers
 
 
-def rulers_of(sample: Table) -> Rulers:
-    """The sample must have no gaps."""
+def rulers_of(sample: Table, without_extremes: bool = False) -> Rulers:
+    """The sample must have no gaps. A number beyond it by more than its whole range counts as only
+    that far beyond, or its row is left out if the totals are to be `without_extremes`.
+    """
     cells, arities, firsts = score_columns(sample)
     low, high = sample.codes.min(axis=1), sample.codes.max(axis=1)
-    bounds, widths = np.column_stack([2 * low - high, 2 * high - low]), []
-    lines: list[tuple[int, Floats, Floats]] = []
+    reach = np.column_stack([2 * low - high, 2 * high - low])
+    bounds = reach if without_extremes else np.full_like(reach, [-np.inf, np.inf])
+    lines: list[tuple[int, int, Floats, Floats]] = []
     for index, columns in enumerate(np.split(cells, firsts[1:])):
-        own, before = sample.codes[index], len(lines)
-        if states := arities[firsts[index]]:
-            knots = np.arange(states, dtype=float)
-            lines += [(index, knots, 1.0 * (knots == state)) for state in np.unique(own)[1:]]
-            widths.append(len(lines) - before)
+        own, first = sample.codes[index], firsts[index]
+        if states := arities[first]:
+            knots = np.arange(max(states, 2), dtype=float)
+            lines += [(index, first, knots, 1.0 * (knots == state)) for state in range(states)]
             continue
         rows = None
-        for column in columns:
-            widths.append(int(np.ptp(column) > 0))
-            if widths[-1] and np.array_equal(column, own):
-                lines.append((index, bounds[index], bounds[index] - own[0]))
-            elif widths[-1]:
+        for group, column in enumerate(columns, first):
+            if np.ptp(column) > 0 and np.array_equal(column, own):
+                lines.append((index, group, reach[index], reach[index] - own[0]))
+            elif np.ptp(column) > 0:
                 rows = _rows_at_knots(own, sample.counts) if rows is None else rows
-                lines.append((index, own[rows], column[rows] - column[0]))
-    owners, all_knots, heights = zip(*lines, strict=True)
+                lines.append((index, group, own[rows], column[rows] - column[0]))
+    owners, groups, all_knots, heights = zip(*lines, strict=True)
     units = np.array([abs(each).max() / _LARGEST for each in heights])
     starts = np.cumsum([0, *map(len, all_knots)])
     scaled = np.concatenate(heights) / units.repeat(np.diff(starts))
     knots = np.concatenate(all_knots)
     with np.errstate(all="ignore"):  # a column's last knot has no slope
         slopes = np.diff(scaled) / np.diff(knots)
-    arrays = owners, starts, knots, scaled, slopes, bounds, units, widths
+    arrays = owners, starts, knots, scaled, slopes, bounds, units, groups, arities
     return Rulers(*(frozen(np.array(each)) for each in arrays))
 
 
@@ -91,9 +93,19 @@ def sums_of(rulers: Rulers, codes: Floats) -> Any:
 
 def totals_from(rulers: Rulers, sums: Iterable[Any]) -> Totals:
     whole: Any = sum(sums)
-    rows, firsts = whole[-1, -1], whole[-1, :-1]
-    scatter = (rows * whole[:-1, :-1] - np.outer(firsts, firsts)).astype(float)
-    return Totals(rows, rulers.widths, scatter / rows**2 * np.outer(rulers.units, rulers.units))
+    kept = _telling_columns(rulers, whole[-1, :-1])
+    rows, firsts, units = whole[-1, -1], whole[-1, kept], rulers.units[kept]
+    scatter = (rows * whole[np.ix_(kept, kept)] - np.outer(firsts, firsts)).astype(float)
+    widths = np.bincount(rulers.groups[kept], minlength=len(rulers.arities))
+    return Totals(rows, widths, scatter / rows**2 * np.outer(units, units))
+
+
+def _telling_columns(rulers: Rulers, sums: Any) -> Codes:
+    """All of numbers, and the states that some row has, less the first such of each variable."""
+    is_state = rulers.arities[rulers.groups] > 0
+    seen = np.flatnonzero(is_state & (sums > 0))
+    later = seen[1:][np.diff(rulers.groups[seen]) == 0]
+    return np.union1d(np.flatnonzero(~is_state), later)
 
 
 @kernel

@@ -10,19 +10,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
-from islands.tables.cells.amounts import as_amounts, is_word, split_limit, split_unit
+from islands.tables.cells.amounts import (
+    as_amounts,
+    is_word,
+    split_limit,
+    split_unit,
+    strays_among_amounts,
+)
 from islands.tables.cells.decimal_mark import Notation
 from islands.tables.cells.measurements import Measurements
 from islands.tables.cells.numbers import as_numbers, is_gap_among_numbers, is_number, to_number
+from islands.tables.cells.quantities import strays_among_times
 from islands.tables.cells.sheet import AnyColumn, without_labels
 from islands.tables.cells.times import as_times, is_time, same_moment, written
 from islands.tables.clock import Clock
-from islands.tables.columns import Codes, Column, Floats, Label, folded
+from islands.tables.columns import Codes, Column, Floats, Label, folded, narrowed
 from islands.tables.limits import MAX_STATES
 from islands.tables.ranks import Curve
 
 GAP = 65_535  # the code of a missing value, which is above that of any state
 GAP_STATE = "(missing)"
+RARE_STATE = "(rare)"
 _UNKNOWN = -1
 _INSTANT = 1e-10  # days or hours
 _UNSAID = Notation()
@@ -66,6 +74,8 @@ class Variable:
     gap_labels: tuple[str, ...] = ()
     gap_is_state: bool = False  # if so, it is the last state
     ignore_case: bool = False
+    pooled: bool = False  # whether RARE_STATE stands for every label that is no state
+    has_strays: bool = False  # whether any word among its numbers is a gap, as some rare ones were
     continuous: bool = False
     knots: tuple[float, ...] = ()  # of its rank transform: all the values, and then their scores
     latent: bool = False  # the hidden cluster of a member of an ensemble, which is no column
@@ -207,6 +217,26 @@ class Variable:
             )
         return values.round() + 0.0 if self.whole else values
 
+    def with_others_placed(self, column: AnyColumn, notation: Notation = _UNSAID) -> AnyColumn:
+        """The rare labels that it learned from are not kept, so every unknown one in a table is
+        taken as they were. That is not for evidence, in which it is more likely a typing error.
+        """
+        if not isinstance(column, Column) or not (self.pooled or self.has_strays):
+            return column
+        column = without_labels(column, self.gap_labels)
+        unknown = [label for label in column.labels if self._code(label) == _UNKNOWN]
+        if self.pooled:
+            others = set(unknown)
+            return column.relabelled(RARE_STATE if x in others else x for x in column.labels)
+        if not self.time:
+            column = column.narrowed()
+            strays = strays_among_amounts(list(map(narrowed, unknown)), notation.mark)
+        elif any(map(is_time, unknown)):
+            strays = strays_among_times(unknown, as_times(column, notation.dates)[0])
+        else:
+            strays = [label for label in unknown if isinstance(label, str)]
+        return column.without(set(strays).__contains__)
+
     def encode(
         self, column: AnyColumn, notation: Notation = _UNSAID, unknown_as_gap: bool = False
     ) -> NDArray[Any]:
@@ -239,6 +269,7 @@ class Variable:
 
     def in_numbers(self, column: Column, notation: Notation) -> Column:
         """With numbers for its labels, if they can be read so."""
+        column = column.narrowed()
         if self.time:
             dated = any(map(is_time, column.labels))
             return as_times(column, notation.dates)[0] if dated else column
@@ -304,7 +335,7 @@ class Variable:
 
     def _loose(self, label: Label) -> Label:
         """A form of the label that survives other tools' rewriting: 1, 1.0 and TRUE are alike."""
-        if (number := to_number(label)) is not None:
+        if (number := to_number(label := narrowed(label))) is not None:
             return number
         text = folded(label)
         otherwise = text if self.ignore_case else same_moment(str(label))
@@ -319,6 +350,8 @@ class Variable:
         fault = f"has no state {label!r}; it {kinds} {listed(self.states)}"
         if self.continuous:
             fault = f"is continuous, and {label!r} is not a {self.time[:-1] or 'number'}"
+        if self.pooled:
+            return InputError(f"{self.name!r} {fault}. For a rare label, give {RARE_STATE!r}.")
         return InputError(
             f"{self.name!r} {fault}. "
             'To take it as a gap, give `na=` (or, for a fitted network, `unknown="gap"`).'

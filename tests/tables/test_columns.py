@@ -75,7 +75,7 @@ def test_identifiers_and_free_text_go_and_measurements_are_binned():
         "weight": rng.normal(70, 9, 900),
         "town": [f"town{row % 300:03}" for row in rows],
     }
-    seen = inspect(columns)
+    seen = inspect(columns, categorical="town")
     assert {name: len(states) for name, states in seen.states.items()} == {"town": 300, "weight": 3}
     for phrase in (
         "'id': left out",
@@ -84,7 +84,7 @@ def test_identifiers_and_free_text_go_and_measurements_are_binned():
         "'weight': its 900 distinct values are bin",
     ):
         assert phrase in told(seen)
-    fitted = islands.fit(pd.DataFrame(columns), [], columns="town", smoothing=0)
+    fitted = islands.fit(pd.DataFrame(columns), [], columns="town", categorical="town", smoothing=0)
     assert fitted.probabilities("town") == pytest.approx(1 / 300)  # nothing wraps at 256
     overridden = inspect(columns, categorical="token", numeric="id", drop=["weight", "town"])
     assert {name: len(each) for name, each in overridden.states.items()} == {"id": 3, "token": 900}
@@ -155,3 +155,32 @@ def test_cuts_are_short_and_part_the_rows_as_the_quantiles_do():
     cuts = islands.fit(pd.DataFrame({"x": values}), [], bins=3).cuts["x"]
     assert [(values <= cut).sum() for cut in cuts] == [30, 60]
     assert cuts == [round(cut, 3) for cut in cuts]
+
+
+@pytest.mark.parametrize(
+    ("usual", "other"),
+    [
+        ("Right", "\uff32\uff49\uff47\uff48\uff54"),
+        ("left hand", "left\xa0hand"),
+        ("left", "left\u200b"),
+        ("\u30ac\u30b9", "\uff76\uff9e\uff7d"),
+    ],
+)
+def test_labels_that_differ_only_in_width_or_in_a_kind_of_space_are_one_state(usual, other):
+    frame = pd.DataFrame({"hand": [other, usual, usual, "both"] * 10})
+    network = islands.fit(frame, [], smoothing=0)
+    assert network.query("hand") == pytest.approx({usual: 0.75, "both": 0.25})
+    assert network.log_likelihood(frame[:1]) == network.log_likelihood(frame[1:2])
+
+
+def test_a_label_is_kept_as_it_is_written_and_a_power_is_no_digit():
+    labels = ["10\xb2", "102", "\uff21\uff22"]
+    assert sorted(inspect({"x": labels * 10}).states["x"]) == sorted(labels)
+
+
+def test_a_number_in_wide_digits_is_that_number():
+    cells = [f"{50 + n / 7:.1f}" for n in range(100)]
+    wide = [*cells[:50], "\uff15\uff17\uff0e\uff11", *cells[51:]]
+    networks = [islands.fit(pd.DataFrame({"x": each}), []) for each in (cells, wide)]
+    assert networks[0] == networks[1]
+    assert inspect({"x": ["1", "2", "\uff12"] * 10}).states["x"] == [1, 2]

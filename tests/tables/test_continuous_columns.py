@@ -105,6 +105,6 @@ def test_columns_that_regressions_suit_badly_are_named():
     days = [f"day {number}" for number in range(60)] * 2
     frame = pd.DataFrame({"day": days, "x": np.append(VALUES, np.zeros(60)).clip(-900)})
     frame.loc[:5, "x"] = 0
-    notes = dict(read(frame).notes)
+    notes = dict(read(frame, categorical="day").notes)
     assert "60 states" in notes["day"]
     assert "one value in most rows" in notes["x"]

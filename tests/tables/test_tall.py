@@ -9,8 +9,7 @@ import pyarrow as pa
 import pytest
 
 import islands
-from islands.tables.read import batches
-from islands.tables.read.pieces import TextPiece
+from islands.tables.read import batches, decoding, text
 from tests.support import outcome, tall_frame, upload_parts
 
 FRAME, FEW = tall_frame(), {"max_rows": 40_000, "address": "none"}
@@ -19,7 +18,8 @@ FRAME, FEW = tall_frame(), {"max_rows": 40_000, "address": "none"}
 @pytest.fixture(autouse=True)
 def _small_batches(monkeypatch):
     monkeypatch.setattr(batches, "_CELLS_AT_ONCE", 50_000)
-    monkeypatch.setattr(batches, "_BYTES_AT_ONCE", 300_000)
+    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 200_000)
+    monkeypatch.setattr(text, "_BLOCK_BYTES", 300_000)
 
 
 def in_parts(suffix):
@@ -88,11 +88,11 @@ def test_a_finished_run_resumes_and_answers_from_its_file():
     assert islands.check("run").tested
 
 
-def test_a_few_gaps_and_gross_errors_are_left_out_and_said():
+def test_rows_with_gaps_are_left_out_and_said_and_those_with_extremes_stay():
     frame = FRAME.copy()
     frame.loc[::500, "a"], frame.loc[7::20_000, "b"] = np.nan, 1e9
     result = islands.learn(frame, **FEW)
-    assert result.rows == len(frame) - 120 - 3
+    assert result.rows == len(frame) - 120
     assert "leaves out" in result.notes[0].text
     assert islands.compare(result.arcs, islands.learn(FRAME, **FEW).arcs).cpdag_distance == 0
 
@@ -117,14 +117,9 @@ def test_subjects_are_noticed_in_the_sample_and_then_read_whole():
     assert (result.config["subject"], result.rows, result.arcs) == ("patient", 50_000, [])
 
 
-def test_a_line_break_in_quotes_ends_no_row():
-    piece = TextPiece("t.csv", b'1,"x\ny"\n2,z\n3,"""\n"\n', b"a,b\n", ",")
-    assert piece.only(np.array([True, False, True])).content == b'1,"x\ny"\n3,"""\n"\n'
-
-
 def test_parts_with_other_headers_are_refused():
     Path("parts").mkdir()
     Path("parts/1.csv").write_text("a,b\n1,2\n")
     Path("parts/2.csv.gz").write_bytes(gzip.compress(b"b,a\n1,2\n"))
-    with pytest.raises(islands.InputError, match=r"2\.csv\.gz in parts has another header"):
+    with pytest.raises(islands.InputError, match="in parts has another header"):
         islands.inspect("parts")

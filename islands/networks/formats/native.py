@@ -9,7 +9,7 @@ from islands.networks.node import Node, distribution_of, named_graph, nodes_in
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables import Names, Variable
 
-FORMAT_VERSION = 3  # which adds the shapes of numbers, bends, thresholds, lags and hidden causes
+FORMAT_VERSION = 4  # which adds pooled labels, and stray words whose text is not kept
 EXTENSION = ".json"
 MARK = rb'(?s).*"kind":\s*"(network|ensemble)"'
 

@@ -1,8 +1,16 @@
 """Numbers that come with a unit, with the signs of a ledger, or as past a limit: <0.02."""
 
 import re
+from collections.abc import Sequence
 
-from islands.tables.cells.numbers import MOST_STATES, as_numbers, is_number, marks_of, unclear_mark
+from islands.tables.cells.numbers import (
+    MOST_STATES,
+    as_numbers,
+    is_number,
+    marks_of,
+    to_number,
+    unclear_mark,
+)
 from islands.tables.columns import Column, Label, plain
 
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł"
@@ -35,6 +43,21 @@ def split_unit(label: Label) -> tuple[Label, str] | None:
     unit = found["before"] or found["after"] or ""
     number = "-" * owed + found["sign"] + found["number"].replace("(", "-")
     return (number, unit) if is_number(number) and (unit or owed) else None
+
+
+def mark_of_amounts(labels: Sequence[Label], usual: str | None) -> str:
+    """The decimal mark under which the most labels are amounts."""
+    marks = ",." if usual == "," else ".,"
+    return min(marks, key=lambda mark: len(_no_amounts(labels, mark)))
+
+
+def strays_among_amounts(labels: Sequence[Label], usual_mark: str | None) -> list[Label]:
+    return _no_amounts(labels, mark_of_amounts(labels, usual_mark))
+
+
+def _no_amounts(labels: Sequence[Label], mark: str) -> list[Label]:
+    parts = zip(labels, map(split_unit, labels), strict=True)
+    return [label for label, part in parts if not part or to_number(part[0], mark) is None]
 
 
 def is_word(unit: str) -> bool:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from islands.errors import listed
 from islands.settings.tables import FileSettings
+from islands.tables.cells.amounts import mark_of_amounts
 from islands.tables.cells.numbers import MOST_STATES, has_hundreds, in_doubt, marks_of
-from islands.tables.cells.sheet import Sheet
+from islands.tables.cells.sheet import AnyColumn, Sheet
+from islands.tables.cells.times import is_time, order_of_dates
 from islands.tables.columns import Column, Note
 
 
@@ -35,6 +37,17 @@ def find_notation(
             text = f"The decimal mark is taken to be {shown!r} in {listed(names, 3)}{also}."
             notes.append(Note(None, f"{text} `decimal=` changes that."))
     return Notation(mark, settings.dates), notes
+
+
+def notation_of(column: AnyColumn, usual: Notation) -> Notation:
+    """Of a column of numbers or dates, so that some of its rows are read as all of them are."""
+    if not isinstance(column, Column):
+        return usual._replace(mark=column.mark or usual.mark)
+    column = column.narrowed()
+    if 2 * sum(map(is_time, column.labels)) > len(column.labels):
+        return usual._replace(dates=usual.dates or order_of_dates(column))
+    marks = marks_of(column.labels) or [mark_of_amounts(column.labels, usual.mark)]
+    return usual if usual.mark in marks else usual._replace(mark=marks[0])
 
 
 def _evidence(

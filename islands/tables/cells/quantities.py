@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from islands.tables.cells.amounts import as_amounts, split_unit
+from islands.tables.cells.amounts import as_amounts, split_unit, strays_among_amounts
 from islands.tables.cells.decimal_mark import Notation
-from islands.tables.cells.numbers import is_gap_among_numbers, to_number
+from islands.tables.cells.numbers import is_gap_among_numbers
 from islands.tables.cells.times import as_times, is_time
 from islands.tables.columns import Column, Label
 
@@ -25,15 +25,13 @@ def is_quantity(label: Label) -> bool:
 def as_quantity(column: Column, notation: Notation) -> Quantity | None:
     column = column.without(is_gap_among_numbers)
     first = column.labels[: 4 * _MOST_STRAYS]  # most columns of words end here
-    strays: list[Label]
     if 2 * sum(map(is_time, first)) > len(first):
         read, kind = as_times(column, notation.dates)
-        strays = [x for x in column.labels if not isinstance(x, str)]  # such as a code of -99
-        strays += [x for x in read.labels if isinstance(x, str)]
+        strays = strays_among_times(column.labels, read)
         if _are_few(column, strays):
             return Quantity(read.without(set(strays).__contains__), kind, strays)
     elif 2 * sum(bool(split_unit(label)) for label in first) > len(first):
-        strays = min((_no_amounts(column.labels, mark) for mark in ".,"), key=len)
+        strays = strays_among_amounts(column.labels, notation.mark)
         is_code = any(str(label).isdigit() for label in strays)  # as 007 shows
         if not is_code and _are_few(column, strays):
             amounts = as_amounts(column.without(set(strays).__contains__), notation.mark)
@@ -41,9 +39,10 @@ def as_quantity(column: Column, notation: Notation) -> Quantity | None:
     return None
 
 
-def _no_amounts(labels: Sequence[Label], mark: str) -> list[Label]:
-    parts = zip(labels, map(split_unit, labels), strict=True)
-    return [label for label, part in parts if not part or to_number(part[0], mark) is None]
+def strays_among_times(labels: Sequence[Label], read: Column) -> list[Label]:
+    """The numbers, such as a code of -99, and the words that were not `read` as times."""
+    numbers = [label for label in labels if not isinstance(label, str)]
+    return [*numbers, *(label for label in read.labels if isinstance(label, str))]
 
 
 def _are_few(column: Column, strays: Sequence[Label]) -> bool:

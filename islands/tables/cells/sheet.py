@@ -11,12 +11,13 @@ from islands.tables.cells.numbers import to_number
 from islands.tables.columns import Column, Floats, Label, Note
 
 AnyColumn = Column | Measurements
+Choose = Callable[[Sequence[Label]], list[int]]  # from a file's names to the columns to read
 OWN_WEIGHTS = "The rows count in proportion to the weights that the file gives them."
 C = TypeVar("C", bound=AnyColumn)
 
 
 class Wanted(NamedTuple):
-    choose: Callable[[Sequence[Label]], list[int]]  # from a file's names to the columns to read
+    choose: Choose
     as_numbers: Callable[[Label], bool] = lambda name: False  # may it be `Measurements`?
     as_codes: Callable[[Label], bool] = lambda name: False  # without a file's value labels?
     verbatim: bool = False  # are the cells to stay as they are written, spaces and gap codes too?

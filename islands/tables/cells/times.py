@@ -55,6 +55,14 @@ def as_times(column: Column, order: str | None) -> tuple[Column, str]:
     return column.relabelled(labels), "times" if clock else "dates"
 
 
+def order_of_dates(column: Column) -> str | None:
+    """Whether the day or the month comes first, if more of its labels are dates one way."""
+    unread = {}
+    for order in _DAYS:
+        unread[order] = sum(isinstance(label, str) for label in as_times(column, order)[0].labels)
+    return min(unread, key=unread.__getitem__) if len(set(unread.values())) > 1 else None
+
+
 def written(number: float, kind: str) -> str:
     """A number of days or hours, as a date or a time."""
     try:

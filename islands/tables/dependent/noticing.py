@@ -21,7 +21,8 @@ from islands.tables.columns import Codes, Column, Floats
 from islands.tables.dependent.neighbours import are_series, numbers_of, scores_of
 from islands.tables.dependent.placing import MOST_BLANK, Placing, place
 from islands.tables.dependent.sums import less_means
-from islands.tables.encode.looks import is_named_as_id, useless_kind
+from islands.tables.encode.identifiers import is_identifier
+from islands.tables.encode.looks import useless_kind
 from islands.tables.limits import MAX_LINEAR_STATES
 
 _SUBJECT = re.compile(r"(?i)subj|patient|participant|person|individual|animal|^(pt|p|s|u)id$")
@@ -45,7 +46,8 @@ def noticed(
     `columns` have their numbers as numbers, and `written` has every column as it was read. One that
     is `needed` stays a variable.
     """
-    columns = sorted(columns, key=lambda column: str(column.name))
+    columns = sorted(map(_as_sampled, columns), key=lambda column: str(column.name))
+    written = {name: _as_sampled(column) for name, column in written.items()}
     used = np.asarray(sum(column.gaps.astype(np.int16) for column in columns) < len(columns))
     if used.sum() < _LEAST_ROWS:
         return {}
@@ -63,6 +65,13 @@ def noticed(
         return grouped
     found = {"subject": not given.subject and subject, "time": time not in needed and time}
     return {setting: name for setting, name in found.items() if name} | {"lags": 0}
+
+
+def _as_sampled(column: AnyColumn) -> AnyColumn:
+    """Without the labels that only the other rows of a tall table have."""
+    if not isinstance(column, Column) or column.elsewhere is None:
+        return column
+    return column._replace(elsewhere=None).take(np.arange(len(column.codes)))
 
 
 def _placed(
@@ -94,7 +103,9 @@ def _subject_among(
     columns: Sequence[AnyColumn], used: Codes, needed: Container[str]
 ) -> dict[str, Any]:
     """The column whose groups differ most, in two other columns at least."""
-    free = (c for c in columns if isinstance(c, Column) and str(c.name) not in needed)
+    free = [c for c in columns if isinstance(c, Column) and str(c.name) not in needed]
+    if repeated := [c for c in free if is_identifier(c) and _has_several_rows_each(c, used)]:
+        return {"subject": str(max(repeated, key=lambda column: len(column.labels)).name)}
     if not (candidates := [c for c in free if _may_be_subject(c, used)][:_MOST_CANDIDATES]):
         return {}
     rows, best = np.flatnonzero(used), list[tuple[float, int, str]]()
@@ -108,6 +119,11 @@ def _subject_among(
     return {"subject": max(best)[2]} if best else {}
 
 
+def _has_several_rows_each(column: Column, used: Codes) -> bool:
+    groups = np.count_nonzero(column.frequencies())
+    return bool(2 <= groups <= used.sum() / 2 and column.gaps[used].mean() <= MOST_BLANK)
+
+
 def _may_be_subject(column: Column, used: Codes) -> bool:
     """By its name, or by having too many small groups to be a cause like any other."""
     groups, rows, name = len(column.labels), int(used.sum()), str(column.name)
@@ -117,7 +133,7 @@ def _may_be_subject(column: Column, used: Codes) -> bool:
         or _TIME.search(name)
     ):
         return False
-    if is_named_as_id(name) or _SUBJECT.search(name):
+    if is_identifier(column) or _SUBJECT.search(name):
         return True
     small = groups**2 >= 2 * rows and (rows <= _SMALL_GROUP * groups or groups > MAX_LINEAR_STATES)
     whole = not any(isinstance(label, float) for label in column.labels)

@@ -1,7 +1,7 @@
 """What to make of each column: leave it out, bin it, or take it as states or as numbers."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,23 +16,25 @@ from islands.tables.cells.measurements import Measurements
 from islands.tables.cells.numbers import MOST_STATES, as_numbers, is_gap_among_numbers
 from islands.tables.cells.quantities import Quantity, as_quantity, is_quantity
 from islands.tables.cells.sheet import AnyColumn, as_measurements, without_labels
-from islands.tables.columns import Column, Label, Note, folded, plain
+from islands.tables.columns import Codes, Column, Label, Note, folded, narrowed, plain, quoting
 from islands.tables.encode.binning import choose_cuts
+from islands.tables.encode.identifiers import is_identifier
 from islands.tables.encode.joint_binning import in_bins, joint_cuts
 from islands.tables.encode.looks import (
     has_only_numbers,
     is_serial,
     is_varied,
     stamp_kind,
-    stray_text,
     useless_kind,
+    with_strays,
 )
 from islands.tables.encode.missing_codes import likely_codes
+from islands.tables.encode.rare_labels import FEW_CASES, rare_labels
 from islands.tables.encode.shapes import with_ranks
 from islands.tables.limits import MAX_LINEAR_STATES, MAX_STATES, check_limit, most_linear_columns
 from islands.tables.notices import ColumnNote
 from islands.tables.ranks import span_of
-from islands.tables.variable import Variable
+from islands.tables.variable import RARE_STATE, Variable
 
 _PERHAPS_GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "?", "*")
 _LEAST_SPREAD = 1e-100  # of a continuous variable that is not constant
@@ -45,13 +47,19 @@ _SAMPLE = 2000  # rows, enough to show its commonest value
 class Decisions:
     """Decides about one column at a time, and keeps a note of each decision for the user."""
 
-    def __init__(self, settings: TableSettings, notation: Notation) -> None:
+    def __init__(
+        self, settings: TableSettings, notation: Notation, known: Sequence[Variable] = ()
+    ) -> None:
+        """The states of `known` variables are in the user's network already, so are no secret."""
+        self._public = {str(variable.name): variable.states for variable in known}
+        self._pooled: set[Label] = set()
         self.notes: list[ColumnNote] = []
         self._options, self._notation = settings, notation
         self._cuts: dict[str, Sequence[float]] = dict(settings.cuts)
         self._times: dict[Label, str] = {}  # as `Variable.time`
         self._units: dict[Label, str] = {}
-        self._strays: dict[Label, list[Label]] = {}
+        self._usual_strays: dict[Label, list[Label]] = {}
+        self._with_rare_strays: set[Label] = set()
 
     def typed(self, column: AnyColumn, counts: NDArray[Any]) -> AnyColumn:
         """Turn the labels into numbers, if all are numeric and no states were declared."""
@@ -60,6 +68,7 @@ class Decisions:
             return column
         if not (said := self._said_numeric(column)) and column.declared:
             return column
+        written, column = column, column.narrowed()
         measured = True if said else False if name in settings.categorical else None
         if numeric := as_numbers(column, self._notation.mark, measured):
             if measured is False and len(numeric.labels) < len(column.labels):
@@ -68,10 +77,11 @@ class Decisions:
         wanted = said or (measured is None and is_varied(column, counts))
         quantity = as_quantity(column, self._notation) if wanted else None
         if quantity and not (said and quantity.strays):
-            numeric = self._noted(quantity)
+            numeric = self._noted(quantity, column)
             if limits := [label for label in column.labels if split_limit(label)[0] in ("<", ">")]:
                 why = "past a limit, and each is taken as a value on that side of it."
-                self._note(column, f"{listed(limits, 3)} is {why}", f"have cells that are {why}")
+                text = quoting(f"some cells are {why}", limits)
+                self._note(column, text, f"have cells that are {why}")
             return numeric if column.name in self._times else without_labels(numeric, settings.na)
         if said:
             odd = [x for x in column.labels if not (is_quantity(x) or is_gap_among_numbers(x))]
@@ -82,25 +92,78 @@ class Decisions:
                 f"Column {name!r} cannot be {kind}: it holds {held}. "
                 "Give `na=` for a label that means a gap."
             )
-        return column
+        return written
 
-    def keeps(self, column: AnyColumn, counts: NDArray[Any]) -> bool:
-        name, settings = str(column.name), self._options
-        if isinstance(column, Measurements) or self._said_numeric(column):
+    def keeps(self, column: AnyColumn, counts: NDArray[Any], people: Codes | None) -> bool:
+        """`people` numbers each row's person, if the table says who that is."""
+        if isinstance(column, Measurements) or str(column.name) in self._options.named_columns:
             return True
-        if name in settings.named_columns:
-            return True
-        useless = stamp_kind if column.name in self._times else useless_kind
         if not column.labels:
-            reason = "it is empty"
-        elif column.declared or not (kind := useless(column, counts)):
-            return True
-        else:
+            text = "left out, since it is empty."
+        elif kind := self._useless_kind(column, counts, people):
             keeping = "`numeric=`" if has_only_numbers(column) else "`categorical=`"
-            reason = f"it looks like {kind}{stray_text(column)}. {keeping} keeps it"
+            text = with_strays(f"left out, since it looks like {kind}. {keeping} keeps it.", column)
+        else:
+            return True
         of_many = "are left out, as empty or as identifiers or free text. `categorical=` keeps one."
-        self._note(column, f"left out, since {reason}.", of_many)
+        self._note(column, text, of_many)
         return False
+
+    def _useless_kind(
+        self, column: Column, counts: NDArray[Any], people: Codes | None
+    ) -> str | None:
+        if column.name in self._times:
+            return stamp_kind(column, counts)
+        if str(column.name) in self._public:
+            return None
+        if kind := useless_kind(column, counts):
+            return kind
+        if is_identifier(column):
+            return "an identifier"
+        if len(self._rare_labels(column, counts, people)) == len(column.labels):
+            return f"an identifier, with under {FEW_CASES} cases for each label"
+        return None
+
+    def _rare_labels(
+        self, column: Column, counts: NDArray[Any], people: Codes | None
+    ) -> set[Label]:
+        name = str(column.name)
+        is_numbers = has_only_numbers(column) and not column.declared
+        if is_numbers or name in self._options.named_columns:
+            return set()
+        return rare_labels(column, counts, people).difference(self._public.get(name, ()))
+
+    def as_states(self, column: AnyColumn, counts: NDArray[Any], people: Codes | None) -> AnyColumn:
+        """With one spelling of each label, and with the rare ones pooled."""
+        name = str(column.name)
+        if isinstance(column, Measurements) or name in self._options.states:
+            return column
+        if self._is_measured(column, counts):
+            return column
+        advice = "Bin it or drop it."
+        check_limit(len(column.labels), MAX_STATES, "states", f"Column {name!r}", advice)
+        if (text := with_strays(plainly := "its values are states.", column)) != plainly:
+            self._note(column, text, "look like numbers, but some words make their values states.")
+        column = self._with_one_spelling(column, counts)
+        if not (rare := self._rare_labels(column, counts, people)):
+            return column
+        self._pooled.add(column.name)
+        how = f"pooled as {RARE_STATE!r}, so that they name nobody. `categorical=` keeps them."
+        text = f"the labels that under {FEW_CASES} cases have ({len(rare):,} of them) are {how}"
+        self._note(column, text, f"have rare labels, which are {how}")
+        return column.relabelled(RARE_STATE if x in rare else x for x in column.labels)
+
+    def _with_one_spelling(self, column: Column, counts: NDArray[Any]) -> Column:
+        """The commonest. Those that differ only in width or in a kind of space always merge."""
+        frequency = dict(zip(column.labels, column.frequencies(counts), strict=True))
+        alike = folded if self._options.merge_case else narrowed
+        usual_of: dict[Label, Label] = {}
+        for spellings in _alike(_in_order(column), alike):
+            usual = max(spellings, key=frequency.__getitem__)
+            usual_of |= dict.fromkeys(spellings, usual)
+            text = quoting("some spellings of a label are merged.", spellings)
+            self._note(column, text, "have spellings that are merged.")
+        return column.relabelled(usual_of.get(x, x) for x in column.labels) if usual_of else column
 
     def _note_lost_labels(self, column: Column, numeric: Column) -> None:
         became = dict(zip(column.codes.tolist(), numeric.codes.tolist(), strict=True))
@@ -111,7 +174,7 @@ class Decisions:
         how += " `states=` keeps them."
         self._note(column, f"labels such as {listed(lost, 4)} {how}", f"have labels that {how}")
 
-    def _noted(self, quantity: Quantity) -> Column:
+    def _noted(self, quantity: Quantity, as_read: Column) -> Column:
         column, unit, strays = quantity
         if unit in ("dates", "times"):
             self._times[column.name] = unit
@@ -120,9 +183,17 @@ class Decisions:
             text = f"read as numbers, without the unit {unit!r}."
             self._note(column, text, "are read as numbers, without their units.")
         if strays:
-            self._strays[column.name] = strays
-            text = f"{listed(strays)} is read as a gap, since all other cells are measurements."
-            self._note(column, text, "have a few words among their measurements, which are gaps.")
+            cells = dict(zip(as_read.labels, as_read.frequencies(), strict=True))
+            usual = [label for label in strays if cells[label] >= FEW_CASES]
+            self._usual_strays[column.name] = usual
+            if len(usual) < len(strays):
+                self._with_rare_strays.add(column.name)
+            text = "a few words are read as gaps, since all other cells are measurements."
+            self._note(
+                column,
+                quoting(text, strays),
+                "have a few words among their measurements, which are gaps.",
+            )
         return column
 
     def variables(
@@ -160,15 +231,21 @@ class Decisions:
     def _variable(self, column: AnyColumn, counts: NDArray[Any], cut: bool) -> Variable:
         name = str(column.name)
         if isinstance(column, Column) and not self._is_measured(column, counts):
-            variable = self._labelled(column, counts)
+            variable = self._labelled(column)
         elif not self._options.may_be_continuous(name) or (cut and self._is_auto(name)):
             labels = column if isinstance(column, Column) else Column.of(column.name, column.values)
             variable = self._binned(labels, counts)
         else:
             variable = self._continuous(as_measurements(column), counts)
         self._doubt_codes(column, counts)
-        gap_labels = (*self._options.na, *map(str, self._strays.get(column.name, ())))
-        return replace(variable, gap_labels=gap_labels, unit=self._units.get(column.name, ""))
+        gap_labels = (*self._options.na, *map(str, self._usual_strays.get(column.name, ())))
+        return replace(
+            variable,
+            gap_labels=gap_labels,
+            has_strays=column.name in self._with_rare_strays,
+            pooled=column.name in self._pooled,
+            unit=self._units.get(column.name, ""),
+        )
 
     def _doubt_codes(self, column: AnyColumn, counts: NDArray[Any]) -> None:
         if isinstance(column, Measurements):
@@ -259,10 +336,8 @@ class Decisions:
         self._note(column, f"{text}. {hint}.", f"are binned. {hint}.")
         return variable
 
-    def _labelled(self, column: Column, counts: NDArray[Any]) -> Variable:
+    def _labelled(self, column: Column) -> Variable:
         name, settings = str(column.name), self._options
-        advice = "Bin it or drop it."
-        check_limit(len(column.labels), MAX_STATES, "states", f"Column {name!r}", advice)
         if name in settings.states:
             states = [plain(state) for state in settings.states[name]]
             if "" in states or not states or len(set(map(str, states))) < len(states):
@@ -270,35 +345,30 @@ class Decisions:
                     f"The states declared for {name!r} must be distinct, and not empty."
                 )
             return Variable(column.name, tuple(states), ignore_case=settings.merge_case)
-        states = [plain(label) for label in column.labels]
-        if not column.declared:
-            states.sort(key=lambda label: (isinstance(label, str), label))
-        for spellings in _alike(states):
-            if settings.merge_case:
-                frequency = dict(zip(column.labels, column.frequencies(counts), strict=True))
-                usual = max(spellings, key=frequency.__getitem__)
-                states = [state for state in states if state == usual or state not in spellings]
-                text = f"{listed(spellings)} are merged as {usual!r}."
-                self._note(column, text, "have spellings that are merged.")
-            else:
-                apart = "are kept apart. `merge_case=True` merges them."
-                self._note(column, f"{listed(spellings)} {apart}", f"have spellings that {apart}")
+        states = _in_order(column)
+        for spellings in _alike(states, folded):
+            apart = "are kept apart. `merge_case=True` merges them."
+            self._note(column, f"{listed(spellings)} {apart}", f"have spellings that {apart}")
         for label in _PERHAPS_GAPS:
             if label in states:
                 hint = f'`na=["{label}"]` would make it a gap.'
                 of_many = f"have the state {label!r}. {hint}"
                 self._note(column, f"{label!r} is a state. {hint}", of_many)
-        if stray := stray_text(column):
-            of_many = "look like numbers, but some words make their values states."
-            self._note(column, f"its {len(states):,} values are states{stray}.", of_many)
         return Variable(column.name, tuple(states), ignore_case=settings.merge_case)
 
     def _note(self, column: AnyColumn | Variable, text: str, of_many: str) -> None:
         self.notes.append(ColumnNote(Note(column.name, text), of_many))
 
 
-def _alike(labels: list[Label]) -> Iterator[list[Label]]:
-    spellings: dict[str, list[Label]] = {}
+def _in_order(column: Column) -> list[Label]:
+    labels = [plain(label) for label in column.labels]
+    if not column.declared:
+        labels.sort(key=lambda label: (isinstance(label, str), label))
+    return sorted(labels, key=lambda label: label == RARE_STATE)
+
+
+def _alike(labels: list[Label], form: Callable[[Label], Label]) -> Iterator[list[Label]]:
+    spellings: dict[Label, list[Label]] = {}
     for label in labels:
-        spellings.setdefault(folded(label), []).append(label)
+        spellings.setdefault(form(label), []).append(label)
     return (group for group in spellings.values() if len(group) > 1)

@@ -1,6 +1,5 @@
 """What a column looks like: a measurement, an identifier, a time stamp or free text."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,8 @@ from islands.errors import listed
 from islands.tables.cells.amounts import split_unit
 from islands.tables.cells.numbers import MOST_STATES
 from islands.tables.cells.quantities import is_quantity
-from islands.tables.columns import Column
+from islands.tables.columns import Column, quoting
 
-_ID_NAME = re.compile(r"(?i:(^|[\W_])id($|[\W_]))|[a-z]I[dD]$")
 _LEAST_VARIED = 10  # values, in a short table
 _FEW_UNITS = 4
 _SAMPLE = 2000  # labels
@@ -34,16 +32,11 @@ def is_serial(column: Column, counts: NDArray[Any]) -> bool:
     if len(whole) < len(column.labels):
         return False
     dense = max(whole) - min(whole) < 1.2 * len(whole)
-    counting = dense and _distinct_share(column, counts) > 0.95
-    return counting or is_named_as_id(str(column.name))
-
-
-def is_named_as_id(name: str) -> bool:
-    return bool(_ID_NAME.search(name))
+    return dense and _distinct_share(column, counts) > 0.95
 
 
 def useless_kind(column: Column, counts: NDArray[Any]) -> str | None:
-    if len(labels := column.labels) <= MOST_STATES:
+    if len(labels := column.labels) <= MOST_STATES or column.declared:
         return None
     if has_only_numbers(column):
         return "an identifier" if is_serial(column, counts) else None
@@ -62,17 +55,18 @@ def stamp_kind(column: Column, counts: NDArray[Any]) -> str | None:
     return "a time stamp, in the order of the rows" if abs(rising - 0.5) > 0.4 else None
 
 
-def stray_text(column: Column) -> str:
-    """Names the words that keep a measurement from being numeric, if that is the case."""
+def with_strays(text: str, column: Column) -> str:
+    """A note's text, and what keeps the column from being a measurement, if little does."""
     if len(column.labels) <= MOST_STATES or column.declared:
-        return ""
+        return text
     words = [label for label in column.labels[:_SAMPLE] if not is_quantity(label)]
     parts = [] if words else list(map(split_unit, column.labels[:_SAMPLE]))
     if 1 < len(units := sorted({part[1] for part in parts if part})) <= _FEW_UNITS:
-        return f", though all are measurements, in different units: {listed(units)}"
+        return f"{text} All its cells are measurements, but in different units: {listed(units)}."
     if not words or len(words) > len(column.labels[:_SAMPLE]) / 4:
-        return ""
-    return f", though all are measurements but {listed(words, 3)} (`na=` makes a gap of a label)"
+        return text
+    advice = "Its cells are measurements, but for some words, which `na=` would make gaps."
+    return quoting(f"{text} {advice}", words)
 
 
 def _distinct_share(column: Column, counts: NDArray[Any]) -> float:

@@ -3,27 +3,26 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from functools import cached_property, partial
-from pathlib import Path
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from islands.cores import usable_cpus
-from islands.errors import InputError
-from islands.settings.tables import FileSettings
-from islands.tables.limits import MAX_ROWS, MAX_TEXT_BYTES, check_limit
-from islands.tables.read.decoding import DAMAGED, opened, without_codec
-from islands.tables.read.pieces import ArrowPiece, FramePiece, Piece, TextPiece, ends_of_rows
-from islands.tables.read.text import head_of
+from islands.tables.cells.sheet import Choose
+from islands.tables.columns import Codes, plain
+from islands.tables.limits import MAX_ROWS, check_cells, check_limit
+from islands.tables.read.arrow_files import open_dataset
+from islands.tables.read.decoding import readably
+from islands.tables.read.parts import Parts
+from islands.tables.read.pieces import ArrowPiece, FramePiece, Piece
 
 T = TypeVar("T")
 Work = Callable[[Piece, int], T]  # on a piece, and the number of its first row
-Opener = Callable[[], Any]  # of a file's bytes
 
-_CELLS_AT_ONCE, _BYTES_AT_ONCE, _LONGEST_ROW = 1 << 21, 1 << 23, 1 << 26
+_CELLS_AT_ONCE = 1 << 21
 _RUN = 101  # rows that a sample takes together, so that it shows whether neighbours are alike
 
 
@@ -38,11 +37,17 @@ class Sample(NamedTuple):
         spacing = max(-(-rows // max(wanted, 1)), 1)
         return cls(spacing, np.random.RandomState(0).randint(spacing, size=rows // _RUN + 1))
 
-    def part(self, piece: Piece, first: int) -> Piece:
-        if self.spacing == 1:
-            return piece
-        groups, places = np.divmod((first + np.arange(len(piece))) // _RUN, self.spacing)
-        return piece.only(places == self.drawn[groups])
+    def has(self, rows: Codes) -> NDArray[np.bool_]:
+        """For each of these numbers of rows."""
+        groups, places = np.divmod(rows // _RUN, self.spacing)
+        return np.asarray(places == self.drawn[groups])
+
+    def rows_among(self, total: int) -> Codes:
+        """The numbers of those that it has."""
+        groups = np.arange(total // (_RUN * self.spacing) + 1)
+        runs = groups * self.spacing + self.drawn[groups]
+        rows = (_RUN * runs[:, None] + np.arange(_RUN)).ravel()
+        return rows[rows < total]
 
 
 class Batches:
@@ -61,23 +66,36 @@ class Batches:
     def has_more_rows_than(self, count: int) -> bool:
         return self.rows > count
 
-    def gathered(self, sample: Sample | None = None) -> Piece:
-        first, *others = self.map(sample.part if sample else lambda piece, _: piece)
-        return first.followed_by(others)
+    def gathered(self) -> Piece:
+        pieces, rows = [], 0
+        for piece in self.map(lambda piece, _: piece):
+            check_cells(rows := rows + len(piece), self._held_columns(piece), self.source)
+            pieces.append(piece)
+        return pieces[0].followed_by(pieces[1:])
+
+    def head(self, rows: int) -> Piece:
+        pieces: list[Piece] = []
+        for piece in self.map(
+            lambda piece, first: piece.only(np.arange(len(piece)) < rows - first)
+        ):
+            pieces.append(piece)
+            if sum(map(len, pieces)) >= rows:
+                break
+        return pieces[0].followed_by(pieces[1:])
 
     def map(self, work: Work[T]) -> Iterator[T]:
         """In order, on all the cores, and with few pieces in memory at once."""
         first, under_way, cores = 0, deque[Future[T]](), usable_cpus()
-        try:
-            with ThreadPoolExecutor(cores, "batch") as threads:
-                for piece in self._pieces():
-                    under_way.append(threads.submit(work, piece, first))
-                    first += len(piece)
-                    if len(under_way) > cores:
-                        yield under_way.popleft().result()
-                yield from (each.result() for each in under_way)
-        except DAMAGED as error:
-            raise unreadable(self.source, error) from None
+        with readably(self.source), ThreadPoolExecutor(cores, "batch") as threads:
+            for piece in self._pieces():
+                under_way.append(threads.submit(work, piece, first))
+                first += len(piece)
+                if len(under_way) > cores:
+                    yield under_way.popleft().result()
+            yield from (each.result() for each in under_way)
+
+    def _held_columns(self, piece: Piece) -> int:
+        return len(piece.names)
 
     def _pieces(self) -> Iterator[Piece]:
         """At least one."""
@@ -96,74 +114,44 @@ class FrameBatches(Batches):
 
 
 class ArrowBatches(Batches):
-    def __init__(
-        self, source: str, dataset: Any, names: Sequence[str], used: Sequence[str]
-    ) -> None:
-        """Of the dataset's columns with these `names`, any that is not `used` is left blank."""
-        super().__init__(source)
-        self._dataset, self._names, self._used = dataset, names, list(used)
-        self.rows = dataset.count_rows()
+    def __init__(self, parts: Parts, choose: Choose) -> None:
+        """Any column that is not chosen is left blank."""
+        super().__init__(parts.source)
+        with readably(self.source):
+            self.dataset, names = open_dataset(parts)
+            self.rows = self.dataset.count_rows()
+        used = [names[place] for place in choose([plain(name) for name in names])]
+        self.scan = Scan(self.source, names, used)
+
+    def _held_columns(self, piece: Piece) -> int:
+        return len(self.scan.used)
 
     def _pieces(self) -> Iterator[Piece]:
-        options = {"batch_size": _rows_at_once(len(self._used)), "batch_readahead": 1}
-        scanner = self._dataset.scanner(self._used, fragment_readahead=1, **options)
+        return self.scan.pieces(self.dataset)
+
+
+class Scan(NamedTuple):
+    """How one of Arrow's datasets is read, or some of its fragments are."""
+
+    source: str
+    names: Sequence[str]
+    used: list[str]
+
+    @property
+    def rows_at_once(self) -> int:
+        return _rows_at_once(len(self.used))
+
+    def pieces(self, dataset: Any) -> Iterator[Piece]:
+        scanner = dataset.scanner(
+            self.used, batch_size=self.rows_at_once, batch_readahead=1, fragment_readahead=1
+        )
         yield self._piece(scanner.projected_schema.empty_table())
         yield from map(self._piece, scanner.to_batches())
 
     def _piece(self, batch: Any) -> Piece:
-        read = dict(zip(self._used, batch.columns, strict=True))
-        columns = [read.get(name, pa.nulls(len(batch))) for name in self._names]
-        return ArrowPiece(self.source, pa.table(columns, self._names))
-
-
-class NotInLinesError(InputError):
-    """The text cannot be cut into rows before it is decoded and parsed."""
-
-
-class TextBatches(Batches):
-    def __init__(self, source: str, files: dict[str, Opener], settings: FileSettings) -> None:
-        super().__init__(source)
-        self._files, self._settings = files, settings
-
-    @classmethod
-    def of_file(cls, path: Path, settings: FileSettings) -> "TextBatches":
-        return cls(str(path), {path.name: partial(opened, path, None, settings.sheet)}, settings)
-
-    def has_more_rows_than(self, count: int) -> bool:
-        """Most files are short, which their line breaks show at less cost."""
-        lines = size = 0
-        with suppress(NotInLinesError, *DAMAGED):  # reading it whole will say what is wrong
-            for open_it in self._files.values():
-                with open_it() as stream:
-                    while lines <= count and size <= MAX_TEXT_BYTES:
-                        if not (text := stream.read(1 << 20)):
-                            break
-                        lines, size = lines + text.count(b"\n"), size + len(text)
-            return lines > count and self.rows > count
-        return False
-
-    def _pieces(self) -> Iterator[Piece]:
-        source, first = str(without_codec(Path(self.source))), None
-        for name, open_it in self._files.items():
-            with open_it() as stream:
-                text = stream.read(_BYTES_AT_ONCE)
-                if b"\0" in text:
-                    raise NotInLinesError(f"{name} must be text in UTF-8, to be read in parts.")
-                head, separator = head_of(text, name, self._settings)
-                first, text = head if first is None else first, text[len(head) :]
-                if head.split() != first.split():
-                    raise InputError(f"{name} in {self.source} has another header than the first.")
-                while more := stream.read(_BYTES_AT_ONCE):
-                    if len(ends := ends_of_rows(text)):
-                        yield TextPiece(source, text[: ends[-1]], first, separator)
-                        text = text[ends[-1] :]
-                    if len(text := text + more) > _LONGEST_ROW:
-                        raise NotInLinesError(f"{name} has a row that never ends.")
-                yield TextPiece(source, text + b"\n" * (text[-1:] not in b"\n"), first, separator)
-
-
-def unreadable(source: object, error: Exception) -> InputError:
-    return InputError(f"Cannot read {source}: {f'{error} '.splitlines()[0].strip()}")
+        read = dict(zip(self.used, batch.columns, strict=True))
+        columns = [read.get(name, pa.nulls(len(batch))) for name in self.names]
+        return ArrowPiece(self.source, pa.table(columns, self.names))
 
 
 def _rows_at_once(columns: int) -> int:

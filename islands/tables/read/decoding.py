@@ -1,21 +1,35 @@
 """From a file that may be compressed to its text."""
 
+import csv
 import io
 import lzma
 import zipfile
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pyarrow as pa
 
-from islands.errors import InputError, listed, suggestion
+from islands.errors import InputError, IslandsError, listed, suggestion
+from islands.tables.columns import Note
 from islands.tables.limits import MAX_TEXT_BYTES
 
 _CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 _BLOCK_BYTES = 1 << 22
 DAMAGED = (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, pa.ArrowException)
+
+
+@contextmanager
+def readably(source: object) -> Iterator[None]:
+    """Within this, a damaged file is the user's to mend."""
+    try:
+        yield
+    except IslandsError:
+        raise
+    except (*DAMAGED, csv.Error) as error:
+        raise InputError(f"Cannot read {source}: {f'{error} '.splitlines()[0].strip()}") from None
 
 
 def inner_name(path: Path, member: str | None = None) -> Path:
@@ -33,11 +47,11 @@ def without_codec(path: Path) -> Path:
 def unpacked(path: Path, fetched: bytes | None = None, member: str | None = None) -> bytes:
     """It is measured first, so that one that is too large takes no memory."""
     size = 0
-    with opened(path, fetched, member) as stream:
+    with opened(path, _as_file(fetched), member) as stream:
         while size <= MAX_TEXT_BYTES and (block := stream.read(_BLOCK_BYTES)):
             size += len(block)
     _check_size(path, size)
-    with opened(path, fetched, member) as stream:
+    with opened(path, _as_file(fetched), member) as stream:
         return bytes(stream.read(size))
 
 
@@ -45,7 +59,28 @@ def decode(
     path: Path, encoding: str | None, fetched: bytes | None = None, member: str | None = None
 ) -> tuple[bytes, str]:
     """The text in UTF-8, and the encoding that it came in. The file may have been `fetched`."""
-    content = unpacked(path, fetched, member)
+    return _in_utf8(unpacked(path, fetched, member), encoding, path)
+
+
+def decoded_blocks(stream: Any, encoding: str | None, name: Path) -> Iterator[tuple[bytes, str]]:
+    """As `decode`, some whole lines at a time. The first that are not ASCII show the encoding."""
+    with io.BufferedReader(stream) as lines:
+        if b"\0" in lines.peek():  # UTF-16 cannot be cut into lines before it is decoded
+            _check_size(name, len(content := lines.read(MAX_TEXT_BYTES + 1)))
+            yield _in_utf8(content, encoding, name)
+        while block := lines.read(_BLOCK_BYTES) + lines.readline(_BLOCK_BYTES):
+            text, found = _in_utf8(block, encoding, name)
+            encoding = encoding if block.isascii() else found
+            yield text, found
+
+
+def about_encoding(found: str, given: str | None) -> list[Note]:
+    if given or found.startswith(("utf", "ascii")):
+        return []
+    return [Note(None, f"Read as {found}. If accents look wrong, give `encoding=`.")]
+
+
+def _in_utf8(content: bytes, encoding: str | None, path: Path) -> tuple[bytes, str]:
     text, found = None, encoding
     if encoding or content.isascii():
         with suppress(UnicodeError):
@@ -68,8 +103,9 @@ def text_of(path: Path, fetched: bytes | None = None) -> str:
         raise InputError(f"Cannot read {path}: {error}") from None
 
 
-def opened(path: Path, fetched: bytes | None, member: str | None) -> Any:
-    suffix, source = path.suffix.lower(), path if fetched is None else io.BytesIO(fetched)
+def opened(path: Path, file: Any, member: str | None) -> Any:
+    """To be read unpacked. It is on the disk, unless the `file` is open already."""
+    suffix, source = path.suffix.lower(), path if file is None else file
     if suffix == ".xz":
         return lzma.open(source)
     if suffix != ".zip":
@@ -80,6 +116,10 @@ def opened(path: Path, fetched: bytes | None, member: str | None) -> Any:
             return archive.open(inside)
         except RuntimeError as error:  # it has a password, or a rare kind of compression
             raise InputError(f"Cannot read {path}: {error}. Unpack it first.") from None
+
+
+def _as_file(fetched: bytes | None) -> io.BytesIO | None:
+    return None if fetched is None else io.BytesIO(fetched)
 
 
 def _member(archive: zipfile.ZipFile, wanted: str | None) -> zipfile.ZipInfo:

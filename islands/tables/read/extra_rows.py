@@ -9,13 +9,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from islands.errors import counted
 from islands.settings.tables import FileSettings
 from islands.tables.cells.numbers import is_gap_among_numbers, to_number
 from islands.tables.cells.quantities import is_quantity
 from islands.tables.cells.sheet import AnyColumn, Sheet
 from islands.tables.columns import Column, Note
-from islands.tables.read.stacking import repeated_headers
+from islands.tables.read.stacking import about_repeats, repeated_headers
 
 _MOST_ROWS, _SAMPLE, _EXAMPLES = 5, 2000, 30
 # Chances of a cell among cases: of a word among measurements, and the most that is a surprise.
@@ -41,9 +40,7 @@ def drop_extra_rows(
         elif not all(column.take(np.array([row])).gaps[0] for column in sheet.columns[:_EXAMPLES]):
             break
     sure = _WORD in chances or len(chances) >= _LEAST_RARE  # two rare answers may be a real case
-    notes = list(sheet.notes)
-    if repeats:
-        notes.append(Note(None, f"Skipped {counted(len(repeats), 'repeat')} of the header."))
+    notes = [*sheet.notes, *about_repeats(len(repeats))]
     for row in extra:  # without its cells, since it may be a case and notes are stored
         about = f"a row under the header ({row + 1} below it) that is unlike the rest."
         advice = "`skip_rows=0` keeps it." if sure else "If it is no case, give `skip_rows=`."

@@ -1,7 +1,6 @@
 """Tables whose columns have types of their own: frames, arrays and Arrow's files."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,16 +12,17 @@ from islands.tables.cells.measurements import Measurements, clearly_measured
 from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Label, plain
 from islands.tables.limits import check_cells
-from islands.tables.read.parts import open_dataset
+from islands.tables.read.arrow_files import open_dataset
+from islands.tables.read.parts import Parts
 
 _EXACT = {"integer_object_nulls": True}  # as floats, large integers beside a gap would be rounded
 _SINGLE_DIGITS = 7
 
 
-def arrow_frame(path: Path, wanted: Wanted) -> "pd.DataFrame":
-    dataset, names = open_dataset(str(path), wanted.verbatim)
+def arrow_frame(parts: Parts, wanted: Wanted) -> "pd.DataFrame":
+    dataset, names = open_dataset(parts, wanted.verbatim)
     chosen = [names[place] for place in wanted.choose([plain(name) for name in names])]
-    check_cells(dataset.count_rows(), len(chosen), str(path))
+    check_cells(dataset.count_rows(), len(chosen), parts.source)
     frame: pd.DataFrame = dataset.to_table(columns=chosen).to_pandas(ignore_metadata=True, **_EXACT)
     return frame
 

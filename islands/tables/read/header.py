@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from islands.errors import InputError
 from islands.tables.cells.numbers import to_number
-from islands.tables.columns import Label, Note
+from islands.tables.columns import Label, Note, quoting
 from islands.tables.read.margins import filled
 from islands.tables.read.matrices import refuse_triangle
 from islands.tables.read.two_rows import are_names, names_in_two_rows
@@ -79,7 +79,7 @@ def _usual_width(rows_of: Counter[int]) -> int:
 
 def _skipped(used: dict[int, Sequence[Label]], index: int) -> list[Note]:
     skipped = [" ".join(str(cell) for cell in used[i] if cell != "") for i in used if i < index]
-    return [Note(None, f"Skipped a line above the header: {line[:80]!r}.") for line in skipped]
+    return [Note(None, quoting("Skipped a line above the header.", [x[:80]])) for x in skipped]
 
 
 def _is_title(row: Sequence[Label], body: list[Sequence[Label]]) -> bool:

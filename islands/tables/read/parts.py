@@ -1,22 +1,17 @@
-"""Find the files of a table in Parquet or text: one, or the parts in a folder, here or at a URI."""
+"""The files that make up a table, in their order. Whoever reads them, this is the one list."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+import re
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 
-from islands.errors import InputError
-from islands.settings.tables import FileSettings
+from islands.errors import InputError, listed
 from islands.storage.folder import Folder, is_uri, split_file, without_secrets
-from islands.tables.columns import Label, plain
-from islands.tables.read.batches import ArrowBatches, Batches, TextBatches, unreadable
-from islands.tables.read.decoding import DAMAGED, without_codec
+from islands.tables.read.decoding import opened, without_codec
 
-Choose = Callable[[Sequence[Label]], list[int]]
-ARROW = {".parquet": "parquet", ".pq": "parquet"}
-ARROW |= dict.fromkeys((".arrow", ".arrows", ".feather", ".ipc"), "ipc")
 _TEXT = ".csv", ".tsv", ".txt"
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _LOGS = {
     "a Delta Lake table": "_delta_log",
     "an Iceberg table": "metadata/*.metadata.json",
@@ -25,73 +20,67 @@ _LOGS = {
 }
 
 
-def batches_at(location: str, settings: FileSettings, choose: Choose) -> Batches:
-    """For a folder, a URI, or a file of Parquet or Arrow."""
-    source = without_secrets(location)
-    try:
-        if files := text_parts(location):
-            return TextBatches(source, files, settings)
-        dataset, names = open_dataset(location)
-        used = [names[place] for place in choose([plain(name) for name in names])]
-        return ArrowBatches(source, dataset, names, used)
-    except DAMAGED as error:
-        raise unreadable(source, error) from None
+class Parts(NamedTuple):
+    source: str  # for messages
+    folder: Folder
+    sizes: dict[str, int]  # in bytes, by each part's name within the folder
+    is_file: bool  # whether the user named one file, and not a folder
+
+    @classmethod
+    def of_file(cls, location: str) -> "Parts":
+        folder, name = split_file(location)
+        return cls(without_secrets(location), folder, {name: 1}, is_file=True)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.sizes)
+
+    @property
+    def are_text(self) -> bool:
+        return all(without_codec(Path(name)).suffix.lower() in _TEXT for name in self.sizes)
+
+    def source_of(self, name: str) -> str:
+        return self.source if self.is_file else f"{name} in {self.source}"
+
+    def open(self, name: str, member: str | None = None) -> Any:
+        """Unpacked, if its name says that it is packed."""
+        return opened(Path(name), self.folder.stream(name), member)
+
+    def by_letter(self) -> "Parts":
+        """With part.10 before part.2, as the runs of earlier formats had them."""
+        return self._replace(sizes=dict(sorted(self.sizes.items())))
 
 
-def text_parts(location: str) -> dict[str, Callable[[], Any]]:
-    """A way to open each, by name. There are none unless all the parts are text."""
+def parts_at(location: str) -> Parts:
+    """A file, or those in a folder. Hidden and empty ones, and those like _SUCCESS, are none."""
     folder, name = split_file(location)
-    folder, names = (folder, [name]) if folder.has(name) else (own := Folder(location), own.names())
-    names = [name for name in names if not name.startswith(("_", "."))]
-    if not all(without_codec(Path(name)).suffix.lower() in _TEXT for name in names):
-        return {}
-    return {name: partial(folder.stream, name) for name in names}
+    if folder.has(name):
+        return Parts.of_file(location)
+    _refuse_logged_parts(location)
+    source, folder = without_secrets(location), Folder(location)
+    sizes = {name: size for name, size in folder.sizes().items() if size and not _is_hidden(name)}
+    if not sizes:
+        raise InputError(f"There is no table in {source}.")
+    if len(keys := {tuple(partition_of(name)) for name in sizes}) > 1:
+        raise InputError(f"The parts of {source} are not all partitioned alike: {listed(keys, 3)}.")
+    in_order = sorted(sizes, key=_natural_order)
+    return Parts(source, folder, {name: sizes[name] for name in in_order}, is_file=False)
 
 
-def open_dataset(location: str, with_named_index: bool = False) -> tuple[Any, list[str]]:
-    """Arrow's, with the names of its columns. Those of a frame's index are none."""
-    import pyarrow.dataset
-
-    folder, name = split_file(location)
-    if not (is_file := folder.has(name)):
-        _refuse_logged_parts(location)
-    kind = ARROW.get(Path(name).suffix.lower(), "parquet") if is_file else "parquet"
-    if kind == "parquet":  # or it would hold a whole group of rows at once
-        options = pyarrow.dataset.ParquetFragmentScanOptions(pre_buffer=False)
-        kind = pyarrow.dataset.ParquetFileFormat(default_fragment_scan_options=options)
-    path, files = Folder(location).for_arrow()
-    if kind == "ipc" and _is_stream(folder, name):
-        with folder.stream(name) as stream:
-            dataset = pyarrow.dataset.dataset(pyarrow.ipc.open_stream(stream).read_all())
-    else:
-        dataset = pyarrow.dataset.dataset(path, None, kind, files, None if is_file else "hive")
-        dataset = dataset if is_file else _with_common_types(dataset, location)
-    index = (dataset.schema.pandas_metadata or {}).get("index_columns", [])
-    index = [n for n in index if not with_named_index or str(n).startswith("__index_level_")]
-    return dataset, [name for name in dataset.schema.names if name not in index]
+def partition_of(name: str) -> dict[str, str]:
+    """The cells that a part's folders give all its rows, as Hive's year=2024/part-0.csv does."""
+    pairs = (folder.partition("=") for folder in name.split("/")[:-1] if "=" in folder)
+    return {unquote(key): "" if value == _NO_VALUE else unquote(value) for key, _, value in pairs}
 
 
-def _is_stream(folder: Folder, name: str) -> bool:
-    """Arrow's stream has the same endings as its file, and begins with this marker."""
-    with folder.stream(name) as stream:
-        return bool(stream.read(4) == b"\xff" * 4)
+def _is_hidden(name: str) -> bool:
+    return any(step.startswith(("_", ".")) and "=" not in step for step in name.split("/"))
 
 
-def _with_common_types(dataset: Any, location: str) -> Any:
-    """A part in which a column is empty, or has only whole numbers, gives it a narrower type."""
-    import pyarrow.dataset
-
-    schemas = [part.physical_schema for part in dataset.get_fragments()]
-    if len({frozenset(schema.names) for schema in schemas}) != 1:
-        raise InputError(
-            f"{without_secrets(location)} must hold Parquet files, all with the same columns, "
-            "or only CSV files."
-        )
-    if all(schema.equals(schemas[0]) for schema in schemas):
-        return dataset
-    schema = pyarrow.unify_schemas([dataset.schema, *schemas], promote_options="permissive")
-    parts = list(dataset.get_fragments())
-    return pyarrow.dataset.FileSystemDataset(parts, schema, dataset.format, dataset.filesystem)
+def _natural_order(name: str) -> tuple[list[Any], str]:
+    """So that part.2 comes before part.10."""
+    words_and_numbers = enumerate(re.split(r"([0-9]+)", name))
+    return [int(text) if place % 2 else text for place, text in words_and_numbers], name
 
 
 def _refuse_logged_parts(location: str) -> None:

@@ -5,7 +5,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from islands.errors import InputError
+from islands.errors import InputError, counted
 from islands.tables.cells.numbers import is_gap_among_numbers
 from islands.tables.cells.quantities import is_quantity
 from islands.tables.cells.sheet import AnyColumn, Sheet
@@ -15,7 +15,7 @@ _EXAMPLES, _LEAST_COLUMNS, _MARGIN, _MANY_WORDS = 30, 3, 10, 5
 _SEVERAL = "several tables, one below another"
 
 
-def repeated_headers(sheet: Sheet) -> list[int]:
+def repeated_headers(sheet: Sheet, rows_above: int = 0) -> list[int]:
     """Their rows. Tables in another order, or with titles or units of their own, are refused."""
     columns = [column for column in sheet.columns if column.name != ""]
     rows = _rows_of_names(columns[:_EXAMPLES], {str(column.name) for column in columns})
@@ -27,10 +27,15 @@ def repeated_headers(sheet: Sheet) -> list[int]:
         if not is_same or any(_is_remark(rare, each) for each in beside):
             fault = "a title or a remark beside it" if is_same else "other columns or another order"
             raise InputError(
-                f"{sheet.source} holds {_SEVERAL}: data row {row + 1} is a header, with {fault}. "
-                "Join them under one header, with a column that tells them apart if that matters."
+                f"{sheet.source} holds {_SEVERAL}: data row {rows_above + row + 1} is a header, "
+                f"with {fault}. Join them under one header, with a column that tells them apart if "
+                "that matters."
             )
     return rows
+
+
+def about_repeats(count: int) -> list[Note]:
+    return [Note(None, f"Skipped {counted(count, 'repeat')} of the header.")] if count else []
 
 
 def doubts_about_stacking(sheet: Sheet) -> list[Note]:

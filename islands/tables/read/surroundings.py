@@ -7,7 +7,7 @@ import numpy as np
 from islands.errors import InputError
 from islands.tables.cells.numbers import MOST_STATES, is_number, to_number
 from islands.tables.cells.sheet import AnyColumn, Sheet
-from islands.tables.columns import Column, Note
+from islands.tables.columns import Column, Note, quoting
 
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 _STATISTIC = re.compile(r"(?i)(mean|average|median|sd|std\.? ?(dev\w*)?|n|count|min|max):?")
@@ -27,10 +27,13 @@ def drop_unnamed(sheet: Sheet) -> Sheet:
     return sheet._replace(columns=[each for each in sheet.columns if each.name != ""], notes=notes)
 
 
-def drop_footer(sheet: Sheet) -> Sheet:
-    """Drop totals, means and notes: last rows whose first cell is a text that no other row has."""
+def drop_footer(sheet: Sheet) -> tuple[Sheet, list[int]]:
+    """Drop totals, means and notes: last rows whose first cell is a text that no other row has.
+
+    With the places of those rows.
+    """
     if not sheet.columns or not isinstance(first := sheet.columns[0], Column):
-        return sheet
+        return sheet, []
     others, notes = sheet.columns[1:], list(sheet.notes)
     kept = np.ones(len(first.codes), bool)
     blanks = np.flatnonzero(first.codes < 0)[-_MOST_FOOTER_ROWS:]
@@ -46,11 +49,11 @@ def drop_footer(sheet: Sheet) -> Sheet:
         if not (is_note or is_sum) or (first.codes == first.codes[row]).sum() > 1:
             break
         kept[row] = False
-        notes.insert(0, Note(None, f"Skipped a row below the table: {text[:80]!r}."))
+        notes.insert(0, Note(None, quoting("Skipped a row below the table.", [text[:80]])))
     last = [str(first.labels[code]).lower() for code in first.codes[~kept]]
     if last in ([], ["n"], ["max"], ["min"]):  # alone, these may be a name or a state
-        return sheet
-    return sheet.with_rows(kept)._replace(notes=notes)
+        return sheet, []
+    return sheet.with_rows(kept)._replace(notes=notes), np.flatnonzero(~kept).tolist()
 
 
 def _has_figures(columns: list[AnyColumn], row: int) -> bool:

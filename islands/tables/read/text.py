@@ -1,13 +1,15 @@
-"""CSV and its kin. Every cell is read as text, so that `None`, `NA` and `007` stay labels."""
+"""CSV and its kin. Every cell is read as text, so that `None`, `NA` and `007` stay labels.
 
-import csv
+Arrow finds the rows, with the same options whether it reads a file whole or in batches.
+"""
+
 import io
 import re
-from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import islice, tee
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,243 +20,216 @@ from islands.settings.tables import FileSettings
 from islands.tables.cells.measurements import parse_measurements
 from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Label, Note, plain
-from islands.tables.read.decoding import decode
-from islands.tables.read.header import Header, find_header
-from islands.tables.read.margins import (
-    LAST_ROWS,
-    MARKS,
-    about_preamble,
-    rows_above,
-    without_footnotes,
-)
+from islands.tables.read.decoding import about_encoding, decode
+from islands.tables.read.text_layout import TextLayout, layout_of, without_skipped_rows
 from islands.tables.writing import unescape
 
-_SPACING = re.compile(rb'(?P<quoted>"[^"\n]*")|^[ \t]+|[ \t]+(?=\r|$)|(?P<between>[ \t]+)', re.M)
-_SEPARATORS = [",", ";", "\t", "|", " "]
 _LABELS = pa.dictionary(pa.int32(), pa.string())
-_BLOCK_BYTES = 1 << 22
-_MOST_ABOVE = 2000  # lines above the header
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 400  # of each line, to find the separator
+_BLOCK_BYTES = 1 << 22  # that Arrow parses at once, and so the longest that a row can be
+_ENDING_BYTES = 1 << 14  # enough to hold any footnotes
+_SURELY_ROWS = 3  # line breaks in one cell, if its lines are as wide as the table's
 
 
-def read_text(
-    path: Path, settings: FileSettings, wanted: Wanted, fetched: bytes | None = None
-) -> Sheet:
-    content, encoding = decode(path, settings.encoding, fetched, settings.sheet)
-    if any(settings.skip_rows):
-        separator = settings.separator or _separator(_first_lines(content))
-        content = _without_rows(content, separator, set(settings.skip_rows))
-    content, above = _without_preamble(content, settings)
-    separator = settings.separator or _separator(_first_lines(content))
-    if _is_aligned(_first_lines(content), separator):
-        content, separator = _SPACING.sub(_one_space, content), " "
-    lines = _first_lines(content)
-    header, skipped = _header(lines, separator, str(path), settings)
-    chosen = wanted.choose(header.names)
-    content, below = without_footnotes(content, separator, len(header.names))
-    # R quotes every label, and leaves NA bare where it means a gap.
-    quotes_labels = any('"' in line for line in lines[skipped:])
-    from_r = lines[max(skipped - 1, 0)].startswith('"') and quotes_labels and not wanted.verbatim
-    kinds = {i: pa.string() if wanted.as_numbers(header.names[i]) else _LABELS for i in chosen}
-    cells = _parse(content, path, separator, skipped, len(header.names), kinds, from_r)
-    notes = [*about_preamble(above), *header.notes, *below]
-    if not encoding.startswith(("utf", "ascii")) and not settings.encoding:
-        notes.append(Note(None, f"Read as {encoding}. If accents look wrong, give `encoding=`."))
-    if separator == " " and not settings.separator:
-        notes.append(Note(None, "Cells are split at spaces. `separator=` changes that."))
-    if from_r and any(column.null_count for column in cells):
-        notes.append(Note(None, "NA without quotes is a gap, as R writes it."))
-    with ThreadPoolExecutor(pa.cpu_count()) as threads:  # parsing numbers releases the GIL
-        each = threads.map if pa.string() in kinds.values() else map
-        names = [header.names[i] for i in chosen]
-        columns = list(each(partial(_column, verbatim=wanted.verbatim), names, cells))
-    if separator == "\t" and b'"' in content:
-        notes += _swallowed_rows(columns)
-    return Sheet(columns, str(path), notes, separator)
+def read_text(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
+    content, encoding = decode(path, settings.encoding, None, settings.sheet)
+    content = without_skipped_rows(content, settings)
+    layout = layout_of(content, str(path), settings)
+    layout = layout._replace(from_r=layout.from_r and not wanted.verbatim)
+    chosen = wanted.choose(layout.names)
+    kinds = {i: pa.string() if wanted.as_numbers(layout.names[i]) else _LABELS for i in chosen}
+    rows = TextRows(str(path), layout, [content])
+    cells = rows.whole(kinds)
+    columns = text_columns([layout.names[i] for i in chosen], cells, wanted)
+    notes = [*rows.notes, *about_encoding(encoding, settings.encoding)]
+    return Sheet(columns, str(path), notes, layout.separator)
 
 
-def head_of(start: bytes, source: str, settings: FileSettings) -> tuple[bytes, str]:
-    """The lines above the first row, and the separator, from the `start` of a file."""
-    lines = _first_lines(_without_preamble(start, settings)[0])
-    separator = settings.separator or _separator(lines)
-    skipped = _header(lines, separator, source, settings)[1]
-    return b"".join(start[:_BLOCK_BYTES].splitlines(keepends=True)[:skipped]), separator
+class TextRows:
+    """The rows of one file, which can be read once. Its `notes` are complete after that."""
 
+    def __init__(self, source: str, layout: TextLayout, blocks: Iterable[bytes]) -> None:
+        """Each of the `blocks` has whole lines in UTF-8."""
+        self.notes = list(layout.notes)
+        self._source, self._layout, self._blocks = source, layout, blocks
+        self._width = len(layout.names)
+        self._ragged: list[pyarrow.csv.InvalidRow] = []
+        self._ends_with_quote = False
 
-def _header(
-    lines: list[str], separator: str, source: str, settings: FileSettings
-) -> tuple[Header, int]:
-    """With the number of lines above the first row."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
-    rows = [([plain(unescape(cell)) for cell in row], reader.line_num) for row in reader]
-    header = find_header([cells for cells, _ in rows], source, settings.no_header)
-    return header, rows[header.body - 1][1] if header.body else 0
+    def whole(self, kinds: dict[int, pa.DataType]) -> list[pa.ChunkedArray]:
+        """The columns at these places, as these types."""
+        content = b"".join(self._lines())
+        with_last = {self._width - 1: pa.string()} | kinds  # where an open quote would show
 
+        def read(careful: bool) -> pa.Table:
+            return pyarrow.csv.read_csv(
+                pa.BufferReader(content), *self._options(with_last, careful)
+            )
 
-def _swallowed_rows(columns: list[AnyColumn]) -> list[Note]:
-    """Programs that write tabs often quote nothing, so a quote may be meant as text."""
-    labels = ((c.name, str(label)) for c in columns if isinstance(c, Column) for label in c.labels)
-    odd = ((name, label) for name, label in labels if "\t" in label and "\n" in label)
-    doubt = "a quote makes one cell of several rows ({}). If it is a stray, remove it."
-    return [Note(name, doubt.format(label.count("\n") + 1)) for name, label in islice(odd, 1)]
+        try:
+            try:
+                table = read(careful=len(content) <= _BLOCK_BYTES)
+            except pa.ArrowInvalid:
+                table = read(careful=True)
+        except pa.ArrowInvalid as error:
+            raise self._fault(error, content) from None
+        self._look_over(table)
+        self._refuse_open_quote(table, table.num_rows)
+        return [table[str(place)] for place in kinds]
 
+    def batches(self) -> Iterator[pa.Table]:
+        """Every column, as text."""
+        options = self._options(dict.fromkeys(range(self._width), pa.string()), careful=True)
+        rows, last = 0, None
+        try:
+            with pyarrow.csv.open_csv(_Stream(self._lines()), *options) as reader:
+                for batch in filter(len, reader):
+                    rows, last = rows + len(batch), pa.table(batch)
+                    self._look_over(last)
+                    yield last
+        except pa.ArrowInvalid as error:
+            raise self._fault(error) from None
+        if last is not None:
+            self._refuse_open_quote(last, rows)
 
-def _first_lines(content: bytes, count: int = _SAMPLE_LINES) -> list[str]:
-    """Empty ones at the start do not count."""
-    start = content[:_BLOCK_BYTES].decode(errors="ignore")
-    return list(islice(io.StringIO(start, ""), len(start) - len(start.lstrip("\n")) + count))
+    def _lines(self) -> Iterator[bytes]:
+        """The rows, under an empty line, since Arrow refuses a file that has no line at all."""
+        layout, blocks = self._layout, iter(self._blocks)
+        held = b"\n" + layout.spaced(layout.below_head(next(blocks)))
+        for block in map(layout.spaced, blocks):
+            if len(block) < _ENDING_BYTES:
+                held += block
+            else:
+                yield held
+                held = block
+        held, notes = layout.without_ending(held)
+        self.notes += notes
+        held = held.rstrip(b"\r\n")  # with one column, an empty line would be a row
+        self._ends_with_quote = held.endswith(b'\n"')
+        yield held + b"\n"
 
-
-def _without_preamble(content: bytes, settings: FileSettings) -> tuple[bytes, int]:
-    """With its number of lines, which become empty so that the others keep their numbers."""
-    lines = _first_lines(content, _MOST_ABOVE)
-    last = [line for line in lines if line.strip() and not line.startswith(MARKS)][-LAST_ROWS:]
-    if not last or 0 in settings.skip_rows or _is_like_a_row(lines[0], last[len(last) // 2]):
-        return content, 0
-    separator = settings.separator or _separator(last)
-    if _is_aligned(last, separator):
-        lines = [_SPACING.sub(_one_space, line.encode()).decode() for line in lines]
-        separator = " "
-    reader = csv.reader(lines, delimiter=separator)
-    rows = [(row, reader.line_num) for row in reader]
-    if not (above := rows_above([row for row, _ in rows])):
-        return content, 0
-    count = rows[above - (not settings.no_header)][1]
-    rest = content[sum(map(len, content[:_BLOCK_BYTES].splitlines(keepends=True)[:count])) :]
-    before, _, closing = rest.rstrip().rpartition(b"\n")
-    is_closed = (
-        closing.decode(errors="ignore").startswith(MARKS) and separator.encode() not in closing
-    )
-    return b"\n" * count + (before if is_closed else rest), count
-
-
-def _is_like_a_row(line: str, row: str) -> bool:
-    """A quick look, which spares most files the search for a preamble."""
-    alike = any(line.count(each) == row.count(each) > 0 for each in _SEPARATORS[:-1])
-    return alike and not line.startswith(MARKS) and line.rstrip("\r\n")[-1] not in _SEPARATORS
-
-
-def _without_rows(content: bytes, separator: str, numbers: set[int]) -> bytes:
-    """A row may span several lines, if it has line breaks in quotes.
-
-    They become empty lines, so that the others keep their numbers. With one column they go, since
-    an empty line is then a row.
-    """
-    source, kept = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), []
-    lines, own_lines = tee(source)
-    reader, done = csv.reader(lines, delimiter=separator), 0
-    blank = "\n" if separator.encode() in content else ""
-    for number, _ in enumerate(islice(reader, max(numbers)), 1):
-        text, done = "".join(islice(own_lines, reader.line_num - done)), reader.line_num
-        kept.append(blank if number in numbers else text)
-    return ("".join(kept) + source.read()).encode()
-
-
-def _is_aligned(lines: list[str], separator: str) -> bool:
-    """Whether runs of spaces part the cells, so that the columns line up."""
-    lines = [line.rstrip("\r\n") for line in lines if line.strip()]
-    if separator != " " and 2 * sum(separator in line for line in lines) > len(lines):
-        return False
-    if not any("  " in line or line.startswith(" ") for line in lines):
-        return False
-    single, runs = (
-        Counter(map(len, csv.reader(some, delimiter=" "))).most_common(1)[0]
-        for some in (lines, [_SPACING.sub(_one_space, line.encode()).decode() for line in lines])
-    )
-    return runs[0] > 1 and runs[1] >= max(single[1], 0.8 * len(lines) - 2)
-
-
-def _one_space(found: re.Match[bytes]) -> bytes:
-    return found["quoted"] or (b" " if found["between"] else b"")
-
-
-def _separator(lines: list[str]) -> str:
-    sample = "\n".join(line.strip("\r\n ")[:_SAMPLE_CHARACTERS] for line in lines if line.strip())
-    names = sample.partition("\n")[0]
-    spaces_are_text = " " not in names and all("," in line for line in sample.split("\n"))
-    if not any(other in sample for other in _SEPARATORS[1 : -1 if spaces_are_text else None]):
-        return ","
-    import clevercsv  # slow to import and to run
-
-    dialect = clevercsv.Detector().detect(sample, _SEPARATORS, method="consistency")
-    found = (dialect and dialect.delimiter) or ","
-    for other in _SEPARATORS if found == " " else ():  # the spaces may be those of dates
-        if len(counts := {line.count(other) for line in sample.split("\n")}) == 1 and any(counts):
-            return other
-    return found
-
-
-def _parse(
-    content: bytes,
-    path: Path,
-    separator: str,
-    skipped: int,
-    width: int,
-    kinds: dict[int, pa.DataType],  # of the columns to read
-    from_r: bool,
-) -> list[pa.ChunkedArray]:
-    ragged = []
-
-    def on_ragged(row: pyarrow.csv.InvalidRow) -> str:
-        if not row.text.replace(separator, "").strip():
-            return "skip"
-        ragged.append(row)
-        return "error"
-
-    names = [str(index) for index in range(width)]
-    if width == 1:  # an empty line is then a row with a gap, unless it comes after the last
-        content = content.rstrip(b"\r\n") + b"\n"
-    padded = content + b"\n\n" if b'"' in content else content  # shows a quote that is left open
-
-    def read(careful: bool) -> pa.Table:
-        """Only on one thread does the reader know the number of a ragged row."""
-        reading = pyarrow.csv.ReadOptions(skip_rows=skipped, column_names=names)
-        reading.use_threads, reading.block_size = not careful, _BLOCK_BYTES
-        parsing = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True)
-        parsing.ignore_empty_lines = width > 1
-        parsing.invalid_row_handler = on_ragged if careful else None
+    def _options(self, kinds: dict[int, pa.DataType], careful: bool) -> tuple[Any, Any, Any]:
+        """Only a `careful` reader, on one thread, knows the number of a ragged row."""
+        names = [str(place) for place in range(self._width)]
+        reading = pyarrow.csv.ReadOptions(
+            skip_rows=1, column_names=names, use_threads=not careful, block_size=_BLOCK_BYTES
+        )
+        parsing = pyarrow.csv.ParseOptions(
+            delimiter=self._layout.separator,
+            newlines_in_values=True,
+            ignore_empty_lines=self._width > 1,
+            invalid_row_handler=self._on_ragged if careful else None,
+        )
         converting = pyarrow.csv.ConvertOptions(
-            column_types={names[index]: kind for index, kind in kinds.items()},
-            include_columns=[names[index] for index in kinds],
+            column_types={names[place]: kind for place, kind in kinds.items()},
+            include_columns=[names[place] for place in kinds],
             null_values=["NA"],
-            strings_can_be_null=from_r,
+            strings_can_be_null=self._layout.from_r,
             quoted_strings_can_be_null=False,
         )
-        return pyarrow.csv.read_csv(pa.BufferReader(padded), reading, parsing, converting)
+        return reading, parsing, converting
 
-    try:
-        try:
-            table = read(careful=len(content) <= _BLOCK_BYTES)
-        except pa.ArrowInvalid:
-            table = read(careful=True)
-    except pa.ArrowInvalid:
-        if not ragged:
-            raise
-        row = ragged[0]
+    def _on_ragged(self, row: pyarrow.csv.InvalidRow) -> str:
+        if not row.text.replace(self._layout.separator, "").strip():
+            return "skip"
+        self._ragged.append(row)
+        return "error"
+
+    def _fault(self, error: pa.ArrowInvalid, content: bytes = b"") -> Exception:
+        """Arrow counts no empty lines, so the `content` makes a row's number exact."""
+        if "straddl" in str(error):
+            return InputError(
+                f"{self._source} has a row of over {_BLOCK_BYTES >> 20} MiB, or a quote that never "
+                "closes."
+            )
+        if not self._ragged:
+            return error
+        row = self._ragged[0]
         found = re.search(rb"(?m)^%s\r?$" % re.escape(row.text.encode()), content)
-        empty = content[: found.start() if found else 0].splitlines()[skipped:].count(b"")
-        raise InputError(
-            f"Row {row.number + empty * (width > 1)} of {path} has {row.actual_columns} cells, "
-            f"but the header has {width}: {row.text[:60]!r}. Mend it, give `skip_rows=`, or give "
-            f"`separator=` if that is not {separator!r}."
-        ) from None
-    if table.num_rows and (table.columns[-1][-1].as_py() or "").endswith("\n\n"):
-        raise InputError(
-            f"Row {table.num_rows + skipped} of {path} opens a quote that never closes."
+        above = content[: found.start() if found else 0].splitlines()[1:]
+        empty = above.count(b"") if self._width > 1 else 0
+        return InputError(
+            f"Row {len(self._layout.head) + row.number - 1 + empty} of {self._source} has "
+            f"{row.actual_columns} cells, but the header has {self._width}: {row.text[:60]!r}. "
+            "Mend it, give `skip_rows=`, or give `separator=` if that is not "
+            f"{self._layout.separator!r}."
         )
-    return (table[:-2] if width == 1 and padded is not content else table).columns
+
+    def _refuse_open_quote(self, last: pa.Table, rows: int) -> None:
+        """It would have taken in the last line break of the file."""
+        cells = last[str(self._width - 1)]
+        if len(cells) and (cells[-1].as_py() or "").endswith("\n") and not self._ends_with_quote:
+            raise InputError(
+                f"Row {len(self._layout.head) + rows} of {self._source} opens a quote that never "
+                "closes."
+            )
+
+    def _look_over(self, table: pa.Table) -> None:
+        """Note R's gaps, and any rows that two stray quotes have made into one cell."""
+        for place, cells in zip(map(int, table.column_names), table.columns, strict=True):
+            if cells.null_count:
+                self._note(Note(None, "NA without quotes is a gap, as R writes it."))
+            for cell in _cells_of_several_lines(cells) if self._width > 1 else ():
+                self._doubt_quotes(self._layout.names[place], cell)
+
+    def _doubt_quotes(self, name: Label, cell: str) -> None:
+        widths = [line.count(self._layout.separator) + 1 for line in cell.split("\n")]
+        first, *between, last = widths
+        if first + last - 1 != self._width or any(width != self._width for width in between):
+            return
+        fault = "a quote makes one cell of several rows"
+        if len(widths) > _SURELY_ROWS:
+            raise InputError(
+                f"In column {name!r} of {self._source}, {fault} ({len(widths):,}), which begins "
+                f"{cell[:40]!r}. Remove that quote."
+            )
+        self._note(Note(name, f"{fault}. If it is a stray, remove it."))
+
+    def _note(self, note: Note) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
 
 
-def _column(name: Label, cells: pa.ChunkedArray, verbatim: bool) -> AnyColumn:
+class _Stream(io.RawIOBase):
+    """Blocks of bytes, as a file for Arrow to read."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._left = blocks, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        while len(self._left) < size and (block := next(self._blocks, b"")):
+            self._left += block
+        taken, self._left = self._left[:size], self._left[size:]
+        return taken
+
+
+def _cells_of_several_lines(cells: pa.ChunkedArray) -> Iterator[str]:
+    for chunk in cells.chunks:
+        texts = chunk.dictionary if cells.type == _LABELS else chunk
+        if (letters := texts.buffers()[2]) and b"\n" in letters.to_pybytes():
+            yield from (text for text in texts.to_pylist() if text and "\n" in text)
+
+
+def text_columns(
+    names: Sequence[Label], cells: Sequence[pa.ChunkedArray], wanted: Wanted
+) -> list[AnyColumn]:
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:  # parsing numbers releases the GIL
+        each = threads.map if any(column.type != _LABELS for column in cells) else map
+        return list(each(partial(_column, wanted=wanted), names, cells))
+
+
+def _column(name: Label, cells: pa.ChunkedArray, wanted: Wanted) -> AnyColumn:
     if cells.type != _LABELS:
-        if measurements := parse_measurements(name, cells):
+        if wanted.as_numbers(name) and (measurements := parse_measurements(name, cells)):
             return measurements
         cells = cells.dictionary_encode()
     merged = cells.unify_dictionaries().combine_chunks()
     labels = merged.dictionary.to_pylist()
     indices = merged.indices.fill_null(-1) if merged.null_count else merged.indices
     codes = np.from_dlpack(indices) if len(indices) else np.empty(0, int)
-    return Column(name, labels, codes).relabelled(labels if verbatim else map(_tidy, labels))
+    return Column(name, labels, codes).relabelled(labels if wanted.verbatim else map(_tidy, labels))
 
 
 def _tidy(cell: str) -> Label:
