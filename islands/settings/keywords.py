@@ -48,7 +48,8 @@ class InspectKeywords(RowsKeywords, total=False):
     drop: Iterable[Any] | float | None
     """Leave these columns out."""
     categorical: Iterable[Any] | float | None
-    """Keep these columns, with every distinct value as a state (a category)."""
+    """Keep these columns, with every distinct value as a state (a category). The result then has
+    all their labels, even ids and rare ones."""
     numeric: Iterable[Any] | float | None
     """Take these columns as measurements, even with few values or the look of identifiers."""
     numbers: Literal["auto", "bins", "continuous"] | None
@@ -75,14 +76,13 @@ class InspectKeywords(RowsKeywords, total=False):
     """Give the bins equal numbers of rows (quantile) or equal widths (width), or choose those that
     keep the most of what the columns say about each other (joint). [quantile]"""
     merge_case: bool | None
-    """Merge labels that differ only in letter case, Unicode character width or a final full stop.
-    [false]"""
+    """Merge labels that differ only in letter case or a final full stop. [false]"""
     missing: Literal["em", "state", "drop", "error"] | None
     """What to do with gaps: fill them from the network as it is learned (em), make them a state of
     their own (state), leave out their rows (drop), or refuse the table (error). [em]"""
     max_rows: int | None
     """A table with more rows is read in batches. A seeded sample of an eighth as many then decides
-    how its columns are taken and, if any is continuous, is what the network is fitted to.
+    how its numbers are taken and, if any is continuous, is what the network is fitted to.
     [2000000]"""
     intervened: str | int | None
     """A column that names, in each row, the variables that an experimenter set, parted by
