@@ -82,8 +82,9 @@ class Column(NamedTuple):
         return self._replace(labels=list(code_of)[1:], codes=codes, elsewhere=elsewhere)
 
     def narrowed(self) -> Self:
-        labels = list(map(narrowed, self.labels))
-        return self if labels == self.labels else self.relabelled(labels)
+        if "".join([label for label in self.labels if isinstance(label, str)]).isascii():
+            return self
+        return self.relabelled(map(narrowed, self.labels))
 
     def without(self, is_gap: Callable[[Label], bool]) -> Self:
         gaps = set(filter(is_gap, self.labels))

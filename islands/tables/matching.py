@@ -73,6 +73,8 @@ def read_for(
     continuous = {str(v.name) for v in variables if v.continuous} - {*settings.special.values()}
     numeric = {str(name) for v in variables if v.numeric for name in (v.name, *v.aliases)}
     asked = Wanted(choose, lambda name: str(name) in continuous, lambda name: str(name) in numeric)
+    if notations is not None:
+        asked = asked._replace(is_measured=asked.as_numbers)
     sheet, extra = read_sheet(data, settings, asked), list[int]()
     if isinstance(data, str | os.PathLike):  # a frame's rows must all get their answers
         sheet, extra = drop_extra_rows(sheet, settings, partial(_is_case, variables, sheet))

@@ -20,6 +20,7 @@ class Wanted(NamedTuple):
     choose: Choose
     as_numbers: Callable[[Label], bool] = lambda name: False  # may it be `Measurements`?
     as_codes: Callable[[Label], bool] = lambda name: False  # without a file's value labels?
+    is_measured: Callable[[Label], bool] = lambda name: False  # is it known to be continuous?
     verbatim: bool = False  # are the cells to stay as they are written, spaces and gap codes too?
 
 

@@ -49,8 +49,8 @@ def is_identifier(column: AnyColumn) -> bool:
         return False
     if _NAMES_A_SUBJECT.fullmatch(name) or (many and _MAY_BE_AN_ID.fullmatch(name)):
         return True
-    matching = sum(bool(_LABEL_OF_ANYONE.fullmatch(str(label))) for label in labels)
-    return 2 * matching > len(labels)
+    texts = (label for label in labels if isinstance(label, str))
+    return 2 * sum(bool(_LABEL_OF_ANYONE.fullmatch(text)) for text in texts) > len(labels)
 
 
 def _is_yes_or_no(column: Column) -> bool:

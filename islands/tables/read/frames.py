@@ -48,6 +48,8 @@ def as_frame(data: Any, names_first: bool) -> "pd.DataFrame":
 def from_frame(data: "pd.DataFrame", source: str, wanted: Wanted) -> Sheet:
     def column(name: Label, values: "pd.Series[Any]") -> AnyColumn:
         values = values if wanted.verbatim else _as_written(values)
+        if wanted.is_measured(name) and values.dtype.kind in "iuf":
+            return Measurements(name, values.to_numpy(float, na_value=np.nan))
         if wanted.as_numbers(name) and pd.api.types.is_float_dtype(values):
             numbers = values.to_numpy(float, na_value=np.nan)
             if clearly_measured(numbers):
