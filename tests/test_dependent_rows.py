@@ -11,7 +11,7 @@ from islands.tables.folds import Folds
 from islands.tables.reading import read_table
 from scripts.synthetic import shaped_sample
 from scripts.synthetic_series import UNRELATED, alike_sample
-from tests.support import ALARM, blanked, linear_frame
+from tests.support import ALARM, VISITS, blanked, linear_frame
 
 LINKS = {frozenset(("v0", "v1")), frozenset(("v1", "v2"))}
 
@@ -151,3 +151,13 @@ def walks(rows, drift=0.0):
 )
 def test_awkward_layouts_are_noticed_for_what_they_are(rows, settings):
     assert noticed(rows) == settings
+
+
+@pytest.mark.parametrize("target", [None, "pressure"])
+@pytest.mark.parametrize("dependence", [{"subject": "patient"}, {"lags": 0, "drop": ["patient"]}])
+def test_rows_that_are_alike_can_be_learned_for_prediction_with_clusters(dependence, target):
+    rows = pd.read_csv(VISITS).drop(columns="month")[:240]
+    options = {"aim": "prediction", "target": target, "clusters": 4, "ensemble": 2}
+    result = islands.learn(rows, address="none", generations=5, **dependence | options)
+    assert len(result.ensemble.members) == 2
+    assert result.ensemble.predict(rows[:5], "pressure").between(100, 180).all()

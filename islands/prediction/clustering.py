@@ -22,13 +22,18 @@ _ROWS_PER_CLUSTER, _MOST_CELLS = 1000, 1 << 24  # more rows than this add time, 
 
 
 def with_cluster(table: Table, clusters: Array, count: int) -> Table:
-    """With one more variable, the last, which has each row's cluster."""
+    """With one more variable, the last, which has each row's cluster.
+
+    The clusters are those of the cells, so arcs beside them are scored on the cells too, even where
+    rows depend on each other. The trials hold out whole subjects, and so tell if that overfits.
+    """
     name = "(cluster)"
     while name in table.names:
         name += "_"
     variable = Variable(name, tuple(range(1, count + 1)), latent=True)
     codes = np.vstack([table.codes, clusters.astype(table.codes.dtype)])
-    return replace(table, variables=(*table.variables, variable), codes=codes)
+    variables = (*table.variables, variable)
+    return replace(table, variables=variables, codes=codes, whitened=None, price_factors=None)
 
 
 def find_clusters(table: Table, count: int, random: np.random.RandomState) -> Array:
