@@ -18,7 +18,7 @@ from islands.runs.folder import KEPT_EARLIER, RunFolder
 from islands.runs.host import Host
 from islands.runs.in_process import ProcessHost, run_in_process
 from islands.runs.plan import Run, plan_run
-from islands.runs.signals import sigterm_as_ctrl_c
+from islands.runs.signals import putting_off_sigterm
 from islands.runs.watch import Watch
 from islands.runs.whole import REPORTING
 from islands.search.findings import UNFINISHED
@@ -51,8 +51,8 @@ def learn(
     The search looks for the arcs with the highest score, and the network's probabilities are then
     estimated from the table. The same table, settings and seed give the same network, unless a time
     limit or an interruption ends the search. Once the search has begun, Ctrl-C ends the run and
-    returns the best network so far. So does the signal SIGTERM, if `out` is given or the search
-    runs on Ray.
+    returns the best network so far. If `out` is given or the search runs on Ray, the signal SIGTERM
+    ends the run in the same way, and ends the program once any result is saved.
 
     Parameters
     ----------
@@ -112,9 +112,10 @@ def learn(
         with read_on_ray(data, address := choose_ray(address)) as rows:
             run = plan_run(rows, config, settings)
         if out is None:
-            return _run(run, None, address, watch)
+            with putting_off_sigterm() if address else nullcontext():  # to clear the job away
+                return _run(run, None, address, watch)
         folder = RunFolder(out)
-        with folder.claimed(overwrite):
+        with putting_off_sigterm(), folder.claimed(overwrite):
             return _run(run, folder, address, watch)
 
 
@@ -181,7 +182,8 @@ def resume(
     with stored.reopened(), _watched(on_progress, progress) as watch:
         budget = {"generations": generations, "time_limit": time_limit, "patience": patience}
         run = stored.run_to_resume(data).with_budget(budget)
-        return _run(run, stored, choose_ray(address), watch)
+        with putting_off_sigterm():
+            return _run(run, stored, choose_ray(address), watch)
 
 
 @contextmanager
@@ -208,7 +210,7 @@ def _watched(on_progress: OnProgress, progress: bool) -> Iterator[Watch]:
 
 
 def _run(run: Run, folder: RunFolder | None, address: str | None, watch: Watch) -> Result:
-    with sigterm_as_ctrl_c() if folder or address else nullcontext(), watch:
+    with watch:
         files = None
         if address:
             from islands.cluster.attached import run_on_ray  # Ray is slow to import
