@@ -1,5 +1,6 @@
 """`effect` and `check`: what the rows say about forcing a variable, and about the graph itself."""
 
+import logging
 import os
 from typing import Any
 
@@ -14,6 +15,7 @@ from islands.graphs.paths import parents_in
 from islands.networks.background import unrolled
 from islands.networks.blend import Blend
 from islands.networks.cautions import HIDDEN_CAUSES
+from islands.networks.distribution import Parents
 from islands.networks.ensemble import Ensemble
 from islands.networks.evidence import Evidence, spelled_out
 from islands.networks.given_graphs import graph_in, read_for_graph
@@ -21,8 +23,9 @@ from islands.networks.loading import Source, may_be_folder
 from islands.networks.network import Network
 from islands.result import Result
 from islands.runs.subject import Subject
+from islands.search.status_line import StatusLine
 from islands.settings.questions import IntervalSettings
-from islands.tables import Label
+from islands.tables import Label, Table
 from islands.tables.read.sources import Data
 
 _BY_PAG = (
@@ -152,14 +155,27 @@ def check(source: Result | Network | Ensemble | Source, *, data: "Data | None" =
     >>> sorted(worst[:2])
     ['bronc', 'dysp']
     """
+    # Where notices are shown, as on the command line, a log gets lines of progress too.
+    with StatusLine(plain=logger.isEnabledFor(logging.INFO)) as line:
+
+        def show(done: int, count: int) -> None:
+            line.show(f"{done:,} of {count:,} variables are checked")
+
+        line.show("reading the table")
+        return check_graph(*_rows_and_parents(source, data), show)
+
+
+def _rows_and_parents(
+    source: Result | Network | Ensemble | Source, data: "Data | None"
+) -> tuple[Table, Parents]:
     stored = isinstance(source, str | os.PathLike) and may_be_folder(source)
     if data is not None and not (stored or isinstance(source, Result)):
         table, arcs = read_for_graph(data, graph_in(source, hidden=True).ordinary(), {}, True)
-        return check_graph(table, parents_in(unrolled(table.variables, [*arcs]), len(table.names)))
+        return table, parents_in(unrolled(table.variables, [*arcs]), len(table.names))
     if not (rows := (subject := Subject(source)).rows(data)):
         raise InputError("A network has no rows to be checked against. Give the table as `data=`.")
     hidden = subject.confounding
-    return check_graph(rows, hidden.ordinary if hidden else subject.best.distribution.causes)
+    return rows, hidden.ordinary if hidden else subject.best.distribution.causes
 
 
 def _contrast(

@@ -1,22 +1,25 @@
 """Test what a graph implies: that its parents part each variable from all that are not below it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import scipy
+from numpy.typing import NDArray
 
 from islands.causal.regressing import Basis, Fit
 from islands.cores import one_blas_thread
 from islands.graphs.paths import children_of, reach
 from islands.networks.distribution import Parents
-from islands.tables import Floats, Label, Table, gaps_in
+from islands.tables import Codes, Floats, Label, Table, gaps_in
 from islands.tables.ranks import search_columns
 
 _CHANCE = 0.02  # of rejecting anything in a graph that is right
 _WORTH_A_LOOK = 8  # a rough chi-squared
 _MOST_STATES, _LEAST_ROWS, _ROWS_PER_STRATUM, _MOST_STRATA = 12, 20, 4, 400
 _CURVE_BLUR = 0.06  # the partial correlation that is put down to a parent's curves
+_MOST_CHILDREN, _COLUMNS_PER_CHILD = 32, 50  # that are screened at once, within the table's memory
+_MOST_PRODUCTS = 1 << 17  # that are held at once, which keeps them in the processor's cache
 
 
 class Rejection(NamedTuple):
@@ -55,32 +58,68 @@ class Check(NamedTuple):
     rejected: list[Rejection]
 
 
+class _Columns:
+    """Those of all the variables, in one matrix."""
+
+    def __init__(self, table: Table) -> None:
+        parts = [_columns(table, index) for index in range(len(table.names))]
+        self.cells = np.vstack(parts)  # [columns, rows]
+        self.squares = self.cells**2
+        self.widths = np.array([len(part) for part in parts])
+        self.starts = self.widths.cumsum() - self.widths
+        self.owners = np.arange(len(parts)).repeat(self.widths)
+
+    def of(self, variables: Codes, width: int) -> Floats:
+        """[variables, columns, rows], for some that have the same width."""
+        return self.cells[self.starts[variables, None] + np.arange(width)]
+
+
+class _Child(NamedTuple):
+    """A variable, regressed on its parents in the rows that show how it follows them."""
+
+    variable: int
+    useful: NDArray[np.bool_]  # those rows, of the whole table
+    rows: Table  # the same, with its family alone
+    fit: Fit
+    residuals: Floats  # [columns, rows]
+    spread: Floats  # the same, enlarged for what the fit has taken from each row
+    blur: float  # the partial correlation that is put down to coarse or curved parents
+
+
 @one_blas_thread
-def check_graph(table: Table, parents: Parents) -> Check:
-    columns = [_columns(table, index) for index in range(len(parents))]
-    factors = np.full(len(parents), 1 if table.subjects is None else 1 / table.design_effect)
-    children, pairs, tests, found = children_of(parents), set[frozenset[int]](), 0, []
-    for child in (index for index, each in enumerate(table.variables) if not each.is_given):
-        near = reach(children, [child]).union(parents[child])
-        others = [other for other, own in enumerate(columns) if other not in near and len(own)]
-        useful = ~gaps_in(table.codes[[child, *parents[child]]]).any(axis=0)
-        useful &= True if table.forced is None else ~table.forced[child]
-        if not (others and len(columns[child])) or table.counts @ useful < _LEAST_ROWS:
-            continue
-        tests += len(others)
-        pairs.update(frozenset((other, child)) for other in others)
-        rows, own = table.recounted(table.counts * useful), columns[child][:, useful]
-        own = own[:1] if table.variables[child].measured else own
-        rest = {other: columns[other][:, useful] for other in others}
-        factors = factors if table.price_factors is None else table.price_factors[child]
-        found += [(*test, child) for test in _tests(rows, parents[child], own, rest, factors)]
+def check_graph(
+    table: Table, parents: Parents, on_progress: Callable[[int, int], object] | None = None
+) -> Check:
+    """`on_progress` hears how many variables are done, and how many there are."""
+    columns, children = _Columns(table), children_of(parents)
+    waiting = [
+        i for i, each in enumerate(table.variables) if columns.widths[i] and not each.is_given
+    ]
+    at_once = min(1 + len(columns.cells) // _COLUMNS_PER_CHILD, _MOST_CHILDREN)
+    tested, tests, pairs = np.zeros(len(parents), bool), 0, 0
+    found: list[tuple[float, float, int, int]] = []
+    for done in range(0, len(waiting), at_once):
+        if on_progress:
+            on_progress(done, len(waiting))
+        fitted = (_fitted(table, columns, i, parents[i]) for i in waiting[done : done + at_once])
+        for each, rough in _screened(table, columns, [each for each in fitted if each]):
+            child, others = each.variable, columns.widths > 0
+            others[[*reach(children, [child]), *parents[child]]] = False
+            again = others & tested  # the pairs that have been tested the other way round
+            again[list(reach(parents, [child]))] = False
+            tested[child] = True
+            tests += int(others.sum())
+            pairs += int(others.sum() - again.sum())
+            # The number of tests only grows, so one that passes now passes in the end.
+            level = _CHANCE / max(tests, 1)
+            found += _failures(table, columns, each, others & (rough >= _WORTH_A_LOOK), level)
     names, rejected = table.names, dict[frozenset[int], Rejection]()
     for p, _, other, child in sorted(found):
         if p * tests < _CHANCE:
             given = [names[parent] for parent in parents[child]]
             rejection = Rejection(names[other], names[child], given, p * tests)
             rejected.setdefault(frozenset((other, child)), rejection)
-    return Check(len(pairs), list(rejected.values()))
+    return Check(pairs, list(rejected.values()))
 
 
 def _columns(table: Table, index: int) -> Floats:
@@ -103,36 +142,96 @@ def _columns(table: Table, index: int) -> Floats:
     return columns / columns.std(axis=1, keepdims=True).clip(1e-150)
 
 
-def _tests(
-    rows: Table, parents: Sequence[int], own: Floats, others: dict[int, Floats], factors: Floats
-) -> Iterator[tuple[float, float, int]]:
-    """A p-value and a negated statistic for each other variable that could matter.
+def _fitted(table: Table, columns: _Columns, child: int, parents: Sequence[int]) -> _Child | None:
+    """None if it has too few rows to be tested."""
+    family = sorted([child, *parents])
+    useful = np.asarray(~gaps_in(table.codes[family]).any(axis=0))
+    if table.forced is not None:
+        useful &= ~table.forced[child]
+    if table.counts @ useful < _LEAST_ROWS:
+        return None
+    rows = table.of_variables(family).recounted(table.counts * useful)
+    width = 1 if table.variables[child].measured else columns.widths[child]
+    own = columns.cells[columns.starts[child] :][:width, useful]
+    fit = Fit(_given(rows, [family.index(parent) for parent in parents], own), rows)
+    if fit.freedom < _LEAST_ROWS / 2:
+        return None
+    residuals, unseen = fit.left(own), fit.unseen(own)
+    varying = residuals**2 @ rows.mass > 1e-9 * rows.worth
+    spread = np.sqrt(residuals * unseen) * np.sign(residuals)
+    variables = [table.variables[parent] for parent in parents]
+    blurs = (max(each.blur / 2, _CURVE_BLUR * bool(each.curves)) for each in variables)
+    blur = min(max(blurs, default=0), 2 * _CURVE_BLUR)
+    return _Child(child, useful, rows, fit, residuals[varying], spread[varying], blur)
+
+
+def _screened(
+    table: Table, columns: _Columns, children: list[_Child]
+) -> Iterator[tuple[_Child, Floats]]:
+    """Each child, with a rough chi-squared for every variable, from their partial correlations.
+
+    The children share two products with the whole table, which is most of the work on a wide one.
+    """
+    if not children:
+        return
+    probes, masses = [], np.array([table.mass * child.useful for child in children], float)
+    for child, mass in zip(children, masses, strict=True):
+        own = np.vstack([child.residuals, child.fit.root.T @ child.fit.columns])
+        probe = np.zeros((len(own), len(mass)))
+        probe[:, child.useful] = own
+        probes.append(probe * mass)
+    ends = np.cumsum([len(probe) for probe in probes])
+    products = np.split(np.vstack(probes) @ columns.cells.T, ends[:-1])
+    for child, own, squares in zip(children, products, masses @ columns.squares.T, strict=True):
+        rows = child.rows
+        sums, explained = np.split(own, [len(child.residuals)])
+        sizes = (squares - (explained**2).sum(axis=0)).clip(1e-9 * rows.worth)
+        rough = (sums**2 / np.outer(child.residuals**2 @ rows.mass, sizes)).sum(axis=0)
+        by_variable = np.bincount(columns.owners, rough, len(columns.widths))
+        yield child, np.asarray(by_variable * rows.worth, float)
+
+
+def _failures(
+    table: Table, columns: _Columns, child: _Child, doubted: NDArray[np.bool_], level: float
+) -> Iterator[tuple[float, float, int, int]]:
+    """A p-value under `level`, a negated statistic, one of the `doubted` variables and the child.
+
+    Where rows are alike, each statistic is divided by its factor, as an arc's gain is.
+    """
+    for width in np.unique(columns.widths[doubted]):
+        alike = np.flatnonzero(doubted & (columns.widths == width))
+        at_once = max(_MOST_PRODUCTS // (width * child.spread.size), 1)
+        for others in np.split(alike, range(at_once, len(alike), at_once)):
+            lengths, freedoms = _covariance_measures(child, columns.of(others, width))
+            # A parent that is measured coarsely cannot part its neighbours completely.
+            sizes = (lengths - child.blur * child.rows.worth**0.5).clip(0) ** 2
+            if table.price_factors is not None:
+                sizes /= table.price_factors[child.variable, others]
+            elif table.subjects is not None:
+                sizes *= table.design_effect
+            chances = scipy.special.chdtrc(freedoms, sizes)
+            for place in np.flatnonzero(chances < level):
+                yield float(chances[place]), -sizes[place], int(others[place]), child.variable
+
+
+def _covariance_measures(child: _Child, others: Floats) -> tuple[Floats, Codes]:
+    """For each of the `others`, the root of a chi-squared, and its degrees of freedom.
 
     What the parents leave of the two is multiplied row by row, and should have a mean of 0. That is
     the generalised covariance measure (Shah and Peters 2020), which assumes no distribution.
-    Where rows are alike, each statistic is divided by its factor, as an arc's gain is.
     """
-    fit = Fit(_given(rows, parents, own), rows)
-    left, unseen = fit.left(own), fit.unseen(own)
-    if fit.freedom < _LEAST_ROWS / 2:
-        return
-    varying = left**2 @ rows.mass > 1e-9 * rows.worth
-    left, spread = left[varying], np.sqrt(left * unseen)[varying] * np.sign(left[varying])
-    variables = [rows.variables[parent] for parent in parents]
-    blurs = (max(each.blur / 2, _CURVE_BLUR * bool(each.curves)) for each in variables)
-    blur = min(max(blurs, default=0), 2 * _CURVE_BLUR)
-    starts = np.cumsum([0, *map(len, others.values())])
-    rest = fit.left(np.vstack(list(others.values())))
-    sums, sizes = left * rows.mass @ rest.T, rest**2 @ rows.mass
-    rough = (sums**2 / np.outer(left**2 @ rows.mass, sizes.clip(1e-9 * rows.worth))).sum(axis=0)
-    for other, start, end in zip(others, starts, starts[1:], strict=False):
-        if rough[start:end].sum() * rows.worth < _WORTH_A_LOOK:
-            continue
-        products = (spread[:, None] * rest[start:end]).reshape(-1, len(rows.mass))
-        scores = Fit(products * np.sqrt(fit.weights), rows).root.T @ sums[:, start:end].ravel()
-        # A parent that is measured coarsely cannot part its neighbours completely.
-        size = max(np.linalg.norm(scores) - blur * rows.worth**0.5, 0) ** 2 / factors[other]
-        yield float(scipy.special.chdtrc(len(scores), size)), -size, other
+    count, mass = len(others), child.rows.mass
+    cells = others.reshape(-1, others.shape[2]).compress(child.useful, axis=1)
+    residuals = child.fit.left(cells).reshape(count, -1, len(mass))
+    sums = (child.residuals * mass @ residuals.mT).reshape(count, -1)
+    spread = child.spread * np.sqrt(child.fit.weights * mass)
+    products = (spread[:, None] * residuals[:, None]).reshape(count, -1, len(mass))
+    covariances = products @ products.mT
+    sizes = np.sqrt(covariances.diagonal(axis1=1, axis2=2)).clip(1e-150)
+    values, vectors = np.linalg.eigh(covariances / (sizes[:, :, None] * sizes[:, None]))
+    kept = values > 1e-10 * values.max(axis=1, keepdims=True)  # the rest repeat each other
+    scores = ((sums / sizes)[:, None] @ vectors)[:, 0]
+    return np.sqrt((scores**2 / np.where(kept, values, np.inf)).sum(axis=1)), kept.sum(axis=1)
 
 
 def _given(rows: Table, parents: Sequence[int], own: Floats) -> Floats:
