@@ -1,8 +1,9 @@
 """The likelihood of a district: some variables whose errors are correlated by hidden causes.
 
-It is maximised by residual iterative conditional fitting (Drton and Richardson 2004). Each column
+It is maximised by residual iterative conditional fitting (Drton and Richardson 2004). Each variable
 in turn is regressed on its parents, and on what its spouses' errors say beyond all other errors.
-A variable's later columns have its earlier ones as parents, which leaves their covariance free.
+Its columns share one elimination, in which the later ones have the earlier ones as parents too.
+That leaves their covariance free.
 """
 
 import math
@@ -12,7 +13,8 @@ import numpy as np
 
 from scoring.gaussian.families import Regressor, width
 from scoring.gaussian.formulas import arc_price, gain_of_parent
-from scoring.jit import Array, helper, inline
+from scoring.gaussian.narrowing import eliminate, narrow
+from scoring.jit import Array, helper, inline, vectorised
 from scoring.scorer import district_gain
 
 _MOST_ERRORS, _MOST_COLUMNS = 64, 192  # the latter with those of their parents
@@ -24,23 +26,37 @@ class Space(NamedTuple):
     """The members' columns are numbered first, and then those of their other parents."""
 
     places: Array  # int64[variables]: each one's first column, or -1 between calls
+    widths: Array  # int64[variables]: and how many it has here
     listed: Array  # int64[columns]: the variables that have places
     columns: Array  # int64[columns]: their numbers in the whole table
     correlations: Array  # [columns, columns]
     with_columns: Array  # [errors, columns]: the covariances of the members' errors with them
     among: Array  # [errors, errors]: and with each other
     precision: Array  # [errors, errors]: of the errors, as the model has it
-    terms: Array  # int64[columns]: of one regression, the parents' columns and then the spouses'
-    normal: Array  # [terms + 1, terms + 1]: their covariances, with the column itself last
+    terms: Array  # int64[columns]: of one member, its parents' columns, its spouses' and its own
+    normal: Array  # [terms, terms]: their covariances
+    slopes: Array  # [terms]: of one column's regression
+    lines: Array  # [errors, errors]: for each column of one member, the errors in its residual
     line: Array  # [errors]
 
 
 def new_space(variables: int) -> Space:
-    errors, columns = _MOST_ERRORS, _MOST_COLUMNS
-    listed, numbers, terms = np.zeros((3, columns + errors), np.int64)
-    shapes = (columns, columns), (errors, columns), (errors, errors), (errors, errors)
-    rest = *map(np.zeros, shapes), terms, np.zeros((columns + errors + 1,) * 2), np.zeros(errors)
-    return Space(np.full(variables, -1), listed, numbers, *rest)
+    errors, columns, terms = _MOST_ERRORS, _MOST_COLUMNS, _MOST_COLUMNS + _MOST_ERRORS
+    return Space(
+        places=np.full(variables, -1),
+        widths=np.zeros(variables, np.int64),
+        listed=np.zeros(terms, np.int64),
+        columns=np.zeros(terms, np.int64),
+        correlations=np.zeros((columns, columns)),
+        with_columns=np.zeros((errors, columns)),
+        among=np.zeros((errors, errors)),
+        precision=np.zeros((errors, errors)),
+        terms=np.zeros(terms, np.int64),
+        normal=np.zeros((terms, terms)),
+        slopes=np.zeros(terms),
+        lines=np.zeros((errors, errors)),
+        line=np.zeros(errors),
+    )
 
 
 @district_gain.register(Regressor)
@@ -57,7 +73,9 @@ def _gain(
             listed, columns = _place(own, space, parent, listed, columns)
     gain = own.formula.floor
     if errors <= _MOST_ERRORS and columns <= min(_MOST_COLUMNS, own.formula.most_columns):
-        _begin(own, space, errors, columns)
+        _gather(own, space, columns)
+        errors, columns = _narrow_widest(own, space, listed, errors, columns)
+        _begin(space, errors, columns)
         nats = _fit(own, space, members, parents, spouses, errors, columns, rough)
         gain = int(np.rint(nats * own.formula.unit)) - _prices(own, members, spouses)
     for variable in space.listed[:listed]:
@@ -74,6 +92,7 @@ def _place(own: Regressor, space: Space, variable: int, listed: int, count: int)
     if count + own_width > _MOST_COLUMNS or listed == len(space.listed):
         return listed, _MOST_COLUMNS + 1
     space.places[variable], space.listed[listed] = count, variable
+    space.widths[variable] = own_width
     for column in range(own_width):
         space.columns[count + column] = own.moments.starts[variable] + column
     return listed + 1, count + own_width
@@ -93,13 +112,38 @@ def _prices(own: Regressor, members: Array, spouses: Array) -> int:
 
 
 @helper
-def _begin(own: Regressor, space: Space, errors: int, columns: int) -> None:
+def _gather(own: Regressor, space: Space, columns: int) -> None:
     moments = own.moments
     for row in range(columns):
         source = moments.correlations[space.columns[row] * moments.stride :]
         for place in range(columns):
             space.correlations[row, place] = source[space.columns[place]]
         space.correlations[row, row] += own.formula.ridge
+
+
+@inline
+def _narrow_widest(
+    own: Regressor, space: Space, listed: int, errors: int, columns: int
+) -> tuple[int, int]:
+    """If it has more columns than all the others. Returns the new numbers of errors and columns."""
+    widest = space.listed[0]
+    for variable in space.listed[:listed]:
+        if space.widths[variable] > space.widths[widest]:
+            widest = variable
+    start, wide = space.places[widest], space.widths[widest]
+    dropped = wide - (columns - wide)
+    if dropped <= 0:
+        return errors, columns
+    narrow(space.correlations, columns, start, wide, space.normal, own.formula.ridge)
+    space.widths[widest] -= dropped
+    for variable in space.listed[:listed]:
+        if space.places[variable] > start:
+            space.places[variable] -= dropped
+    return errors - dropped if start < errors else errors, columns - dropped
+
+
+@helper
+def _begin(space: Space, errors: int, columns: int) -> None:
     for row in range(errors):
         for place in range(columns):
             space.with_columns[row, place] = space.correlations[row, place]
@@ -123,13 +167,9 @@ def _fit(
     log_determinant = first = last = step = 0.0
     for sweep in range(1 + (_ROUGH_SWEEPS if rough else _MOST_SWEEPS)):
         for member in members:
-            start = space.places[member]
-            for column in range(start, start + width(own.moments.starts, member)):
-                given = count = _add_terms(own, space, parents[member], 0)
-                for earlier in range(start, column):
-                    space.terms[count], given, count = earlier, given + 1, count + 1
-                count = _add_terms(own, space, spouses[member], count) if sweep else count
-                log_determinant += _regress(own, space, column, given, count, errors, columns)
+            given = _add_terms(space, parents[member], 0)
+            count = _add_terms(space, spouses[member], given) if sweep else given
+            log_determinant += _refit(own, space, member, given, count, errors, columns)
         misfit = log_determinant
         for row in range(errors):
             for place in range(errors):
@@ -143,94 +183,105 @@ def _fit(
 
 
 @helper
-def _add_terms(own: Regressor, space: Space, variables: Array, count: int) -> int:
+def _add_terms(space: Space, variables: Array, count: int) -> int:
     for variable in variables[1 : 1 + variables[0]]:
-        for column in range(width(own.moments.starts, variable)):
+        for column in range(space.widths[variable]):
             space.terms[count], count = space.places[variable] + column, count + 1
     return count
 
 
 @helper
-def _regress(
-    own: Regressor, space: Space, column: int, given: int, count: int, errors: int, columns: int
+def _refit(
+    own: Regressor, space: Space, member: int, given: int, count: int, errors: int, columns: int
 ) -> float:
     """The first `given` of `count` terms are parents. Returns the change in the log determinant."""
-    precision, line, normal, terms = space.precision, space.line, space.normal, space.terms
-    before = precision[column, column]
-    for row in range(errors):
-        line[row] = precision[column, row]
-    _add_square(precision, line, errors, -1 / before)  # which leaves that of the other errors
-    terms[count] = column
-    _fill_normal(space, given, count, errors)
-    variance = max(_solve(normal, count, own.formula.ridge), own.formula.ridge)
-    with_columns = space.with_columns
+    precision, line, normal = space.precision, space.line, space.normal
+    start, wide, change = space.places[member], space.widths[member], 0.0
+    for own_column in range(wide):  # this leaves the precision of the other errors
+        column = space.terms[count + own_column] = start + own_column
+        before = precision[column, column]
+        for row in range(errors):
+            line[row] = precision[column, row]
+        _add_square(precision, line, errors, -1 / before)
+        change += math.log(before)
+    _fill_normal(space, given, count, count + wide, errors)
+    eliminate(normal, count + wide, count + wide, own.formula.ridge)
+    for own_column in range(wide):
+        _substitute(normal, count + own_column, space.slopes)
+        _new_error(space, given, count, count + own_column, errors, columns)
+    for own_column in range(wide):
+        variance = normal[count + own_column, count + own_column]
+        _add_square(precision, space.lines[own_column], errors, 1 / variance)
+        change += math.log(variance)
+    return change
+
+
+@vectorised
+def _new_error(space: Space, given: int, count: int, last: int, errors: int, columns: int) -> None:
+    """That of the term `last`, from its slopes on those before it."""
+    with_columns, slopes, terms = space.with_columns, space.slopes, space.terms
+    column, line = terms[last], space.lines[last - count]
     for place in range(columns):
         with_columns[column, place] = space.correlations[column, place]
-    for term in range(given):
-        for place in range(columns):
-            with_columns[column, place] -= (
-                normal[term, count] * space.correlations[terms[term], place]
-            )
     for row in range(errors):
-        covariance, line[row] = with_columns[row, column], 0
-        for term in range(given):
-            covariance -= normal[term, count] * with_columns[row, terms[term]]
-        space.among[row, column] = space.among[column, row] = covariance
-        for term in range(given, count):
-            line[row] += precision[row, terms[term]] * normal[term, count]
+        line[row] = 0
+    for term in range(last):
+        if given <= term < count:
+            _add_multiple(line, space.precision[terms[term]], errors, slopes[term])
+        else:
+            source = space.correlations[terms[term]]
+            _add_multiple(with_columns[column], source, columns, -slopes[term])
     line[column] = -1
-    _add_square(precision, line, errors, 1 / variance)
-    return math.log(before * variance)
+    for row in range(errors):
+        covariance = with_columns[row, column]
+        for term in range(given):
+            covariance -= slopes[term] * with_columns[row, terms[term]]
+        for term in range(count, last):
+            covariance -= slopes[term] * with_columns[row, terms[term]]
+        space.among[row, column] = space.among[column, row] = covariance
 
 
-@inline
+@vectorised
 def _add_square(matrix: Array, line: Array, size: int, factor: float) -> None:
     for row in range(size):
-        for place in range(size):
-            matrix[row, place] += factor * line[row] * line[place]
+        _add_multiple(matrix[row], line, size, factor * line[row])
 
 
-@inline
-def _fill_normal(space: Space, given: int, count: int, errors: int) -> None:
+@vectorised
+def _fill_normal(space: Space, given: int, count: int, size: int, errors: int) -> None:
     """A spouse's term is its row of the precision, times the errors."""
-    precision, normal, terms = space.precision, space.normal, space.terms
-    for one in range(count + 1):
-        is_spouse = given <= one < count
-        for row in range(errors if is_spouse else 0):
-            space.line[row] = _product(precision[terms[one]], space.among[row], errors)
-        for other in range(count + 1):
-            if given <= other < count:
-                if not is_spouse:
-                    continue
-                value = _product(precision[terms[other]], space.line, errors)
-            elif is_spouse:
-                value = 0.0
+    precision, normal, terms, line = space.precision, space.normal, space.terms, space.line
+    for one in range(size):
+        for other in range(one, size):
+            normal[one, other] = space.correlations[terms[one], terms[other]]
+    for spouse in range(given, count):
+        weights = precision[terms[spouse]]
+        for row in range(errors):
+            line[row] = 0
+        for row in range(errors):
+            _add_multiple(line, space.among[row], errors, weights[row])
+        for other in range(size):
+            value = 0.0
+            if not given <= other < count:
                 for row in range(errors):
-                    value += precision[terms[one], row] * space.with_columns[row, terms[other]]
-            else:
-                value = space.correlations[terms[one], terms[other]]
-            normal[one, other] = normal[other, one] = value
+                    value += weights[row] * space.with_columns[row, terms[other]]
+            elif other <= spouse:
+                for row in range(errors):
+                    value += precision[terms[other], row] * line[row]
+            normal[spouse, other] = normal[other, spouse] = value
 
 
 @inline
-def _product(one: Array, other: Array, size: int) -> float:
-    total = 0.0
+def _add_multiple(target: Array, source: Array, size: int, factor: float) -> None:
     for place in range(size):
-        total += one[place] * other[place]
-    return total
+        target[place] += factor * source[place]
 
 
 @inline
-def _solve(normal: Array, count: int, least: float) -> float:
-    """Leaves the coefficients in the last column, and returns the variance that is left."""
-    for pivot in range(count):
-        normal[pivot, pivot] = max(normal[pivot, pivot], least)
-        for row in range(pivot + 1, count + 1):
-            factor = normal[pivot, row] / normal[pivot, pivot]
-            for place in range(row, count + 1):
-                normal[row, place] -= factor * normal[pivot, place]
-    for pivot in range(count - 1, -1, -1):
-        for later in range(pivot + 1, count):
-            normal[pivot, count] -= normal[pivot, later] * normal[later, count]
-        normal[pivot, count] /= normal[pivot, pivot]
-    return normal[count, count]
+def _substitute(eliminated: Array, last: int, slopes: Array) -> None:
+    """Find the slopes of the term `last` on those before it."""
+    for pivot in range(last - 1, -1, -1):
+        slope = eliminated[pivot, last]
+        for later in range(pivot + 1, last):
+            slope -= eliminated[pivot, later] * slopes[later]
+        slopes[pivot] = slope / eliminated[pivot, pivot]

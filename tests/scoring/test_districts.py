@@ -1,6 +1,7 @@
 """The likelihood of an ancestral graph, against a general optimiser."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy
 
@@ -16,12 +17,18 @@ from tests.graphs.test_ancestral import projected, random_dag
 from tests.support import linear_frame
 
 
-def score_of(frame, arcs, confounded):
+def island_with(frame, arcs, confounded):
     table = read_table(frame, TableSettings(numbers="continuous"))
     problem = make_problem(table, AncestralSettings(method=ANCESTRAL))
     island = new_island(Workspace(problem, 1, new_stop_flag()), 0)
     island._adopt(np.array([*arcs, *confounded, *(pair[::-1] for pair in confounded)]))
-    return island._individual().score / problem.scored.unit + TOLL * len(confounded)
+    return island
+
+
+def score_of(frame, arcs, confounded):
+    island = island_with(frame, arcs, confounded)
+    unit = island.workspace.problem.scored.unit
+    return island._individual().score / unit + TOLL * len(confounded)
 
 
 def optimised(frame, arcs, confounded):
@@ -76,3 +83,32 @@ def test_equivalent_graphs_tie(seed):
     frame, graph = linear_frame(seed, 6, discrete=2, density=0.3), random_mag(seed)
     other = one_member(pag_of(maximal(6, *graph)))
     assert score_of(frame, *graph) == pytest.approx(score_of(frame, *other), abs=1e-3)
+
+
+def with_labels(first, second):
+    """Four numbers and two columns of so many labels, which all share a hidden cause."""
+    rng = np.random.default_rng(0)
+    cells = rng.normal(size=(400, 6)) + rng.normal(size=(400, 1))
+    frame = pd.DataFrame(cells, columns=list("abcdef"))
+    for name, count in {"b": first, "e": second}.items():
+        frame[name] = "label" + pd.qcut(frame[name], count, labels=False).astype(str)
+    return frame
+
+
+@pytest.mark.parametrize(
+    ("labels", "arcs", "confounded"),
+    [
+        ((8, 2), [(3, 2)], [(0, 1), (1, 2)]),  # the wide one is a member
+        ((8, 2), [(1, 0), (3, 2)], [(0, 2)]),  # a parent
+        ((8, 2), [(1, 0)], [(0, 2), (1, 2)]),  # both
+        ((5, 4), [(0, 1), (5, 4)], [(1, 4)]),  # one of two
+    ],
+)
+def test_a_variable_with_many_labels_has_the_same_likelihood(labels, arcs, confounded):
+    known = with_labels(*labels), arcs, confounded
+    assert score_of(*known) == pytest.approx(optimised(*known), abs=0.01)
+
+
+def test_forty_labels_are_fitted_as_a_few_columns():
+    island = island_with(with_labels(40, 2), [(3, 2)], [(0, 1), (1, 2)])
+    assert np.count_nonzero(island._changer.space.precision.diagonal()) == 2 + 3
