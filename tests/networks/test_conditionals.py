@@ -199,3 +199,13 @@ def test_the_discrete_part_of_a_mixed_network_is_exact_and_the_rest_shares_a_pas
     assert not passes
     assert len(mixed.marginals(None, {"sign": "yes"})) == 41
     assert len(passes) <= 2 * 5  # a sampled answer is asked for five times
+
+
+def test_a_softmax_inverts_its_curvature_once_however_many_steps_it_takes(monkeypatch):
+    rng = np.random.default_rng(0)
+    number = rng.normal(size=400)
+    label = pd.qcut(number + rng.normal(size=400), 12, labels=list("abcdefghijkl")).astype(str)
+    rows, sizes, invert = pd.DataFrame({"number": number, "label": label}), [], np.linalg.inv
+    monkeypatch.setattr(np.linalg, "inv", lambda m: sizes.append(len(m)) or invert(m))
+    islands.fit(rows, [("number", "label")], numbers="continuous")
+    assert sizes.count(12 * 2) == 1

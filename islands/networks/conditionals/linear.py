@@ -115,14 +115,15 @@ def climb(
     newton: Callable[[Floats, Any], tuple[Floats, Floats, Any]],
     roughly: bool,
 ) -> tuple[Floats, Any]:
-    """To the top of a concave function, by Newton's method. With the inverse curvature there.
+    """To the top of a concave function, by Newton's method. With the curvature there.
 
-    `judge` gives the value, and what `newton` needs to give the slope, the step and that inverse.
+    `judge` gives the value, and what `newton` needs to give the slope, the step and that
+    curvature, in whatever form suits it.
     `roughly`, it ends after a step that is within chance, since the next would be far smaller.
     """
     at, (value, known) = start, judge(start)
     for _ in range(_MOST_STEPS):
-        slope, step, inverse = newton(at, known)
+        slope, step, curvature = newton(at, known)
         while (promise := (step * slope).sum()) > _CLOSE_ENOUGH:
             if (trial := judge(at + step))[0] >= value:
                 at, (value, known) = at + step, trial
@@ -130,7 +131,7 @@ def climb(
             step /= 2
         if not promise > (start.size / 4 if roughly else _CLOSE_ENOUGH):
             break
-    return at, inverse
+    return at, curvature
 
 
 def pooled_terms(fits: Sequence[Any]) -> tuple[Terms, Floats, Floats]:

@@ -49,15 +49,19 @@ class Softmax(Linear):
 
         def newton(fitted: Floats, chances: Floats) -> tuple[Floats, Floats, list[Floats]]:
             slope = (seen - chances * counts) @ columns.T - pull * fitted
-            inverses = [_inverse_curvature(columns, chances[g], counts, pull) for g in groups]
-            steps = [inv @ slope[g].ravel() for inv, g in zip(inverses, groups, strict=True)]
-            return slope, np.concatenate(steps).reshape(states, terms), inverses
+            curvatures = [_curvature(columns, chances[group], counts, pull) for group in groups]
+            steps = [
+                np.linalg.solve(curvature, slope[group].ravel())
+                for curvature, group in zip(curvatures, groups, strict=True)
+            ]
+            return slope, np.concatenate(steps).reshape(states, terms), curvatures
 
         start = np.zeros((states, terms))
         start[:, 0] = np.log(seen.sum(axis=1) + 1)
         if near:
             start[0, 0], start[1:] = 0, np.linalg.solve(design.back, near.coefficients).T
-        fitted, inverses = climb(start - start.mean(axis=0), judge, newton, roughly)
+        fitted, curvatures = climb(start - start.mean(axis=0), judge, newton, roughly)
+        inverses = map(np.linalg.inv, curvatures)  # only now, as each costs several steps
         blocks = [inverse.reshape(-1, terms, len(inverse) // terms, terms) for inverse in inverses]
         own = [block[place, :, place] for block in blocks for place in range(len(block))]
         shared = [*blocks[0][:, :, 0], *[np.zeros((terms, terms))] * (states - len(blocks[0]))]
@@ -95,7 +99,7 @@ class Softmax(Linear):
         return cls(*stored_terms(variable, parents, fields, len(variable.states) - 1))
 
 
-def _inverse_curvature(columns: Floats, chances: Floats, counts: Floats, pull: Floats) -> Floats:
+def _curvature(columns: Floats, chances: Floats, counts: Floats, pull: Floats) -> Floats:
     """Of the coefficients of the states that `chances` has a row for, by state and then term."""
     terms, states = len(columns), len(chances)
     curvature, step = np.diag(np.tile(pull, states)), _CELLS_AT_ONCE // (terms * states)
@@ -107,4 +111,4 @@ def _inverse_curvature(columns: Floats, chances: Floats, counts: Floats, pull: F
             own = slice(state * terms, (state + 1) * terms)
             curvature[own, own] += block
         curvature -= flat @ flat.T
-    return np.asarray(np.linalg.inv(curvature), float)
+    return curvature
