@@ -16,7 +16,7 @@ from driver import (
     reproduce_command,
     search_commands,
 )
-from driver.display import be_quiet, show_notices
+from driver.display import be_quiet, print_in_utf8, show_notices
 from islands import __version__
 from islands.errors import IslandsError, JobFailedError, SaveError
 from islands.settings.as_flags import with_flags
@@ -56,10 +56,15 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(1_000_000)  # loading numba makes many objects, and none is worth collecting
     atexit.register(gc.freeze)  # nor at the end, where that takes most of a second
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin as they start, unused
+    print_in_utf8()
     show_notices()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # treat `kill` as Ctrl-C
     try:
-        sys.exit(islands.main(arguments, "islands", standalone_mode=False))
+        # On Windows, click would take a label such as ? or * for a pattern of files.
+        status = islands.main(
+            arguments, "islands", standalone_mode=False, windows_expand_args=False
+        )
+        sys.exit(status)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.ClickException as error:

@@ -1,8 +1,10 @@
 """What the user sees: results on standard output, progress and notices on standard error."""
 
+import io
 import json
 import logging
 import math
+import shutil
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -16,13 +18,20 @@ if TYPE_CHECKING:
     from islands.result import Result
     from islands.tables import Note
 
-_CLEAR_LINE = "\r\x1b[K"
-
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        line = with_flags(record.getMessage())
-        click.echo((_CLEAR_LINE if sys.stderr.isatty() else "") + line, err=True)
+        if sys.stderr.isatty():  # blank any line of progress; not every console knows escapes
+            blanks = " " * (shutil.get_terminal_size().columns - 1)
+            click.echo(f"\r{blanks}\r", err=True, nl=False)
+        click.echo(with_flags(record.getMessage()), err=True)
+
+
+def print_in_utf8() -> None:
+    """Redirected output is otherwise in the locale's encoding, which may lack a name's letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def show_notices() -> None:

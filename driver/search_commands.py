@@ -1,6 +1,7 @@
 """The commands that work with or without Ray: learn, resume and validate."""
 
 import json
+import re
 import secrets
 import time
 from collections.abc import Callable
@@ -90,7 +91,8 @@ def _run(search: Callable[..., "islands.Result"], folder: str, as_json: bool) ->
 
 
 def _new_run_folder(data: str) -> str:
-    name = Path(data).name.partition(".")[0]
+    file = data.partition("?")[0] if "://" in data else data  # without a URI's options
+    name = re.sub(r'[<>:"\\|?*]', "_", Path(file).name.partition(".")[0])  # Windows forbids these
     return str(Path("runs", f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"))
 
 

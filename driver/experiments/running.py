@@ -44,7 +44,7 @@ def run_experiment(experiment: Experiment, out: str, address: str | None) -> str
         for done, (key, found) in enumerate(host.search_all(map(experiment.task, left)), 1):
             measured[key] = experiment.measure(key, found)
             try:
-                with journal.open("a") as file:
+                with journal.open("a", encoding="utf-8", newline="") as file:
                     file.write(json.dumps([key, measured[key]]) + "\n")
             except OSError as error:
                 raise SaveError(f"Cannot write {journal}: {error.strerror}.") from None

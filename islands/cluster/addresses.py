@@ -60,7 +60,7 @@ def resolve(address: str | None) -> str:
     if address == "none" or (address == "auto" and not _address_file().exists()):
         raise ClusterError(f"Jobs need a running Ray. {HOW_TO_START}")
     if address == "auto":
-        address = _address_file().read_text().strip()
+        address = _address_file().read_text("utf-8").strip()
         if not _answers(address):
             raise ClusterError(
                 f"No Ray answers at {address}: the address file {_address_file()} is stale. "

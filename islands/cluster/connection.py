@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
@@ -69,8 +70,9 @@ connected = _Connection().use
 
 
 def _start_private_ray(undo: ExitStack) -> None:
-    # Not under TMPDIR, which can be too long for Ray's socket paths.
-    scratch = Path(undo.enter_context(tempfile.TemporaryDirectory("", "isl", "/tmp", True)))
+    # TMPDIR can be too long for Ray's socket paths. Windows has neither those nor /tmp.
+    parent = None if sys.platform == "win32" else "/tmp"
+    scratch = Path(undo.enter_context(tempfile.TemporaryDirectory("", "isl", parent, True)))
     environment = loopback_environment(scratch)
     undo.enter_context(ray_internals.constant("ENABLE_RAY_CLUSTER", False))
     ray_internals.forget_token()

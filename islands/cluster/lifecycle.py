@@ -9,8 +9,8 @@ state is the one in the store. A job that has no actor, and has not ended by the
 whose folder cannot be read, counts as failed.
 """
 
-import os
 import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -60,13 +60,14 @@ def delete(job_id: str) -> None:
     with _turn(job_id) as lock:
         _dismiss_actor(job_id, "delete")
         store.delete(job_id)
-        Path(lock.lock_file).unlink(missing_ok=True)
+    with suppress(OSError):  # Windows cannot delete a file that any client still has open
+        Path(lock.lock_file).unlink()
 
 
 def _turn(job_id: str) -> filelock.BaseFileLock:
     """Not in the store, which may be an object store, full or away."""
     store.require_job(job_id, listed=False)
-    return filelock.FileLock(Path(tempfile.gettempdir(), f"bn-islands-{os.getuid()}", job_id))
+    return filelock.FileLock(Path(tempfile.gettempdir(), f"bn-islands-{job_id}.lock"))
 
 
 def _stored(job_id: str) -> Progress:

@@ -10,9 +10,10 @@ from islands.cluster.store import default_store
 def loopback_environment(scratch: Path) -> dict[str, str]:
     """Settings under which Ray reaches nothing beyond this machine. Prepares `scratch` for them."""
     # Only this file in HOME stops Ray from probing the cloud providers' metadata addresses.
-    (scratch / "ray_bootstrap_config.yaml").write_text("{}\n")
+    (scratch / "ray_bootstrap_config.yaml").write_text("{}\n", "utf-8")
     return {
         "HOME": str(scratch),
+        "USERPROFILE": str(scratch),  # which is the home folder on Windows
         "RAY_TMPDIR": str(scratch),
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_USAGE_STATS_REPORT_URL": "disabled",

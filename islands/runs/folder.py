@@ -159,7 +159,8 @@ class RunFolder:
         if stored.source and (source := Path(stored.source)).exists():
             state = self.state.local_path
             written = (state / TABLE).stat().st_mtime if state and source.is_file() else 0
-            if source.stat().st_ctime >= written:  # or else it is untouched, and need not be read
+            times = source.stat()  # on Windows, st_ctime is when the file was made
+            if max(times.st_ctime, times.st_mtime) >= written:  # or else it need not be read
                 try:
                     stored.read_again(None)
                 except InputError as error:

@@ -48,7 +48,7 @@ class Member(Learner):
             shaped = with_hub(table, _apart(table, settings), hub, recipe.shape)
         if recipe.clusters > 1:
             constrained, shaped = (_below_cluster(table, each) for each in (settings, shaped))
-        counts = random.binomial(table.counts, recipe.share)
+        counts = random.binomial(table.counts, recipe.share).astype(np.int64)  # 32 bits on Windows
         # A required regression needs its rows, and a tiny table has none to spare.
         self._thinned = recipe.share < 1 and counts.sum() > 2 * table.arities.clip(1).max() + 20
         # It is fitted to all rows, and its shape says nothing of which directions are open.
