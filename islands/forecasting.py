@@ -16,11 +16,12 @@ from islands.settings.keywords import ForecastKeywords
 from islands.settings.questions import ForecastSettings
 from islands.slow import pd
 from islands.tables import Floats, Label, Variable
-from islands.tables.dependent.lags import Places, places_of
-from islands.tables.dependent.placing import Placing
+from islands.tables.encode.special_columns import columns_in
+from islands.tables.lags import Places, places_of
 from islands.tables.limits import check_limit
 from islands.tables.matching import read_for
 from islands.tables.notices import log_notices
+from islands.tables.placing import Placing
 from islands.tables.read.sources import Data
 
 _MOST_VALUES = 2_000_000
@@ -83,10 +84,15 @@ def forecast(
 def _whose_and_when(places: Places, placing: Placing, steps: int) -> list[tuple[Label, Any]]:
     moments = placing.moments[np.flatnonzero(np.diff(placing.subjects, append=-1))]
     moments = moments if places.time else 0 * moments
-    later = [places.calendar.after(moments, step) for step in range(1, steps + 1)]
-    when = places.time or "steps ahead", [one for own in zip(*later, strict=True) for one in own]
     whose = [label for label in placing.labels for _ in range(steps)]
-    return [(places.subject, whose), when] if places.subject else [when]
+    columns: list[tuple[Label, Any]] = [(places.subject, whose)] if places.subject else []
+    if places.time and places.calendar.steps_in_a_day:  # no arc crosses a night, so the day goes on
+        day, beep = columns_in(places.time, ())
+        days, beeps = places.calendar.days_and_beeps(moments.repeat(steps))
+        return [*columns, (day, days), (beep, beeps + 1 + np.arange(len(beeps)) % steps)]
+    later = [places.calendar.after(moments, step) for step in range(1, steps + 1)]
+    when = [one for own in zip(*later, strict=True) for one in own]
+    return [*columns, (places.time or "steps ahead", when)]
 
 
 def _columns(variable: Variable, figures: Floats) -> list[tuple[Label, Any]]:

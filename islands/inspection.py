@@ -2,14 +2,14 @@
 
 from typing import NamedTuple, Unpack
 
+from islands.preparation.prepare import prepared_table
+from islands.preparation.shapes import in_words
 from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile, for_models
 from islands.settings.keywords import InspectKeywords
 from islands.settings.tables import TableSettings
 from islands.tables import Label, Note, gaps_in
-from islands.tables.encode.shapes import in_words
 from islands.tables.read.sources import Data
-from islands.tables.reading import read_table
 
 
 class _Seen(NamedTuple):
@@ -77,7 +77,7 @@ def inspect(
     (100, {'lung': ['yes', 'no'], 'smoke': ['yes', 'no']})
     """
     reading = TableSettings.pick(for_models(config, settings, TableSettings))
-    table = read_table(data, reading, noticing=True)
+    table = prepared_table(data, reading, noticing=True)
     gaps = dict(
         zip(table.names, (int(gaps_in(c) @ table.counts) for c in table.codes), strict=True)
     )

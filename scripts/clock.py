@@ -121,7 +121,7 @@ def tall(_data: Path) -> Rows:
         with tempfile.TemporaryDirectory() as folder:
             for number, part in enumerate(_tall_parts(millions)):
                 pyarrow.parquet.write_table(part, Path(folder, f"{number:03}.parquet"))
-            read = "import sys, pyarrow.parquet as p; p.read_table(sys.argv[1])"
+            read = "import sys, pyarrow.parquet as p; p.prepared_table(sys.argv[1])"
             theirs = _seconds(sys.executable, "-c", read, folder)
             result, seconds, peak, _ = _plain(Path(folder))
         ours = f"{seconds:.1f} s, of which {result.search_seconds:.1f} s search; {peak:,.0f} MiB"

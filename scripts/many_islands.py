@@ -28,11 +28,11 @@ from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.island import Island
 from islands.evolution.loop import IslandSearch
 from islands.evolution.messages import Bulletin, Inboxes, Outbox
+from islands.preparation.prepare import prepared_table
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.problem import Problem
 from islands.settings.methods import make_settings
 from islands.storage.packing import Part, pack
-from islands.tables.reading import read_table
 from islands.tables.table import Table
 from scripts.measuring import Rows, print_table
 
@@ -195,7 +195,7 @@ if __name__ == "__main__":
     parser.add_argument("--record", type=float, default=200, help="seconds")
     parser.add_argument("--epochs", type=int, default=60, help="to simulate")
     given = parser.parse_args()
-    table = read_table(given.table)
+    table = prepared_table(given.table)
     recordings = record(table, given.islands, given.record)
     with islands.Client("local"):
         even, uneven = (

@@ -18,10 +18,10 @@ import islands
 from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.loop import IslandSearch
 from islands.evolution.messages import Inboxes, Outbox
+from islands.preparation.prepare import prepared_table
 from islands.search.checkpoints import State
 from islands.search.problem import Problem
 from islands.settings.methods import make_settings
-from islands.tables.reading import read_table
 from islands.tables.table import Table
 from scripts.measuring import cores, print_table, read_reference
 from scripts.synthetic import linear_sample, random_network_sample, tiled_sample
@@ -99,14 +99,14 @@ def table_named(name: str, folder: Path) -> tuple[Table, float]:
     """With its best known score. For the linear one, that is the generating network's."""
     if name == "link_5000":
         best = float(read_reference(folder, None)[name]["best_known"])
-        return read_table(folder / f"{name}.csv.gz"), best
+        return prepared_table(folder / f"{name}.csv.gz"), best
     if name == "linear_2000":
         frame, arcs = linear_sample(2000, 4)
-        return read_table(frame), islands.score(frame, arcs, penalty=_LINEAR_PENALTY)
+        return prepared_table(frame), islands.score(frame, arcs, penalty=_LINEAR_PENALTY)
     if name == "random_2000":
-        return read_table(random_network_sample(2000, 5000).frame), _BEST_KNOWN[name]
+        return prepared_table(random_network_sample(2000, 5000).frame), _BEST_KNOWN[name]
     sample = tiled_sample(6, 5000) if name == "tiled_3246" else tiled_sample(1, 5000, [name])
-    return read_table(sample.frame), _BEST_KNOWN[name]
+    return prepared_table(sample.frame), _BEST_KNOWN[name]
 
 
 def compare(options: argparse.Namespace) -> Iterator[list[str]]:

@@ -7,9 +7,9 @@ import pandas as pd
 
 import islands
 from islands.evolution.memetic.island import generation_work
+from islands.preparation.prepare import prepared_table
 from islands.search.scored_tables import scored_table
 from islands.settings.methods import make_settings
-from islands.tables.reading import read_table
 from scripts.measuring import (
     ALARM,
     Measured,
@@ -87,7 +87,7 @@ def work(folder: Path) -> Rows:
     for name in ("alarm_2000", "plants", "link_5000", "bbc"):
         data, settings = folder / f"{name}.csv.gz", make_settings({"aim": "score", "islands": 1})
         result = islands.learn(data, aim="score", islands=1, time_limit=5, address="none")
-        units = result.generations * generation_work(scored_table(read_table(data), settings))
+        units = result.generations * generation_work(scored_table(prepared_table(data), settings))
         yield f"{name}: a unit of work takes", f"{1e9 * result.search_seconds / units:.2f} ns"
 
 

@@ -24,12 +24,12 @@ import islands
 from islands.evolution.coordinator import Coordinator
 from islands.evolution.methods import new_island
 from islands.evolution.workspace import Workspace
+from islands.preparation.prepare import prepared_table
 from islands.runs.folder import RunFolder
 from islands.search.problem import make_problem, new_stop_flag
 from islands.settings.methods import METHODS, make_settings
 from islands.settings.search import IslandSettings
 from islands.storage.folder import Folder
-from islands.tables.reading import read_table
 from scoring import scores
 
 ROOT = Path(__file__).parents[1]
@@ -136,7 +136,7 @@ def pattern(arcs):
 
 def make_islands(frame, **options):
     settings = make_settings(options)
-    problem = make_problem(read_table(frame), settings)
+    problem = make_problem(prepared_table(frame), settings)
     workspace = Workspace(problem, settings.islands, new_stop_flag())
     return [new_island(workspace, index) for index in range(settings.islands)]
 

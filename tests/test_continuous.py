@@ -12,12 +12,12 @@ from scipy import stats
 
 import islands
 from islands.errors import InputError
+from islands.preparation.prepare import prepared_table
 from islands.search.independence import _partial_correlation_test
 from islands.search.scored_tables import scored_table
 from islands.settings.methods import METHODS
 from islands.settings.search import ScoreSettings
 from islands.settings.tables import TableSettings
-from islands.tables.reading import read_table
 from tests.support import EVOLUTIONARY, blanked, briefly, is_dag, linear_frame, outcome
 
 
@@ -27,7 +27,7 @@ def learn(frame, **settings):
 
 def best_possible(frame, score):
     """By dynamic programming over the sets of variables."""
-    table = read_table(frame, TableSettings(numbers="continuous"))
+    table = prepared_table(frame, TableSettings(numbers="continuous"))
     scored, family, best = scored_table(table, ScoreSettings(score=score)), {}, {frozenset(): 0}
     variables = range(frame.shape[1])
     sets = [

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import islands
+from islands.preparation.prepare import prepared_table
 from islands.runs.bootstrap import resampled
 from islands.settings.search import FitSettings
 from islands.tables.folds import Folds
-from islands.tables.reading import read_table
 from scripts.synthetic import shaped_sample
 from scripts.synthetic_series import UNRELATED, alike_sample
 from tests.support import ALARM, VISITS, blanked, linear_frame
@@ -21,7 +21,7 @@ def learned(rows, **settings):
 
 
 def noticed(rows):
-    return read_table(rows, noticing=True).settled
+    return prepared_table(rows, noticing=True).settled
 
 
 @pytest.mark.parametrize("kind", UNRELATED)
@@ -93,7 +93,7 @@ def test_a_few_batches_are_no_series():
 
 
 def test_resamples_and_folds_keep_a_subject_together():
-    table = read_table(alike_sample("subjects", 0), noticing=True)
+    table = prepared_table(alike_sample("subjects", 0), noticing=True)
     for part in resampled(table, FitSettings(), 0)[0], *Folds(table, 4, 0).held_out:
         per_subject = pd.Series(part.counts).groupby(part.subjects).agg(["size", "nunique"])
         assert per_subject.drop_duplicates().to_numpy().tolist() == [[10, 1]]

@@ -10,11 +10,11 @@ import pytest
 
 import islands
 from islands.graphs.equivalence import Equivalence
+from islands.preparation.prepare import prepared_table
 from islands.runs.bootstrap import Resample
 from islands.search.scored_tables import scored_table
 from islands.settings.methods import make_settings
 from islands.settings.tables import TableSettings
-from islands.tables.reading import read_table
 from scoring.scorer import extend_one_family, score_one_family
 from tests.support import (
     SCORES,
@@ -75,7 +75,7 @@ def assert_extensions_agree(scored, child, parents):
 @pytest.mark.parametrize("rows", [40, 3000])
 def test_discrete_scores_match_their_twin(score, rows):
     frame = described(random_frame(rows, 6, rows), 0)
-    table = read_table(frame, TableSettings(**BOTH))
+    table = prepared_table(frame, TableSettings(**BOTH))
     scored = scored_table(table, make_settings({"score": score, "arc_penalty": 1.5}))
     for child, parents in families(6, np.random.default_rng(0)):
         weights = own_weights(frame, table.names[child])
@@ -90,7 +90,7 @@ def test_discrete_scores_match_their_twin(score, rows):
 @pytest.mark.parametrize("seed", range(2))
 def test_regression_scores_match_their_twin(seed):
     frame = described(linear_frame(seed, 6), seed)
-    table = read_table(frame, TableSettings(**BOTH, numbers="continuous"))
+    table = prepared_table(frame, TableSettings(**BOTH, numbers="continuous"))
     scored = scored_table(table, make_settings({"arc_penalty": "auto"}))
     for child, parents in families(6, np.random.default_rng(seed)):
         name, named = table.names[child], [table.names[parent] for parent in parents]
@@ -184,7 +184,7 @@ def test_the_search_finds_the_best_of_all_graphs(numbers):
     frame = described(linear_frame(5, 4, discrete=1, density=0.8), 5)
     options = {"numbers": numbers, "aim": "structure", **BOTH}
     result = islands.learn(frame, address="none", **options)
-    table = read_table(frame, TableSettings.pick(options))
+    table = prepared_table(frame, TableSettings.pick(options))
     scored = scored_table(table, make_settings(options, table.shape))
     best = max(
         sum(scored.exact_score(v, [a for a, b in arcs if b == v]) for v in range(4))
@@ -219,7 +219,7 @@ def test_weights_undo_a_biased_sample(numbers, gaps):
 
 def test_a_resample_keeps_each_experiment_and_each_weight():
     frame = described(linear_frame(0, 4), 0)
-    table = read_table(frame, TableSettings(**BOTH, numbers="continuous"))
+    table = prepared_table(frame, TableSettings(**BOTH, numbers="continuous"))
     drawn = Resample(3, table, make_settings({}), False).searched()[0]
 
     def sizes(of):
@@ -264,7 +264,7 @@ def test_a_file_as_it_is_typed(tmp_path):
         "x;x;y;1;-",
     ]
     (path := tmp_path / "typed.csv").write_text("\n".join(rows))
-    table = read_table(path, TableSettings(**BOTH, drop=["c"]))
+    table = prepared_table(path, TableSettings(**BOTH, drop=["c"]))
     assert (table.weights / table.weights.mean()).tolist() == pytest.approx([0.5, 1.5, 1, 1])
     assert table.forced.tolist() == [[True, False, False, False], [False, False, True, False]]
     assert "1 rows have a weight of 0" in table.notices[0]

@@ -6,8 +6,8 @@ import pytest
 from scipy import optimize, special, stats
 
 import islands
+from islands.preparation.sharpening import sharpened
 from islands.result.repeating import repeat_command
-from islands.search.sharpening import sharpened
 from scripts.synthetic import SHAPES, shaped_sample
 from tests.support import blanked, outcome
 

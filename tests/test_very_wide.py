@@ -12,10 +12,10 @@ from islands.evolution.loop import IslandSearch
 from islands.graphs.constraints import make_constraints
 from islands.graphs.dag import arcs_of, dag_from_arcs
 from islands.graphs.equivalence import Equivalence
+from islands.preparation.prepare import prepared_table
 from islands.search.scored_tables import scored_table
 from islands.settings.methods import make_settings
 from islands.tables import Table, Variable
-from islands.tables.reading import read_table
 from scripts.synthetic import linear_sample, random_network_sample
 from tests.support import outcome
 
@@ -28,7 +28,7 @@ def lean(monkeypatch):
 
 
 def test_a_lean_table_scores_as_a_full_one_does(monkeypatch):
-    table, settings = read_table(MIXED.frame), make_settings({"aim": "score"})
+    table, settings = prepared_table(MIXED.frame), make_settings({"aim": "score"})
     full = scored_table(table, settings)
     monkeypatch.setattr("islands.settings.aims.MOST_PAIRED", 100)
     lean, rng = scored_table(table, settings), np.random.default_rng(0)
@@ -44,7 +44,7 @@ def test_a_lean_table_scores_as_a_full_one_does(monkeypatch):
 
 def test_the_closest_are_those_that_least_squares_leaves_most_correlated(lean):
     frame = linear_sample(120, 6, 300).frame
-    scored = scored_table(read_table(frame), make_settings({"aim": "score"}))
+    scored = scored_table(prepared_table(frame), make_settings({"aim": "score"}))
     cells, wanted = frame.to_numpy(), ~np.eye(120, dtype=bool)[:20]
     given = [[30 + child, 60 + child] for child in range(20)]
     for child, found in enumerate(scored.closest(np.arange(20), given, wanted, 3)[0]):
@@ -123,7 +123,7 @@ def test_numbers_of_variables_past_16_bits_keep_their_class():
 def test_arcs_are_found_past_16_bits():
     """Constant columns cost the search nothing, and so make a cheap table of that width."""
     frame, arcs = linear_sample(12, 2, 300)
-    own = read_table(frame.add_prefix("z"))
+    own = prepared_table(frame.add_prefix("z"))
     blank = tuple(Variable(f"a{i:05}", (), continuous=True) for i in range(66_000))
     table = Table(blank + own.variables, np.pad(own.codes, ((66_000, 0), (0, 0))), own.counts)
     settings = make_settings({"penalty": 2, "islands": 2, "generations": 25})

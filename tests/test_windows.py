@@ -17,9 +17,9 @@ import islands
 from driver import cli, display, search_commands
 from islands.cluster import connection, lifecycle, store
 from islands.prediction.recipes import Recipe
+from islands.preparation.prepare import prepared_table
 from islands.runs.members import Member
 from islands.settings.methods import make_settings
-from islands.tables.reading import read_table
 from tests.support import ALARM, islands_command, random_frame, stop_at
 
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -91,7 +91,7 @@ def test_a_members_counts_have_64_bits_where_a_c_long_has_32(monkeypatch):
             return super().binomial(*arguments).astype(np.int32)
 
     monkeypatch.setattr(np.random, "RandomState", Narrow)
-    member = Member(0, read_table(ALARM), make_settings({}), Recipe(share=0.6))
+    member = Member(0, prepared_table(ALARM), make_settings({}), Recipe(share=0.6))
     assert member.searched()[0].counts.dtype == np.int64
 
 

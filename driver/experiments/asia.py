@@ -11,12 +11,12 @@ from driver.experiments.running import Key, Measures, beside, markdown_table
 from islands.drawing.charts import draw_dendrogram
 from islands.evolution.species import cluster
 from islands.networks.model import Model
+from islands.preparation.prepare import prepared_table
 from islands.runs.building import make_result
 from islands.runs.plan import Run
 from islands.runs.tasks import Task
 from islands.search.findings import Findings
 from islands.settings.methods import make_settings
-from islands.tables.reading import read_table
 
 DISEASES = ["tub", "lung", "bronc", "either"]
 _TRAINING, _TEST, _LARGE = 900, 100, 20_000
@@ -43,7 +43,7 @@ class AsiaExperiment:
         settings = make_settings(
             {"method": "speciated", "seed": self._seed(key[0]), "sharing": key[1], "smoothing": 1}
         )
-        return Task(key, read_table(self._rows(key[0])[:_TRAINING]), settings)
+        return Task(key, prepared_table(self._rows(key[0])[:_TRAINING]), settings)
 
     def measure(self, key: Key, found: Findings) -> Measures:
         task, rows = self.task(key), self._rows(key[0])

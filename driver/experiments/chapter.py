@@ -11,13 +11,13 @@ import islands
 from driver.experiments.chapter_report import CURVE, GAS, METHODS, SIZES, ChapterReport
 from driver.experiments.running import Key, Measures
 from islands.graphs.arcs import Arc
+from islands.preparation.prepare import prepared_table
 from islands.runs.tasks import Task
 from islands.search.findings import Findings
 from islands.search.scored_tables import network_score, scored_table
 from islands.settings.methods import make_settings
 from islands.settings.search import ScoreSettings
 from islands.tables import Names, Table
-from islands.tables.reading import read_table
 
 
 class ChapterExperiment:
@@ -67,4 +67,4 @@ class ChapterExperiment:
         return int(np.random.SeedSequence([self.seed, size, sample]).generate_state(1)[0])
 
     def _draw(self, size: int, sample: int) -> Table:
-        return read_table(self._network.sample(size, self._seed(size, sample)))
+        return prepared_table(self._network.sample(size, self._seed(size, sample)))

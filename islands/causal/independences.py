@@ -11,8 +11,8 @@ from islands.causal.regressing import Basis, Fit
 from islands.cores import one_blas_thread
 from islands.graphs.paths import children_of, reach
 from islands.networks.distribution import Parents
+from islands.stats.ranks import search_columns
 from islands.tables import Codes, Floats, Label, Table, gaps_in
-from islands.tables.ranks import search_columns
 
 _CHANCE = 0.02  # of rejecting anything in a graph that is right
 _WORTH_A_LOOK = 8  # a rough chi-squared
@@ -105,6 +105,7 @@ def check_graph(
         for each, rough in _screened(table, columns, [each for each in fitted if each]):
             child, others = each.variable, columns.widths > 0
             others[[*reach(children, [child]), *parents[child]]] = False
+            others[[other for one, other in table.spurious_arcs if one == child]] = False
             again = others & tested  # the pairs that have been tested the other way round
             again[list(reach(parents, [child]))] = False
             tested[child] = True

@@ -8,8 +8,8 @@ import numpy as np
 
 from islands.causal.regressing import NUMBER, family_of
 from islands.networks.conditionals import fit_conditional
+from islands.stats.ranks import rounded
 from islands.tables import Codes, Floats, Table, Variable, plain
-from islands.tables.ranks import rounded
 
 # A value's chance as a part of its usual one, and the share of the rows that may be below that.
 _TOO_RARE = (0.1, 0.25), (0.02, 0.05)

@@ -5,16 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from islands.preparation.columns import columns_of
+from islands.preparation.rows.alike import rhythm_columns
+from islands.preparation.rows.rhythms import find_rhythms
+from islands.stats.panels import earlier_means, earlier_rows, less_means, standardised
 from islands.tables import Codes, Floats, Table
-from islands.tables.dependent.alike import rhythm_columns
-from islands.tables.dependent.rhythms import find_rhythms
-from islands.tables.dependent.sums import (
-    columns_of,
-    earlier_means,
-    earlier_rows,
-    less_means,
-    standardised,
-)
 
 _STEPS_PER_LAG, _MOST_LAGS = 50, 3
 
@@ -31,11 +26,15 @@ def surroundings(
     """`origins` are as in `Contrast`, and `own` holds the cause and the target."""
     within = rows.levelled and "fixed" not in (rows.variables[end].role for end in (cause, target))
     subjects, steps, count = rows.subjects, rows.steps, len(rows.counts)
-    if subjects is None or steps is None:
-        return Surroundings(np.empty((0, count)), np.ones(count, bool), within)
-    found = find_rhythms(standardised(own), subjects, steps)
-    rhythms = rhythm_columns(found.clock, found.shared, steps)
-    if rows.lags:  # what drove a lag may lie further back than its row reaches
+    rhythms = np.empty((0, count))
+    if subjects is None or (steps is None and subjects.any()):
+        return Surroundings(rhythms, np.ones(count, bool), within)
+    if steps is not None:  # without a time, only the rows before are allowed for
+        found = find_rhythms(standardised(own), subjects, steps)
+        rhythms = rhythm_columns(found.clock, found.shared, steps)
+    if (
+        rows.lags and steps is not None
+    ):  # what drove a lag may lie further back than its row reaches
         lag = rows.variables[cause].lag
         far = [each for each in origins if rows.variables[each].lag + lag > rows.lags]
         values = np.nan_to_num(np.vstack([own[:0], *(columns_of(rows, each) for each in far)]))

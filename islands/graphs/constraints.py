@@ -79,7 +79,9 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
     arities = limiting_arities(table)
     always_set = None if table.forced is None else np.asarray(table.forced.all(axis=1))
     rules = _general_rules(arities, tiers, most_cells, table.linear, always_set)
-    rules = apply_roles(_with_arcs(rules, forbidden, required), table.variables)
+    rules = apply_roles(
+        _with_arcs(rules, forbidden | table.spurious_arcs, required), table.variables
+    )
     start = {(parent, child) for parent, child in start if rules.on(parent, child)}
 
     limit = settings.max_parents

@@ -11,9 +11,10 @@ import numpy as np
 
 from islands.graphs.arcs import Arc
 from islands.graphs.paths import arcs_in, in_order, parents_in
+from islands.preparation.columns import all_columns
+from islands.stats.selection import Stepwise
 from islands.tables import Table, Variable
-from islands.tables.dependent.lags import by_series_and_lag
-from islands.tables.dependent.sums import Stepwise, all_columns
+from islands.tables.lags import by_series_and_lag
 
 _MOST_ADDED, _MOST_ROWS, _ROWS_PER_CELL = 4, 20_000, 5
 

@@ -26,7 +26,7 @@ from islands.networks.inference.inferred import Inferred
 from islands.networks.origin import Origin
 from islands.settings.questions import AskSettings
 from islands.tables import Codes, Column, Names, Table, Variable, gaps_in, unobserved, with_gaps
-from islands.tables.dependent.lags import lagged_name
+from islands.tables.lags import lagged_name
 from islands.tables.matching import read_for
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data

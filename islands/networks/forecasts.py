@@ -7,7 +7,7 @@ import numpy as np
 from islands.networks.blend import Blend
 from islands.networks.distribution import Distribution
 from islands.tables import Codes, Floats, Table, Variable, gaps_in, to_normal_scale
-from islands.tables.dependent.lags import by_series_and_lag
+from islands.tables.lags import by_series_and_lag
 
 _PATHS, _CELLS_AT_ONCE = 2000, 1 << 24
 

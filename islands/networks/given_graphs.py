@@ -23,13 +23,13 @@ from islands.networks.loading import BUNDLED, Source, load_best, may_be_folder
 from islands.networks.network import Network
 from islands.networks.node import named_graph
 from islands.networks.separation import BareGraph, parts_of
+from islands.preparation.prepare import prepared_table
 from islands.settings.tables import TableSettings
 from islands.tables import Names, Table
-from islands.tables.dependent.lags import places_of
+from islands.tables.lags import places_of
 from islands.tables.notices import log_notices
 from islands.tables.read.decoding import text_of, without_codec
 from islands.tables.read.sources import Data
-from islands.tables.reading import read_table
 
 Graph = ArcPairs | Network | Ensemble | BareGraph | NamedGraph | Source
 
@@ -103,7 +103,7 @@ def read_for_graph(
     reading = TableSettings.pick(own | values)
     anew = not reading.model_fields_set.isdisjoint(("numbers", "transform"))
     known = [v for v in given.known if not anew and str(v.name) not in reading.named_columns]
-    table = read_table(data, reading, known, given.variables, noticing=noticing, scored=scored)
+    table = prepared_table(data, reading, known, given.variables, noticing=noticing, scored=scored)
     log_notices(table)
     table = replace(table, settled=own | {**table.settled})
     names = Names(table.names)

@@ -1,20 +1,18 @@
 """The table that a model came from, and how its rows are found again."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 from islands.errors import InputError
+from islands.preparation.prepare import prepared_table
 from islands.settings.tables import TableSettings
 from islands.storage.folder import is_uri, without_secrets
 from islands.tables import Table, Variable
 from islands.tables.read.batches import Batches
 from islands.tables.read.sources import Data, in_parts
-from islands.tables.reading import read_table
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class Origin:
     def rows(self, variables: Sequence[Variable], data: "Data | None", **scoring: Any) -> Table:
         """Those of `data`, or else its own. They must be the same table.
 
-        `scoring` says what `read_table` is to add up, if the table is tall.
+        `scoring` says what `prepared_table` is to add up, if the table is tall.
         """
         if data is None and self.table:
             return self.table
@@ -48,10 +46,9 @@ class Origin:
             raise InputError(f"There is no file {source}.")
         cause = "Some cell or row differs."
         settings = TableSettings.pick(self.config)
-        read = partial(read_table, settings=settings, known=variables, only=True)
         try:
-            for rows, at_its_worth in product(_orders_of(data), self._scales_of_weights()):
-                table = read(rows, at_its_worth=at_its_worth, **scoring)
+            for rows, way in self._ways_to_read(data):
+                table = prepared_table(rows, settings, variables, only=True, **way, **scoring)
                 if self.table_sha256 in (None, table.fingerprint):
                     return table
         except InputError as error:
@@ -61,17 +58,14 @@ class Origin:
             f"table. {cause} Start a new run, or give the run's own table as `data=`."
         )
 
-    def _scales_of_weights(self) -> list[bool]:
-        """Before format 3, weights were not taken at their worth."""
-        return [True, False] if self.config.get("weights") else [True]
-
-
-def _orders_of(data: Data) -> list[Data]:
-    """Before format 4, a table's parts were read in the order of their letters."""
-    parts = in_parts(data)
-    if parts and parts.names != parts.by_letter().names:
-        return [parts, parts.by_letter()]
-    return [data]
+    def _ways_to_read(self, data: Data) -> Iterator[tuple[Data, dict[str, Any]]]:
+        """Today's, and then those of earlier formats."""
+        yield data, {}
+        parts = in_parts(data)
+        earlier = parts.by_letter() if parts else data
+        yield earlier, {"as_format_3": True}
+        if self.config.get("weights"):
+            yield earlier, {"at_its_worth": False}
 
 
 def source_of(data: "Data | None") -> str | None:

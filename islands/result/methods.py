@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from islands.errors import counted
+from islands.preparation.shapes import in_words
 from islands.result.contents import Contents, is_weighted
 from islands.result.references import REFERENCES
 from islands.settings.search import ScoreSettings
 from islands.storage.migrations import current_config
 from islands.tables import Variable
-from islands.tables.dependent.lags import CLOCK
-from islands.tables.encode.shapes import in_words
+from islands.tables.lags import CLOCK
 
 _MOST_NAMED = 8
 _SCORES = {

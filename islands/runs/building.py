@@ -255,4 +255,6 @@ def _why_empty(
             f"{np.median(varying):.0f} states. "
             'Use more rows, fewer bins or states, or `score="aic"`.'
         )
-    return f"In these {table.row_count:,} rows, the columns look independent."
+    if table.spurious or table.whitened is not None:
+        return "No tie is left, once it is allowed for that the rows depend on each other."
+    return f"In these {table.row_count:,} rows, no tie is strong enough to be told from chance."

@@ -13,17 +13,18 @@ from islands.graphs.knowledge import read_knowledge
 from islands.networks.given_graphs import graph_in
 from islands.networks.origin import source_of
 from islands.networks.voting import check_rule_target
+from islands.preparation.prepare import check_columns_of_numbers, prepared_table
 from islands.settings.base import without_unset
 from islands.settings.config_file import ConfigFile, with_config
 from islands.settings.methods import STOP_RULES, make_settings
 from islands.settings.search import SearchSettings
 from islands.settings.tables import TableSettings
-from islands.tables import Label, Table
+from islands.tables import Label, Note, Table
 from islands.tables.columns import without_cells
 from islands.tables.limits import check_paired
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
-from islands.tables.reading import check_columns_of_numbers, read_table
+from islands.tables.waves import tiers_by_wave
 
 FLEXIBLE = {*STOP_RULES, "checkpoint_every"}  # the settings that a resumed run may change
 _LEAST_TUNED_ROWS = 10
@@ -82,7 +83,7 @@ def gather_settings(data: Data, config: ConfigFile, given: Mapping[str, Any]) ->
             values[name] = graph_in(values[name]).pairs
     if knowledge := values.pop("knowledge", None):
         stated = read_knowledge(
-            knowledge, lambda: read_table(data, TableSettings.pick(values)).names
+            knowledge, lambda: prepared_table(data, TableSettings.pick(values)).names
         )
         for name, added in stated.items():
             if name == "tiers" and added and values.get(name):
@@ -101,8 +102,12 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     noticing = given_settings.aim == "structure" and given_settings.method != "pc"
     mentioned = chain(*given_settings.tiers, *given_settings.require, *given_settings.forbid)
     needed = _named(given_settings)
-    read = partial(read_table, noticing=noticing, mentioned=mentioned)
-    table = log_notices(read(data, reading, (), needed, scored=scores_all_rows(given_settings)))
+    read = partial(prepared_table, noticing=noticing, mentioned=mentioned)
+    table = read(data, reading, (), needed, scored=scores_all_rows(given_settings))
+    stated, says_order = sorted(values), given_settings.tiers or given_settings.require
+    if noticing and not (says_order or given_settings.start or table.lags):
+        table, values = _with_waves(table, values)
+    log_notices(table)
     table = replace(table, notes=tuple(map(without_cells, table.notes)), notices=())
     seconds, reading = time.monotonic() - began, reading.model_copy(update=table.settled)
     settings = make_settings(values, table.shape)
@@ -122,7 +127,17 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     elif target := getattr(settings, "target", None):
         check_rule_target(table.variables[table.index(target, "target")])
     auto = values if values.get("islands") == "auto" else None
-    return Run(table, settings, reading, source_of(data), auto, seconds, given=sorted(values))
+    return Run(table, settings, reading, source_of(data), auto, seconds, given=stated)
+
+
+def _with_waves(table: Table, values: dict[str, Any]) -> tuple[Table, dict[str, Any]]:
+    if not (tiers := tiers_by_wave(table.names)):
+        return table, values
+    text = (
+        f"The names of the columns show {len(tiers)} waves, from {tiers[0][0]!r} to "
+        f"{tiers[-1][0]!r}, so no arc points back in time. `tiers=` changes that."
+    )
+    return table.with_notes([Note(None, text)]), values | {"tiers": tiers}
 
 
 def scores_all_rows(settings: SearchSettings) -> bool:

@@ -4,8 +4,8 @@ import numpy as np
 
 from islands.networks.distribution import Distribution
 from islands.result.contents import Tally
+from islands.stats.ranks import span_of
 from islands.tables import Table, gaps_in
-from islands.tables.ranks import span_of
 
 _RANGES = 10
 

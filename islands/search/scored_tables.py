@@ -1,5 +1,6 @@
 """From a table to a score of it. This is the one place that chooses a kind of score."""
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import compress
 
@@ -8,11 +9,11 @@ import numpy as np
 from islands.errors import InputError, listed
 from islands.graphs.arcs import Arc, parents_by_child
 from islands.graphs.constraints import most_columns
-from islands.search.sharpening import sharpened
+from islands.preparation.columns import score_columns
+from islands.preparation.sharpening import sharpened
 from islands.settings.aims import very_wide
 from islands.settings.search import ScoreSettings
 from islands.tables import Codes, Floats, Label, Table
-from islands.tables.score_columns import score_columns
 from scoring.discrete.formulas import SCORABLE_CELLS
 from scoring.discrete.rows import merge_rows
 from scoring.discrete.table import DiscreteTable
@@ -43,6 +44,7 @@ def scored_table(
         each = measure(cells, arities, table.mass, lean)
     as_they_are = table.forced is None and table.whitened is None and not lean
     each = _sharpened(each, table, cells, firsts, rows) if as_they_are else each
+    each = _with_labels_counted(each, table, firsts) if table.whitened is None else each
     score, most = SCORES[settings.score].priced(*prices), most_cells or most_columns(table)
     whole = GaussianTable.scored_by(each.grouped(firsts), abs(table.sizes), rows, score, size, most)
     if table.price_factors is not None:
@@ -55,6 +57,20 @@ def scored_table(
         moments = each.on_rows(cells[:, own], arities, table.mass[own]).grouped(firsts)
         parts.append(whole.on_rows(moments, table.mass[own].sum(), most_columns(table, variable)))
     return ExperimentTable(parts, table.experiments)
+
+
+def _with_labels_counted(moments: Moments, table: Table, firsts: Codes) -> Moments:
+    """A constant for each variable, which changes no arc.
+
+    As columns of 0 and 1, a label that one row has would look like a very exact measurement.
+    """
+    log_scales = moments.log_scales.copy()
+    for index in (index for index, variable in enumerate(table.variables) if variable.counted):
+        shares = np.bincount(table.codes[index].astype(np.intp), table.mass) / table.mass.sum()
+        entropy = -sum(share * math.log(share) for share in shares[shares > 0])
+        columns = moments.starts[firsts[index] + 1] - moments.starts[firsts[index]]
+        log_scales[firsts[index]] = entropy - columns * math.log(2 * math.pi * math.e) / 2
+    return moments._replace(log_scales=frozen(log_scales))
 
 
 def _sharpened(moments: Moments, table: Table, cells: Floats, firsts: Codes, rows: int) -> Moments:

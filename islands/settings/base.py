@@ -12,6 +12,14 @@ NameList = Annotated[
     tuple[Name, ...],
     BeforeValidator(lambda names: [names] if isinstance(names, str | int | float) else names),
 ]
+JoinedNames = Annotated[
+    str,
+    BeforeValidator(
+        lambda names: (
+            ",".join(map(str, names)) if isinstance(names, list | tuple) else str(names).strip()
+        )
+    ),
+]
 RowNumbers = Annotated[
     tuple[Annotated[int, Field(ge=0)], ...],
     BeforeValidator(lambda rows: str(rows).split(",") if isinstance(rows, str | int) else rows),

@@ -34,15 +34,20 @@ class RowsKeywords(TypedDict, total=False):
 
 class InspectKeywords(RowsKeywords, total=False):
     subject: str | int | None
-    """A column that says whose each row is, such as a patient's id. Differences between subjects
-    then make no arcs. To learn with the aim of structure, such a column is noticed unless set."""
+    """A column that says whose each row is, such as a patient's id, or several, as in
+    centre,patient. Differences between subjects then make no arcs. To learn with the aim of
+    structure, a column that is named as an id is taken unless set."""
     time: str | int | None
     """A column of numbers or dates that says when each row was. With it, a dynamic network is
-    learned, which has arcs from the past."""
+    learned, which has arcs from the past. With two, as in day,beep, none crosses from one day to
+    the next."""
     lags: int | Literal["auto"] | None
     """How many steps back an arc may reach; auto finds that out, and is the default with time.
     Without time, the rows are taken in their own order. With 0, rows may resemble their neighbours,
     but no arcs from the past are learned."""
+    independent: bool | None
+    """The rows are independent cases, whatever they look like. Otherwise, with the aim of
+    structure, an arc between columns that drift with the rows must also show from row to row."""
     columns: Iterable[Any] | float | None
     """Use only these columns."""
     drop: Iterable[Any] | float | None

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from islands.dates import as_days
-from islands.settings.base import Name, NameList, RowNumbers, Settings, without_unset
+from islands.settings.base import JoinedNames, Name, NameList, RowNumbers, Settings, without_unset
 from scoring.scores import SCORES
 
 Shape = Literal["ordered", "count", "proportion", "units", "ranks", "curved", "straight"]
@@ -79,12 +79,14 @@ class RowSettings(FileSettings):
 
 class PlaceSettings(RowSettings):
     section = "Repeated measures and series"
-    subject: Name | None = None
-    """A column that says whose each row is, such as a patient's id. Differences between subjects
-    then make no arcs. To learn with the aim of structure, such a column is noticed unless set."""
-    time: Name | None = None
+    subject: JoinedNames | None = None
+    """A column that says whose each row is, such as a patient's id, or several, as in
+    centre,patient. Differences between subjects then make no arcs. To learn with the aim of
+    structure, a column that is named as an id is taken unless set."""
+    time: JoinedNames | None = None
     """A column of numbers or dates that says when each row was. With it, a dynamic network is
-    learned, which has arcs from the past."""
+    learned, which has arcs from the past. With two, as in day,beep, none crosses from one day to
+    the next."""
 
 
 class SeriesSettings(PlaceSettings):
@@ -92,6 +94,9 @@ class SeriesSettings(PlaceSettings):
     """How many steps back an arc may reach; auto finds that out, and is the default with time.
     Without time, the rows are taken in their own order. With 0, rows may resemble their neighbours,
     but no arcs from the past are learned."""
+    independent: bool | None = None
+    """The rows are independent cases, whatever they look like. Otherwise, with the aim of
+    structure, an arc between columns that drift with the rows must also show from row to row."""
 
     @property
     def wanted_lags(self) -> int | Literal["auto"] | None:
@@ -105,6 +110,8 @@ class SeriesSettings(PlaceSettings):
     def _one_row_each(self) -> Self:
         if self.counts and self.places_rows:
             raise ValueError("counts does not apply with subject, time or lags")
+        if self.independent and self.places_rows:
+            raise ValueError("independent does not apply with subject, time or lags")
         return self
 
 
@@ -168,7 +175,9 @@ class TableSettings(SeriesSettings):
 
     def may_be_continuous(self, column: str) -> bool:
         """Whether the column of this name is continuous, if it holds measurements."""
-        otherwise = ("", *self.special.values(), *self.categorical, *self.states, *self.cuts)
+        special = [*self.special.values()]
+        special += [part.strip() for name in special for part in name.split(",")]
+        otherwise = ("", *special, *self.categorical, *self.states, *self.cuts)
         if "ordered" in self.shapes.get(column, ()):
             return False
         return column not in otherwise and (self.numbers != "bins" or column in self.continuous)

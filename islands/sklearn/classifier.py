@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from islands.api import host_at
 from islands.errors import InputError, suggestion
 from islands.graphs.hubs import Shape, with_hub
+from islands.preparation.prepare import prepared_table
 from islands.runs.plan import gather_settings
 from islands.settings.methods import LEARN_NAMES, make_settings
 from islands.settings.tables import TableSettings
@@ -22,7 +23,6 @@ from islands.sklearn.shapes import judge_shapes
 from islands.tables import Column
 from islands.tables.cells.sheet import without_labels
 from islands.tables.columns import folded
-from islands.tables.reading import read_table
 
 _STRUCTURES = (*get_args(Shape), "auto")
 _PARAMETERS = f"""{inspect.cleandoc(Estimator.__doc__ or "")}
@@ -169,7 +169,7 @@ class BayesianNetworkClassifier(ClassifierMixin, Estimator):
         values = gather_settings(
             frame, config, {k: v for k, v in given.items() if k in LEARN_NAMES}
         )
-        table = read_table(frame, TableSettings.pick(values))
+        table = prepared_table(frame, TableSettings.pick(values))
         settings = make_settings(values, table.shape)
         if self.structure == "auto":
             with host_at(address) as host:

@@ -22,6 +22,9 @@ class Calendar(NamedTuple):
     origin: float = 0.0  # the first moment
     stride: float = 1.0  # the units in a step
     even: bool = True  # if not, each row is one step after the one before, however long it took
+    # Where a day and a beep make the time, a moment counts steps from day 0.
+    first_beep: int = 0
+    steps_in_a_day: int = 0
 
     @classmethod
     def of(cls, moments: Floats, subjects: Codes, kind: str) -> Self:
@@ -64,6 +67,11 @@ class Calendar(NamedTuple):
         if self.kind:
             return [written(moment, self.kind) for moment in later.tolist()]
         return [plain(float(f"{moment:.12g}")) for moment in later.tolist()]
+
+    def days_and_beeps(self, moments: Floats) -> tuple[list[Label], Codes]:
+        days, beeps = np.divmod(moments.astype(np.int64), self.steps_in_a_day)
+        shown = [written(day, self.kind) if self.kind else day for day in days.tolist()]
+        return shown, beeps + self.first_beep
 
     def _ticks(self, moments: Floats) -> Floats:
         if self.unit == "months":

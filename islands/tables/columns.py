@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed, suggestion
+from islands.stats.arrays import Codes as Codes
+from islands.stats.arrays import Floats as Floats
 
 Label = str | int | float | bool
-Floats = NDArray[np.float64]
-Codes = NDArray[Any]  # cells, as in `Table.codes`; or any array whose type depends on them
 
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # a soft hyphen, and spaces that have no width
 _UNSTORED = " Shown here, and not stored: "

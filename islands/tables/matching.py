@@ -14,10 +14,10 @@ from islands.tables.aliases import column_for
 from islands.tables.cells.decimal_mark import Notation, find_notation
 from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Codes, Column, Label, Names, Note, narrowed, quoting
-from islands.tables.dependent.lags import Places, carried, lagged_cells, places_of
-from islands.tables.dependent.placing import Placing, place
-from islands.tables.encode.special_columns import scaled_weights, split_special
+from islands.tables.encode.special_columns import columns_in, scaled_weights, split_special
+from islands.tables.lags import Places, carried, lagged_cells, places_of
 from islands.tables.notices import notices
+from islands.tables.placing import Placing, place
 from islands.tables.read.extra_rows import drop_extra_rows
 from islands.tables.read.sources import Data, read_sheet
 from islands.tables.table import Table
@@ -59,7 +59,8 @@ def read_for(
     skipped, places = set(ignored), places_of(variables)
     used = {index: v for index, v in enumerate(variables) if places or index not in skipped}
     wanted = {str(name) for v in used.values() for name in (v.name, *v.aliases)}
-    wanted |= {*filter(None, places[:2] if places else ())}
+    for setting in filter(None, places[:2] if places else ()):
+        wanted |= {setting, *columns_in(setting, ())}
 
     def choose(names: Sequence[Label]) -> list[int]:
         if not {str(name) for name in names} & (wanted | {str(v.name) for v in variables}):
@@ -118,16 +119,18 @@ def _placed(
     places: Places, variables: Sequence[Variable], sheet: Sheet, notation: Notation
 ) -> Placing:
     columns: dict[Any, Any] = {str(column.name): column for column in sheet.columns}
-    if lacking := [name for name in places[:2] if name and name not in columns]:
+    subject, time = (columns_in(setting, columns) for setting in places[:2])
+    if lacking := [name for name in (*subject, *time) if name not in columns]:
         raise InputError(
             f"The network is dynamic, and {sheet.source} lacks {listed(lacking)}, by which its "
             "rows are put in order."
         )
-    subject, time = map(columns.get, places[:2])
     every = np.ones(len(sheet.columns[0].gaps), bool)
-    placing = place(subject, time, every, notation, places.calendar)
+    placing = place(
+        [columns[n] for n in subject], [columns[n] for n in time], every, notation, places.calendar
+    )
     last = max((v.clock.last for v in variables if v.role == "clock"), default=0)
-    if time is None and placing.steps.max() < last:
+    if not time and placing.steps.max() < last:
         raise InputError(
             "The network follows trends or seasons by counting rows, so it needs them from the "
             "first that it learned from. To give only later ones, learn with `time=`."

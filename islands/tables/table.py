@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -44,6 +44,7 @@ class Table:
     whitened: NDArray[np.float32] | None = None  # [`widths`, rows]: what a score sees instead
     price_factors: NDArray[np.float32] | None = None  # [variables, variables]: on each arc's price
     levelled: bool = False  # whether the subjects' own levels are taken out of `whitened`
+    spurious: Sequence[Sequence[Label]] = ()  # pairs that only the order of the rows ties together
     settled: Mapping[str, Any] = field(default_factory=dict)  # settings that reading has chosen
     totals: Totals | None = None  # of all the rows, if these are a sample of a tall table
 
@@ -162,6 +163,10 @@ class Table:
         counted = max(children, min(len(self.variables), _FEW_VARIABLES))
         return TableShape(counted, self.scored_rows, self.linear, *means)
 
+    def with_notes(self, first: Sequence[Note] = (), last: Sequence[Note] = ()) -> "Table":
+        notices = *map(str, first), *self.notices, *map(str, last)
+        return replace(self, notes=(*first, *self.notes, *last), notices=notices)
+
     def recounted(self, counts: NDArray[np.int64]) -> "Table":
         """The same variables, with each row as often as `counts` says."""
         rows = np.flatnonzero(counts)
@@ -171,6 +176,13 @@ class Table:
         """These rows, by their numbers, each as often as `counts` says."""
         arrays: Any = {name: own.take(rows, axis=-1) for name, own in self._arrays().items()}
         return replace(self, notices=(), totals=None, **arrays | {"counts": counts})
+
+    @cached_property
+    def spurious_arcs(self) -> set[tuple[int, int]]:
+        """Both ways."""
+        place_of = {name: place for place, name in enumerate(self.names)}
+        pairs = [(place_of[a], place_of[b]) for a, b in self.spurious if {a, b} <= place_of.keys()]
+        return {*pairs, *((b, a) for a, b in pairs)}
 
     def of_variables(self, kept: list[int]) -> "Table":
         """The same rows, for a search among only these variables, in ascending order."""
@@ -217,8 +229,14 @@ class Table:
 
     def to_dict(self) -> dict[str, Any]:
         variables = [variable.to_dict() for variable in self.variables]
-        own = {"variables": variables, **self._arrays(), "notes": self.notes, "totals": self.totals}
-        return own | {"price_factors": self.price_factors, "levelled": self.levelled}
+        own: dict[str, Any] = {
+            "variables": variables,
+            **self._arrays(),
+            "notes": self.notes,
+            "totals": self.totals,
+        }
+        own |= {"price_factors": self.price_factors, "levelled": self.levelled}
+        return own | {"spurious": self.spurious}
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
         names = "codes", "counts", "weights", "forced", "subjects", "steps", "whitened"

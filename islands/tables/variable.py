@@ -1,7 +1,7 @@
 """A variable: its states, and how any table's cells map to them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
+from islands.stats.ranks import Curve
 from islands.tables.cells.amounts import (
     as_amounts,
     is_word,
@@ -22,11 +23,10 @@ from islands.tables.cells.measurements import Measurements
 from islands.tables.cells.numbers import as_numbers, is_gap_among_numbers, is_number, to_number
 from islands.tables.cells.quantities import strays_among_times
 from islands.tables.cells.sheet import AnyColumn, without_labels
-from islands.tables.cells.times import as_times, is_time, same_moment, written
+from islands.tables.cells.times import as_times, is_time, past_midnight, same_moment, written
 from islands.tables.clock import Clock
 from islands.tables.columns import Codes, Column, Floats, Label, folded, narrowed
 from islands.tables.limits import MAX_STATES
-from islands.tables.ranks import Curve
 
 GAP = 65_535  # the code of a missing value, which is above that of any state
 GAP_STATE = "(missing)"
@@ -91,6 +91,8 @@ class Variable:
     whole: bool = False  # whether its values are whole numbers
     piled: bool = False  # whether many of them lie at a bound
     bounds: tuple[float | None, ...] = ()  # the least and the most that it can be, if it has either
+    counted: bool = False  # whether a linear score gives its labels their multinomial likelihood
+    day_starts: float = 0.0  # for times of day: earlier hours are those after the next midnight
     parts: tuple[Label, ...] = ()  # the columns of 0 and 1 that stand for its first states
     copies: tuple[tuple[Label, float, float], ...] = ()  # a column, and it is a + b times that one
     # The rest is for rows that depend on each other. A role is "fixed" (within each subject),
@@ -201,6 +203,9 @@ class Variable:
         """The other columns that stand for it."""
         return [*self.parts, *(name for name, _, _ in self.copies)]
 
+    def with_ranks(self, values: Floats, counts: Codes) -> Self:
+        return replace(self, knots=tuple(np.concatenate(Curve.fitted(values, counts)).tolist()))
+
     def to_normal(self, values: Floats) -> Floats:
         return self.curve.at(values) if self.curve else values
 
@@ -241,6 +246,10 @@ class Variable:
         self, column: AnyColumn, notation: Notation = _UNSAID, unknown_as_gap: bool = False
     ) -> NDArray[Any]:
         """Each cell's state or GAP or, if continuous, its number or NaN."""
+        codes = self._encode(column, notation, unknown_as_gap)
+        return past_midnight(codes, self.day_starts) if self.day_starts else codes
+
+    def _encode(self, column: AnyColumn, notation: Notation, unknown_as_gap: bool) -> NDArray[Any]:
         column = without_labels(column, self.gap_labels)
         if isinstance(column, Measurements) and self.continuous:
             return column.finite()

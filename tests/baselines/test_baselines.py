@@ -13,12 +13,12 @@ from islands.baselines.ordered import k2
 from islands.baselines.pc import orient, thin_skeleton
 from islands.baselines.workbench import Workbench
 from islands.graphs.equivalence import Equivalence
+from islands.preparation.prepare import prepared_table
 from islands.search.independence import IndependenceTest
 from islands.search.problem import make_problem, new_stop_flag
 from islands.search.scored_tables import network_score, scored_table
 from islands.settings.methods import METHODS, make_settings
 from islands.settings.search import ScoreSettings
-from islands.tables.reading import read_table
 from tests.support import EVOLUTIONARY, is_dag, pattern, random_frame, random_network
 
 BASELINES = [method for method in METHODS if method not in EVOLUTIONARY]
@@ -26,7 +26,7 @@ BASELINES = [method for method in METHODS if method not in EVOLUTIONARY]
 
 def workbench(frame, method):
     return Workbench(
-        make_problem(read_table(frame), make_settings({"method": method})), new_stop_flag()
+        make_problem(prepared_table(frame), make_settings({"method": method})), new_stop_flag()
     )
 
 
@@ -75,7 +75,7 @@ def test_k2_takes_the_best_earlier_parent_while_one_gains(seed):
 def test_a_climber_ends_where_no_removal_gains_and_gs_where_no_move_does(method, seed):
     frame = random_network(seed, 8).sample(2000).set_axis(range(8), axis=1)
     result = islands.learn(frame, method=method)
-    scored = scored_table(read_table(frame), ScoreSettings())
+    scored = scored_table(prepared_table(frame), ScoreSettings())
     arcs = set(result.arcs)
     moves = [other for other in neighbours(arcs, 8) if method == "gs" or other < arcs]
     assert max(network_score(scored, range(8), other) for other in moves) <= result.score + 1e-6

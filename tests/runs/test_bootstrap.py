@@ -4,12 +4,12 @@ import pytest
 
 import islands
 from islands.graphs.constraints import make_constraints
+from islands.preparation.prepare import prepared_table
 from islands.runs.consensus import count_support, find_consensus
 from islands.settings.methods import make_settings
-from islands.tables.reading import read_table
 from tests.support import is_dag, random_frame, random_network
 
-TABLE = read_table(random_frame(0, 6))
+TABLE = prepared_table(random_frame(0, 6))
 FREE = make_constraints(TABLE, make_settings({}))
 
 

@@ -7,9 +7,9 @@ import pytest
 
 import islands
 from islands.networks.filling import new_filling
+from islands.preparation.prepare import prepared_table
 from islands.settings.tables import TableSettings
 from islands.storage.migrations import current_checkpoint
-from islands.tables.reading import read_table
 from tests.support import ALARM_OPTIMUM, blanked, briefly, outcome, random_frame, random_network
 
 
@@ -84,7 +84,7 @@ def counted_rows(times):
 
 def test_rows_that_occur_millions_of_times_are_filled_truly_without_copies():
     frame = counted_rows(20_000_000)
-    table = read_table(frame, TableSettings(counts="n"))
+    table = prepared_table(frame, TableSettings(counts="n"))
     filling = new_filling(table, 0)
     filling.settle([[], [0], [1]], filling.usual_steps())
     assert filling.table().row_count == table.row_count
@@ -96,7 +96,7 @@ def test_rows_that_occur_millions_of_times_are_filled_truly_without_copies():
 
 
 def test_a_filling_that_was_saved_as_copies_goes_on_as_copies(monkeypatch):
-    table = read_table(counted_rows(400_000), TableSettings(counts="n"))
+    table = prepared_table(counted_rows(400_000), TableSettings(counts="n"))
     with monkeypatch.context() as earlier:
         earlier.setattr("islands.networks.filling.states._FEW_ROWS", math.inf)
         filling = new_filling(table, 0)

@@ -121,7 +121,10 @@ def test_ids_that_only_some_rows_repeat_are_no_variable():
         ("id", "{}"),
         ("PatientID", "{}"),
         ("Subject No.", "a{}"),
-        ("rider_id", "r{}"),
+        ("driver_id", "r{}"),
+        ("Name of patient", "Ann {}"),
+        ("idno", "{}"),
+        ("Student", "{}"),
         ("MRN", "88120{}"),
         ("participant", "{}"),
         ("name", "Ann {}"),
@@ -131,7 +134,7 @@ def test_ids_that_only_some_rows_repeat_are_no_variable():
 )
 @pytest.mark.parametrize("as_categories", [False, True])
 def test_an_id_is_no_variable_however_few_the_people(people, name, label, as_categories):
-    if people == 2 and name not in ("id", "PatientID", "Subject No.", "rider_id"):
+    if people == 2 and name not in ("id", "PatientID", "Subject No.", "driver_id"):
         people = 3  # two values might be patients and controls
     rng, who = np.random.default_rng(0), np.arange(1, people + 1).repeat(12)
     ids = pd.Series(map(label.format, who), dtype="category" if as_categories else str)
@@ -147,6 +150,10 @@ def test_an_id_is_no_variable_however_few_the_people(people, name, label, as_cat
     ("name", "labels"),
     [
         ("treatment_id", [1, 2, 3]),
+        ("drug_id", [1, 2, 3]),
+        ("childNum", range(1, 9)),
+        ("source", ["Study 1", "Study 2", "Study 3"]),
+        ("dogs", range(5)),
         ("has_id", ["yes", "no"]),
         ("patient", ["case", "control"]),
         ("patient_age", range(20, 80)),
@@ -196,3 +203,24 @@ def test_a_classifier_keeps_all_its_classes():
         frame[["test"]], frame["drug"].rename("id")
     )
     assert model.predict_proba(frame[["test"]]).shape == (len(frame), frame["drug"].nunique())
+
+
+@pytest.mark.parametrize("max_rows", [10_000, 10**6])
+@pytest.mark.parametrize("aim", ["structure", "score"])
+def test_a_label_is_rare_if_few_people_have_it_however_many_rows_they_have(max_rows, aim):
+    rng, who = np.random.default_rng(0), np.arange(1500).repeat(8)
+    jobs = rng.choice([f"job {n}" for n in range(30)], 1500).astype(object)[who]
+    jobs[who == 7], jobs[0] = SECRET, "job 29"
+    frame = pd.DataFrame({"id": who, "job": jobs, "well": rng.choice(["y", "n"], len(who))})
+    result = islands.learn(
+        frame.sample(frac=1, random_state=0), max_rows=max_rows, aim=aim, **BRIEF
+    )
+    assert result.network.states["job"][-2:] == ["job 9", "(rare)"]
+
+
+def test_the_value_labels_of_a_statistics_file_are_pooled_too():
+    frame = clinic()[["drug", "alias"]].astype("category")
+    frame.assign(alias=pd.Categorical(map(f"{SECRET} {{}}x".format, frame.index))).to_stata("t.dta")
+    assert islands.inspect("t.dta", drop="index").states == {
+        "drug": ["aspirin", "none", "statin", "(rare)"]
+    }

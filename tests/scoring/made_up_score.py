@@ -12,10 +12,10 @@ import numpy as np
 from numba.core import event
 
 import islands.search.problem
+from islands.preparation.prepare import prepared_table
 from islands.runs.in_process import stage_task
 from islands.runs.tasks import Task
 from islands.settings.methods import make_settings
-from islands.tables.reading import read_table
 from scoring.jit import Array, helper
 from scoring.scorer import ScoredTable, compute_extensions, compute_family
 from scoring.units import fixed_point_unit
@@ -75,7 +75,7 @@ class ChainTable(ScoredTable):
 
 if __name__ == "__main__":
     islands.search.problem.scored_table = ChainTable
-    table, arcs = read_table(random_frame(0, 6)), {}
+    table, arcs = prepared_table(random_frame(0, 6)), {}
     with event.install_recorder("numba:compile") as compiled:
         runs = {method: briefly(method) for method in sys.argv[1:]}
         for name, settings in (runs | {"divided": briefly("memetic", divide=True)}).items():

@@ -9,16 +9,16 @@ from islands.evolution.ancestral.island import TOLL
 from islands.evolution.methods import ANCESTRAL, new_island
 from islands.evolution.workspace import Workspace
 from islands.graphs.ancestral import maximal, one_member, pag_of
+from islands.preparation.prepare import prepared_table
 from islands.search.problem import make_problem, new_stop_flag
 from islands.settings.search import AncestralSettings
 from islands.settings.tables import TableSettings
-from islands.tables.reading import read_table
 from tests.graphs.test_ancestral import projected, random_dag
 from tests.support import linear_frame
 
 
 def island_with(frame, arcs, confounded):
-    table = read_table(frame, TableSettings(numbers="continuous"))
+    table = prepared_table(frame, TableSettings(numbers="continuous"))
     problem = make_problem(table, AncestralSettings(method=ANCESTRAL))
     island = new_island(Workspace(problem, 1, new_stop_flag()), 0)
     island._adopt(np.array([*arcs, *confounded, *(pair[::-1] for pair in confounded)]))

@@ -12,10 +12,10 @@ from pgmpy.estimators import AICGauss, BICGauss
 from scipy import stats
 
 import islands
+from islands.preparation.prepare import prepared_table
 from islands.search.scored_tables import scored_table
 from islands.settings.search import ScoreSettings
 from islands.settings.tables import TableSettings
-from islands.tables.reading import read_table
 from scoring.scorer import (
     ABSENT,
     FIXED,
@@ -33,7 +33,7 @@ CASES = [(seed, SCORES[seed % 3], seed // 3 % 2 * 3) for seed in range(18)]
 
 
 def scored(frame, priced=False, **settings):
-    table = read_table(frame, TableSettings(numbers="continuous"))
+    table = prepared_table(frame, TableSettings(numbers="continuous"))
     if priced:
         factors = np.random.default_rng(0).uniform(0.2, 3, (frame.shape[1],) * 2)
         table = replace(table, price_factors=(factors * factors.T).astype(np.float32))

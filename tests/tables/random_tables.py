@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from islands.preparation.prepare import prepared_table
 from islands.settings.tables import TableSettings
-from islands.tables.reading import read_table
 
 MAX_ROWS = 10_000
 # With cuts, a number is read as ever, and the table is discrete, so that it keeps all its rows.
@@ -149,7 +149,7 @@ LAYOUTS = [one_file, joined_files, text_parts, parquet_parts, parquet_partitions
 
 
 def read(data, **settings):
-    return read_table(data, TableSettings.pick({"cuts": CUTS, "numbers": "bins"} | settings))
+    return prepared_table(data, TableSettings.pick({"cuts": CUTS, "numbers": "bins"} | settings))
 
 
 def assert_same(table, other):

@@ -8,14 +8,14 @@ import pytest
 
 import islands
 from islands.errors import InputError
+from islands.preparation.prepare import prepared_table
 from islands.settings.tables import TableSettings
-from islands.tables.reading import read_table
 
 VALUES = np.random.default_rng(0).normal(0, 900, 60).round(2)
 
 
 def read(data, **settings):
-    return read_table(data, TableSettings.check({"numbers": "continuous", **settings}))
+    return prepared_table(data, TableSettings.check({"numbers": "continuous", **settings}))
 
 
 def saved(cells, **others):

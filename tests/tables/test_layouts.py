@@ -10,8 +10,8 @@ import pyarrow as pa
 import pytest
 
 import islands
+from islands.preparation.prepare import prepared_table
 from islands.settings.tables import TableSettings
-from islands.tables.reading import read_table
 from scripts.synthetic_series import dynamic_sample
 from tests.support import INPUTS
 
@@ -26,7 +26,7 @@ FRAMES = {
 
 
 def read(data, **settings):
-    return read_table(data, TableSettings(**settings))
+    return prepared_table(data, TableSettings(**settings))
 
 
 def said(table):

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pytest
 
 import islands
+from islands.preparation.prepare import prepared_table
 from islands.settings.tables import TableSettings
-from islands.tables.reading import read_table
 
 ROWS = [
     ["pain", "code", "dosé"],
@@ -25,7 +25,7 @@ CLEAN = "".join(",".join(row) + "\n" for row in ROWS)
 
 def table_of(content, name="t.csv", **options):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_table(name, TableSettings.check(options))
+    return prepared_table(name, TableSettings.check(options))
 
 
 def test_labels_stay_labels_and_numbers_become_numbers():
@@ -84,7 +84,7 @@ def test_other_containers_read_the_same():
         sheet.append([None if pd.isna(cell) else cell for cell in row])
     book.save("t.xlsx")
     for data in ("t.parquet", "t.arrow", "t.csv.gz", "t.xlsx", frame, pa.table(frame)):
-        assert read_table(data).fingerprint == expected
+        assert prepared_table(data).fingerprint == expected
 
 
 def test_an_array_has_numbered_columns():

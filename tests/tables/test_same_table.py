@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import islands
-from islands.tables import reading
+from islands.preparation import prepare
 from islands.tables.read import batches, decoding, text
 from tests.tables.random_tables import LAYOUTS, MAX_ROWS, assert_same, random_table, read
 
@@ -20,7 +20,7 @@ def in_small_batches(monkeypatch):
     monkeypatch.setattr(batches, "_CELLS_AT_ONCE", 10_000)
     monkeypatch.setattr(decoding, "_BLOCK_BYTES", 30_011)
     monkeypatch.setattr(text, "_BLOCK_BYTES", 50_021)
-    monkeypatch.setattr(reading, "_MOST_CELLS_READ_AGAIN", 0)
+    monkeypatch.setattr(prepare, "_MOST_CELLS_READ_AGAIN", 0)
 
 
 def stock(rows=60_000):
@@ -106,3 +106,24 @@ def test_parts_are_read_in_their_natural_order():
     for number in 1, 2, 10:
         Path(f"t/part.{number}.csv").write_text(f"smoke,part\nyes,{number}\n")
     assert islands.load("asia").fill("t")["part"].tolist() == ["1", "2", "10"]
+
+
+def test_a_serial_number_and_a_late_code_are_what_they_are_in_the_whole():
+    frame = stock(24_000).assign(row=range(1, 24_001))
+    frame["zip"] = np.random.default_rng(0).integers(10_000, 10_100, len(frame)).astype(str)
+    frame.loc[23_000:23_019, "zip"] = "00501"
+    frame.to_csv("t.csv", index=False)
+    assert islands.inspect("t.csv", max_rows=MAX_ROWS).states == islands.inspect("t.csv").states
+    assert [*islands.inspect("t.csv", max_rows=MAX_ROWS, drop="zip").states] == ["kind", "size"]
+
+
+def test_parts_that_write_a_column_in_two_ways_are_refused():
+    for folder in "typed", "text":
+        Path(folder).mkdir()
+    pd.DataFrame({"ill": [True, False]}).to_parquet("typed/0.parquet")
+    pd.DataFrame({"ill": [0, 1]}).to_parquet("typed/1.parquet")
+    Path("text/0.csv").write_text("dose;ill\n1,5;y\n2,5;n\n")
+    Path("text/1.csv").write_text("dose,ill\n1.5,y\n2.5,n\n")
+    for folder, fault in ("typed", "disagree on column 'ill'"), ("text", "or separator"):
+        with pytest.raises(islands.InputError, match=fault):
+            islands.inspect(folder)

@@ -14,8 +14,8 @@ from islands.networks.conditionals.linear import Linear, climb, pooled_terms, st
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.conditionals.terms import Terms
 from islands.networks.logs import Random
+from islands.stats.ranks import Curve
 from islands.tables import Codes, Floats, Variable
-from islands.tables.ranks import Curve
 
 _MOST_KNOTS, _IMAGINARY_ROWS = 16, 0.3  # the latter between each two knots, and past the last
 

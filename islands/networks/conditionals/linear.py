@@ -16,8 +16,8 @@ from islands.networks.conditionals.family import Family
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.conditionals.terms import Terms
 from islands.slow import pd
+from islands.stats.ranks import span_of
 from islands.tables import Floats, Variable
-from islands.tables.ranks import span_of
 
 _MOST_STEPS, _CLOSE_ENOUGH = 100, 1e-9  # Newton's, and the nats that one more would gain
 _WORTH_BENDING = 0.01  # nats for each row. For less, answers had better stay exact

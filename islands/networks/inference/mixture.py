@@ -9,8 +9,8 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from islands.stats.ranks import Curve
 from islands.tables import Floats, Variable
-from islands.tables.ranks import Curve
 
 _HALVINGS = 40
 

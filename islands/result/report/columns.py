@@ -4,9 +4,9 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from islands.errors import listed
+from islands.preparation.shapes import in_words
 from islands.result.contents import Contents
 from islands.tables import Variable
-from islands.tables.encode.shapes import in_words
 from islands.tables.notices import texts_by_column
 
 _ROLES = {

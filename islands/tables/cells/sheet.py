@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from islands.tables.cells.measurements import Measurements
 from islands.tables.cells.numbers import to_number
-from islands.tables.columns import Column, Floats, Label, Note
+from islands.tables.columns import Column, Floats, Label, Note, narrowed
 
 AnyColumn = Column | Measurements
 Choose = Callable[[Sequence[Label]], list[int]]  # from a file's names to the columns to read
@@ -52,7 +52,12 @@ def without_labels(column: C, gap_labels: Sequence[str]) -> C:
     if isinstance(column, Measurements):
         written = (to_number(label, column.mark or ".") for label in gap_labels)
         return cast(C, column.without(numbers + [x for x in written if x is not None]))
-    return cast(C, column.without(lambda x: str(x) in gap_labels or to_number(x) in numbers))
+
+    def is_gap(label: Label) -> bool:
+        text = str(label)
+        return text in gap_labels or narrowed(text) in gap_labels or to_number(label) in numbers
+
+    return cast(C, column.without(is_gap))
 
 
 def as_measurements(column: AnyColumn) -> Measurements:

@@ -63,6 +63,20 @@ def order_of_dates(column: Column) -> str | None:
     return min(unread, key=unread.__getitem__) if len(set(unread.values())) > 1 else None
 
 
+def start_of_day(hours: Floats) -> float:
+    """The whole hour at which to cut the clock, so that times such as 23:40 and 00:20 lie together.
+
+    It is midnight, unless another cut more than halves their variance.
+    """
+    variances = [past_midnight(hours, start).var() for start in range(24)]
+    best = np.flatnonzero(np.isclose(variances, min(variances)))
+    return float(best[len(best) // 2]) if 2 * min(variances) < variances[0] else 0.0
+
+
+def past_midnight(hours: Floats, day_starts: float) -> Floats:
+    return np.where(hours < day_starts, hours + 24, hours)
+
+
 def written(number: float, kind: str) -> str:
     """A number of days or hours, as a date or a time."""
     try:

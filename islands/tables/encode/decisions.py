@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, listed
 from islands.settings.tables import TableSettings
+from islands.stats.ranks import span_of
 from islands.tables.cells.amounts import is_word, split_limit
 from islands.tables.cells.decimal_mark import Notation
 from islands.tables.cells.measurements import Measurements
 from islands.tables.cells.numbers import MOST_STATES, as_numbers, is_gap_among_numbers
 from islands.tables.cells.quantities import Quantity, as_quantity, is_quantity
 from islands.tables.cells.sheet import AnyColumn, as_measurements, without_labels
+from islands.tables.cells.times import past_midnight, start_of_day
 from islands.tables.columns import Codes, Column, Label, Note, folded, narrowed, plain, quoting
 from islands.tables.encode.binning import choose_cuts
 from islands.tables.encode.identifiers import is_identifier
@@ -30,10 +32,8 @@ from islands.tables.encode.looks import (
 )
 from islands.tables.encode.missing_codes import likely_codes
 from islands.tables.encode.rare_labels import FEW_CASES, rare_labels
-from islands.tables.encode.shapes import with_ranks
 from islands.tables.limits import MAX_LINEAR_STATES, MAX_STATES, check_limit, most_linear_columns
 from islands.tables.notices import ColumnNote
-from islands.tables.ranks import span_of
 from islands.tables.variable import RARE_STATE, Variable
 
 _PERHAPS_GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "?", "*")
@@ -48,10 +48,15 @@ class Decisions:
     """Decides about one column at a time, and keeps a note of each decision for the user."""
 
     def __init__(
-        self, settings: TableSettings, notation: Notation, known: Sequence[Variable] = ()
+        self,
+        settings: TableSettings,
+        notation: Notation,
+        known: Sequence[Variable],
+        needed: Container[str],
     ) -> None:
         """The states of `known` variables are in the user's network already, so are no secret."""
         self._public = {str(variable.name): variable.states for variable in known}
+        self._needed = needed
         self._pooled: set[Label] = set()
         self.notes: list[ColumnNote] = []
         self._options, self._notation = settings, notation
@@ -133,7 +138,46 @@ class Decisions:
             return set()
         return rare_labels(column, counts, people).difference(self._public.get(name, ()))
 
-    def as_states(self, column: AnyColumn, counts: NDArray[Any], people: Codes | None) -> AnyColumn:
+    def settled(
+        self,
+        columns: list[AnyColumn],
+        counts: NDArray[Any],
+        people: Codes | None,
+        as_they_are: Container[str],
+    ) -> list[AnyColumn]:
+        """With the labels that are to be states, and without a column that has too many."""
+        columns = [
+            c if str(c.name) in as_they_are else self._as_states(c, counts, people) for c in columns
+        ]
+        measured = {
+            c.name for c in columns if not isinstance(c, Column) or self._is_measured(c, counts)
+        }
+        if self._options.numbers != "auto" or not measured:
+            return columns
+        kept = []
+        for column in columns:
+            name = str(column.name)
+            is_free = name not in as_they_are and name not in self._options.named_columns
+            states = (
+                len(column.labels)
+                if isinstance(column, Column) and column.name not in measured
+                else 0
+            )
+            if is_free and states > MAX_LINEAR_STATES and name not in self._needed:
+                why = (
+                    f"since beside numbers the limit is {MAX_LINEAR_STATES} labels. Give "
+                    '`subject=` if it is an id, or `numbers="bins"` to keep it.'
+                )
+                self._note(
+                    column, f"left out with its {states:,} labels, {why}", f"are left out, {why}"
+                )
+            else:
+                kept.append(column)
+        return kept
+
+    def _as_states(
+        self, column: AnyColumn, counts: NDArray[Any], people: Codes | None
+    ) -> AnyColumn:
         """With one spelling of each label, and with the rare ones pooled."""
         name = str(column.name)
         if isinstance(column, Measurements) or name in self._options.states:
@@ -151,7 +195,8 @@ class Decisions:
         how = f"pooled as {RARE_STATE!r}, so that they name nobody. `categorical=` keeps them."
         text = f"the labels that under {FEW_CASES} cases have ({len(rare):,} of them) are {how}"
         self._note(column, text, f"have rare labels, which are {how}")
-        return column.relabelled(RARE_STATE if x in rare else x for x in column.labels)
+        pooled = column.relabelled(RARE_STATE if x in rare else x for x in column.labels)
+        return pooled._replace(ordered=False)
 
     def _with_one_spelling(self, column: Column, counts: NDArray[Any]) -> Column:
         """The commonest. Those that differ only in width or in a kind of space always merge."""
@@ -261,13 +306,6 @@ class Decisions:
             doubt = f"{' and '.join(texts)} far from the rest, perhaps a code for no answer. {hint}"
             self._note(column, f"it has {doubt}", f"have {doubt}")
 
-    def doubt_beside_numbers(self, variable: Variable) -> None:
-        """For a table that has continuous variables."""
-        if len(variable.states) > _MANY_STATES:
-            advice = "each with coefficients of its own. Fewer would serve better."
-            text = f"it has {len(variable.states)} states, {advice}"
-            self._note(variable, text, f"have very many states, {advice}")
-
     def _is_auto(self, name: str) -> bool:
         return self._options.numbers == "auto" and name not in self._options.continuous
 
@@ -300,8 +338,13 @@ class Decisions:
         seen = ~column.gaps & (counts > 0)
         values, time = column.finite()[seen], self._times.get(column.name, "")
         variable = Variable(column.name, (), continuous=True, time=time)
+        if time == "times" and len(values) and self._is_auto(str(column.name)):
+            variable = replace(variable, day_starts=start_of_day(values))
+            values = past_midnight(values, variable.day_starts)
         if time:
             unit = "days since 1970-01-01." if time == "dates" else "hours since midnight."
+            if variable.day_starts:
+                unit += f" Those before {variable.day_starts:.0f}:00 are the next day's, past 24."
             self._note(column, f"its {time} count as {unit}", f"have {time}, which count as {unit}")
         if not len(values) or 0 < (spread := np.ptp(values)) < _LEAST_SPREAD:
             fault = f"varies by less than {_LEAST_SPREAD:g}" if len(values) else "has no value"
@@ -320,7 +363,7 @@ class Decisions:
             risk = 'one value in most rows, which no normal curve fits. `numbers="auto"` can.'
             self._note(column, f"it has {risk}", f"have {risk}")
         if self._options.transform == "rank":
-            return with_ranks(variable, values, counts[seen])
+            return variable.with_ranks(values, counts[seen])
         return variable
 
     def _binned(self, column: Column, counts: NDArray[Any]) -> Variable:

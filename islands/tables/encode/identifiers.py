@@ -2,55 +2,74 @@
 
 import re
 
+import numpy as np
+
 from islands.tables.cells.numbers import MOST_STATES
 from islands.tables.cells.sheet import AnyColumn
-from islands.tables.columns import Column
+from islands.tables.columns import Column, narrowed
 from islands.tables.encode.twins import truth_of
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|#")
+_SEVERAL = 10  # values. Fewer codes of something unknown are more likely kinds than people
+
 _SUBJECT = "patient|subject|subj|participant|respondent|proband|volunteer|person|individual"
-_ANYONE = (
-    f"{_SUBJECT}|pat|pt|sub|usubj|resp|user|customer|cust|client|student|pupil|employee|worker"
-    "|member|child|infant|mother|donor|case|record|study|animal|mouse|rat|household|family"
+_SOMEONE = (
+    f"{_SUBJECT}|pat|pt|usubj|resp|user|customer|cust|client|student|pupil|employee|worker|donor"
+    "|player|driver|rater|animal|chick|mouse|rat|rabbit|pig|dog|cow|sheep|monkey"
 )
-_NUMBER = "id|no|nr|num|number|code|key|name|#"
+_OF_SOMEONE = "sub|case|record|study|member|child|infant|mother|household|family|hospital"
+_NUMBER = "id|idno|no|nr|num|number|code|key|name|initials|#"
+
 # These match the words of a name, run together and in lower case.
-_NAMES_ANYONE = re.compile(rf"({_ANYONE})({_NUMBER})|u[uq]?id|guid")
-_NAMES_A_SUBJECT = re.compile(
-    rf"{_SUBJECT}|(first|last|full|given|sur|nick)?name|initials|seqn"
+_ALWAYS = re.compile(
+    rf"({_SOMEONE})({_NUMBER})|({_NUMBER})(of|ofthe)?({_SOMEONE})|({_OF_SOMEONE})id"
+    r"|id(no|nr|num|number)?|identifier|u[uq]id|guid"
+)
+_PAST_TWO_VALUES = re.compile(  # which might be patients and controls
+    rf"{_SUBJECT}|(first|last|full|given|family|sur|nick)?name|initials|seqn"
     rf"|(mrn|ssn|nhs|passport|socialsecurity|medicalrecord)({_NUMBER})?|(tele)?phone({_NUMBER})"
 )
-_MAY_BE_AN_ID = re.compile(r"[ps]id")  # a few values of PID are parties
+_WITH_SEVERAL_VALUES = re.compile(rf"({_OF_SOMEONE})({_NUMBER})")
+_UNLESS_COUNTS_OR_KINDS = re.compile(rf"({_SOMEONE})s?")
+
+# These match one word.
+_ID = re.compile("[hpsu]?id|identifier")
 _CATEGORY = re.compile(  # whose id is a code, and no person's
     "treatment|arm|group|condition|class|category|type|level|status|stage|phase|visit|wave|sex"
-    "|gender|race|ethnicity|party|region|country|state|site|center|centre|department"
+    "|gender|race|ethnicity|party|region|country|state|site|center|centre|department|drug|dose"
+    "|diagnosis"
 )
-_LABEL_OF_ANYONE = re.compile(
-    rf"(?i)({_ANYONE}|id|mrn)[\W_]*\d+|p[\W_]*\d{{3,}}"
+
+_LABEL_OF_SOMEONE = re.compile(
+    rf"(?i)({_SOMEONE}|id|mrn)[\W_]*\d+|p[\W_]*\d{{3,}}"
     r"|[^@\s]+@[^@\s]+\.\w+|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|\d{3}-\d\d-\d{4}"
 )
 
 
 def is_identifier(column: AnyColumn) -> bool:
-    """However few values it has. Its numbers must have been read as numbers."""
+    """Its numbers must have been read as numbers. A measurement is never one."""
     if not isinstance(column, Column) or not (labels := column.labels):
         return False
     if any(isinstance(label, float) for label in labels):
         return False
-    words = [word.lower() for word in _WORDS.findall(str(column.name))]
-    name, many = "".join(words), len(labels) > MOST_STATES
-    if _NAMES_ANYONE.fullmatch(name) or words in (["id"], ["identifier"]):
+    words = words_of(column.name)
+    name, has_several = "".join(words), len(labels) >= _SEVERAL
+    if _ALWAYS.fullmatch(name):
         return True
-    if _is_yes_or_no(column):
+    if len(labels) <= 2 or _is_yes_or_no(column):
         return False
-    if "id" in words or "identifier" in words:
-        return many or not any(map(_CATEGORY.fullmatch, words))
-    if len(labels) <= 2:  # such as patients and controls
-        return False
-    if _NAMES_A_SUBJECT.fullmatch(name) or (many and _MAY_BE_AN_ID.fullmatch(name)):
+    if _PAST_TWO_VALUES.fullmatch(name) or (has_several and _WITH_SEVERAL_VALUES.fullmatch(name)):
+        return True
+    if has_several and any(map(_ID.fullmatch, words)):
+        return len(labels) > MOST_STATES or not any(map(_CATEGORY.fullmatch, words))
+    if _UNLESS_COUNTS_OR_KINDS.fullmatch(name) and _is_numbered(column):
         return True
     texts = (label for label in labels if isinstance(label, str))
-    return 2 * sum(bool(_LABEL_OF_ANYONE.fullmatch(text)) for text in texts) > len(labels)
+    return sum(bool(_LABEL_OF_SOMEONE.fullmatch(text)) for text in texts) > 0.9 * len(labels)
+
+
+def words_of(name: object) -> list[str]:
+    return [word.lower() for word in _WORDS.findall(str(narrowed(str(name))))]
 
 
 def _is_yes_or_no(column: Column) -> bool:
@@ -58,3 +77,12 @@ def _is_yes_or_no(column: Column) -> bool:
         str(label).lower() in ("yes", "no", "y", "n") or truth_of(label) in (0, 1)
         for label in column.labels
     )
+
+
+def _is_numbered(column: Column) -> bool:
+    """With codes such as S1, or with numbers from 1 up of which most have as many rows."""
+    if all(isinstance(label, str) for label in column.labels):
+        return all(re.search(r"[^\W\d]\W*\d+$", str(label)) for label in column.labels)
+    rows = column.frequencies()
+    is_even = 2 * np.sum(rows == rows.max()) > len(rows) and rows.max() > 1
+    return bool(is_even) and 0 not in column.labels

@@ -31,8 +31,12 @@ def is_serial(column: Column, counts: NDArray[Any]) -> bool:
     whole = [label for label in column.labels if isinstance(label, int)]
     if len(whole) < len(column.labels):
         return False
+    # A sample of a tall table is not dense, but its runs of rows still count up.
     dense = max(whole) - min(whole) < 1.2 * len(whole)
-    return dense and _distinct_share(column, counts) > 0.95
+    counts_up = np.sum(np.diff(np.array([*whole, np.nan], float)[column.codes]) == 1) > 0.95 * len(
+        whole
+    )
+    return bool(dense or counts_up) and _distinct_share(column, counts) > 0.95
 
 
 def useless_kind(column: Column, counts: NDArray[Any]) -> str | None:

@@ -21,6 +21,16 @@ def likely_codes(values: NDArray[Any], counts: NDArray[Any]) -> list[float]:
     return sorted([*high, *_at_the_top(-values[:kept][::-1], counts[:kept][::-1], -1)])
 
 
+def far_codes(cells: NDArray[Any], least: int = 2) -> list[float]:
+    """The usual codes that occur `least` times, and lie further from the rest than its range."""
+    values, often = np.unique(cells[np.isfinite(cells)], return_counts=True)
+    if not (codes := [code for code in likely_codes(values, often) if is_usual_code(code)]):
+        return []
+    rest = values[~np.isin(values, codes)]
+    low, high = rest[0] - np.ptp(rest), rest[-1] + np.ptp(rest)
+    return [x for x in codes if not low <= x <= high and often[values == x].sum() >= least]
+
+
 def _at_the_top(values: NDArray[Any], counts: NDArray[Any], sign: int) -> list[float]:
     for size in range(min(_MOST_CODES, len(values) - 2), 0, -1):
         rest, codes = values[:-size], (sign * values[-size:]).tolist()

@@ -1,5 +1,7 @@
 """The columns that describe rows and are no variables: counts, weights and interventions."""
 
+import re
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +10,11 @@ from numpy.typing import NDArray
 from islands.errors import InputError, listed, suggestion
 from islands.settings.tables import RowSettings
 from islands.tables.cells.numbers import as_numbers, is_gap_among_numbers
-from islands.tables.cells.sheet import Sheet
+from islands.tables.cells.sheet import AnyColumn, Sheet
 from islands.tables.columns import Column, Floats, Label, Names, Note, plain
 from islands.tables.limits import MAX_ROWS, check_limit
 
+_COUNTS = re.compile(r"(?i)freq(uency)?|counts?|cnt|n|num(ber)?|cases|total")
 _UNEVEN = 1.5  # a design effect that is worth a notice
 
 
@@ -21,11 +24,22 @@ class AboutRows(NamedTuple):
     intervened: Column | None
 
 
+def columns_in(setting: str | None, names: Container[str]) -> list[str]:
+    """Several columns may make a subject or a time together, as in day,beep."""
+    if not setting:
+        return []
+    return [setting] if setting in names else [name.strip() for name in setting.split(",")]
+
+
 def split_special(sheet: Sheet, settings: RowSettings, mark: str | None) -> tuple[Sheet, AboutRows]:
     if not sheet.columns or not len(sheet.columns[0].gaps):
         raise InputError(f"{sheet.source} has column names but no rows.")
     by_name = {str(column.name): column for column in sheet.columns}
-    special: dict[str, Any] = {role: by_name.pop(name) for role, name in settings.special.items()}
+    special: dict[str, Any] = {}
+    for role, name in settings.special.items():
+        names = columns_in(name, by_name)
+        for each in names[-1:] if role == "subject" else names:  # a patient's centre is a variable
+            special[role] = by_name.pop(each)
     counts, weights, notes = np.ones(len(sheet.columns[0].gaps)), sheet.weights, list(sheet.notes)
     if "counts" in special:
         counts = _numbers(special["counts"], sheet, mark)
@@ -61,6 +75,23 @@ def scaled_weights(weights: Floats | None, counts: NDArray[np.int64]) -> Floats 
 def about_weights(design_effect: float, rows: int) -> list[Note]:
     text = f"With their weights, the {rows:,} rows count as {rows / design_effect:,.0f} equal ones."
     return [Note(None, text)] if design_effect > _UNEVEN else []
+
+
+def doubts_about_counts(columns: Sequence[AnyColumn]) -> list[Note]:
+    """A column named like a count, beside columns that list each combination once."""
+    labelled = [column for column in columns if isinstance(column, Column)]
+    for counts in (column for column in labelled if _COUNTS.fullmatch(str(column.name))):
+        others = [column.codes for column in labelled if column is not counts]
+        is_whole = all(isinstance(label, int) and label >= 0 for label in counts.labels)
+        if not (is_whole and others and len(labelled) == len(columns)):
+            continue
+        if np.unique(others, axis=1).shape[1] == len(counts.codes):
+            text = (
+                f"{counts.name!r} seems to say how often each row occurred. If so, give "
+                f'`counts="{counts.name}"`, since each row now counts once.'
+            )
+            return [Note(None, text)]
+    return []
 
 
 def forced_cells(

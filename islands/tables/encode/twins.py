@@ -9,21 +9,21 @@ import numpy as np
 from islands.errors import InputError
 from islands.tables.cells.measurements import Measurements
 from islands.tables.cells.numbers import to_number
-from islands.tables.cells.sheet import AnyColumn
+from islands.tables.cells.sheet import AnyColumn, as_measurements
 from islands.tables.columns import Codes, Column, Floats, Label, folded
 
 _LEAST_PARTS, _LEAST_ROWS, _FIRST_ROWS, _AT_ONCE = 3, 30, 300, 1000
 _STEM = re.compile(r"(.+)[\W_]+[^\W_]*")  # of arm_low, or of arm=low
+_SAME_UNITS = (
+    0.08  # how far a slope may be from 1. Yards and metres, the closest pair, differ by 9%
+)
 NONE_OF_THEM = "(none)"
 
 
 def one_hot_groups(
     columns: Sequence[AnyColumn], taken: Container[Label]
 ) -> Iterator[tuple[Label, list[Column]]]:
-    """Each with its name. No row has a 1 in two of its columns.
-
-    Every row has a 1 in one of them, unless they share a stem, as when a first was dropped.
-    """
+    """Each with its name. Every row has a 1 in just one of its columns."""
     pairs = (c for c in columns if isinstance(c, Column) and len(c.labels) == 2 and not c.declared)
     binary = list(filter(is_zero_or_one, pairs))
     by_stem: dict[str, list[Column]] = {}
@@ -33,13 +33,11 @@ def one_hot_groups(
     for name, group in by_stem.items():
         if len(group) < 2 or (hits := np.sum([_has_one(c) for c in group], axis=0)).max() > 1:
             continue
-        shares = np.array([_has_one(column).mean() for column in group])
-        by_chance = len(hits) * (shares.sum() ** 2 - shares @ shares) / 2  # rows with two
-        whole = hits[~np.any([column.gaps for column in group], axis=0)].all()
-        if len(group) >= _LEAST_PARTS - bool(name) and (whole or (name and by_chance > 20)):
+        is_whole = hits[~np.any([column.gaps for column in group], axis=0)].all()
+        if is_whole and len(group) >= _LEAST_PARTS - bool(name):
             group.sort(key=lambda column: str(column.name))
-            joined = "/".join(str(column.name) for column in group)
-            yield name if name and name not in taken else joined, group
+            is_a_name = name and name not in taken and name.lower() not in ("is", "has", "was")
+            yield name if is_a_name else "/".join(str(column.name) for column in group), group
 
 
 def as_one(name: Label, group: Sequence[Column]) -> Column:
@@ -79,6 +77,20 @@ def copies_among(
                 yield columns[one].name, columns[other].name, *line
 
 
+def filled_from(column: AnyColumn, copy: AnyColumn, offset: float, slope: float) -> AnyColumn:
+    """With the values that only its copy has."""
+    if not (column.gaps & ~copy.gaps).any():
+        return column
+    own = as_measurements(column).values
+    digits = -math.floor(math.log10(_last_digit(own[~column.gaps])))
+    values = np.where(
+        column.gaps, (offset + slope * as_measurements(copy).values).round(digits), own
+    )
+    if isinstance(column, Measurements):
+        return column._replace(values=values)
+    return Column.of(column.name, values)
+
+
 def truth_of(label: Label) -> float | None:
     return {"true": 1, "false": 0}.get(folded(label), to_number(label))
 
@@ -92,7 +104,10 @@ def _has_one(column: Column) -> Codes:
 
 
 def _line(kept: Floats, copy: Floats) -> tuple[float, float] | None:
-    """If no row is further from it than the rounding of the two can explain."""
+    """If every row lies on it, or the two have other units and rounding explains the rest.
+
+    In the same units, a difference in the last digit is a difference, as from before to after.
+    """
     both = np.isfinite(kept) & np.isfinite(copy)
     kept, copy = kept[both], copy[both]
     if len(kept) < _LEAST_ROWS or not copy.std():
@@ -103,7 +118,8 @@ def _line(kept: Floats, copy: Floats) -> tuple[float, float] | None:
     off = abs(kept - offset - slope * copy).max()
     if off < 1e-9 * kept.std():  # as with an answer that was turned around
         return float(f"{offset + 1:.12g}") - 1, float(f"{slope:.12g}")
-    return (offset, slope) if off <= room < 0.3 * kept.std() else None
+    has_other_units = not math.isclose(abs(slope), 1, rel_tol=_SAME_UNITS)
+    return (offset, slope) if has_other_units and off <= room < 0.3 * kept.std() else None
 
 
 def _last_digit(values: Floats) -> float:

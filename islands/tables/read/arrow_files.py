@@ -1,6 +1,7 @@
 """Parquet and Arrow files, as one of Arrow's datasets."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -88,14 +89,26 @@ def _common_schema(parts: Parts, fragments: Sequence[Any]) -> pa.Schema:
         return schemas[0]
     if len({frozenset(schema.names) for schema in schemas}) > 1:
         raise InputError(f"{parts.source} {advice}")
-    fields = [_common_field([each.field(name) for each in schemas]) for name in schemas[0].names]
+    fields = [_common_field(name, fragments, parts.source) for name in schemas[0].names]
     return pa.schema(fields, schemas[0].metadata)
 
 
-def _common_field(fields: list[pa.Field]) -> pa.Field:
-    """A part in which a column is empty, or has only whole numbers, gives it another type."""
-    try:
-        schemas = [pa.schema([field]) for field in fields]
+def _common_field(name: str, fragments: Sequence[Any], source: str) -> pa.Field:
+    """A part in which a column has only whole numbers, or is empty, gives it another type."""
+
+    def common(some: Sequence[Any]) -> pa.Field:
+        schemas = [pa.schema([fragment.physical_schema.field(name)]) for fragment in some]
         return pa.unify_schemas(schemas, promote_options="permissive").field(0)
-    except pa.ArrowException:
-        return pa.field(fields[0].name, pa.large_string())
+
+    def has_values(fragment: Any) -> bool:
+        cells = fragment.to_table(columns=[name])[name]
+        return bool(cells.null_count < len(cells))
+
+    with suppress(pa.ArrowException):
+        return common(fragments)
+    try:
+        field = common(list(filter(has_values, fragments)) or fragments[:1])
+    except pa.ArrowException as error:
+        raise InputError(f"The parts of {source} disagree on column {name!r}: {error}") from None
+    # Arrow can cast empty numbers to text, but not to a dictionary of it.
+    return field.with_type(field.type.value_type) if pa.types.is_dictionary(field.type) else field

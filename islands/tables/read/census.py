@@ -32,6 +32,7 @@ Tallies = dict[int, Counter[Label]]  # by the place of the column
 class Census(NamedTuple):
     sample: Sheet
     skipped: Codes  # the numbers of the rows that are no cases
+    measurements: set[str]  # the columns in which only the words were counted
 
 
 class _Found(NamedTuple):
@@ -134,7 +135,7 @@ def take_census(
     sheet = _with_tallies(sampled, counter, tallies)
     about_head = [note for note in head.notes if note not in about_repeats(len(head_repeats))]
     notes = [*foot.notes, *sheet.notes, *about_repeats(len(repeats)), *about_head]
-    return Census(sheet._replace(notes=notes), skipped)
+    return Census(sheet._replace(notes=notes), skipped, {str(top.names[i]) for i in counter.marks})
 
 
 def _marks_of_measurements(

@@ -110,7 +110,7 @@ class TextPiece(ArrowPiece):
             cells.filter(pc.invert(pc.is_in(cells, pa.array(["", "NA"])))).cast(pa.float64())
         except pa.ArrowInvalid:
             return False
-        return True
+        return not pc.any(pc.match_substring_regex(cells, r"^0\d")).as_py()  # 007 is a code
 
     def followed_by(self, others: Sequence[Self]) -> Self:
         notes = dict.fromkeys(note for each in (self, *others) for note in each.notes)

@@ -64,8 +64,8 @@ class TextBatches(Batches):
             source, layout = self._parts.source_of(name), self._layout
             if not layout.is_that_of(start):
                 layout = self._layout_of(name, start)
-            if layout.names != self._layout.names:
-                raise InputError(f"{source} has another header than the other parts.")
+            if (layout.names, layout.separator) != (self._layout.names, self._layout.separator):
+                raise InputError(f"{source} has another header or separator than the other parts.")
             rows = TextRows(source, layout, chain([start], blocks))
             for batch in rows.batches():
                 yield self._piece(name, batch.columns, [*rows.notes, *notes])

@@ -4,18 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from islands.tables.clock import Clock
-from islands.tables.columns import Codes, Floats
-from islands.tables.dependent.rhythms import find_rhythms
-from islands.tables.dependent.sums import all_columns, bridged, means_by, standardised
-from islands.tables.dependent.whitening import (
+from islands.preparation.columns import all_columns
+from islands.preparation.rows.rhythms import find_rhythms
+from islands.preparation.rows.whitening import (
     Whitened,
     drawn_into,
     filtered,
     subjects_differ,
     without,
 )
-from islands.tables.dependent.worth import for_gaps, inflation, with_prices
+from islands.preparation.rows.worth import for_gaps, inflation, with_prices
+from islands.stats.panels import bridged, means_by, standardised
+from islands.tables.clock import Clock
+from islands.tables.columns import Codes, Floats
 from islands.tables.table import Table
 from islands.tables.variable import gaps_in
 

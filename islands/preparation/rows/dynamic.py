@@ -7,21 +7,17 @@ from typing import Literal
 import numpy as np
 
 from islands.errors import InputError
+from islands.preparation.columns import all_columns
+from islands.preparation.rows.alike import priced, rhythm_columns, with_whitened
+from islands.preparation.rows.lagged_variables import dynamic_variables, with_spans
+from islands.preparation.rows.rhythms import Rhythms, find_rhythms
+from islands.preparation.rows.whitening import Whitened, drawn_into, own_levels_out, without
+from islands.preparation.rows.worth import for_uneven_noise, with_prices
 from islands.settings.aims import MOST_PAIRED
+from islands.stats.panels import bridged, earlier_means, earlier_rows, means_by
+from islands.stats.selection import Stepwise
 from islands.tables.columns import Codes, Floats
-from islands.tables.dependent.alike import priced, rhythm_columns, with_whitened
-from islands.tables.dependent.lags import Places, dynamic_variables, lagged_cells, with_spans
-from islands.tables.dependent.rhythms import Rhythms, find_rhythms
-from islands.tables.dependent.sums import (
-    Stepwise,
-    all_columns,
-    bridged,
-    earlier_means,
-    earlier_rows,
-    means_by,
-)
-from islands.tables.dependent.whitening import Whitened, drawn_into, own_levels_out, without
-from islands.tables.dependent.worth import for_uneven_noise, with_prices
+from islands.tables.lags import Places, lagged_cells
 from islands.tables.limits import MAX_LINEAR_COLUMNS, check_cells, check_limit
 from islands.tables.table import Table
 

@@ -7,9 +7,10 @@ rows. The factor is Bartlett's (1935) for a series, and Kish's design effect for
 import numpy as np
 import scipy
 
+from islands.preparation.rows.whitening import Whitened
+from islands.stats.panels import means_by, standardised
+from islands.stats.selection import Stepwise
 from islands.tables.columns import Codes, Floats
-from islands.tables.dependent.sums import Stepwise, means_by, standardised
-from islands.tables.dependent.whitening import Whitened
 
 _MOST_ROWS, _MOST_LAGS, _MOST_REGRESSED = 20_000, 1000, 2000
 _MARGIN, _SERIES_MARGIN = 1.2, 1.5  # since the factors are estimates, and so is a series' filter

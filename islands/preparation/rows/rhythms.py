@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from islands.stats.panels import earlier_rows, less_means
 from islands.tables.clock import HINGES, Clock
 from islands.tables.columns import Codes, Floats
-from islands.tables.dependent.sums import earlier_rows, less_means
 
 _TRENDS = [0], [0, 4], [0, 2, 4, 6], [*range(HINGES + 1)]  # each is a list of rhythms
 _OWN_LAGS, _LEAST_CYCLES, _MOST_WAVES, _MOST_STEPS = 3, 2.5, 16, 1 << 20

@@ -7,12 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.errors import InputError
+from islands.stats.panels import earlier_rows, earlier_sums
 from islands.tables.clock import Calendar
 from islands.tables.columns import Codes, Floats
-from islands.tables.dependent.rhythms import Rhythms
-from islands.tables.dependent.sums import earlier_rows, earlier_sums
-from islands.tables.ranks import span_of
 from islands.tables.table import Table
 from islands.tables.variable import Variable, gap_for, gaps_in, put, unobserved
 
@@ -38,41 +35,6 @@ def by_series_and_lag(variables: Sequence[Variable]) -> dict[tuple[str, int], in
 
 def lagged_name(series: object, lag: int) -> str:
     return f"{series}[t-{lag}]"
-
-
-def dynamic_variables(
-    table: Table, lags: int, levelled: bool, rhythms: Rhythms, owners: Codes, places: Places
-) -> list[Variable]:
-    """The table's own, their lags, and what the fit leans on, by name.
-
-    `owners` has the variable of each column of the `rhythms`.
-    """
-    shown: list[set[int]] = [set() for _ in table.variables]
-    for owner, found in zip(owners, rhythms.of_column, strict=True):
-        shown[owner].update(found)
-    variables = [variable for variable in table.variables if variable.role]
-    for variable, numbers in zip(table.variables, shown, strict=True):
-        if variable.role:
-            continue
-        name, leans_on = str(variable.name), [CLOCK] * bool(numbers)
-        own = replace(variable, series=name, rhythms=tuple(sorted(numbers - {0})))
-        copy = replace(own, role="past", parts=(), copies=(), leans_on=tuple(leans_on))
-        variables += [replace(copy, name=lagged_name(name, k), lag=k) for k in range(1, lags + 1)]
-        if levelled and (variable.measured or len(variable.states) == 2):
-            variables.append(_mean_of(variable))
-            leans_on.append(str(variables[-1].name))
-        leans_on += [lagged_name(name, 1)] * levelled
-        variables.append(replace(own, leans_on=tuple(leans_on)))
-    if any(shown):
-        span, times = (0.0, 1.0 * rhythms.clock.last), tuple(rhythms.clock)
-        clock = Variable(CLOCK, (), continuous=True, span=span, whole=True, role="clock")
-        variables.append(replace(clock, times=times))
-    if len({str(variable.name) for variable in variables}) < len(variables):
-        raise InputError("A column has the name of another's lag, such as x[t-1]. Rename it.")
-    variables.sort(key=lambda variable: str(variable.name))
-    first = next(index for index, variable in enumerate(variables) if variable.lag)
-    variables[first] = replace(variables[first], placed=(*places[:2], *places.calendar))
-    return variables
 
 
 def lagged_cells(table: Table, variables: Sequence[Variable]) -> Codes:
@@ -111,20 +73,6 @@ def carried(table: Table) -> Table:
 def deepest_lag(names: Iterable[object]) -> int:
     found = (re.search(r"\[t-(\d{1,3})\]$", str(name)) for name in names)
     return max((int(each[1]) for each in found if each), default=0)
-
-
-def with_spans(variables: Sequence[Variable], codes: Codes) -> tuple[Variable, ...]:
-    """For the means, which have none of their own."""
-    spans = (
-        span_of(cells[~gaps_in(cells)]) if v.role == "mean" else v.span
-        for v, cells in zip(variables, codes, strict=True)
-    )
-    return tuple(replace(v, span=span) for v, span in zip(variables, spans, strict=True))
-
-
-def _mean_of(variable: Variable) -> Variable:
-    own = Variable(f"{variable.name}[mean]", (), continuous=True, knots=variable.knots)
-    return replace(own, role="mean", series=str(variable.name))
 
 
 def _means_so_far(table: Table, variable: int) -> Floats:

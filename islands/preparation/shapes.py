@@ -6,14 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from islands.errors import InputError
+from islands.preparation.company import Company, Echo
 from islands.settings.tables import TableSettings
-from islands.tables.columns import Codes, Floats
-from islands.tables.encode.company import Company, Echo
+from islands.tables.columns import Codes, Floats, Note
 from islands.tables.encode.missing_codes import likely_codes
 from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES, most_linear_columns
-from islands.tables.ranks import Curve
 from islands.tables.table import Table
-from islands.tables.variable import Variable, gaps_in
+from islands.tables.variable import Variable, gaps_in, unobserved
 
 _LEAST_POINTS = 3  # of an ordered scale
 _LINE, _CURVE, _FEW_POINTS = 0.7, 0.6, 8  # shares of its ties that must follow its order
@@ -22,10 +21,37 @@ _PILE, _LEAST_PILE = 0.05, 10  # a share of the rows, and a number of them
 _BLUR_OF_RANKS = 0.03  # real numbers are seldom exactly straight on their ranks
 _ONE_WAY, _FAR = 0.5, 0.03  # the mean sign of a series' steps, and their variance over its own
 _LEAST_ROOM = 1.6  # standard deviations. An even spread has 1.73
-_ROWS_FOR_FOUR_POINTS = 2500  # with more, tables of probabilities serve such scales as well
+_LONG_SCALE = 4  # points. With three, a table of probabilities has hardly more parameters
+_MANY_STATES = 50  # of a variable beside numbers, which are worth a notice
 
 
-def shaped(
+def with_shapes(
+    table: Table, open_to: set[int], settings: TableSettings, echoes: Sequence[Echo], counted: bool
+) -> Table:
+    """If any variable is then a number, its labels are `counted`, as `Variable` describes."""
+    new = _shaped(table.at_its_worth(), open_to, settings, echoes)
+    variables = [new.get(index, old) for index, old in enumerate(table.variables)]
+    if counted and any(variable.measured for variable in variables):
+        variables = [replace(each, counted=not each.measured) for each in variables]
+    if all(variable.continuous for variable in new.values()):
+        return replace(table, variables=tuple(variables))
+    codes = unobserved(variables, len(table.counts))
+    for index, (old, variable) in enumerate(zip(table.variables, variables, strict=True)):
+        cells, seen = table.codes[index], ~gaps_in(table.codes[index])
+        became_labels = old.continuous and not variable.continuous
+        codes[index, seen] = (
+            np.searchsorted(variable.positions, cells[seen]) if became_labels else cells[seen]
+        )
+    return replace(table, variables=tuple(variables), codes=codes)
+
+
+def about_many_states(table: Table) -> list[Note]:
+    advice = "each with coefficients of its own. Fewer would serve better."
+    many = (variable for variable in table.variables if len(variable.states) > _MANY_STATES)
+    return [Note(each.name, f"it has {len(each.states)} states, {advice}") for each in many]
+
+
+def _shaped(
     table: Table, open_to: set[int], settings: TableSettings, echoes: Sequence[Echo]
 ) -> dict[int, Variable]:
     """The new variables, by index. `open_to` has those that may be numbers, and are not fixed.
@@ -76,13 +102,9 @@ def shaped(
         if variable.continuous and not (ranked[index] or as_it_is):
             variable = replace(variable, unranked=_spills(variable, cells[index, seen]))
         if variable.continuous and (ranked[index] or variable.unranked):
-            variable = with_ranks(variable, cells[index, seen], table.counts[seen])
+            variable = variable.with_ranks(cells[index, seen], table.counts[seen])
         new[index] = variable
     return new | labelled
-
-
-def with_ranks(variable: Variable, values: Floats, counts: Codes) -> Variable:
-    return replace(variable, knots=tuple(np.concatenate(Curve.fitted(values, counts)).tolist()))
 
 
 def in_words(variable: Variable) -> str:
@@ -114,8 +136,7 @@ def _spills(variable: Variable, values: Floats) -> bool:
 
 def _are_mostly(scales: set[int], table: Table) -> bool:
     """Whether long scales make up half of the table. Otherwise it stays discrete, if it can."""
-    least = 4 if table.worth < _ROWS_FOR_FOUR_POINTS else 5
-    long = sum(table.arities[i] - 1 for i in scales if table.arities[i] >= least)
+    long = sum(table.arities[i] - 1 for i in scales if table.arities[i] >= _LONG_SCALE)
     fits = table.arities.max() <= MAX_LINEAR_STATES and table.arities.sum() <= most_linear_columns(
         len(table.names)
     )

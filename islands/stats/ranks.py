@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from islands.tables.columns import Floats
+from islands.stats.arrays import Floats
 
 _FINENESS = 0.15
 

@@ -12,8 +12,8 @@ import numpy as np
 import scipy
 
 from islands.settings.aims import very_wide
+from islands.stats.ranks import search_columns
 from islands.tables.columns import Codes, Floats
-from islands.tables.ranks import search_columns
 
 _MOST_ROWS, _CELLS_AT_ONCE = 10_000, 1 << 23
 _CIRCLE = 500  # the columns that each is compared with, in a very wide table

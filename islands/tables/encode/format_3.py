@@ -1,28 +1,29 @@
-"""Gross errors, such as one height in millimetres: a few values far from all the others."""
+"""The values that runs of format 3 took for gross errors, and so for gaps.
+
+It serves only to read such a run's rows again, since its checksum and its scores rest on them.
+"""
 
 import numpy as np
 
 from islands.tables.cells.measurements import Measurements
-from islands.tables.cells.numbers import is_usual_code
 from islands.tables.cells.sheet import AnyColumn, as_measurements
 from islands.tables.columns import Floats
-from islands.tables.encode.missing_codes import likely_codes
+from islands.tables.encode.missing_codes import far_codes
 
 _MOST_SHARE, _LEAST_ROWS = 0.02, 20
 _LIGHT_TAILS = 4  # the range of the other values, in widths of their middle four fifths
 
 
-def without_blunders(column: AnyColumn) -> tuple[AnyColumn, list[int]]:
-    """With gaps for them, and their rows."""
+def without_gross_errors(column: AnyColumn) -> AnyColumn:
     values = as_measurements(column).values
     ranked = np.sort(values[np.isfinite(values)])
-    if len(ranked) < _LEAST_ROWS:
-        return column, []
-    far = _far(ranked) or _far_codes(ranked)
-    rows = np.flatnonzero(np.isin(values, far)).tolist() if far else []
-    if isinstance(column, Measurements):
-        return (column.without(far) if far else column), rows
-    return (column.without(set(far).__contains__) if far else column), rows
+    if len(ranked) < _LEAST_ROWS or not (far := _far(ranked) or far_codes(ranked, least=1)):
+        return column
+    return (
+        column.without(far)
+        if isinstance(column, Measurements)
+        else column.without(far.__contains__)
+    )
 
 
 def _far(ranked: Floats) -> list[float]:
@@ -40,12 +41,3 @@ def _far(ranked: Floats) -> list[float]:
     if scale[last] - scale[first] >= _LIGHT_TAILS * (scale[last - tenth] - scale[first + tenth]):
         return []
     return [*ranked[:first].tolist(), *ranked[last + 1 :].tolist()]
-
-
-def _far_codes(ranked: Floats) -> list[float]:
-    """Such as 999 among ages, however often it occurs."""
-    values, often = np.unique(ranked, return_counts=True)
-    codes = [code for code in likely_codes(values, often) if is_usual_code(code)]
-    rest = values[~np.isin(values, codes)]
-    room = np.ptp(rest)
-    return [code for code in codes if not rest[0] - room <= code <= rest[-1] + room]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from islands.stats.panels import earlier_rows, less_means, means_by
 from islands.tables.columns import Codes, Floats
-from islands.tables.dependent.sums import earlier_rows, less_means, means_by
 
 _MOST_TAPS, _STEPS_PER_TAP, _MOST_CELLS = 8, 30, 2_000_000
 _CHANCE, _LEAST_SHARE = 0.002, 0.03  # of a false alarm, and of a variance

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from islands.cores import one_blas_thread
+from islands.preparation.columns import score_columns
+from islands.stats.ranks import normal_scores
 from islands.tables.columns import Codes, Floats
-from islands.tables.ranks import normal_scores
-from islands.tables.score_columns import score_columns
 from islands.tables.table import Table, Totals
 from scoring.jit import Array, frozen, kernel, vectorised
 from scoring.primitives import fill

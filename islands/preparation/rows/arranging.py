@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from islands.errors import listed
+from islands.preparation.rows.alike import counted_for_their_worth
+from islands.preparation.rows.dynamic import with_lags
 from islands.settings.tables import TableSettings
+from islands.stats.panels import bridged, means_by
 from islands.tables.clock import Calendar
 from islands.tables.columns import Floats, Note
-from islands.tables.dependent.alike import counted_for_their_worth
-from islands.tables.dependent.dynamic import with_lags
-from islands.tables.dependent.lags import Places, carried
-from islands.tables.dependent.sums import bridged, means_by
+from islands.tables.lags import Places, carried
 from islands.tables.limits import MAX_LINEAR_COLUMNS, MAX_LINEAR_STATES
 from islands.tables.table import Table
 from islands.tables.variable import Variable, gaps_in
@@ -65,10 +65,9 @@ def about_dependence(
             f" To learn arcs from earlier rows, add {dated}."
         )
     elif "lags" in noticed:
-        use = dated if settings.time else '`lags="auto"`'
         texts.append(
             "Each row is like those before it, as in a series, so the evidence is counted for what "
-            f"it is worth. To learn arcs from the past, give {use}."
+            f"it is worth. To learn arcs from the past, give {dated}."
         )
     if table.lags:
         steps = f"{table.lags} steps" if table.lags > 1 else "1 step"
@@ -90,7 +89,27 @@ def about_dependence(
             f"These count once for each subject, since they are constant within one or only rise "
             f"with time: {listed(fixed, 5)}."
         )
-    return [Note(None, text) for text in texts]
+    return [*(Note(None, text) for text in texts), *_about_counters(before)]
+
+
+def _about_counters(table: Table) -> list[Note]:
+    """Totals that only rise, until they start again from about nothing."""
+    if table.steps is None or table.subjects is None:
+        return []
+    notes, same = [], np.diff(table.subjects) == 0
+    for variable, cells in zip(table.variables, table.codes, strict=True):
+        if not variable.continuous or variable.role:
+            continue
+        before, after = cells[:-1][same], cells[1:][same]
+        rises, falls = after > before, after < before
+        restarts = falls & (after >= 0) & (after < before / 4)
+        if falls.any() and restarts.sum() == falls.sum() and rises.sum() > 4 * falls.sum():
+            text = (
+                "it looks like a running total that starts again, which hides its arcs and makes "
+                "false ones. Give the amount of each step in its place."
+            )
+            notes.append(Note(variable.name, text))
+    return notes
 
 
 def _with_role(table: Table, index: int) -> Variable:

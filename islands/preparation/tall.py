@@ -16,8 +16,10 @@ from islands.errors import InputError
 from islands.settings.questions import AskSettings
 from islands.settings.tables import TableSettings
 from islands.tables.cells.decimal_mark import Notation, find_notation, notation_of
+from islands.tables.cells.numbers import MOST_STATES
 from islands.tables.cells.sheet import Choose, Wanted
-from islands.tables.columns import Codes, Note
+from islands.tables.columns import Codes, Column, Note
+from islands.tables.encode.identifiers import is_identifier
 from islands.tables.matching import read_for
 from islands.tables.read.batches import Batches, Sample
 from islands.tables.read.census import Census, take_census
@@ -27,7 +29,7 @@ from islands.tables.table import Table
 from islands.tables.variable import Variable, gaps_in, unobserved
 
 if TYPE_CHECKING:
-    from islands.tables.totals import Rulers
+    from islands.preparation.totals import Rulers
 
 _SAMPLED, _CELLS_PER_ROW = 8, 100  # `max_rows` over the first, and times the second, are held
 _FEW_GAPS, _MOST_TOTALLED = 0.01, 2000  # a share of the rows, and a number of columns
@@ -44,6 +46,22 @@ def if_tall(data: Data, settings: TableSettings, choose: Choose) -> Batches | No
 def census_of(batches: Batches, settings: TableSettings, wanted: Wanted) -> Census | None:
     sample = Sample.of(batches.rows, settings.max_rows // _SAMPLED)
     return take_census(batches, settings, wanted, sample)
+
+
+def refuse_uncounted_labels(sample: Table, census: Census, settings: TableSettings) -> None:
+    """Which labels are rare cannot be told where the census took a column for a measurement, or
+    where a case is a person and not a row.
+    """
+    ids = (c for c in census.sample.columns if isinstance(c, Column) and is_identifier(c))
+    has_people = any(column.frequencies().max() > 1 for column in ids)
+    for variable in sample.variables:
+        name, has_many = str(variable.name), variable.pooled or len(variable.states) > MOST_STATES
+        may_pool = has_many and not variable.numeric and name not in settings.named_columns
+        if may_pool and (has_people or name in census.measurements):
+            raise InputError(
+                f"The rare labels of column {variable.name!r} cannot be told in batches. Give "
+                "`drop=` or `categorical=`, or raise `max_rows=`."
+            )
 
 
 @dataclass(frozen=True)
@@ -76,7 +94,7 @@ class Encoder:
         return read_for(self.variables, piece, self.asked, notations=self.notations).table.codes
 
     def sums(self, rulers: "Rulers", piece: Piece, first: int) -> Any:
-        from islands.tables.totals import sums_of
+        from islands.preparation.totals import sums_of
 
         return sums_of(rulers, self.codes(piece, first))
 
@@ -98,7 +116,7 @@ def with_the_rest(
         if any(variable.cuts for variable in table.variables):
             text += f" Bins are chosen on {drawn}."
     elif scored and _may_be_totalled(sample):
-        from islands.tables.totals import rulers_of, totals_from  # loads numba
+        from islands.preparation.totals import rulers_of, totals_from  # loads numba
 
         rulers = rulers_of(sample.without_gaps(), without_extremes)
         totals = totals_from(rulers, batches.map(partial(encoder.sums, rulers)))
@@ -109,8 +127,7 @@ def with_the_rest(
             text += " It leaves out those with a gap."
     else:
         table, text = sample, f"Only {drawn} is used."
-    note = Note(None, f"{text} `max_rows=` changes that.")
-    return replace(table, notes=(note, *sample.notes), notices=(str(note), *sample.notices))
+    return table.with_notes([Note(None, f"{text} `max_rows=` changes that.")])
 
 
 def _may_be_totalled(sample: Table) -> bool:

@@ -1,0 +1,61 @@
+"""The variables of a dynamic network: the table's own, their lags, and what the fit leans on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from islands.errors import InputError
+from islands.preparation.rows.rhythms import Rhythms
+from islands.stats.ranks import span_of
+from islands.tables.columns import Codes
+from islands.tables.lags import CLOCK, Places, lagged_name
+from islands.tables.table import Table
+from islands.tables.variable import Variable, gaps_in
+
+
+def dynamic_variables(
+    table: Table, lags: int, levelled: bool, rhythms: Rhythms, owners: Codes, places: Places
+) -> list[Variable]:
+    """The table's own, their lags, and what the fit leans on, by name.
+
+    `owners` has the variable of each column of the `rhythms`.
+    """
+    shown: list[set[int]] = [set() for _ in table.variables]
+    for owner, found in zip(owners, rhythms.of_column, strict=True):
+        shown[owner].update(found)
+    variables = [variable for variable in table.variables if variable.role]
+    for variable, numbers in zip(table.variables, shown, strict=True):
+        if variable.role:
+            continue
+        name, leans_on = str(variable.name), [CLOCK] * bool(numbers)
+        own = replace(variable, series=name, rhythms=tuple(sorted(numbers - {0})))
+        copy = replace(own, role="past", parts=(), copies=(), leans_on=tuple(leans_on))
+        variables += [replace(copy, name=lagged_name(name, k), lag=k) for k in range(1, lags + 1)]
+        if levelled and (variable.measured or len(variable.states) == 2):
+            variables.append(_mean_of(variable))
+            leans_on.append(str(variables[-1].name))
+        leans_on += [lagged_name(name, 1)] * levelled
+        variables.append(replace(own, leans_on=tuple(leans_on)))
+    if any(shown):
+        span, times = (0.0, 1.0 * rhythms.clock.last), tuple(rhythms.clock)
+        clock = Variable(CLOCK, (), continuous=True, span=span, whole=True, role="clock")
+        variables.append(replace(clock, times=times))
+    if len({str(variable.name) for variable in variables}) < len(variables):
+        raise InputError("A column has the name of another's lag, such as x[t-1]. Rename it.")
+    variables.sort(key=lambda variable: str(variable.name))
+    first = next(index for index, variable in enumerate(variables) if variable.lag)
+    variables[first] = replace(variables[first], placed=(*places[:2], *places.calendar))
+    return variables
+
+
+def with_spans(variables: Sequence[Variable], codes: Codes) -> tuple[Variable, ...]:
+    """For the means, which have none of their own."""
+    spans = (
+        span_of(cells[~gaps_in(cells)]) if v.role == "mean" else v.span
+        for v, cells in zip(variables, codes, strict=True)
+    )
+    return tuple(replace(v, span=span) for v, span in zip(variables, spans, strict=True))
+
+
+def _mean_of(variable: Variable) -> Variable:
+    own = Variable(f"{variable.name}[mean]", (), continuous=True, knots=variable.knots)
+    return replace(own, role="mean", series=str(variable.name))

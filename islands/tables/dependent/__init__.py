@@ -1,1 +1,0 @@
-"""Rows that are not independent: visits of the same subjects, or steps in time."""

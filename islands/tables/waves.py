@@ -1,0 +1,30 @@
+"""A column for each wave of a study, such as stress_w1 and stress_w2. Their names give an order."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from islands.tables.columns import Label
+
+_UNITS = "w|wave|t|time|visit|wk|week|day|month|year|round"
+_NAMES = [
+    re.compile(rf"(?P<stem>.+?)[\W_]+(?P<unit>{_UNITS})[\W_]*(?P<wave>\d+)", re.IGNORECASE),
+    re.compile(rf"(?P<unit>{_UNITS})[\W_]*(?P<wave>\d+)[\W_]+(?P<stem>.+)", re.IGNORECASE),
+    re.compile(r"(?P<stem>.*[a-z])(?P<unit>W|T|Wave|Time)(?P<wave>\d+)"),
+    re.compile(r"(?P<stem>.*[^\W\d_])[\W_]*(?P<unit>)(?P<wave>(19|20)\d\d)"),
+]
+
+
+def tiers_by_wave(names: Iterable[Label]) -> list[list[str]]:
+    """The columns of each wave, from first to last. There are none unless some stem has two."""
+    by_unit: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
+    for name in map(str, names):
+        if found := next(filter(None, (pattern.fullmatch(name) for pattern in _NAMES)), None):
+            by_unit[found["unit"].lower()].append((int(found["wave"]), found["stem"], name))
+    columns = max(by_unit.values(), key=len, default=[])
+    if len({stem for _, stem, _ in columns}) == len(columns):
+        return []
+    tiers: dict[int, list[str]] = defaultdict(list)
+    for wave, _, name in sorted(columns):
+        tiers[wave].append(name)
+    return list(tiers.values()) if len(tiers) > 1 else []
