@@ -109,4 +109,6 @@ def alike_sample(kind: str, seed: int, link: float = 0.0, count: int = 5) -> pd.
     frame = pd.DataFrame(values.T, columns=[f"v{number}" for number in range(count)])
     if kind in ("chains", "subjects' labels"):
         frame = (frame > 0).replace({True: "yes", False: "no"})
+    if kind in ("trends", "seasons"):  # without a time, these cannot be told from a sorted table
+        return frame.assign(day=time)
     return frame.assign(patient_id=groups + 101) if "subjects" in kind else frame

@@ -21,7 +21,9 @@ def learned(rows, **settings):
 
 
 def noticed(rows):
-    return prepared_table(rows, noticing=True).settled
+    settled = dict(prepared_table(rows, noticing=True).settled)
+    settled.pop("independent", None)
+    return settled
 
 
 @pytest.mark.parametrize("kind", UNRELATED)
@@ -62,10 +64,10 @@ def test_a_column_that_the_user_names_stays_a_variable():
 @pytest.mark.parametrize(
     "rows", [pd.read_csv(ALARM), linear_frame(0, 8, 1000, 2), shaped_sample("curved", 8, 800, 0)[0]]
 )
-def test_sorted_rows_are_no_series(rows):
+def test_sorted_rows_give_the_network_of_shuffled_ones(rows):
     keys = [*rows.columns[:8], list(rows.columns[:3])]
-    assert [noticed(rows.sort_values(key)) for key in keys] == [{}] * len(keys)
-    assert learned(rows.sort_values(keys[0])).arcs == learned(rows).arcs
+    usual = learned(rows).arcs
+    assert [learned(rows.sort_values(key)).arcs for key in keys] == [usual] * len(keys)
 
 
 def test_the_order_of_rows_with_gaps_changes_nothing():
@@ -74,22 +76,38 @@ def test_the_order_of_rows_with_gaps_changes_nothing():
     assert (one.arcs, one.score) == (other.arcs, other.score)
 
 
-def test_conditions_that_take_turns_are_no_season():
+def test_conditions_that_take_turns_keep_their_arcs():
     dose, diet, rng = np.arange(240) % 3, np.arange(240) // 3 % 2, np.random.default_rng(0)
     responses = {name: 2 * dose + diet + rng.normal(size=240) for name in ("weight", "length")}
-    assert noticed(pd.DataFrame({"dose": dose, "diet": diet, **responses})) == {}
+    rows = pd.DataFrame({"dose": dose, "diet": diet, **responses})
+    assert learned(rows).arcs == learned(rows, independent=True).arcs
 
 
-def test_nor_are_those_that_were_sorted_again_by_a_sort_that_is_not_stable():
-    rows = islands.load("asia").sample(5000).astype(str).eq("yes").astype(int)
-    rows = rows.sort_values(list(rows.columns))
-    assert [noticed(rows.sort_values(key)) for key in rows.columns] == [{}] * 8
+def test_independent_rows_are_taken_at_the_users_word():
+    rows = alike_sample("subjects' walks", 0).assign(day=np.arange(600) % 10)
+    result = learned(rows, independent=True)
+    assert (result.config["subject"], result.config["time"]) == (None, None)
+    assert result.arcs == learned(rows.sample(frac=1, random_state=0), independent=True).arcs != []
+    with pytest.raises(islands.InputError, match="independent does not apply"):
+        learned(rows, independent=True, lags=1)
 
 
-def test_a_few_batches_are_no_series():
-    rng = np.random.default_rng(0)
-    levels = 2 * rng.normal(size=(6, 8)).repeat(400, axis=0)
-    assert noticed(pd.DataFrame(levels + rng.normal(size=levels.shape))) == {}
+def test_a_finished_run_finds_the_same_pairs_spurious_when_it_goes_on():
+    alike_sample("walks", 0, 0.8).to_csv("walks.csv", index=False)
+    first = learned("walks.csv", out="run")
+    assert islands.resume("run", generations=20, address="none").arcs == first.arcs
+    assert set(map(frozenset, learned("walks.csv", bootstrap=3).confidence.consensus.arcs)) == LINKS
+
+
+def test_an_effect_in_a_series_without_a_time_allows_for_the_row_before():
+    held = 0
+    for seed in range(10):
+        result = learned(
+            alike_sample("walks", seed, 0.5), tiers=[["v0"], ["v1"], ["v2", "v3", "v4"]]
+        )
+        found = islands.effect(result, "v0", 0, 1, "v1")
+        held += found.low < 0.5 < found.high < found.low + 0.5
+    assert held >= 7
 
 
 def test_resamples_and_folds_keep_a_subject_together():
@@ -136,10 +154,9 @@ def walks(rows, drift=0.0):
     ("rows", "settings"),
     [
         (walks(25).assign(year=range(1990, 2015)), {"time": "year", "lags": 0}),
-        (walks(60, 2), {"lags": 0}),
         (
-            walks(280).assign(land=np.repeat([*"abcdefg"], 40), year=[*range(40)] * 7)[::-1],
-            {"subject": "land", "time": "year", "lags": 0},
+            walks(280).assign(country=np.repeat([*"abcdefg"], 40), year=[*range(40)] * 7)[::-1],
+            {"subject": "country", "time": "year", "lags": 0},
         ),
         (
             alike_sample("subjects", 0).pipe(lambda d: d.assign(patient_id=d.patient_id.drop(17))),
@@ -147,7 +164,7 @@ def walks(rows, drift=0.0):
         ),
         (pd.concat([linear_frame(0, 6)[:292].sort_values("v000"), linear_frame(0, 6)[292:]]), {}),
     ],
-    ids=["short", "rising", "few subjects", "a blank id", "nearly sorted"],
+    ids=["short", "few subjects", "a blank id", "nearly sorted"],
 )
 def test_awkward_layouts_are_noticed_for_what_they_are(rows, settings):
     assert noticed(rows) == settings

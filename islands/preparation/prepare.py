@@ -98,7 +98,9 @@ class _Preparation:
             check_columns_of_numbers(table.variables)
             _check_experiments(table)
             table = table.with_notes(last=about_many_states(table))
-        table = table.with_notes([*about_thinning(table), *roles.doubts])
+        table = table.with_notes(
+            [*about_thinning(table), *(n for n in roles.doubts if n.column in table.names)]
+        )
         table = table.at_its_worth() if self.at_its_worth else table
         in_file_order = table
         if plain.calendar:
@@ -120,7 +122,7 @@ class _Preparation:
         if not (self.noticing and is_open):
             return plain_table(typed, given, expected, self.in_file), Roles()
         roles = named_roles(typed, given, expected.needed | expected.mentioned)
-        if roles.series:
+        if roles.series and len(typed.columns) > len(roles.series):  # so two others may be left
             plain = self._plain_with(sheet, roles.series)
             if is_autocorrelated(plain.table):
                 return plain, roles._replace(doubts=())

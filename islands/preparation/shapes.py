@@ -150,7 +150,7 @@ def _is_scale(variable: Variable, index: int, company: Company) -> bool:
     if variable.numeric and likely_codes(points, np.ones(len(points))):  # such as 9 for no answer
         return False
     if (shares := company.follows_its_order(index)) is None:
-        return bool(np.ptp(points) < 3 * len(points))
+        return bool(len(points) > _FEW_POINTS or np.ptp(points) < 3 * len(points))
     return shares[0] > _LINE or (len(points) > _FEW_POINTS and shares[1] > _CURVE)
 
 

@@ -245,6 +245,12 @@ def _why_empty(
             f"Any arc would need a table of {smallest:,} cells or more, and the limit is "
             f"{constraints.most_cells:,}. Raise `max_cells=`, or use fewer states."
         )
+    is_free = settings.max_parents != 0 and not (settings.forbid or settings.tiers)
+    if is_free and (table.spurious or table.whitened is not None):
+        return (
+            "No tie is left, once it is allowed for that the rows depend on each other. If they "
+            "do not, give `independent=True`."
+        )
     if settings.max_parents == 0 or constraints.rules.roots().all():
         return "The constraints allow none."
     if found.stop_reason != "completed" and not found.generations:
@@ -255,6 +261,4 @@ def _why_empty(
             f"{np.median(varying):.0f} states. "
             'Use more rows, fewer bins or states, or `score="aic"`.'
         )
-    if table.spurious or table.whitened is not None:
-        return "No tie is left, once it is allowed for that the rows depend on each other."
     return f"In these {table.row_count:,} rows, no tie is strong enough to be told from chance."

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -37,7 +38,7 @@ def scored_table(
         return DiscreteTable.scored_by(merged, settings.score, size, most, *prices)
     rows, totals, lean = table.scored_rows, table.totals, very_wide(len(table.names))
     table = table.without_gaps() if totals else table
-    cells, arities, firsts = score_columns(table)
+    cells, arities, firsts = score_columns(_without_lone_labels(table))
     if totals:
         each = from_covariances(totals.covariances, totals.widths)
     else:
@@ -57,6 +58,18 @@ def scored_table(
         moments = each.on_rows(cells[:, own], arities, table.mass[own]).grouped(firsts)
         parts.append(whole.on_rows(moments, table.mass[own].sum(), most_columns(table, variable)))
     return ExperimentTable(parts, table.experiments)
+
+
+def _without_lone_labels(table: Table) -> Table:
+    """A label that one row has can show no tie, so a regression takes it as the commonest."""
+    codes = table.codes
+    for index in (index for index, variable in enumerate(table.variables) if variable.counted):
+        states = codes[index].astype(np.intp)
+        rows = np.bincount(states, table.counts)
+        if (is_lone := rows[states] == 1).any() and rows.max() > 1:
+            codes = codes.copy() if codes is table.codes else codes
+            codes[index, is_lone] = rows.argmax()
+    return replace(table, codes=codes)
 
 
 def _with_labels_counted(moments: Moments, table: Table, firsts: Codes) -> Moments:

@@ -27,6 +27,7 @@ _UNIT = re.compile(  # which is a subject if it has one row at each time
     f"{_CENTRE.pattern}|firm|company|country|nation|state|county|city|province|district|village"
     "|store|household|family|litter|farm|plot|unit|tree|plant|class|cluster|team"
 )
+_SHARED = re.compile("(first|last|given|family|sur)name|initials")  # by people who are not the same
 _LEAST_REPEATS = 0.1  # a share of the rows. With fewer, the design effect is about 1.2 at most
 _LEAST_TIMES, _MOST_CANDIDATES = 3, 20
 
@@ -85,6 +86,7 @@ def _named_subject(
     """The id that has the most values, of those that repeat. They may restart in each centre."""
     centres = [c for c in others if _has_word(c, _CENTRE) and _has_groups(c, least=2)]
     identifiers = [c for c in candidates if is_identifier(c) and c.gaps.mean() <= MOST_BLANK]
+    identifiers = [c for c in identifiers if not _SHARED.fullmatch("".join(words_of(c.name)))]
     for column in sorted(identifiers, key=lambda column: -len(column.labels)):
         columns = [column]
         for centre in (centre for centre in centres if centre is not column):
@@ -151,6 +153,6 @@ def _doubt(column: Column, time: str | None = None) -> Note:
     flags = f'`subject="{column.name}"`' + (f' and perhaps `time="{time}"`' if time else "")
     text = (
         f"it is taken as a variable. If it says whose each row is, or which cluster it is in, give "
-        f"{flags}, since its {len(column.labels):,} groups are then all the cases that there are."
+        f"{flags}, so that the rows of each of its {len(column.labels):,} groups count together."
     )
     return Note(column.name, text)

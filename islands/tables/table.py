@@ -89,6 +89,11 @@ class Table:
         places = np.arange(rows) if self.steps is None else self.steps - self.steps.min()
         return np.unique(subjects * (places.max() + 1) + places // length, return_inverse=True)[1]
 
+    @property
+    def is_placed(self) -> bool:
+        """Whether subjects or times give the rows their order, and not just the file."""
+        return self.steps is not None or (self.subjects is not None and bool(self.subjects.any()))
+
     def variance_of_sum(self, parts: NDArray[Any]) -> Any:
         """Of parts [..., rows] that have a mean of 0, where each cluster varies as one."""
         if (clusters := self.clusters) is None:

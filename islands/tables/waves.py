@@ -7,11 +7,14 @@ from collections.abc import Iterable
 from islands.tables.columns import Label
 
 _UNITS = "w|wave|t|time|visit|wk|week|day|month|year|round"
+_WORDS = {"baseline": 0, "before": 0, "pre": 0, "after": 1, "post": 1, "followup": 2}
 _NAMES = [
     re.compile(rf"(?P<stem>.+?)[\W_]+(?P<unit>{_UNITS})[\W_]*(?P<wave>\d+)", re.IGNORECASE),
     re.compile(rf"(?P<unit>{_UNITS})[\W_]*(?P<wave>\d+)[\W_]+(?P<stem>.+)", re.IGNORECASE),
     re.compile(r"(?P<stem>.*[a-z])(?P<unit>W|T|Wave|Time)(?P<wave>\d+)"),
     re.compile(r"(?P<stem>.*[^\W\d_])[\W_]*(?P<unit>)(?P<wave>(19|20)\d\d)"),
+    re.compile(rf"(?P<stem>(.+[\W_])?)(?P<unit>)(?P<wave>{'|'.join(_WORDS)})", re.IGNORECASE),
+    re.compile(rf"(?P<unit>)(?P<wave>{'|'.join(_WORDS)})(?P<stem>test|[\W_].+)", re.IGNORECASE),
 ]
 
 
@@ -20,7 +23,9 @@ def tiers_by_wave(names: Iterable[Label]) -> list[list[str]]:
     by_unit: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
     for name in map(str, names):
         if found := next(filter(None, (pattern.fullmatch(name) for pattern in _NAMES)), None):
-            by_unit[found["unit"].lower()].append((int(found["wave"]), found["stem"], name))
+            wave = found["wave"].lower()
+            unit, number = ("words", _WORDS[wave]) if wave in _WORDS else (found["unit"], int(wave))
+            by_unit[unit.lower()].append((number, found["stem"], name))
     columns = max(by_unit.values(), key=len, default=[])
     if len({stem for _, stem, _ in columns}) == len(columns):
         return []

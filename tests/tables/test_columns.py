@@ -144,7 +144,7 @@ def test_an_empty_graph_comes_with_its_reason():
     rng = np.random.default_rng(0)
     for frame, reason in [
         (pd.DataFrame(rng.integers(15, size=(30, 3))), "30 rows are too few"),
-        (pd.DataFrame(rng.integers(2, size=(900, 3))), "look independent"),
+        (pd.DataFrame(rng.integers(2, size=(900, 3))), "no tie is strong enough"),
         (pd.DataFrame({"a": [0, 1], "b": [0, 0]}), "Fewer than two columns vary"),
     ]:
         assert reason in told(islands.learn(frame, generations=5, numbers="bins", aim="score"))

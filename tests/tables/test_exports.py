@@ -295,7 +295,7 @@ def test_ordinary_tables_raise_no_doubt(path):
 def test_an_unfinished_run_resumes_on_an_untouched_file_that_is_now_read_otherwise(monkeypatch):
     shutil.copy(INPUTS / "qualtrics.csv", "t.csv")
     with monkeypatch.context() as earlier:
-        earlier.setattr("islands.tables.reading.drop_extra_rows", lambda sheet, _: (sheet, []))
+        earlier.setattr("islands.tables.typed_sheet.drop_extra_rows", lambda sheet, _: (sheet, []))
         islands.learn("t.csv", time_limit=60, address="none", out="run", on_progress=stop_at("", 1))
     assert islands.resume("run", generations=8, address="none").rows == 202
 

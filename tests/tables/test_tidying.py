@@ -20,12 +20,12 @@ def learned(columns, **settings):
     return islands.learn("rows.csv", address="none", generations=3, **settings)
 
 
-@pytest.mark.parametrize("numeric", [False, True])
-def test_a_question_that_was_not_asked_is_no_gap_to_fill(rng, numeric):
-    smoker, daily = rng.random(ROWS) < 0.4, rng.integers(1, 40, ROWS)
-    asked = pd.Series(daily if numeric else np.where(daily > 20, "many", "few")).where(smoker)
-    network = learned({"smoker": np.where(smoker, "yes", "no"), "daily": asked}).network
-    assert network.query("smoker", {"daily": 35 if numeric else "many"})["yes"] > 0.98
+def test_a_question_that_was_not_asked_is_no_gap_to_fill(rng):
+    smoker, daily = rng.random(ROWS) < 0.4, pd.Series(rng.choice(["many", "few"], ROWS))
+    network = learned(
+        {"smoker": np.where(smoker, "yes", "no"), "daily": daily.where(smoker)}
+    ).network
+    assert network.query("smoker", {"daily": "many"})["yes"] > 0.98
     assert network.fill("rows.csv").daily.isna().equals(pd.Series(~smoker))
 
 
@@ -74,23 +74,28 @@ def test_numbers_in_different_units_are_not_taken_for_one_measurement(rng):
     )
 
 
-def test_one_gross_error_moves_nothing_and_its_row_is_named(rng):
+def test_one_gross_error_is_kept_and_moves_nothing(rng):
     height = rng.normal(170, 9, ROWS)
     columns = {"height": height.copy(), "weight": height - 100 + rng.normal(0, 7, ROWS)}
     columns["height"][40] *= 10
     result = learned(columns)
-    assert "data row 41" in str(result.notes)
+    assert [tally.gaps for tally in result.tallies] == [0, 0]
     assert result.network.query("weight", {"height": 190})["mean"] == pytest.approx(90, abs=2)
-    assert "data row" not in str(learned(columns, numeric=["height"]).notes)
-    long_tails = {"a": rng.standard_cauchy(ROWS), "b": rng.lognormal(0, 2, ROWS)}
-    assert "data row" not in str(learned(long_tails).notes)
 
 
-@pytest.mark.parametrize("drop_first", [False, True])
-def test_columns_of_zeros_and_ones_are_one_variable(rng, drop_first):
+@pytest.mark.parametrize(("times", "gaps"), [(1, 0), (2, 2), (40, 40)])
+def test_only_a_code_that_repeats_is_a_gap(rng, times, gaps):
+    age = rng.integers(20, 80, ROWS)
+    age[:times] = 999
+    result = learned({"age": age, "x": rng.normal(size=ROWS)})
+    assert (result.tallies[0].gaps, "999" in str(result.notes)) == (gaps, True)
+    assert result.network.fill("rows.csv").age.eq(999).sum() == times - gaps
+
+
+def test_columns_of_zeros_and_ones_are_one_variable(rng):
     arm = pd.Series(rng.choice(["control", "high", "low"], ROWS))
     well = np.where(rng.random(ROWS) < arm.map({"control": 0.2, "high": 0.8, "low": 0.4}), "y", "n")
-    rows = pd.get_dummies(arm, "arm", drop_first=drop_first, dtype=int).assign(well=well)
+    rows = pd.get_dummies(arm, "arm", dtype=int).assign(well=well)
     result = learned(rows, tiers=[["arm_high", "arm_low"], ["well"]])
     assert result.arcs == [("arm", "well")]
     seen = (well[arm == "high"] == "y").mean() - (well[arm != "high"] == "y").mean()

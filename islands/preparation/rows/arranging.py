@@ -62,8 +62,9 @@ def about_dependence(
         texts.append(
             f"The rows come in {before.subjects[-1] + 1:,} groups by {settings.subject!r}, so they "
             f'are taken as with `subject="{settings.subject}"`, and each is compared with itself.'
-            f" To learn arcs from earlier rows, add {dated}."
         )
+        if not table.lags:
+            texts[-1] += f" To learn arcs from earlier rows, add {dated}."
     elif "lags" in noticed:
         texts.append(
             "Each row is like those before it, as in a series, so the evidence is counted for what "

@@ -1,11 +1,16 @@
 """What the order of the rows may do to an arc, in a table that has no column of times.
 
-The table may be sorted, or be a series, and nothing here guesses which. Each pair of variables is
-judged by itself. If what the rest of the row leaves of both is autocorrelated, chance ties them
-more closely than usual, by Bartlett's (1935) factor. Such a pair may get an arc if its tie is
-beyond that chance, or else if it shows in a regression that has the row before. A sorted table
-passes, since the parent explains the child better than the child's last row does. Two random walks
-do not.
+The table may be sorted, or be a series, and nothing here guesses which. Two columns that both drift
+with the rows look tied, whether they are or not. Any of three tests shows that they really are:
+
+- One adds to a regression of the other on its own last row. In a sorted table it adds much, since a
+  parent explains the child better than the child's last row does. One random walk adds nothing.
+- One helps to explain the other's drift away.
+- Their correlation is beyond what chance gives two such columns.
+
+Drifting columns that no chain of such ties joins get no arc. Nor do two that are joined only
+through others, if what is left of both still wanders. A pure trend keeps its arcs, since a shared
+trend is just what a sorted table has.
 """
 
 import math
@@ -16,22 +21,33 @@ import numpy as np
 import scipy
 
 from islands.errors import counted, listed
-from islands.preparation.columns import all_columns
-from islands.stats.panels import autocorrelations, less_means, standardised
+from islands.preparation.columns import columns_of
+from islands.stats.panels import autocorrelations, bridged, less_means, standardised
+from islands.stats.ranks import normal_scores
 from islands.stats.selection import Stepwise
 from islands.tables.columns import Codes, Floats, Label, Note
 from islands.tables.limits import MAX_LINEAR_COLUMNS
 from islands.tables.table import Table
+from islands.tables.variable import gaps_in
 
 _CHANCE = 0.01  # of a false alarm in a table, which is shared out among its columns or pairs
 _MILD = 0.3  # an autocorrelation. Two such raise a variance by a fifth, which prices can bear
-_DEPENDENT = 2  # an inflation of variance, from which intervals keep neighbouring rows together
+# Bartlett's (1935) factors, by which autocorrelation raises the variance of a chance correlation:
+_DEPENDENT = 1.5  # from which intervals keep neighbouring rows together
+_WANDERING = 8  # from which the search cannot tell a direct tie from one through other columns
+# The level of one random walk seems to explain another's steps. Its squared z passes a normal
+# limit by about this much (Engle and Granger 1987), and by less for a column that wanders less.
+_LEVELS_OF_WALKS = 12
+_FOR_EACH_WALK = 3  # that it is regressed on: what MacKinnon's (1991) limits of a squared t add
 _LONGEST_SEASON = 12  # steps
 _MOST_CELLS, _MOST_COLUMNS, _MOST_NEIGHBOURS = 4_000_000, 2000, 12  # which bound the cost
 
 
 class _Columns(NamedTuple):
-    """Those of the first rows, each less its subjects' means. A gap is 0."""
+    """Those of the first rows, each less its subjects' means.
+
+    A gap is 0 or, in a column that drifts, lies between its neighbours.
+    """
 
     cells: Floats
     owners: Codes
@@ -40,20 +56,35 @@ class _Columns(NamedTuple):
     @classmethod
     def of(cls, table: Table) -> "_Columns":
         rows = np.arange(min(max(_MOST_CELLS // int(table.widths.sum()), 500), len(table.counts)))
-        cells, owners = all_columns(table.taken(rows, table.counts[rows]))
+        some = table.taken(rows, table.counts[rows])
+        parts = [_columns_of(some, index) for index in range(len(table.names))]
+        owners = np.arange(len(parts)).repeat(list(map(len, parts)))
         subjects = np.zeros(len(rows), int) if table.subjects is None else table.subjects[rows]
-        cells = less_means(np.nan_to_num(cells), subjects)
+        cells = np.vstack(parts)
+        if (gaps := np.isnan(cells)).any():
+            drifting = _drifting(standardised(less_means(np.nan_to_num(cells), subjects)), subjects)
+            cells = np.where(gaps & ~drifting[:, None], 0, bridged(cells, subjects))
+        cells = less_means(cells, subjects)
         varying = cells.std(axis=1) > 1e-9
         return cls(standardised(cells[varying]), owners[varying], subjects)
 
-    def drifting(self, lags: int = 1) -> Codes:
-        """Whether each is clearly like its earlier rows."""
-        drifting = np.zeros(len(self.cells), bool)
-        for lag in range(1, lags + 1):
-            values, pairs = autocorrelations(self.cells, self.subjects, lag)
-            tests = max(len(self.cells), 1) * (1 if lag == 1 else lags)
-            drifting |= values > max(_MILD, _normal_limit(tests) / math.sqrt(max(pairs, 1)))
-        return drifting
+
+def _columns_of(table: Table, index: int) -> Floats:
+    """A number has no curves here. Each label has a column, so that none is the baseline."""
+    variable = table.variables[index]
+    if variable.measured or len(variable.states) <= 2:
+        return columns_of(table, index)[:1]
+    return standardised(1.0 * np.equal.outer(range(len(variable.states)), table.codes[index]))
+
+
+def _drifting(columns: Floats, subjects: Codes, lags: int = 1) -> Codes:
+    """Whether each is clearly like its earlier rows."""
+    drifting = np.zeros(len(columns), bool)
+    for lag in range(1, lags + 1):
+        values, pairs = autocorrelations(columns, subjects, lag)
+        tests = max(len(columns), 1) * (1 if lag == 1 else lags)
+        drifting |= values > max(_MILD, _normal_limit(tests) / math.sqrt(max(pairs, 1)))
+    return drifting
 
 
 def is_autocorrelated(table: Table) -> bool:
@@ -62,7 +93,7 @@ def is_autocorrelated(table: Table) -> bool:
         return False
     columns = _Columns.of(table)
     lags = min(max(len(columns.subjects) // 10, 1), _LONGEST_SEASON)
-    return len(set(columns.owners[columns.drifting(lags)])) > 1
+    return len(set(columns.owners[_drifting(columns.cells, columns.subjects, lags)])) > 1
 
 
 def with_order_checked(table: Table) -> Table:
@@ -70,79 +101,115 @@ def with_order_checked(table: Table) -> Table:
     if table.widths.sum() > MAX_LINEAR_COLUMNS:
         return table
     columns = _Columns.of(table)
-    drifting = columns.drifting()
+    drifting = _drifting(columns.cells, columns.subjects)
     if len(drifters := np.unique(columns.owners[drifting])) < 2:
         return table
     if len(columns.cells) > _MOST_COLUMNS:
         kept = np.flatnonzero(drifting)[:_MOST_COLUMNS]
         columns = columns._replace(cells=columns.cells[kept], owners=columns.owners[kept])
+        drifting = drifting[kept]
 
-    price = 3 * math.log(len(table.names)) + math.log(len(columns.subjects)) / 2  # as a squared z
-    residuals, evidence = _within_rows(columns, price)
-    inflation = _variance_inflation(residuals, columns.subjects)
-    inflation[columns.owners[:, None] == columns.owners] = 1
-    doubted = _by_variable(inflation > 1, columns.owners, len(table.names))
-    if doubted.any():
-        limit = _normal_limit(int(doubted.sum())) ** 2
-        shown = (evidence / inflation > price) | _shown_beside_last_row(columns, inflation, limit)
-        doubted &= ~_by_variable(shown, columns.owners, len(table.names))
-    spurious = table.named(np.argwhere(np.triu(doubted)))
-    if table.subjects is None and inflation.max() >= _DEPENDENT:
+    count, owners = len(table.names), columns.owners
+    likeness, explaining = _fits_within_rows(columns)
+    direct = _by_variable(_ties_beside_last_row(columns) | explaining, owners, count)
+    tied = direct | _by_variable(_ties_beyond_chance(columns), owners, count)
+    groups = scipy.sparse.csgraph.connected_components(tied, directed=False)[1]
+    inflation = _bartlett(likeness)
+    spurious = _by_variable(np.outer(drifting, drifting), owners, count)
+    spurious &= groups[:, None] != groups
+    spurious |= _by_variable(inflation > _WANDERING, owners, count) & ~direct
+    trends = np.array([_is_a_trend(table, index) for index in range(count)])
+    spurious &= ~(trends[:, None] | trends)
+    if table.subjects is None and _by_variable(inflation > _DEPENDENT, owners, count).any():
+        # As one subject's, so that intervals keep neighbouring rows together.
         table = replace(table, subjects=np.zeros(len(table.counts), np.int64))
-    names = [table.names[index] for index in drifters]
-    return replace(table, spurious=spurious).with_notes([_about_order(names, len(spurious))])
+    pairs = table.named(np.argwhere(np.triu(spurious)))
+    note = _about_order([table.names[index] for index in drifters], len(pairs))
+    return replace(table, spurious=pairs).with_notes([note])
 
 
-def _within_rows(columns: _Columns, price: float) -> tuple[Floats, Floats]:
-    """What its neighbours leave of each column, and the best squared z that each pair reaches."""
-    cells, stepwise = columns.cells, Stepwise(columns.cells)
-    residuals, evidence = cells.copy(), np.zeros((len(cells), len(cells)))
+def _is_a_trend(table: Table, index: int) -> bool:
+    """Whether it never comes back to a value, so that no last row can tell what follows it."""
+    cells = table.codes[index, ~gaps_in(table.codes[index])].astype(float)
+    steps = np.diff(cells)
+    if table.variables[index].continuous:
+        return bool((steps >= 0).all() or (steps <= 0).all())
+    return np.count_nonzero(steps) < len(np.unique(cells))
+
+
+def _ties_beside_last_row(columns: _Columns) -> Codes:
+    """[columns, columns]: whether the step or the level of one adds to the other's last row."""
+    later = 1 + np.flatnonzero(np.diff(columns.subjects) == 0)
+    now, before, count = columns.cells[:, later], columns.cells[:, later - 1], len(columns.cells)
+    steps = np.array([normal_scores(each, np.ones(len(later))) for each in now - before])
+    stepwise = Stepwise(standardised(np.vstack([steps, before, now])))
+    likeness = autocorrelations(columns.cells, columns.subjects, 1)[0]
+    limit, tied = _normal_limit(count * (count - 1)) ** 2, np.zeros((count, count), bool)
     for column, owner in enumerate(columns.owners):
-        stepwise.begin(column)
+        others = np.tile(columns.owners != owner, 3)
+        limit_of_levels = limit + _LEVELS_OF_WALKS * likeness[column] ** 2
+        stepwise.begin(column).take(count + column)
         for _ in range(_MOST_NEIGHBOURS):
-            evidence[column] = np.maximum(evidence[column], stepwise.surprises)
-            before = len(stepwise.taken)
-            if len(stepwise.grow(columns.owners != owner, price, 1).taken) == before:
+            gains = stepwise.surprises * others
+            if gains[best := int(gains.argmax())] <= limit:
                 break
-        residuals[column] -= stepwise.slopes @ cells[stepwise.taken]
-    return standardised(residuals), np.maximum(evidence, evidence.T)
+            tied[column, best % count] |= best < count or gains[best] > limit_of_levels
+            stepwise.take(best)
+    return tied
 
 
-def _variance_inflation(residuals: Floats, subjects: Codes) -> Floats:
-    """[columns, columns]: (1 + ab) / (1 - ab), for autocorrelations a and b. It is 1 if mild.
+def _ties_beyond_chance(columns: _Columns) -> Codes:
+    """[columns, columns]: whether a correlation is clear, even on its effective number of rows.
 
-    Each is taken at its upper limit, since a random walk's is 1, and is always measured as less.
+    An autocorrelation is taken at its upper limit, since a random walk's is 1, and is always
+    measured as less.
     """
-    values, pairs = autocorrelations(residuals, subjects, 1)
-    pairs = max(pairs, 1)
-    is_clear = values > max(_MILD, 2 / math.sqrt(pairs))
-    steps = len(subjects) / len(np.unique(subjects))
-    upper = values + (1 + 3 * values) / steps + 2 * np.sqrt((1 - values**2).clip(0) / pairs)
-    upper = np.where(is_clear, upper.clip(max=0.999), 0)
-    products = np.outer(upper, upper)
+    cells, rows = columns.cells, len(columns.subjects)
+    likeness, pairs = autocorrelations(cells, columns.subjects, 1)
+    bias = (1 + 3 * likeness) * len(np.unique(columns.subjects)) / rows
+    upper = likeness + bias + 2 * np.sqrt((1 - likeness**2).clip(0) / pairs)
+    gains = -np.log1p(-((cells @ cells.T / rows) ** 2).clip(max=1 - 1e-9))
+    return np.asarray(gains * (rows / _bartlett(upper) - 2) > _normal_limit(len(cells) ** 2) ** 2)
+
+
+def _bartlett(likeness: Floats) -> Floats:
+    """[columns, columns]: his factor for each pair, from their first autocorrelations."""
+    products = np.outer(*[likeness.clip(0, 0.999)] * 2)
     return np.asarray((1 + products) / (1 - products))
 
 
-def _shown_beside_last_row(columns: _Columns, inflation: Floats, limit: float) -> Codes:
-    """[columns, columns]: whether one adds to the other's last row, by its value or its step."""
-    later = 1 + np.flatnonzero(np.diff(columns.subjects) == 0)
-    now, before, count = columns.cells[:, later], columns.cells[:, later - 1], len(columns.cells)
-    stepwise = Stepwise(standardised(np.vstack([now, now - before, before])))
-    shown = np.zeros((count, count), bool)
-    for column in np.flatnonzero((inflation > 1).any(axis=1)).tolist():
-        others = columns.owners != columns.owners[column]
-        stepwise.begin(column).take(2 * count + column)
-        stepwise.grow(np.r_[others, others, np.zeros(count, bool)], limit, 2 * _MOST_NEIGHBOURS)
-        shown[column, np.array(stepwise.taken, int) % count] = True
-    return shown | shown.T
+def _fits_within_rows(columns: _Columns) -> tuple[Floats, Codes]:
+    """The autocorrelation of what the rest of its own row leaves of each column, and [columns,
+    columns]: whether another clearly helps to explain its drift away.
+
+    That is Engle and Granger's test of cointegration, which few rows can pass.
+    """
+    cells, stepwise = columns.cells, Stepwise(columns.cells)
+    likeness, explaining = np.zeros(len(cells)), np.zeros((len(cells), len(cells)), bool)
+    limit = _normal_limit(len(cells)) ** 2
+    for column, owner in enumerate(columns.owners):
+        gains = []
+        stepwise.begin(column)
+        while len(gains) < _MOST_NEIGHBOURS:
+            offered = stepwise.surprises * (columns.owners != owner)
+            if offered.max() <= limit:
+                break
+            gains.append(offered.max())
+            stepwise.take(int(offered.argmax()))
+        residuals = standardised(cells[[column]] - stepwise.slopes @ cells[stepwise.taken])
+        [likeness[column]], pairs = autocorrelations(residuals, columns.subjects, 1)
+        inflation = _bartlett(np.array([likeness[column], 1]))[0, 1]
+        needed = _LEVELS_OF_WALKS + _FOR_EACH_WALK * len(gains) + 2 * math.log(len(cells))
+        if inflation < _WANDERING / 2 and pairs / inflation > needed:
+            explaining[column, stepwise.taken] = np.array(gains) / inflation > limit
+    return likeness, explaining
 
 
 def _by_variable(holds: Codes, owners: Codes, count: int) -> Codes:
-    """[variables, variables]: whether it holds for any pair of their columns."""
-    pairs = np.zeros((count, count), bool)
-    ones, others = np.nonzero(holds)
+    """[variables, variables]: whether it holds for any pair of their columns, either way."""
+    pairs, (ones, others) = np.zeros((count, count), bool), np.nonzero(holds)
     pairs[owners[ones], owners[others]] = True
-    return pairs
+    return (pairs | pairs.T) & ~np.eye(count, dtype=bool)
 
 
 def _normal_limit(tests: int) -> float:

@@ -81,8 +81,8 @@ def _is_yes_or_no(column: Column) -> bool:
 
 def _is_numbered(column: Column) -> bool:
     """With codes such as S1, or with numbers from 1 up of which most have as many rows."""
-    if all(isinstance(label, str) for label in column.labels):
+    if not all(str(label).isdigit() for label in column.labels):
         return all(re.search(r"[^\W\d]\W*\d+$", str(label)) for label in column.labels)
     rows = column.frequencies()
     is_even = 2 * np.sum(rows == rows.max()) > len(rows) and rows.max() > 1
-    return bool(is_even) and 0 not in column.labels
+    return bool(is_even) and "0" not in map(str, column.labels)

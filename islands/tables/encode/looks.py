@@ -1,6 +1,7 @@
 """What a column looks like: a measurement, an identifier, a time stamp or free text."""
 
-from typing import Any
+import re
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,10 @@ from islands.tables.cells.amounts import split_unit
 from islands.tables.cells.numbers import MOST_STATES
 from islands.tables.cells.quantities import is_quantity
 from islands.tables.columns import Column, quoting
+from islands.tables.encode.identifiers import words_of
 
+_OF_ROWS = re.compile("row|obs(ervation)?|case|record|serial|index|no|nr|num(ber)?|key|code|x")
+_OF_A_QUANTITY = re.compile("age|dose|rank|size|length|depth|(day|week|month|year|hour)s?")
 _LEAST_VARIED = 10  # values, in a short table
 _FEW_UNITS = 4
 _SAMPLE = 2000  # labels
@@ -43,11 +47,20 @@ def useless_kind(column: Column, counts: NDArray[Any]) -> str | None:
     if len(labels := column.labels) <= MOST_STATES or column.declared:
         return None
     if has_only_numbers(column):
-        return "an identifier" if is_serial(column, counts) else None
+        return "an identifier" if is_serial(column, counts) and _numbers_rows(column) else None
     share = _distinct_share(column, counts)
     if share > 0.3 and sum(str(label).count(" ") for label in labels) >= 3 * len(labels):
         return "free text"
     return "an identifier" if share > 0.8 else None
+
+
+def _numbers_rows(column: Column) -> bool:
+    """Of a serial column. Ages or years may have one row each too."""
+    words = words_of(column.name)
+    if any(map(_OF_ROWS.fullmatch, words)):
+        return True
+    is_from_one = min(cast(list[int], column.labels)) in (0, 1)
+    return is_from_one and not any(map(_OF_A_QUANTITY.fullmatch, words))
 
 
 def stamp_kind(column: Column, counts: NDArray[Any]) -> str | None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from islands.errors import InputError, listed, suggestion
 from islands.settings.tables import RowSettings
-from islands.tables.cells.numbers import as_numbers, is_gap_among_numbers
+from islands.tables.cells.numbers import MOST_STATES, as_numbers, is_gap_among_numbers
 from islands.tables.cells.sheet import AnyColumn, Sheet
 from islands.tables.columns import Column, Floats, Label, Names, Note, plain
 from islands.tables.limits import MAX_ROWS, check_limit
@@ -83,7 +83,8 @@ def doubts_about_counts(columns: Sequence[AnyColumn]) -> list[Note]:
     for counts in (column for column in labelled if _COUNTS.fullmatch(str(column.name))):
         others = [column.codes for column in labelled if column is not counts]
         is_whole = all(isinstance(label, int) and label >= 0 for label in counts.labels)
-        if not (is_whole and others and len(labelled) == len(columns)):
+        are_states = sum(len(c.labels) <= MOST_STATES for c in labelled if c is not counts)
+        if not (is_whole and 0 < are_states == len(columns) - 1):
             continue
         if np.unique(others, axis=1).shape[1] == len(counts.codes):
             text = (

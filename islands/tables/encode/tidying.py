@@ -126,8 +126,10 @@ def _is_measurement(column: AnyColumn, too_few: int = MOST_STATES) -> bool:
 
 def _is_index(column: AnyColumn) -> bool:
     """As pandas and R name one, even after rows were picked or tables were stacked."""
-    if not (isinstance(column, Column) and _INDEX.fullmatch(str(column.name))):
+    if not (isinstance(column, Column) and _INDEX.fullmatch(name := str(column.name))):
         return False
-    whole = all(isinstance(label, int) for label in column.labels) and not column.gaps.any()
-    steps = np.diff(column.cells()) if whole and len(column.labels) > MOST_STATES else np.zeros(1)
-    return whole and (str(column.name).startswith("Unnamed") or bool((steps > 0).mean() > 0.9))
+    if column.gaps.any() or not all(isinstance(label, int) for label in column.labels):
+        return False
+    if name.startswith(("Unnamed", "...", "__")):  # no person gives a column such a name
+        return True
+    return len(column.codes) > MOST_STATES and bool((np.diff(column.cells()) > 0).all())
