@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from islands.errors import counted
+from islands.preparation.rows.order import IN_SOME_ORDER
 from islands.preparation.shapes import in_words
 from islands.result.contents import Contents, is_weighted
 from islands.result.references import REFERENCES
@@ -124,6 +125,11 @@ def _rows(result: Contents, config: Config) -> Iterator[str]:
         yield f"The network was dynamic, {order}, with lags of up to {counted(lags, 'step')}."
     elif config.get("lags") == 0:
         yield "Trends and the likeness of neighbouring rows were filtered out before the search."
+    elif any(note.text.startswith(IN_SOME_ORDER) for note in result.notes):
+        yield (
+            "Variables that drifted with the order of the rows were joined only if that drift "
+            "could not explain their tie."
+        )
     yield from (note.text.partition(" `")[0] for note in result.notes if _is_on_sampling(note.text))
 
 

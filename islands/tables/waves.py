@@ -1,7 +1,7 @@
 """A column for each wave of a study, such as stress_w1 and stress_w2. Their names give an order."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from islands.tables.columns import Label
@@ -26,6 +26,8 @@ def tiers_by_wave(names: Iterable[Label]) -> list[list[str]]:
             wave = found["wave"].lower()
             unit, number = ("words", _WORDS[wave]) if wave in _WORDS else (found["unit"], int(wave))
             by_unit[unit.lower()].append((number, found["stem"], name))
+    stems = Counter(stem for _, stem, _ in by_unit["words"])  # a post_code has no pre_code
+    by_unit["words"] = [column for column in by_unit["words"] if stems[column[1]] > 1]
     columns = max(by_unit.values(), key=len, default=[])
     if len({stem for _, stem, _ in columns}) == len(columns):
         return []

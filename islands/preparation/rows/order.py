@@ -30,6 +30,7 @@ from islands.tables.limits import MAX_LINEAR_COLUMNS
 from islands.tables.table import Table
 from islands.tables.variable import gaps_in
 
+IN_SOME_ORDER = "The rows are in some order"
 _CHANCE = 0.01  # of a false alarm in a table, which is shared out among its columns or pairs
 _MILD = 0.3  # an autocorrelation. Two such raise a variance by a fifth, which prices can bear
 # Bartlett's (1935) factors, by which autocorrelation raises the variance of a chance correlation:
@@ -217,9 +218,7 @@ def _normal_limit(tests: int) -> float:
 
 
 def _about_order(drifting: list[Label], spurious: int) -> Note:
-    text = (
-        f"The rows are in some order, since each is like the one before in {listed(drifting, 4)}."
-    )
+    text = f"{IN_SOME_ORDER}, since each is like the one before in {listed(drifting, 4)}."
     if spurious:
         text += f" That could explain the ties of {counted(spurious, 'pair')}, which get no arc."
     text += (

@@ -39,12 +39,13 @@ class WhatIf {
   }
 
   field(index, fault) {
-    const { time } = variables[index], known = this.evidence.get(index), scale = { dates: 864e5, times: 36e5 }[time];
+    const { time, day_starts: dayStarts } = variables[index], known = this.evidence.get(index), scale = { dates: 864e5, times: 36e5 }[time];
     const input = Object.assign(make("input"), { type: { dates: "date", times: "time" }[time] ?? "text", placeholder: "number or range" });
-    if (known !== undefined && time) input.valueAsNumber = known * scale;
+    if (known !== undefined && time) input.valueAsNumber = (dayStarts ? known % 24 : known) * scale;
     else if (known !== undefined) input.value = isRange(known) ? rangeText(known) : known;
     whenTyped(input, () => {
       const typed = time && input.value ? { value: input.valueAsNumber / scale } : readTyped(input.value);
+      if (typed.value < dayStarts) typed.value += 24;
       fault.textContent = typed.fault ?? "";
       this.set(index, typed.value, input);
     });
