@@ -9,11 +9,11 @@ from itertools import product
 import numpy as np
 import scipy
 
-from islands.causal.adjusting import Knowledge, Way, best_for_given
+from islands.causal.adjusting import AdjustmentSet, Knowledge, best_for_given
 from islands.causal.answer import Effect
 from islands.causal.estimating import Contrast
+from islands.causal.estimator import Estimator
 from islands.causal.overlap import Overlap
-from islands.causal.study import Study
 from islands.cores import one_blas_thread
 from islands.errors import InputError, listed
 from islands.graphs.confounding import Confounding
@@ -27,8 +27,10 @@ from islands.settings.questions import IntervalSettings
 from islands.tables import Table, gaps_in
 
 _MOST_SETS = 24  # that resamples propose, of which the commonest count
-_FEW_ROWS, _LITTLE_FREEDOM = 50, 0.1
-_OFTEN, _MOSTLY = 0.25, 0.5  # shares of the rival PAGs that lack a set to adjust for
+_FEW_ROWS = 50  # below which the interval, which rests on large samples, gets a warning
+_LITTLE_UNEXPLAINED = 0.1  # of a cause's variance, which is a variance inflation factor of 10
+_OFTEN = 0.25  # of the rival PAGs. If more lack a set to adjust for, the effect is not identified
+_MOSTLY = 0.5  # and if more than these do, no figure is given
 _RIVALS = (
     "The interval allows for {} PAGs that the rows support about as well. "
     "A causal path counts in each that leaves room for one."
@@ -63,72 +65,81 @@ def from_rows(
     paths = float(np.mean([graph.drawn.leads_to(cause, target) for graph in graphs]))
     found = Effect(0.0, 0.0, 0.0, asked.level, len(graphs), paths, None, [], True, [])
     given = subject.is_given
-    ways = (
-        [best_for_given(best.causes, cause, target)] if given else knowledge.ways(best.causal_graph)
+    sets = (
+        [best_for_given(best.causes, cause, target)]
+        if given
+        else knowledge.adjustment_sets(best.causal_graph)
     )
     hidden = subject.confounding
-    if knowledge.rules_out or ways == [None]:
+    if knowledge.rules_out or sets == [None]:
         rule = "Your graph rules" if given else "Your tiers or arcs rule"
         rule = "Time rules" if table.variables[target].lag > table.variables[cause].lag else rule
         return found._replace(notes=[f"{rule} out any effect, so it is zero by assumption."])
     after = reach(best.causal_graph.known.children, [cause, target]) - knowledge.earlier
-    notes, others, lacking = list[str](), Counter[tuple[Way, ...]](), 0.0
+    notes, others, lacking = list[str](), Counter[tuple[AdjustmentSet, ...]](), 0.0
     if hidden:
         group = {table.index(name, "among") for name in spelled_out(table.variables, among)}
         set_in = partial(_set_in, question=question, group=group, earlier=knowledge.earlier)
-        after, ways = hidden.may_follow([cause, target]), [set_in(hidden)]
-        if ways[0] is None:
+        after, sets = hidden.may_follow([cause, target]), [set_in(hidden)]
+        if sets[0] is None:
             return _unidentified(subject, question, asked, _set_in(hidden, question) is not None)
         rivals = subject.rivals or [hidden]
-        sets = [way for way in map(set_in, rivals) if way is not None]
+        of_rivals = [each for each in map(set_in, rivals) if each is not None]
         paths = float(np.mean([target in rival.may_follow([cause]) for rival in rivals]))
         found = found._replace(networks=len(rivals), path_share=paths)
-        notes += [_RIVALS.format(len(rivals))] * (len(rivals) > 1)
-        if lacking := 1 - len(sets) / len(rivals):
+        if len(rivals) > 1:
+            notes.append(_RIVALS.format(len(rivals)))
+        lacking = 1 - len(of_rivals) / len(rivals)
+        if lacking:
             notes.append(_RIVALS_LACK_A_SET.format(lacking))
         if lacking > _MOSTLY:
             unknown = found._replace(effect=None, low=None, high=None, adjustment_set=None)
             return unknown._replace(notes=notes, identified=False)
-        others = Counter((way,) for way in sets)
+        others = Counter((each,) for each in of_rivals)
     inside = _subgroup(subject, table, among, after | knowledge.later)
-    study = Study(inside, question, best.causes, asked.seed)
+    estimator = Estimator(inside, question, best.causes, asked.seed)
     if not (given or hidden or knowledge.is_complete):
-        others = _ways_in_resamples(subject, table, question, knowledge, asked.seed)
+        others = _sets_in_resamples(subject, table, question, knowledge, asked.seed)
     if table.subjects is not None:
         whole = "subjects" if table.subjects[-1] else "blocks of steps"
         notes.append(f"The rows depend on each other, so the interval counts whole {whole}.")
-    if left_out := inside.row_count - study.rows.row_count:
-        why = "they lack the cause or the target" + ", or it was set" * (table.forced is not None)
+    left_out = inside.row_count - estimator.rows.row_count
+    if left_out:
+        why = "they lack the cause or the target"
+        if table.forced is not None:
+            why += ", or it was set"
         notes.append(f"{left_out:,} rows are left out, since {why}.")
-    own = study.under(next(way for way in ways if way is not None))
-    effects = [0.0 if way is None else study.under(way).effect for way in ways]
-    low, high = study.interval([ways], asked.level)
-    if each := others.most_common(_MOST_SETS):
-        wider = study.interval([ways for ways, count in each for _ in range(count)], asked.level)
+    own = estimator.under(next(each for each in sets if each is not None))
+    effects = [0.0 if each is None else estimator.under(each).effect for each in sets]
+    low, high = estimator.interval([sets], asked.level)
+    if others:
+        commonest = Counter(dict(others.most_common(_MOST_SETS)))
+        wider = estimator.interval(list(commonest.elements()), asked.level)
         low, high = min(low, wider[0]), max(high, wider[1])
-    if len(ways) > 1:
+    if len(sets) > 1:
         ends = listed([names[end] for end in knowledge.open_edges(best.causal_graph)], 4)
         notes.append(
             f"The answer hangs on a direction that neither the data nor your knowledge fixes: "
             f"between {names[cause]!r} and {ends}. The interval covers each. If you know which "
             "comes first, learn again with `tiers=` or `require=`."
         )
-    if not (given or hidden) and (guessed := sorted(after - knowledge.later - {cause, target})):
+    guessed = sorted(after - knowledge.later - {cause, target})
+    if guessed and not (given or hidden):
         notes.append(
             f"The learned arcs alone put {listed([names[each] for each in guessed], 4)} after the "
             "cause or the target. What comes after is not adjusted for. The interval allows for "
             "the arcs that resamples give instead, and `tiers=` with the true order narrows it."
         )
-    if own.free is not None and own.free < _LITTLE_FREEDOM:
+    if own.unexplained is not None and own.unexplained < _LITTLE_UNEXPLAINED:
         notes.append(
-            f"The overlap is poor: what is adjusted for explains {1 - own.free:.0%} of "
+            f"The overlap is poor: what is adjusted for explains {1 - own.unexplained:.0%} of "
             f"{names[cause]!r}, so like cases hardly differ in it, and the answer is a guess."
         )
-    if study.rows.worth < _FEW_ROWS:
+    if estimator.rows.worth < _FEW_ROWS:
         notes.append(
-            f"{study.rows.worth} rows are too few to adjust well, or to trust an interval."
+            f"{estimator.rows.worth} rows are too few to adjust well, or to trust an interval."
         )
-    if own.free is None:
+    if own.unexplained is None:
         margin = scipy.special.ndtri((1 + asked.level) / 2).item() * own.error
         found = found._replace(
             overlap=Overlap(own.share, own.effect - margin, own.effect + margin, own.left_out)
@@ -139,34 +150,39 @@ def from_rows(
             f"have the same {names[cause]!r}. The effect is that among the others. The interval is "
             "for all cases, and so is wide."
         )
-    most = np.inf if question.worth is None else np.ptp(question.worth)
+    most = np.inf if question.state_values is None else np.ptp(question.state_values)
     effect, low, high = (np.clip([own.effect, low, high], -most, most) + 0.0).tolist()
     return found._replace(
         effect=effect,
         low=low,
         high=high,
-        direction_range=(min(effects), max(effects)) if len(ways) > 1 else None,
+        direction_range=(min(effects), max(effects)) if len(sets) > 1 else None,
         adjustment_set=[names[index] for index in own.adjusted],
         notes=notes,
-        identified=len(ways) == 1 and not own.left_out and lacking <= _OFTEN,
+        identified=len(sets) == 1 and not own.left_out and lacking <= _OFTEN,
         robustness=own.robustness,
     )
 
 
-def _ways_in_resamples(
+def _sets_in_resamples(
     subject: Subject, table: Table, question: Contrast, knowledge: Knowledge, seed: int
-) -> Counter[tuple[Way, ...]]:
+) -> Counter[tuple[AdjustmentSet, ...]]:
     """One wrong direction can drop a confounder, so a single learned graph is never trusted."""
     if subject.resampled:
         members = subject.model.blend.members
-        return Counter(tuple(knowledge.ways(each.causal_graph)) for each in members)
+        return Counter(tuple(knowledge.adjustment_sets(each.causal_graph)) for each in members)
     from islands.runs.nearby import resampled_nearby  # loads numba
 
     best, ends = subject.best.distribution, (question.cause, question.target)
     near, graphs = resampled_nearby(table, best, subject.config, ends, seed)
-    far = next(way for way in knowledge.ways(best.causal_graph) if way is not None) - near
+    far = (
+        next(each for each in knowledge.adjustment_sets(best.causal_graph) if each is not None)
+        - near
+    )
     return Counter(
-        tuple(None if way is None else way & near | far for way in knowledge.ways(graph))
+        tuple(
+            None if each is None else each & near | far for each in knowledge.adjustment_sets(graph)
+        )
         for graph in graphs
     )
 
@@ -176,7 +192,7 @@ def _set_in(
     question: Contrast,
     group: Set[int] = frozenset(),
     earlier: Set[int] = frozenset(),
-) -> Way:
+) -> AdjustmentSet:
     """The widest set that adjusts, within a subgroup of those variables. None if no set does.
 
     It takes each that the user put `earlier`, unless that would tie the two through hidden causes.
@@ -186,7 +202,8 @@ def _set_in(
     if widest is None or not adjusts(widest | group):
         return None
     for each in sorted(earlier - widest - {question.target}):
-        widest |= {each} if adjusts(widest | group | {each}) else set()
+        if adjusts(widest | group | {each}):
+            widest |= {each}
     return widest
 
 
@@ -210,8 +227,10 @@ def _unidentified(
         if possible
         else f"In the graph, {cause!r} is no cause of {target!r}, but something else ties the two"
     )
+    if for_subgroup:
+        why += " within that subgroup"
     note = (
-        f"{why}{' within that subgroup' * for_subgroup}, and no set of measured variables adjusts "
+        f"{why}, and no set of measured variables adjusts "
         "for that. So the rows cannot give the size of an effect."
     )
     return Effect(None, None, None, asked.level, 1, 1.0 * possible, None, None, True, [note], False)
@@ -224,8 +243,10 @@ def from_probabilities(subject: Subject, question: Contrast, asked: IntervalSett
     if len(pairs) > 1:  # several states count as often as they occur
         chances = list(best.query(names[cause]).values())
         shares = [math.prod(chances[int(state)] for state in pair) for pair in pairs]
-    worth = np.array([1.0, 0.0]) if question.worth is None else question.worth  # of a mean and sd
-    questions = [Question(cause, (a, b), target, worth, asked.seed) for a, b in pairs]
+    values = question.state_values
+    if values is None:
+        values = np.array([1.0, 0.0])  # of a mean and an sd
+    questions = [Question(cause, (a, b), target, values, asked.seed) for a, b in pairs]
     contrasts = np.average(
         [[contrast(each, q) for each in blend.members] for q in questions], 0, shares
     )
@@ -253,14 +274,15 @@ def _subgroup(subject: Subject, table: Table, among: Evidence, after: set[int]) 
     """The rows that are known to be in it."""
     inside = np.ones(len(table.counts), bool)
     for name, value in spelled_out(table.variables, among).items():
-        variable = table.variables[index := table.index(name, "among")]
+        index = table.index(name, "among")
+        variable, cells = table.variables[index], table.codes[index]
         if index in after:
             raise InputError(
                 f"A subgroup must be settled before the cause is, and {name!r} may not be."
             )
         if variable.continuous and not isinstance(value, Range):
             raise InputError(f"{name!r} is continuous, so a subgroup needs a range of it.")
-        seen = ~gaps_in(cells := table.codes[index])
+        seen = ~gaps_in(cells)
         if is_vague(variable, value):
             given = [variable.to_normal(np.where(seen, cells, 0))]
             inside &= seen & (sensor_for(variable, value).log_density(given, np.ones(1)) == 0)

@@ -9,8 +9,8 @@ import pytest
 
 import islands
 from islands.causal import independences
-from islands.causal.regressing import Fit
 from islands.search.status_line import StatusLine
+from islands.stats.least_squares import LeastSquares
 from tests.support import blanked
 
 
@@ -31,13 +31,13 @@ def forest(variables, labels=False, rows=400):
 @pytest.mark.parametrize("labels", [False, True])
 def test_every_pair_is_tested_with_a_few_regressions_for_each_variable(labels, monkeypatch):
     rows, arcs = forest(count := 200, labels)
-    regressed, left = [], Fit.left
+    regressed, left = [], LeastSquares.residuals
 
     def counting(fit, values):
         regressed.append(len(np.atleast_2d(values)))
         return left(fit, values)
 
-    monkeypatch.setattr(Fit, "left", counting)
+    monkeypatch.setattr(LeastSquares, "residuals", counting)
     tested, rejected = islands.check(arcs[1:], data=rows)
     assert tested == count * (count - 1) // 2 - len(arcs[1:])
     assert set(arcs[0]) in [set(each[:2]) for each in rejected]

@@ -6,7 +6,7 @@ import pytest
 
 import islands
 from islands.causal.estimating import Contrast
-from islands.causal.study import Study
+from islands.causal.estimator import Estimator
 from islands.runs import nearby
 from islands.runs.subject import Subject
 from scripts.synthetic import known_effects
@@ -73,7 +73,9 @@ def test_a_set_under_which_no_cases_are_alike_widens_the_interval_and_ends_nothi
     rows = pd.DataFrame({"x": x, "y": random.random(400) < 0.3 + 0.4 * x})
     rows["z"] = np.where(x, random.choice(["a", "b"], 400), "c")
     table = Subject(learned(rows)).rows(None)
-    study = Study(table, Contrast(0, ([0.0], [1.0]), 1, np.array([0.0, 1.0])), [[], [0], [0]], 0)
+    study = Estimator(
+        table, Contrast(0, ([0.0], [1.0]), 1, np.array([0.0, 1.0])), [[], [0], [0]], 0
+    )
     with pytest.raises(islands.InputError, match="no like cases"):
         study.under(frozenset({2}))
     low, high = study.interval([[frozenset({2})]], 0.9)

@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize, special, stats
 
 import islands
-from islands.preparation.sharpening import sharpened
+from islands.preparation.polychoric import towards_polychoric
 from islands.result.repeating import repeat_command
 from scripts.synthetic import SHAPES, shaped_sample
 from tests.support import blanked, outcome
@@ -121,7 +121,7 @@ def test_sharpening_goes_most_of_the_way_to_the_correlation_behind_two_scales():
     cells = 1.0 * np.searchsorted([0, 1], [a, 0.6 * a + 0.8 * b])
     counts = np.ones(cells.shape[1], int)
     seen, centred = np.corrcoef(cells), cells - cells.mean(axis=1, keepdims=True)
-    raised = sharpened(seen, dict(enumerate(centred)), counts, len(counts))
+    raised = towards_polychoric(seen, dict(enumerate(centred)), counts, len(counts))
     assert raised[0, 1] == pytest.approx(0.3 * seen[0, 1] + 0.7 * 0.6, abs=0.01)
 
 

@@ -13,8 +13,8 @@ from islands.networks.cautions import CausalGraph
 from islands.tables import Variable
 from islands.tables.aliases import names_and_aliases
 
-_MOST_WAYS = 32
-Way = frozenset[int] | None  # the variables that may be adjusted for, or None if there is no effect
+_MOST_PARENT_SETS = 32  # that are tried for a cause. Each open edge may double their number
+AdjustmentSet = frozenset[int] | None  # what may be adjusted for, or None if there is no effect
 
 
 class Knowledge:
@@ -44,7 +44,8 @@ class Knowledge:
         reached, frontier = {cause}, [cause]
         while frontier and target not in reached:
             start, unseen = frontier.pop(), (self._all | {target}) - reached - self.earlier
-            frontier += (onward := {end for end in unseen if (start, end) not in forbidden})
+            onward = {end for end in unseen if (start, end) not in forbidden}
+            frontier += onward
             reached |= onward
         self.rules_out = target not in reached
 
@@ -53,7 +54,7 @@ class Knowledge:
         """Whether it says what to adjust for, however the arcs turn out."""
         return (self._all | {self._target}) <= self.earlier | self.later
 
-    def ways(self, graph: CausalGraph) -> list[Way]:
+    def adjustment_sets(self, graph: CausalGraph) -> list[AdjustmentSet]:
         """One for each set of parents that the cause may have, starting with that as it is drawn.
 
         The search never rules an effect out: where it made the target a parent, it may have erred.
@@ -61,18 +62,20 @@ class Knowledge:
         (drawn, known), cause, target = graph, self._cause, self._target
         classes = [(known.parents[cause], known)]
         if self.open_edges(graph):
-            classes = list(islice(possible_parents(known, cause), _MOST_WAYS)) or classes
+            classes = list(islice(possible_parents(known, cause), _MOST_PARENT_SETS)) or classes
             classes.sort(key=lambda each: each[0] != drawn.parents[cause])
-        ways = [None if target in own else self._before(own, each) for own, each in classes]
-        if not any(way is not None for way in ways):
-            ways.append(self._before(*classes[0]))
-        return list(dict.fromkeys(ways))
+        sets = [None if target in own else self._before(own, each) for own, each in classes]
+        if not any(each is not None for each in sets):
+            sets.append(self._before(*classes[0]))
+        return list(dict.fromkeys(sets))
 
     def open_edges(self, graph: CausalGraph) -> list[int]:
         """The variables for which it matters whether they come before or after the cause."""
         deciding = deciding_neighbours(graph.known, self._cause)
         ends = [end for end, onward in deciding.items() if self._target in onward]
-        return ends + [self._target] * (self._target in graph.known.parents[self._cause])
+        if self._target in graph.known.parents[self._cause]:
+            ends.append(self._target)
+        return ends
 
     def _before(self, parents: set[int], graph: MarkedGraph) -> frozenset[int]:
         """All that cannot follow from the cause or the target, with an arc to them or without."""
@@ -80,10 +83,11 @@ class Knowledge:
         return (self._all - after - self.later) | (self.earlier & self._all)
 
 
-def best_for_given(parents: Sequence[Sequence[int]], cause: int, target: int) -> Way:
+def best_for_given(parents: Sequence[Sequence[int]], cause: int, target: int) -> AdjustmentSet:
     """In a graph that is taken to be true: the most precise set (Henckel and others 2022)."""
     children = MarkedGraph(len(parents), arcs_in(parents)).children
     after = reach(children, [cause])
-    if not (on_paths := (after & reach(parents, [target])) - {cause}):
+    on_paths = (after & reach(parents, [target])) - {cause}
+    if not on_paths:
         return None
     return frozenset(parent for each in on_paths for parent in parents[each]) - after

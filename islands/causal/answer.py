@@ -79,25 +79,29 @@ def in_lines(found: Effect) -> dict[str, str]:
     """Its figures by label, as every display shows them."""
     span, level = "{:+.4g} to {:+.4g}".format, f"{100 * found.level:g}% interval"
     lines = {"effect": "unknown" if found.effect is None else f"{found.effect:+.4g}"}
-    if some := found.overlap if found.overlap and found.overlap.left_out else None:
+    some = found.overlap if found.overlap and found.overlap.left_out else None
+    if some:
         lines["effect"] += f" ({span(some.low, some.high)}), in the {some.share:.0%} that overlap"
         lines["left out"] = some.left_out
     if found.low is not None:
-        lines[level] = span(found.low, found.high) + ", for all cases" * bool(some)
+        lines[level] = span(found.low, found.high) + (", for all cases" if some else "")
     if found.direction_range:
         lines["by direction"] = span(*found.direction_range)
     share = f"in {found.path_share:.0%} of {found.networks:,} networks"
     has_path = "no" if not found.path_share else "possible" if found.effect is None else "yes"
     lines["causal path"] = share if found.networks > 1 else has_path
     lines["adjust for"] = named_set(found.adjustment_set)
-    lines["identified"] = "yes" if found.identified else "no" + ", for lack of overlap" * bool(some)
+    why_not = "no, for lack of overlap" if some else "no"
+    lines["identified"] = "yes" if found.identified else why_not
     if found.overlap and not some:
         lines["overlap"] = "no kind of case is left out"
-    if robust := found.robustness:
-        lines["causal path"] += " (the effect does not rest on one)" * (found.path_share < 1)
-        beside = f"; {robust.strongest!r} explains {robust.strength:.1%}"
+    robust = found.robustness
+    if robust:
+        if found.path_share < 1:
+            lines["causal path"] += " (the effect does not rest on one)"
         lines["robustness"] = f"a hidden cause must explain {robust.value:.1%} of both"
-        lines["robustness"] += beside * (robust.strongest is not None)
+        if robust.strongest is not None:
+            lines["robustness"] += f"; {robust.strongest!r} explains {robust.strength:.1%}"
     return lines
 
 

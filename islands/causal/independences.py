@@ -7,18 +7,23 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from islands.causal.regressing import Basis, Fit
+from islands.causal.covariates import Covariates
 from islands.cores import one_blas_thread
 from islands.graphs.paths import children_of, reach
 from islands.networks.distribution import Parents
-from islands.stats.ranks import search_columns
+from islands.preparation.columns import tested_columns
+from islands.stats.arrays import NO_VARIANCE, TINY, indicators
+from islands.stats.least_squares import COLLINEAR, LeastSquares
 from islands.tables import Codes, Floats, Label, Table, gaps_in
 
-_CHANCE = 0.02  # of rejecting anything in a graph that is right
-_WORTH_A_LOOK = 8  # a rough chi-squared
-_MOST_STATES, _LEAST_ROWS, _ROWS_PER_STRATUM, _MOST_STRATA = 12, 20, 4, 400
+_FALSE_ALARMS = 0.02  # of rejecting anything in a graph that is right
+_WORTH_A_LOOK = 8  # a rough chi-squared, below which the exact test is not worth its cost
+_LEAST_ROWS = 20  # to test a variable, since the statistic is chi-squared only in large samples
+_ROWS_PER_STRATUM = 4  # on average. With fewer, a mean for each would use up most of the rows
+_MOST_STRATA = 400  # each of which is a column, which bounds the cost
 _CURVE_BLUR = 0.06  # the partial correlation that is put down to a parent's curves
-_MOST_CHILDREN, _COLUMNS_PER_CHILD = 32, 50  # that are screened at once, within the table's memory
+_MOST_CHILDREN = 32  # that are screened at once
+_COLUMNS_PER_CHILD = 50  # of the table for each of those, which keeps them within its own memory
 _MOST_PRODUCTS = 1 << 17  # that are held at once, which keeps them in the processor's cache
 
 
@@ -62,7 +67,7 @@ class _Columns:
     """Those of all the variables, in one matrix."""
 
     def __init__(self, table: Table) -> None:
-        parts = [_columns(table, index) for index in range(len(table.names))]
+        parts = [tested_columns(table, index) for index in range(len(table.names))]
         self.cells = np.vstack(parts)  # [columns, rows]
         self.squares = self.cells**2
         self.widths = np.array([len(part) for part in parts])
@@ -80,7 +85,7 @@ class _Child(NamedTuple):
     variable: int
     useful: NDArray[np.bool_]  # those rows, of the whole table
     rows: Table  # the same, with its family alone
-    fit: Fit
+    fit: LeastSquares
     residuals: Floats  # [columns, rows]
     spread: Floats  # the same, enlarged for what the fit has taken from each row
     blur: float  # the partial correlation that is put down to coarse or curved parents
@@ -112,35 +117,15 @@ def check_graph(
             tests += int(others.sum())
             pairs += int(others.sum() - again.sum())
             # The number of tests only grows, so one that passes now passes in the end.
-            level = _CHANCE / max(tests, 1)
+            level = _FALSE_ALARMS / max(tests, 1)
             found += _failures(table, columns, each, others & (rough >= _WORTH_A_LOOK), level)
     names, rejected = table.names, dict[frozenset[int], Rejection]()
     for p, _, other, child in sorted(found):
-        if p * tests < _CHANCE:
+        if p * tests < _FALSE_ALARMS:
             given = [names[parent] for parent in parents[child]]
             rejection = Rejection(names[other], names[child], given, p * tests)
             rejected.setdefault(frozenset((other, child)), rejection)
     return Check(pairs, list(rejected.values()))
-
-
-def _columns(table: Table, index: int) -> Floats:
-    """As the search sees it, with mean 0 and variance 1. A gap is 0."""
-    variable, seen = table.variables[index], ~gaps_in(table.codes[index])
-    cells, counts = table.codes[index, seen], table.counts[seen]
-    if variable.leaned_on or not len(cells) or cells.min() == cells.max():
-        return np.empty((0, len(seen)))
-    if table.whitened is not None:
-        own = table.whitened[table.widths[:index].sum() :][: table.widths[index]]
-        return own[own.any(axis=1)].astype(float)
-    if variable.measured:
-        values = np.array(search_columns(cells, counts, variable.ranked, variable.curves))
-    else:
-        often = np.bincount(cells.astype(np.intp), counts)
-        usual = np.argsort(-often, kind="stable")[1 : min((often > 0).sum(), _MOST_STATES)]
-        values = 1.0 * np.equal.outer(usual, cells)
-    columns = np.zeros((len(values), len(seen)))
-    columns[:, seen] = values - values.mean(axis=1, keepdims=True)
-    return columns / columns.std(axis=1, keepdims=True).clip(1e-150)
 
 
 def _fitted(table: Table, columns: _Columns, child: int, parents: Sequence[int]) -> _Child | None:
@@ -154,14 +139,15 @@ def _fitted(table: Table, columns: _Columns, child: int, parents: Sequence[int])
     rows = table.of_variables(family).recounted(table.counts * useful)
     width = 1 if table.variables[child].measured else columns.widths[child]
     own = columns.cells[columns.starts[child] :][:width, useful]
-    fit = Fit(_given(rows, [family.index(parent) for parent in parents], own), rows)
-    if fit.freedom < _LEAST_ROWS / 2:
+    given = _given(rows, [family.index(parent) for parent in parents], own)
+    fit = LeastSquares(given, rows.mass, rows.counts)
+    if fit.df_resid < _LEAST_ROWS / 2:
         return None
-    residuals, unseen = fit.left(own), fit.unseen(own)
-    varying = residuals**2 @ rows.mass > 1e-9 * rows.worth
-    spread = np.sqrt(residuals * unseen) * np.sign(residuals)
+    residuals, loo_residuals = fit.residuals(own), fit.loo_residuals(own)
+    varying = residuals**2 @ rows.mass > NO_VARIANCE * rows.worth
+    spread = np.sqrt(residuals * loo_residuals) * np.sign(residuals)
     variables = [table.variables[parent] for parent in parents]
-    blurs = (max(each.blur / 2, _CURVE_BLUR * bool(each.curves)) for each in variables)
+    blurs = (max(each.blur / 2, _CURVE_BLUR if each.curves else 0) for each in variables)
     blur = min(max(blurs, default=0), 2 * _CURVE_BLUR)
     return _Child(child, useful, rows, fit, residuals[varying], spread[varying], blur)
 
@@ -177,7 +163,7 @@ def _screened(
         return
     probes, masses = [], np.array([table.mass * child.useful for child in children], float)
     for child, mass in zip(children, masses, strict=True):
-        own = np.vstack([child.residuals, child.fit.root.T @ child.fit.columns])
+        own = np.vstack([child.residuals, child.fit.orthonormal])
         probe = np.zeros((len(own), len(mass)))
         probe[:, child.useful] = own
         probes.append(probe * mass)
@@ -186,7 +172,7 @@ def _screened(
     for child, own, squares in zip(children, products, masses @ columns.squares.T, strict=True):
         rows = child.rows
         sums, explained = np.split(own, [len(child.residuals)])
-        sizes = (squares - (explained**2).sum(axis=0)).clip(1e-9 * rows.worth)
+        sizes = (squares - (explained**2).sum(axis=0)).clip(NO_VARIANCE * rows.worth)
         rough = (sums**2 / np.outer(child.residuals**2 @ rows.mass, sizes)).sum(axis=0)
         by_variable = np.bincount(columns.owners, rough, len(columns.widths))
         yield child, np.asarray(by_variable * rows.worth, float)
@@ -203,45 +189,45 @@ def _failures(
         alike = np.flatnonzero(doubted & (columns.widths == width))
         at_once = max(_MOST_PRODUCTS // (width * child.spread.size), 1)
         for others in np.split(alike, range(at_once, len(alike), at_once)):
-            lengths, freedoms = _covariance_measures(child, columns.of(others, width))
+            lengths, degrees = _covariance_measures(child, columns.of(others, width))
             # A parent that is measured coarsely cannot part its neighbours completely.
             sizes = (lengths - child.blur * child.rows.worth**0.5).clip(0) ** 2
             if table.price_factors is not None:
                 sizes /= table.price_factors[child.variable, others]
             elif table.subjects is not None:
                 sizes *= table.design_effect
-            chances = scipy.special.chdtrc(freedoms, sizes)
-            for place in np.flatnonzero(chances < level):
-                yield float(chances[place]), -sizes[place], int(others[place]), child.variable
+            p_values = scipy.special.chdtrc(degrees, sizes)
+            for place in np.flatnonzero(p_values < level):
+                yield float(p_values[place]), -sizes[place], int(others[place]), child.variable
 
 
 def _covariance_measures(child: _Child, others: Floats) -> tuple[Floats, Codes]:
-    """For each of the `others`, the root of a chi-squared, and its degrees of freedom.
+    """For each of the `others`, the root of a chi-squared, and its degrees of df_resid.
 
     What the parents leave of the two is multiplied row by row, and should have a mean of 0. That is
     the generalised covariance measure (Shah and Peters 2020), which assumes no distribution.
     """
     count, mass = len(others), child.rows.mass
     cells = others.reshape(-1, others.shape[2]).compress(child.useful, axis=1)
-    residuals = child.fit.left(cells).reshape(count, -1, len(mass))
+    residuals = child.fit.residuals(cells).reshape(count, -1, len(mass))
     sums = (child.residuals * mass @ residuals.mT).reshape(count, -1)
     spread = child.spread * np.sqrt(child.fit.weights * mass)
     products = (spread[:, None] * residuals[:, None]).reshape(count, -1, len(mass))
     covariances = products @ products.mT
-    sizes = np.sqrt(covariances.diagonal(axis1=1, axis2=2)).clip(1e-150)
+    sizes = np.sqrt(covariances.diagonal(axis1=1, axis2=2)).clip(TINY)
     values, vectors = np.linalg.eigh(covariances / (sizes[:, :, None] * sizes[:, None]))
-    kept = values > 1e-10 * values.max(axis=1, keepdims=True)  # the rest repeat each other
+    kept = values > COLLINEAR * values.max(axis=1, keepdims=True)  # the rest repeat each other
     scores = ((sums / sizes)[:, None] @ vectors)[:, 0]
     return np.sqrt((scores**2 / np.where(kept, values, np.inf)).sum(axis=1)), kept.sum(axis=1)
 
 
 def _given(rows: Table, parents: Sequence[int], own: Floats) -> Floats:
-    """A column for each combination of the parents' states, or else their terms and bends."""
+    """A column for each combination of the parents' states, or else their usual terms."""
     if rows.whitened is not None:
         return np.vstack([np.ones(len(rows.counts)), rows.whitened[np.isin(rows.owners, parents)]])
     if parents and rows.arities[list(parents)].all():
         strata = np.unique(rows.codes[list(parents)], axis=1, return_inverse=True)[1].ravel()
         if strata.max() < min(rows.worth / _ROWS_PER_STRATUM, _MOST_STRATA):
-            return 1.0 * np.equal.outer(range(strata.max() + 1), strata)
-    basis = Basis(rows, parents)
-    return np.vstack([basis.straight, basis.bends(own)])
+            return indicators(strata, range(strata.max() + 1))
+    covariates = Covariates(rows, parents)
+    return np.vstack([covariates.straight, covariates.nonlinear_terms(own)])

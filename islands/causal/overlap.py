@@ -1,20 +1,16 @@
 """Whether all kinds of case are seen with both values of a cause, and which are not."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from islands.causal.regressing import NUMBER, family_of
-from islands.networks.conditionals import fit_conditional
 from islands.stats.ranks import rounded
-from islands.tables import Codes, Floats, Table, Variable, plain
+from islands.tables import Codes, Floats, Table, plain
 
 # A value's chance as a part of its usual one, and the share of the rows that may be below that.
 _TOO_RARE = (0.1, 0.25), (0.02, 0.05)
 _LEAST_EXPECTED = 8  # rows with a value of the cause, for it to be telling that there are none
-_TREATED = Variable("", (0, 1))
 
 
 class Overlap(NamedTuple):
@@ -38,27 +34,20 @@ class Overlap(NamedTuple):
     left_out: str
 
 
-def propensity(rows: Table, columns: Floats, treated: Floats, compared: Codes) -> Floats:
-    """Each row's chance of the second value and not the first, by the rows that have either."""
-    if len(columns) == 1:
-        return np.full(len(treated), np.average(treated, weights=rows.mass * compared))
-    parents = [replace(NUMBER, shape="")] * (len(columns) - 1)
-    family = family_of(rows, [*parents, _TREATED], [*columns[1:], treated]).on_rows(compared)
-    return np.exp(fit_conditional(family, "auto").log_chances(list(columns[1:]), 2)[:, 1])
-
-
-def lacking(rows: Table, adjusted: Sequence[int], chances: Floats, sides: Sequence[Codes]) -> Codes:
-    """The rows of kinds that hardly ever have one of the two `sides`."""
-    usual, out = np.average(chances, weights=rows.mass), np.zeros(len(chances), bool)
-    rarity = np.minimum(chances / usual, (1 - chances) / (1 - usual))
+def outside_overlap(
+    rows: Table, adjusted: Sequence[int], propensity: Floats, arms: Sequence[Codes]
+) -> Codes:
+    """The rows of kinds that hardly ever have one of the two `arms`."""
+    usual, out = np.average(propensity, weights=rows.mass), np.zeros(len(propensity), bool)
+    rarity = np.minimum(propensity / usual, (1 - propensity) / (1 - usual))
     for least, share in _TOO_RARE:
         if np.average(rarity < least, weights=rows.mass) > share:
             out |= rarity < least
     for index in (index for index in adjusted if rows.arities[index]):
         states = rows.codes[index].astype(np.intp)
-        for side in sides:
-            expected = np.bincount(states, rows.counts) * np.average(side, weights=rows.counts)
-            out |= ((np.bincount(states, side) == 0) & (expected >= _LEAST_EXPECTED))[states]
+        for arm in arms:
+            expected = np.bincount(states, rows.counts) * np.average(arm, weights=rows.counts)
+            out |= ((np.bincount(states, arm) == 0) & (expected >= _LEAST_EXPECTED))[states]
     return out
 
 
@@ -78,7 +67,11 @@ def _conditions(rows: Table, index: int) -> Iterator[tuple[str, Codes]]:
     for word, holds in ("is", np.equal), ("is not", np.not_equal):
         for code, state in enumerate(variable.states):
             yield f"{variable.name!r} {word} {state!r}", holds(cells, code)
-    if variable.measured and (room := float(np.std(numbers := variable.as_numbers(cells)))):
+    if not variable.measured:
+        return
+    numbers = variable.as_numbers(cells)
+    room = float(np.std(numbers))
+    if room:
         for cut in np.unique(np.quantile(numbers, np.linspace(0.05, 0.95, 19), method="lower")):
             cut = rounded(cut, room) if variable.continuous else cut
             [shown] = variable.decode(

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.causal.regressing import Basis, Fit
+from islands.causal.covariates import Covariates
+from islands.stats.arrays import TINY
+from islands.stats.least_squares import LeastSquares
 from islands.tables import Floats, Label, Table
 
 
@@ -32,31 +34,25 @@ class Robustness(NamedTuple):
 
 def robustness_of(
     rows: Table,
-    basis: Basis,
-    dose: Floats,
+    covariates: Covariates,
+    treatment: Floats,
     outcome: Floats,
     effect: float,
     error: float,
-    freedom: int,
+    df_resid: int,
 ) -> Robustness:
-    ratio = min((effect / max(error, 1e-150)) ** 2 / freedom, 1e6)
-    owners, straight = basis.owners, basis.straight
-
-    def explained(values: Floats, base: Floats) -> Floats:
-        """By each variable, from how far its coefficients are from 0."""
-        fit = Fit(base, rows)
-        slopes, left = fit.coefficients(values), fit.left(values) ** 2 @ rows.mass
-        places = [np.flatnonzero(owners == each) for each in variables]
-        gains = np.array(
-            [
-                slopes[at] @ np.linalg.pinv(fit.root[at] @ fit.root[at].T) @ slopes[at]
-                for at in places
-            ]
-        )
-        return gains / np.maximum(gains + left, 1e-300)
-
-    value, variables = (math.sqrt(ratio**2 + 4 * ratio) - ratio) / 2, np.unique(owners[1:])
+    cohens_f2 = min((effect / max(error, TINY)) ** 2 / df_resid, 1e6)
+    value = (math.sqrt(cohens_f2**2 + 4 * cohens_f2) - cohens_f2) / 2
+    variables = np.unique(covariates.owners[1:])
     if not len(variables):
         return Robustness(value, None, 0.0)
-    both = explained(dose, straight) * explained(outcome, np.vstack([straight, dose]))
+    groups = [np.flatnonzero(covariates.owners == each) for each in variables]
+
+    def partial_r_squared(response: Floats, columns: Floats) -> Floats:
+        fit = LeastSquares(columns, rows.mass, rows.counts)
+        extra = fit.extra_sums_of_squares(response, groups)
+        return extra / np.maximum(extra + fit.residuals(response) ** 2 @ rows.mass, TINY**2)
+
+    both = partial_r_squared(treatment, covariates.straight)
+    both *= partial_r_squared(outcome, np.vstack([covariates.straight, treatment]))
     return Robustness(value, rows.names[variables[both.argmax()]], math.sqrt(both.max()))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from islands.errors import InputError
-from islands.preparation.company import Company, Echo
+from islands.preparation.diagnostics import Diagnostics, LaggedCovariate
 from islands.settings.tables import TableSettings
 from islands.tables.columns import Codes, Floats, Note
 from islands.tables.encode.missing_codes import likely_codes
@@ -26,7 +26,11 @@ _MANY_STATES = 50  # of a variable beside numbers, which are worth a notice
 
 
 def with_shapes(
-    table: Table, open_to: set[int], settings: TableSettings, echoes: Sequence[Echo], counted: bool
+    table: Table,
+    open_to: set[int],
+    settings: TableSettings,
+    echoes: Sequence[LaggedCovariate],
+    counted: bool,
 ) -> Table:
     """If any variable is then a number, its labels are `counted`, as `Variable` describes."""
     new = _shaped(table.at_its_worth(), open_to, settings, echoes)
@@ -52,7 +56,7 @@ def about_many_states(table: Table) -> list[Note]:
 
 
 def _shaped(
-    table: Table, open_to: set[int], settings: TableSettings, echoes: Sequence[Echo]
+    table: Table, open_to: set[int], settings: TableSettings, echoes: Sequence[LaggedCovariate]
 ) -> dict[int, Variable]:
     """The new variables, by index. `open_to` has those that may be numbers, and are not fixed.
 
@@ -67,7 +71,7 @@ def _shaped(
         return {}
     cells = np.where(gaps_in(table.codes), np.nan, table.codes)
     numeric = [variable.continuous or i in scales for i, variable in enumerate(variables)]
-    company = Company(cells, 1.0 * table.mass, numeric, echoes)
+    company = Diagnostics(cells, 1.0 * table.mass, numeric, echoes)
     scales = {i for i in scales if i in forced or _is_scale(variables[i], i, company)}
     unsaid = (i for i in numbers if not said[i] and str(variables[i].name) not in settings.numeric)
     codes = {i: states for i in unsaid if (states := _as_codes(variables[i], i, cells[i], company))}
@@ -143,7 +147,7 @@ def _are_mostly(scales: set[int], table: Table) -> bool:
     return bool(fits and long and 2 * long >= (table.arities - 1).sum())
 
 
-def _is_scale(variable: Variable, index: int, company: Company) -> bool:
+def _is_scale(variable: Variable, index: int, company: Diagnostics) -> bool:
     points = variable.positions
     if (points % 1).any():  # codes are whole
         return True
@@ -154,7 +158,9 @@ def _is_scale(variable: Variable, index: int, company: Company) -> bool:
     return shares[0] > _LINE or (len(points) > _FEW_POINTS and shares[1] > _CURVE)
 
 
-def _as_codes(variable: Variable, index: int, cells: Floats, company: Company) -> tuple[int, ...]:
+def _as_codes(
+    variable: Variable, index: int, cells: Floats, company: Diagnostics
+) -> tuple[int, ...]:
     """Its values, if they are whole, repeat, and have ties to the others that follow no order."""
     if variable.time or (cells[:100] % 1 > 0).any():
         return ()

@@ -10,13 +10,15 @@ import numpy as np
 
 from islands.cores import one_blas_thread
 from islands.preparation.columns import score_columns
-from islands.stats.ranks import normal_scores
+from islands.stats.ranks import evenly_spread, normal_scores
 from islands.tables.columns import Codes, Floats
 from islands.tables.table import Table, Totals
 from scoring.jit import Array, frozen, kernel, vectorised
 from scoring.primitives import fill
 
-_MOST_KNOTS, _LARGEST, _ROWS_AT_ONCE = 129, 1 << 20, 1000  # so that floats hold their sums exactly
+_MOST_KNOTS = 129  # of a column, so that seven steps of a binary search find a cell's line
+_LARGEST = 1 << 20  # a column's greatest height, so that a product is at most 2 ** 40
+_ROWS_AT_ONCE = 1000  # a float holds the sum of so many such products exactly
 
 
 class Rulers(NamedTuple):
@@ -44,7 +46,8 @@ def rulers_of(sample: Table, without_extremes: bool = False) -> Rulers:
     lines: list[tuple[int, int, Floats, Floats]] = []
     for index, columns in enumerate(np.split(cells, firsts[1:])):
         own, first = sample.codes[index], firsts[index]
-        if states := arities[first]:
+        states = arities[first]
+        if states:
             knots = np.arange(max(states, 2), dtype=float)
             lines += [(index, first, knots, 1.0 * (knots == state)) for state in range(states)]
             continue
@@ -71,9 +74,7 @@ def _rows_at_knots(values: Floats, counts: Codes) -> Codes:
     rows = np.unique(values, return_index=True)[1]
     if len(rows) <= _MOST_KNOTS:
         return rows
-    scores = normal_scores(values, counts)[rows]
-    wanted = np.linspace(scores[0], scores[-1], _MOST_KNOTS)
-    return rows[np.unique(np.searchsorted(scores, wanted))]
+    return rows[evenly_spread(normal_scores(values, counts)[rows], _MOST_KNOTS)]
 
 
 @one_blas_thread

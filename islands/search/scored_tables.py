@@ -11,7 +11,7 @@ from islands.errors import InputError, listed
 from islands.graphs.arcs import Arc, parents_by_child
 from islands.graphs.constraints import most_columns
 from islands.preparation.columns import score_columns
-from islands.preparation.sharpening import sharpened
+from islands.preparation.polychoric import towards_polychoric
 from islands.settings.aims import very_wide
 from islands.settings.search import ScoreSettings
 from islands.tables import Codes, Floats, Label, Table
@@ -92,7 +92,9 @@ def _sharpened(moments: Moments, table: Table, cells: Floats, firsts: Codes, row
     if not coarse:
         return moments
     matrix = moments.correlations.reshape(-1, moments.stride).copy()
-    matrix[:, : len(matrix)] = sharpened(matrix[:, : len(matrix)], coarse, table.counts, rows)
+    matrix[:, : len(matrix)] = towards_polychoric(
+        matrix[:, : len(matrix)], coarse, table.counts, rows
+    )
     return moments._replace(correlations=frozen(matrix.reshape(-1)))
 
 

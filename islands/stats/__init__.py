@@ -1,1 +1,9 @@
-"""Statistics on plain arrays. Nothing here knows of tables, variables or graphs."""
+"""Statistics on plain arrays. Nothing here knows of tables, variables or graphs.
+
+least_squares   weighted regression, leverage, clustered errors, partialling out
+selection       forward selection of a regression's columns
+curves          the bases in which curves, trends and seasons are fitted
+ranks           normal scores and other rank transforms
+panels          fixed effects, lags and autocorrelation
+pooling         Rubin's rule, and the quantile of a mixture of normals
+"""

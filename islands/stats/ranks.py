@@ -1,4 +1,4 @@
-"""The rank transform, which makes a skewed column normal and keeps the order of its values."""
+"""Rank transforms, which make a skewed column normal and keep the order of its values."""
 
 import math
 from collections.abc import Callable
@@ -6,34 +6,40 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 
-from islands.stats.arrays import Floats
+from islands.stats.arrays import TINY, Codes, Floats
 
-_FINENESS = 0.15
+_FINENESS = 0.15  # the share of its room by which `rounded` may move a value
 
 
-def normal_scores(values: Floats, counts: NDArray[Any]) -> Floats:
-    """For each value, the one that has its rank in a normal distribution. Ties share a rank."""
+def normal_scores(values: Floats, counts: Codes) -> Floats:
+    """For each value, the normal quantile of its mid-rank (its rankit). Ties share a rank."""
     _, places = np.unique(values, return_inverse=True)
     totals = np.bincount(places, counts)
     return scipy.special.ndtri((totals.cumsum() - totals / 2) / totals.sum())[places]
 
 
-def search_columns(values: Floats, counts: NDArray[Any], ranked: bool, curves: int) -> list[Floats]:
-    """What a score sees of a shaped variable. Then come `curves` polynomials of its ranks.
+def expected_normal_scores(values: Floats, counts: Codes) -> Floats:
+    """For each value, the mean of the slice of a normal distribution that it and its ties take up.
 
-    Tied values get the mean of the part of a normal distribution that they take up.
+    Where ties are many, this predicts the normal variable behind them better than a quantile does.
     """
-    if not (ranked or curves):
-        return [values]
+    places, shares, edges = cumulative_shares(values, counts)
+    densities = np.exp(-(scipy.special.ndtri(edges) ** 2) / 2) / math.sqrt(2 * math.pi)
+    return np.asarray(-np.diff(densities) / shares.clip(TINY**2))[places]
+
+
+def cumulative_shares(values: Floats, counts: Codes) -> tuple[Codes, Floats, Floats]:
+    """Each value's place among the distinct ones, their shares, and the edges from 0 to 1."""
     places = np.unique(values, return_inverse=True)[1]
     shares = np.bincount(places, counts) / counts.sum()
-    tops = np.append(0, shares.cumsum()).clip(max=1)
-    heights = np.exp(-(scipy.special.ndtri(tops) ** 2) / 2) / math.sqrt(2 * math.pi)
-    first = (-np.diff(heights) / shares.clip(1e-300))[places] if ranked else values
-    polynomials = np.polynomial.legendre.legvander(tops[1:] + tops[:-1] - 1, curves + 1).T[2:]
-    return [first, *polynomials[:, places]]
+    return places, shares, np.append(0, shares.cumsum()).clip(max=1)
+
+
+def evenly_spread(scores: Floats, most: int) -> Codes:
+    """The places of up to so many ascending scores, evenly apart from the first to the last."""
+    wanted = np.linspace(scores[0], scores[-1], most)
+    return np.unique(np.searchsorted(scores, wanted).clip(max=len(scores) - 1))
 
 
 class Curve(NamedTuple):
@@ -46,12 +52,11 @@ class Curve(NamedTuple):
     scores: Floats
 
     @classmethod
-    def fitted(cls, values: Floats, counts: NDArray[Any]) -> Self:
+    def fitted(cls, values: Floats, counts: Codes) -> Self:
         """More knots would follow the noise in the values, which spoils the likelihood."""
         distinct, firsts = np.unique(values, return_index=True)
         scores = normal_scores(values, counts)[firsts]
-        wanted = np.linspace(scores[0], scores[-1], 2 + math.ceil(counts.sum() ** (1 / 3)))
-        knots = np.unique(np.searchsorted(scores, wanted).clip(max=len(scores) - 1))
+        knots = evenly_spread(scores, 2 + math.ceil(counts.sum() ** (1 / 3)))
         steps = np.diff(distinct[knots])
         rooms = np.minimum([steps[0], *steps], [*steps, steps[-1]])
         ways: list[Any] = [math.floor, *[round] * (len(knots) - 2), math.ceil]
@@ -73,7 +78,7 @@ class Curve(NamedTuple):
     def slopes(self) -> Floats:
         return np.diff(self.scores) / np.diff(self.values)
 
-    def _line(self, values: Floats) -> NDArray[Any]:
+    def _line(self, values: Floats) -> Codes:
         return np.searchsorted(self.values[1:-1], values)
 
 

@@ -1,11 +1,11 @@
 """Time as a series has it: the steps between its moments, and the trends and waves along them."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from islands.stats.curves import harmonics, hinge
 from islands.tables.cells.times import written
 from islands.tables.columns import Codes, Floats, Label, plain
 
@@ -93,11 +93,9 @@ class Clock(NamedTuple):
 
     def rhythm(self, number: int, steps: Any) -> Any:
         if number <= HINGES:
-            hinge = number * self.last / (HINGES + 1)
-            return np.maximum(steps - hinge, 0) if number else 1.0 * steps
+            return hinge(steps, number * self.last / (HINGES + 1)) if number else 1.0 * steps
         wave, is_cosine = divmod(number - HINGES - 1, 2)
-        angle = 2 * math.pi * steps / self.periods[wave]
-        return np.cos(angle) if is_cosine else np.sin(angle)
+        return harmonics(steps, [self.periods[wave]])[is_cosine]
 
     def name(self, number: int) -> str:
         if number <= HINGES:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.stats.panels import earlier_rows, earlier_sums
+from islands.stats.panels import earlier_sums, lagged_rows
 from islands.tables.clock import Calendar
 from islands.tables.columns import Codes, Floats
 from islands.tables.table import Table
@@ -41,7 +41,7 @@ def lagged_cells(table: Table, variables: Sequence[Variable]) -> Codes:
     """[variables, rows], from the present values in a table's rows. An unseen step is a gap."""
     assert table.subjects is not None
     assert table.steps is not None
-    window = earlier_rows(table.subjects, table.steps, max(each.lag for each in variables))
+    window = lagged_rows(table.subjects, table.steps, max(each.lag for each in variables))
     codes = unobserved(variables, window.shape[1])
     place_of = {str(name): place for place, name in enumerate(table.names)}
     for index, variable in enumerate(variables):

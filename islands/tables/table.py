@@ -91,17 +91,7 @@ class Table:
 
     @property
     def is_placed(self) -> bool:
-        """Whether subjects or times give the rows their order, and not just the file."""
         return self.steps is not None or (self.subjects is not None and bool(self.subjects.any()))
-
-    def variance_of_sum(self, parts: NDArray[Any]) -> Any:
-        """Of parts [..., rows] that have a mean of 0, where each cluster varies as one."""
-        if (clusters := self.clusters) is None:
-            return parts**2 @ self.counts
-        sums = np.add.reduceat(
-            parts * self.counts, np.flatnonzero(np.diff(clusters, prepend=-1)), -1
-        )
-        return (sums**2).sum(axis=-1) * (1 + 1 / max(clusters.max(), 1))
 
     @cached_property
     def worth(self) -> int:

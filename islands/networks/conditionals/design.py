@@ -7,9 +7,12 @@ import numpy as np
 
 from islands.networks.conditionals.family import Family, centred
 from islands.networks.conditionals.terms import Factors, Terms
+from islands.stats.arrays import TINY
+from islands.stats.least_squares import LeastSquares, variance_of_sum
 from islands.tables import Floats
 
-_PRIOR_SD, _INTERCEPT_SD = 2.5, 10.0  # of the log odds, on standardised numbers
+_PRIOR_SD = 2.5  # of a slope of log odds on a standardised number, which separation leaves finite
+_INTERCEPT_SD = 10.0  # wider, since a state may well be very rare
 
 
 class Design(NamedTuple):
@@ -30,7 +33,9 @@ class Design(NamedTuple):
         columns = np.array([np.ones(len(mass)), *(term.values for term in parts)])
         varying, weights = 1 + sum(term.sd > 0 for term in parts), family.rows.weights
         widening = 1.0 if weights is None else math.sqrt(weights @ mass / mass.sum())
-        return cls(terms, columns, back, varying, widening * _for_clusters(family, columns, back))
+        return cls(
+            terms, columns, back, varying, widening * _cluster_widening(family, columns, back)
+        )
 
     def errors(self, covariance: Floats) -> Floats:
         return np.sqrt(abs((self.back @ covariance * self.back).sum(axis=1))) * self.widening
@@ -45,12 +50,13 @@ class Design(NamedTuple):
         return np.append(_INTERCEPT_SD**-2, pull[1:] / _PRIOR_SD**2)
 
 
-def _for_clusters(family: Family, columns: Floats, back: Floats) -> Floats:
-    """How much more each coefficient of a straight fit varies, since rows come in clusters."""
+def _cluster_widening(family: Family, columns: Floats, back: Floats) -> Floats:
+    """For each coefficient of a straight fit, its clustered standard error over its robust one."""
     rows, own = family.rows, family.columns[-1]
     if rows.clusters is None or not own:
         return np.ones(len(columns))
-    sway = np.linalg.pinv(columns * rows.mass @ columns.T, hermitian=True) @ columns
-    left = own[0].values - sway @ (own[0].values * rows.mass) @ columns
-    parts = back @ sway * left * rows.mass / rows.counts
-    return np.sqrt((rows.variance_of_sum(parts) / (parts**2 @ rows.counts).clip(1e-300)).clip(1))
+    fit = LeastSquares(columns, rows.mass, rows.counts)
+    influence = fit.influence(back, fit.residuals(own[0].values))
+    clustered = variance_of_sum(influence, rows.counts, rows.clusters)
+    independent = variance_of_sum(influence, rows.counts).clip(TINY**2)
+    return np.sqrt((clustered / independent).clip(1))

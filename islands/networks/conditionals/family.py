@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from islands.stats.arrays import indicators
 from islands.tables import Codes, Floats, Table, Variable
 from islands.tables.limits import MAX_FAMILY_CELLS
 
@@ -44,9 +45,7 @@ class Cases:
         if variable not in self._centred:
             values, own = self.table.codes[variable], self.variables[variable]
             states = range(1, len(own.states))
-            columns = (
-                [own.as_numbers(values)] if own.measured else 1.0 * np.equal.outer(states, values)
-            )
+            columns = [own.as_numbers(values)] if own.measured else indicators(values, states)
             shares = self.table.mass / self.table.mass.sum()
             self._centred[variable] = [centred(column, shares) for column in columns]
         return self._centred[variable]

@@ -10,16 +10,22 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.networks.conditionals.base import Conditional, Fields, Given, shortened
-from islands.networks.conditionals.bends import bendable, plain_terms, with_bends
 from islands.networks.conditionals.design import Design
 from islands.networks.conditionals.family import Family
+from islands.networks.conditionals.nonlinear_terms import (
+    nonlinear_factors,
+    plain_terms,
+    with_nonlinear_terms,
+)
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.conditionals.terms import Terms
 from islands.slow import pd
+from islands.stats.pooling import rubins_rule
 from islands.stats.ranks import span_of
 from islands.tables import Floats, Variable
 
-_MOST_STEPS, _CLOSE_ENOUGH = 100, 1e-9  # Newton's, and the nats that one more would gain
+_MOST_STEPS = 100  # of Newton's method, which seldom needs ten
+_CLOSE_ENOUGH = 1e-9  # the nats that one more step would gain
 _WORTH_BENDING = 0.01  # nats for each row. For less, answers had better stay exact
 
 
@@ -46,11 +52,12 @@ class Linear(Conditional):
 
     @classmethod
     def fit(cls, family: Family, smoothing: Smoothing) -> Self:
-        straight = cls.fit_to(family, design := Design.of(family, plain_terms(family)))
-        if not bendable(family):
+        design = Design.of(family, plain_terms(family))
+        straight = cls.fit_to(family, design)
+        if not nonlinear_factors(family):
             return straight
         (*given, own), mass = family.values, family.rows.mass
-        terms = with_bends(family, design.columns, straight.residuals(given, own))
+        terms = with_nonlinear_terms(family, design.columns, straight.residuals(given, own))
         if terms.bends == design.terms.bends:
             return straight
         bent, rows = cls.fit_to(family, Design.of(family, terms)), mass.sum()
@@ -60,7 +67,8 @@ class Linear(Conditional):
             return straight
         # A softmax's chances cannot run away, and a trend is meant to.
         trends = any(parent.role == "clock" for parent in family.parents)
-        if (sums := bent.predictor(given)).ndim == 1 and not trends:
+        sums = bent.predictor(given)
+        if sums.ndim == 1 and not trends:
             bent.terms = replace(terms, reach=span_of(sums))
         return bent
 
@@ -137,10 +145,8 @@ def climb(
 def pooled_terms(fits: Sequence[Any]) -> tuple[Terms, Floats, Floats]:
     """The spread between the fits widens the standard errors, by Rubin's rule."""
     coefficients = np.array([fit.coefficients for fit in fits])
-    within = np.mean([fit.errors**2 for fit in fits], axis=0)
-    between = coefficients.var(axis=0, ddof=1) if len(fits) > 1 else 0
-    errors = np.sqrt(within + (1 + 1 / len(fits)) * between)
-    return fits[0].terms, coefficients.mean(axis=0), errors
+    errors = np.array([fit.errors for fit in fits])
+    return fits[0].terms, *rubins_rule(coefficients, errors)
 
 
 def stored_terms(

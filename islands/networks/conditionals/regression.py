@@ -14,6 +14,7 @@ from islands.networks.conditionals.linear import Linear, pooled_terms, stored_te
 from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.conditionals.terms import Terms
 from islands.networks.logs import Random
+from islands.stats.least_squares import LeastSquares
 from islands.tables import Floats, Variable
 from scoring.units import RIDGE
 
@@ -40,14 +41,13 @@ class Regression(Linear):
         """Least squares, with the score's own tiny ridge for collinear parents."""
         mass, [child] = family.rows.mass, family.columns[-1]
         columns, rows = design.columns, mass.sum()
-        weighted = columns if (mass == 1).all() else columns * mass
-        inverse = np.linalg.inv(weighted @ columns.T + rows * RIDGE * np.eye(len(columns)))
-        fitted = inverse @ (weighted @ child.values)
+        fit = LeastSquares(columns, mass, family.rows.counts, ridge=rows * RIDGE)
+        fitted = fit.coefficients(child.values)
         variance = (child.values - fitted @ columns) ** 2 @ mass / max(rows - design.varying, 1)
         sd = math.sqrt(max(float(variance), RIDGE)) * (child.sd or abs(child.mean) or 1)
         coefficients = design.back @ fitted * child.sd
         coefficients[0] += child.mean
-        return cls(design.terms, coefficients, sd * design.errors(inverse), sd)
+        return cls(design.terms, coefficients, sd * design.errors(fit.unscaled_covariance), sd)
 
     @classmethod
     def pooled(cls, fits: Sequence[Self], smoothing: Smoothing) -> Self:

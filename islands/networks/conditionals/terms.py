@@ -10,23 +10,25 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.networks.conditionals.base import Fields, Given
+from islands.stats.curves import squashed
 from islands.tables import Floats, Variable
 
 # A product. Each factor is a parent's place, with a power of its number, one of its states or,
 # for a clock, one of its rhythms.
-Bend = tuple[tuple[int, int], ...]
+NonlinearTerm = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True)
 class Terms:
     """The intercept; then one for each number, and for each state but a first; then the bends.
 
+    Those are the nonlinear terms, under the name that stored networks give them.
     In a bend, a number is squashed to between -1 and 1. Even so, large bends that cancel in the
     rows need not do so elsewhere, which is why the sum is kept within a `reach`.
     """
 
     parents: Sequence[Variable]
-    bends: tuple[Bend, ...] = ()
+    bends: tuple[NonlinearTerm, ...] = ()
     scales: Sequence[Sequence[float]] = ()  # each parent's mean and standard deviation, for bends
     reach: Sequence[float] = ()  # the least and the most that a sum with bends may be
 
@@ -52,7 +54,7 @@ class Terms:
 
     @cached_property
     def bent(self) -> frozenset[int]:
-        cut_off = range(len(self.parents) * bool(self.reach))
+        cut_off = range(len(self.parents) if self.reach else 0)
         return frozenset(cut_off).union(place for bend in self.bends for place, _ in bend)
 
     @property
@@ -86,7 +88,7 @@ class Terms:
         if (parent := self.parents[place]).role == "clock":
             return parent.clock.name(which)
         if parent.measured:
-            return f"s({parent.name})" + f"^{which}" * (which > 1)
+            return f"s({parent.name})^{which}" if which > 1 else f"s({parent.name})"
         return f"{parent.name}={parent.states[which]}"
 
 
@@ -96,7 +98,7 @@ class Factors:
     def __init__(self, terms: Terms, given: Given) -> None:
         self._terms, self._given, self._known = terms, given, dict[tuple[int, int], Any]()
 
-    def product(self, bend: Bend) -> Any:
+    def product(self, bend: NonlinearTerm) -> Any:
         return math.prod(self._factor(*factor) for factor in bend)
 
     def _factor(self, place: int, which: int) -> Any:
@@ -110,6 +112,6 @@ class Factors:
                 factor = self._factor(place, which - 1) * self._factor(place, 1)
             else:
                 mean, sd = self._terms.scales[place]
-                factor = np.tanh((parent.as_numbers(values) - mean) / (2 * sd))
+                factor = squashed((parent.as_numbers(values) - mean) / sd)
             self._known[place, which] = factor
         return self._known[place, which]

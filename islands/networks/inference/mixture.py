@@ -9,10 +9,11 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from islands.stats.pooling import mixture_quantiles
 from islands.stats.ranks import Curve
 from islands.tables import Floats, Variable
 
-_HALVINGS = 40
+_HALVINGS = 40  # of the range in which a quantile lies, which gives it to twelve digits
 
 
 class Mixture(NamedTuple):
@@ -50,19 +51,9 @@ class Mixture(NamedTuple):
         return mean.clip(*variable.limits), np.sqrt(variance)
 
     def quantile(self, level: float, variable: Variable) -> Floats:
-        """It lies between those of the row's components, and is found there by halving."""
-        own, count = self.means + scipy.special.ndtri(level) * self.sds, self.rows.max() + 1
-        low, high = np.full(count, np.inf), np.full(count, -np.inf)
-        np.minimum.at(low, self.rows, own)
-        np.maximum.at(high, self.rows, own)
-        rows, weights, means, sds = (part[(low < high)[self.rows]] for part in self)
-        for _ in range(_HALVINGS if len(rows) else 0):
-            middle = (low + high) / 2
-            with np.errstate(over="ignore"):
-                below = scipy.special.ndtr((middle[rows] - means) / np.maximum(sds, 1e-300))
-            enough = np.bincount(rows, weights * below, count) >= level
-            low, high = np.where(enough, low, middle), np.where(enough, middle, high)
-        return variable.to_own(high)
+        """For each row, in the user's units."""
+        scores = mixture_quantiles(level, self.rows, self.weights, self.means, self.sds, _HALVINGS)
+        return variable.to_own(scores)
 
     def draw(self, variable: Variable, rng: np.random.Generator) -> Floats:
         """One value for each row, in the user's units."""

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from islands.errors import listed
-from islands.preparation.rows.alike import counted_for_their_worth
+from islands.preparation.rows.alike import allowing_for_dependence
 from islands.preparation.rows.dynamic import with_lags
 from islands.settings.tables import TableSettings
-from islands.stats.panels import bridged, means_by
+from islands.stats.panels import group_means, interpolated
 from islands.tables.clock import Calendar
 from islands.tables.columns import Floats, Note
 from islands.tables.lags import Places, carried
@@ -26,10 +26,10 @@ def echoes(table: Table) -> list[tuple[int, Floats]]:
     if (subjects := table.subjects) is None or not indices:
         return []
     cells = table.codes[indices]
-    cells = bridged(cells - np.nanmean(cells, axis=1, keepdims=True), subjects)
+    cells = interpolated(cells - np.nanmean(cells, axis=1, keepdims=True), subjects)
     if table.steps is None:
         sizes = np.bincount(subjects)[subjects]
-        others = (means_by(cells, subjects) * sizes - cells) / (sizes - 1).clip(1)
+        others = (group_means(cells, subjects) * sizes - cells) / (sizes - 1).clip(1)
         return list(zip(indices, np.where(sizes > 1, others, np.nan), strict=True))
     rows, firsts = np.arange(len(subjects)), np.searchsorted(subjects, subjects)
     earlier = (cells[:, np.maximum(rows - lag, firsts)] for lag in (1, 2))
@@ -44,7 +44,7 @@ def arranged(table: Table, settings: TableSettings, calendar: Calendar, least_la
     narrow = table.arities.max() <= MAX_LINEAR_STATES and table.widths.sum() <= MAX_LINEAR_COLUMNS
     may_regress = table.linear or (settings.numbers != "bins" and bool(narrow))
     if not (lags := settings.wanted_lags):
-        return counted_for_their_worth(table, may_regress)
+        return allowing_for_dependence(table, may_regress)
     table = with_lags(
         table, lags, Places(settings.subject, settings.time, calendar), may_regress, least_lags
     )

@@ -8,23 +8,38 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.preparation.columns import all_columns
-from islands.preparation.rows.alike import priced, rhythm_columns, with_whitened
+from islands.preparation.rows.alike import with_whitened
 from islands.preparation.rows.lagged_variables import dynamic_variables, with_spans
-from islands.preparation.rows.rhythms import Rhythms, find_rhythms
-from islands.preparation.rows.whitening import Whitened, drawn_into, own_levels_out, without
-from islands.preparation.rows.worth import for_uneven_noise, with_prices
+from islands.preparation.rows.prices import (
+    MOST_PARENTS,
+    columns_and_factors,
+    factors_for_heteroskedasticity,
+    with_price_factors,
+)
+from islands.preparation.rows.trend_and_season import TrendAndSeason, find_trend_and_season
+from islands.preparation.rows.whitening import Whitened, imputed
 from islands.settings.aims import MOST_PAIRED
-from islands.stats.panels import bridged, earlier_means, earlier_rows, means_by
+from islands.stats.panels import (
+    complete_lagged_rows,
+    correct_nickell_bias,
+    earlier_means,
+    group_means,
+    interpolated,
+    partial_out_fixed_effects,
+)
 from islands.stats.selection import Stepwise
 from islands.tables.columns import Codes, Floats
 from islands.tables.lags import Places, lagged_cells
 from islands.tables.limits import MAX_LINEAR_COLUMNS, check_cells, check_limit
 from islands.tables.table import Table
 
-_DEEPEST, _ROWS_PER_LAG, _LEAST_KEPT = 12, 25, 0.5  # for `lags="auto"`; the last is a share of rows
-_MOST_ASKED, _MOST_CELLS = 100, 20_000_000  # columns, that decide the depth and the levels
-_LEAST_ROWS, _MOST_PARENTS = 5, 12
-_SHORT_SERIES = 7  # over the steps of a subject: how much less sure slopes are without its level
+_DEEPEST = 12  # the lag that `lags="auto"` may reach, which is a year of months
+_ROWS_PER_LAG = 25  # that it needs to try one more
+_LEAST_KEPT = 0.5  # the share of the rows that must have all the lags that it tries
+_MOST_ASKED = 100  # columns that decide the depth and the fixed effects, which bounds the cost
+_MOST_CELLS = 20_000_000  # of the columns with all the lags that are tried, which is 160 MB
+_LEAST_ROWS = 5  # that have their past. Fewer mean a mistake in the settings
+_SHORT_SERIES = 7  # over the steps of a subject: how much more slopes vary with fixed effects
 
 
 class _Series:
@@ -35,54 +50,59 @@ class _Series:
         assert table.steps is not None
         self.subjects, self.steps, self._may_regress = table.subjects, table.steps, may_regress
         columns, owners = all_columns(table)
-        fixed = np.array([bool(variable.role) for variable in table.variables])[owners]
-        self.gaps, columns = np.isnan(columns[~fixed]), bridged(columns, self.subjects)
-        self.columns, self.fixed = columns[~fixed], means_by(columns[fixed], self.subjects)
-        self.owners, self.fixed_owners = owners[~fixed], owners[fixed]
-        self.rhythms = find_rhythms(self.columns, self.subjects, self.steps)
+        varying = np.array([not variable.role for variable in table.variables])[owners]
+        self.gaps, columns = np.isnan(columns[varying]), interpolated(columns, self.subjects)
+        self.columns, self.owners = columns[varying], owners[varying]
+        self.time_invariant = group_means(columns[~varying], self.subjects)
+        self.time_invariant_owners = owners[~varying]
+        found = find_trend_and_season(self.columns, self.subjects, self.steps)
         if not may_regress:
-            self.rhythms = Rhythms(self.rhythms.clock, [[] for _ in self.owners], False)
+            found = TrendAndSeason(found.clock, [[] for _ in self.owners], False)
+        self.trend_and_season = found
         self._asked = range(0, len(self.columns), math.ceil(len(self.columns) / _MOST_ASKED))
 
     def window(self, lags: int) -> Codes:
         """[lags + 1, rows]: each row that has all its lags, and those."""
-        window = earlier_rows(self.subjects, self.steps, lags)
-        return window[:, (window >= 0).all(axis=0)]
+        return complete_lagged_rows(self.subjects, self.steps, lags)
 
-    def whitened(self, window: Codes, levelled: bool) -> Whitened:
+    def whitened(self, window: Codes, fixed_effects: bool) -> Whitened:
         """The present's columns, and then those of each lag."""
         rows, count = window[0], len(self.columns)
         subjects, steps = self.subjects[rows], self.steps[rows]
-        rhythms = rhythm_columns(self.rhythms.clock, self.rhythms.shared, steps)
+        time_terms = self.trend_and_season.columns(steps)
         columns = np.vstack([self.columns[:, at] for at in window])
-        within = without(columns, rhythms, subjects * levelled)
-        within = drawn_into(within, np.vstack([self.gaps[:, at] for at in window]))
-        if not levelled:
+        within = partial_out_fixed_effects(columns, subjects if fixed_effects else None, time_terms)
+        within = imputed(within, np.vstack([self.gaps[:, at] for at in window]))
+        if not fixed_effects:
             return Whitened(within)
-        present, past = within[:count], within[count:]
-        present[:], slopes, doubts = own_levels_out(present, past, subjects, steps)
-        between = means_by(without(columns, rhythms, 0 * subjects), subjects)
-        between[:count] -= slopes @ between[count:]
+        corrected = correct_nickell_bias(within[:count], within[count:], subjects, steps)
+        within[:count] = corrected.present
+        between = group_means(partial_out_fixed_effects(columns, None, time_terms), subjects)
+        between[:count] -= corrected.slopes @ between[count:]
         between[count:] = 0
-        return Whitened(within, between, doubts)
+        return Whitened(within, between, corrected.variance_inflation)
 
-    def has_levels(self, window: Codes) -> bool:
-        """Whether a subject's earlier rows say more of some column than its lags do."""
+    def needs_fixed_effects(self, window: Codes) -> bool:
+        """Whether the mean of a subject's earlier rows says more of a column than its lags do."""
         if not (self._may_regress and self.subjects[-1]):
             return False
-        rows = window[0]
+        rows, count = window[0], len(self.columns)
         means = earlier_means(self.columns, self.subjects)[0][:, rows]
-        rhythms = rhythm_columns(self.rhythms.clock, self.rhythms.shared, self.steps[rows])
-        others = without(np.vstack([self.fixed[:, rows], means]), rhythms, 0 * rows)
-        stepwise = Stepwise(columns := np.vstack([self.whitened(window, False).within, others]))
-        places, count = np.arange(len(columns)), len(self.columns)
-        allowed, least = (places >= count) & (places < len(columns) - count), 2 * math.log(count)
+        others = np.vstack([self.time_invariant[:, rows], means])
+        time_terms = self.trend_and_season.columns(self.steps[rows])
+        others = partial_out_fixed_effects(others, None, time_terms)
+        columns = np.vstack([self.whitened(window, fixed_effects=False).within, others])
+        stepwise, places, first_mean = (
+            Stepwise(columns),
+            np.arange(len(columns)),
+            len(columns) - count,
+        )
+        allowed = (places >= count) & (places < first_mean)
+        chance = 2 * math.log(count)  # about the greatest squared z of so many unrelated columns
         for column in self._asked:
             stepwise.begin(column).take(count + column)
-            if (
-                stepwise.grow(allowed, least + 4, _MOST_PARENTS).surprises[column - count]
-                > least + 9
-            ):
+            stepwise.grow(allowed, chance + 4, MOST_PARENTS)
+            if stepwise.squared_z[first_mean + column] > chance + 9:
                 return True
         return False
 
@@ -96,37 +116,38 @@ class _Series:
             most -= 1
         if most <= 1:
             return 1
-        levelled = self.has_levels(window := self.window(most))
-        within, _, doubts = self.whitened(window, levelled)
+        window = self.window(most)
+        within, _, inflation = self.whitened(window, self.needs_fixed_effects(window))
         stepwise, deepest = Stepwise(within), 1
         lags = np.arange(most + 1).repeat(count)
         least = np.full((count, len(lags)), 2 * math.log(len(self._asked) * count * most) + 4)
-        if doubts is not None:
+        if inflation is not None:
             uneven = within[:count] ** 2 @ within.T**2 / within.shape[1]
             uneven /= np.outer(within[:count].var(axis=1), within.var(axis=1)).clip(1e-12)
-            least *= np.tile(self.doubt(window, doubts), most + 1) * uneven.clip(1)
+            least *= np.tile(self.slope_inflation(window, inflation), most + 1) * uneven.clip(1)
         for column in self._asked:
             stepwise.begin(column)
             for lag in range(1, most + 1):
                 nearer = (lags > 0) & (lags < lag)
-                stepwise.grow(nearer, 2 * math.log(count) + 4, _MOST_PARENTS)
-                if lag > deepest and (stepwise.surprises > least[column])[lags == lag].any():
-                    stepwise.grow(nearer, 2, 2 * _MOST_PARENTS)  # it may stand in for weak ones
-                    if (stepwise.surprises > least[column])[lags == lag].any():
+                stepwise.grow(nearer, 2 * math.log(count) + 4, MOST_PARENTS)
+                if lag > deepest and (stepwise.squared_z > least[column])[lags == lag].any():
+                    stepwise.grow(nearer, 2, 2 * MOST_PARENTS)  # it may stand in for weak ones
+                    if (stepwise.squared_z > least[column])[lags == lag].any():
                         deepest = lag
         return deepest
 
-    def doubt(self, window: Codes, doubts: Floats) -> Floats:
-        """[present, past]: how many times less sure a slope is, once the levels are taken out."""
+    def slope_inflation(self, window: Codes, of_column: Floats) -> Floats:
+        """[present, past]: how many times more a slope varies, once fixed effects are out."""
         usual = 1 + _SHORT_SERIES * len(np.unique(self.subjects[window[0]])) / window.shape[1]
-        return np.maximum(np.maximum.outer(doubts, doubts), usual)
+        return np.maximum(np.maximum.outer(of_column, of_column), usual)
 
 
 def with_lags(
     table: Table, lags: int | Literal["auto"], places: Places, may_regress: bool, least: int
 ) -> Table:
     """Only rows that have all their lags are kept."""
-    if not (varying := sum(not variable.role for variable in table.variables)):
+    varying = sum(not variable.role for variable in table.variables)
+    if not varying:
         raise InputError("No column changes within a subject, so there is no series to learn from.")
     series = _Series(table, may_regress)
     lags = max(series.depth(), least) if lags == "auto" else lags
@@ -138,25 +159,33 @@ def with_lags(
         check_limit(
             columns, MAX_LINEAR_COLUMNS, "states and numbers", "The table, with its lags,", advice
         )
-    if len(rows := (window := series.window(lags))[0]) < _LEAST_ROWS:
+    window = series.window(lags)
+    rows = window[0]
+    if len(rows) < _LEAST_ROWS:
         raise InputError(
             f"Too few rows have their past, as far back as a lag of {lags}: only {len(rows)}. "
             f"{advice if lags > 1 else 'Check `time=` and `subject=`.'}"
         )
-    levelled, rhythms = series.has_levels(window), series.rhythms
-    variables = dynamic_variables(table, lags, levelled, rhythms, series.owners, places)
+    fixed_effects, time_terms = series.needs_fixed_effects(window), series.trend_and_season
+    variables = dynamic_variables(table, lags, fixed_effects, time_terms, series.owners, places)
     codes = lagged_cells(table, variables)
     forced = None
     if table.forced is not None:
         set_in = dict(zip(table.names, table.forced, strict=True))
         forced = np.array([set_in.get(each.name, 0 * table.counts) > 0 for each in variables])
     lagged = replace(table, variables=with_spans(variables, codes), codes=codes, forced=forced)
-    lagged = replace(lagged.taken(rows, table.counts[rows]), levelled=levelled)
-    shared = len(rhythm_columns(rhythms.clock, rhythms.shared, series.steps)) and lagged.linear
-    traits = len({*series.fixed_owners})  # between two, counts would take each row for a subject
-    if levelled or shared or (traits and lagged.linear) or (traits > 1 and may_regress):
+    lagged = replace(lagged.taken(rows, table.counts[rows]), levelled=fixed_effects)
+    has_time_terms = len(time_terms.columns(series.steps)) > 0
+    traits = len({*series.time_invariant_owners})
+    if (
+        fixed_effects
+        or (lagged.linear and (has_time_terms or traits > 0))
+        or (may_regress and traits > 1)  # between two, counts would take each row for a subject
+    ):
         return with_whitened(lagged, *_scored(lagged, table, series, window))
-    return priced(lagged, _scored(lagged, table, series, window)[1]) if lagged.linear else lagged
+    if lagged.linear:
+        return with_price_factors(lagged, _scored(lagged, table, series, window)[1])
+    return lagged
 
 
 def _scored(
@@ -170,22 +199,24 @@ def _scored(
         if not v.leaned_on
     }
     owners = [place_of[names[own], lag] for lag in range(len(window)) for own in series.owners]
-    owners += [place_of[names[own], 0] for own in series.fixed_owners]
+    owners += [place_of[names[own], 0] for own in series.time_invariant_owners]
     owners += [i for i, variable in enumerate(lagged.variables) if variable.leaned_on]
-    within, between, doubts = series.whitened(window, lagged.levelled)
+    within, between, inflation = series.whitened(window, lagged.levelled)
     rest = np.zeros((len(owners) - len(within), len(rows)))
     if between is not None:
         between = np.vstack([between, rest])
-    rest[: len(series.fixed)] = series.fixed[:, rows] - series.fixed[:, rows].mean(axis=1)[:, None]
+    traits = series.time_invariant[:, rows]
+    rest[: len(traits)] = traits - traits.mean(axis=1)[:, None]
     columns, order = np.vstack([within, rest]), np.argsort(owners, kind="stable")
     roles = np.array([lagged.variables[owner].role for owner in owners])
-    past, fixed = roles == "past", roles == "fixed"
-    if not (lagged.levelled or len(series.fixed)):
-        return columns[order], for_uneven_noise(columns[order], past[order])
+    past, time_invariant = roles == "past", roles == "fixed"
+    if not (lagged.levelled or len(traits)):
+        return columns[order], factors_for_heteroskedasticity(columns[order], past[order])
     whitened = Whitened(columns, between)
-    columns, factors = with_prices(whitened, fixed, series.subjects[rows], False, past)
-    if doubts is not None:
-        doubt = np.tile(series.doubt(window, doubts), len(window) - 1)
-        np.fill_diagonal(doubt, 1)  # that a series follows its last value needs no such proof
-        factors[np.ix_(roles == "", past)] *= doubt
+    subjects = series.subjects[rows]
+    columns, factors = columns_and_factors(whitened, time_invariant, subjects, False, past)
+    if inflation is not None:
+        of_slopes = np.tile(series.slope_inflation(window, inflation), len(window) - 1)
+        np.fill_diagonal(of_slopes, 1)  # that a series follows its last value needs no such proof
+        factors[np.ix_(roles == "", past)] *= of_slopes
     return columns[order], factors[np.ix_(order, order)]

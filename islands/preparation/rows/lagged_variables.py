@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from islands.errors import InputError
-from islands.preparation.rows.rhythms import Rhythms
+from islands.preparation.rows.trend_and_season import TrendAndSeason
 from islands.stats.ranks import span_of
 from islands.tables.columns import Codes
 from islands.tables.lags import CLOCK, Places, lagged_name
@@ -13,30 +13,36 @@ from islands.tables.variable import Variable, gaps_in
 
 
 def dynamic_variables(
-    table: Table, lags: int, levelled: bool, rhythms: Rhythms, owners: Codes, places: Places
+    table: Table,
+    lags: int,
+    fixed_effects: bool,
+    time_terms: TrendAndSeason,
+    owners: Codes,
+    places: Places,
 ) -> list[Variable]:
     """The table's own, their lags, and what the fit leans on, by name.
 
-    `owners` has the variable of each column of the `rhythms`.
+    `owners` has the variable of each column of the `time_terms`.
     """
     shown: list[set[int]] = [set() for _ in table.variables]
-    for owner, found in zip(owners, rhythms.of_column, strict=True):
+    for owner, found in zip(owners, time_terms.of_column, strict=True):
         shown[owner].update(found)
     variables = [variable for variable in table.variables if variable.role]
     for variable, numbers in zip(table.variables, shown, strict=True):
         if variable.role:
             continue
-        name, leans_on = str(variable.name), [CLOCK] * bool(numbers)
+        name, leans_on = str(variable.name), [CLOCK] if numbers else []
         own = replace(variable, series=name, rhythms=tuple(sorted(numbers - {0})))
         copy = replace(own, role="past", parts=(), copies=(), leans_on=tuple(leans_on))
         variables += [replace(copy, name=lagged_name(name, k), lag=k) for k in range(1, lags + 1)]
-        if levelled and (variable.measured or len(variable.states) == 2):
+        if fixed_effects and (variable.measured or len(variable.states) == 2):
             variables.append(_mean_of(variable))
             leans_on.append(str(variables[-1].name))
-        leans_on += [lagged_name(name, 1)] * levelled
+        if fixed_effects:
+            leans_on.append(lagged_name(name, 1))
         variables.append(replace(own, leans_on=tuple(leans_on)))
     if any(shown):
-        span, times = (0.0, 1.0 * rhythms.clock.last), tuple(rhythms.clock)
+        span, times = (0.0, 1.0 * time_terms.clock.last), tuple(time_terms.clock)
         clock = Variable(CLOCK, (), continuous=True, span=span, whole=True, role="clock")
         variables.append(replace(clock, times=times))
     if len({str(variable.name) for variable in variables}) < len(variables):

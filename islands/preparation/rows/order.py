@@ -22,7 +22,8 @@ import scipy
 
 from islands.errors import counted, listed
 from islands.preparation.columns import columns_of
-from islands.stats.panels import autocorrelations, bridged, less_means, standardised
+from islands.stats.arrays import standardised
+from islands.stats.panels import autocorrelations, interpolated, within_transform
 from islands.stats.ranks import normal_scores
 from islands.stats.selection import Stepwise
 from islands.tables.columns import Codes, Floats, Label, Note
@@ -63,9 +64,11 @@ class _Columns(NamedTuple):
         subjects = np.zeros(len(rows), int) if table.subjects is None else table.subjects[rows]
         cells = np.vstack(parts)
         if (gaps := np.isnan(cells)).any():
-            drifting = _drifting(standardised(less_means(np.nan_to_num(cells), subjects)), subjects)
-            cells = np.where(gaps & ~drifting[:, None], 0, bridged(cells, subjects))
-        cells = less_means(cells, subjects)
+            drifting = _drifting(
+                standardised(within_transform(np.nan_to_num(cells), subjects)), subjects
+            )
+            cells = np.where(gaps & ~drifting[:, None], 0, interpolated(cells, subjects))
+        cells = within_transform(cells, subjects)
         varying = cells.std(axis=1) > 1e-9
         return cls(standardised(cells[varying]), owners[varying], subjects)
 
@@ -151,7 +154,7 @@ def _ties_beside_last_row(columns: _Columns) -> Codes:
         limit_of_levels = limit + _LEVELS_OF_WALKS * likeness[column] ** 2
         stepwise.begin(column).take(count + column)
         for _ in range(_MOST_NEIGHBOURS):
-            gains = stepwise.surprises * others
+            gains = stepwise.squared_z * others
             if gains[best := int(gains.argmax())] <= limit:
                 break
             tied[column, best % count] |= best < count or gains[best] > limit_of_levels
@@ -192,7 +195,7 @@ def _fits_within_rows(columns: _Columns) -> tuple[Floats, Codes]:
         gains = []
         stepwise.begin(column)
         while len(gains) < _MOST_NEIGHBOURS:
-            offered = stepwise.surprises * (columns.owners != owner)
+            offered = stepwise.squared_z * (columns.owners != owner)
             if offered.max() <= limit:
                 break
             gains.append(offered.max())

@@ -10,18 +10,25 @@ from collections.abc import Mapping
 import numpy as np
 import scipy
 
+from islands.stats.ranks import cumulative_shares
 from islands.tables import Codes, Floats
 from scoring.units import RIDGE
 
-_TERMS, _HALVINGS, _MOST_COLUMNS = 10, 20, 1000
+_TERMS = 10  # of Mehler's expansion, in which each has one more power of the correlation
+_HALVINGS = 20  # of the bisection that inverts it, which is then right to six digits
+_MOST_COLUMNS = 1000  # since each attempt takes the eigenvalues of the whole matrix
 _SHARES = 0.7, 0.35  # of the correction, to try. Not all ties hide a finer quantity
-_MOST_FACTOR, _LEAST_KEPT = 1.6, 0.2  # of a correlation, and of the variance in any direction
-_CHANCE = 16  # a squared z, below which a correlation is left alone
+_MOST_FACTOR = 1.6  # on a correlation. Two variables that are cut in half need pi / 2
+_LEAST_KEPT = 0.2  # of the variance in any direction, so that no regression becomes all but exact
+_LEAST_SQUARED_Z = 16  # a correlation below it may be chance, and is left alone
 
 
-def sharpened(plain: Floats, coarse: Mapping[int, Floats], counts: Codes, rows: int) -> Floats:
+def towards_polychoric(
+    plain: Floats, coarse: Mapping[int, Floats], counts: Codes, rows: int
+) -> Floats:
     """`coarse` has the normal scores of some of the `plain` matrix's columns, by their places."""
-    if (size := len(plain)) > _MOST_COLUMNS:
+    size = len(plain)
+    if size > _MOST_COLUMNS:
         return plain
     terms, places = np.eye(1, _TERMS).repeat(size, axis=0), list(coarse)
     terms[places] = [_expansion(scores, counts) for scores in coarse.values()]
@@ -32,7 +39,9 @@ def sharpened(plain: Floats, coarse: Mapping[int, Floats], counts: Codes, rows: 
         middle = (low + high) / 2
         under = middle * np.polynomial.polynomial.polyval(middle, products, tensor=False) < seen
         low, high = np.where(under, middle, low), np.where(under, high, middle)
-    change[places] = (middle - seen) * (1 - _CHANCE / (rows * seen**2).clip(_CHANCE))
+    change[places] = (middle - seen) * (
+        1 - _LEAST_SQUARED_Z / (rows * seen**2).clip(_LEAST_SQUARED_Z)
+    )
     change[:, places] = change[places].T
     np.fill_diagonal(change, 0)
     for share in _SHARES:
@@ -44,9 +53,9 @@ def sharpened(plain: Floats, coarse: Mapping[int, Floats], counts: Codes, rows: 
 
 def _expansion(scores: Floats, counts: Codes) -> Floats:
     """Of the standardised scores, as steps in a normal variable, in Hermite's polynomials."""
-    values, places = np.unique(scores, return_inverse=True)
-    shares = np.bincount(places, counts) / counts.sum()
-    cuts = scipy.special.ndtri(shares.cumsum()[:-1].clip(max=1 - 1e-16))
+    values = np.unique(scores)
+    _, shares, edges = cumulative_shares(scores, counts)
+    cuts = scipy.special.ndtri(edges[1:-1].clip(max=1 - 1e-16))
     steps = (
         np.diff(values)
         * np.exp(-(cuts**2) / 2)

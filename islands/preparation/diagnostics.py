@@ -11,38 +11,50 @@ from itertools import groupby
 import numpy as np
 import scipy
 
+from islands.preparation.columns import label_columns, number_columns
 from islands.settings.aims import very_wide
-from islands.stats.ranks import search_columns
+from islands.stats.arrays import NO_VARIANCE
+from islands.stats.least_squares import fit_each, gram_schmidt
+from islands.stats.ranks import expected_normal_scores
 from islands.tables.columns import Codes, Floats
 
-_MOST_ROWS, _CELLS_AT_ONCE = 10_000, 1 << 23
+_MOST_ROWS = 10_000  # which bounds the cost. A shape is plain long before that
+_CELLS_AT_ONCE = 1 << 23  # of the neighbours that are held together, which is 32 MB
 _CIRCLE = 500  # the columns that each is compared with, in a very wide table
-_MOST_NEIGHBOURS, _ROWS_PER_NEIGHBOUR = 16, 15
+_MOST_NEIGHBOURS = 16  # that a column is regressed on, which bounds the cost
+_ROWS_PER_NEIGHBOUR = 15  # with fewer, such a regression would fit the noise
+_RIDGE = 1e-5  # for neighbours that repeat each other. It is above the rounding of a float32
 _ROWS_FOR_MORE_CURVES = 300, 1000  # from each, a curved variable gets one more column
-_MOST_LINK, _MOST_LOST = 0.8, 0.2  # a correlation and a share of variance, as `blur` counts them
+_MOST_LINK = 0.8  # a correlation, as `blur` counts it. Near 1, its formula would have no bound
+_MOST_LOST = 0.2  # the share of variance that `blur` puts down to ties, at most
 _PILE_CURVE = 0.16  # as much as a pile at a limit may bend a straight line
 _CURVE_LOST = 0.35  # as measured on simulated curves and products
-_LIGHT_TAILS, _STRAY = 3.6, 4  # in interquartile ranges: 95% of the values, and a far one
+_LIGHT_TAILS = 3.6  # interquartile ranges that hold 95% of the values. A normal variable needs 2.9
+_STRAY = 4  # interquartile ranges from the median, which light tails all but never reach
 _MARGIN = 2.8  # since chance and further paths add to a blur, and ties hide how close links are
-_MOST_STATES = 12  # of a variable, that get a column each
 _LEAST_CURVE = 0.08  # a share of what straight lines leave. For less, more arcs are lost than won
-_LEAST_UNITS_GAIN = 3  # nats
+_LEAST_UNITS_GAIN = 3  # nats, which is a likelihood ratio of 20
 _MOST_LEVERAGE = 0.1  # the share of a column's variance that one row may have, in its own units
 
-Echo = tuple[int, Floats]  # a variable, and what other rows say of it, such as its last value
+LaggedCovariate = tuple[int, Floats]  # a variable, and its last value or its fellow rows' mean
 Picker = Callable[[Floats], Floats]
 
 
-class Company:
+class Diagnostics:
     def __init__(
-        self, cells: Floats, mass: Floats, numeric: Sequence[bool], echoes: Sequence[Echo] = ()
+        self,
+        cells: Floats,
+        mass: Floats,
+        numeric: Sequence[bool],
+        lagged_covariates: Sequence[LaggedCovariate] = (),
     ) -> None:
         """`cells` has numbers or states. Each that is `numeric` gets one column, of ranks."""
-        self._sources = [*range(len(cells)), *(source for source, _ in echoes)]
-        if echoes:
-            cells = np.vstack([cells, *(column for _, column in echoes)])
-            numeric = [*numeric, *[True] * len(echoes)]
-        if (step := math.ceil(len(mass) / _MOST_ROWS)) > 1:  # in an order that the file's is not
+        self._sources = [*range(len(cells)), *(source for source, _ in lagged_covariates)]
+        if lagged_covariates:
+            cells = np.vstack([cells, *(column for _, column in lagged_covariates)])
+            numeric = [*numeric, *[True] * len(lagged_covariates)]
+        step = math.ceil(len(mass) / _MOST_ROWS)
+        if step > 1:  # in an order that the file's is not
             rows = np.lexsort(cells[:8])[::step]
             cells, mass = cells[:, rows], mass[rows]
         self.cells, self.rows, self._mass = cells, float(mass.sum()), mass
@@ -61,9 +73,9 @@ class Company:
         seen = ~np.isnan(self.cells[index])
         columns = np.zeros((1 + curves, len(seen)), np.float32)
         if seen.any():
-            parts = search_columns(self.cells[index, seen], self._mass[seen], ranked, curves)
+            parts = number_columns(self.cells[index, seen], self._mass[seen], ranked, curves)
             roots = self._roots[seen]
-            columns[:, seen] = _at_right_angles(roots, [(x - x[0]) * roots for x in parts])
+            columns[:, seen] = gram_schmidt(roots, [(x - x[0]) * roots for x in parts])
         return columns
 
     def is_normal(self, index: int) -> bool:
@@ -73,15 +85,18 @@ class Company:
 
     def straight_in_own_units(self, indices: Sequence[int]) -> list[int]:
         """Those that their neighbours explain better in their own units than by their ranks."""
-        places = [p for p in map(self._place, indices) if self._has_no_giant(self._own_units[p])]
+        places = [
+            p for p in map(self._place, indices) if self._has_low_leverage(self._own_units[p])
+        ]
         found = []
         for some, near in self._neighbours(places):
             both = np.concatenate([near(self._columns), near(self._own_units)], axis=1)
-            left = [_left(each[some], both) for each in (self._columns, self._own_units)]
-            ranks, units = ((each**2).sum(axis=1).clip(1e-9) for each in left)
-            found += self._owners[some][
-                self.rows / 2 * np.log(ranks / units) > _LEAST_UNITS_GAIN
-            ].tolist()
+            ranks, units = (
+                (fit_each(each[some], both, _RIDGE)[1] ** 2).sum(axis=1).clip(NO_VARIANCE)
+                for each in (self._columns, self._own_units)
+            )
+            gains = self.rows / 2 * np.log(ranks / units)
+            found += self._owners[some][gains > _LEAST_UNITS_GAIN].tolist()
         return found
 
     def curved(self, ranked: dict[int, bool], piled: Container[int]) -> dict[int, float]:
@@ -91,14 +106,15 @@ class Company:
         """
         indices = [index for index, source in enumerate(self._sources) if source in ranked]
         own = np.array([self.of(i, ranked[self._sources[i]], self.curves) for i in indices])
-        self._columns[places := list(map(self._place, indices))] = own[:, 0]
-        bends = own[:, 1:].reshape(-1, own.shape[-1])
+        places = list(map(self._place, indices))
+        self._columns[places] = own[:, 0]
+        curves = own[:, 1:].reshape(-1, own.shape[-1])
         nats = math.log(self.rows) / 2 + 2 * math.log(len(self.cells)) + self.curves - 1
         least, found = max(-math.expm1(-2 * nats / self.rows), _LEAST_CURVE), dict[int, float]()
         for some, near in self._neighbours(places[: len(ranked)]):
-            left = _left(self._columns[some], near(self._columns))
-            shares = ((left @ bends.T) ** 2).reshape(len(some), -1, self.curves).sum(axis=2)
-            shares /= (left**2).sum(axis=1, keepdims=True).clip(1e-6)
+            _, residuals = fit_each(self._columns[some], near(self._columns), _RIDGE)
+            shares = ((residuals @ curves.T) ** 2).reshape(len(some), -1, self.curves).sum(axis=2)
+            shares /= (residuals**2).sum(axis=1, keepdims=True).clip(1e-6)
             for one, other in np.argwhere(shares > least).tolist():
                 ends = {int(self._owners[some[one]]), self._sources[indices[other]]}
                 share = min(float(shares[one, other]), 0.5)
@@ -112,16 +128,18 @@ class Company:
         only through the true quantity that its ranks stand for. Ties and stray values hide that.
         """
         seen, place = ~np.isnan(self.cells[index]), self._place(index)
-        [scores] = search_columns(values := self.cells[index, seen], self._mass[seen], True, 0)
+        values = self.cells[index, seen]
+        scores = expected_normal_scores(values, self._mass[seen])
         least, low, middle, high, most = np.quantile(values, [0.025, 0.25, 0.5, 0.75, 0.975])
         light = most - least < _LIGHT_TAILS * (high - low)
         stray = light & (abs(values - middle) > _STRAY * (high - low))
         lost = 1 - np.average(scores**2 * (1 - 1.5 * stray), weights=self._mass[seen])
-        links = self._columns[circle := self._circle(place)] @ self._columns[place]
+        circle = self._circle(place)
+        links = self._columns[circle] @ self._columns[place]
         links = abs(np.append(np.delete(links, place - circle.start), [0, 0]))
         closest = np.sort(links)[-2:].clip(max=_MOST_LINK)
-        left = min(lost, _MOST_LOST) * np.prod(closest / np.sqrt(1 - closest**2))
-        return round(_MARGIN * float(left), 2)
+        partial_correlation = min(lost, _MOST_LOST) * np.prod(closest / np.sqrt(1 - closest**2))
+        return round(_MARGIN * float(partial_correlation), 2)
 
     def follows_its_order(self, index: int) -> tuple[float, float] | None:
         """The shares of its ties to the others that a line follows, and a curve, if it has any.
@@ -136,7 +154,8 @@ class Company:
         between = ((each @ others.T) ** 2 / np.bincount(levels, roots**2)[:, None]).sum(axis=0)
         between -= (others @ roots) ** 2 / (roots @ roots)
         chance = scipy.special.chdtri(len(values) - 1, 0.001 / max(len(others), 1)) / self.rows
-        if not (tied := between > chance).any():
+        tied = between > chance
+        if not tied.any():
             return None
         smooth = (self.of(index, True, 2)[:, seen] @ others[tied].T) ** 2 - 1 / self.rows
         total = (between[tied] - (len(values) - 1) / self.rows).sum()
@@ -150,15 +169,14 @@ class Company:
         return slice(start, start + self._circle_size)
 
     def _states(self, index: int) -> Codes:
-        seen = ~np.isnan(cells := self.cells[index])
-        states, often = np.unique(cells[seen], return_counts=True)
-        usual = states[np.argsort(-often, kind="stable")[1:_MOST_STATES]]
-        columns, roots = np.zeros((len(usual), len(seen)), np.float32), self._roots[seen]
-        if len(usual):
-            columns[:, seen] = _at_right_angles(roots, [(cells[seen] == s) * roots for s in usual])
+        seen = ~np.isnan(self.cells[index])
+        dummies = label_columns(self.cells[index, seen], np.ones(seen.sum()))
+        columns, roots = np.zeros((len(dummies), len(seen)), np.float32), self._roots[seen]
+        if len(dummies):
+            columns[:, seen] = gram_schmidt(roots, list(dummies * roots))
         return columns
 
-    def _has_no_giant(self, column: Floats) -> bool:
+    def _has_low_leverage(self, column: Floats) -> bool:
         return bool((column**2).max() < max(_MOST_LEVERAGE, 9 / len(column)))
 
     def _neighbours(self, places: list[int]) -> Iterator[tuple[Codes, Picker]]:
@@ -182,22 +200,3 @@ class Company:
 
 def _picked(chosen: Codes, real: Codes, columns: Floats) -> Floats:
     return columns[chosen] * real[..., None]
-
-
-def _left(targets: Floats, neighbours: Floats) -> Floats:
-    """[targets, rows]: what least squares leaves of each, given its own neighbours."""
-    products = neighbours @ neighbours.swapaxes(1, 2) + 1e-5 * np.eye(neighbours.shape[1])
-    slopes = np.linalg.solve(products, neighbours @ targets[..., None]).astype(np.float32)
-    return targets - (slopes.swapaxes(1, 2) @ neighbours)[:, 0]
-
-
-def _at_right_angles(level: Floats, columns: list[Floats]) -> list[Floats]:
-    """By Gram and Schmidt, after the `level`. One that adds nothing becomes 0."""
-    done = [level / np.linalg.norm(level)]
-    for column in columns:
-        before = np.linalg.norm(column)
-        column = column - sum((column @ each) * each for each in done)
-        done.append(
-            column / size if (size := np.linalg.norm(column)) > 1e-8 * before else 0 * column
-        )
-    return done[1:]
