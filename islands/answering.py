@@ -100,8 +100,8 @@ def from_rows(
     estimator = Estimator(inside, question, best.causes, asked.seed)
     if not (given or hidden or knowledge.is_complete):
         others = _sets_in_resamples(subject, table, question, knowledge, asked.seed)
-    if table.subjects is not None:
-        whole = "subjects" if table.subjects[-1] else "blocks of steps"
+    if table.structure.subjects is not None:
+        whole = "subjects" if table.structure.subjects[-1] else "blocks of steps"
         notes.append(f"The rows depend on each other, so the interval counts whole {whole}.")
     left_out = inside.row_count - estimator.rows.row_count
     if left_out:
@@ -135,10 +135,9 @@ def from_rows(
             f"The overlap is poor: what is adjusted for explains {1 - own.unexplained:.0%} of "
             f"{names[cause]!r}, so like cases hardly differ in it, and the answer is a guess."
         )
-    if estimator.rows.worth < _FEW_ROWS:
-        notes.append(
-            f"{estimator.rows.worth} rows are too few to adjust well, or to trust an interval."
-        )
+    if estimator.rows.effective_rows < _FEW_ROWS:
+        rows = estimator.rows.effective_rows
+        notes.append(f"{rows} rows are too few to adjust well, or to trust an interval.")
     if own.unexplained is None:
         margin = scipy.special.ndtri((1 + asked.level) / 2).item() * own.error
         found = found._replace(

@@ -113,7 +113,9 @@ def test_an_effect_in_a_series_without_a_time_allows_for_the_row_before():
 def test_resamples_and_folds_keep_a_subject_together():
     table = prepared_table(alike_sample("subjects", 0), noticing=True)
     for part in resampled(table, FitSettings(), 0)[0], *Folds(table, 4, 0).held_out:
-        per_subject = pd.Series(part.counts).groupby(part.subjects).agg(["size", "nunique"])
+        per_subject = (
+            pd.Series(part.counts).groupby(part.structure.subjects).agg(["size", "nunique"])
+        )
         assert per_subject.drop_duplicates().to_numpy().tolist() == [[10, 1]]
 
 

@@ -167,7 +167,7 @@ def test_the_commands_work_from_a_folder_that_resumes(cli):
         learned(VISITS, **PANEL, generations=40)
     )
     for _ in range(2):
-        cli("forecast", "run/network.json", VISITS, "--steps=2", "--out=next.csv")
+        cli("forecast", "run/network.json", VISITS, "--steps=2", "--out=next.csv", "--overwrite")
     assert pd.read_csv("next.csv").month[:3].tolist() == ["2024-09-01", "2024-10-01", "2024-09-01"]
     assert islands.compare("run/arcs.csv", "run/network.json").distance == 0
     with pytest.raises(islands.InputError, match="lacks 'patient'"):

@@ -237,8 +237,9 @@ def test_a_network_keeps_its_variables_when_it_is_fitted_again(study, settings):
     assert (again.states, again.cuts) == (first.states, first.cuts)
 
 
-def test_beside_a_column_of_very_many_labels_numbers_are_cut_and_not_refused(study):
-    kinds = islands.inspect(study.assign(town=[f"t{i % 300}" for i in study.index])).kinds
+def test_beside_very_many_labels_that_the_user_asks_for_numbers_are_cut_and_not_refused(study):
+    rows = study.assign(town=[f"t{i % 300}" for i in study.index])
+    kinds = islands.inspect(rows, categorical="town").kinds
     assert (kinds["town"], kinds["height"], kinds["mood"]) == ("labels", "ranges", "labels")
 
 

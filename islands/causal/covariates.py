@@ -49,7 +49,10 @@ class Covariates:
         base = self.straight if besides is None else np.vstack([self.straight, besides])
         # Plain squares and products come first, as they go on rising where squashed ones level off.
         plain = quadratic_terms(self.straight[self._numbers[:_MOST_NUMBERS]])
-        least, most = math.log(rows.worth * (len(plain) + 1)), rows.worth // _ROWS_PER_PRODUCT
+        least, most = (
+            math.log(rows.effective_rows * (len(plain) + 1)),
+            rows.effective_rows // _ROWS_PER_PRODUCT,
+        )
         picked: set[int] = set()
         for response in responses:
             picked.update(

@@ -153,8 +153,8 @@ def _of_number(
     if unexplained < _DETERMINED:
         raise InputError(f"{cause.name!r} follows exactly from the variables that come before it.")
     in_units, in_ranks = (of_forms @ (of_outcome * rows.mass)) ** 2 / (of_forms**2 @ rows.mass)
-    by_ranks = (in_ranks - in_units) * rows.worth > 2 * (of_outcome**2 @ rows.mass)
-    by_ranks &= rows.subjects is None  # since fixed effects and trends would decide that
+    by_ranks = (in_ranks - in_units) * rows.effective_rows > 2 * (of_outcome**2 @ rows.mass)
+    by_ranks &= rows.structure.subjects is None  # since fixed effects and trends would decide that
 
     def features(values: Floats) -> Floats:
         curves = forms(values)
@@ -177,8 +177,11 @@ def _confounders(
     """With the variables that are adjusted for, and all their columns."""
     covariates, adjusted = Covariates(rows, candidates), list(candidates)
     straight = covariates.straight
-    if len(straight) * _ROWS_PER_COLUMN > rows.worth:  # double selection
-        least, most = max(math.log(len(straight)), 2), max(rows.worth // _ROWS_PER_COLUMN, 1)
+    if len(straight) * _ROWS_PER_COLUMN > rows.effective_rows:  # double selection
+        least, most = (
+            max(math.log(len(straight)), 2),
+            max(rows.effective_rows // _ROWS_PER_COLUMN, 1),
+        )
         intercept, picked = straight[:1], []
         for base, response in (
             (intercept, treatment[0]),
@@ -220,7 +223,7 @@ def _average_effect(
     cause, target, both = contrast.cause, contrast.target, np.array([treatment, outcome])
     nuisance = nuisance_terms(rows, cause, target, contrast.origins, both, columns[1:])
     used = used & nuisance.usable
-    if used.sum() <= _LEAST_ROWS and rows.subjects is not None:
+    if used.sum() <= _LEAST_ROWS and rows.structure.subjects is not None:
         raise InputError(f"{used.sum()} rows are too few to tell this effect.")
     part = rows.recounted(rows.counts * used)
     mass, counts = part.mass, part.counts
@@ -233,22 +236,22 @@ def _average_effect(
         own, columns = without_fixed_effects(part, own), without_fixed_effects(part, columns)
         [outcome] = without_fixed_effects(part, outcome[None])
         columns[columns.std(axis=1) <= 1e-9] = 0  # a time-invariant one, of which rounding is left
-    if part.subjects is not None:
+    if part.structure.subjects is not None:
         unexplained = LeastSquares(columns, mass, counts).residuals(own[0]).var()
         if unexplained <= _DETERMINED * raw_own[0].var():
             raise InputError(
                 f"{rows.names[cause]!r} follows exactly from the subject and the step."
             )
 
-    least, most = 3 + 1.5 * math.log(len(own)), part.worth // _ROWS_PER_MODIFIER
+    least, most = 3 + 1.5 * math.log(len(own)), part.effective_rows // _ROWS_PER_MODIFIER
     base = np.vstack([columns, own[0]])
     more = select_by_robust_z(base, own[1:], outcome, mass, counts, least, most)
     kept = [0, *(place + 1 for place in more)]
     design = regressors = np.vstack([own[kept], columns])
     if nuisance.fixed_effects and part.lags:  # two-stage least squares
-        assert part.subjects is not None
+        assert part.structure.subjects is not None
         instruments = predetermined_instruments(
-            np.vstack([raw_own[kept], raw_columns]), part.subjects
+            np.vstack([raw_own[kept], raw_columns]), part.structure.subjects
         )
         regressors = design - LeastSquares(instruments, mass, counts).residuals(design)
     fit = LeastSquares(regressors, mass, counts)

@@ -144,7 +144,7 @@ def _fitted(table: Table, columns: _Columns, child: int, parents: Sequence[int])
     if fit.df_resid < _LEAST_ROWS / 2:
         return None
     residuals, loo_residuals = fit.residuals(own), fit.loo_residuals(own)
-    varying = residuals**2 @ rows.mass > NO_VARIANCE * rows.worth
+    varying = residuals**2 @ rows.mass > NO_VARIANCE * rows.effective_rows
     spread = np.sqrt(residuals * loo_residuals) * np.sign(residuals)
     variables = [table.variables[parent] for parent in parents]
     blurs = (max(each.blur / 2, _CURVE_BLUR if each.curves else 0) for each in variables)
@@ -172,10 +172,10 @@ def _screened(
     for child, own, squares in zip(children, products, masses @ columns.squares.T, strict=True):
         rows = child.rows
         sums, explained = np.split(own, [len(child.residuals)])
-        sizes = (squares - (explained**2).sum(axis=0)).clip(NO_VARIANCE * rows.worth)
+        sizes = (squares - (explained**2).sum(axis=0)).clip(NO_VARIANCE * rows.effective_rows)
         rough = (sums**2 / np.outer(child.residuals**2 @ rows.mass, sizes)).sum(axis=0)
         by_variable = np.bincount(columns.owners, rough, len(columns.widths))
-        yield child, np.asarray(by_variable * rows.worth, float)
+        yield child, np.asarray(by_variable * rows.effective_rows, float)
 
 
 def _failures(
@@ -191,10 +191,10 @@ def _failures(
         for others in np.split(alike, range(at_once, len(alike), at_once)):
             lengths, degrees = _covariance_measures(child, columns.of(others, width))
             # A parent that is measured coarsely cannot part its neighbours completely.
-            sizes = (lengths - child.blur * child.rows.worth**0.5).clip(0) ** 2
-            if table.price_factors is not None:
-                sizes /= table.price_factors[child.variable, others]
-            elif table.subjects is not None:
+            sizes = (lengths - child.blur * child.rows.effective_rows**0.5).clip(0) ** 2
+            if table.structure.price_factors is not None:
+                sizes /= table.structure.price_factors[child.variable, others]
+            elif table.structure.subjects is not None:
                 sizes *= table.design_effect
             p_values = scipy.special.chdtrc(degrees, sizes)
             for place in np.flatnonzero(p_values < level):
@@ -223,11 +223,13 @@ def _covariance_measures(child: _Child, others: Floats) -> tuple[Floats, Codes]:
 
 def _given(rows: Table, parents: Sequence[int], own: Floats) -> Floats:
     """A column for each combination of the parents' states, or else their usual terms."""
-    if rows.whitened is not None:
-        return np.vstack([np.ones(len(rows.counts)), rows.whitened[np.isin(rows.owners, parents)]])
+    if rows.structure.whitened is not None:
+        return np.vstack(
+            [np.ones(len(rows.counts)), rows.structure.whitened[np.isin(rows.owners, parents)]]
+        )
     if parents and rows.arities[list(parents)].all():
         strata = np.unique(rows.codes[list(parents)], axis=1, return_inverse=True)[1].ravel()
-        if strata.max() < min(rows.worth / _ROWS_PER_STRATUM, _MOST_STRATA):
+        if strata.max() < min(rows.effective_rows / _ROWS_PER_STRATUM, _MOST_STRATA):
             return indicators(strata, range(strata.max() + 1))
     covariates = Covariates(rows, parents)
     return np.vstack([covariates.straight, covariates.nonlinear_terms(own)])

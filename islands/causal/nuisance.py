@@ -26,10 +26,10 @@ def nuisance_terms(
 ) -> NuisanceTerms:
     """`origins` are as in `Contrast`, and `own` holds the treatment and the outcome."""
     time_invariant = any(rows.variables[end].role == "fixed" for end in (cause, target))
-    fixed_effects = rows.levelled and not time_invariant
-    subjects, steps, count = rows.subjects, rows.steps, len(rows.counts)
+    fixed_effects = rows.structure.levelled and not time_invariant
+    subjects, steps, count = rows.structure.subjects, rows.structure.steps, len(rows.counts)
     time_terms = np.empty((0, count))
-    if subjects is None or (steps is None and subjects.any()):
+    if subjects is None or (steps is None and rows.structure.is_placed):
         return NuisanceTerms(time_terms, np.ones(count, bool), fixed_effects)
     if steps is not None:  # without a time, only the rows before are allowed for
         time_terms = find_trend_and_season(standardised(own), subjects, steps).columns(steps)
@@ -49,7 +49,7 @@ def nuisance_terms(
 
 def without_fixed_effects(rows: Table, columns: Floats) -> Floats:
     """With lags among the columns, the within transform would bias their slopes."""
-    assert rows.subjects is not None
+    assert rows.structure.subjects is not None
     if rows.lags:
-        return forward_orthogonal_deviations(columns, rows.subjects)
-    return within_transform(columns, rows.subjects)
+        return forward_orthogonal_deviations(columns, rows.structure.subjects)
+    return within_transform(columns, rows.structure.subjects)

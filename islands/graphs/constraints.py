@@ -138,9 +138,11 @@ def limiting_arities(table: Table) -> Array:
     if not table.linear:
         return table.arities
     varies = np.fmin.reduce(table.codes, axis=1) < np.fmax.reduce(table.codes, axis=1)
-    if table.whitened is not None:  # a trend, or a subject's level, may be all that it had
+    if (
+        table.structure.whitened is not None
+    ):  # a trend, or a subject's level, may be all that it had
         varies &= np.logical_or.reduceat(
-            table.whitened.any(axis=1), table.widths.cumsum() - table.widths
+            table.structure.whitened.any(axis=1), table.widths.cumsum() - table.widths
         )
     return np.where(varies, np.where(table.sizes > 0, table.sizes, 1 - table.sizes), 1)
 
@@ -171,7 +173,7 @@ def _cell_limit(table: Table, settings: SearchSettings, start: set[Arc]) -> int:
     """
     usual = max(_CELLS_PER_ROW * table.row_count, _NETWORK_CELLS // len(table.names))
     if table.linear:
-        usual = min(max(table.worth // 2, 1), MAX_FAMILY_COLUMNS)
+        usual = min(max(table.effective_rows // 2, 1), MAX_FAMILY_COLUMNS)
     given = [_cells(table.sizes, *family) for family in parents_by_child(start).items()]
     return max([settings.max_cells or min(usual, MAX_FAMILY_CELLS), *given])
 

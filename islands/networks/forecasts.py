@@ -20,9 +20,9 @@ def forecasts(
     blend: Blend, history: Table, steps: int, level: float, seed: int, most: int | None = None
 ) -> Forecasts:
     """Of the `most` first series, from each subject's last row in a table that has its lags."""
-    assert history.subjects is not None
+    assert history.structure.subjects is not None
     variables, rng = history.variables, np.random.default_rng(seed)
-    lasts = np.flatnonzero(np.diff(history.subjects, append=-1))
+    lasts = np.flatnonzero(np.diff(history.structure.subjects, append=-1))
     seen = np.add.reduceat(~gaps_in(history.codes), np.append(0, lasts[:-1] + 1), 1, int)
     shares = blend.weights or [1 / len(blend.members)] * len(blend.members)
     paths = rng.multinomial(_PATHS, shares)

@@ -65,7 +65,7 @@ class Origin:
         earlier = parts.by_letter() if parts else data
         yield earlier, {"as_format_3": True}
         if self.config.get("weights"):
-            yield earlier, {"at_its_worth": False}
+            yield earlier, {"at_effective_size": False}
 
 
 def source_of(data: "Data | None") -> str | None:

@@ -33,7 +33,8 @@ def with_cluster(table: Table, clusters: Array, count: int) -> Table:
     variable = Variable(name, tuple(range(1, count + 1)), latent=True)
     codes = np.vstack([table.codes, clusters.astype(table.codes.dtype)])
     variables = (*table.variables, variable)
-    return replace(table, variables=variables, codes=codes, whitened=None, price_factors=None)
+    table = replace(table, variables=variables, codes=codes)
+    return table.with_structure(whitened=None, price_factors=None)
 
 
 def find_clusters(table: Table, count: int, random: np.random.RandomState) -> Array:

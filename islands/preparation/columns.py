@@ -54,8 +54,8 @@ def tested_columns(table: Table, index: int) -> Floats:
     cells, counts = table.codes[index, seen].astype(float), table.counts[seen]
     if variable.leaned_on or not len(cells) or cells.min() == cells.max():
         return np.empty((0, len(seen)))
-    if table.whitened is not None:
-        own = table.whitened[table.widths[:index].sum() :][: table.widths[index]]
+    if table.structure.whitened is not None:
+        own = table.structure.whitened[table.widths[:index].sum() :][: table.widths[index]]
         return own[own.any(axis=1)].astype(float)
     if variable.measured:
         values = np.array(number_columns(cells, counts, variable.ranked, variable.curves))
@@ -69,9 +69,13 @@ def score_columns(table: Table) -> tuple[Floats, Codes, Codes]:
 
     A label stays one column of states, of which the score's kernels make the dummies.
     """
-    if table.whitened is not None:
+    if table.structure.whitened is not None:
         firsts = table.widths.cumsum() - table.widths
-        return table.whitened.astype(float), np.zeros(len(table.whitened), np.int64), firsts
+        return (
+            table.structure.whitened.astype(float),
+            np.zeros(len(table.structure.whitened), np.int64),
+            firsts,
+        )
     if not any(v.knots or v.curves or v.ordered for v in table.variables):
         return table.codes, table.arities, np.arange(len(table.names))
     columns = [

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from islands.errors import InputError
-from islands.preparation.rows.arranging import about_dependence, arranged, echoes
+from islands.preparation.rows.arranging import about_dependence, arranged, lagged_covariates
 from islands.preparation.rows.order import is_autocorrelated, with_order_checked
 from islands.preparation.shapes import about_many_states, with_shapes
 from islands.preparation.tall import (
@@ -48,7 +48,7 @@ def prepared_table(
     only: bool = False,
     noticing: bool = False,
     mentioned: Iterable[object] = (),
-    at_its_worth: bool = True,
+    at_effective_size: bool = True,
     as_format_3: bool = False,
     scored: bool = False,
     without_extremes: bool = False,
@@ -56,14 +56,14 @@ def prepared_table(
     """`Expected` describes `known`, `needed`, `only`, `mentioned` and `as_format_3`.
 
     With `noticing`, rows that depend on each other are taken so. Unless the table is
-    `at_its_worth`, its mean weight is 1. A tall table gets its totals if it is to be `scored`,
+    `at_effective_size`, its mean weight is 1. A tall table gets its totals if it is to be `scored`,
     perhaps `without_extremes`.
     """
     settings, in_file = settings or TableSettings(), list[Label]()
     known = [variable for variable in known if not variable.is_given]
     names = frozenset(map(str, (*needed, *(variable.name for variable in known))))
     expected = Expected(known, names, frozenset(map(str, mentioned)), only, as_format_3)
-    steps = _Preparation(settings, expected, in_file, noticing, at_its_worth)
+    steps = _Preparation(settings, expected, in_file, noticing, at_effective_size)
     wanted = columns_wanted(settings, in_file)
     batches = if_tall(data, settings, wanted.choose)
     if batches and (census := census_of(batches, settings, wanted)):
@@ -71,7 +71,7 @@ def prepared_table(
             sample = steps.table_of(drop_unnamed(census.sample))
             if not only:
                 refuse_uncounted_labels(sample, census, settings)
-            if sample.subjects is None:  # rows that depend on each other are needed together
+            if not sample.structure.is_placed:  # or else the rows are needed together
                 encoder = Encoder.of(sample, census, settings, "gap" if only else "error")
                 return with_the_rest(sample, batches, encoder, settings, scored, without_extremes)
         except InputError:  # the sample may have misled, and then the whole table has the last word
@@ -86,14 +86,16 @@ class _Preparation:
     expected: Expected
     in_file: list[Label]
     noticing: bool
-    at_its_worth: bool
+    at_effective_size: bool
 
     def table_of(self, sheet: Sheet) -> Table:
         plain, roles = self._plain(sheet)
         settings = self.given.model_copy(update=plain.table.settled)
         table = plain.table
         if settings.numbers == "auto":
-            table = with_shapes(table, plain.may_be_shaped, settings, echoes(table), self.noticing)
+            table = with_shapes(
+                table, plain.may_be_shaped, settings, lagged_covariates(table), self.noticing
+            )
         if table.linear:
             check_columns_of_numbers(table.variables)
             _check_experiments(table)
@@ -101,7 +103,7 @@ class _Preparation:
         table = table.with_notes(
             [*about_thinning(table), *(n for n in roles.doubts if n.column in table.names)]
         )
-        table = table.at_its_worth() if self.at_its_worth else table
+        table = table.at_effective_size() if self.at_effective_size else table
         in_file_order = table
         if plain.calendar:
             check_paired(len(table.names), "where rows depend on each other")
@@ -110,7 +112,7 @@ class _Preparation:
             table = table.with_notes(
                 about_dependence(table, in_file_order, settings, plain.calendar)
             )
-        if settings.independent is False and table.steps is None:
+        if settings.independent is False and table.structure.steps is None:
             table = with_order_checked(table)
         return table
 

@@ -29,11 +29,11 @@ def with_shapes(
     table: Table,
     open_to: set[int],
     settings: TableSettings,
-    echoes: Sequence[LaggedCovariate],
+    lagged_covariates: Sequence[LaggedCovariate],
     counted: bool,
 ) -> Table:
     """If any variable is then a number, its labels are `counted`, as `Variable` describes."""
-    new = _shaped(table.at_its_worth(), open_to, settings, echoes)
+    new = _shaped(table.at_effective_size(), open_to, settings, lagged_covariates)
     variables = [new.get(index, old) for index, old in enumerate(table.variables)]
     if counted and any(variable.measured for variable in variables):
         variables = [replace(each, counted=not each.measured) for each in variables]
@@ -56,7 +56,10 @@ def about_many_states(table: Table) -> list[Note]:
 
 
 def _shaped(
-    table: Table, open_to: set[int], settings: TableSettings, echoes: Sequence[LaggedCovariate]
+    table: Table,
+    open_to: set[int],
+    settings: TableSettings,
+    lagged_covariates: Sequence[LaggedCovariate],
 ) -> dict[int, Variable]:
     """The new variables, by index. `open_to` has those that may be numbers, and are not fixed.
 
@@ -71,7 +74,7 @@ def _shaped(
         return {}
     cells = np.where(gaps_in(table.codes), np.nan, table.codes)
     numeric = [variable.continuous or i in scales for i, variable in enumerate(variables)]
-    company = Diagnostics(cells, 1.0 * table.mass, numeric, echoes)
+    company = Diagnostics(cells, 1.0 * table.mass, numeric, lagged_covariates)
     scales = {i for i in scales if i in forced or _is_scale(variables[i], i, company)}
     unsaid = (i for i in numbers if not said[i] and str(variables[i].name) not in settings.numeric)
     codes = {i: states for i in unsaid if (states := _as_codes(variables[i], i, cells[i], company))}
@@ -102,7 +105,9 @@ def _shaped(
         blur = max(company.blur(index), _BLUR_OF_RANKS) if ranked[index] else 0.0
         blur = max(blur, curved.get(index, 0.0))
         variable = replace(variable, curves=max(curves, 0), blur=blur, straight=straight)
-        as_it_is = "units" in said[index] or table.steps is not None  # a series may leave its range
+        as_it_is = (
+            "units" in said[index] or table.structure.steps is not None
+        )  # a series may leave its range
         if variable.continuous and not (ranked[index] or as_it_is):
             variable = replace(variable, unranked=_spills(variable, cells[index, seen]))
         if variable.continuous and (ranked[index] or variable.unranked):
@@ -124,9 +129,9 @@ def in_words(variable: Variable) -> str:
 
 def _wanders(table: Table, cells: Floats) -> bool:
     """Whether it is a series that mostly goes one way, or far. Ranks would distort its steps."""
-    if table.steps is None or table.subjects is None:
+    if table.structure.steps is None or table.structure.subjects is None:
         return False
-    steps = np.diff(cells)[np.diff(table.subjects) == 0]
+    steps = np.diff(cells)[np.diff(table.structure.subjects) == 0]
     if len(steps := steps[~np.isnan(steps)]) < 2 * (steps == 0).sum() or not len(steps):
         return False
     return bool(abs(np.sign(steps).mean()) > _ONE_WAY or steps.var() < _FAR * np.nanvar(cells))

@@ -25,6 +25,7 @@ from islands.tables.read.batches import Batches, Sample
 from islands.tables.read.census import Census, take_census
 from islands.tables.read.pieces import Piece
 from islands.tables.read.sources import Data, batches_of
+from islands.tables.structure import RowStructure
 from islands.tables.table import Table
 from islands.tables.variable import Variable, gaps_in, unobserved
 
@@ -146,7 +147,11 @@ def _with_more_rows(
         _refuse_gaps_unless_expected(batches.source, settings)
     used = gaps == 0 if settings.missing == "drop" else gaps < len(codes)
     codes = codes if np.all(used) else np.compress(used, codes, axis=1)
-    return replace(sample, codes=codes, counts=np.ones(codes.shape[1], np.int64))
+    counts, structure = (
+        np.ones(codes.shape[1], np.int64),
+        RowStructure(spurious=sample.structure.spurious),
+    )
+    return replace(sample, codes=codes, counts=counts, structure=structure)
 
 
 def _refuse_gaps_unless_expected(source: str, settings: TableSettings) -> None:

@@ -246,7 +246,7 @@ def _why_empty(
             f"{constraints.most_cells:,}. Raise `max_cells=`, or use fewer states."
         )
     is_free = settings.max_parents != 0 and not (settings.forbid or settings.tiers)
-    if is_free and (table.spurious or table.whitened is not None):
+    if is_free and (table.structure.spurious or table.structure.whitened is not None):
         return (
             "No tie is left, once it is allowed for that the rows depend on each other. If they "
             "do not, give `independent=True`."

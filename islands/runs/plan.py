@@ -111,7 +111,9 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     table = replace(table, notes=tuple(map(without_cells, table.notes)), notices=())
     seconds, reading = time.monotonic() - began, reading.model_copy(update=table.settled)
     settings = make_settings(values, table.shape)
-    if settings.method == "pc" and (table.forced is not None or table.price_factors is not None):
+    if settings.method == "pc" and (
+        table.forced is not None or table.structure.price_factors is not None
+    ):
         what = "rows that are alike" if table.forced is None else "`intervened=`"
         raise InputError(f"pc's tests cannot allow for {what}. Choose another method.")
     if settings.method != "memetic" or settings.aim == "prediction":

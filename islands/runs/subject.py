@@ -81,7 +81,7 @@ class Subject:
             return self._origin.rows(variables, data)
         if data is None:
             return None
-        return log_notices(read_for(variables, data, AskSettings()).in_order()).at_its_worth()
+        return log_notices(read_for(variables, data, AskSettings()).in_order()).at_effective_size()
 
 
 def pag_in(source: Any) -> Pag | None:

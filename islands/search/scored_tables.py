@@ -43,13 +43,13 @@ def scored_table(
         each = from_covariances(totals.covariances, totals.widths)
     else:
         each = measure(cells, arities, table.mass, lean)
-    as_they_are = table.forced is None and table.whitened is None and not lean
+    as_they_are = table.forced is None and table.structure.whitened is None and not lean
     each = _sharpened(each, table, cells, firsts, rows) if as_they_are else each
-    each = _with_labels_counted(each, table, firsts) if table.whitened is None else each
+    each = _with_labels_counted(each, table, firsts) if table.structure.whitened is None else each
     score, most = SCORES[settings.score].priced(*prices), most_cells or most_columns(table)
     whole = GaussianTable.scored_by(each.grouped(firsts), abs(table.sizes), rows, score, size, most)
-    if table.price_factors is not None:
-        whole = whole.with_prices(table.price_factors)
+    if table.structure.price_factors is not None:
+        whole = whole.with_prices(table.structure.price_factors)
     if table.forced is None:
         return whole
     parts = []
@@ -102,7 +102,7 @@ def score_unit(table: Table) -> float:
     """That of its `scored_table`."""
     if table.linear:
         return linear_unit(abs(table.sizes).tolist(), table.scored_rows)
-    return fixed_point_unit(len(table.names), table.worth)
+    return fixed_point_unit(len(table.names), table.effective_rows)
 
 
 def check_score(table: Table, settings: ScoreSettings) -> None:

@@ -47,6 +47,10 @@ class Calendar(NamedTuple):
         even = bool(whole.mean() > 0.8 and single.mean() > (0.25 if len({*gaps}) > 6 else 0.45))
         return cls(kind, unit, origin, float(f"{stride if even else np.median(gaps):.9g}"), even)
 
+    def fields(self) -> tuple[Any, ...]:
+        """As a network stores them: without the last two, unless it has beeps."""
+        return tuple(self if self.steps_in_a_day else self[:-2])
+
     def steps(self, moments: Floats, subjects: Codes) -> Codes:
         """Counted from the origin, for rows in order of subject and time."""
         exact = (self._ticks(moments) - self._ticks(np.array([self.origin]))) / self.stride

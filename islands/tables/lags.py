@@ -39,14 +39,16 @@ def lagged_name(series: object, lag: int) -> str:
 
 def lagged_cells(table: Table, variables: Sequence[Variable]) -> Codes:
     """[variables, rows], from the present values in a table's rows. An unseen step is a gap."""
-    assert table.subjects is not None
-    assert table.steps is not None
-    window = lagged_rows(table.subjects, table.steps, max(each.lag for each in variables))
+    assert table.structure.subjects is not None
+    assert table.structure.steps is not None
+    window = lagged_rows(
+        table.structure.subjects, table.structure.steps, max(each.lag for each in variables)
+    )
     codes = unobserved(variables, window.shape[1])
     place_of = {str(name): place for place, name in enumerate(table.names)}
     for index, variable in enumerate(variables):
         if variable.role == "clock":
-            codes[index] = table.steps
+            codes[index] = table.structure.steps
             continue
         source = place_of[variable.series or str(variable.name)]
         if variable.role == "mean":
@@ -59,12 +61,16 @@ def lagged_cells(table: Table, variables: Sequence[Variable]) -> Codes:
 
 def carried(table: Table) -> Table:
     """With the gaps of each fixed variable filled from its subject's other rows."""
-    assert table.subjects is not None
-    codes, subjects = table.codes.copy(), table.subjects
+    assert table.structure.subjects is not None
+    codes, subjects = table.codes.copy(), table.structure.subjects
     for variable, cells in zip(table.variables, codes, strict=True):
         if variable.role == "fixed" and len(seen := np.flatnonzero(~gaps_in(cells))):
             source = seen[np.searchsorted(subjects[seen], subjects).clip(max=len(seen) - 1)]
-            since = 0 if table.steps is None else table.steps - table.steps[source]
+            since = (
+                0
+                if table.structure.steps is None
+                else table.structure.steps - table.structure.steps[source]
+            )
             known = gaps_in(cells) & (subjects[source] == subjects)
             cells[known] = (cells[source] + variable.drift * since)[known]
     return replace(table, codes=codes)
@@ -77,9 +83,11 @@ def deepest_lag(names: Iterable[object]) -> int:
 
 def _means_so_far(table: Table, variable: int) -> Floats:
     """Over each subject's earlier rows."""
-    assert table.subjects is not None
+    assert table.structure.subjects is not None
     seen = ~gaps_in(cells := table.codes[variable])
     numbers = table.variables[variable].as_numbers(np.where(seen, cells, 0)) * 1.0
     offset = numbers[seen.argmax()]
-    totals, counts = earlier_sums(np.array([(numbers - offset) * seen, seen]), table.subjects)
+    totals, counts = earlier_sums(
+        np.array([(numbers - offset) * seen, seen]), table.structure.subjects
+    )
     return np.where(counts > 0, offset + totals / counts.clip(1), np.nan)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -40,7 +39,9 @@ class ReadRows(NamedTuple):
             return self.table
         table = self.table.taken(placing.order, self.table.counts[placing.order])
         levelled = any(variable.role == "mean" for variable in table.variables)
-        return replace(table, subjects=placing.subjects, steps=placing.steps, levelled=levelled)
+        return table.with_structure(
+            subjects=placing.subjects, steps=placing.steps, levelled=levelled
+        )
 
 
 def read_for(

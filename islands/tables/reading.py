@@ -77,7 +77,7 @@ def plain_table(
     )
     if placing:
         steps = None if settings.wanted_lags is None else placing.steps
-        table = replace(table, subjects=placing.subjects, steps=steps)
+        table = table.with_structure(subjects=placing.subjects, steps=steps)
     table = table if counts.all() else table.recounted(counts)
     first = [] if settings.counts or settings.weights else doubts_about_counts(columns)
     first += [*about_gaps, *typed.notes, *about_weights(table.design_effect, table.row_count)]

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from islands.settings.aims import TableShape
 from islands.tables.columns import Label, Names, Note
+from islands.tables.structure import RowStructure
 from islands.tables.variable import Variable, gaps_in
 
 _CURVE_MISFIT = 0.0012  # the least, as `TableShape.misfit`
-_LEAST_SUBJECTS, _LEAST_BLOCKS = 8, 20
 _FEW_VARIABLES = 20  # up to so many, lags too raise the price of an arc
 
 
@@ -36,15 +36,9 @@ class Table:
     counts: NDArray[np.int64]  # [rows]: how often each occurred
     notes: tuple[Note, ...] = ()  # those that concern rows come first
     notices: tuple[str, ...] = ()  # the notes in short, to be logged; they are not stored
-    weights: NDArray[np.float64] | None = None  # [rows]: survey weights; see `at_its_worth`
+    weights: NDArray[np.float64] | None = None  # [rows]: survey weights; see `at_effective_size`
     forced: NDArray[np.bool_] | None = None  # [variables, rows]: the cells that were set
-    # The rest is for rows that depend on each other, which come in order of subject and step.
-    subjects: NDArray[np.int64] | None = None  # [rows]
-    steps: NDArray[np.int64] | None = None  # [rows], if their order matters
-    whitened: NDArray[np.float32] | None = None  # [`widths`, rows]: what a score sees instead
-    price_factors: NDArray[np.float32] | None = None  # [variables, variables]: on each arc's price
-    levelled: bool = False  # whether the subjects' own levels are taken out of `whitened`
-    spurious: Sequence[Sequence[Label]] = ()  # pairs that only the order of the rows ties together
+    structure: RowStructure = field(default_factory=RowStructure)
     settled: Mapping[str, Any] = field(default_factory=dict)  # settings that reading has chosen
     totals: Totals | None = None  # of all the rows, if these are a sample of a tall table
 
@@ -78,31 +72,18 @@ class Table:
 
     @cached_property
     def clusters(self) -> NDArray[np.int64] | None:
-        """[rows]: numbers for those that stay together, which are subjects or blocks of steps."""
-        if self.subjects is None:
-            return None
-        subjects = np.unique(self.subjects, return_inverse=True)[1]
-        if subjects.max() + 1 >= _LEAST_SUBJECTS:
-            return subjects
-        rows = len(subjects)
-        length = max(min(round(2 * rows ** (1 / 3)) + self.lags, rows // _LEAST_BLOCKS), 1)
-        places = np.arange(rows) if self.steps is None else self.steps - self.steps.min()
-        return np.unique(subjects * (places.max() + 1) + places // length, return_inverse=True)[1]
-
-    @property
-    def is_placed(self) -> bool:
-        return self.steps is not None or (self.subjects is not None and bool(self.subjects.any()))
+        return self.structure.clusters(self.lags)
 
     @cached_property
-    def worth(self) -> int:
+    def effective_rows(self) -> int:
         """The number of rows that a score counts, which uneven weights lower."""
         return self.row_count if self.weights is None else max(round(self.mass.sum()), 1)
 
     @property
     def scored_rows(self) -> int:
-        return self.totals.rows if self.totals else self.worth
+        return self.totals.rows if self.totals else self.effective_rows
 
-    def at_its_worth(self) -> "Table":
+    def at_effective_size(self) -> "Table":
         """With weights that sum to the number of equal rows that would say as much (Kish 1965)."""
         if self.weights is None:
             return self
@@ -158,6 +139,9 @@ class Table:
         counted = max(children, min(len(self.variables), _FEW_VARIABLES))
         return TableShape(counted, self.scored_rows, self.linear, *means)
 
+    def with_structure(self, **fields: Any) -> "Table":
+        return replace(self, structure=self.structure._replace(**fields))
+
     def with_notes(self, first: Sequence[Note] = (), last: Sequence[Note] = ()) -> "Table":
         notices = *map(str, first), *self.notices, *map(str, last)
         return replace(self, notes=(*first, *self.notes, *last), notices=notices)
@@ -170,13 +154,15 @@ class Table:
     def taken(self, rows: NDArray[Any], counts: NDArray[np.int64]) -> "Table":
         """These rows, by their numbers, each as often as `counts` says."""
         arrays: Any = {name: own.take(rows, axis=-1) for name, own in self._arrays().items()}
-        return replace(self, notices=(), totals=None, **arrays | {"counts": counts})
+        arrays |= {"counts": counts, "structure": self.structure.taken(rows)}
+        return replace(self, notices=(), totals=None, **arrays)
 
     @cached_property
     def spurious_arcs(self) -> set[tuple[int, int]]:
         """Both ways."""
         place_of = {name: place for place, name in enumerate(self.names)}
-        pairs = [(place_of[a], place_of[b]) for a, b in self.spurious if {a, b} <= place_of.keys()]
+        known = (pair for pair in self.structure.spurious if {*pair} <= place_of.keys())
+        pairs = [(place_of[a], place_of[b]) for a, b in known]
         return {*pairs, *((b, a) for a, b in pairs)}
 
     def of_variables(self, kept: list[int]) -> "Table":
@@ -184,20 +170,24 @@ class Table:
         own: dict[str, Any] = {"variables": tuple(self.variables[each] for each in kept)}
         if self.forced is not None:
             own["forced"] = self.forced[kept]
-        if self.whitened is not None:
-            own["whitened"] = self.whitened[np.isin(self.owners, kept)]
-        if self.price_factors is not None:
-            own["price_factors"] = self.price_factors[np.ix_(kept, kept)]
-        return replace(self, codes=self.codes[kept], totals=None, **own)
+        table, structure = replace(self, codes=self.codes[kept], totals=None, **own), self.structure
+        if structure.whitened is not None:
+            table = table.with_structure(whitened=structure.whitened[np.isin(self.owners, kept)])
+        if structure.price_factors is not None:
+            table = table.with_structure(price_factors=structure.price_factors[np.ix_(kept, kept)])
+        return table
 
     def joined(self, other: "Table") -> "Table":
         """With the rows of another that has the same variables, and has weights if this does."""
         both = {name: [own, getattr(other, name)] for name, own in self._arrays().items()}
         arrays: Any = {name: np.concatenate(parts, axis=-1) for name, parts in both.items()}
-        table = replace(self, **arrays)
-        if table.subjects is None:
+        structure = self.structure.joined(other.structure)
+        table = replace(self, structure=structure, **arrays)
+        if structure.subjects is None:
             return table
-        order = np.lexsort([each for each in (table.steps, table.subjects) if each is not None])
+        order = np.lexsort(
+            [key for key in (structure.steps, structure.subjects) if key is not None]
+        )
         return table.taken(order, table.counts[order])
 
     def named(self, arcs: NDArray[Any] | list[tuple[int, int]]) -> list[tuple[Label, Label]]:
@@ -217,30 +207,26 @@ class Table:
     @cached_property
     def fingerprint(self) -> str:
         digest = hashlib.sha256(json.dumps([v.to_dict() for v in self.variables]).encode())
-        for name, array in self._arrays().items():
-            if name != "whitened":  # it follows from the rest
+        places = (self.structure.subjects, self.structure.steps) if self.structure.is_placed else ()
+        for array in (*self._arrays().values(), *places):  # all else follows from these
+            if array is not None:
                 digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
     def to_dict(self) -> dict[str, Any]:
         variables = [variable.to_dict() for variable in self.variables]
-        own: dict[str, Any] = {
-            "variables": variables,
-            **self._arrays(),
-            "notes": self.notes,
-            "totals": self.totals,
-        }
-        own |= {"price_factors": self.price_factors, "levelled": self.levelled}
-        return own | {"spurious": self.spurious}
+        own = {"variables": variables, "notes": self.notes, "totals": self.totals}
+        return {**own, **self._arrays(), **self.structure._asdict()}
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
-        names = "codes", "counts", "weights", "forced", "subjects", "steps", "whitened"
+        names = "codes", "counts", "weights", "forced"
         return {name: own for name in names if (own := getattr(self, name)) is not None}
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
-        variables = tuple(map(Variable.from_dict, fields["variables"]))
-        notes = tuple(Note(*note) for note in fields["notes"])
-        own: dict[str, Any] = {"variables": variables, "notes": notes}
+        own = {key: value for key, value in fields.items() if key not in RowStructure._fields}
+        own["structure"] = RowStructure(**{key: fields[key] for key in fields.keys() - own.keys()})
+        own["variables"] = tuple(map(Variable.from_dict, fields["variables"]))
+        own["notes"] = tuple(Note(*note) for note in fields["notes"])
         own["totals"] = Totals(*totals) if (totals := fields.get("totals")) else None
-        return cls(**fields | own)
+        return cls(**own)

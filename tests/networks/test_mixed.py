@@ -293,7 +293,7 @@ def test_files_keep_a_mixed_network_whole_or_in_ranges():
     frame, network = random_fit(2, 6, discrete=3, transform="rank")
     for model in (network, islands.Ensemble([network, network])):
         model.save("saved.json")
-        assert json.loads(Path("saved.json").read_text())["format_version"] == 3
+        assert json.loads(Path("saved.json").read_text())["format_version"] == 4
         assert islands.load("saved.json") == model
         assert islands.load("saved.json").log_likelihood(frame) == model.log_likelihood(frame)
     network.save("graph.dot")

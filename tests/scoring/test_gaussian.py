@@ -1,7 +1,6 @@
 """The scores of tables with continuous variables, against slow twins and against pgmpy."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -36,7 +35,7 @@ def scored(frame, priced=False, **settings):
     table = prepared_table(frame, TableSettings(numbers="continuous"))
     if priced:
         factors = np.random.default_rng(0).uniform(0.2, 3, (frame.shape[1],) * 2)
-        table = replace(table, price_factors=(factors * factors.T).astype(np.float32))
+        table = table.with_structure(price_factors=(factors * factors.T).astype(np.float32))
     return scored_table(table, ScoreSettings(**settings))
 
 

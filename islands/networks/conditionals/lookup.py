@@ -30,7 +30,11 @@ class Lookup(Conditional):
     def suits(cls, family: Family) -> bool:
         cells = math.prod(family.arities) * len(family.variable.states)
         ordered = any(each.ordered for each in (family.variable, *family.parents))
-        if ordered and family.parents and _ROWS_PER_CELL * cells > family.cases.table.worth:
+        if (
+            ordered
+            and family.parents
+            and _ROWS_PER_CELL * cells > family.cases.table.effective_rows
+        ):
             return False
         return 0 < cells <= family.cases.most_cells and len(family.parents) <= MAX_PARENTS
 

@@ -27,7 +27,7 @@ class NumberFilling(Filling):
         table, partial = self._source, np.isnan(table.codes).any(axis=0)
         copies = np.where(partial, table.counts, 1)
         check_cells(copies.sum(), len(table.names), "The table, with its rows that have gaps")
-        self._as_given = saved.get("as_given", table.is_placed)
+        self._as_given = saved.get("as_given", table.structure.is_placed)
         rows = np.arange(len(copies)) if self._as_given else canonical_order(table)
         rows = rows.repeat(copies[rows])
         self._own = table.taken(rows, (table.counts // copies)[rows])

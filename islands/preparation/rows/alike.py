@@ -27,8 +27,8 @@ def allowing_for_dependence(table: Table, may_regress: bool) -> Table:
 
     Unless it `may_regress`, a discrete table stays so, and its rows only count for less.
     """
-    assert table.subjects is not None
-    subjects, steps = table.subjects, table.steps
+    assert table.structure.subjects is not None
+    subjects, steps = table.structure.subjects, table.structure.steps
     columns, owners = all_columns(table)
     gaps, columns = np.isnan(columns), interpolated(columns, subjects)
     in_order = steps is not None
@@ -56,7 +56,7 @@ def allowing_for_dependence(table: Table, may_regress: bool) -> Table:
     scored = columns_and_factors(
         Whitened(within, between), time_invariant, subjects, in_order, past
     )
-    return with_whitened(replace(table, levelled=fixed_effects), *scored)
+    return with_whitened(table.with_structure(levelled=fixed_effects), *scored)
 
 
 def with_whitened(table: Table, columns: Floats, factors: Floats | None) -> Table:
@@ -67,5 +67,5 @@ def with_whitened(table: Table, columns: Floats, factors: Floats | None) -> Tabl
         factors = drawn if factors is None else factors * drawn
     columns = standardised(columns) * (columns.std(axis=1, keepdims=True) > _CONSTANT)
     codes = table.codes if table.linear else np.where(gaps_in(table.codes), np.nan, table.codes)
-    table = replace(table, codes=codes, whitened=columns.astype(np.float32))
+    table = replace(table, codes=codes).with_structure(whitened=columns.astype(np.float32))
     return with_price_factors(table, factors)

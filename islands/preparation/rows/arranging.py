@@ -17,17 +17,17 @@ from islands.tables.table import Table
 from islands.tables.variable import Variable, gaps_in
 
 
-def echoes(table: Table) -> list[tuple[int, Floats]]:
+def lagged_covariates(table: Table) -> list[tuple[int, Floats]]:
     """For each continuous variable, what the fellows of each row say of it.
 
     Given these, what is left of a column is as in independent rows, so its shape can be judged.
     """
     indices = [index for index, variable in enumerate(table.variables) if variable.continuous]
-    if (subjects := table.subjects) is None or not indices:
+    if (subjects := table.structure.subjects) is None or not indices:
         return []
     cells = table.codes[indices]
     cells = interpolated(cells - np.nanmean(cells, axis=1, keepdims=True), subjects)
-    if table.steps is None:
+    if table.structure.steps is None:
         sizes = np.bincount(subjects)[subjects]
         others = (group_means(cells, subjects) * sizes - cells) / (sizes - 1).clip(1)
         return list(zip(indices, np.where(sizes > 1, others, np.nan), strict=True))
@@ -38,7 +38,7 @@ def echoes(table: Table) -> list[tuple[int, Floats]]:
 
 def arranged(table: Table, settings: TableSettings, calendar: Calendar, least_lags: int) -> Table:
     """Its `settled` settings gain the lags, which "auto" makes `least_lags` or more."""
-    assert table.subjects is not None
+    assert table.structure.subjects is not None
     table = replace(table, variables=tuple(_with_role(table, i) for i in range(len(table.names))))
     table = carried(table)
     narrow = table.arities.max() <= MAX_LINEAR_STATES and table.widths.sum() <= MAX_LINEAR_COLUMNS
@@ -55,12 +55,13 @@ def about_dependence(
     table: Table, before: Table, settings: TableSettings, calendar: Calendar
 ) -> list[Note]:
     """`before` is the table that was `arranged`, and its `settled` settings were noticed."""
-    assert before.subjects is not None
+    assert before.structure.subjects is not None
     noticed, texts = before.settled, []
     dated = f'`time="{settings.time}"`' if settings.time else "`time=`"
     if "subject" in noticed:
+        groups = before.structure.subjects[-1] + 1
         texts.append(
-            f"The rows come in {before.subjects[-1] + 1:,} groups by {settings.subject!r}, so they "
+            f"The rows come in {groups:,} groups by {settings.subject!r}, so they "
             f'are taken as with `subject="{settings.subject}"`, and each is compared with itself.'
         )
         if not table.lags:
@@ -83,7 +84,7 @@ def about_dependence(
             )
         if timed := [v.name for v in table.variables if not v.role and "[step]" in v.leans_on]:
             texts.append(f"Trends or seasons are allowed for, in {listed(timed, 5)}.")
-        if table.levelled:
+        if table.structure.levelled:
             texts.append("The subjects have levels of their own, which make no arcs.")
     if fixed := [variable.name for variable in table.variables if variable.role == "fixed"]:
         texts.append(
@@ -95,9 +96,9 @@ def about_dependence(
 
 def _about_counters(table: Table) -> list[Note]:
     """Totals that only rise, until they start again from about nothing."""
-    if table.steps is None or table.subjects is None:
+    if table.structure.steps is None or table.structure.subjects is None:
         return []
-    notes, same = [], np.diff(table.subjects) == 0
+    notes, same = [], np.diff(table.structure.subjects) == 0
     for variable, cells in zip(table.variables, table.codes, strict=True):
         if not variable.continuous or variable.role:
             continue
@@ -115,13 +116,22 @@ def _about_counters(table: Table) -> list[Note]:
 
 def _with_role(table: Table, index: int) -> Variable:
     """Fixed, if it differs between subjects, and within them at most by a drift that all share."""
-    assert table.subjects is not None
+    assert table.structure.subjects is not None
     variable, seen = table.variables[index], ~gaps_in(table.codes[index])
-    cells, same = 1.0 * table.codes[index, seen], np.diff(table.subjects[seen]) == 0
+    cells, same = 1.0 * table.codes[index, seen], np.diff(table.structure.subjects[seen]) == 0
     drift = 0.0
-    if same.any() and variable.continuous and table.steps is not None and table.subjects[-1]:
-        drift = float(f"{np.median(np.diff(cells)[same] / np.diff(table.steps[seen])[same]):.9g}")
-        cells -= drift * table.steps[seen]
+    if (
+        same.any()
+        and variable.continuous
+        and table.structure.steps is not None
+        and table.structure.subjects[-1]
+    ):
+        drift = float(
+            f"{np.median(np.diff(cells)[same] / np.diff(table.structure.steps[seen])[same]):.9g}"
+        )
+        cells -= drift * table.structure.steps[seen]
     changes = abs(np.diff(cells)) > 1e-6 * abs(drift)
-    fixed = table.subjects[-1] + 1 < len(seen) and changes.any() and not changes[same].any()
+    fixed = (
+        table.structure.subjects[-1] + 1 < len(seen) and changes.any() and not changes[same].any()
+    )
     return replace(variable, role="fixed", drift=drift) if fixed else replace(variable, role="")

@@ -46,9 +46,13 @@ class _Series:
     """The columns of a table's series, and what can be told of them before any search."""
 
     def __init__(self, table: Table, may_regress: bool) -> None:
-        assert table.subjects is not None
-        assert table.steps is not None
-        self.subjects, self.steps, self._may_regress = table.subjects, table.steps, may_regress
+        assert table.structure.subjects is not None
+        assert table.structure.steps is not None
+        self.subjects, self.steps, self._may_regress = (
+            table.structure.subjects,
+            table.structure.steps,
+            may_regress,
+        )
         columns, owners = all_columns(table)
         varying = np.array([not variable.role for variable in table.variables])[owners]
         self.gaps, columns = np.isnan(columns[varying]), interpolated(columns, self.subjects)
@@ -174,7 +178,7 @@ def with_lags(
         set_in = dict(zip(table.names, table.forced, strict=True))
         forced = np.array([set_in.get(each.name, 0 * table.counts) > 0 for each in variables])
     lagged = replace(table, variables=with_spans(variables, codes), codes=codes, forced=forced)
-    lagged = replace(lagged.taken(rows, table.counts[rows]), levelled=fixed_effects)
+    lagged = lagged.taken(rows, table.counts[rows]).with_structure(levelled=fixed_effects)
     has_time_terms = len(time_terms.columns(series.steps)) > 0
     traits = len({*series.time_invariant_owners})
     if (
@@ -201,7 +205,7 @@ def _scored(
     owners = [place_of[names[own], lag] for lag in range(len(window)) for own in series.owners]
     owners += [place_of[names[own], 0] for own in series.time_invariant_owners]
     owners += [i for i, variable in enumerate(lagged.variables) if variable.leaned_on]
-    within, between, inflation = series.whitened(window, lagged.levelled)
+    within, between, inflation = series.whitened(window, lagged.structure.levelled)
     rest = np.zeros((len(owners) - len(within), len(rows)))
     if between is not None:
         between = np.vstack([between, rest])
@@ -210,7 +214,7 @@ def _scored(
     columns, order = np.vstack([within, rest]), np.argsort(owners, kind="stable")
     roles = np.array([lagged.variables[owner].role for owner in owners])
     past, time_invariant = roles == "past", roles == "fixed"
-    if not (lagged.levelled or len(traits)):
+    if not (lagged.structure.levelled or len(traits)):
         return columns[order], factors_for_heteroskedasticity(columns[order], past[order])
     whitened = Whitened(columns, between)
     subjects = series.subjects[rows]

@@ -49,7 +49,7 @@ def dynamic_variables(
         raise InputError("A column has the name of another's lag, such as x[t-1]. Rename it.")
     variables.sort(key=lambda variable: str(variable.name))
     first = next(index for index, variable in enumerate(variables) if variable.lag)
-    variables[first] = replace(variables[first], placed=(*places[:2], *places.calendar))
+    variables[first] = replace(variables[first], placed=(*places[:2], *places.calendar.fields()))
     return variables
 
 

@@ -14,7 +14,6 @@ trend is just what a sorted table has.
 """
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +60,11 @@ class _Columns(NamedTuple):
         some = table.taken(rows, table.counts[rows])
         parts = [_columns_of(some, index) for index in range(len(table.names))]
         owners = np.arange(len(parts)).repeat(list(map(len, parts)))
-        subjects = np.zeros(len(rows), int) if table.subjects is None else table.subjects[rows]
+        subjects = (
+            np.zeros(len(rows), int)
+            if table.structure.subjects is None
+            else table.structure.subjects[rows]
+        )
         cells = np.vstack(parts)
         if (gaps := np.isnan(cells)).any():
             drifting = _drifting(
@@ -124,12 +127,17 @@ def with_order_checked(table: Table) -> Table:
     spurious |= _by_variable(inflation > _WANDERING, owners, count) & ~direct
     trends = np.array([_is_a_trend(table, index) for index in range(count)])
     spurious &= ~(trends[:, None] | trends)
-    if table.subjects is None and _by_variable(inflation > _DEPENDENT, owners, count).any():
+    if (
+        table.structure.subjects is None
+        and _by_variable(inflation > _DEPENDENT, owners, count).any()
+    ):
         # As one subject's, so that intervals keep neighbouring rows together.
-        table = replace(table, subjects=np.zeros(len(table.counts), np.int64))
+        table = table.with_structure(
+            subjects=np.zeros(len(table.counts), np.int64), in_file_order=True
+        )
     pairs = table.named(np.argwhere(np.triu(spurious)))
     note = _about_order([table.names[index] for index in drifters], len(pairs))
-    return replace(table, spurious=pairs).with_notes([note])
+    return table.with_structure(spurious=pairs).with_notes([note])
 
 
 def _is_a_trend(table: Table, index: int) -> bool:
@@ -138,7 +146,7 @@ def _is_a_trend(table: Table, index: int) -> bool:
     steps = np.diff(cells)
     if table.variables[index].continuous:
         return bool((steps >= 0).all() or (steps <= 0).all())
-    return np.count_nonzero(steps) < len(np.unique(cells))
+    return bool(np.count_nonzero(steps) < len(np.unique(cells)))
 
 
 def _ties_beside_last_row(columns: _Columns) -> Codes:
@@ -192,7 +200,7 @@ def _fits_within_rows(columns: _Columns) -> tuple[Floats, Codes]:
     likeness, explaining = np.zeros(len(cells)), np.zeros((len(cells), len(cells)), bool)
     limit = _normal_limit(len(cells)) ** 2
     for column, owner in enumerate(columns.owners):
-        gains = []
+        gains: list[float] = []
         stepwise.begin(column)
         while len(gains) < _MOST_NEIGHBOURS:
             offered = stepwise.squared_z * (columns.owners != owner)

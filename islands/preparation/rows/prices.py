@@ -6,8 +6,6 @@ factor is Bartlett's (1935) for a series, and Kish's design effect for groups. T
 which it multiplies, is `arc_price` in the score's settings.
 """
 
-from dataclasses import replace
-
 import numpy as np
 import scipy
 
@@ -36,7 +34,9 @@ def with_price_factors(table: Table, factors: Floats | None) -> Table:
     starts = table.widths.cumsum() - table.widths
     factors = np.maximum.reduceat(np.maximum.reduceat(factors, starts), starts, axis=1)
     steps = (_STEPS_PER_DOUBLING * np.log2(np.maximum(factors, factors.T))).round()
-    return replace(table, price_factors=np.exp2(steps / _STEPS_PER_DOUBLING).astype(np.float32))
+    return table.with_structure(
+        price_factors=np.exp2(steps / _STEPS_PER_DOUBLING).astype(np.float32)
+    )
 
 
 def variance_inflation(columns: Floats, subjects: Codes, in_order: bool) -> Floats:

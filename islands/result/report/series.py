@@ -27,11 +27,16 @@ def describe_series(result: Contents, diagram: Diagram) -> Series | None:
         return None
     count = sum(not variable.role for variable in blend.variables)
     series = Series(summary_of(diagram, blend.variables), count, [])
-    if not table or table.subjects is None or table.steps is None or count > _MOST_SERIES:
+    if (
+        not table
+        or table.structure.subjects is None
+        or table.structure.steps is None
+        or count > _MOST_SERIES
+    ):
         return series
-    every = np.unique(table.subjects)
+    every = np.unique(table.structure.subjects)
     some = every[:: -(-len(every) // _MOST_SUBJECTS)]
-    history = table.recounted(table.counts * np.isin(table.subjects, some))
+    history = table.recounted(table.counts * np.isin(table.structure.subjects, some))
     steps = int(np.clip(len(table.counts) // len(every), 2, _MOST_STEPS))
     for index, each in forecasts(blend, history, steps, 0.9, 0, _MOST_CHARTS).items():
         variable, figures = blend.variables[index], each.mean(axis=1)

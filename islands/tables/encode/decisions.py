@@ -1,7 +1,7 @@
 """What to make of each column: leave it out, bin it, or take it as states or as numbers."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -32,6 +32,7 @@ from islands.tables.encode.looks import (
 )
 from islands.tables.encode.missing_codes import likely_codes
 from islands.tables.encode.rare_labels import FEW_CASES, rare_labels
+from islands.tables.encode.spellings import in_order, spellings_among, with_one_spelling
 from islands.tables.limits import MAX_LINEAR_STATES, MAX_STATES, check_limit, most_linear_columns
 from islands.tables.notices import ColumnNote
 from islands.tables.variable import RARE_STATE, Variable
@@ -149,31 +150,33 @@ class Decisions:
         columns = [
             c if str(c.name) in as_they_are else self._as_states(c, counts, people) for c in columns
         ]
-        measured = {
-            c.name for c in columns if not isinstance(c, Column) or self._is_measured(c, counts)
-        }
-        if self._options.numbers != "auto" or not measured:
+        if self._options.numbers != "auto" or not any(self._is_number(c, counts) for c in columns):
             return columns
-        kept = []
-        for column in columns:
-            name = str(column.name)
-            is_free = name not in as_they_are and name not in self._options.named_columns
-            states = (
-                len(column.labels)
-                if isinstance(column, Column) and column.name not in measured
-                else 0
-            )
-            if is_free and states > MAX_LINEAR_STATES and name not in self._needed:
-                why = (
-                    f"since beside numbers the limit is {MAX_LINEAR_STATES} labels. Give "
-                    '`subject=` if it is an id, or `numbers="bins"` to keep it.'
-                )
-                self._note(
-                    column, f"left out with its {states:,} labels, {why}", f"are left out, {why}"
-                )
-            else:
-                kept.append(column)
-        return kept
+        return [
+            c for c in columns if str(c.name) in as_they_are or self._fits_beside_numbers(c, counts)
+        ]
+
+    def _is_number(self, column: AnyColumn, counts: NDArray[Any]) -> bool:
+        return isinstance(column, Measurements) or self._is_measured(column, counts)
+
+    def _fits_beside_numbers(self, column: AnyColumn, counts: NDArray[Any]) -> bool:
+        """Or else the user wants it, and the numbers must be cut into bins."""
+        name = str(column.name)
+        if isinstance(column, Measurements) or len(column.labels) <= MAX_LINEAR_STATES:
+            return True
+        if (
+            self._is_measured(column, counts)
+            or name in self._options.named_columns
+            or name in self._needed
+        ):
+            return True
+        why = (
+            f"since beside numbers the limit is {MAX_LINEAR_STATES} labels. Give `subject=` if it "
+            'is an id, or `numbers="bins"` to keep it.'
+        )
+        text = f"left out with its {len(column.labels):,} labels, {why}"
+        self._note(column, text, f"are left out, {why}")
+        return False
 
     def _as_states(
         self, column: AnyColumn, counts: NDArray[Any], people: Codes | None
@@ -188,7 +191,12 @@ class Decisions:
         check_limit(len(column.labels), MAX_STATES, "states", f"Column {name!r}", advice)
         if (text := with_strays(plainly := "its values are states.", column)) != plainly:
             self._note(column, text, "look like numbers, but some words make their values states.")
-        column = self._with_one_spelling(column, counts)
+        column, merged = with_one_spelling(
+            column, counts, folded if self._options.merge_case else narrowed
+        )
+        for spellings in merged:
+            text = quoting("some spellings of a label are merged.", spellings)
+            self._note(column, text, "have spellings that are merged.")
         if not (rare := self._rare_labels(column, counts, people)):
             return column
         self._pooled.add(column.name)
@@ -197,18 +205,6 @@ class Decisions:
         self._note(column, text, f"have rare labels, which are {how}")
         pooled = column.relabelled(RARE_STATE if x in rare else x for x in column.labels)
         return pooled._replace(ordered=False)
-
-    def _with_one_spelling(self, column: Column, counts: NDArray[Any]) -> Column:
-        """The commonest. Those that differ only in width or in a kind of space always merge."""
-        frequency = dict(zip(column.labels, column.frequencies(counts), strict=True))
-        alike = folded if self._options.merge_case else narrowed
-        usual_of: dict[Label, Label] = {}
-        for spellings in _alike(_in_order(column), alike):
-            usual = max(spellings, key=frequency.__getitem__)
-            usual_of |= dict.fromkeys(spellings, usual)
-            text = quoting("some spellings of a label are merged.", spellings)
-            self._note(column, text, "have spellings that are merged.")
-        return column.relabelled(usual_of.get(x, x) for x in column.labels) if usual_of else column
 
     def _note_lost_labels(self, column: Column, numeric: Column) -> None:
         became = dict(zip(column.codes.tolist(), numeric.codes.tolist(), strict=True))
@@ -388,8 +384,8 @@ class Decisions:
                     f"The states declared for {name!r} must be distinct, and not empty."
                 )
             return Variable(column.name, tuple(states), ignore_case=settings.merge_case)
-        states = _in_order(column)
-        for spellings in _alike(states, folded):
+        states = in_order(column)
+        for spellings in spellings_among(states, folded):
             apart = "are kept apart. `merge_case=True` merges them."
             self._note(column, f"{listed(spellings)} {apart}", f"have spellings that {apart}")
         for label in _PERHAPS_GAPS:
@@ -401,17 +397,3 @@ class Decisions:
 
     def _note(self, column: AnyColumn | Variable, text: str, of_many: str) -> None:
         self.notes.append(ColumnNote(Note(column.name, text), of_many))
-
-
-def _in_order(column: Column) -> list[Label]:
-    labels = [plain(label) for label in column.labels]
-    if not column.declared:
-        labels.sort(key=lambda label: (isinstance(label, str), label))
-    return sorted(labels, key=lambda label: label == RARE_STATE)
-
-
-def _alike(labels: list[Label], form: Callable[[Label], Label]) -> Iterator[list[Label]]:
-    spellings: dict[Label, list[Label]] = {}
-    for label in labels:
-        spellings.setdefault(form(label), []).append(label)
-    return (group for group in spellings.values() if len(group) > 1)
