@@ -83,6 +83,16 @@ def test_conditions_that_take_turns_keep_their_arcs():
     assert learned(rows).arcs == learned(rows, independent=True).arcs
 
 
+def test_two_series_that_move_by_the_same_rare_jumps_are_joined():
+    rng = np.random.default_rng(0)
+    index = (rng.normal(size=300) * (rng.random(300) < 0.03)).cumsum()
+    rows = pd.DataFrame({"year": range(1700, 2000), "index": index.round(3)})
+    rows = rows.assign(version=np.exp(index / 3).round(3), walk=rng.normal(size=300).cumsum())
+    result = learned(rows)
+    assert result.config["time"] == "year"
+    assert set(map(frozenset, result.arcs)) == {frozenset(("index", "version"))}
+
+
 def test_independent_rows_are_taken_at_the_users_word():
     rows = alike_sample("subjects' walks", 0).assign(day=np.arange(600) % 10)
     result = learned(rows, independent=True)

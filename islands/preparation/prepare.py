@@ -6,7 +6,11 @@ from typing import Any
 
 from islands.errors import InputError
 from islands.preparation.rows.arranging import about_dependence, arranged, lagged_covariates
-from islands.preparation.rows.order import is_autocorrelated, with_order_checked
+from islands.preparation.rows.order import (
+    is_autocorrelated,
+    with_clear_ties_cheap,
+    with_order_checked,
+)
 from islands.preparation.shapes import about_many_states, with_shapes
 from islands.preparation.tall import (
     Encoder,
@@ -112,9 +116,13 @@ class _Preparation:
             table = table.with_notes(
                 about_dependence(table, in_file_order, settings, plain.calendar)
             )
-        if settings.independent is False and table.structure.steps is None:
-            table = with_order_checked(table)
-        return table
+        if settings.independent is not False or table.lags:
+            return table
+        return (
+            with_order_checked(table)
+            if table.structure.steps is None
+            else with_clear_ties_cheap(table)
+        )
 
     def _plain(self, sheet: Sheet) -> tuple[PlainTable, Roles]:
         """Its `settled` settings say how the rows are taken, where the user has not."""
@@ -125,7 +133,7 @@ class _Preparation:
             return plain_table(typed, given, expected, self.in_file), Roles()
         roles = named_roles(typed, given, expected.needed | expected.mentioned)
         if roles.series and len(typed.columns) > len(roles.series):  # so two others may be left
-            plain = self._plain_with(sheet, roles.series)
+            plain = self._plain_with(sheet, roles.series | {"independent": False})
             if is_autocorrelated(plain.table):
                 return plain, roles._replace(doubts=())
         settled: dict[str, Any] = {} if given.wanted_lags is not None else {"independent": False}

@@ -140,6 +140,25 @@ def with_order_checked(table: Table) -> Table:
     return table.with_structure(spurious=pairs).with_notes([note])
 
 
+def with_clear_ties_cheap(table: Table) -> Table:
+    """For a series with a time. Where it is short or moves by rare jumps, its price factors may be
+    beyond any gain. But two columns whose steps go together, even by their ranks, are tied.
+    """
+    whitened, factors = table.structure.whitened, table.structure.price_factors
+    if whitened is None or factors is None or len(whitened) > _MOST_COLUMNS:
+        return table
+    assert table.structure.subjects is not None
+    some = slice(_MOST_CELLS // len(whitened))
+    steps = np.diff(whitened[:, some])[:, np.diff(table.structure.subjects[some]) == 0]
+    ranks = standardised(np.array([normal_scores(each, np.ones(len(each))) for each in steps]))
+    shares = ((ranks @ ranks.T / ranks.shape[1]) ** 2).clip(max=1 - 1e-9)
+    squared_z = -ranks.shape[1] * np.log1p(-shares)
+    is_clear = squared_z > _WANDERING / 2 * _normal_limit(len(ranks) ** 2) ** 2
+    clear = _by_variable(is_clear, table.owners, len(table.names))
+    lowered = np.where(clear, np.minimum(factors, _DEPENDENT), factors)
+    return table.with_structure(price_factors=lowered.astype(np.float32))
+
+
 def _is_a_trend(table: Table, index: int) -> bool:
     """Whether it never comes back to a value, so that no last row can tell what follows it."""
     cells = table.codes[index, ~gaps_in(table.codes[index])].astype(float)
