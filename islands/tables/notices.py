@@ -7,7 +7,7 @@ from islands.errors import listed, logger
 from islands.tables.columns import Label, Note
 from islands.tables.table import Table
 
-_SUMMED_FROM = 3
+_SUMMED_FROM = 3  # columns with a like note, which then share a line
 
 
 class ColumnNote(NamedTuple):

@@ -29,7 +29,8 @@ _UNIT = re.compile(  # which is a subject if it has one row at each time
 )
 _SHARED = re.compile("(first|last|given|family|sur)name|initials")  # by people who are not the same
 _LEAST_REPEATS = 0.1  # a share of the rows. With fewer, the design effect is about 1.2 at most
-_LEAST_TIMES, _MOST_CANDIDATES = 3, 20
+_LEAST_TIMES = 3  # or groups. Two make a pair, such as before and after, and no series
+_MOST_CANDIDATES = 20  # columns that are tried as a panel's units, which bounds the cost
 
 
 class Roles(NamedTuple):

@@ -39,7 +39,7 @@ from islands.tables.variable import RARE_STATE, Variable
 
 _PERHAPS_GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "?", "*")
 _LEAST_SPREAD = 1e-100  # of a continuous variable that is not constant
-_MANY_STATES = 50
+_MANY_STATES = 50  # with more, a column has no say in joint binning, for the cost
 _FEW_VALUES = 4  # so few fractions are states, even in a short table
 _CODE_SAMPLE = 50_000  # rows, among which to look for missing codes
 _SAMPLE = 2000  # rows, enough to show its commonest value

@@ -16,7 +16,7 @@ from islands.tables.encode.identifiers import words_of
 _OF_ROWS = re.compile("row|obs(ervation)?|case|record|serial|index|no|nr|num(ber)?|key|code|x")
 _OF_A_QUANTITY = re.compile("age|dose|rank|size|length|depth|(day|week|month|year|hour)s?")
 _LEAST_VARIED = 10  # values, in a short table
-_FEW_UNITS = 4
+_FEW_UNITS = 4  # with more different words after its numbers, a column holds codes
 _SAMPLE = 2000  # labels
 
 

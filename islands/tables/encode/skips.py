@@ -11,8 +11,12 @@ from islands.tables.cells.sheet import AnyColumn, as_measurements
 from islands.tables.columns import Codes, Column, Label
 from islands.tables.encode.looks import has_only_numbers
 
-_LEAST_ROWS, _LOOKED_AT, _MOST_GATES = 20, 2000, 1000
-_NEARLY_ALL, _MOST_ELSEWHERE, _EXPLAINED = 0.99, 0.4, 0.5
+_LEAST_ROWS = 20  # that all skip a question, for that to be no chance
+_NEARLY_ALL = 0.99  # of the rows with an answer that skips it, since a few answer all the same
+_EXPLAINED = 0.5  # of its gaps, which that answer must account for
+_MOST_ELSEWHERE = 0.4  # of the other rows may lack it, or else it is simply seldom answered
+_LOOKED_AT = 2000  # rows that are screened, which bounds the cost
+_MOST_GATES = 1000  # columns, likewise
 
 
 def skipped_questions(columns: Sequence[AnyColumn]) -> Iterator[tuple[Label, Label]]:

@@ -12,7 +12,10 @@ from islands.tables.cells.numbers import to_number
 from islands.tables.cells.sheet import AnyColumn, as_measurements
 from islands.tables.columns import Codes, Column, Floats, Label, folded
 
-_LEAST_PARTS, _LEAST_ROWS, _FIRST_ROWS, _AT_ONCE = 3, 30, 300, 1000
+_LEAST_PARTS = 3  # of a variable whose columns share no stem. Two may just be opposites
+_LEAST_ROWS = 30  # in which an identity must hold, for it to be no chance
+_FIRST_ROWS = 300  # that are screened for copies, which bounds the cost
+_AT_ONCE = 1000  # columns, which bounds the memory
 _STEM = re.compile(r"(.+)[\W_]+[^\W_]*")  # of arm_low, or of arm=low
 _SAME_UNITS = (
     0.08  # how far a slope may be from 1. Yards and metres, the closest pair, differ by 9%

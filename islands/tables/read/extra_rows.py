@@ -16,7 +16,9 @@ from islands.tables.cells.sheet import AnyColumn, Sheet
 from islands.tables.columns import Column, Note
 from islands.tables.read.stacking import about_repeats, repeated_headers
 
-_MOST_ROWS, _SAMPLE, _EXAMPLES = 5, 2000, 30
+_MOST_ROWS = 5  # under the header. Survey programs write up to three
+_SAMPLE = 2000  # rows below them, by which they are judged
+_EXAMPLES = 30  # columns or labels, which are enough to show their kind
 # Chances of a cell among cases: of a word among measurements, and the most that is a surprise.
 _WORD, _SURPRISING, _SURPRISING_ROW = 1e-4, 0.25, 3e-3
 _ORDINARY = 1.0

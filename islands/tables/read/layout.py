@@ -10,7 +10,8 @@ from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Label, Note
 from islands.tables.read.stacking import doubts_about_stacking
 
-_EXAMPLES, _LEAST_CASES = 200, 3
+_EXAMPLES = 200  # values or columns that are looked at, which bounds the cost
+_LEAST_CASES = 3  # for their names to show a pattern
 _OF_CASES = re.compile("sample|patient|subject|case|person|participant|respondent|obs|^row")
 _OF_VARIABLES = re.compile(r"([vxyqfc]|var.*|item|feat.*|col.*|gene|attr.*|pc|dim)[\W_]*")
 

@@ -11,7 +11,8 @@ from islands.tables.columns import Label, Note
 
 MARKS = "#", "!", "%", "//"  # that begin a comment
 LAST_ROWS = 9  # of a sample, which show the table's width
-_LONG, _FOOTNOTE_BYTES = 8, 1 << 13
+_LONG = 8  # lines of a preamble. A shorter one is left to the search for the header
+_FOOTNOTE_BYTES = 1 << 13  # at the end of a file, which are looked at
 
 
 def rows_above(rows: Sequence[Sequence[Label]]) -> int:

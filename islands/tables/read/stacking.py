@@ -11,7 +11,10 @@ from islands.tables.cells.quantities import is_quantity
 from islands.tables.cells.sheet import AnyColumn, Sheet
 from islands.tables.columns import Column, Label, Note, plain
 
-_EXAMPLES, _LEAST_COLUMNS, _MARGIN, _MANY_WORDS = 30, 3, 10, 5
+_EXAMPLES = 30  # columns that are looked at, which bounds the cost
+_LEAST_COLUMNS = 3  # with fewer, a case may well have only words of its own
+_MARGIN = 10  # rows at each end, where titles and footers are dealt with
+_MANY_WORDS = 5  # that one row each has, from which a column is free text
 _SEVERAL = "several tables, one below another"
 
 

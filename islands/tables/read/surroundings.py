@@ -11,7 +11,7 @@ from islands.tables.columns import Column, Note, quoting
 
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 _STATISTIC = re.compile(r"(?i)(mean|average|median|sd|std\.? ?(dev\w*)?|n|count|min|max):?")
-_MOST_FOOTER_ROWS = 10
+_MOST_FOOTER_ROWS = 10  # enough for every usual statistic, and a note or two
 
 
 def drop_unnamed(sheet: Sheet) -> Sheet:
