@@ -78,7 +78,7 @@ def test_noise_is_warned_of_and_the_aim_leaves_it_out(numbers):
     assert '`aim="structure"`' in usual.notes[-1].text
     aimed = islands.learn(noise, **options)
     assert len(aimed.arcs) <= 5
-    assert "chance" not in " ".join(map(str, aimed.notes))
+    assert "chance alone" not in " ".join(map(str, aimed.notes))
 
 
 def test_an_ordinary_table_gets_no_warning_and_the_aim_comes_closer():

@@ -48,7 +48,7 @@ def test_the_arcs_and_their_depth_are_found(steps, options):
 
 @pytest.mark.parametrize("kind", ["trends", "seasons", "walks"])
 def test_trends_and_seasons_join_no_series(kind):
-    arcs = learned(alike_sample(kind, 0), lags=2).arcs
+    arcs = learned(alike_sample(kind, 0).drop(columns="day"), lags=2).arcs
     assert [arc for arc in arcs if arc[0][:2] != arc[1]] == []
 
 
@@ -193,7 +193,7 @@ def test_running_totals_keep_their_own_units():
 
 
 def test_a_trend_that_counts_rows_refuses_a_history_that_begins_later():
-    rows = alike_sample("trends", 0)
+    rows = alike_sample("trends", 0).drop(columns="day")
     with pytest.raises(islands.InputError, match="from the first"):
         islands.forecast(learned(rows, lags=1), rows[-20:])
 

@@ -86,7 +86,7 @@ def test_every_command_takes_its_folder(tuned, cli, caplog):
     cli("predict", "run", "rows.csv", "--target=v0", "--out=predicted.csv")
     cli("plot", "run/ensemble.json", "--out=first.svg")
     for command in ["sample", "run", "--rows=5"], ["fill", "run", "rows.csv"]:
-        cli(*command, "--out=out.csv")
+        cli(*command, "--out=out.csv", "--overwrite")
         assert list(pd.read_csv("out.csv").dropna(axis=1)) == tuned.variables
     assert "Weight in the average<th>Hidden clusters" in tuned.report()
 

@@ -132,7 +132,8 @@ def test_typing_needs_no_enter_and_loses_no_click_and_no_place(open_report, surv
 @pytest.mark.parametrize(("states", "last"), [(40, "s039"), (310, "first 300 of 310")])
 def test_every_state_is_listed_or_the_cut_is_said(open_report, states, last):
     labels = [f"s{number:03}" for number in range(states)]
-    page = open_report(learned(pd.DataFrame({"a": ["x", "y"] * states * 2, "b": labels * 4})))
+    rows = pd.DataFrame({"a": ["x", "y"] * states * 2, "b": labels * 4})
+    page = open_report(learned(rows, categorical="b"))
     page.select_option("#asking label select", index=1)
     assert last in words(page, "#answers tbody tr:last-child")
 

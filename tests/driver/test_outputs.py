@@ -175,7 +175,7 @@ def test_fill_keeps_the_types_of_a_parquet_file(cli, network):
     table = pa.table({"dose": [1.5, None, 2.5], **passed})
     pq.write_table(table, "in.parquet")
     cli("fill", "n.json", "in.parquet", "--out=out.parquet")
-    filled = pq.prepared_table("out.parquet")
+    filled = pq.read_table("out.parquet")
     assert filled.select([*passed]).equals(pa.table(passed))
     assert filled["dose"].null_count == 0
     cli("fill", "n.json", "in.parquet", "--out=out.csv")
