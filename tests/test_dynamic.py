@@ -48,7 +48,7 @@ def test_the_arcs_and_their_depth_are_found(steps, options):
 
 @pytest.mark.parametrize("kind", ["trends", "seasons", "walks"])
 def test_trends_and_seasons_join_no_series(kind):
-    arcs = learned(alike_sample(kind, 0).drop(columns="day"), lags=2).arcs
+    arcs = learned(alike_sample(kind, 0).filter(like="v"), lags=2).arcs
     assert [arc for arc in arcs if arc[0][:2] != arc[1]] == []
 
 
