@@ -93,6 +93,18 @@ def test_two_series_that_move_by_the_same_rare_jumps_are_joined():
     assert set(map(frozenset, result.arcs)) == {frozenset(("index", "version"))}
 
 
+def test_firms_of_very_different_sizes_keep_their_arc():
+    rng = np.random.default_rng(0)
+    size = np.linspace(1, 7, 10)[:, None]
+    value = size + rng.normal(0.05, 0.15, (10, 20)).cumsum(axis=1)
+    spending = value + rng.normal(0, 0.15, (10, 20))
+    rows = pd.DataFrame({"value": np.exp(value).ravel(), "spending": np.exp(spending).ravel()})
+    rows = rows.assign(firm=np.arange(10).repeat(20), year=np.tile(np.arange(1935, 1955), 10))
+    result = learned(rows)
+    assert (len(result.arcs), "'year' is taken for the time" in result.notes[1].text) == (1, True)
+    assert learned(rows, time="year").config["subject"] == "firm"
+
+
 def test_independent_rows_are_taken_at_the_users_word():
     rows = alike_sample("subjects' walks", 0).assign(day=np.arange(600) % 10)
     result = learned(rows, independent=True)

@@ -136,7 +136,7 @@ class _Preparation:
             plain = self._plain_with(sheet, roles.series | {"independent": False})
             if is_autocorrelated(plain.table):
                 return plain, roles._replace(doubts=())
-        settled: dict[str, Any] = {} if given.wanted_lags is not None else {"independent": False}
+        settled: dict[str, Any] = {} if given.wanted_lags else {"independent": False}
         if roles.subject:
             return self._plain_with(sheet, settled | {"subject": roles.subject}), roles
         plain = plain_table(typed, given, expected, self.in_file)

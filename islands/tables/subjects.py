@@ -51,6 +51,8 @@ def named_roles(typed: TypedSheet, given: TableSettings, mentioned: Container[st
         return Roles()
     unmentioned = [column for column in free if str(column.name) not in mentioned]
     subject = None if given.subject else _named_subject(unmentioned, free, typed)
+    if given.time and not (given.subject or subject):
+        return Roles(_named_unit(unmentioned, columns_in(given.time, typed.written), used, typed))
     if given.wanted_lags is not None:
         return Roles(subject)
     times = [
@@ -99,6 +101,23 @@ def _named_subject(
         if 2 <= len(labels) <= (1 - _LEAST_REPEATS) * (subjects >= 0).sum():
             return ",".join(str(each.name) for each in columns)
     return None
+
+
+def _named_unit(
+    candidates: Sequence[Column], time: Sequence[str], used: Codes, typed: TypedSheet
+) -> str | None:
+    """The column such as firm that tells the rows apart, where the user's time alone does not."""
+
+    def places_rows(*units: Column) -> bool:
+        with suppress(InputError):
+            place(units, [typed.written[name] for name in time], used, typed.notation)
+            return True
+        return False
+
+    units = [str(c.name) for c in candidates if _has_word(c, _UNIT) and _has_groups(c, least=2)]
+    if not units or places_rows():
+        return None
+    return next((name for name in units if places_rows(typed.written[name])), None)
 
 
 def _time_of(

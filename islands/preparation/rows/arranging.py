@@ -64,12 +64,13 @@ def about_dependence(
             f"The rows come in {groups:,} groups by {settings.subject!r}, so they "
             f'are taken as with `subject="{settings.subject}"`, and each is compared with itself.'
         )
-        if not table.lags:
+        if not (table.lags or "lags" in noticed):
             texts[-1] += f" To learn arcs from earlier rows, add {dated}."
-    elif "lags" in noticed:
+    if "time" in noticed:
         texts.append(
-            "Each row is like those before it, as in a series, so the evidence is counted for what "
-            f"it is worth. To learn arcs from the past, give {dated}."
+            f"{settings.time!r} is taken for the time, and is no variable. Each row is like those "
+            "before it, so trends are taken out, and the evidence is counted for what it is worth. "
+            f"To learn arcs from the past, give {dated}."
         )
     if table.lags:
         steps = f"{table.lags} steps" if table.lags > 1 else "1 step"

@@ -136,7 +136,7 @@ def with_order_checked(table: Table) -> Table:
             subjects=np.zeros(len(table.counts), np.int64), in_file_order=True
         )
     pairs = table.named(np.argwhere(np.triu(spurious)))
-    note = _about_order([table.names[index] for index in drifters], len(pairs))
+    note = _about_order([table.names[index] for index in drifters], pairs)
     return table.with_structure(spurious=pairs).with_notes([note])
 
 
@@ -247,10 +247,13 @@ def _normal_limit(tests: int) -> float:
     return float(-scipy.special.ndtri(_CHANCE / tests))
 
 
-def _about_order(drifting: list[Label], spurious: int) -> Note:
+def _about_order(drifting: list[Label], spurious: list[tuple[Label, Label]]) -> Note:
     text = f"{IN_SOME_ORDER}, since each is like the one before in {listed(drifting, 4)}."
     if spurious:
-        text += f" That could explain the ties of {counted(spurious, 'pair')}, which get no arc."
+        pairs = counted(len(spurious), "pair")
+        text += (
+            f" That could explain any tie in {pairs}, which so get no arc: {listed(spurious, 3)}."
+        )
     text += (
         " Columns that only share a trend keep their arc. For a series, give `time=` or `lags=`,"
         " and for separate cases `independent=True`."
