@@ -21,7 +21,7 @@ import scipy
 
 from islands.errors import counted, listed
 from islands.preparation.columns import columns_of
-from islands.stats.arrays import standardised
+from islands.stats.arrays import indicators, standardised
 from islands.stats.panels import autocorrelations, interpolated, within_transform
 from islands.stats.ranks import normal_scores
 from islands.stats.selection import Stepwise
@@ -81,7 +81,7 @@ def _columns_of(table: Table, index: int) -> Floats:
     variable = table.variables[index]
     if variable.measured or len(variable.states) <= 2:
         return columns_of(table, index)[:1]
-    return standardised(1.0 * np.equal.outer(range(len(variable.states)), table.codes[index]))
+    return standardised(indicators(table.codes[index], range(len(variable.states))))
 
 
 def _drifting(columns: Floats, subjects: Codes, lags: int = 1) -> Codes:
