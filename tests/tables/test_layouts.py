@@ -12,6 +12,7 @@ import pytest
 import islands
 from islands.preparation.prepare import prepared_table
 from islands.settings.tables import TableSettings
+from islands.tables.read import decoding
 from scripts.synthetic_series import dynamic_sample
 from tests.support import INPUTS
 
@@ -177,6 +178,16 @@ def test_a_ragged_row_has_the_number_that_skips_it():
     with pytest.raises(islands.InputError, match="Row 5 of"):
         read(text("a,b\n1,2\n\n1,3\n7\n2,2\n"))
     assert read("t.txt", skip_rows=[5]).row_count == 3
+
+
+def test_a_row_far_down_a_part_is_skipped(monkeypatch):
+    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 1000)
+    Path("parts").mkdir()
+    rows = [f"{'xy'[n % 2]},{'uvw'[n % 3]}\n" for n in range(600)]
+    Path("parts/0.csv").write_text("".join(["a,b\n", *rows, "z,u\n"]))
+    table = read("parts", skip_rows=[602])
+    assert table.row_count == 600
+    assert table.variables[0].states == ("x", "y")
 
 
 def test_a_row_of_state_counts_adds_no_state():

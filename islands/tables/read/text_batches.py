@@ -50,10 +50,17 @@ class TextBatches(Batches):
         return layout._replace(from_r=layout.from_r and not self._verbatim)
 
     def _blocks(self, name: str, notes: list[Note]) -> Generator[bytes, None, None]:
+        with closing(self._decoded(name, notes)) as blocks:
+            if any(self._settings.skip_rows):  # they are numbered through the whole part
+                yield without_skipped_rows(b"".join(blocks), self._settings)
+            else:
+                yield from blocks
+
+    def _decoded(self, name: str, notes: list[Note]) -> Generator[bytes, None, None]:
         stream, given = self._parts.open(name, self._settings.sheet), self._settings.encoding
-        for number, (block, found) in enumerate(decoded_blocks(stream, given, Path(name))):
+        for block, found in decoded_blocks(stream, given, Path(name)):
             notes += about_encoding(found, given)
-            yield block if number else without_skipped_rows(block, self._settings)
+            yield block
 
     def _pieces(self) -> Iterator[Piece]:
         for name in self._parts.names:
