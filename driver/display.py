@@ -83,6 +83,8 @@ def print_result(result: "Result", out: str | None, as_json: bool) -> None:
         f"{result.method} ran {where} for {result.generations:,} generations and "
         f"{result.search_seconds:.2f} s; stop reason: {result.stop_reason}"
     )
+    if result.proven:
+        click.echo("It is proven that no network has a higher score.")
     if pag := result.pag:
         hidden = sum(mark == "<->" for _, mark, _ in pag)
         edges = counted(len(pag.edges), "edge")

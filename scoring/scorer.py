@@ -52,7 +52,7 @@ class ScoredTable(ABC):
     variables: int
     row_count: int
     unit: float
-    stepwise = lean = False
+    regresses = stepwise = lean = False
     parameter_price: float  # if it is stepwise: about the nats that one more coefficient must gain
 
     def new_scorer(self, cache: Array | None = None) -> Scorer:
@@ -66,8 +66,24 @@ class ScoredTable(ABC):
     def exact_score(self, child: int, parents: Sequence[int]) -> int:
         """`family_score`, but for a family of any size. It may raise OverflowError."""
 
+    def every_family(self) -> Array:
+        """int64[child, set of parents], where a set has a bit for each variable.
+
+        A set that has the child in it scores anything.
+        """
+        return np.array([self._with_each_set(v, self.variables) for v in range(self.variables)])
+
+    def may_score_less(self) -> Array:
+        """bool[child, set of parents]: where `every_family` has only an upper bound."""
+        return np.zeros((self.variables, 1 << self.variables), bool)
+
+    @property
     @abstractmethod
-    def by_likelihood(self) -> Self:
+    def enumeration_work(self) -> int:
+        """Roughly the work of `every_family`."""
+
+    @abstractmethod
+    def by_likelihood(self) -> "ScoredTable":
         """The same table, scored by the plain log-likelihood."""
 
     @abstractmethod
@@ -77,6 +93,11 @@ class ScoredTable(ABC):
         A family scores the same in it, but for the rounding of a regression,
         and `score_extensions` costs less.
         """
+
+    @property
+    def draft(self) -> "ScoredTable | None":
+        """A stepwise table whose score is much quicker, and leads to nearly the same networks."""
+        return None
 
     def new_district_space(self) -> Any:
         """If it is stepwise: one thread's scratch space for `district_gain`."""
@@ -94,6 +115,12 @@ class ScoredTable(ABC):
     @abstractmethod
     def sweep_work(self) -> int:
         """Roughly the work of one `score_extensions` for each variable."""
+
+    def _with_each_set(self, child: int, among: int) -> Array:
+        """The child's score with each set of the first `among` variables as its parents."""
+        scores, parents = np.zeros(1 << among, np.int64), np.zeros(among, np.uint16)
+        _score_each_set(self.new_scorer(), child, parents, scores)
+        return scores
 
     @abstractmethod
     def _for_scorer(self) -> Any:
@@ -192,3 +219,17 @@ def score_one_family(scorer: Scorer, child: int, parents: Array) -> int:
 def extend_one_family(scorer: Scorer, extender: Extender, child: int, parents: Array) -> int:
     """`score_extensions` for Python. Returns the score of `parents` alone."""
     return score_extensions(scorer, extender, child, parents)[0]
+
+
+@kernel
+def _score_each_set(scorer: Scorer, child: int, parents: Array, scores: Array) -> None:
+    """`parents` is scratch."""
+    for members in range(len(scores)):
+        if members >> child & 1:
+            continue
+        count = 0
+        for variable in range(len(parents)):
+            if members >> variable & 1:
+                parents[count] = variable
+                count += 1
+        scores[members] = compute_family(scorer.own, child, parents[:count])

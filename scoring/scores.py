@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 RUNGS = (1, 0), (4, 0), (8, 8), (16, 48)  # imaginary rows: see `discrete/adaptive.py`
+MIXED = "mixed"  # see `mixed/`
 
 
 class Score(NamedTuple):
@@ -56,6 +57,12 @@ SCORES = {
         "the marginal likelihood, where the data choose how strong each table's prior is",
         adaptive=True,
         equivalent=False,
+    ),
+    MIXED: Score(
+        "adaptive for the labels, plus a regression of the numbers on them",
+        price=lambda rows: math.log(rows) / 4,  # of a coefficient, whose arc pays most of the price
+        equivalent=False,
+        linear=True,
     ),
     "bge": Score(
         "the marginal likelihood of continuous variables, under a normal-Wishart prior",

@@ -65,6 +65,18 @@ def linear_sample(
     return Sample(pd.DataFrame(columns).sort_index(axis=1), arcs)
 
 
+def with_measurements(sample: Sample, count: int, seed: int) -> Sample:
+    """Each new column is normal noise, plus an effect of each state of one or two labels."""
+    rng, columns, arcs = np.random.default_rng([seed, count]), {}, list(sample.arcs)
+    for name in map("measured{}".format, range(count)):
+        columns[name] = rng.normal(size=len(sample.frame))
+        for parent in rng.choice(sample.frame.columns, rng.integers(1, 3), replace=False):
+            states, seen = pd.factorize(sample.frame[parent], sort=True)
+            columns[name] += rng.permutation(np.linspace(-1, 1, len(seen)))[states]
+            arcs.append((parent, name))
+    return Sample(sample.frame.join(pd.DataFrame(columns)), arcs)
+
+
 def tiled_sample(copies: int, rows: int, networks: Sequence[str] = TILES) -> Sample:
     """Independent samples of published networks, side by side. The usual 8 have 541 variables."""
     frames, arcs = [], []

@@ -46,7 +46,8 @@ class BaselineSearch(Searcher):
 
     def warm_up(self, notify: Notify) -> None:
         with telling_of_compilation(notify):
-            _rehearse(self._settings.method, TableKind.of(self._table)._replace(variables=0))
+            kind = TableKind.of(self._table, self._settings)
+            _rehearse(self._settings.method, kind._replace(variables=0))
 
     def run(self) -> None:
         self.warm_up(self._notify)

@@ -12,6 +12,7 @@ from islands.cores import one_blas_thread
 from islands.graphs.paths import children_of, reach
 from islands.networks.distribution import Parents
 from islands.preparation.columns import tested_columns
+from islands.preparation.leakage import leak
 from islands.stats.arrays import NO_VARIANCE, TINY, indicators
 from islands.stats.least_squares import COLLINEAR, LeastSquares
 from islands.tables import Codes, Floats, Label, Table, gaps_in
@@ -21,7 +22,6 @@ _WORTH_A_LOOK = 8  # a rough chi-squared, below which the exact test is not wort
 _LEAST_ROWS = 20  # to test a variable, since the statistic is chi-squared only in large samples
 _ROWS_PER_STRATUM = 4  # on average. With fewer, a mean for each would use up most of the rows
 _MOST_STRATA = 400  # each of which is a column, which bounds the cost
-_CURVE_BLUR = 0.06  # the partial correlation that is put down to a parent's curves
 _MOST_CHILDREN = 32  # that are screened at once
 _COLUMNS_PER_CHILD = 50  # of the table for each of those, which keeps them within its own memory
 _MOST_PRODUCTS = 1 << 17  # that are held at once, which keeps them in the processor's cache
@@ -88,7 +88,7 @@ class _Child(NamedTuple):
     fit: LeastSquares
     residuals: Floats  # [columns, rows]
     spread: Floats  # the same, enlarged for what the fit has taken from each row
-    blur: float  # the partial correlation that is put down to coarse or curved parents
+    leaking: Floats  # [columns, all rows]: see `_leaking`
 
 
 @one_blas_thread
@@ -146,10 +146,22 @@ def _fitted(table: Table, columns: _Columns, child: int, parents: Sequence[int])
     residuals, loo_residuals = fit.residuals(own), fit.loo_residuals(own)
     varying = residuals**2 @ rows.mass > NO_VARIANCE * rows.effective_rows
     spread = np.sqrt(residuals * loo_residuals) * np.sign(residuals)
-    variables = [table.variables[parent] for parent in parents]
-    blurs = (max(each.blur / 2, _CURVE_BLUR if each.curves else 0) for each in variables)
-    blur = min(max(blurs, default=0), 2 * _CURVE_BLUR)
-    return _Child(child, useful, rows, fit, residuals[varying], spread[varying], blur)
+    leaking = _leaking(table, columns, child, parents)
+    return _Child(child, useful, rows, fit, residuals[varying], spread[varying], leaking)
+
+
+def _leaking(table: Table, columns: _Columns, child: int, parents: Sequence[int]) -> Floats:
+    """The columns of its blurred parents, each times the blur and that parent's tie to the child.
+
+    So the product of one with another variable's column is a leak (`preparation/leakage.py`).
+    """
+    rows, parts = len(table.counts), [np.empty((0, len(table.counts)))]
+    own = columns.cells[columns.starts[child] :][: columns.widths[child]]
+    for parent in parents:
+        if blur := table.variables[parent].blur:
+            cells = columns.cells[columns.starts[parent] :][: columns.widths[parent]] / rows
+            parts.append(blur * min(float(np.linalg.norm(cells @ own.T)), 1) * cells)
+    return np.vstack(parts)
 
 
 def _screened(
@@ -189,9 +201,11 @@ def _failures(
         alike = np.flatnonzero(doubted & (columns.widths == width))
         at_once = max(_MOST_PRODUCTS // (width * child.spread.size), 1)
         for others in np.split(alike, range(at_once, len(alike), at_once)):
-            lengths, degrees = _covariance_measures(child, columns.of(others, width))
+            cells = columns.of(others, width)
+            lengths, degrees = _covariance_measures(child, cells)
             # A parent that is measured coarsely cannot part its neighbours completely.
-            sizes = (lengths - child.blur * child.rows.effective_rows**0.5).clip(0) ** 2
+            leaks = leak(((cells @ child.leaking.T) ** 2).sum(axis=(1, 2)))
+            sizes = (lengths - leaks * child.rows.effective_rows**0.5).clip(0) ** 2
             if table.structure.price_factors is not None:
                 sizes /= table.structure.price_factors[child.variable, others]
             elif table.structure.subjects is not None:

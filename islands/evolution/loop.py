@@ -4,15 +4,21 @@ import threading
 
 from islands.evolution.archipelago import Archipelago
 from islands.evolution.coordinator import Coordinator
+from islands.evolution.island import scored_individual
 from islands.evolution.methods import compile_kernels
 from islands.search.checkpoints import Checkpoints, State
+from islands.search.copies import with_copies_as_leaves
+from islands.search.exhaustive import MOST_VARIABLES, best_network, is_within_reach
 from islands.search.findings import Find, Findings
 from islands.search.problem import Problem, TableKind, make_problem
 from islands.search.progress import Notify, Progress
 from islands.search.scored_tables import score_unit
 from islands.search.searcher import Searcher
-from islands.settings.search import IslandSettings, MemeticSettings
+from islands.search.warm_up import rehearse_enumeration, telling_of_compilation
+from islands.settings.search import AncestralSettings, IslandSettings, MemeticSettings
 from islands.tables import Table
+
+_ROUNDING = 1e-3  # nats
 
 
 class IslandSearch(Searcher):
@@ -23,8 +29,12 @@ class IslandSearch(Searcher):
         archipelago: Archipelago,
         checkpoints: Checkpoints | None = None,
         seconds: float = 0.0,
+        exhaustive: bool = False,
     ) -> None:
-        """Continues from what `checkpoints` has saved. Otherwise its clock starts at `seconds`."""
+        """Continues from what `checkpoints` has saved. Otherwise its clock starts at `seconds`.
+
+        If it is `exhaustive`, a small table's search starts from the best of all networks.
+        """
         super().__init__(checkpoints)
         unit, saved = score_unit(table), self._checkpoints.saved
         if "coordinator" in saved and isinstance(settings, MemeticSettings):  # go on as it began
@@ -38,19 +48,26 @@ class IslandSearch(Searcher):
         self._earlier_restarts = saved.get("restarts", 0)
         self._lock = threading.Lock()  # held while the coordinator changes
         self._population: list[Find] = []
+        self._begun_again = False
+        self._kind = TableKind.of(table, settings)
+        self._exhaustive = exhaustive and len(table.names) <= MOST_VARIABLES
+        self._best_possible: int | None = None  # the score that no network can beat, if it is known
 
     def warm_up(self, notify: Notify) -> None:
-        compile_kernels(self._settings, TableKind.of(self._table), notify)
+        compile_kernels(self._settings, self._kind, notify)
+        if self._exhaustive:
+            with telling_of_compilation(notify):
+                rehearse_enumeration(self._kind._replace(variables=0))
 
     def run(self) -> None:
         settings, archipelago = self._settings, self._archipelago
         try:
             self.warm_up(self._notify)
-            if not archipelago.start(settings, TableKind.of(self._table), self._notify):
+            if not archipelago.start(settings, self._kind, self._notify):
                 self.stop_reason = self._asked_to_stop
                 return
             with self._clock(settings.time_limit):
-                self._loop(make_problem(self._table, settings))
+                self._loop(self._problem())
             if settings.wants_ensemble:
                 self._population = archipelago.populations()
         finally:
@@ -76,7 +93,41 @@ class IslandSearch(Searcher):
     def _findings(self) -> Findings | None:
         with self._lock:
             found = self._coordinator.findings()
-        return found and found._replace(population=self._population)
+        proven = bool(found and found.best.score == self._best_possible)
+        return found and found._replace(
+            population=self._population, proven=proven, begun_again=self._begun_again
+        )
+
+    def _problem(self) -> Problem:
+        table, settings = self._table, self._settings
+        problem = make_problem(table, settings)
+        if stale := self._stale_best(problem):
+            self._begin_again()
+            problem = problem.starting_from(stale.arcs.tolist())
+        if self._exhaustive and is_within_reach(problem):
+            arcs, self._best_possible = best_network(problem)
+            return problem.starting_from(arcs)
+        if isinstance(settings, MemeticSettings) and settings.aim == "structure":
+            return problem._replace(constraints=with_copies_as_leaves(problem.constraints, table))
+        return problem
+
+    def _stale_best(self, problem: Problem) -> Find | None:
+        """That of the checkpoint, if the version that saved it took a column in another way."""
+        best = self._coordinator.best
+        if best is None or isinstance(self._settings, AncestralSettings):
+            return None
+        dag = problem.starting_from(best.arcs.tolist()).constraints.start
+        score = scored_individual(problem.scored.new_scorer(), dag).score
+        return best if abs(score - best.score) > _ROUNDING * problem.scored.unit else None
+
+    def _begin_again(self) -> None:
+        """Scores of two kinds cannot be compared, so only the clock goes on."""
+        self._begun_again = True
+        self._checkpoints.forget_searches()
+        with self._lock:
+            seconds, unit = self._coordinator.seconds, self._coordinator.unit
+            self._coordinator = Coordinator(self._settings, len(self._table.names), unit)
+            self._coordinator.seconds = seconds
 
     def _loop(self, problem: Problem) -> None:
         coordinator, archipelago = self._coordinator, self._archipelago

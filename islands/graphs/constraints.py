@@ -165,17 +165,22 @@ def _general_rules(
     return Rules(kinds, (varies & (cells <= most_cells) & ~backward).astype(np.uint8))
 
 
+def usual_cell_limit(table: Table) -> int:
+    usual = max(_CELLS_PER_ROW * table.row_count, _NETWORK_CELLS // len(table.names))
+    return min(usual, MAX_FAMILY_CELLS)
+
+
 def _cell_limit(table: Table, settings: SearchSettings, start: set[Arc]) -> int:
     """The most cells in one variable's table. The default is far above what BIC would choose.
 
     BDeu needs the limit: it can keep adding parents to a column that other columns determine.
     A regression gets half as many columns as there are rows, since with all it fits anything.
     """
-    usual = max(_CELLS_PER_ROW * table.row_count, _NETWORK_CELLS // len(table.names))
+    usual = usual_cell_limit(table)
     if table.linear:
         usual = min(max(table.effective_rows // 2, 1), MAX_FAMILY_COLUMNS)
     given = [_cells(table.sizes, *family) for family in parents_by_child(start).items()]
-    return max([settings.max_cells or min(usual, MAX_FAMILY_CELLS), *given])
+    return max([settings.max_cells or usual, *given])
 
 
 def _cells(arities: Array, child: int, parents: Collection[int]) -> int:

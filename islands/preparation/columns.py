@@ -9,7 +9,7 @@ import numpy as np
 
 from islands.stats.arrays import Codes, Floats, indicators, standardised
 from islands.stats.curves import rank_polynomials
-from islands.stats.ranks import expected_normal_scores, normal_scores
+from islands.stats.ranks import expected_normal_scores, mid_ranks, normal_scores
 from islands.tables.table import Table
 from islands.tables.variable import Variable, gaps_in
 
@@ -58,7 +58,7 @@ def tested_columns(table: Table, index: int) -> Floats:
         own = table.structure.whitened[table.widths[:index].sum() :][: table.widths[index]]
         return own[own.any(axis=1)].astype(float)
     if variable.measured:
-        values = np.array(number_columns(cells, counts, variable.ranked, variable.curves))
+        values = np.array(_as_scored(variable, cells, counts))
     else:
         values = label_columns(cells, counts)
     return _among_gaps(values, seen, gap=0.0)
@@ -89,9 +89,11 @@ def score_columns(table: Table) -> tuple[Floats, Codes, Codes]:
 
 def _as_scored(variable: Variable, cells: Floats, counts: Codes) -> list[Floats]:
     """A variable has a shape if it was read with `numbers="auto"`."""
-    if variable.shape:
-        return number_columns(cells, counts, variable.ranked, variable.curves)
-    return [normal_scores(cells, counts) if variable.knots else cells]
+    if not variable.shape:
+        return [normal_scores(cells, counts) if variable.knots else cells]
+    if variable.piled:  # normal scores would be skewed, and so weaken every negative correlation
+        return number_columns(mid_ranks(cells, counts), counts, False, variable.curves)
+    return number_columns(cells, counts, variable.ranked, variable.curves)
 
 
 def _among_gaps(values: Floats, seen: Codes, gap: float = np.nan) -> Floats:

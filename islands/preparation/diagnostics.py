@@ -9,9 +9,9 @@ from functools import partial
 from itertools import groupby
 
 import numpy as np
-import scipy
 
 from islands.preparation.columns import label_columns, number_columns
+from islands.preparation.ordering import DEGREES, log_odds_of_order
 from islands.settings.aims import very_wide
 from islands.stats.arrays import NO_VARIANCE
 from islands.stats.least_squares import fit_each, gram_schmidt
@@ -25,13 +25,10 @@ _MOST_NEIGHBOURS = 16  # that a column is regressed on, which bounds the cost
 _ROWS_PER_NEIGHBOUR = 15  # with fewer, such a regression would fit the noise
 _RIDGE = 1e-5  # for neighbours that repeat each other. It is above the rounding of a float32
 _ROWS_FOR_MORE_CURVES = 300, 1000  # from each, a curved variable gets one more column
-_MOST_LINK = 0.8  # a correlation, as `blur` counts it. Near 1, its formula would have no bound
 _MOST_LOST = 0.2  # the share of variance that `blur` puts down to ties, at most
 _PILE_CURVE = 0.16  # as much as a pile at a limit may bend a straight line
-_CURVE_LOST = 0.35  # as measured on simulated curves and products
 _LIGHT_TAILS = 3.6  # interquartile ranges that hold 95% of the values. A normal variable needs 2.9
 _STRAY = 4  # interquartile ranges from the median, which light tails all but never reach
-_MARGIN = 2.8  # since chance and further paths add to a blur, and ties hide how close links are
 _LEAST_CURVE = 0.08  # a share of what straight lines leave. For less, more arcs are lost than won
 _LEAST_UNITS_GAIN = 3  # nats, which is a likelihood ratio of 20
 _MOST_LEVERAGE = 0.1  # the share of a column's variance that one row may have, in its own units
@@ -99,67 +96,48 @@ class Diagnostics:
             found += self._owners[some][gains > _LEAST_UNITS_GAIN].tolist()
         return found
 
-    def curved(self, ranked: dict[int, bool], piled: Container[int]) -> dict[int, float]:
-        """Both ends of each pair in which one's curves explain what straight lines leave.
-
-        Each has its blur: the stronger a curve is, the more does its rough fit leave over.
-        """
+    def curved(self, ranked: dict[int, bool], piled: Container[int]) -> set[int]:
+        """Both ends of each pair in which one's curves explain what straight lines leave."""
         indices = [index for index, source in enumerate(self._sources) if source in ranked]
         own = np.array([self.of(i, ranked[self._sources[i]], self.curves) for i in indices])
         places = list(map(self._place, indices))
         self._columns[places] = own[:, 0]
         curves = own[:, 1:].reshape(-1, own.shape[-1])
         nats = math.log(self.rows) / 2 + 2 * math.log(len(self.cells)) + self.curves - 1
-        least, found = max(-math.expm1(-2 * nats / self.rows), _LEAST_CURVE), dict[int, float]()
+        least, found = max(-math.expm1(-2 * nats / self.rows), _LEAST_CURVE), set[int]()
         for some, near in self._neighbours(places[: len(ranked)]):
             _, residuals = fit_each(self._columns[some], near(self._columns), _RIDGE)
             shares = ((residuals @ curves.T) ** 2).reshape(len(some), -1, self.curves).sum(axis=2)
             shares /= (residuals**2).sum(axis=1, keepdims=True).clip(1e-6)
             for one, other in np.argwhere(shares > least).tolist():
                 ends = {int(self._owners[some[one]]), self._sources[indices[other]]}
-                share = min(float(shares[one, other]), 0.5)
+                share = shares[one, other]
                 if len(ends) > 1 and (share > _PILE_CURVE or not any(end in piled for end in ends)):
-                    blur = round(_CURVE_LOST * share / (1 - share), 2)
-                    found |= {end: max(blur, found.get(end, 0)) for end in ends}
+                    found |= ends
         return found
 
     def blur(self, index: int) -> float:
-        """The partial correlation that its two closest neighbours would keep, if they were tied
-        only through the true quantity that its ranks stand for. Ties and stray values hide that.
-        """
-        seen, place = ~np.isnan(self.cells[index]), self._place(index)
+        """The share of the true quantity's variance that ties and stray values hide."""
+        seen = ~np.isnan(self.cells[index])
         values = self.cells[index, seen]
         scores = expected_normal_scores(values, self._mass[seen])
         least, low, middle, high, most = np.quantile(values, [0.025, 0.25, 0.5, 0.75, 0.975])
         light = most - least < _LIGHT_TAILS * (high - low)
         stray = light & (abs(values - middle) > _STRAY * (high - low))
         lost = 1 - np.average(scores**2 * (1 - 1.5 * stray), weights=self._mass[seen])
-        circle = self._circle(place)
-        links = self._columns[circle] @ self._columns[place]
-        links = abs(np.append(np.delete(links, place - circle.start), [0, 0]))
-        closest = np.sort(links)[-2:].clip(max=_MOST_LINK)
-        partial_correlation = min(lost, _MOST_LOST) * np.prod(closest / np.sqrt(1 - closest**2))
-        return round(_MARGIN * float(partial_correlation), 2)
+        return round(min(float(lost), _MOST_LOST), 3)
 
-    def follows_its_order(self, index: int) -> tuple[float, float] | None:
-        """The shares of its ties to the others that a line follows, and a curve, if it has any.
-
-        Codes that only look like numbers have ties, but in no order.
-        """
+    def log_odds_of_order(self, index: int) -> float:
+        """That its values are a scale, against their being codes that only look like numbers."""
         seen = ~np.isnan(self.cells[index])
         values, levels = np.unique(self.cells[index, seen], return_inverse=True)
-        roots, circle = self._roots[seen], self._circle(self._place(index))
-        others = self._columns[circle][self._owners[circle] != index][:, seen]
-        each = scipy.sparse.csr_array((roots, (levels, np.arange(len(levels)))))
-        between = ((each @ others.T) ** 2 / np.bincount(levels, roots**2)[:, None]).sum(axis=0)
-        between -= (others @ roots) ** 2 / (roots @ roots)
-        chance = scipy.special.chdtri(len(values) - 1, 0.001 / max(len(others), 1)) / self.rows
-        tied = between > chance
-        if not tied.any():
-            return None
-        smooth = (self.of(index, True, 2)[:, seen] @ others[tied].T) ** 2 - 1 / self.rows
-        total = (between[tied] - (len(values) - 1) / self.rows).sum()
-        return float(smooth[0].sum() / total), float(smooth.sum() / total)
+        if len(values) < 2:
+            return 0.0
+        circle = self._circle(self._place(index))
+        sources = np.array(self._sources)[self._owners[circle]]
+        others = self._columns[circle][sources != index][:, seen]
+        smooth = self.of(index, True, min(len(values) - 1, DEGREES) - 1)[:, seen]
+        return log_odds_of_order(levels, np.sqrt(self._mass[seen]), smooth, others)
 
     def _place(self, index: int) -> int:
         return int(np.searchsorted(self._owners, index))

@@ -15,10 +15,11 @@ from islands.tables.table import Table
 from islands.tables.variable import Variable, gaps_in, unobserved
 
 _LEAST_POINTS = 3  # of an ordered scale
-_LINE, _CURVE, _FEW_POINTS = 0.7, 0.6, 8  # shares of its ties that must follow its order
-_CODES_CURVE, _ROWS_PER_CODE = 0.3, 10  # the same for a column with many values
+_STATED_ORDER = 3  # nats, in favour of words that the user or the file has put in order
+_ROWS_PER_CODE = 10  # with fewer, values hardly repeat, as codes do
 _PILE, _LEAST_PILE = 0.05, 10  # a share of the rows, and a number of them
-_BLUR_OF_RANKS = 0.03  # real numbers are seldom exactly straight on their ranks
+_BLUR_OF_RANKS = 0.025  # the least, since real numbers are seldom exactly straight on their ranks
+_BLUR_OF_CURVES = 0.12  # what a few polynomials miss, as measured on simulated curves and products
 _ONE_WAY = 0.5  # the mean sign of a series' steps, so that three in four go one way
 _FAR = 0.1  # their variance over its own, which is an autocorrelation of 0.95
 _LEAST_ROOM = 1.6  # standard deviations. An even spread has 1.73
@@ -31,13 +32,13 @@ def with_shapes(
     open_to: set[int],
     settings: TableSettings,
     lagged_covariates: Sequence[LaggedCovariate],
-    counted: bool,
+    for_structure: bool,
 ) -> Table:
-    """If any variable is then a number, its labels are `counted`, as `Variable` describes."""
-    new = _shaped(table.at_effective_size(), open_to, settings, lagged_covariates)
+    """The default score, which is `for_structure`, takes each column for what it is. Under any
+    other, one scale would turn all labels into regressions, so a few scales among them stay labels.
+    """
+    new = _shaped(table.at_effective_size(), open_to, settings, lagged_covariates, for_structure)
     variables = [new.get(index, old) for index, old in enumerate(table.variables)]
-    if counted and any(variable.measured for variable in variables):
-        variables = [replace(each, counted=not each.measured) for each in variables]
     if all(variable.continuous for variable in new.values()):
         return replace(table, variables=tuple(variables))
     codes = unobserved(variables, len(table.counts))
@@ -61,6 +62,7 @@ def _shaped(
     open_to: set[int],
     settings: TableSettings,
     lagged_covariates: Sequence[LaggedCovariate],
+    for_structure: bool,
 ) -> dict[int, Variable]:
     """The new variables, by index. `open_to` has those that may be numbers, and are not fixed.
 
@@ -71,7 +73,8 @@ def _shaped(
     scales = {i for i in open_to if _LEAST_POINTS <= len(variables[i].states) <= MAX_LINEAR_STATES}
     numbers = {i for i in open_to if variables[i].continuous}
     forced = {i for i in scales if said[i]}
-    if not (numbers or forced or table.linear or _are_mostly(scales, table)):
+    scales = {i for i in scales if i in forced or _may_be_scale(variables[i])}
+    if not (numbers or forced or table.linear or _are_enough(scales, table, for_structure)):
         return {}
     cells = np.where(gaps_in(table.codes), np.nan, table.codes)
     numeric = [variable.continuous or i in scales for i, variable in enumerate(variables)]
@@ -82,7 +85,7 @@ def _shaped(
     numbers -= codes.keys()
     labelled = {i: replace(variables[i], states=codes[i], continuous=False, span=()) for i in codes}
     fixed = any(v.continuous for i, v in enumerate(variables) if i not in open_to)
-    if not (numbers or forced or fixed or _are_mostly(scales, table)):
+    if not (numbers or forced or fixed or _are_enough(scales, table, for_structure)):
         return labelled
     new = {i: replace(variables[i], shape="ordered") for i in scales}
     new |= {i: _measured(variables[i], cells[i], table.counts, said[i]) for i in numbers}
@@ -95,8 +98,8 @@ def _shaped(
     ranks = {i for i in ranks if i in tied or "units" not in said[i]}
     ranked = {i: i in ranks or "ranks" in said[i] for i in sorted(new)}
     room = (MAX_LINEAR_COLUMNS - int(abs(table.sizes).sum())) // company.curves
-    curved = company.curved(ranked, tied - scales) if new and room > 0 else {}
-    curved = dict(sorted(curved.items())[: max(room, 0)])
+    curved = company.curved(ranked, tied - scales) if new and room > 0 else set()
+    curved = set(sorted(curved)[: max(room, 0)])
     for index, variable in new.items():
         straight, seen = "straight" in said[index], ~np.isnan(cells[index])
         bent = "curved" in said[index] or (
@@ -104,7 +107,7 @@ def _shaped(
         )
         curves = min(company.curves, len(np.unique(cells[index, seen])) - 2) if bent else 0
         blur = max(company.blur(index), _BLUR_OF_RANKS) if ranked[index] else 0.0
-        blur = max(blur, curved.get(index, 0.0))
+        blur = max(blur, _BLUR_OF_CURVES) if curves > 0 or index in curved else blur
         variable = replace(variable, curves=max(curves, 0), blur=blur, straight=straight)
         as_it_is = (
             "units" in said[index] or table.structure.steps is not None
@@ -144,24 +147,27 @@ def _spills(variable: Variable, values: Floats) -> bool:
     return bool(room < _LEAST_ROOM * values.std())
 
 
-def _are_mostly(scales: set[int], table: Table) -> bool:
-    """Whether long scales make up half of the table. Otherwise it stays discrete, if it can."""
+def _are_enough(scales: set[int], table: Table, for_structure: bool) -> bool:
+    """Whether these make a table linear that has no measurement."""
     long = sum(table.arities[i] - 1 for i in scales if table.arities[i] >= _LONG_SCALE)
     fits = table.arities.max() <= MAX_LINEAR_STATES and table.arities.sum() <= most_linear_columns(
         len(table.names)
     )
-    return bool(fits and long and 2 * long >= (table.arities - 1).sum())
+    return bool(fits and long and (for_structure or 2 * long >= (table.arities - 1).sum()))
+
+
+def _may_be_scale(variable: Variable) -> bool:
+    points = variable.positions
+    if not variable.numeric or (points % 1).any():
+        return True
+    has_missing_code = likely_codes(points, np.ones(len(points)))  # such as 9
+    return len(points) >= _LONG_SCALE and not has_missing_code
 
 
 def _is_scale(variable: Variable, index: int, company: Diagnostics) -> bool:
-    points = variable.positions
-    if (points % 1).any():  # codes are whole
+    if (variable.positions % 1).any():  # codes are whole
         return True
-    if variable.numeric and likely_codes(points, np.ones(len(points))):  # such as 9 for no answer
-        return False
-    if (shares := company.follows_its_order(index)) is None:
-        return bool(len(points) > _FEW_POINTS or np.ptp(points) < 3 * len(points))
-    return shares[0] > _LINE or (len(points) > _FEW_POINTS and shares[1] > _CURVE)
+    return company.log_odds_of_order(index) > (0 if variable.numeric else -_STATED_ORDER)
 
 
 def _as_codes(
@@ -173,8 +179,7 @@ def _as_codes(
     values = np.unique(cells[~np.isnan(cells)])
     if (values % 1).any() or len(values) > min(MAX_LINEAR_STATES, company.rows / _ROWS_PER_CODE):
         return ()
-    shares = company.follows_its_order(index)
-    return tuple(map(int, values)) if shares and shares[1] < _CODES_CURVE else ()
+    return () if company.log_odds_of_order(index) > 0 else tuple(map(int, values))
 
 
 def _measured(variable: Variable, cells: Floats, counts: Codes, said: Sequence[str]) -> Variable:

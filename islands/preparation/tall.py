@@ -122,7 +122,8 @@ def with_the_rest(
         rulers = rulers_of(sample.without_gaps(), without_extremes)
         totals = totals_from(rulers, batches.map(partial(encoder.sums, rulers)))
         table = replace(sample, totals=totals)
-        text = f"The score uses {totals.rows:,} rows, and all else {drawn}."
+        user = "The score's regressions use" if sample.labels.any() else "The score uses"
+        text = f"{user} {totals.rows:,} rows, and all else {drawn}."
         if totals.rows < rows:
             _refuse_gaps_unless_expected(batches.source, settings)
             text += " It leaves out those with a gap."

@@ -64,6 +64,9 @@ class Result(Contents):
         name was reached, "convergence" if the scores stopped improving, "completed" if a baseline
         method ran to its end, "interrupted" after Ctrl-C, and "cancelled" after `Job.cancel`. The
         best so far of a job may also have "running" or "failed".
+    proven : bool
+        Whether every network was tried, so that none that keeps to the constraints scores higher.
+        That is done on small tables without gaps. It does not show that the arcs are true.
     ran_on : str
         Where the search ran: "process" or "ray".
     data : str or None

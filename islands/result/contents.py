@@ -173,6 +173,7 @@ class Contents:
     tallies: list[Tally] = field(default_factory=list, repr=False)
     table_sha256: str | None = field(default=None, repr=False)
     pag: Pag | None = field(default=None, repr=False)
+    proven: bool = field(default=False, repr=False)
     given: list[str] | None = field(default=None, repr=False, compare=False)
     version: str | None = field(default=None, repr=False, compare=False)
 
@@ -184,12 +185,13 @@ class Contents:
         dict
             A `format_version`, and every field except `optima`, `history`, `trace`, `network`,
             `ensemble`, `bootstrap` and `tallies`, as values that `json.dumps` accepts.
-            `intervened`, `member_scores` and `table_sha256` are left out if they are empty.
+            `intervened`, `member_scores` and `table_sha256` are left out if they are empty, and
+            `proven` if it is false.
         """
         own = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _IN_OTHER_FILES}
         own |= {"cpdag": self.cpdag._asdict(), "notes": [note._asdict() for note in self.notes]}
         own["pag"] = self.pag and self.pag.to_dict()
-        for name in ("intervened", "member_scores", "table_sha256", "pag", "version"):
+        for name in ("intervened", "member_scores", "table_sha256", "pag", "proven", "version"):
             if not own[name]:
                 del own[name]
         if self.given is None:

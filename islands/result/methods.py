@@ -14,6 +14,7 @@ from islands.settings.search import ScoreSettings
 from islands.storage.migrations import current_config
 from islands.tables import Variable
 from islands.tables.lags import CLOCK
+from scoring.scores import MIXED
 
 _MOST_NAMED = 8
 _SCORES = {
@@ -22,6 +23,9 @@ _SCORES = {
     "bdeu": "the BDeu score (Heckerman, Geiger and Chickering 1995)",
     "k2": "the K2 score (Cooper and Herskovits 1992)",
     "dirichlet": "the marginal likelihood under a Dirichlet prior of 10 in each cell",
+    MIXED: "a conditional Gaussian model (Olkin and Tate 1961), in which the categorical "
+    "variables have their marginal likelihood, averaged over four Dirichlet priors, and the "
+    "numeric ones a penalised regression on them",
     "adaptive": "the marginal likelihood, averaged for each variable over four Dirichlet priors "
     "(after Heckerman, Geiger and Chickering 1995)",
     "bge": "the BGe score (Kuipers, Moffa and Heckerman 2014)",
@@ -149,17 +153,26 @@ def _search(result: Contents, config: Config) -> Iterator[str]:
         config["score"] in ("bdeu", "bge")
     )
     terms += [f"its penalty multiplied by {config['penalty']:g}"] * (config["penalty"] != 1)
-    if price:
+    if config["score"] == MIXED and price == "auto":
+        terms.append("a further cost for each arc that grows with the number of variables")
+    elif price:
         amount = "the logarithm of the number of variables" if price == "auto" else f"{price:g}"
         terms.append(f"a further cost for each arc of {amount}")
     yield f"Graphs were scored by {score}{f', with {_joined(terms)}' if terms else ''}."
     variables = result.network.blend.variables
-    if any(v.measured for v in variables) and any(
-        not v.measured and len(v.states) > 1 for v in variables
-    ):
-        yield "Categorical variables counted as indicators (Andrews, Ramsey and Cooper 2019)."
+    has_labels = any(not v.measured and len(v.states) > 1 for v in variables)
+    if has_labels and any(v.measured for v in variables):
+        yield (
+            "In regressions, categorical variables counted as indicators (Andrews, Ramsey and "
+            "Cooper 2019)."
+        )
     search = f"The graph was sought by {_SEARCHES[result.method.partition('-')[0]]}"
-    if result.stop_reason == "completed":
+    if result.proven:
+        yield (
+            "The graph with the highest score was found exactly, by dynamic programming (Silander "
+            "and Myllymäki 2006)."
+        )
+    elif result.stop_reason == "completed":
         yield f"{search}."
     else:
         steps = counted(result.generations, "generation" if result.trace else "step")

@@ -28,8 +28,12 @@ REFERENCES = {
     "scoring of Gaussian directed acyclic graphical models. Annals of Statistics 42, 1689-1691.",
     "Richardson and Spirtes 2002": "Richardson T, Spirtes P (2002). Ancestral graph Markov models. "
     "Annals of Statistics 30, 962-1030.",
+    "Olkin and Tate 1961": "Olkin I, Tate RF (1961). Multivariate correlation models with mixed "
+    "discrete and continuous variables. Annals of Mathematical Statistics 32, 448-465.",
     "Schwarz 1978": "Schwarz G (1978). Estimating the dimension of a model. "
     "Annals of Statistics 6, 461-464.",
+    "Silander and Myllymäki 2006": "Silander T, Myllymäki P (2006). A simple approach for finding "
+    "the globally optimal Bayesian network structure. Proceedings of UAI 22, 445-452.",
     "Spirtes, Glymour and Scheines 2000": "Spirtes P, Glymour C, Scheines R (2000). Causation, "
     "Prediction, and Search, second edition. MIT Press.",
     "Zhang 2008": "Zhang J (2008). On the completeness of orientation rules for causal discovery "

@@ -13,6 +13,7 @@ from islands.runs.follow_up import MAIN_SHARE, FollowUp
 from islands.runs.tasks import Learner
 from islands.search.findings import Findings
 from islands.search.progress import Progress
+from islands.search.scored_tables import is_stepwise
 from islands.settings.methods import STOP_RULES
 from islands.settings.search import FitSettings, IslandSettings, SearchSettings
 from islands.tables import Table
@@ -38,7 +39,7 @@ class Bootstrap(FollowUp):
 
     def _follow(self, main: Findings) -> bool:
         table, kept = self._table, _networks_to_keep(self._table, main)
-        settings = lighter(self._settings, table.linear)
+        settings = lighter(self._settings, is_stepwise(table, self._settings))
         settings = settings.changed(time_limit=self._seconds_for_each(main))
         resamples = (Resample(n, table, settings, n < kept) for n in range(self._wanted))
         self._map("resamples", resamples)
@@ -111,13 +112,13 @@ def _strata(table: Table) -> list[Array]:
     return [*large, np.concatenate(small)] if small else large
 
 
-def lighter(settings: SearchSettings, linear: bool = False) -> SearchSettings:
+def lighter(settings: SearchSettings, stepwise: bool = False) -> SearchSettings:
     """They ignore the run's own limits, so that resuming with other limits changes no resample."""
     settings = settings.changed(time_limit=None, bootstrap=None, threshold=None)
     if not isinstance(settings, IslandSettings):
         return settings
     patience = _PATIENCE
-    if linear and settings.method == "memetic" and not settings.resample_generations:
+    if stepwise and settings.method == "memetic" and not settings.resample_generations:
         settings = settings.changed(migration_interval=(patience := _AFTER_OPENING))
     return settings.changed(**dict.fromkeys((*STOP_RULES, "ensemble", "cluster_bits"))).changed(
         islands=1 if settings.method == "memetic" else min(settings.islands, 4),

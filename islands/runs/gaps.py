@@ -21,6 +21,7 @@ from islands.networks.fitting import parent_lists
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.findings import CUT_SHORT, Findings
 from islands.search.progress import Notify, Progress
+from islands.search.scored_tables import is_stepwise
 from islands.search.searcher import Searcher
 from islands.search.warm_up import TOY, telling_of_compilation
 from islands.settings.search import SearchSettings
@@ -75,7 +76,7 @@ class StructuralEm(Searcher):
             return rounds
         if main.stop_reason in CUT_SHORT and main.best.score < rounds.best.score:
             main = main._replace(best=rounds.best, history=rounds.history, trace=())
-        return main._replace(guesses=rounds.guesses)
+        return main._replace(guesses=rounds.guesses, proven=False)  # other draws might differ
 
 
 class FillingRounds(Searcher):
@@ -174,7 +175,7 @@ class FillingRounds(Searcher):
 
     def _new_round(self, filled: Table) -> IslandSearch:
         settings, arcs = self._settings, self._state["arcs"]
-        least = 1 if filled.linear else 10  # on a linear table, the opening comes on top
+        least = 1 if is_stepwise(filled, settings) else 10  # there, the opening comes on top
         own = {
             "seed": (settings.seed + self._state["round"]) % 2**63,
             "generations": min(least + len(self._table.names) // 5, _MOST_GENERATIONS),

@@ -20,9 +20,10 @@ from islands.search.independence import IndependenceTest
 from islands.search.progress import Notify, Progress
 from islands.search.scored_tables import scored_table
 from islands.search.searcher import Searcher
-from islands.settings.aims import with_aim
+from islands.settings.aims import regression_arc_price, with_aim
 from islands.settings.search import AncestralSettings, DrawingSettings, SearchSettings
 from islands.tables import Table, gaps_in
+from scoring.scores import MIXED
 
 NewSearch = Callable[[Table, SearchSettings, Checkpoints, float], Searcher]
 MAIN_SHARE = 0.4  # of a time limit
@@ -138,10 +139,14 @@ def _as_linear(table: Table) -> Table:
 def _own_settings(table: Table, settings: SearchSettings) -> AncestralSettings:
     """With the main search's prices, if its score has a likelihood for them to be set against."""
     names: tuple[str, ...] = _ALWAYS_SHARED
-    if settings.score in ("bic", "aic"):
+    if settings.score in ("bic", "aic", MIXED):
         names += "score", "penalty", "arc_penalty"
     given = {name: getattr(settings, name) for name in names}
-    given = with_aim(given | {"aim": "structure"}, table.shape._replace(linear=True))
+    given = with_aim(
+        {"score": "bic"} | given | {"aim": "structure"}, table.shape._replace(linear=True)
+    )
+    if (given["score"], given["arc_penalty"]) == (MIXED, "auto"):
+        given["arc_penalty"] = regression_arc_price(table.shape.variables)
     if (price := given["arc_penalty"]) != "auto" and table.linear:
         given["arc_penalty"] = max(price - _DISCOUNT, min(price, _DISCOUNT))
     own = {"method": ANCESTRAL, "islands": getattr(settings, "islands", 1), "population": 1}

@@ -12,6 +12,7 @@ from islands.networks.distribution import Distribution
 from islands.networks.filling import filled_tables
 from islands.runs.bootstrap import Resample, lighter
 from islands.runs.in_process import ProcessHost
+from islands.search.scored_tables import is_stepwise
 from islands.search.status_line import StatusLine
 from islands.settings.methods import make_settings
 from islands.tables import Table, gaps_in
@@ -32,10 +33,11 @@ def resampled_nearby(
     series = {table.variables[each].series for each in near} - {""}
     near = sorted({*near, *(i for i, v in enumerate(table.variables) if v.series in series)})
     stated = _stated_about(set(near), table, config)
-    settings = lighter(make_settings(stated | {"seed": seed}, table.shape), table.linear)
+    settings = make_settings(stated | {"seed": seed}, table.shape)
     if gaps_in(table.codes[near]).any():  # once for all, as filling takes longer than searching
         table = next(filled_tables(table, network.causes, seed))
     part = table.of_variables(near)
+    settings = lighter(settings, is_stepwise(part, settings))
     equivalence, graphs = make_constraints(part, settings).equivalence, {}
 
     def in_whole(pairs: Any) -> list[tuple[int, int]]:

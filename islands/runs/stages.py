@@ -56,7 +56,8 @@ def _search(
     host: Host, table: Table, settings: SearchSettings, checkpoints: Checkpoints, seconds: float
 ) -> Searcher:
     if isinstance(settings, IslandSettings) and settings.islands > 1:
-        return IslandSearch(table, settings, host.archipelago(), checkpoints, seconds)
+        exhaustive = _is_exhaustive(settings)
+        return IslandSearch(table, settings, host.archipelago(), checkpoints, seconds, exhaustive)
     return host.on_one_core(partial(_lone_search, table, settings, seconds), checkpoints)
 
 
@@ -64,5 +65,12 @@ def _lone_search(
     table: Table, settings: SearchSettings, seconds: float, checkpoints: Checkpoints
 ) -> Searcher:
     if isinstance(settings, IslandSettings):
-        return IslandSearch(table, settings, ThreadArchipelago(1), checkpoints, seconds)
+        exhaustive = _is_exhaustive(settings)
+        return IslandSearch(table, settings, ThreadArchipelago(1), checkpoints, seconds, exhaustive)
     return BaselineSearch(table, settings, seconds)
+
+
+def _is_exhaustive(settings: SearchSettings) -> bool:
+    """To try every network cannot be cut short, so a time limit rules it out."""
+    is_default = isinstance(settings, MemeticSettings) and settings.aim == "structure"
+    return is_default and not settings.time_limit

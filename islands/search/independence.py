@@ -22,8 +22,8 @@ class IndependenceTest:
         remembered: int = 100_000,
     ) -> None:
         """`arities` are `Table.sizes`. The mutual `information` of all pairs saves scoring them."""
-        self._scored, self._arities, self._information = scored, arities, information
-        self._scorer = scored.by_likelihood().new_scorer()
+        self._scored, self._arities = scored.by_likelihood(), arities
+        self._scorer, self._information = self._scored.new_scorer(), information
         self._likelihood = lru_cache(remembered)(self._score)
 
     def p_value(self, x: int, y: int, given: tuple[int, ...] = ()) -> float:
@@ -33,7 +33,7 @@ class IndependenceTest:
             gain = steps / self._scored.unit
         else:
             gain = rows * float(self._information[x, y])
-        if self._scored.stepwise:
+        if self._scored.regresses:
             widths = [max(arities[each] - 1, -arities[each]) for each in (x, y, *given)]
             return _partial_correlation_test(max(gain, 0), rows, *widths)
         freedom = (arities[x] - 1) * (arities[y] - 1) * math.prod(arities[z] for z in given)

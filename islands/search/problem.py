@@ -1,15 +1,18 @@
 """What is searched: the constraints, the table as a score sees it, and the settings."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from islands.graphs.arcs import Arc
 from islands.graphs.constraints import Constraints, make_constraints
+from islands.graphs.dag import dag_from_arcs
 from islands.graphs.equivalence import Equivalence
-from islands.search.scored_tables import scored_table
+from islands.search.scored_tables import counts_labels, scored_table
 from islands.settings.search import SearchSettings
 from islands.tables import Table
-from scoring.jit import Array
+from scoring.jit import Array, frozen
 from scoring.scorer import ScoredTable
 
 
@@ -24,6 +27,11 @@ class Problem(NamedTuple):
     def equivalence(self) -> Equivalence:
         return self.constraints.equivalence
 
+    def starting_from(self, arcs: Iterable[Arc]) -> "Problem":
+        constraints = self.constraints
+        start = frozen(dag_from_arcs(arcs, self.scored.variables, constraints.most_parents))
+        return self._replace(constraints=constraints._replace(start=start))
+
 
 class TableKind(NamedTuple):
     """All that decides which kernels a table needs."""
@@ -31,10 +39,12 @@ class TableKind(NamedTuple):
     variables: int
     linear: bool
     experiments: bool = False  # on a linear table
+    mixed: bool = False  # whether a linear table's labels are counted
 
     @classmethod
-    def of(cls, table: Table) -> "TableKind":
-        return cls(len(table.names), table.linear, table.linear and table.forced is not None)
+    def of(cls, table: Table, settings: SearchSettings) -> "TableKind":
+        experiments = table.linear and table.forced is not None
+        return cls(len(table.names), table.linear, experiments, counts_labels(table, settings))
 
 
 def make_problem(table: Table, settings: SearchSettings) -> Problem:

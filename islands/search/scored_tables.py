@@ -1,55 +1,124 @@
 """From a table to a score of it. This is the one place that chooses a kind of score."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
 from islands.errors import InputError, listed
 from islands.graphs.arcs import Arc, parents_by_child
-from islands.graphs.constraints import most_columns
+from islands.graphs.constraints import most_columns, usual_cell_limit
 from islands.preparation.columns import score_columns
-from islands.preparation.polychoric import towards_polychoric
-from islands.settings.aims import very_wide
-from islands.settings.search import ScoreSettings
+from islands.preparation.leakage import leak_prices
+from islands.settings.aims import label_arc_price, regression_arc_price, very_wide
+from islands.settings.search import AncestralSettings, ScoreSettings
+from islands.stats.arrays import standardised
 from islands.tables import Codes, Floats, Label, Table
 from scoring.discrete.formulas import SCORABLE_CELLS
-from scoring.discrete.rows import merge_rows
+from scoring.discrete.rows import Rows, merge_rows
 from scoring.discrete.table import DiscreteTable
 from scoring.gaussian.experiments import ExperimentTable
-from scoring.gaussian.moments import Moments, from_covariances, measure
+from scoring.gaussian.moments import from_covariances, measure
 from scoring.gaussian.table import GaussianTable
 from scoring.jit import frozen
+from scoring.mixed.discriminant import Cases
+from scoring.mixed.table import MixedTable
 from scoring.scorer import ScoredTable
-from scoring.scores import SCORES
+from scoring.scores import MIXED, SCORES
 from scoring.units import fixed_point_unit, linear_unit
+
+Columns = tuple[Floats, Codes, Codes]  # as `score_columns` returns them
 
 
 def scored_table(
     table: Table, settings: ScoreSettings, most_cells: int | None = None
 ) -> ScoredTable:
-    """The table must have no gaps, unless it has `totals`."""
-    size, prices = settings.sample_size, (settings.penalty, settings.arc_price(len(table.names)))
+    """The table must have no gaps, unless it has `totals`.
+
+    `most_cells` limits a family's table or, in a linear table, the columns of its regression.
+    """
     if not table.linear:
-        merged = merge_rows(table.codes, table.arities, table.mass, table.forced)
-        most = most_cells or SCORABLE_CELLS
-        return DiscreteTable.scored_by(merged, settings.score, size, most, *prices)
+        return _counts(table, table.codes, table.arities, settings, most_cells)
+    scored = table.without_gaps() if table.totals else table
+    columns = score_columns(_without_lone_labels(scored) if settings.score == MIXED else scored)
+    regressions = _regressions(table, columns, settings, most_cells)
+    if not counts_labels(table, settings):
+        return regressions
+    cases, limit = (
+        _cases(scored, columns, table.scored_rows),
+        most_cells and usual_cell_limit(table),
+    )
+    codes, arities = cases.labels.codes, cases.labels.arities
+    counts = _counts(scored, codes, arities, settings, limit, regressions.unit)
+    return MixedTable(regressions, counts, cases, table.labels)
+
+
+def _cases(table: Table, columns: Columns, rows: int) -> Cases:
+    """The rows of a sample count for all the `rows` that it stands for."""
+    (cells, arities, firsts), labels = columns, table.labels
+    codes = np.zeros(table.codes.shape, np.uint16)
+    codes[labels] = table.codes[labels]
+    forced = np.zeros((len(codes), 0), bool) if table.forced is None else table.forced.copy()
+    weights, sizes = np.ones(len(table.counts), np.int32), np.where(labels, table.arities, 1)
+    states = Rows(frozen(codes), frozen(weights), frozen(sizes), frozen(forced))
+    numbers = np.empty(((arities == 0).sum(), len(table.counts)), np.float32)
+    for place, column in enumerate(np.flatnonzero(arities == 0)):
+        numbers[place] = standardised(cells[[column]] - cells[column, 0])
+    starts = np.append(0, np.add.reduceat(1 * (arities == 0), firsts).cumsum())
+    mass = table.mass * (rows / table.effective_rows)
+    return Cases(states, frozen(numbers), frozen(starts), frozen(mass))
+
+
+def counts_labels(table: Table, settings: ScoreSettings) -> bool:
+    """Whether it is scored as a `MixedTable`.
+
+    Hidden causes are sought by regressions alone, and so are the arcs of a very wide table.
+    """
+    is_mixed = settings.score == MIXED and not isinstance(settings, AncestralSettings)
+    has_both = table.linear and bool(table.labels.any())
+    return is_mixed and has_both and not very_wide(len(table.names))
+
+
+def _counts(
+    table: Table,
+    codes: Codes,
+    arities: Codes,
+    settings: ScoreSettings,
+    most_cells: int | None,
+    unit: float | None = None,
+) -> DiscreteTable:
+    score, price = settings.score, settings.arc_price(len(arities))
+    if score == MIXED:
+        score = "adaptive"
+        if settings.arc_penalty == "auto":
+            price = label_arc_price(int(table.labels.sum()), table.scored_rows)
+    rows, most = merge_rows(codes, arities, table.mass, table.forced), most_cells or SCORABLE_CELLS
+    size, penalty = settings.sample_size, settings.penalty
+    return DiscreteTable.scored_by(rows, score, size, most, penalty, price, unit)
+
+
+def _regressions(
+    table: Table, columns: Columns, settings: ScoreSettings, most: int | None
+) -> GaussianTable | ExperimentTable:
+    is_mixed, price = settings.score == MIXED, settings.arc_price(len(table.names))
+    if is_mixed and settings.arc_penalty == "auto":
+        price = regression_arc_price(table.shape.variables)
     rows, totals, lean = table.scored_rows, table.totals, very_wide(len(table.names))
     table = table.without_gaps() if totals else table
-    cells, arities, firsts = score_columns(_without_lone_labels(table))
+    cells, arities, firsts = columns
     if totals:
         each = from_covariances(totals.covariances, totals.widths)
     else:
         each = measure(cells, arities, table.mass, lean)
-    as_they_are = table.forced is None and table.structure.whitened is None and not lean
-    each = _sharpened(each, table, cells, firsts, rows) if as_they_are else each
-    each = _with_labels_counted(each, table, firsts) if table.structure.whitened is None else each
-    score, most = SCORES[settings.score].priced(*prices), most_cells or most_columns(table)
-    whole = GaussianTable.scored_by(each.grouped(firsts), abs(table.sizes), rows, score, size, most)
-    if table.structure.price_factors is not None:
-        whole = whole.with_prices(table.structure.price_factors)
+    moments, score = each.grouped(firsts), SCORES[settings.score].priced(settings.penalty, price)
+    size, most = settings.sample_size, most or most_columns(table)
+    whole = GaussianTable.scored_by(moments, abs(table.sizes), rows, score, size, most)
+    leaks = None
+    if is_mixed and not lean:
+        blurs = np.array([variable.blur for variable in table.variables])
+        correlations = moments.correlations.reshape(-1, moments.stride)
+        leaks = leak_prices(correlations, moments.starts, blurs, rows)
+    whole = whole.with_prices(table.structure.price_factors, leaks)
     if table.forced is None:
         return whole
     parts = []
@@ -63,39 +132,13 @@ def scored_table(
 def _without_lone_labels(table: Table) -> Table:
     """A label that one row has can show no tie, so a regression takes it as the commonest."""
     codes = table.codes
-    for index in (index for index, variable in enumerate(table.variables) if variable.counted):
+    for index in np.flatnonzero(table.labels):
         states = codes[index].astype(np.intp)
         rows = np.bincount(states, table.counts)
         if (is_lone := rows[states] == 1).any() and rows.max() > 1:
             codes = codes.copy() if codes is table.codes else codes
             codes[index, is_lone] = rows.argmax()
     return replace(table, codes=codes)
-
-
-def _with_labels_counted(moments: Moments, table: Table, firsts: Codes) -> Moments:
-    """A constant for each variable, which changes no arc.
-
-    As columns of 0 and 1, a label that one row has would look like a very exact measurement.
-    """
-    log_scales = moments.log_scales.copy()
-    for index in (index for index, variable in enumerate(table.variables) if variable.counted):
-        shares = np.bincount(table.codes[index].astype(np.intp), table.mass) / table.mass.sum()
-        entropy = -sum(share * math.log(share) for share in shares[shares > 0])
-        columns = moments.starts[firsts[index] + 1] - moments.starts[firsts[index]]
-        log_scales[firsts[index]] = entropy - columns * math.log(2 * math.pi * math.e) / 2
-    return moments._replace(log_scales=frozen(log_scales))
-
-
-def _sharpened(moments: Moments, table: Table, cells: Floats, firsts: Codes, rows: int) -> Moments:
-    tied = ((each.ordered or each.piled) and not each.curves for each in table.variables)
-    coarse = {moments.starts[i]: cells[i] for i in compress(firsts, tied) if np.ptp(cells[i])}
-    if not coarse:
-        return moments
-    matrix = moments.correlations.reshape(-1, moments.stride).copy()
-    matrix[:, : len(matrix)] = towards_polychoric(
-        matrix[:, : len(matrix)], coarse, table.counts, rows
-    )
-    return moments._replace(correlations=frozen(matrix.reshape(-1)))
 
 
 def score_unit(table: Table) -> float:
@@ -129,3 +172,8 @@ def network_score(scored: ScoredTable, names: Sequence[Label], arcs: Iterable[Ar
         except OverflowError as error:
             raise InputError(f"{name!r} has too many parents: {error}.") from None
     return total / int(scored.unit)
+
+
+def is_stepwise(table: Table, settings: ScoreSettings) -> bool:
+    """As its `scored_table` is."""
+    return table.linear and not counts_labels(table, settings)

@@ -2,6 +2,7 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from islands.search.progress import Notify
 from islands.settings.methods import make_settings
 from islands.tables import Table, Variable
 from scoring.jit import UNCACHED, announcing_compilation
+from scoring.scores import MIXED
 
 COMPILING = "Compiling the search kernels. This takes up to half a minute, and happens only once."
 _COMPILING_AGAIN = (
@@ -34,4 +36,12 @@ def toy_problem(method: str, shape: TableKind, **settings: Any) -> Problem:
     table = LINEAR_TOY if shape.linear else TOY
     if shape.experiments:
         table = replace(table, forced=np.eye(2, len(table.counts)) > 0)
-    return make_problem(table, make_settings({"method": method, "aim": "score", **settings}))
+    given = {"method": method, "aim": "score", "score": MIXED if shape.mixed else None}
+    return make_problem(table, make_settings(given | settings))
+
+
+@cache
+def rehearse_enumeration(shape: TableKind) -> None:
+    scored = toy_problem("memetic", shape).scored
+    scored.every_family()
+    scored.exact_score(1, [0])

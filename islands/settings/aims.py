@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from scoring.scores import MIXED
+
 MOST_PRICE = 1000  # of `penalty` and `arc_penalty`
 MOST_PAIRED = 10_000  # variables, of whose every pair something may be held
 SCORING = ("score", "penalty", "arc_penalty", "sample_size")
@@ -15,9 +17,6 @@ class TableShape(NamedTuple):
     variables: int  # without most of their lags
     rows: int
     linear: bool
-    # Squared partial correlations that are put down to a rough model, as means over the variables:
-    misfit: float = 0.0  # for each coefficient, from curves
-    blur: float = 0.0  # for each arc, from ties and ranks
 
 
 def very_wide(variables: int) -> bool:
@@ -32,27 +31,33 @@ def with_aim(given: Mapping[str, Any], table: TableShape | None) -> dict[str, An
         return dict(given)
     score = given.get("score") or _structure_score(given, table.linear)
     variables, rows = table.variables, table.rows
+    if score == MIXED:
+        return {"score": score, "arc_penalty": "auto", **given}
     if score == "bic" and table.linear:
-        # An arc has so few parameters here that most of its price is better put on the arc itself.
-        # Ties and curves are modelled only roughly, and with many rows what is left would pass for
-        # arcs. So a part of each price grows with the rows.
-        price = round(1.5 * math.log(variables) + rows * table.blur / 2, 1)
-        penalty = round(0.5 + rows * table.misfit / math.log(rows + 1), 2)
-        return {
-            "score": score,
-            "penalty": min(penalty, MOST_PRICE),
-            "arc_penalty": min(price, MOST_PRICE),
-            **given,
-        }
-    if variables > rows:  # so few rows do little to keep chance arcs out
-        price = round(math.log(variables * math.sqrt(variables / rows)), 1)
-        return {"score": score, "arc_penalty": price, **given}
+        price = round(regression_arc_price(variables), 1)
+        return {"score": score, "penalty": 0.5, "arc_penalty": price, **given}
+    if variables > rows:
+        return {"score": score, "arc_penalty": round(label_arc_price(variables, rows), 1), **given}
     return {"score": score, "arc_penalty": "auto", **given}
+
+
+def label_arc_price(variables: int, rows: int) -> float:
+    """Fewer rows than variables do little to keep chance arcs out."""
+    return math.log(variables * math.sqrt(max(variables / rows, 1)))
+
+
+def regression_arc_price(variables: int) -> float:
+    """An arc has so few parameters here that most of its price is better put on the arc itself."""
+    return 1.5 * math.log(variables)
 
 
 def _structure_score(given: Mapping[str, Any], linear: bool) -> str:
     if "sample_size" in given:
         return "bge" if linear else "bdeu"
-    if linear or "penalty" in given:
+    if "penalty" in given:
         return "bic"
-    return "bdeu" if given.get("method") == "ges" else "adaptive"  # ges needs equivalent scores
+    if given.get("method") == "ges":  # which needs equivalent graphs to tie
+        return "bic" if linear else "bdeu"
+    if not linear:
+        return "adaptive"
+    return MIXED if given.get("numbers", "auto") == "auto" else "bic"

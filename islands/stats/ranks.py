@@ -29,6 +29,12 @@ def expected_normal_scores(values: Floats, counts: Codes) -> Floats:
     return np.asarray(-np.diff(densities) / shares.clip(TINY**2))[places]
 
 
+def mid_ranks(values: Floats, counts: Codes) -> Floats:
+    """For each value, the share of the rows below it, with half of those that tie (its ridit)."""
+    places, _, edges = cumulative_shares(values, counts)
+    return np.asarray((edges[1:] + edges[:-1])[places] / 2)
+
+
 def cumulative_shares(values: Floats, counts: Codes) -> tuple[Codes, Floats, Floats]:
     """Each value's place among the distinct ones, their shares, and the edges from 0 to 1."""
     places = np.unique(values, return_inverse=True)[1]

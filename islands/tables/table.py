@@ -15,7 +15,6 @@ from islands.tables.columns import Label, Names, Note
 from islands.tables.structure import RowStructure
 from islands.tables.variable import Variable, gaps_in
 
-_CURVE_MISFIT = 0.0012  # the least, as `TableShape.misfit`
 _FEW_VARIABLES = 20  # up to so many, lags too raise the price of an arc
 
 
@@ -128,16 +127,16 @@ class Table:
         """
         return self.codes.dtype == float
 
+    @cached_property
+    def labels(self) -> NDArray[np.bool_]:
+        """[variables]: those whose states a score can count, as it cannot in whitened rows."""
+        return (self.sizes > 0) & (self.structure.whitened is None)
+
     @property
     def shape(self) -> TableShape:
-        misfit = [
-            v.curves and _CURVE_MISFIT + (v.blur / (1 + v.curves)) ** 2 for v in self.variables
-        ]
-        blur = [0 if v.curves else v.blur**2 for v in self.variables]
-        means = (sum(each) / len(each) for each in (misfit, blur))
         children = sum(not variable.is_given for variable in self.variables)
         counted = max(children, min(len(self.variables), _FEW_VARIABLES))
-        return TableShape(counted, self.scored_rows, self.linear, *means)
+        return TableShape(counted, self.scored_rows, self.linear)
 
     def with_structure(self, **fields: Any) -> "Table":
         return replace(self, structure=self.structure._replace(**fields))

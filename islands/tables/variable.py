@@ -85,13 +85,12 @@ class Variable:
     # The rest is decided by `numbers="auto"`.
     shape: str = ""  # "ordered", "measurement", "count" or "proportion"
     curves: int = 0  # the columns that a search adds, to look for curves in it
-    blur: float = 0.0  # the partial correlation that its ranks may leave between two neighbours
+    blur: float = 0.0  # the share of it that its columns miss, through ties, ranks or curves
     straight: bool = False  # whether the user has ruled curves out, of the fit too
     unranked: bool = False  # whether a search takes it in its own units, though it has knots
     whole: bool = False  # whether its values are whole numbers
     piled: bool = False  # whether many of them lie at a bound
     bounds: tuple[float | None, ...] = ()  # the least and the most that it can be, if it has either
-    counted: bool = False  # whether a linear score gives its labels their multinomial likelihood
     day_starts: float = 0.0  # for times of day: earlier hours are those after the next midnight
     parts: tuple[Label, ...] = ()  # the columns of 0 and 1 that stand for its first states
     copies: tuple[tuple[Label, float, float], ...] = ()  # a column, and it is a + b times that one

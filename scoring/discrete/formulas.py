@@ -19,7 +19,7 @@ import numpy as np
 from scoring.discrete.rows import Rows
 from scoring.jit import Array, frozen, inline, kernel
 from scoring.scores import Score
-from scoring.units import family_floor, fixed_point_unit
+from scoring.units import family_floor
 
 SCORABLE_CELLS = 1e300  # past this a float cannot hold BDeu's prior count
 _TABULATED_COUNTS = 1 << 20
@@ -39,10 +39,11 @@ class Formula(NamedTuple):
     memo: Array  # int64[slots, 3]: prior (as bits), count and term; one thread's own
 
 
-def new_formula(score: Score, rows: Rows, sample_size: float, most_cells: float) -> Formula:
+def new_formula(
+    score: Score, rows: Rows, sample_size: float, most_cells: float, unit: float
+) -> Formula:
     variables, row_count = len(rows.arities), rows.total
     penalty, prior = score.price(row_count), score.prior(sample_size)
-    unit = fixed_point_unit(variables, row_count)
     tabulated = not (prior or score.adaptive) and rows.row_weight == 1
     n_log_n = np.zeros(min(row_count, _TABULATED_COUNTS) + 1 if tabulated else 1, np.int64)
     _tabulate(n_log_n, unit)

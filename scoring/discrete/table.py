@@ -17,9 +17,9 @@ from scoring.discrete.strips import STRIP
 from scoring.jit import Array
 from scoring.scorer import ScoredTable
 from scoring.scores import ALL_SCORES, LIKELIHOOD
-from scoring.units import index_type
+from scoring.units import fixed_point_unit, index_type
 
-_WORK_PER_CELL = 1
+_WORK_PER_CELL, _FAMILY_WORK, _ROW_WORK = 1, 2000, 8
 
 
 class DiscreteTable(ScoredTable):
@@ -36,10 +36,12 @@ class DiscreteTable(ScoredTable):
         most_cells: float = SCORABLE_CELLS,
         penalty: float = 1.0,
         arc_price: float = 0.0,
+        unit: float | None = None,
     ) -> Self:
         """`score` is a key of ALL_SCORES. A family of over `most_cells` cells scores the floor."""
         priced = ALL_SCORES[score].priced(penalty, arc_price)
-        return cls(rows, new_formula(priced, rows, sample_size, most_cells))
+        unit = unit or fixed_point_unit(len(rows.arities), rows.total)
+        return cls(rows, new_formula(priced, rows, sample_size, most_cells, unit))
 
     def exact_score(self, child: int, parents: Sequence[int]) -> int:
         arities = self.rows.arities
@@ -65,6 +67,11 @@ class DiscreteTable(ScoredTable):
     def sweep_work(self) -> int:
         strips = len(self._onehot.totals) // STRIP
         return self.variables * len(self.rows.weights) * (2 + strips)
+
+    @property
+    def enumeration_work(self) -> int:
+        each = _FAMILY_WORK + len(self.rows.weights) * (_ROW_WORK + self.variables // 4)
+        return self.variables * 2 ** (self.variables - 1) * each
 
     def __getstate__(self) -> dict[str, Any]:
         """The bits travel with the table, so that the islands on a node share one copy."""

@@ -50,7 +50,7 @@ class GroupRegressor(NamedTuple):
 
 
 class ExperimentTable(ScoredTable):
-    stepwise = True
+    regresses = stepwise = True
 
     def __init__(self, tables: Sequence[GaussianTable], group_of: Array) -> None:
         """There is a table for each group, and all have the same columns."""
@@ -71,6 +71,14 @@ class ExperimentTable(ScoredTable):
     def exact_score(self, child: int, parents: Sequence[int]) -> int:
         return self._table(self._groups.of_variable[child]).exact_score(child, parents)
 
+    def every_family(self) -> Array:
+        by_group = [self._table(group).every_family() for group in range(len(self._tables))]
+        return np.array([by_group[g][child] for child, g in enumerate(self._groups.of_variable)])
+
+    @property
+    def enumeration_work(self) -> int:
+        return sum(table.enumeration_work for table in self._tables)
+
     def by_likelihood(self) -> Self:
         tables = [self._table(group).by_likelihood() for group in range(len(self._tables))]
         return type(self)(tables, self._groups.of_variable)
@@ -88,17 +96,17 @@ class ExperimentTable(ScoredTable):
         return self._tables[group].with_correlations(self._groups.correlations[group])
 
     @property
-    def _roomiest(self) -> GaussianTable:
+    def roomiest(self) -> GaussianTable:
         return self._table(int(self._groups.most_columns.argmax()))
 
     def _for_scorer(self) -> GroupRegressor:
         by_group = np.array([table.own_units for table in self._tables])
         own_units = frozen(by_group[self._groups.of_variable, np.arange(self.variables)])
-        shared = self._roomiest._for_scorer()._replace(own_units=own_units)
+        shared = self.roomiest._for_scorer()._replace(own_units=own_units)
         return GroupRegressor(shared, self._groups)
 
     def _for_extender(self) -> Stepper:
-        return self._roomiest._for_extender()
+        return self.roomiest._for_extender()
 
 
 @view

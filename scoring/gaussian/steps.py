@@ -103,20 +103,24 @@ def weigh(
     for weight in stepper.weights[taken:with_child]:
         log_child -= math.log(weight)
     # Without a prior, single columns rank by the share that is left, which spares most logarithms.
-    screening = not (every or formula.has_prior or len(formula.surcharges) > 0)
+    screening = not (every or formula.has_prior)
     sign, best, record = (-1.0 if matrix.inverted else 1.0), -1, math.inf
     for other in range(len(candidates)):
         columns, column = width(starts, other), starts[other]
         variance = max(stepper.variances[column], matrix.least)
         left = max(stepper.left[column], matrix.least)
-        outranked = screening and columns == 1 and sign * left >= record * variance
+        handicap = sign * stepper.surcharges[other]
+        outranked = (
+            screening and columns == 1 and handicap >= 0 and sign * left >= record * variance
+        )
         if outranked or not candidates[other]:
             continue
         if not matrix.inverted and (not columns or parents + own + columns > formula.most_columns):
             gains[other] = -math.inf
             continue
         if columns == 1:
-            record, log_left = sign * left / variance, math.log(left / variance)
+            record = min(sign * left / variance, record) if handicap <= 0 else record
+            log_left = math.log(left / variance)
             log_other = math.log(variance) if formula.has_prior else 0.0
         else:
             log_other = gains[other] if columns else 0.0

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from scoring.gaussian import districts, growing, pruning  # noqa: F401 (they register their kernels)
-from scoring.gaussian.families import Regressor
+from scoring.gaussian.families import Regressor, family_work
 from scoring.gaussian.formulas import Constants, Formula, gain_of_parent
 from scoring.gaussian.lanes import padded
 from scoring.gaussian.lean import LENGTH, blank_columns, keep_closest, product_work, residual
@@ -24,7 +24,7 @@ _BEYOND_ANY_GAIN = 50  # nats for each row
 
 
 class GaussianTable(ScoredTable):
-    stepwise = True
+    regresses = stepwise = True
 
     def __init__(self, moments: Moments, recipe: Constants, formula: Formula | None = None) -> None:
         self.moments, self._recipe, self.formula = moments, recipe, formula or recipe.formula()
@@ -50,13 +50,22 @@ class GaussianTable(ScoredTable):
         recipe = Constants(score, len(arities), rows, rows, sample_size, most_columns, room, unit)
         return cls(moments, recipe)
 
-    def with_prices(self, factors: Array) -> Self:
-        """With the price of each arc multiplied, by factors that are the same both ways."""
-        each = -gain_of_parent(self.formula._replace(arc_price=0), 0, 1, 1, 0.0, 0.0, 0.0)
-        usual = np.outer(self._widths, self._widths) * each + self.formula.arc_price / self.unit
-        extra = np.minimum((factors - 1) * usual, _BEYOND_ANY_GAIN * self.row_count)
+    def with_prices(self, factors: Array | None, added: Array | None) -> Self:
+        """With each arc's price multiplied, and then raised. Both are the same either way."""
+        if factors is None and added is None:
+            return self
+        extra = np.zeros((self.variables,) * 2, np.float32) if added is None else added
+        if factors is not None:
+            usual = np.outer(self._widths, self._widths) * self.coefficient_price
+            usual += self.formula.arc_price / self.unit
+            extra = extra + np.minimum((factors - 1) * usual, _BEYOND_ANY_GAIN * self.row_count)
         surcharges = frozen(extra.astype(np.float32))
         return type(self)(self.moments, self._recipe._replace(surcharges=surcharges))
+
+    @property
+    def coefficient_price(self) -> float:
+        """In nats, without the price of its arc."""
+        return -gain_of_parent(self.formula._replace(arc_price=0), 0, 1, 1, 0.0, 0.0, 0.0)
 
     def on_rows(self, moments: Moments, rows: float, most_columns: int) -> Self:
         """The score of some of the rows, at the whole table's prices."""
@@ -81,6 +90,21 @@ class GaussianTable(ScoredTable):
                 self._exact_scorer, child, np.array(parents, index_type(self.variables))
             )
         )
+
+    def every_family(self) -> Array:
+        """All complete DAGs on a set tie, and a family scores the difference of two such sets."""
+        complete, fits = np.zeros(1, np.int64), np.ones(1, bool)
+        for last in range(self.variables):
+            scores = self._with_each_set(last, last)
+            complete = np.append(complete, complete + scores)
+            fits = np.append(fits, fits & (scores != self.formula.floor))
+        with_child = np.arange(len(complete)) | 1 << np.arange(self.variables)[:, None]
+        return np.where(fits[with_child], complete[with_child] - complete, self.formula.floor)
+
+    @property
+    def enumeration_work(self) -> int:
+        columns = min(int(self._widths.sum()) // 2 + 1, self.formula.most_columns)
+        return 2**self.variables * 2 * family_work(columns)
 
     def by_likelihood(self) -> Self:
         plain = self._recipe._replace(surcharges=frozen(self._recipe.surcharges[:0, :0].copy()))

@@ -89,7 +89,9 @@ class MemeticIsland(Island):
         room = room_for_whole(self.settings, self.required)
         share = self.index, self.settings.islands
         partners = self.division.shared.partners if self.division else None
-        return new_breeder(scored, self.scorer, rules, self.required, room, share, partners)
+        return new_breeder(
+            scored, self.scorer, rules, self.required, room, share, partners, drafts=True
+        )
 
     def population(self) -> tuple[Array, Array]:
         return np.array([m.dag for m in self.members]), np.array([m.scores for m in self.members])
@@ -121,6 +123,10 @@ class MemeticIsland(Island):
         self._chance(0)
         if self.division:
             self.division.rehearse()
+            self._breed(self._work + 1)
+        while (
+            self.workspace.problem.scored.draft and self._life["made"] < 3
+        ):  # past the first draft
             self._breed(self._work + 1)
 
     def _arrays(self) -> dict[str, Any]:

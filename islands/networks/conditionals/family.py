@@ -40,6 +40,11 @@ class Cases:
             return MAX_FAMILY_CELLS
         return min(max(self.table.row_count, _LEAST_CELLS), MAX_FAMILY_CELLS)
 
+    @cached_property
+    def are_shaped(self) -> bool:
+        """Whether the numbers were read with `numbers="auto"`."""
+        return any(variable.shape for variable in self.variables)
+
     def columns(self, variable: int) -> list[Centred]:
         """One for a number, and otherwise one for each state but the first."""
         if variable not in self._centred:

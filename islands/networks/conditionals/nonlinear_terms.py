@@ -21,13 +21,14 @@ _MOST_TERMS = 40  # that are taken, which bounds the cost of every later questio
 _ROWS_PER_TERM = 10  # the usual least for a coefficient
 _MOST_DEGREE = 7  # of a term. Higher powers of a squashed number hardly differ
 _MOST_STATES = 8  # of a parent whose states may be factors. More would crowd out the rest
+_MOST_STRATA = 200  # that are offered, which leaves room for the other candidates
 _LEAST_GAIN = 0.002  # nats for each row. A term that gains less hardly changes a prediction
 
 
 def nonlinear_factors(family: Family) -> list[tuple[int, int]]:
     """The factors that its nonlinear terms may be made of. Only `numbers="auto"` has any."""
     child, factors = family.variable, []
-    shaped = any(each.shape for each in (child, *family.parents))
+    shaped = any(each.shape for each in (child, *family.parents)) or bool(strata(family))
     if (
         not shaped
         or len(child.states) == 1
@@ -45,6 +46,20 @@ def nonlinear_factors(family: Family) -> list[tuple[int, int]]:
         elif not parent.measured and len(parent.states) <= _MOST_STATES:
             factors += [(place, state) for state in range(1, len(parent.states))]
     return factors if len(factors) <= _MOST_FACTORS else []
+
+
+def strata(family: Family) -> list[NonlinearTerm]:
+    """For a label, the commonest combinations of its parents' labels, if it has several such.
+
+    The score counted those, so the fit must be able to tell them apart.
+    """
+    places = [place for place, parent in enumerate(family.parents) if not parent.measured]
+    if family.variable.measured or len(places) < 2 or not family.cases.are_shaped:
+        return []
+    states = np.array([family.values[place] for place in places], np.intp)
+    seen, rows = np.unique(states, axis=1, return_counts=True)
+    commonest = seen.T[np.argsort(-rows, kind="stable")[:_MOST_STRATA]]
+    return [tuple(zip(places, each, strict=True)) for each in commonest.tolist()]
 
 
 def plain_terms(family: Family) -> Terms:
@@ -77,7 +92,8 @@ def with_nonlinear_terms(family: Family, columns: Floats, responses: Floats) -> 
     proposers: list[NonlinearTerm] = [(), *((factor,) for factor in firsts)]
     while len(taken) < min(rows / _ROWS_PER_TERM - len(columns), _MOST_TERMS):
         grown = {term for each in proposers for term in _grown(each, firsts, terms)}
-        new = sorted(grown - {*offered})[: _MOST_CANDIDATES - len(offered)]
+        first = [] if offered else strata(family)
+        new = [*first, *sorted(grown - {*offered, *first})][: _MOST_CANDIDATES - len(offered)]
         if new:
             selection.offer(np.array([factors.product(term) for term in new]) * roots)
             offered += new

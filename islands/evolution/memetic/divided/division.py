@@ -49,7 +49,7 @@ class Division:
         scored, partners = self._problem.scored, MOST_PARTNERS
         if scored.lean:
             partners = min(MOST_POOLED_PARTNERS, 1 + scored.row_count // _ROWS_PER_PARTNER)
-        self.is_led = scored.stepwise or variables < _MOST_LED
+        self.is_led = scored.regresses or variables < _MOST_LED
         self.leads = self.is_led and index == 0
         start = scored_individual(scorer, self._problem.constraints.start)
         self.shared = new_shared(start, partners)
@@ -202,7 +202,7 @@ class Division:
 
     def _rescored(self, patch: Patch) -> Patch:
         """A regression rounds otherwise in a region, whose columns are in another order."""
-        if self._problem.scored.stepwise:
+        if self._problem.scored.regresses:
             score_genes(self._scorer, *patch)
         return patch
 
