@@ -78,9 +78,9 @@ class ScoredTable(ABC):
         return np.zeros((self.variables, 1 << self.variables), bool)
 
     @property
-    @abstractmethod
     def enumeration_work(self) -> int:
         """Roughly the work of `every_family`."""
+        return 2**self.variables * self.sweep_work
 
     @abstractmethod
     def by_likelihood(self) -> "ScoredTable":

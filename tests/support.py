@@ -37,7 +37,7 @@ ALARM, VISITS = ROOT / "examples/alarm.csv", ROOT / "examples/visits.csv"
 ALARM_OPTIMUM = -22246.9959
 INPUTS, OTHER_TOOLS = ROOT / "tests/fixtures/inputs", ROOT / "tests/fixtures/other_tools"
 BASE_SCORE = pytest.approx(-319.0524, abs=1e-4)  # of base.csv there, under the arcs of truth.csv
-SCORES = [name for name, score in scores.SCORES.items() if score.discrete]
+SCORES = [name for name, score in scores.SCORES.items() if score.discrete and name != scores.MIXED]
 EVOLUTIONARY = [m for m, (model, _) in METHODS.items() if issubclass(model, IslandSettings)]
 ISLAND_METHODS = ["ga-hn", "memetic"]
 COMMAND = str(Path(sys.executable).with_name("islands"))

@@ -168,7 +168,7 @@ def test_a_resample_may_leave_a_column_constant_or_empty():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"score": "bdeu"}, "Choose from 'bic', 'aic', 'bge'"),
+        ({"score": "bdeu"}, "Choose from 'bic', 'aic', 'mixed', 'bge'"),
         ({"score": "bge", "numbers": "bins"}, "no continuous variable"),
         ({"score": "aic", "penalty": 2}, "only to the bic"),
         ({"max_cells": 10}, "for discrete tables"),

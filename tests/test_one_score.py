@@ -188,12 +188,3 @@ def test_the_seed_does_not_choose_among_copies_of_a_label():
     assert [edge for edge in found[0] if "Twin" in edge] == [frozenset(("Disease", "Twin"))]
     early = learned(rows, tiers=[["Twin"], [name for name in rows if name != "Twin"]])
     assert all(child != "Twin" for _, child in early.arcs)
-
-
-def test_a_checkpoint_whose_scores_no_longer_hold_is_searched_again(tmp_path, monkeypatch):
-    scales(500, 18).to_csv(path := tmp_path / "items.csv", index=False)
-    with monkeypatch.context() as earlier:
-        earlier.setattr("islands.preparation.columns.expected_normal_scores", lambda x, _: x / 99)
-        stale = learned(path, generations=5, out=tmp_path / "run")
-    resumed = islands.resume(tmp_path / "run", generations=30, address="none")
-    assert resumed.score == islands.score(path, resumed.arcs, aim="structure") < stale.score

@@ -6,6 +6,7 @@ import pytest
 from scipy import optimize, special, stats
 
 import islands
+from islands.preparation.polychoric import towards_polychoric
 from islands.result.repeating import repeat_command
 from scripts.synthetic import SHAPES, shaped_sample
 from tests.support import blanked, outcome
@@ -113,6 +114,15 @@ def test_a_coarse_variable_between_two_strongly_tied_ones_makes_no_third_arc():
     rows = pd.DataFrame({"a": a, "b": (b := a + 0.5 * b), "c": b + 0.5 * c})
     rows = np.floor(np.exp(rows.assign(b=rows.b - 0.3))).astype(int)
     assert joined(learned(rows)) == {frozenset("ab"), frozenset("bc")}
+
+
+def test_sharpening_goes_most_of_the_way_to_the_correlation_behind_two_scales():
+    a, b = np.random.default_rng(0).normal(size=(2, 100_000))
+    cells = 1.0 * np.searchsorted([0, 1], [a, 0.6 * a + 0.8 * b])
+    counts = np.ones(cells.shape[1], int)
+    seen, centred = np.corrcoef(cells), cells - cells.mean(axis=1, keepdims=True)
+    raised = towards_polychoric(seen, dict(enumerate(centred)), counts, len(counts))
+    assert raised[0, 1] == pytest.approx(0.3 * seen[0, 1] + 0.7 * 0.6, abs=0.01)
 
 
 def test_a_skewed_number_and_its_curves_give_samples_like_the_rows():

@@ -4,7 +4,6 @@ import threading
 
 from islands.evolution.archipelago import Archipelago
 from islands.evolution.coordinator import Coordinator
-from islands.evolution.island import scored_individual
 from islands.evolution.methods import compile_kernels
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.copies import with_copies_as_leaves
@@ -15,10 +14,8 @@ from islands.search.progress import Notify, Progress
 from islands.search.scored_tables import score_unit
 from islands.search.searcher import Searcher
 from islands.search.warm_up import rehearse_enumeration, telling_of_compilation
-from islands.settings.search import AncestralSettings, IslandSettings, MemeticSettings
+from islands.settings.search import IslandSettings, MemeticSettings
 from islands.tables import Table
-
-_ROUNDING = 1e-3  # nats
 
 
 class IslandSearch(Searcher):
@@ -48,7 +45,6 @@ class IslandSearch(Searcher):
         self._earlier_restarts = saved.get("restarts", 0)
         self._lock = threading.Lock()  # held while the coordinator changes
         self._population: list[Find] = []
-        self._begun_again = False
         self._kind = TableKind.of(table, settings)
         self._exhaustive = exhaustive and len(table.names) <= MOST_VARIABLES
         self._best_possible: int | None = None  # the score that no network can beat, if it is known
@@ -94,40 +90,17 @@ class IslandSearch(Searcher):
         with self._lock:
             found = self._coordinator.findings()
         proven = bool(found and found.best.score == self._best_possible)
-        return found and found._replace(
-            population=self._population, proven=proven, begun_again=self._begun_again
-        )
+        return found and found._replace(population=self._population, proven=proven)
 
     def _problem(self) -> Problem:
         table, settings = self._table, self._settings
         problem = make_problem(table, settings)
-        if stale := self._stale_best(problem):
-            self._begin_again()
-            problem = problem.starting_from(stale.arcs.tolist())
         if self._exhaustive and is_within_reach(problem):
             arcs, self._best_possible = best_network(problem)
             return problem.starting_from(arcs)
         if isinstance(settings, MemeticSettings) and settings.aim == "structure":
             return problem._replace(constraints=with_copies_as_leaves(problem.constraints, table))
         return problem
-
-    def _stale_best(self, problem: Problem) -> Find | None:
-        """That of the checkpoint, if the version that saved it took a column in another way."""
-        best = self._coordinator.best
-        if best is None or isinstance(self._settings, AncestralSettings):
-            return None
-        dag = problem.starting_from(best.arcs.tolist()).constraints.start
-        score = scored_individual(problem.scored.new_scorer(), dag).score
-        return best if abs(score - best.score) > _ROUNDING * problem.scored.unit else None
-
-    def _begin_again(self) -> None:
-        """Scores of two kinds cannot be compared, so only the clock goes on."""
-        self._begun_again = True
-        self._checkpoints.forget_searches()
-        with self._lock:
-            seconds, unit = self._coordinator.seconds, self._coordinator.unit
-            self._coordinator = Coordinator(self._settings, len(self._table.names), unit)
-            self._coordinator.seconds = seconds
 
     def _loop(self, problem: Problem) -> None:
         coordinator, archipelago = self._coordinator, self._archipelago

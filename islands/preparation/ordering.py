@@ -13,10 +13,11 @@ import scipy
 from islands.stats.arrays import Codes, Floats
 from islands.stats.least_squares import gram_schmidt
 
-DEGREES = 6  # of the polynomials that are told apart. All higher ones count alike
+DEGREES = 12  # of the polynomials that are told apart. All higher ones count alike
 _DECAYS = 2, 4  # a polynomial's prior variance falls with these powers of its degree
-_SIGNALS = 4.0 ** np.arange(1, 11)  # the chi-squared that a tie may add, each as likely beforehand
+_SIGNALS = 4.0 ** np.arange(1, 16)  # the chi-squared that a tie may add, each as likely beforehand
 _MOST_TIES = 12  # that are weighed, which bounds the cost
+_UNORDERED = 0.1  # the chance that a scale's further tie has no order
 _EVEN_ODDS = 8  # values. Fewer are more often codes, and more are more often a scale
 
 
@@ -26,7 +27,7 @@ def log_odds_of_order(levels: Codes, roots: Floats, smooth: Floats, others: Floa
     `smooth` has the column's orthonormal polynomials, and `others` the rest of the table. Both
     are already multiplied by `roots`.
     """
-    prior = 3 * math.log((levels.max() + 1) / _EVEN_ODDS)
+    prior = 3 * min(math.log((levels.max() + 1) / _EVEN_ODDS), 1)
     untied = math.log(max(len(others), 1))  # the odds that any one of them is no neighbour
     strengths = np.maximum(*_log_bayes_factors(levels, roots, smooth, others))
     ties = np.argsort(-strengths, kind="stable")[:_MOST_TIES]
@@ -38,7 +39,8 @@ def log_odds_of_order(levels: Codes, roots: Floats, smooth: Floats, others: Floa
     as_scale, as_codes = np.logaddexp(_log_bayes_factors(levels, roots, smooth, apart), untied)
     strongest, *further = as_scale - as_codes
     # A true measurement, such as a town's size, also picks out groups that differ in no order.
-    return float(prior + strongest + (np.logaddexp(further, 0) - math.log(2)).sum())
+    either = np.logaddexp(np.array(further) + math.log(1 - _UNORDERED), math.log(_UNORDERED))
+    return float(prior + strongest + either.sum())
 
 
 def _log_bayes_factors(levels: Codes, roots: Floats, smooth: Floats, others: Floats) -> Floats:

@@ -109,6 +109,8 @@ def _shaped(
         blur = max(company.blur(index), _BLUR_OF_RANKS) if ranked[index] else 0.0
         blur = max(blur, _BLUR_OF_CURVES) if curves > 0 or index in curved else blur
         variable = replace(variable, curves=max(curves, 0), blur=blur, straight=straight)
+        # The normal scores of a pile are skewed, which weakens every negative correlation.
+        variable = replace(variable, mid_ranked=variable.piled and for_structure)
         as_it_is = (
             "units" in said[index] or table.structure.steps is not None
         )  # a series may leave its range

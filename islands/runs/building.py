@@ -31,7 +31,7 @@ from islands.runs.consensus import Support, count_support, find_consensus
 from islands.runs.pags import about_pag, make_pag
 from islands.runs.plan import Run
 from islands.runs.tallies import tally_variables
-from islands.search.findings import BEGUN_AGAIN, Findings, Learned, Tuned
+from islands.search.findings import Findings, Learned, Tuned
 from islands.search.progress import HistoryRow
 from islands.settings.search import IslandSettings, SearchSettings
 from islands.storage.packing import unpack
@@ -73,8 +73,6 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
     else:
         ensemble, member_scores, lacking = _ensemble(table, settings, constraints, found, fit)
         notes += (Note(None, text) for text in lacking)
-    if found.begun_again:
-        notes.append(Note(None, BEGUN_AGAIN))
     if table.has_gaps and in_a_hurry():
         notes.append(Note(None, _HURRIED))
     notes += _exact_fits(table, network) + doubts_about_chance(table, settings, len(best.arcs))

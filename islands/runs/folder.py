@@ -23,7 +23,7 @@ from islands.result.files import (
 from islands.runs.plan import FLEXIBLE, Run
 from islands.runs.stored import StoredRun
 from islands.search.checkpoints import ABOUT_ROWS, Checkpoints
-from islands.search.findings import BEGUN_AGAIN, UNFINISHED
+from islands.search.findings import UNFINISHED
 from islands.storage.folder import Folder, Location, partial_name
 from islands.storage.migrations import current_checkpoint
 from islands.storage.packing import DamagedError, pack, unpack
@@ -259,8 +259,6 @@ def _outranks(earlier: dict[str, Any], later: dict[str, Any], gaps: bool) -> boo
         return summary["variables"], summary["rows"], fixed
 
     if later["stop_reason"] == "completed":  # a baseline's whole answer, which PC does not score
-        return False
-    if any(note["text"] == BEGUN_AGAIN for note in later["notes"]):  # with scores of another kind
         return False
     if gaps and earlier["stop_reason"] in UNFINISHED:  # its score may be on another filling
         return False

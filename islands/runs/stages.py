@@ -71,6 +71,7 @@ def _lone_search(
 
 
 def _is_exhaustive(settings: SearchSettings) -> bool:
-    """To try every network cannot be cut short, so a time limit rules it out."""
-    is_default = isinstance(settings, MemeticSettings) and settings.aim == "structure"
-    return is_default and not settings.time_limit
+    """To try every network cannot be cut short, and an ensemble needs islands that start apart."""
+    if not isinstance(settings, MemeticSettings) or settings.aim != "structure":
+        return False
+    return not (settings.time_limit or settings.wants_ensemble)

@@ -44,12 +44,6 @@ class Checkpoints:
         own = saved if saved.get("identity") == identity else {}
         return Checkpoints(own, write if self._write else None, self.every)
 
-    def forget_searches(self) -> None:
-        """The islands' own, and any that was saved `within` this."""
-        for key, part in list(self.saved.items()):
-            if key in ("coordinator", "islands") or (isinstance(part, dict) and "identity" in part):
-                del self.saved[key]
-
     def save(self, parts: Callable[[], State], now: bool = False) -> None:
         """If one is due, or `now`. A failure is noted, and stops nothing."""
         if self._write and (now or self.due):

@@ -28,8 +28,10 @@ def with_copies_as_leaves(constraints: Constraints, table: Table) -> Constraints
         is_in_start = (start[(start == copy).any(axis=1)] != pair).any()
         if are_alike and rules.on(first, copy) == FREE and not is_in_start:
             rows[:, copy], kinds[copy] = FORBIDDEN, len(rows) + len(own_rows)
-            own_rows.append(np.where(np.arange(len(kinds)) == first, FREE, FORBIDDEN))
-    rows = np.vstack([rows, *own_rows]).astype(np.uint8)
+            own_rows.append(
+                np.where(np.arange(len(kinds)) == first, FREE, FORBIDDEN).astype(np.uint8)
+            )
+    rows = np.vstack([rows, *own_rows])
     return constraints._replace(rules=Rules(frozen(kinds), frozen(rows)))
 
 

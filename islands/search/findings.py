@@ -9,10 +9,6 @@ from scoring.jit import Array
 # The reasons for which a search can end before it has done all that it was asked to.
 UNFINISHED = ("interrupted", "cancelled", "failed", "running")
 CUT_SHORT = (*UNFINISHED, "time_limit")
-BEGUN_AGAIN = (
-    "This version scores some columns in another way than the one that began the run. So the "
-    "search began again, from the best network that it had."
-)
 
 
 class Find(NamedTuple):
@@ -72,4 +68,3 @@ class Findings(NamedTuple):
     guesses: dict[str, Any] | None = None  # at the table's gaps, as the search saw them
     ancestral: Ancestral | None = None  # if hidden causes are sought
     proven: bool = False  # whether no network can score higher than the best
-    begun_again: bool = False  # whether a checkpoint's scores no longer held

@@ -1,7 +1,9 @@
 """From a table to a score of it. This is the one place that chooses a kind of score."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from islands.graphs.arcs import Arc, parents_by_child
 from islands.graphs.constraints import most_columns, usual_cell_limit
 from islands.preparation.columns import score_columns
 from islands.preparation.leakage import leak_prices
+from islands.preparation.polychoric import towards_polychoric
 from islands.settings.aims import label_arc_price, regression_arc_price, very_wide
 from islands.settings.search import AncestralSettings, ScoreSettings
 from islands.stats.arrays import standardised
@@ -18,7 +21,7 @@ from scoring.discrete.formulas import SCORABLE_CELLS
 from scoring.discrete.rows import Rows, merge_rows
 from scoring.discrete.table import DiscreteTable
 from scoring.gaussian.experiments import ExperimentTable
-from scoring.gaussian.moments import from_covariances, measure
+from scoring.gaussian.moments import Moments, from_covariances, measure
 from scoring.gaussian.table import GaussianTable
 from scoring.jit import frozen
 from scoring.mixed.discriminant import Cases
@@ -110,6 +113,10 @@ def _regressions(
         each = from_covariances(totals.covariances, totals.widths)
     else:
         each = measure(cells, arities, table.mass, lean)
+    if is_mixed:
+        each = _with_labels_counted(each, table, firsts)
+    elif table.forced is None and table.structure.whitened is None and not lean:
+        each = _polychoric(each, table, cells, firsts, rows)
     moments, score = each.grouped(firsts), SCORES[settings.score].priced(settings.penalty, price)
     size, most = settings.sample_size, most or most_columns(table)
     whole = GaussianTable.scored_by(moments, abs(table.sizes), rows, score, size, most)
@@ -139,6 +146,33 @@ def _without_lone_labels(table: Table) -> Table:
             codes = codes.copy() if codes is table.codes else codes
             codes[index, is_lone] = rows.argmax()
     return replace(table, codes=codes)
+
+
+def _with_labels_counted(moments: Moments, table: Table, firsts: Codes) -> Moments:
+    """A constant for each variable, which changes no arc.
+
+    As columns of 0 and 1, a label that one row has would look like a very exact measurement.
+    """
+    log_scales = moments.log_scales.copy()
+    for index in np.flatnonzero(table.labels):
+        shares = np.bincount(table.codes[index].astype(np.intp), table.mass) / table.mass.sum()
+        entropy = -sum(share * math.log(share) for share in shares[shares > 0])
+        columns = moments.starts[firsts[index] + 1] - moments.starts[firsts[index]]
+        log_scales[firsts[index]] = entropy - columns * math.log(2 * math.pi * math.e) / 2
+    return moments._replace(log_scales=frozen(log_scales))
+
+
+def _polychoric(moments: Moments, table: Table, cells: Floats, firsts: Codes, rows: int) -> Moments:
+    """For the named scores, which have no prices for leaks."""
+    tied = ((each.ordered or each.piled) and not each.curves for each in table.variables)
+    coarse = {moments.starts[i]: cells[i] for i in compress(firsts, tied) if np.ptp(cells[i])}
+    if not coarse:
+        return moments
+    matrix = moments.correlations.reshape(-1, moments.stride).copy()
+    matrix[:, : len(matrix)] = towards_polychoric(
+        matrix[:, : len(matrix)], coarse, table.counts, rows
+    )
+    return moments._replace(correlations=frozen(matrix.reshape(-1)))
 
 
 def score_unit(table: Table) -> float:

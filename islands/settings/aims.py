@@ -34,7 +34,7 @@ def with_aim(given: Mapping[str, Any], table: TableShape | None) -> dict[str, An
     if score == MIXED:
         return {"score": score, "arc_penalty": "auto", **given}
     if score == "bic" and table.linear:
-        price = round(regression_arc_price(variables), 1)
+        price = regression_arc_price(variables)
         return {"score": score, "penalty": 0.5, "arc_penalty": price, **given}
     if variables > rows:
         return {"score": score, "arc_penalty": round(label_arc_price(variables, rows), 1), **given}
@@ -48,7 +48,7 @@ def label_arc_price(variables: int, rows: int) -> float:
 
 def regression_arc_price(variables: int) -> float:
     """An arc has so few parameters here that most of its price is better put on the arc itself."""
-    return 1.5 * math.log(variables)
+    return round(1.5 * math.log(variables), 1)
 
 
 def _structure_score(given: Mapping[str, Any], linear: bool) -> str:

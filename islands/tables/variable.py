@@ -91,6 +91,7 @@ class Variable:
     whole: bool = False  # whether its values are whole numbers
     piled: bool = False  # whether many of them lie at a bound
     bounds: tuple[float | None, ...] = ()  # the least and the most that it can be, if it has either
+    mid_ranked: bool = False  # whether a search takes its plain ranks, and not their normal scores
     day_starts: float = 0.0  # for times of day: earlier hours are those after the next midnight
     parts: tuple[Label, ...] = ()  # the columns of 0 and 1 that stand for its first states
     copies: tuple[tuple[Label, float, float], ...] = ()  # a column, and it is a + b times that one

@@ -26,8 +26,6 @@ from scoring.jit import Array, helper, inline, int64, vectorised
 from scoring.primitives import copy, fill
 from scoring.scorer import ABSENT, OPTIONAL, Extender, pool_variables, prune_parents
 
-_LEAST_PRICE = 1e-9  # nats
-
 
 @pool_variables.register(Regressor)
 @vectorised
@@ -131,10 +129,9 @@ def _drop_singles(
     variances, covariances, shares = stepper.variances, stepper.left, stepper.gains
     price = toll - gain_of_parent(formula, 0, 1, 1, 0.0, 0.0, 0.0)
     enough = -math.expm1(-price / formula.weights[0])
-    discounts = stepper.surcharges  # on each share, so that one limit serves every price
+    handicaps = stepper.surcharges  # each becomes the share of the unexplained part that it costs
     for place in range(size if len(formula.surcharges) else 0):
-        own_price = max(price + stepper.surcharges[place], _LEAST_PRICE)
-        discounts[place] = 1 - enough / -math.expm1(-own_price / formula.weights[0])
+        handicaps[place] = math.expm1(handicaps[place] / formula.weights[0])
     copy(matrix.values[child * matrix.stride :][:size], covariances)
     absent = 0  # the next place that might be absent from the start
     while True:
@@ -144,7 +141,7 @@ def _drop_singles(
         if worst >= size:
             for place in range(size):
                 share = covariances[place] * covariances[place] / max(variances[place], 0.1)
-                share *= 1 - discounts[place]
+                share -= handicaps[place] * max(variances[child] - share, 0.0)
                 shares[place] = share if roles[place] == OPTIONAL else math.inf
             worst, least = _lowest(shares[:size])
             fits = size - dropped <= min(most + 1, formula.most_columns)

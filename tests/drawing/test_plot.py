@@ -49,7 +49,9 @@ def test_a_result_has_its_tiers_as_rows_and_its_strengths(result):
     rows = [[heights(picture)[name] for name in tier] for tier in result.config["tiers"]]
     assert all(max(upper) < min(lower) for upper, lower in itertools.pairwise(rows))
     assert texts(picture, "band") == ["Tier 1", "Tier 2", "Tier 3", "Tier 4"]
-    assert not texts(picture, "share")  # every strength is 1
+    strengths = {frozenset(arc[:2]): arc.strength for arc in result.confidence.strengths}
+    below_1 = [strength for arc in result.arcs if (strength := strengths[frozenset(arc)]) < 1]
+    assert sorted(map(float, texts(picture, "share"))) == sorted(below_1)
     assert "the strength" in " ".join(texts(picture, "key"))
     assert not parts(islands.plot(result, tiers=[]), "band")
     assert not parts(islands.plot(result, legend=False), "key")

@@ -203,7 +203,7 @@ def test_the_methods_are_those_of_the_run():
         "We forbade sex → age.",
         "3 bootstrap resamples",
         "Friedman N (1998)",
-        "Schwarz G (1978)",
+        "Olkin I, Tate RF (1961)",
     ):
         assert told in text
     plain = learned(ALARM, method="ges").methods
