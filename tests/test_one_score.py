@@ -188,3 +188,13 @@ def test_the_seed_does_not_choose_among_copies_of_a_label():
     assert [edge for edge in found[0] if "Twin" in edge] == [frozenset(("Disease", "Twin"))]
     early = learned(rows, tiers=[["Twin"], [name for name in rows if name != "Twin"]])
     assert all(child != "Twin" for _, child in early.arcs)
+
+
+@pytest.mark.parametrize("count", [7, 9])
+def test_a_label_keeps_its_required_parents_however_large_their_table(count):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.choice(list("abcdef"), (600, 1 + count))).add_prefix("v")
+    required = {(f"v{index}", f"v{count}") for index in range(count)}
+    result = learned(rows.assign(x=noise(rows)), require=sorted(required))
+    assert required <= set(result.arcs)
+    assert result.score > -10_000 * count

@@ -8,7 +8,7 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.graphs.arcs import Arc, parents_by_child, refuse_cycle
-from islands.graphs.dag import dag_from_arcs
+from islands.graphs.dag import arcs_of, dag_from_arcs
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.rules import FORBIDDEN, REQUIRED, Rules
 from islands.graphs.timing import apply_roles, forbidden_arcs, refuse_arcs_into_past
@@ -28,6 +28,7 @@ from scoring.units import max_parameters
 
 DEFAULT_MAX_PARENTS, _LINEAR_MAX_PARENTS, _VERY_WIDE_MAX_PARENTS = 15, 200, 30
 _NETWORK_CELLS, _CELLS_PER_ROW = 1 << 22, 4
+_MOST_COUNTED = 10**300  # cells, which a float still holds
 
 
 class Constraints(NamedTuple):
@@ -165,9 +166,17 @@ def _general_rules(
     return Rules(kinds, (varies & (cells <= most_cells) & ~backward).astype(np.uint8))
 
 
-def usual_cell_limit(table: Table) -> int:
+def _usual_cell_limit(table: Table) -> int:
     usual = max(_CELLS_PER_ROW * table.row_count, _NETWORK_CELLS // len(table.names))
     return min(usual, MAX_FAMILY_CELLS)
+
+
+def counted_cell_limit(table: Table, start: Array) -> int:
+    """The most cells among the labels of a family, in a table that has numbers too."""
+    arities = np.where(table.labels, table.arities, 1)
+    families = parents_by_child(arcs_of(start).tolist()).items()
+    given = (_cells(arities, child, parents) for child, parents in families if table.labels[child])
+    return min(max([_usual_cell_limit(table), *given]), _MOST_COUNTED)
 
 
 def _cell_limit(table: Table, settings: SearchSettings, start: set[Arc]) -> int:
@@ -176,7 +185,7 @@ def _cell_limit(table: Table, settings: SearchSettings, start: set[Arc]) -> int:
     BDeu needs the limit: it can keep adding parents to a column that other columns determine.
     A regression gets half as many columns as there are rows, since with all it fits anything.
     """
-    usual = usual_cell_limit(table)
+    usual = _usual_cell_limit(table)
     if table.linear:
         usual = min(max(table.effective_rows // 2, 1), MAX_FAMILY_COLUMNS)
     given = [_cells(table.sizes, *family) for family in parents_by_child(start).items()]

@@ -13,8 +13,8 @@ import numpy as np
 from islands.stats.arrays import Codes, Floats
 
 _MARGIN = 2.5  # since a family's other parents leave less variance, beside which a leak is larger
-_MOST_LEAK = 0.25  # a stronger partial correlation is never put down to blur
-_CHANCE = 1.5  # standard errors, which chance may add to a leak
+_MOST_LEAK = 0.3  # a stronger partial correlation is never put down to blur
+_CHANCE = 2  # standard errors, which chance may add to a leak
 _LEAST_LINK = 8  # a chi-squared beyond its mean. A weaker tie may be chance
 _MOST_NEIGHBOURS = 40  # of a variable, which bounds the cost
 

@@ -42,14 +42,14 @@ def _members(bits: int) -> list[int]:
 
 
 def _allowed_families(problem: Problem) -> Array:
-    """int64[child, set of parents]. What the constraints rule out scores the floor."""
+    """int64[child, set of parents]. What the constraints rule out scores below the floor."""
     families, constraints = problem.scored.every_family(), problem.constraints
     count, sets = len(families), np.arange(families.shape[1])
     bits, rules = 1 << np.arange(count), constraints.rules.matrix()
     forbidden, required = (((rules == rule) @ bits)[:, None] for rule in (FORBIDDEN, REQUIRED))
     allowed = (sets & forbidden == 0) & (sets & required == required)
     allowed &= np.bitwise_count(sets) <= constraints.most_parents
-    return np.where(allowed, families, family_floor(count))
+    return np.where(allowed, families, family_floor(count) - 1)
 
 
 def _with_bounds_settled(scored: ScoredTable, families: Array) -> Array:

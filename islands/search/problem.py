@@ -49,7 +49,7 @@ class TableKind(NamedTuple):
 
 def make_problem(table: Table, settings: SearchSettings) -> Problem:
     constraints = make_constraints(table, settings)
-    return Problem(settings, constraints, scored_table(table, settings, constraints.most_cells))
+    return Problem(settings, constraints, scored_table(table, settings, constraints))
 
 
 def new_stop_flag() -> Array:

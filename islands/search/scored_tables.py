@@ -9,7 +9,7 @@ import numpy as np
 
 from islands.errors import InputError, listed
 from islands.graphs.arcs import Arc, parents_by_child
-from islands.graphs.constraints import most_columns, usual_cell_limit
+from islands.graphs.constraints import Constraints, counted_cell_limit, most_columns
 from islands.preparation.columns import score_columns
 from islands.preparation.leakage import leak_prices
 from islands.preparation.polychoric import towards_polychoric
@@ -34,12 +34,13 @@ Columns = tuple[Floats, Codes, Codes]  # as `score_columns` returns them
 
 
 def scored_table(
-    table: Table, settings: ScoreSettings, most_cells: int | None = None
+    table: Table, settings: ScoreSettings, constraints: Constraints | None = None
 ) -> ScoredTable:
     """The table must have no gaps, unless it has `totals`.
 
-    `most_cells` limits a family's table or, in a linear table, the columns of its regression.
+    A family that is too large for the `constraints` scores the floor.
     """
+    most_cells = constraints.most_cells if constraints else None
     if not table.linear:
         return _counts(table, table.codes, table.arities, settings, most_cells)
     scored = table.without_gaps() if table.totals else table
@@ -47,10 +48,8 @@ def scored_table(
     regressions = _regressions(table, columns, settings, most_cells)
     if not counts_labels(table, settings):
         return regressions
-    cases, limit = (
-        _cases(scored, columns, table.scored_rows),
-        most_cells and usual_cell_limit(table),
-    )
+    cases = _cases(scored, columns, table.scored_rows)
+    limit = counted_cell_limit(table, constraints.start) if constraints else None
     codes, arities = cases.labels.codes, cases.labels.arities
     counts = _counts(scored, codes, arities, settings, limit, regressions.unit)
     return MixedTable(regressions, counts, cases, table.labels)
