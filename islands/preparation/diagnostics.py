@@ -22,6 +22,7 @@ _MOST_ROWS = 10_000  # which bounds the cost. A shape is plain long before that
 _CELLS_AT_ONCE = 1 << 23  # of the neighbours that are held together, which is 32 MB
 _CIRCLE = 500  # the columns that each is compared with, in a very wide table
 _MOST_NEIGHBOURS = 16  # that a column is regressed on, which bounds the cost
+_MOST_CANDIDATES = 48  # for the ties that show a column's order, which bounds the cost
 _ROWS_PER_NEIGHBOUR = 15  # with fewer, such a regression would fit the noise
 _RIDGE = 1e-5  # for neighbours that repeat each other. It is above the rounding of a float32
 _ROWS_FOR_MORE_CURVES = 300, 1000  # from each, a curved variable gets one more column
@@ -134,10 +135,14 @@ class Diagnostics:
         if len(values) < 2:
             return 0.0
         circle = self._circle(self._place(index))
-        sources = np.array(self._sources)[self._owners[circle]]
-        others = self._columns[circle][sources != index][:, seen]
-        smooth = self.of(index, True, min(len(values) - 1, DEGREES) - 1)[:, seen]
-        return log_odds_of_order(levels, np.sqrt(self._mass[seen]), smooth, others)
+        columns, sources = self._columns[circle], np.array(self._sources)[self._owners[circle]]
+        smooth = self.of(index, True, min(len(values) - 1, DEGREES) - 1)
+        candidates = others = np.flatnonzero(sources != index)
+        if len(smooth) == len(values) - 1:  # so they span every tie, and soon show the strongest
+            between = ((columns @ smooth.T) ** 2).sum(axis=1)[others]
+            others = np.sort(others[np.argsort(-between, kind="stable")[:_MOST_CANDIDATES]])
+        rows = np.sqrt(self._mass[seen]), smooth[:, seen], columns[others][:, seen]
+        return log_odds_of_order(levels, *rows, len(candidates))
 
     def _place(self, index: int) -> int:
         return int(np.searchsorted(self._owners, index))

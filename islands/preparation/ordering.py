@@ -21,14 +21,16 @@ _UNORDERED = 0.1  # the chance that a scale's further tie has no order
 _EVEN_ODDS = 8  # values. Fewer are more often codes, and more are more often a scale
 
 
-def log_odds_of_order(levels: Codes, roots: Floats, smooth: Floats, others: Floats) -> float:
+def log_odds_of_order(
+    levels: Codes, roots: Floats, smooth: Floats, others: Floats, columns: int
+) -> float:
     """`levels` numbers each row's value, and the squares of `roots` are the rows' weights.
 
-    `smooth` has the column's orthonormal polynomials, and `others` the rest of the table. Both
-    are already multiplied by `roots`.
+    `smooth` has the column's orthonormal polynomials, and `others` has those of the table's
+    `columns` that may be tied to it. Both are already multiplied by `roots`.
     """
     prior = 3 * min(math.log((levels.max() + 1) / _EVEN_ODDS), 1)
-    untied = math.log(max(len(others), 1))  # the odds that any one of them is no neighbour
+    untied = math.log(max(columns, 1))  # the odds that any one of them is no neighbour
     strengths = np.maximum(*_log_bayes_factors(levels, roots, smooth, others))
     ties = np.argsort(-strengths, kind="stable")[:_MOST_TIES]
     ties = ties[strengths[ties] > untied]
