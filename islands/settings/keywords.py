@@ -103,7 +103,8 @@ class ScoreKeywords(InspectKeywords, total=False):
     """Multiply the bic score's penalty by this. A higher one gives fewer arcs. [1.0]"""
     arc_penalty: float | Literal["auto"] | None
     """Take this many nats (units of the natural logarithm) off any score for each arc; auto is the
-    logarithm of the number of variables. A higher one gives fewer arcs. [0.0]"""
+    logarithm of the number of variables or, for the mixed score, its own prices. A higher one gives
+    fewer arcs. [0.0]"""
     aim: Literal["score", "structure", "prediction"] | None
     """What the run is for: the graph that is closest to the true one (structure), the best score by
     the other settings (score), or an ensemble that predicts new rows best (prediction). It only

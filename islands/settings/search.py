@@ -33,7 +33,8 @@ class ScoreSettings(SeedSettings):
     """Multiply the bic score's penalty by this. A higher one gives fewer arcs."""
     arc_penalty: Annotated[float, Field(ge=0, le=MOST_PRICE)] | Literal["auto"] = 0.0
     """Take this many nats (units of the natural logarithm) off any score for each arc; auto is the
-    logarithm of the number of variables. A higher one gives fewer arcs."""
+    logarithm of the number of variables or, for the mixed score, its own prices. A higher one gives
+    fewer arcs."""
     aim: Literal["score", "structure", "prediction"] = "score"
     """What the run is for: the graph that is closest to the true one (structure), the best score by
     the other settings (score), or an ensemble that predicts new rows best (prediction). It only
