@@ -47,7 +47,11 @@ SHAPES = {
 def test_a_hidden_cause_is_found(shape):
     result = learn(SHAPES[shape](study()))
     assert set(result.pag) == EDGES
-    assert shape == "labels" or result.pag.score > result.score  # which counts the labels
+    # The mixed score counts labels, and a PAG's cannot, so compare under regressions alone.
+    compared = (
+        learn(in_labels(study()), aim="structure", score="bic") if shape == "labels" else result
+    )
+    assert compared.pag.score > compared.score
 
 
 def test_a_hidden_cause_is_found_in_a_discrete_table():

@@ -28,7 +28,6 @@ from scoring.units import max_parameters
 
 DEFAULT_MAX_PARENTS, _LINEAR_MAX_PARENTS, _VERY_WIDE_MAX_PARENTS = 15, 200, 30
 _NETWORK_CELLS, _CELLS_PER_ROW = 1 << 22, 4
-_MOST_COUNTED = 10**300  # cells, which a float still holds
 
 
 class Constraints(NamedTuple):
@@ -176,7 +175,7 @@ def counted_cell_limit(table: Table, start: Array) -> int:
     arities = np.where(table.labels, table.arities, 1)
     families = parents_by_child(arcs_of(start).tolist()).items()
     given = (_cells(arities, child, parents) for child, parents in families if table.labels[child])
-    return min(max([_usual_cell_limit(table), *given]), _MOST_COUNTED)
+    return max([_usual_cell_limit(table), *given])
 
 
 def _cell_limit(table: Table, settings: SearchSettings, start: set[Arc]) -> int:

@@ -45,7 +45,7 @@ def scored_table(
         return _counts(table, table.codes, table.arities, settings, most_cells)
     scored = table.without_gaps() if table.totals else table
     columns = score_columns(_without_lone_labels(scored) if settings.score == MIXED else scored)
-    regressions = _regressions(table, columns, settings, most_cells)
+    regressions = _regressions(table, scored, columns, settings, most_cells)
     if not counts_labels(table, settings):
         return regressions
     cases = _cases(scored, columns, table.scored_rows)
@@ -94,20 +94,21 @@ def _counts(
         score = "adaptive"
         if settings.arc_penalty == "auto":
             price = label_arc_price(int(table.labels.sum()), table.scored_rows)
-    rows, most = merge_rows(codes, arities, table.mass, table.forced), most_cells or SCORABLE_CELLS
+    rows = merge_rows(codes, arities, table.mass, table.forced)
+    most = min(most_cells or SCORABLE_CELLS, SCORABLE_CELLS)
     size, penalty = settings.sample_size, settings.penalty
     return DiscreteTable.scored_by(rows, score, size, most, penalty, price, unit)
 
 
 def _regressions(
-    table: Table, columns: Columns, settings: ScoreSettings, most: int | None
+    table: Table, scored: Table, columns: Columns, settings: ScoreSettings, most: int | None
 ) -> GaussianTable | ExperimentTable:
+    """The `columns` are those of `scored`, which is the table without any rows that have gaps."""
     is_mixed, price = settings.score == MIXED, settings.arc_price(len(table.names))
     if is_mixed and settings.arc_penalty == "auto":
         price = regression_arc_price(table.shape.variables)
     rows, totals, lean = table.scored_rows, table.totals, very_wide(len(table.names))
-    table = table.without_gaps() if totals else table
-    cells, arities, firsts = columns
+    table, (cells, arities, firsts) = scored, columns
     if totals:
         each = from_covariances(totals.covariances, totals.widths)
     else:

@@ -124,9 +124,8 @@ class MemeticIsland(Island):
         if self.division:
             self.division.rehearse()
             self._breed(self._work + 1)
-        while (
-            self.workspace.problem.scored.draft and self._life["made"] < 3
-        ):  # past the first draft
+        drafts = self.workspace.problem.scored.draft is not None
+        while drafts and self._life["made"] < 3:  # until the pool has refined a draft
             self._breed(self._work + 1)
 
     def _arrays(self) -> dict[str, Any]:

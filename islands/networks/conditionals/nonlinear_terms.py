@@ -28,7 +28,7 @@ _LEAST_GAIN = 0.002  # nats for each row. A term that gains less hardly changes 
 def nonlinear_factors(family: Family) -> list[tuple[int, int]]:
     """The factors that its nonlinear terms may be made of. Only `numbers="auto"` has any."""
     child, factors = family.variable, []
-    shaped = any(each.shape for each in (child, *family.parents)) or bool(strata(family))
+    shaped = any(each.shape for each in (child, *family.parents)) or bool(_stratifying(family))
     if (
         not shaped
         or len(child.states) == 1
@@ -48,13 +48,19 @@ def nonlinear_factors(family: Family) -> list[tuple[int, int]]:
     return factors if len(factors) <= _MOST_FACTORS else []
 
 
-def strata(family: Family) -> list[NonlinearTerm]:
-    """For a label, the commonest combinations of its parents' labels, if it has several such.
+def _stratifying(family: Family) -> list[int]:
+    """The places of a label's parents that have labels too, if there are several.
 
-    The score counted those, so the fit must be able to tell them apart.
+    The score counted their combinations, so the fit must be able to tell those apart.
     """
     places = [place for place, parent in enumerate(family.parents) if not parent.measured]
-    if family.variable.measured or len(places) < 2 or not family.cases.are_shaped:
+    is_counted = not family.variable.measured and family.cases.are_shaped
+    return places if is_counted and len(places) > 1 else []
+
+
+def _strata(family: Family) -> list[NonlinearTerm]:
+    """The commonest of those combinations."""
+    if not (places := _stratifying(family)):
         return []
     states = np.array([family.values[place] for place in places], np.intp)
     seen, rows = np.unique(states, axis=1, return_counts=True)
@@ -92,7 +98,7 @@ def with_nonlinear_terms(family: Family, columns: Floats, responses: Floats) -> 
     proposers: list[NonlinearTerm] = [(), *((factor,) for factor in firsts)]
     while len(taken) < min(rows / _ROWS_PER_TERM - len(columns), _MOST_TERMS):
         grown = {term for each in proposers for term in _grown(each, firsts, terms)}
-        first = [] if offered else strata(family)
+        first = [] if offered else _strata(family)
         new = [*first, *sorted(grown - {*offered, *first})][: _MOST_CANDIDATES - len(offered)]
         if new:
             selection.offer(np.array([factors.product(term) for term in new]) * roots)
