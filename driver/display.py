@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from islands.errors import counted, logger
+from islands.errors import counted, listed, logger
 from islands.search.status_line import StatusLine
 from islands.settings.as_flags import with_flags
 
 if TYPE_CHECKING:
     from islands.result import Result
     from islands.tables import Note
+
+_MOST_ARCS = 10  # that are printed, if the result is also written to a folder
 
 
 class _Notices(logging.Handler):
@@ -91,13 +93,37 @@ def print_result(result: "Result", out: str | None, as_json: bool) -> None:
         click.echo(f"The PAG in pag.csv has {edges}, with a hidden cause (<->) on {hidden:,}")
     if result.ensemble:
         click.echo(f"An ensemble of {len(result.ensemble.members)} networks")
-    if sure := result.confidence:
+    if (sure := result.confidence) and result.config["bootstrap"]:
         click.echo(
             f"The consensus of {sure.resamples:,} resamples has {len(sure.consensus.arcs):,} arcs "
             f"of strength {sure.threshold:.2f} or more"
         )
+    _print_arcs(result, _MOST_ARCS if out else None)
     if out:
         click.echo(f"Written to {out}. Open report.html there")
-    else:
-        for parent, child in result.arcs:
+
+
+def _print_arcs(result: "Result", most: int | None) -> None:
+    """With `most`, the rest are in the result's files."""
+    from islands.result.sureness import FIRM, TRACK_RECORD, sureness_of
+
+    if not (result.confidence and result.arcs and (sureness := sureness_of(result))):
+        for parent, child in () if most else result.arcs:
             click.echo(f"{parent!r} -> {child!r}")
+        return
+    for arc in sureness.arcs[:most]:
+        line = "--" if arc.verdict == "open" else "->"
+        click.echo(f"{arc.parent!r} {line} {arc.child!r}  {arc.strength:.2f} {arc.verdict}")
+    if most and len(sureness.arcs) > most:
+        click.echo(f"and {len(sureness.arcs) - most:,} more, in strengths.csv")
+    given, stable, unsettled = (len(sureness.with_verdict(v)) for v in ("given", "stable", "open"))
+    click.echo(
+        f"In at least {FIRM:.0%} of {counted(result.confidence.resamples, 'resample')}: "
+        f"{counted(len(sureness.firm), 'arc')}, whose direction is given for {given:,}, "
+        f"stable for {stable:,} and open for {unsettled:,}."
+    )
+    if any(arc.verdict == "stable" for arc in sureness.arcs):
+        click.echo(TRACK_RECORD)
+    pivots, settled = sureness.pivots
+    if pivots:
+        click.echo(f"The order of {listed(pivots)} (--tier) would settle up to {settled:,} more.")

@@ -44,7 +44,7 @@ do = option(
 )
 _MOST_NEEDED = {
     "--tier A,B": "The next variables in order of time. Repeatable.",
-    "--bootstrap N": "Measure how sure each arc is, on N resamples.",
+    "--bootstrap N": "Learn on N resamples and keep their networks; 0 for none.",
     "--hidden-causes": "Look for common causes that are not in the table.",
     "--subject NAME": "The column that says whose each row is.",
     "--time NAME": "The column of times, to learn arcs from the past.",

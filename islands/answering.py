@@ -74,6 +74,7 @@ def from_rows(
     if knowledge.rules_out or sets == [None]:
         rule = "Your graph rules" if given else "Your tiers or arcs rule"
         rule = "Time rules" if table.variables[target].lag > table.variables[cause].lag else rule
+        rule = f"That nothing causes {names[target]!r} rules" if knowledge.is_root(target) else rule
         return found._replace(notes=[f"{rule} out any effect, so it is zero by assumption."])
     after = reach(best.causal_graph.known.children, [cause, target]) - knowledge.earlier
     notes, others, lacking = list[str](), Counter[tuple[AdjustmentSet, ...]](), 0.0
@@ -99,7 +100,7 @@ def from_rows(
     inside = _subgroup(subject, table, among, after | knowledge.later)
     estimator = Estimator(inside, question, best.causes, asked.seed)
     if not (given or hidden or knowledge.is_complete):
-        others = _sets_in_resamples(subject, table, question, knowledge, asked.seed)
+        others = _sets_in_resamples(subject, table, knowledge, asked.seed)
     if table.structure.subjects is not None:
         whole = "subjects" if table.structure.subjects[-1] else "blocks of steps"
         notes.append(f"The rows depend on each other, so the interval counts whole {whole}.")
@@ -164,26 +165,11 @@ def from_rows(
 
 
 def _sets_in_resamples(
-    subject: Subject, table: Table, question: Contrast, knowledge: Knowledge, seed: int
+    subject: Subject, table: Table, knowledge: Knowledge, seed: int
 ) -> Counter[tuple[AdjustmentSet, ...]]:
     """One wrong direction can drop a confounder, so a single learned graph is never trusted."""
-    if subject.resampled:
-        members = subject.model.blend.members
-        return Counter(tuple(knowledge.adjustment_sets(each.causal_graph)) for each in members)
-    from islands.runs.nearby import resampled_nearby  # loads numba
-
-    best, ends = subject.best.distribution, (question.cause, question.target)
-    near, graphs = resampled_nearby(table, best, subject.config, ends, seed)
-    far = (
-        next(each for each in knowledge.adjustment_sets(best.causal_graph) if each is not None)
-        - near
-    )
-    return Counter(
-        tuple(
-            None if each is None else each & near | far for each in knowledge.adjustment_sets(graph)
-        )
-        for graph in graphs
-    )
+    graphs = subject.resampled_graphs(table, seed)
+    return Counter(tuple(knowledge.adjustment_sets(graph)) for graph in graphs)
 
 
 def _set_in(

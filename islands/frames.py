@@ -49,7 +49,8 @@ def to_frame(answer: Any) -> pd.DataFrame:
         edges = pd.DataFrame(answer.edges, columns=["from", "mark", "to"])
         return edges.join(pd.DataFrame(answer.confidence))
     if isinstance(answer, Confidence):
-        return pd.DataFrame(answer.strengths, columns=list(ArcStrength._fields))
+        frame = pd.DataFrame(answer.strengths, columns=list(ArcStrength._fields))
+        return frame.assign(verdict=answer.verdicts) if answer.verdicts else frame
     if isinstance(answer, dict) and {isinstance(x, Posterior) for x in answer.values()} == {True}:
         frames = {name: _posterior(x) for name, x in answer.items()}
         return pd.concat(frames, names=["variable", "state"])
@@ -57,7 +58,7 @@ def to_frame(answer: Any) -> pd.DataFrame:
         frame = pd.DataFrame(answer)
         is_ranking = answer and isinstance(answer[0], Validation)
         return frame.set_index(["method", "score"]) if is_ranking else frame
-    hint = " Only a run with `bootstrap=` has a confidence." * (answer is None)
+    hint = " Only a run with resamples has a confidence: see `bootstrap=`." * (answer is None)
     raise InputError(f"`to_frame` has no table for {type(answer).__name__}.{hint}")
 
 

@@ -14,7 +14,8 @@ from islands.networks.fitting import fit_distribution, parent_lists
 from islands.networks.given_graphs import Graph, graph_in, read_for_graph
 from islands.networks.network import Network
 from islands.networks.origin import Origin, source_of
-from islands.runs.bootstrap import MOST_KEPT, resampled
+from islands.resampling.draws import resampled
+from islands.runs.bootstrap import MOST_KEPT
 from islands.runs.subject import with_pags
 from islands.search.scored_tables import check_score, network_score, scored_table
 from islands.settings.aims import with_aim

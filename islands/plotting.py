@@ -31,9 +31,9 @@ def plot(
 ) -> Picture:
     """Draw a graph, or its differences from another.
 
-    Variables are arranged in layers, with parents above their children. An arc's style says whether
-    its direction is settled and, in the picture of a result, whether by the data or by an
-    assumption. After a bootstrap, each arc shows its strength.
+    Variables are arranged in layers, with parents above their children. In the picture of a result,
+    an arc shows its strength, and has a head only if its direction is given or stable. In that of
+    any other graph, its style says whether every equivalent graph has the same direction.
 
     Parameters
     ----------
@@ -43,8 +43,8 @@ def plot(
         A graph to compare with. Each arc is then marked as the same, added, reversed or missing
         instead.
     show : str, default "network"
-        "consensus" draws the consensus of a result that used the `bootstrap` setting, in place of
-        its best network. "cpdag" leaves the heads off the arcs that could point either way. A
+        "consensus" draws the consensus of a result's resamples, in place of its best network.
+        "cpdag" ignores the verdicts, and has a head wherever all equivalent graphs agree. A
         dynamic network has one box for each series and the lags on its arcs, unless it is
         "unrolled", with a box for each series at each step. "pag" draws the PAG of a result
         that used the `hidden_causes` setting.
@@ -104,14 +104,17 @@ def _diagram(graph: Any, reference: Graph | None, show: str) -> Diagram:
     result = graph if isinstance(graph, Result) else None
     if show == "consensus":
         if not (result and result.confidence):
-            raise InputError("Only the result of a run with `bootstrap=` has a consensus.")
+            raise InputError(
+                "Only the result of a run with resamples has a consensus: see `bootstrap=`."
+            )
         graph = result.confidence.consensus
     if show == "pag":
         if not (result and result.pag and reference is None):
             raise InputError("Only a result with `hidden_causes=True` has a PAG to draw, alone.")
         return pag_diagram(result, result.pag)
     if result and reference is None:
-        return result_diagram(result, graph if isinstance(graph, Network) else result.network)
+        network = graph if isinstance(graph, Network) else result.network
+        return result_diagram(result, network, as_class=show == "cpdag")
     given = [graph_in(each, reference is None) for each in (graph, reference) if each is not None]
     if given[0].hides_causes:
         return marked_diagram(given[0])
@@ -130,7 +133,8 @@ def _diagram(graph: Any, reference: Graph | None, show: str) -> Diagram:
             for s in by_difference(*indexed)
         ]
         return Diagram(variables, strokes, tiers)
-    diagram = network_diagram(given[0]._replace(pairs=directed[0], declared=variables))
+    own = given[0]._replace(pairs=directed[0], declared=variables)
+    diagram = network_diagram(own, judged=bool(own.verdicts) and show != "cpdag")
     strokes = [
         s._replace(style=UNDIRECTED) if {*s[:2]} in open_pairs else s for s in diagram.strokes
     ]

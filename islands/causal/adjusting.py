@@ -36,6 +36,11 @@ class Knowledge:
         self.later = {other for other, rank in ranked.items() if rank > 0}
         self.later |= reach(parents_in((arc[::-1] for arc in required), len(variables)), [cause])
         self.later |= {other for other, tier in tiers.items() if tier > tiers.get(target, tier)}
+        self._roots = {names.index(name, "roots") for name in config.get("roots", ())}
+        self.earlier |= self._roots - {cause}
+        self.later -= self._roots
+        if cause in self._roots:  # nothing causes it, so only the other roots can confound
+            self.later |= (self._all | {target}) - self.earlier
         ages = [math.inf if v.role == "fixed" else v.lag for v in variables]
         by_age = self._all | ({target} if variables[target].lag else set())
         self.earlier |= {other for other in by_age if ages[other] > ages[cause]} - self.later
@@ -48,6 +53,9 @@ class Knowledge:
             frontier += onward
             reached |= onward
         self.rules_out = target not in reached
+
+    def is_root(self, variable: int) -> bool:
+        return variable in self._roots
 
     @property
     def is_complete(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from islands.drawing.svg import COLOURS, FAINT, INK
-from islands.graphs.arcs import Arc
+from islands.graphs.arcs import GIVEN, OPEN, STABLE, Arc
 from islands.graphs.equivalence import Equivalence
 
 
@@ -26,9 +26,12 @@ UNDIRECTED = Style(
 )
 _FROM_ASSUMPTION = "The arc was learned, but its direction follows from an assumption."
 ASSUMED = Style("assumed", _FROM_ASSUMPTION, FAINT)
-SURE = 0.8  # of the resamples
-_SPLIT = f"It points this way here, but in under {SURE:.0%} of the resamples that have it."
-UNSURE = Style("unsure", _SPLIT, COLOURS[1], "8 2")
+_UNSETTLED = "The two are tied, but the rows do not settle which way it points."
+BY_VERDICT = {
+    GIVEN: Style(GIVEN, "An assumption, time or an experiment fixes its direction.", INK),
+    STABLE: Style(STABLE, "The resamples agree on its direction. That is no proof.", COLOURS[2]),
+    OPEN: Style(OPEN, _UNSETTLED, COLOURS[0], pointed=False),
+}
 REQUIRED = Style("required", "The arc itself was assumed, and not learned.", COLOURS[3], "2 2")
 FIXED = Style("fixed", "The data or the assumptions fix its direction.", INK)
 LAGGED = Style("lagged", "It leads from an earlier step.", COLOURS[4])
@@ -114,13 +117,18 @@ def by_direction(
     ]
 
 
-def with_doubts(strokes: Iterable[Stroke], agreeing: Mapping[Arc, float]) -> list[Stroke]:
-    """`agreeing` has the share of the resamples with an arc in which it points that way."""
-    firm = COMPELLED, ASSUMED
-    return [
-        s._replace(style=UNSURE) if s.style in firm and agreeing.get(s[:2], 1) < SURE else s
-        for s in strokes
-    ]
+def by_verdict(
+    strokes: Iterable[Stroke], verdicts: Mapping[Arc, str], equivalence: Equivalence
+) -> list[Stroke]:
+    """An arc that has no verdict is open, unless its direction is given."""
+
+    def style(stroke: Stroke) -> Style:
+        if stroke.style is REQUIRED:
+            return REQUIRED
+        arc = stroke.parent, stroke.child
+        return BY_VERDICT[GIVEN if equivalence.fixes(*arc) else verdicts.get(arc, OPEN)]
+
+    return [stroke._replace(style=style(stroke)) for stroke in strokes]
 
 
 def as_cpdag(strokes: Iterable[Stroke]) -> list[Stroke]:

@@ -9,6 +9,8 @@ from islands.tables import Label, Names
 Arc = tuple[int, int]  # a parent and a child, by their indices
 NamedArc = tuple[Label, Label]  # the same by their names, as we return it
 ArcPairs = Iterable[Sequence[object]]  # pairs of names, as a user may give them
+# The verdicts on a direction: it was assumed, the rows bear it out, or they do not.
+GIVEN, STABLE, OPEN = "given", "stable", "open"
 
 
 def parents_by_child(arcs: Iterable[Arc]) -> dict[int, list[int]]:

@@ -60,6 +60,7 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
     forbidden = forbidden_arcs(table.variables, settings.forbid)
     start = variables.arcs(settings.start, "the starting network") | required
     tiers = _tier_of_each(variables, settings.tiers)
+    is_root = _are_roots(variables, settings.roots)
 
     starting = "The starting arcs, with any required ones,"
     for arcs, what in ((required, "The required arcs"), (start, starting)):
@@ -72,13 +73,16 @@ def make_constraints(table: Table, settings: SearchSettings) -> Constraints:
             arc = f"{what} include {variables.path((parent, child))}"
             if (parent, child) in forbidden:
                 raise InputError(f"{arc}, which is forbidden.")
+            if is_root[child]:
+                raise InputError(f"{arc}, which enters one of the `roots=`.")
             if tiers[parent] > tiers[child] > 0:
                 raise InputError(f"{arc}, from tier {tiers[parent]} back to tier {tiers[child]}.")
 
     most_cells = _cell_limit(table, settings, start)
     arities = limiting_arities(table)
-    always_set = None if table.forced is None else np.asarray(table.forced.all(axis=1))
-    rules = _general_rules(arities, tiers, most_cells, table.linear, always_set)
+    if table.forced is not None:  # no row shows the parents of a variable that was always set
+        is_root |= table.forced.all(axis=1)
+    rules = _general_rules(arities, tiers, is_root, most_cells, table.linear)
     rules = apply_roles(
         _with_arcs(rules, forbidden | table.spurious_arcs, required), table.variables
     )
@@ -103,10 +107,11 @@ def stated_equivalence(
     names, variables = [variable.name for variable in known], names_and_aliases(known)
     stated = {key: config[key] for key in ("forbid", "require", "tiers")}
     groups = _tier_of_each(variables, experiments)
-    if not (any(stated.values()) or any(variable.role for variable in known)):
+    is_root = _are_roots(variables, config.get("roots", ()))
+    if not (any(stated.values()) or is_root.any() or any(variable.role for variable in known)):
         return Equivalence(len(names), None, groups)
     tiers = _tier_of_each(variables, stated["tiers"])
-    rules = _general_rules(np.full(len(names), 2), tiers, MAX_FAMILY_CELLS)
+    rules = _general_rules(np.full(len(names), 2), tiers, is_root, MAX_FAMILY_CELLS)
     arcs = forbidden_arcs(known, stated["forbid"]), variables.arcs(stated["require"], "require")
     return Equivalence(len(names), apply_roles(_with_arcs(rules, *arcs), known), groups)
 
@@ -148,14 +153,9 @@ def limiting_arities(table: Table) -> Array:
 
 
 def _general_rules(
-    arities: Array,
-    tiers: Array,
-    most_cells: int,
-    linear: bool = False,
-    always_set: Array | None = None,
+    arities: Array, tiers: Array, is_root: Array, most_cells: int, linear: bool = False
 ) -> Rules:
-    """No row shows what the parents would be of a variable that was `always_set`."""
-    as_child = arities if always_set is None else np.where(always_set, 1, arities)
+    as_child = np.where(is_root, 1, arities)
     _, examples, kinds = np.unique(tiers * (MAX_STATES + 1) + as_child, True, True)
     own_arity, own_tier = as_child[examples, None], tiers[examples, None]
     # An arc to or from a constant column leaves the score unchanged, so nothing else keeps it out.
@@ -195,6 +195,12 @@ def _cells(arities: Array, child: int, parents: Collection[int]) -> int:
     """The size of a family: its table's cells or, beside continuous variables, its columns."""
     own = arities[[child, *parents]].tolist()
     return math.prod(own) if (arities > 0).all() else sum(n - 1 if n > 0 else -n for n in own)
+
+
+def _are_roots(variables: Names, stated: Iterable[Label]) -> Array:
+    is_root = np.zeros(len(variables.texts), bool)
+    is_root[[variables.index(name, "roots") for name in stated]] = True
+    return is_root
 
 
 def _tier_of_each(variables: Names, stated: Iterable[Iterable[Label]]) -> Array:

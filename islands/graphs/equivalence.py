@@ -62,6 +62,20 @@ class Equivalence(NamedTuple):
             pdag.apply_meek_rules()
         return pdag
 
+    def directions(self, arcs: Iterable[Arc]) -> tuple[list[Arc], list[Arc]]:
+        """The arcs and edges of the `cpdag`, which is built only if knowledge directs an edge."""
+        compelled, edges = (list(map(tuple, some.tolist())) for some in self._split(arcs))
+        if any(self.fixes(one, other) or self.fixes(other, one) for one, other in edges):
+            pdag = self.cpdag([*compelled, *edges])
+            return pdag.arcs(), pdag.edges()
+        return compelled, edges
+
+    def fixes(self, parent: int, child: int) -> bool:
+        """Whether the rules or an experiment give the direction of this arc, if there is one."""
+        if self.experiments is not None and self.experiments[parent] != self.experiments[child]:
+            return True
+        return self.rules is not None and self.rules.directs(parent, child)
+
     def _shown_by_experiments(self, arcs: Array) -> Array:
         if self.experiments is None:
             return arcs[:0]

@@ -7,7 +7,7 @@ from itertools import combinations, product
 
 from islands.graphs.arcs import Arc
 from islands.graphs.paths import reach
-from islands.graphs.rules import FORBIDDEN, REQUIRED, Rules
+from islands.graphs.rules import Rules
 
 
 class Mark(Enum):
@@ -107,12 +107,7 @@ class MarkedGraph:
 
     def direct_by_rules(self, rules: Rules) -> bool:
         """Direct the edges that may go one way only. Returns whether there were any."""
-        settled = [
-            (parent, child)
-            for parent, child in self._both_ways()
-            if rules.on(parent, child) == REQUIRED
-            or rules.on(child, parent) == FORBIDDEN != rules.on(parent, child)
-        ]
+        settled = [arc for arc in self._both_ways() if rules.directs(*arc)]
         for arc in settled:
             self.direct(*arc)
         return bool(settled)

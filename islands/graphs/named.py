@@ -27,6 +27,7 @@ class NamedGraph(NamedTuple):
     confounded: Sequence[Any] = ()  # the pairs that have a hidden common cause
     latent: Sequence[Any] = ()  # those of its variables that are not measured
     marked: Sequence[Any] | None = None  # if it is a PAG, which has no `pairs`: (from, mark, to)
+    verdicts: Mapping[Any, str] | None = None  # by arc, if its network has them
 
     @property
     def hides_causes(self) -> bool:

@@ -25,6 +25,11 @@ class Rules(NamedTuple):
     def on(self, parent: int, child: int) -> int:
         return FORBIDDEN if parent == child else int(self.rows[self.kinds[child], parent])
 
+    def directs(self, parent: int, child: int) -> bool:
+        """Whether an arc between them may point only this way."""
+        onward = self.on(parent, child)
+        return onward == REQUIRED or self.on(child, parent) == FORBIDDEN != onward
+
     def among(self, children: Array, parents: Array) -> Array:
         """uint8[children, parents]"""
         some = self.rows[self.kinds[children, None], parents]

@@ -1,6 +1,5 @@
 """The ancestral graph that a sample of them is closest to. It errs less than the best-scoring."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from islands.graphs.ancestral import (
@@ -12,21 +11,18 @@ from islands.graphs.ancestral import (
     one_member,
 )
 from islands.graphs.arcs import Arc
-from islands.graphs.marked import Mark, MarkedGraph
-
-Marks = dict[Arc, Mark]
+from islands.graphs.marked import MarkedGraph
+from islands.graphs.sample import GraphSample, Marks
 
 
 def typical(pags: Sequence[MarkedGraph]) -> list[Arc]:
     """As pairs. The most usual graph takes from the others each part that has more votes."""
     variables = len(pags[0].marks)
-    marks, members = [*map(marks_at_ends, pags)], [*map(_member, pags)]
-    joined = Counter(end for own in marks for end in own)
-    votes = Counter[tuple[Arc, Mark | None]](each for own in marks for each in own.items())
-    votes.update({(end, None): len(pags) - count for end, count in joined.items()})
+    sample, members = GraphSample.of_pags(pags), [*map(_member, pags)]
+    marks = sample.classes
 
-    def support(own: Marks, ends: Iterable[Arc] = joined) -> int:
-        return sum(votes[end, own.get(end)] for end in ends)
+    def support(own: Marks, ends: Iterable[Arc] = sample.ends) -> int:
+        return sum(sample.votes(end, own.get(end)) for end in ends)
 
     first = max(range(len(pags)), key=lambda place: support(marks[place]))
     pairs, chosen = members[first], marks[first]

@@ -12,6 +12,7 @@ from islands.drawing.strokes import (
     Assumptions,
     Stroke,
     by_direction,
+    by_verdict,
 )
 from islands.graphs.arcs import Arc
 from islands.graphs.equivalence import Equivalence
@@ -19,14 +20,23 @@ from islands.graphs.named import NamedGraph
 from islands.tables import Names, Variable
 
 
-def network_diagram(graph: NamedGraph, assumed: Assumptions | None = None) -> Diagram:
-    """A learned network alone knows which directions are open, but not what was `assumed`."""
+def network_diagram(
+    graph: NamedGraph, assumed: Assumptions | None = None, judged: bool = False
+) -> Diagram:
+    """A learned network alone knows which directions are open, but not what was `assumed`.
+
+    If it is `judged`, only a given or stable direction has a head.
+    """
     names, undirected = Names(graph.variables), None if assumed else graph.undirected
     assumed = assumed or Assumptions(Equivalence(len(names.texts)))
     strengths = (graph.strengths or {}).items()
     shares = {frozenset(names.index(end, "the arcs") for end in arc): x for arc, x in strengths}
     strokes = by_direction(names.arcs(graph.pairs, "the arcs"), assumed, shares or None)
-    if undirected is not None:
+    if judged:
+        places, verdicts = {name: i for i, name in enumerate(graph.declared)}, graph.verdicts or {}
+        by_arc = {(places[parent], places[child]): v for (parent, child), v in verdicts.items()}
+        strokes = by_verdict(strokes, by_arc, assumed.equivalence)
+    elif undirected is not None:
         open_pairs = set(map(frozenset, names.arcs(undirected, "the arcs")))
         directed = {frozenset(stroke[:2]) for stroke in strokes} - open_pairs
         if any(s.style is REVERSIBLE and frozenset(s[:2]) in directed for s in strokes):

@@ -30,6 +30,7 @@ class Distribution:
     conditionals: Sequence[Conditional]
     undirected: Sequence[Arc] | None = None  # if it was learned: the arcs whose direction is open
     strengths: Sequence[float] = ()  # after a bootstrap: one for each of `arcs_in(parents)`
+    verdicts: Sequence[str] = ()  # likewise, on their directions
     background: frozenset[Arc] = frozenset()  # no causes: they stand for earlier steps, or the next
     confounded: Sequence[Arc] = ()  # in a user's graph: the pairs that have a hidden common cause
 

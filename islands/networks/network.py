@@ -118,8 +118,8 @@ class Network(GraphQuestions):
         dict
             "kind" is "network", and "variables" lists each variable with its name, states, parents
             and probabilities or coefficients. If the network was learned, "undirected" lists the
-            pairs whose arc could point either way. After a bootstrap, "strengths" has a number for
-            each of `arcs`.
+            pairs whose arc could point either way. After resamples, "strengths" has a number for
+            each of `arcs`, and "verdicts" has "given", "stable" or "open".
         """
         return native.fields_of(self.distribution)
 
@@ -341,7 +341,8 @@ class Network(GraphQuestions):
         from islands.drawing.graph import draw  # loads numba
         from islands.networks.diagrams import network_diagram
 
-        return draw(network_diagram(named_graph(self.distribution)))
+        graph = named_graph(self.distribution)
+        return draw(network_diagram(graph, judged=bool(graph.verdicts)))
 
     def _content(self) -> object:
         return self.to_dict()["variables"]

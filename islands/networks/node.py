@@ -77,7 +77,8 @@ def named_graph(distribution: Distribution) -> NamedGraph:
     strengths = {arc: shares[arc] for arc in arcs if shares}
     undirected = None if edges is None else [(names[one], names[other]) for one, other in edges]
     confounded = [(names[one], names[other]) for one, other in distribution.confounded]
-    return NamedGraph(arcs, names, variables, strengths, undirected, confounded)
+    verdicts = dict(zip(every, distribution.verdicts, strict=False))
+    return NamedGraph(arcs, names, variables, strengths, undirected, confounded, verdicts=verdicts)
 
 
 def nodes_in(distribution: Distribution) -> list[FittedNode]:

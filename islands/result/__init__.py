@@ -46,8 +46,8 @@ class Result(Contents):
         The network's arcs, as (parent, child) pairs.
     cpdag : Cpdag
         The same arcs, split into those that could point the other way, and those whose direction
-        follows from the data together with the settings `require`, `forbid`, `tiers` and
-        `intervened`.
+        follows from the data together with the settings `require`, `forbid`, `tiers`, `roots` and
+        `intervened`. On real tables many of those directions are wrong: see `confidence`.
     generations : int
         The number of generations (rounds of the search) that were run. For a baseline method, it is
         the number of steps.
@@ -90,11 +90,13 @@ class Result(Contents):
         Several good networks that differ from each other. It is None unless the setting `ensemble`
         or `cluster_bits` was given, or the method is "speciated".
     confidence : Confidence or None
-        How strongly the data supports each arc. It is None unless the `bootstrap` setting was given
-        and at least one resample was finished.
+        Each arc's strength, and the verdict on its direction. It is None if no resample was
+        finished, or if there were none: see the `bootstrap` setting.
     bootstrap : Ensemble or None
         With the `bootstrap` setting, the network of each resample, fitted to that resample. Its
         queries give intervals. It holds at most 1,000 networks, and fewer if they are large.
+    resampled_arcs : list of list
+        The arcs of the first 64 resamples' networks, which `effect` allows for.
     intervened : list of list
         With the `intervened` setting, the variables that were set. Those that were set in the very
         same rows share a list.

@@ -1,5 +1,6 @@
 """What a result holds. Its files and its report are both made from this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,7 +16,10 @@ from islands.tables.cells.sheet import OWN_WEIGHTS
 
 Held = TypeVar("Held", bound="Contents")
 FORMAT_VERSION = 1
-_IN_OTHER_FILES = ("optima", "history", "trace", "network", "ensemble", "bootstrap", "tallies")
+_IN_OTHER_FILES = (
+    *("optima", "history", "trace", "network", "ensemble", "bootstrap", "tallies"),
+    "resampled_arcs",
+)
 
 
 class Cpdag(NamedTuple):
@@ -86,7 +90,7 @@ class ArcStrength(NamedTuple):
 
 
 class Confidence(NamedTuple):
-    """How strongly the data supports each arc, as measured by the `bootstrap` setting.
+    """How strongly the data supports each arc, and how far its direction can be trusted.
 
     A resample is a table of the same size whose rows are drawn from the original with replacement.
     A network is learned from each resample, and an arc that appears in most of them is unlikely to
@@ -108,6 +112,13 @@ class Confidence(NamedTuple):
     consensus : Network
         The network of the arcs that reached the threshold, with probabilities estimated from the
         whole table.
+    verdicts : list of str
+        For each of `strengths`, the verdict on its direction. It is "given" if tiers, constraints,
+        time or an experiment fix it, "stable" if the rows bear it out, and otherwise "open". The
+        list is empty in a result of version 0.3 or earlier.
+    quick : bool
+        Whether they were quick resamples, which start from the best network and refit nothing, and
+        not searches of their own.
     """
 
     resamples: int
@@ -115,6 +126,8 @@ class Confidence(NamedTuple):
     strengths: list[ArcStrength]
     dropped: list[NamedArc]
     consensus: Network
+    verdicts: Sequence[str] = ()
+    quick: bool = False
 
 
 class Tally(NamedTuple):
@@ -168,6 +181,7 @@ class Contents:
     ensemble: Ensemble | None = field(repr=False)
     confidence: Confidence | None = field(repr=False)
     bootstrap: Ensemble | None = field(default=None, repr=False)
+    resampled_arcs: list[list[NamedArc]] = field(default_factory=list, repr=False)
     intervened: list[list[Label]] = field(default_factory=list, repr=False)
     member_scores: list[float] = field(default_factory=list, repr=False)
     tallies: list[Tally] = field(default_factory=list, repr=False)
@@ -184,9 +198,9 @@ class Contents:
         -------
         dict
             A `format_version`, and every field except `optima`, `history`, `trace`, `network`,
-            `ensemble`, `bootstrap` and `tallies`, as values that `json.dumps` accepts.
-            `intervened`, `member_scores` and `table_sha256` are left out if they are empty, and
-            `proven` if it is false.
+            `ensemble`, `bootstrap`, `resampled_arcs` and `tallies`, as values that `json.dumps`
+            accepts. `intervened`, `member_scores` and `table_sha256` are left out if they are
+            empty, and `proven` if it is false.
         """
         own = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _IN_OTHER_FILES}
         own |= {"cpdag": self.cpdag._asdict(), "notes": [note._asdict() for note in self.notes]}
@@ -199,6 +213,8 @@ class Contents:
         if self.confidence:
             arcs = self.confidence.consensus.arcs
             own["confidence"] = self.confidence._asdict() | {"consensus": arcs}
+            if not self.confidence.verdicts:  # as an earlier version stored it
+                del own["confidence"]["verdicts"], own["confidence"]["quick"]
         return {"format_version": FORMAT_VERSION} | own
 
 

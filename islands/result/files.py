@@ -36,7 +36,7 @@ SUMMARY, REPORT = "result.json", "report.html"
 RESULT_FILES = (
     *(SUMMARY, REPORT, "arcs.csv", "network.json", "optima.json", "history.csv", "trace.csv"),
     *("ensemble.json", "strengths.csv", "consensus.csv", "consensus.json", "bootstrap.json"),
-    *("tallies.json", "pag.csv", SETTINGS_FILE),
+    *("tallies.json", "resamples.json", "pag.csv", SETTINGS_FILE),
 )
 _OPENINGS = {
     ".json": re.compile(rb'\{\s*"format_version"'),
@@ -95,17 +95,33 @@ def format_files(result: Contents) -> dict[str, bytes]:
     if result.tallies:
         tallies = [tally._asdict() for tally in result.tallies]
         texts["tallies.json"] = format_versioned({"tallies": tallies}, FORMAT_VERSION)
+    if result.resampled_arcs:
+        texts["resamples.json"] = _resamples_as_json(result.resampled_arcs)
     if result.pag:
         texts["pag.csv"] = pag_as_csv(result.pag)
     for name in _ENSEMBLES:
         if ensemble := getattr(result, name):
             texts[f"{name}.json"] = native.write(ensemble.to_dict())
     if sure := result.confidence:
-        header = "from", "to", "strength", "direction"
-        texts["strengths.csv"] = format_rows(header, sure.strengths)
+        texts["strengths.csv"] = _strengths_as_csv(sure)
         texts["consensus.csv"] = format_rows(("from", "to"), sure.consensus.arcs)
         texts["consensus.json"] = native.write(sure.consensus.to_dict())
     return {name: text.encode() for name, text in texts.items()}
+
+
+def _strengths_as_csv(sure: Confidence) -> str:
+    header = "from", "to", "strength", "direction"
+    if not sure.verdicts:
+        return format_rows(header, sure.strengths)
+    rows = ((*own, verdict) for own, verdict in zip(sure.strengths, sure.verdicts, strict=True))
+    return format_rows((*header, "verdict"), rows)
+
+
+def _resamples_as_json(resamples: list[list[NamedArc]]) -> str:
+    """Each arc is named once, and a resample lists the places of its own."""
+    places: dict[NamedArc, int] = {}
+    own = [[places.setdefault(arc, len(places)) for arc in arcs] for arcs in resamples]
+    return format_versioned({"arcs": list(places), "resamples": own}, FORMAT_VERSION)
 
 
 def parse_files(files: Files) -> dict[str, Any]:
@@ -126,6 +142,10 @@ def parse_files(files: Files) -> dict[str, Any]:
     if "tallies.json" in files:
         stored = parse_versioned(files["tallies.json"], "tallies.json", FORMAT_VERSION)
         parts["tallies"] = [Tally(**tally) for tally in stored["tallies"]]
+    if "resamples.json" in files:
+        stored = parse_versioned(files["resamples.json"], "resamples.json", FORMAT_VERSION)
+        arcs = dict(enumerate(_pairs(stored["arcs"])))
+        parts["resampled_arcs"] = [[arcs[place] for place in own] for own in stored["resamples"]]
     if pag := summary.get("pag"):
         parts["pag"] = Pag(**pag)
     if sure := summary["confidence"]:

@@ -192,7 +192,9 @@ def _constraints(result: Contents, config: Config) -> Iterator[str]:
         yield f"A variable could have at most {counted(config['max_parents'], 'parent')}."
     if config["start"]:
         yield f"The search began from a given graph of {counted(len(config['start']), 'arc')}."
-    if not (config["tiers"] or config["require"] or config["forbid"]):
+    if roots := config.get("roots"):
+        yield f"We assumed that no other variable causes {_named(roots)}."
+    if not (config["tiers"] or config["require"] or config["forbid"] or roots):
         yield "No arc was required or forbidden."
 
 
@@ -225,6 +227,17 @@ def _further(result: Contents, config: Config) -> Iterator[str]:
             f"{counted(sure.resamples, 'bootstrap resample')} "
             "(Friedman, Goldszmidt and Wyner 1999)."
         )
+        if sure.quick:
+            yield (
+                "Those were found from the best graph without refitting, by resampling the rows' "
+                "log-likelihoods (after Minh, Nguyen and von Haeseler 2013)."
+            )
+        if sure.verdicts:
+            yield (
+                "A direction that no assumption fixed was called stable if most of the "
+                "resamples' equivalence classes had it, and the marginal associations of nearby "
+                "variables agreed with it."
+            )
     if result.ensemble:
         how = "tuned on held-out rows" if config["aim"] == "prediction" else "chosen to differ"
         yield f"Predictions average {counted(len(result.ensemble.members), 'network')}, {how}."

@@ -28,6 +28,8 @@ REFERENCES = {
     "scoring of Gaussian directed acyclic graphical models. Annals of Statistics 42, 1689-1691.",
     "Richardson and Spirtes 2002": "Richardson T, Spirtes P (2002). Ancestral graph Markov models. "
     "Annals of Statistics 30, 962-1030.",
+    "Minh, Nguyen and von Haeseler 2013": "Minh BQ, Nguyen MAT, von Haeseler A (2013). Ultrafast "
+    "approximation for phylogenetic bootstrap. Molecular Biology and Evolution 30, 1188-1195.",
     "Olkin and Tate 1961": "Olkin I, Tate RF (1961). Multivariate correlation models with mixed "
     "discrete and continuous variables. Annals of Mathematical Statistics 32, 448-465.",
     "Schwarz 1978": "Schwarz G (1978). Estimating the dimension of a model. "

@@ -33,7 +33,8 @@ def repeat_file(result: Contents) -> str:
 def _as_given(result: Contents) -> dict[str, Any]:
     config = current_config(result.config)
     names = _unusual(config) if result.given is None else result.given
-    return {name: config[name] for name in names if config.get(name) not in (None, [], {})}
+    given = {name: config[name] for name in names if config.get(name) not in (None, [], {})}
+    return given | ({"roots": config["roots"]} if "roots" in (result.given or ()) else {})
 
 
 def _unusual(config: dict[str, Any]) -> list[str]:

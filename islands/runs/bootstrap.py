@@ -1,57 +1,118 @@
-"""The main search, and then a lighter one on each of many resamples of the table."""
+"""The main search, and then the network of each of many resamples of the table."""
 
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from abc import abstractmethod
+from dataclasses import replace
 
-import numpy as np
-
-from islands.networks.blend import Blend
 from islands.networks.fitting import stored_size
-from islands.networks.inference.groups import by_pattern
-from islands.runs.building import fit_learned
+from islands.resampling.lanes import LANES
 from islands.runs.follow_up import MAIN_SHARE, FollowUp
-from islands.runs.tasks import Learner
-from islands.search.findings import Findings
-from islands.search.progress import Progress
+from islands.runs.resamples import (
+    FullResample,
+    QuickBatch,
+    ResampleFit,
+    Start,
+    batches_for,
+    lighter,
+)
+from islands.search.findings import Findings, Learned
+from islands.search.progress import Notify, Progress
 from islands.search.scored_tables import is_stepwise
-from islands.settings.methods import STOP_RULES
-from islands.settings.search import FitSettings, IslandSettings, SearchSettings
+from islands.search.warm_up import telling_of_compilation
 from islands.tables import Table
-from scoring.jit import Array
 
+FULL = "resamples"  # the key of full resamples in a checkpoint
 _LEAST_TURNS = 8  # resamples, for each core
 _LEAST_KEPT, MOST_KEPT, _MOST_NUMBERS = 40, 1000, 1 << 22  # networks, and their probabilities
-_PATIENCE, _MOST_MB = 20, 512
-_AFTER_OPENING = 5  # the patience of `memetic` on a linear table
-_SMOOTHING_SHARE = 0.05  # smoothing pulls all resamples the same way, so intervals would miss
-_LEAST_STRATUM = 10  # rows; a smaller experiment would hardly vary if it were resampled alone
-
-
-Fitting = TypeVar("Fitting", bound=FitSettings)
 
 
 class Bootstrap(FollowUp):
     def _progress(self) -> Progress:
-        return replace(super()._progress(), resamples=len(self._done("resamples")))
+        return replace(super()._progress(), resamples=len(self._resamples()))
 
     def _with_outputs(self, main: Findings) -> Findings:
-        return main._replace(resamples=list(self._learned("resamples").values()))
+        return main._replace(resamples=self._resamples())
+
+    def _stage(self) -> tuple[str, float]:
+        done = len(self._resamples())
+        return f"resample {done:,} of {self._wanted:,}", done / self._wanted
+
+    @abstractmethod
+    def _resamples(self) -> list[Learned]:
+        """Those that are done, in order."""
+
+    @property
+    def _wanted(self) -> int:
+        return self._settings.resamples(len(self._table.names))
+
+
+class QuickBootstrap(Bootstrap):
+    """By `islands.resampling`. The networks are fitted only if the user asked for resamples."""
+
+    _batch: QuickBatch | None = None  # the first
+
+    def warm_up(self, notify: Notify) -> None:
+        with telling_of_compilation(notify):
+            super().warm_up(lambda _: None)
+            QuickBatch(0, self._table, self._settings, Start([])).rehearse()
+
+    def _with_outputs(self, main: Findings) -> Findings:
+        return super()._with_outputs(main)._replace(quick_resamples=True)
+
+    def _follow(self, main: Findings) -> bool:
+        table, settings, limit = self._table, self._settings, self._settings.time_limit
+        kept = _networks_to_keep(table, main) if settings.bootstrap else 0
+        start = Start(main.best.arcs.tolist(), main.generations, main.guesses)
+        seconds = limit and max(limit - main.seconds, 1e-3) / len(batches_for(self._wanted))
+        first = self._batch = QuickBatch(0, table, settings.changed(time_limit=seconds), start)
+        # Those to be fitted come first, in case the time runs out.
+        for count in min(kept, self._wanted), self._wanted:
+            self._map("batches", (replace(first, key=number) for number in batches_for(count)))
+            found = self._found().items()
+            self._map(
+                "fits", (ResampleFit(n, table, settings, r.arcs) for n, r in found if n < kept)
+            )
+        resamples = self._resamples()
+        return len(resamples) == self._wanted and all(each.network for each in resamples[:kept])
+
+    def _stage(self) -> tuple[str, float]:
+        if not self._settings.bootstrap or len(self._found()) < min(self._wanted, _LEAST_KEPT):
+            return super()._stage()
+        done = len(self._done("fits"))
+        return f"fitting resample {done:,} of {self._wanted:,}", done / self._wanted
+
+    def _resamples(self) -> list[Learned]:
+        fits = self._learned("fits")
+        return [
+            fits[number] if number in fits and _are_alike(fits[number], own) else own
+            for number, own in self._found().items()
+        ]
+
+    def _found(self) -> dict[int, Learned]:
+        """By number, with their arcs alone."""
+        return {
+            number: Learned(arcs, None, hurried=False)
+            for key, output in sorted(self._done("batches").items())
+            if self._batch and self._batch.is_done(output)
+            for number, arcs in zip(range(key * LANES, self._wanted), output[1], strict=False)
+        }
+
+
+def _are_alike(one: Learned, other: Learned) -> bool:
+    return one.arcs.tobytes() == other.arcs.tobytes()
+
+
+class FullBootstrap(Bootstrap):
+    """With a lighter search of its own on each resample."""
 
     def _follow(self, main: Findings) -> bool:
         table, kept = self._table, _networks_to_keep(self._table, main)
         settings = lighter(self._settings, is_stepwise(table, self._settings))
         settings = settings.changed(time_limit=self._seconds_for_each(main))
-        resamples = (Resample(n, table, settings, n < kept) for n in range(self._wanted))
-        self._map("resamples", resamples)
-        return len(self._done("resamples")) == self._wanted
+        self._map(FULL, (FullResample(n, table, settings, n < kept) for n in range(self._wanted)))
+        return len(self._done(FULL)) == self._wanted
 
-    def _stage(self) -> tuple[str, float]:
-        done = len(self._done("resamples"))
-        return f"resample {done:,} of {self._wanted:,}", done / self._wanted
-
-    @property
-    def _wanted(self) -> int:
-        return self._settings.bootstrap or 0
+    def _resamples(self) -> list[Learned]:
+        return list(self._learned(FULL).values())
 
     def _seconds_for_each(self, main: Findings) -> float | None:
         """Under a time limit, each core should finish several, even if none of them converges."""
@@ -67,62 +128,3 @@ def _networks_to_keep(table: Table, main: Findings) -> int:
     """As many as fit in a file of reasonable size, if they are like the main search's."""
     size = stored_size(table.arities.tolist(), main.best.arcs)
     return min(max(_MOST_NUMBERS // size, _LEAST_KEPT), MOST_KEPT)
-
-
-@dataclass
-class Resample(Learner):
-    """Its key is its number, from which its rows and its seed follow."""
-
-    key: int
-    kept: bool
-
-    def searched(self) -> tuple[Table, SearchSettings]:
-        self._drawn = resampled(self.table, self.settings, self.key)
-        return self._drawn
-
-    def model(self, found: Findings) -> Blend:
-        table, settings = self._drawn
-        return fit_learned(table, settings, found.best.arcs, found.guesses, rough=True).blend
-
-
-def resampled(table: Table, settings: Fitting, number: int) -> tuple[Table, Fitting]:
-    seeds = np.random.SeedSequence(settings.seed, spawn_key=(number, 0)).generate_state(4)
-    random = np.random.RandomState(seeds)  # unlike a Generator's, the same under every numpy
-    counts = np.zeros_like(table.counts)
-    if (clusters := table.clusters) is not None:
-        size = clusters.max() + 1
-        counts = table.counts * random.multinomial(size, np.full(size, 1 / size))[clusters]
-    for rows in _strata(table) if clusters is None else ():
-        total = table.counts[rows].sum()
-        counts[rows] = random.multinomial(total, table.counts[rows] / total)
-    drawn = table.recounted(counts)
-    if drawn.weights is not None:
-        drawn = replace(drawn, weights=drawn.weights * table.mass.sum() / drawn.mass.sum())
-    smoothing = _SMOOTHING_SHARE * (1 if settings.smoothing == "auto" else settings.smoothing)
-    return drawn, settings.changed(seed=int(seeds[0]), smoothing=smoothing)
-
-
-def _strata(table: Table) -> list[Array]:
-    """The rows of each experiment, which keeps its size. The small ones count as one."""
-    if table.forced is None:
-        return [np.arange(len(table.counts))]
-    strata = by_pattern(table.forced)
-    large = [rows for rows in strata if table.counts[rows].sum() >= _LEAST_STRATUM]
-    small = [rows for rows in strata if table.counts[rows].sum() < _LEAST_STRATUM]
-    return [*large, np.concatenate(small)] if small else large
-
-
-def lighter(settings: SearchSettings, stepwise: bool = False) -> SearchSettings:
-    """They ignore the run's own limits, so that resuming with other limits changes no resample."""
-    settings = settings.changed(time_limit=None, bootstrap=None, threshold=None)
-    if not isinstance(settings, IslandSettings):
-        return settings
-    patience = _PATIENCE
-    if stepwise and settings.method == "memetic" and not settings.resample_generations:
-        settings = settings.changed(migration_interval=(patience := _AFTER_OPENING))
-    return settings.changed(**dict.fromkeys((*STOP_RULES, "ensemble", "cluster_bits"))).changed(
-        islands=1 if settings.method == "memetic" else min(settings.islands, 4),
-        memory_mb=min(settings.memory_mb, _MOST_MB),
-        generations=settings.resample_generations,
-        patience=None if settings.resample_generations else patience,
-    )

@@ -18,22 +18,22 @@ from islands.graphs.arcs import Arc
 from islands.graphs.constraints import Constraints, limiting_arities, make_constraints
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.marked import MarkedGraph
-from islands.graphs.paths import arcs_in
 from islands.networks.ensemble import Dendrogram, Ensemble
 from islands.networks.fitting import fit_distribution
 from islands.networks.formats import native
 from islands.networks.network import Network
 from islands.networks.voting import fit_rule
 from islands.result import Result
-from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum, holding
+from islands.result.contents import Cpdag, ListedOptimum, holding
 from islands.runs.chance import doubts_about_chance
-from islands.runs.consensus import Support, count_support, find_consensus
+from islands.runs.confidence import measure_confidence
 from islands.runs.pags import about_pag, make_pag
 from islands.runs.plan import Run
 from islands.runs.tallies import tally_variables
 from islands.search.findings import Findings, Learned, Tuned
 from islands.search.progress import HistoryRow
-from islands.settings.search import IslandSettings, SearchSettings
+from islands.settings.aims import MOST_PAIRED
+from islands.settings.search import USUAL_RESAMPLES, IslandSettings, SearchSettings
 from islands.storage.packing import unpack
 from islands.tables import Label, Note, Table
 from scoring.units import RIDGE, least_usable
@@ -55,14 +55,11 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
     best, score = found.best, found.best.score / found.unit
     last = max(found.generations, found.history[-1].generation)
     fit = partial(fit_learned, table, settings, guesses=found.guesses, constraints=constraints)
-    supports = count_support([each.arcs for each in found.resamples], constraints.equivalence)
-    strong = partial(fit, supports=supports) if found.resamples else fit
-    network, notes, confidence = strong(best.arcs), list(table.notes), None
+    network, notes, confidence = fit(best.arcs), list(table.notes), None
     if found.resamples:
-        threshold, kept, dropped = find_consensus(supports, settings.threshold, constraints)
-        strengths = [ArcStrength(*table.named([s[:2]])[0], *s[2:4]) for s in supports]
-        count, left_out = len(found.resamples), table.named(dropped)
-        confidence = Confidence(count, threshold, strengths, left_out, strong(kept))
+        network, confidence = measure_confidence(
+            table, constraints, network, found, settings.threshold, partial(fit, rough=True)
+        )
     resampled = _unpacked(found.resamples, constraints.equivalence)
     member_scores: list[float] = []
     if found.tuned:
@@ -79,8 +76,8 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
     if not len(best.arcs):
         why = _why_empty(table, settings, constraints, found)
         notes.append(Note(None, f"The network has no arcs. {why}"))
-    notes += (Note(None, text) for text in _about_resamples(settings, found))
-    for parent, child in confidence.dropped if confidence else ():
+    notes += (Note(None, text) for text in _about_resamples(settings, len(table.names), found))
+    for parent, child in confidence.dropped if confidence and settings.bootstrap else ():
         reason = "it would close a cycle, or pass a limit"
         notes.append(Note(None, f"The consensus leaves out {parent!r} -> {child!r}: {reason}."))
     notes += (Note(None, text) for text in about_pag(table, found) if settings.hidden_causes)
@@ -115,6 +112,7 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         ensemble=ensemble,
         confidence=confidence,
         bootstrap=Ensemble(resampled, resampled=True) if resampled else None,
+        resampled_arcs=[table.named(each.arcs) for each in found.resamples[:USUAL_RESAMPLES]],
         intervened=_intervened(table),
         member_scores=member_scores,
         tallies=tally_variables(table, network.distribution),
@@ -130,16 +128,12 @@ def fit_learned(
     arcs: Any,
     guesses: Any,
     constraints: Constraints | None = None,
-    supports: list[Support] | None = None,
     rough: bool = False,
 ) -> Network:
-    """It knows which of its directions are open and, with `supports`, its arcs' strengths."""
+    """It knows which of its arcs could point either way."""
     fitted = fit_distribution(table, arcs, settings.smoothing, settings.seed, guesses, rough)
-    by_pair = {frozenset(support[:2]): support.strength for support in supports or ()}
-    strengths = [by_pair.get(frozenset(arc), 0.0) for arc in arcs_in(fitted.parents)]
     cpdag = (constraints or make_constraints(table, settings)).equivalence.cpdag(arcs)
-    known = () if supports is None else strengths
-    return Network(replace(fitted, undirected=_edges(cpdag), strengths=known))
+    return Network(replace(fitted, undirected=_edges(cpdag)))
 
 
 def _edges(cpdag: MarkedGraph) -> list[Arc]:
@@ -156,16 +150,19 @@ def _unpacked(outputs: Iterable[Learned], equivalence: Equivalence | None = None
     return networks
 
 
-def _about_resamples(settings: SearchSettings, found: Findings) -> Iterator[str]:
+def _about_resamples(settings: SearchSettings, variables: int, found: Findings) -> Iterator[str]:
     done, kept = len(found.resamples), sum(bool(each.network) for each in found.resamples)
-    if settings.bootstrap and done < settings.bootstrap:
-        yield f"Only {done} of {settings.bootstrap} resamples are done."
+    wanted = settings.resamples(variables)
+    if done < wanted:
+        yield f"Only {done} of {wanted} resamples are done."
+    elif 0 < wanted < USUAL_RESAMPLES and not settings.bootstrap:
+        yield f"With over {MOST_PAIRED:,} variables, strengths rest on only {wanted} resamples."
     if hurried := sum(each.hurried for each in found.resamples):
         yield (
             f"To finish in time, the search was cut short on {hurried:,} of the resamples, "
             "so strengths may be too low."
         )
-    if kept < done:
+    if settings.bootstrap and kept < done:
         yield f"The networks of {kept:,} resamples are kept for intervals. All count for strengths."
 
 

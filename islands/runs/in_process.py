@@ -84,7 +84,7 @@ class ProcessHost:
         if (first := next(waiting, None)) is None:
             return
         waiting, running = itertools.chain([first], waiting), dict[Future[Any], Any]()
-        crew = _on_processes if self._threads > 1 and _holds_the_lock(first) else _on_threads
+        crew = _on_processes if self._threads > 1 and first.holds_the_lock else _on_threads
         with crew(self._threads) as start:
             while not self._interrupted:
                 for task in itertools.islice(waiting, self._threads + 1 - len(running)):
@@ -100,11 +100,6 @@ class ProcessHost:
 
     def interrupt(self) -> None:
         self._interrupted = True
-
-
-def _holds_the_lock(task: Task) -> bool:
-    """Whether its work is mostly Python's, at which threads take turns, and it has time to wait."""
-    return task.table.linear and task.table.has_gaps and not task.settings.time_limit
 
 
 def _output_of(searcher: TaskSearch) -> Any:

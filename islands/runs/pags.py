@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
-from statistics import fmean
 
 from islands.graphs.ancestral import class_of
 from islands.graphs.marked import MarkedGraph
 from islands.graphs.rules import Rules
+from islands.graphs.sample import GraphSample
 from islands.networks.pag import Edge, Pag
 from islands.search.findings import CUT_SHORT, Ancestral, Findings
 from islands.tables import Table
@@ -28,15 +28,15 @@ def make_pag(table: Table, rules: Rules, found: Findings) -> Pag:
     distinct = {tuple(some): score for score, some in reversed(optima) if some != edges}
     others = sorted(((score, some) for some, score in distinct.items()), key=lambda o: -o[0])
     resampled = [class_with(e.ancestral) for e in found.resamples if e.ancestral is not None]
-    drawn = [each.marks for each in resampled]
+    sample = GraphSample.of_pags(resampled)
     rivals = [named(each) for each in resampled[:_MOST_RIVALS] or map(class_with, own.rivals)]
     confidence = [
         (
-            fmean(b in marks[a] for marks in drawn),
-            fmean(marks[b].get(a) is pag.marks[b][a] for marks in drawn),
-            fmean(marks[a].get(b) is pag.marks[a][b] for marks in drawn),
+            sample.strength((a, b)),
+            sample.share((b, a), pag.marks[b][a]),
+            sample.share((a, b), pag.marks[a][b]),
         )
-        for a, _, b in (pag.written() if drawn else ())
+        for a, _, b in (pag.written() if resampled else ())
     ]
     return Pag(names, edges, optima[0][0], confidence, others[:_MOST_OPTIMA], rivals)
 

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
-from islands.errors import InputError
+from islands.errors import InputError, listed
 from islands.graphs.knowledge import read_knowledge
 from islands.networks.given_graphs import graph_in
 from islands.networks.origin import source_of
@@ -20,10 +20,12 @@ from islands.settings.methods import STOP_RULES, make_settings
 from islands.settings.search import SearchSettings
 from islands.settings.tables import TableSettings
 from islands.tables import Label, Note, Table
+from islands.tables.aliases import names_and_aliases
 from islands.tables.columns import without_cells
 from islands.tables.limits import check_paired
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
+from islands.tables.roots import roots_by_name
 from islands.tables.waves import tiers_by_wave
 
 FLEXIBLE = {*STOP_RULES, "checkpoint_every"}  # the settings that a resumed run may change
@@ -101,12 +103,15 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     began, reading = time.monotonic(), TableSettings.pick(values)
     noticing = given_settings.aim == "structure" and given_settings.method != "pc"
     mentioned = chain(*given_settings.tiers, *given_settings.require, *given_settings.forbid)
+    mentioned = chain(mentioned, given_settings.roots)
     needed = _named(given_settings)
     read = partial(prepared_table, noticing=noticing, mentioned=mentioned)
     table = read(data, reading, (), needed, scored=scores_all_rows(given_settings))
     stated, says_order = sorted(values), given_settings.tiers or given_settings.require
     if noticing and not (says_order or given_settings.start or table.lags):
         table, values = _with_waves(table, values)
+    if given_settings.seeks_structure and "roots" not in values:
+        table, values = _with_roots(table, values, given_settings)
     log_notices(table)
     table = replace(table, notes=tuple(map(without_cells, table.notes)), notices=())
     seconds, reading = time.monotonic() - began, reading.model_copy(update=table.settled)
@@ -140,6 +145,27 @@ def _with_waves(table: Table, values: dict[str, Any]) -> tuple[Table, dict[str, 
         f"{tiers[-1][0]!r}, so no arc points back in time. `tiers=` changes that."
     )
     return table.with_notes([Note(None, text)]), values | {"tiers": tiers}
+
+
+def _with_roots(
+    table: Table, values: dict[str, Any], given: SearchSettings
+) -> tuple[Table, dict[str, Any]]:
+    """By their names, unless the user lets something come before one, or it has a past."""
+    names = names_and_aliases(table.variables)
+    caused = {
+        names.index(name, f"tier {n}") for n, t in enumerate(given.tiers[1:], 2) for name in t
+    }
+    caused |= {child for _, child in names.arcs(given.require, "require")}
+    caused |= {child for _, child in names.arcs(given.start, "the starting network")}
+    free = (
+        variable.name
+        for index, variable in enumerate(table.variables)
+        if index not in caused and not (table.lags and variable.series)
+    )
+    if not (roots := roots_by_name(free)):
+        return table, values
+    text = f"By their names, nothing else causes {listed(roots)}. `roots=` changes that."
+    return table.with_notes(last=[Note(None, text)]), values | {"roots": roots}
 
 
 def scores_all_rows(settings: SearchSettings) -> bool:

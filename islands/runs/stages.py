@@ -1,6 +1,6 @@
 """Put a run's stages together. Each is a `Searcher` that wraps the next.
 
-Bootstrap              if resamples are wanted: the main search, and then one on each resample
+Bootstrap              if resamples are wanted: the main search, and then the network of each
 or Prediction          for that aim: the main search, and then the trials and members of an ensemble
   HiddenCauses         if they are sought: the main search, and then one among ancestral graphs
     StructuralEm       if the table has gaps: fill them, and then search the filled table
@@ -14,7 +14,7 @@ from islands.baselines.methods import BaselineSearch
 from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.loop import IslandSearch
 from islands.runs import hidden_causes
-from islands.runs.bootstrap import Bootstrap
+from islands.runs.bootstrap import FULL, FullBootstrap, QuickBootstrap
 from islands.runs.follow_up import main_settings
 from islands.runs.gaps import FillingRounds, StructuralEm
 from islands.runs.host import Host
@@ -24,15 +24,32 @@ from islands.search.searcher import Searcher
 from islands.settings.search import IslandSettings, MemeticSettings, SearchSettings
 from islands.tables import Table
 
+_BEFORE_USUAL_RESAMPLES = 0.8  # the share of a time limit that the search then has
+
+
+def whole_stage(
+    table: Table, settings: SearchSettings, host: Host, checkpoints: Checkpoints | None = None
+) -> Searcher:
+    """The whole run, ready to start. It continues from whatever `checkpoints` has saved."""
+    checkpoints, limit = checkpoints or Checkpoints(), settings.time_limit
+    if not settings.resamples(len(table.names)):
+        return stage(table, settings, host, checkpoints)
+    if not settings.bootstrap:
+        own = settings.changed(time_limit=limit and limit * _BEFORE_USUAL_RESAMPLES)
+        main = stage(table, own, host, checkpoints)
+        return QuickBootstrap(table, settings, main, host, checkpoints)
+    main = stage(table, main_settings(settings), host, checkpoints)
+    needs_searches = settings.hidden_causes or getattr(settings, "resample_generations", None)
+    if settings.seeks_structure and not (needs_searches or FULL in checkpoints.saved):
+        return QuickBootstrap(table, settings, main, host, checkpoints)
+    return FullBootstrap(table, settings, main, host, checkpoints)
+
 
 def stage(
     table: Table, settings: SearchSettings, host: Host, checkpoints: Checkpoints | None = None
 ) -> Searcher:
-    """The whole run, ready to start. It continues from whatever `checkpoints` has saved."""
+    """The same without resamples, as a task has it too."""
     checkpoints = checkpoints or Checkpoints()
-    if settings.bootstrap:
-        main = stage(table, main_settings(settings), host, checkpoints)
-        return Bootstrap(table, settings, main, host, checkpoints)
     if isinstance(settings, MemeticSettings) and settings.aim == "prediction":
         main = stage(table, plain_settings(settings), host, checkpoints)
         return Prediction(table, settings, main, host, checkpoints)

@@ -7,6 +7,7 @@ from typing import Any
 from islands.errors import InputError
 from islands.graphs.confounding import Confounding
 from islands.graphs.named import NamedGraph
+from islands.networks.cautions import CausalGraph
 from islands.networks.ensemble import Ensemble
 from islands.networks.given_graphs import graph_in
 from islands.networks.loading import Source, load
@@ -67,6 +68,15 @@ class Subject:
     @property
     def resampled(self) -> bool:
         return isinstance(self.model, Ensemble) and self.model.resampled
+
+    def resampled_graphs(self, table: Table, seed: int) -> list[CausalGraph]:
+        """Its resamples' own or, if it has none, those of quick resamples of its rows."""
+        if self.resampled:
+            return [member.causal_graph for member in self.model.blend.members]
+        from islands.runs.doubts import graphs_of_resamples  # loads numba
+
+        known = self._result.resampled_arcs if self._result else []
+        return graphs_of_resamples(table, self.best.distribution, self.config, known, seed)
 
     def result_with_rows(self, data: "Data | None") -> Result:
         if not (self._result and (table := self.rows(data))):

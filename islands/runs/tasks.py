@@ -13,12 +13,14 @@ from islands.networks.formats import native
 from islands.runs.building import make_result
 from islands.runs.plan import Run
 from islands.search.findings import Findings, Learned
+from islands.search.problem import new_stop_flag
 from islands.search.progress import Notify
 from islands.search.searcher import Searcher
 from islands.settings.search import SearchSettings
 from islands.storage.packing import pack
 from islands.tables import Table
 from islands.tables.folds import Folds
+from scoring.jit import Array
 
 _FITTING_SHARE = 0.25  # of a task's time limit, on top of it: one may run over and another not
 
@@ -31,6 +33,11 @@ class Task:
     table: Table
     settings: SearchSettings
     patience: float = field(default=math.inf, kw_only=True)  # for its output, in time limits
+
+    @property
+    def holds_the_lock(self) -> bool:
+        """Whether its work is mostly Python's, at which threads take turns, and it can wait."""
+        return self.table.linear and self.table.has_gaps and not self.settings.time_limit
 
     def likeness(self) -> tuple[Table, SearchSettings]:
         """A quick stand-in for `searched`, which needs the same kernels."""
@@ -50,6 +57,17 @@ class Task:
     def is_done(self, output: Any) -> bool:
         """Whether an output that a checkpoint has kept will do."""
         return True
+
+
+class Computation(Task):
+    """A task that needs no search of its own."""
+
+    def rehearse(self) -> None:
+        """Load its kernels."""
+
+    def compute(self, stop: Array) -> Any:
+        """Its output. It may return anything, soon, once the flag `stop` is set."""
+        raise NotImplementedError
 
 
 class Learner(Task):
@@ -104,16 +122,29 @@ class TaskSearch(Searcher):
     def __init__(self, task: Task, new_search: Callable[[Table, SearchSettings], Searcher]) -> None:
         super().__init__(None)
         self.output: Any = None
-        self._task, self._new_search = task, new_search
+        self._task, self._new_search, self._stop = task, new_search, new_stop_flag()
 
     def warm_up(self, notify: Notify) -> None:
-        self._new_search(*self._task.likeness()).warm_up(notify)
+        if isinstance(self._task, Computation):
+            self._task.rehearse()
+        else:
+            self._new_search(*self._task.likeness()).warm_up(notify)
 
     @one_blas_thread
     def run(self) -> None:
         with self._deadline, suppress(OverdueError):
-            self._run_inner(search := self._new_search(*self._task.searched()))
-            limit = self._task.settings.time_limit
-            if not self._asked_to_stop and (found := search.findings()):
-                with Deadline(limit and _FITTING_SHARE * limit, self._task.patience * (limit or 1)):
-                    self.output = self._task.output(found)
+            if isinstance(self._task, Computation):
+                output = self._task.compute(self._stop)
+                self.output = None if self._asked_to_stop else output
+            else:
+                self._search()
+
+    def _search(self) -> None:
+        self._run_inner(search := self._new_search(*self._task.searched()))
+        limit = self._task.settings.time_limit
+        if not self._asked_to_stop and (found := search.findings()):
+            with Deadline(limit and _FITTING_SHARE * limit, self._task.patience * (limit or 1)):
+                self.output = self._task.output(found)
+
+    def _interrupt(self) -> None:
+        self._stop[0] = True

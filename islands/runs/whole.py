@@ -12,7 +12,7 @@ from islands.result import Result
 from islands.runs.building import make_result
 from islands.runs.host import Host
 from islands.runs.plan import Run
-from islands.runs.stages import stage
+from islands.runs.stages import whole_stage
 from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Findings
 from islands.search.progress import Progress
@@ -32,7 +32,7 @@ class WholeRun:
     """One thread calls `search.run` and then `result`. Any thread may call the rest."""
 
     def __init__(self, run: Run, host: Host, checkpoints: Checkpoints | None) -> None:
-        self.search = stage(run.table, _search_settings(run), host, checkpoints)
+        self.search = whole_stage(run.table, _search_settings(run), host, checkpoints)
         self.after_search = ""  # what it is doing, once the search is over
         self._run, self._host = run, host
         self._deadline = Deadline(patience=_PATIENCE)
@@ -84,5 +84,6 @@ def _ending_seconds(run: Run) -> float:
     variables, per_cell = len(table.names), _FIT_LINEAR_CELL if table.linear else _FIT_CELL
     fit = variables * _FIT_VARIABLE + table.codes.size * per_cell
     members = 0 if settings.aim == "prediction" else getattr(settings, "ensemble", None) or 0
-    fits = (1 + members + bool(settings.bootstrap)) * (_FITS_FOR_GAPS if table.has_gaps else 1)
+    consensus = 1 if settings.resamples(variables) else 0
+    fits = (1 + members + consensus) * (_FITS_FOR_GAPS if table.has_gaps else 1)
     return fits * fit + variables * _REPORT_VARIABLE

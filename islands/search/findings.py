@@ -68,3 +68,4 @@ class Findings(NamedTuple):
     guesses: dict[str, Any] | None = None  # at the table's gaps, as the search saw them
     ancestral: Ancestral | None = None  # if hidden causes are sought
     proven: bool = False  # whether no network can score higher than the best
+    quick_resamples: bool = False

@@ -32,12 +32,14 @@ def telling_of_compilation(notify: Notify) -> AbstractContextManager[None]:
     return announcing_compilation(lambda number: number == 1 and notify(text))
 
 
-def toy_problem(method: str, shape: TableKind, **settings: Any) -> Problem:
+def toy_table(shape: TableKind) -> Table:
     table = LINEAR_TOY if shape.linear else TOY
-    if shape.experiments:
-        table = replace(table, forced=np.eye(2, len(table.counts)) > 0)
+    return replace(table, forced=np.eye(2, len(table.counts)) > 0) if shape.experiments else table
+
+
+def toy_problem(method: str, shape: TableKind, **settings: Any) -> Problem:
     given = {"method": method, "aim": "score", "score": MIXED if shape.mixed else None}
-    return make_problem(table, make_settings(given | settings))
+    return make_problem(toy_table(shape), make_settings(given | settings))
 
 
 @cache

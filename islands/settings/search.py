@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 else:
     ScoreName = Literal[*SCORES]
 DEFAULT_METHOD = "memetic"
+USUAL_RESAMPLES, _VERY_WIDE_RESAMPLES = 64, 32
 _DIVIDING_PAYS = {1: 3000, 4: 1500, 8: 128}  # with so many islands, from so many variables on
 _MOST_BREEDING = 32  # islands of a divided search
 _ABOUT_SCORES = "How a graph is judged, in natural logs; higher is better."
@@ -82,6 +83,10 @@ class SearchSettings(FitSettings, ScoreSettings):
     """An arc that the network must not have. The opposite arc is still allowed."""
     tiers: NameGroups = ()
     """Put groups of variables in order, earliest first. No arc may point to an earlier group."""
+    roots: NameList = ()
+    """The variables that nothing else in the table causes, so that no arc may enter them. Where
+    memetic aims at the structure, they are the columns called age, sex, gender, race or ethnicity,
+    unless your tiers or arcs say otherwise. An empty list means none."""
     start: NamePairs = ()
     """Start the search from this graph: a file of arcs, a network or a result folder."""
     memory_mb: int = Field(default=512, ge=1)
@@ -89,9 +94,11 @@ class SearchSettings(FitSettings, ScoreSettings):
     Unless set, memetic with more than four islands has 128 for each."""
     checkpoint_every: float = Field(default=30.0, ge=0)
     """Save the state of the search this often, in seconds, so that it can be resumed."""
-    bootstrap: int | None = Field(default=None, ge=1, le=100_000)
-    """Also learn on this many resamples (tables drawn from the rows, with replacement). An arc's
-    strength is the share of the resamples that join its two variables."""
+    bootstrap: int | None = Field(default=None, ge=0, le=100_000)
+    """Learn a network on each of this many resamples (tables drawn from the rows, with
+    replacement), and keep them for intervals. An arc's strength is the share of the resamples that
+    join its two variables. Unless set, memetic has 64 where it aims at the structure (32 among over
+    10,000 variables), and keeps only their arcs. 0 turns resampling off."""
     threshold: float | None = Field(default=None, gt=0, le=1)
     """With bootstrap, the consensus network keeps the arcs of at least this strength. Unless set,
     it keeps those above 0.5."""
@@ -100,6 +107,16 @@ class SearchSettings(FitSettings, ScoreSettings):
     graph (PAG), which effects then respect."""
     knowledge: str | None = None
     """A knowledge file of Tetrad, whose tiers and required and forbidden arcs are added."""
+
+    @property
+    def seeks_structure(self) -> bool:
+        """Whether it is the default search, with the default aim."""
+        return self.method == DEFAULT_METHOD and self.aim == "structure"
+
+    def resamples(self, variables: int) -> int:
+        if self.bootstrap is not None or not self.seeks_structure:
+            return self.bootstrap or 0
+        return _VERY_WIDE_RESAMPLES if very_wide(variables) else USUAL_RESAMPLES
 
     def as_memetic(self, **own: Any) -> "MemeticSettings":
         """For a small search on one core, with the same score and constraints."""
@@ -117,10 +134,13 @@ class SearchSettings(FitSettings, ScoreSettings):
     def _prediction_stands_alone(self) -> Self:
         if self.aim == "prediction" and self.method != "memetic":
             raise ValueError(f'`aim="prediction"` needs the memetic method, not {self.method}')
-        for name in (
-            ("bootstrap", "cluster_bits", "hidden_causes") if self.aim == "prediction" else ()
-        ):
-            if getattr(self, name) is not None and getattr(self, name) is not False:
+        others = {
+            "bootstrap": self.bootstrap,
+            "cluster_bits": getattr(self, "cluster_bits", None) is not None,
+            "hidden_causes": self.hidden_causes,
+        }
+        for name, is_given in others.items():
+            if is_given and self.aim == "prediction":
                 raise ValueError(f'{name} does not apply with `aim="prediction"`')
         return self
 
@@ -199,8 +219,9 @@ class IslandSettings(SearchSettings):
     hidden: NameList = ()
     """The variables that will not be observed when the target is predicted."""
     resample_generations: int | None = Field(default=None, ge=1)
-    """With bootstrap, search each resample for this many generations. Unless set, each search stops
-    with a patience of 20, or of 5 where memetic searches a table with numbers."""
+    """With bootstrap, search each resample afresh for this many generations. Unless set, memetic
+    uses quick resamples where it aims at the structure. Any other search stops with a patience of
+    20, or of 5 where memetic searches a table with numbers."""
 
     @property
     def wants_ensemble(self) -> bool:

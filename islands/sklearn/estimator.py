@@ -137,6 +137,8 @@ class Estimator(BaseEstimator):
             settings["numeric"] = [name for name in fractions if as_text(name) not in labelled]
         if self._given().get("aim") == "prediction":
             settings["target"] = target
+        if target is not None and "bootstrap" not in self._given():
+            settings["bootstrap"] = 0  # a prediction does not use the arcs' strengths
         return settings | (self.options or {})
 
     def _weighed(

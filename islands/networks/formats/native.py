@@ -38,16 +38,16 @@ def fields_of(distribution: Distribution) -> dict[str, Any]:
         fields["background"] = sorted(map(list, distribution.background))
     if distribution.confounded:
         fields["confounded"] = list(map(list, distribution.confounded))
-    return fields | ({"strengths": [*distribution.strengths]} if distribution.strengths else {})
+    judged = {"strengths": distribution.strengths, "verdicts": distribution.verdicts}
+    return fields | {key: list(each) for key, each in judged.items() if each}
 
 
 def distribution_in(fields: dict[str, Any]) -> Distribution:
     nodes = [Node(Variable.from_dict(own), own["parents"], own) for own in fields["variables"]]
     names, edges = Names(node.variable.name for node in nodes), fields.get("undirected")
     edges = edges and [tuple(names.index(end, "undirected") for end in edge) for edge in edges]
-    fitted = replace(
-        distribution_of(nodes), undirected=edges, strengths=fields.get("strengths", ())
-    )
+    judged = {key: fields.get(key, ()) for key in ("strengths", "verdicts")}
+    fitted = replace(distribution_of(nodes), undirected=edges, **judged)
     background, confounded = (
         map(tuple, fields.get(key, ())) for key in ("background", "confounded")
     )

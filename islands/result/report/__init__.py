@@ -24,6 +24,7 @@ from islands.result.report.pictures import pag_diagram, result_diagram
 from islands.result.report.search import describe_search
 from islands.result.report.series import describe_series
 from islands.result.report.variables import describe_network
+from islands.result.sureness import FIRM, TRACK_RECORD, sureness_of
 from islands.settings.as_flags import with_flags
 
 _MOST_CHECKED = 2e7  # rows, times the square of the variables
@@ -38,7 +39,10 @@ def render_report(result: Contents, effects: Iterable[Effect] = ()) -> str:
         version=__version__,
         palette=svg,
         diagram=diagram,
-        consensus=sure and result_diagram(result, sure.consensus),
+        sureness=sureness_of(result),
+        firm=FIRM,
+        track_record=TRACK_RECORD,
+        consensus=sure and result.config["bootstrap"] and result_diagram(result, sure.consensus),
         pag=result.pag and pag_diagram(result, result.pag),
         series=describe_series(result, diagram),
         network=describe_network(result, diagram),

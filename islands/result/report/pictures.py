@@ -1,7 +1,7 @@
 """A result's networks as they are drawn: with its strengths, and with what was assumed."""
 
 from islands.drawing.graph import Diagram
-from islands.drawing.strokes import Assumptions, with_doubts
+from islands.drawing.strokes import Assumptions
 from islands.graphs.arcs import Arc
 from islands.graphs.constraints import stated_equivalence
 from islands.networks.diagrams import marked_diagram, network_diagram
@@ -13,7 +13,8 @@ from islands.result.contents import Contents
 from islands.tables.aliases import names_and_aliases
 
 
-def result_diagram(result: Contents, network: Network) -> Diagram:
+def result_diagram(result: Contents, network: Network, as_class: bool = False) -> Diagram:
+    """By its verdicts if it has resamples or seeks the structure, unless it is `as_class`."""
     names, config = names_and_aliases(result.network.blend.variables), result.config
     assumed = Assumptions(
         stated_equivalence(result.network.blend.variables, config, result.intervened),
@@ -21,8 +22,8 @@ def result_diagram(result: Contents, network: Network) -> Diagram:
         names.arcs(config["forbid"], "forbid"),
         [[names.index(name, "tiers") for name in tier] for tier in config["tiers"]],
     )
-    diagram = network_diagram(named_graph(network.distribution), assumed)
-    return diagram._replace(strokes=with_doubts(diagram.strokes, directions_of(result)))
+    is_judged = bool(result.confidence) or config.get("aim") == "structure"
+    return network_diagram(named_graph(network.distribution), assumed, is_judged and not as_class)
 
 
 def directions_of(result: Contents) -> dict[Arc, float]:
