@@ -6,7 +6,7 @@ import pytest
 
 import islands
 from islands.preparation.prepare import prepared_table
-from islands.runs.bootstrap import resampled
+from islands.resampling.draws import resampled
 from islands.settings.search import FitSettings
 from islands.tables.folds import Folds
 from scripts.synthetic import shaped_sample

@@ -13,7 +13,7 @@ import islands
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.rules import Rules
 from islands.preparation.prepare import prepared_table
-from islands.runs.bootstrap import Resample
+from islands.runs.resamples import FullResample
 from islands.settings.methods import make_settings
 from tests.support import all_dags, linear_frame, pattern, random_frame
 
@@ -51,7 +51,7 @@ def test_a_bootstrap_gives_an_interval_that_holds_the_truth(result):
 
 
 def test_each_network_is_fitted_to_its_own_resample(rows, result):
-    drawn = Resample(7, prepared_table(rows), make_settings({}), False).searched()[0]
+    drawn = FullResample(7, prepared_table(rows), make_settings({}), False).searched()[0]
     smokers = drawn.counts @ (drawn.codes[drawn.names.index("smoke")] == 0)
     assert result.bootstrap.members[7].query("smoke")["yes"] == pytest.approx(
         smokers / 3000, abs=1e-6

@@ -11,7 +11,7 @@ import pytest
 import islands
 from islands.graphs.equivalence import Equivalence
 from islands.preparation.prepare import prepared_table
-from islands.runs.bootstrap import Resample
+from islands.runs.resamples import FullResample
 from islands.search.scored_tables import scored_table
 from islands.settings.methods import make_settings
 from islands.settings.tables import TableSettings
@@ -220,7 +220,7 @@ def test_weights_undo_a_biased_sample(numbers, gaps):
 def test_a_resample_keeps_each_experiment_and_each_weight():
     frame = described(linear_frame(0, 4), 0)
     table = prepared_table(frame, TableSettings(**BOTH, numbers="continuous"))
-    drawn = Resample(3, table, make_settings({}), False).searched()[0]
+    drawn = FullResample(3, table, make_settings({}), False).searched()[0]
 
     def sizes(of):
         return Counter(map(bytes, of.forced.T.repeat(of.counts, axis=0)))

@@ -1,7 +1,11 @@
 """The main search, and then the network of each of many resamples of the table."""
 
+import hashlib
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 from islands.networks.fitting import stored_size
 from islands.resampling.lanes import LANES
@@ -9,7 +13,7 @@ from islands.runs.follow_up import MAIN_SHARE, FollowUp
 from islands.runs.resamples import (
     FullResample,
     QuickBatch,
-    ResampleFit,
+    ResampleFits,
     Start,
     batches_for,
     lighter,
@@ -19,8 +23,10 @@ from islands.search.progress import Notify, Progress
 from islands.search.scored_tables import is_stepwise
 from islands.search.warm_up import telling_of_compilation
 from islands.tables import Table
+from scoring.jit import Array
 
 FULL = "resamples"  # the key of full resamples in a checkpoint
+_FITTED_TOGETHER = 50
 _LEAST_TURNS = 8  # resamples, for each core
 _LEAST_KEPT, MOST_KEPT, _MOST_NUMBERS = 40, 1000, 1 << 22  # networks, and their probabilities
 
@@ -48,7 +54,7 @@ class Bootstrap(FollowUp):
 class QuickBootstrap(Bootstrap):
     """By `islands.resampling`. The networks are fitted only if the user asked for resamples."""
 
-    _batch: QuickBatch | None = None  # the first
+    _name = ""  # of what they started from, so that a search that goes on gets new ones
 
     def warm_up(self, notify: Notify) -> None:
         with telling_of_compilation(notify):
@@ -60,45 +66,54 @@ class QuickBootstrap(Bootstrap):
 
     def _follow(self, main: Findings) -> bool:
         table, settings, limit = self._table, self._settings, self._settings.time_limit
-        kept = _networks_to_keep(table, main) if settings.bootstrap else 0
         start = Start(main.best.arcs.tolist(), main.generations, main.guesses)
+        self._name = hashlib.sha256(repr(start[:2]).encode()).hexdigest()
         seconds = limit and max(limit - main.seconds, 1e-3) / len(batches_for(self._wanted))
-        first = self._batch = QuickBatch(0, table, settings.changed(time_limit=seconds), start)
+        batch = partial(QuickBatch, table=table, settings=settings.changed(time_limit=seconds))
+        kept = min(self._wanted, _networks_to_keep(table, main)) if settings.bootstrap else 0
         # Those to be fitted come first, in case the time runs out.
-        for count in min(kept, self._wanted), self._wanted:
-            self._map("batches", (replace(first, key=number) for number in batches_for(count)))
-            found = self._found().items()
-            self._map(
-                "fits", (ResampleFit(n, table, settings, r.arcs) for n, r in found if n < kept)
-            )
-        resamples = self._resamples()
-        return len(resamples) == self._wanted and all(each.network for each in resamples[:kept])
+        self._map(self._batches, (batch(key, start=start) for key in batches_for(kept)))
+        self._map(self._fits, self._fitting(start, kept))
+        self._map(self._batches, (batch(key, start=start) for key in batches_for(self._wanted)))
+        return len(self._graphs()) == self._wanted and len(self._networks()) == kept
+
+    def _fitting(self, start: Start, kept: int) -> Iterator[ResampleFits]:
+        """Regressions are fitted many at a time, since they share the choice of their curves."""
+        table, settings, graphs = self._table, self._settings, self._graphs()
+        size = _FITTED_TOGETHER if table.linear and not settings.time_limit else 1
+        left = sorted({*range(kept)} & graphs.keys() - self._networks().keys())
+        for first in range(0, len(left), size):
+            some = {number: graphs[number] for number in left[first : first + size]}
+            yield ResampleFits(left[first], table, settings, start, some)
 
     def _stage(self) -> tuple[str, float]:
-        if not self._settings.bootstrap or len(self._found()) < min(self._wanted, _LEAST_KEPT):
+        if not (self._settings.bootstrap and self._graphs()):
             return super()._stage()
-        done = len(self._done("fits"))
+        done = len(self._networks())
         return f"fitting resample {done:,} of {self._wanted:,}", done / self._wanted
 
     def _resamples(self) -> list[Learned]:
-        fits = self._learned("fits")
-        return [
-            fits[number] if number in fits and _are_alike(fits[number], own) else own
-            for number, own in self._found().items()
-        ]
+        networks = self._networks()
+        return [Learned(arcs, networks.get(n), hurried=False) for n, arcs in self._graphs().items()]
 
-    def _found(self) -> dict[int, Learned]:
-        """By number, with their arcs alone."""
+    def _graphs(self) -> dict[int, Array]:
+        """By the resample's number."""
         return {
-            number: Learned(arcs, None, hurried=False)
-            for key, output in sorted(self._done("batches").items())
-            if self._batch and self._batch.is_done(output)
-            for number, arcs in zip(range(key * LANES, self._wanted), output[1], strict=False)
+            number: arcs
+            for key, batch in sorted(self._done(self._batches).items())
+            for number, arcs in zip(range(key * LANES, self._wanted), batch, strict=False)
         }
 
+    def _networks(self) -> dict[int, bytes]:
+        return dict(chain.from_iterable(self._done(self._fits).values()))
 
-def _are_alike(one: Learned, other: Learned) -> bool:
-    return one.arcs.tobytes() == other.arcs.tobytes()
+    @property
+    def _batches(self) -> str:
+        return f"batches {self._name}"
+
+    @property
+    def _fits(self) -> str:
+        return f"fits {self._name}"
 
 
 class FullBootstrap(Bootstrap):

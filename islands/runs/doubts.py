@@ -47,4 +47,4 @@ def _learned(table: Table, network: Distribution, settings: SearchSettings) -> l
     with StatusLine() as line:
         line.show(f"learning the arcs again, on {count} resamples")
         outputs = dict(ProcessHost().search_all(tasks))
-    return [list(map(tuple, arcs.tolist())) for n in sorted(outputs) for arcs in outputs[n][1]]
+    return [list(map(tuple, arcs.tolist())) for n in sorted(outputs) for arcs in outputs[n]]

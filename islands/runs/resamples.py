@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from islands.evolution.memetic.island import generation_work
 from islands.graphs.arcs import Arc
 from islands.networks.blend import Blend
@@ -12,10 +10,11 @@ from islands.networks.filling import new_filling
 from islands.networks.formats import native
 from islands.resampling.batch import batch_networks, rehearse_batch
 from islands.resampling.draws import resampled
+from islands.resampling.fitting import ResampleFitter
 from islands.resampling.lanes import LANES
 from islands.runs.building import fit_learned
 from islands.runs.tasks import Computation, Learner
-from islands.search.findings import Findings, Learned
+from islands.search.findings import Findings
 from islands.search.problem import TableKind, make_problem
 from islands.settings.methods import STOP_RULES
 from islands.settings.search import IslandSettings, SearchSettings
@@ -39,7 +38,7 @@ class Start(NamedTuple):
 
 @dataclass
 class QuickBatch(Computation):
-    """Its key is its number. Its output is what it started from, and each resample's arcs."""
+    """Its key is its number, and its output is each resample's arcs."""
 
     key: int
     start: Start
@@ -51,7 +50,7 @@ class QuickBatch(Computation):
     def rehearse(self) -> None:
         rehearse_batch(TableKind.of(self.table, self.settings)._replace(variables=0))
 
-    def compute(self, stop: Array) -> tuple[Array, list[Array]]:
+    def compute(self, stop: Array) -> list[Array]:
         table = filled = self.table
         if table.has_gaps and not table.totals:
             filled = new_filling(table, self.settings.seed, self.start.guesses).table()
@@ -60,15 +59,7 @@ class QuickBatch(Computation):
         work = max(_WORK_SHARE * main_work, _LEAST_WORK)
         if seconds := self.settings.time_limit:
             work = min(work, seconds * _WORK_PER_SECOND)
-        return self._origin, batch_networks(problem, table, filled, self.key, int(work), stop)
-
-    def is_done(self, output: Any) -> bool:
-        """A run that is resumed for longer starts its resamples again."""
-        return np.array_equal(output[0], self._origin)
-
-    @property
-    def _origin(self) -> Array:
-        return np.append(np.array(self.start.arcs, np.int64), self.start.generations)
+        return batch_networks(problem, table, filled, self.key, int(work), stop)
 
 
 def batches_for(resamples: int) -> range:
@@ -76,19 +67,20 @@ def batches_for(resamples: int) -> range:
 
 
 @dataclass
-class ResampleFit(Computation):
-    """The network of a quick resample, fitted to its rows. Its key is the resample's number."""
+class ResampleFits(Computation):
+    """The networks of some quick resamples. Its key is the first one's number."""
 
     key: int
-    arcs: Array
+    start: Start
+    graphs: dict[int, Array]  # by number
 
-    def compute(self, stop: Array) -> Learned:
-        table, settings = resampled(self.table, self.settings, self.key)
-        network = fit_learned(table, settings, self.arcs, None, rough=True)
-        return Learned(self.arcs, pack(native.fields_of(network.distribution)), hurried=False)
-
-    def is_done(self, output: Any) -> bool:
-        return np.array_equal(Learned(*output).arcs, self.arcs)
+    def compute(self, stop: Array) -> list[tuple[int, bytes]]:
+        fitter = ResampleFitter(self.table, self.settings, self.start.arcs, self.start.guesses)
+        return [
+            (number, pack(native.fields_of(fitter.fitted(number, arcs.tolist()))))
+            for number, arcs in self.graphs.items()
+            if not stop[0]
+        ]
 
 
 @dataclass

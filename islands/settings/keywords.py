@@ -149,6 +149,10 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     """An arc that the network must not have. The opposite arc is still allowed."""
     tiers: Iterable[Sequence[Any]] | None
     """Put groups of variables in order, earliest first. No arc may point to an earlier group."""
+    roots: Iterable[Any] | float | None
+    """The variables that nothing else in the table causes, so that no arc may enter them. Where
+    memetic aims at the structure, they are the columns called age, sex, gender, race or ethnicity,
+    unless your tiers or arcs say otherwise. An empty list means none."""
     start: Any | None
     """Start the search from this graph: a file of arcs, a network or a result folder."""
     memory_mb: int | None
@@ -157,8 +161,10 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     checkpoint_every: float | None
     """Save the state of the search this often, in seconds, so that it can be resumed. [30.0]"""
     bootstrap: int | None
-    """Also learn on this many resamples (tables drawn from the rows, with replacement). An arc's
-    strength is the share of the resamples that join its two variables."""
+    """Learn a network on each of this many resamples (tables drawn from the rows, with
+    replacement), and keep them for intervals. An arc's strength is the share of the resamples that
+    join its two variables. Unless set, memetic has 64 where it aims at the structure (32 among over
+    10,000 variables), and keeps only their arcs. 0 turns resampling off."""
     threshold: float | None
     """With bootstrap, the consensus network keeps the arcs of at least this strength. Unless set,
     it keeps those above 0.5."""
@@ -219,8 +225,9 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     hidden: Iterable[Any] | float | None
     """The variables that will not be observed when the target is predicted."""
     resample_generations: int | None
-    """With bootstrap, search each resample for this many generations. Unless set, each search stops
-    with a patience of 20, or of 5 where memetic searches a table with numbers."""
+    """With bootstrap, search each resample afresh for this many generations. Unless set, memetic
+    uses quick resamples where it aims at the structure. Any other search stops with a patience of
+    20, or of 5 where memetic searches a table with numbers."""
     pool_size: int | None
     """The most candidate parent sets that an island keeps for each variable, if memory allows.
     [256]"""

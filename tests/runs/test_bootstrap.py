@@ -4,8 +4,9 @@ import pytest
 
 import islands
 from islands.graphs.constraints import make_constraints
+from islands.graphs.sample import GraphSample
 from islands.preparation.prepare import prepared_table
-from islands.runs.consensus import count_support, find_consensus
+from islands.runs.confidence import find_consensus
 from islands.settings.methods import make_settings
 from tests.support import is_dag, random_frame, random_network
 
@@ -14,7 +15,7 @@ FREE = make_constraints(TABLE, make_settings({}))
 
 
 def support(*dags):
-    return count_support([np.array(arcs).reshape(-1, 2) for arcs in dags], FREE.equivalence)
+    return GraphSample.of_dags(dags, FREE.equivalence).supports()
 
 
 def test_direction_is_counted_on_equivalence_classes():

@@ -65,6 +65,11 @@ class Filling(ABC):
         alike = ([f for f in own if own[-1].is_like(f)] for own in zip(*fits, strict=True))
         return Distribution(variables, parents, [own[-1].pooled(own, smoothing) for own in alike])
 
+    def redraw(self, network: Distribution) -> None:
+        """Draw every gap once more, from a network that is fitted already."""
+        self._begin(network.parents)
+        self._redraw(network)
+
     @abstractmethod
     def table(self) -> Table:
         """With the guesses in place of the gaps."""
