@@ -48,8 +48,7 @@ class Pag(BareGraph):
     edges : list of tuple
         Each is (from, mark, to), where the mark is "-->", "<->", "o->" or "o-o".
     score : float
-        The best score of any ancestral graph that was found. In a table of labels alone, it is
-        that of the ordinary network.
+        The best score of any ancestral graph that was found.
     confidence : list of EdgeConfidence
         One for each edge. It is empty unless the `bootstrap` setting was given.
     optima : list of tuple

@@ -42,12 +42,9 @@ def make_pag(table: Table, rules: Rules, found: Findings) -> Pag:
 
 
 def about_pag(table: Table, found: Findings) -> Iterator[str]:
-    if not found.ancestral:
+    if not table.linear:  # only in a run that an earlier version began
+        yield "Hidden causes are not sought among labels alone, so the PAG is the network's own."
+    elif not found.ancestral:
         yield "The run ended before the search for hidden causes, so the PAG is the network's own."
     elif found.stop_reason in CUT_SHORT:
         yield "The run was cut short, so the search may have missed some hidden causes."
-    if not table.linear:
-        yield (
-            "Hidden causes are scored by regressions on the states, among the pairs that the "
-            "network joins. One is kept only if a test of independence on the counts agrees."
-        )

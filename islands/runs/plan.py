@@ -179,6 +179,13 @@ def _check_hidden_causes(table: Table) -> None:
     if table.forced is not None or table.lags:
         what = "lags" if table.lags else "`intervened=`"
         raise InputError(f"`hidden_causes=True` does not apply with {what}.")
+    if not table.linear:
+        raise InputError(
+            "`hidden_causes=True` needs a column of numbers, and all of this table's are taken as "
+            "labels, among which hidden causes cannot be found reliably. Leave it out to learn the "
+            "ordinary network. Or, if a column holds measurements or a scale, do not cut it into "
+            "bins, and name it in `continuous=`."
+        )
 
 
 def _check_prediction(table: Table) -> None:

@@ -53,7 +53,7 @@ def stage(
     if isinstance(settings, MemeticSettings) and settings.aim == "prediction":
         main = stage(table, plain_settings(settings), host, checkpoints)
         return Prediction(table, settings, main, host, checkpoints)
-    if settings.hidden_causes:
+    if settings.hidden_causes and table.linear:  # an earlier version's run may have only labels
         plain = main_settings(settings.changed(hidden_causes=False), hidden_causes.MAIN_SHARE)
         main = stage(table, plain, host, checkpoints)
         return hidden_causes.HiddenCauses(

@@ -104,7 +104,7 @@ class SearchSettings(FitSettings, ScoreSettings):
     it keeps those above 0.5."""
     hidden_causes: bool = False
     """Also search for common causes that are not in the table. The answer is a partial ancestral
-    graph (PAG), which effects then respect."""
+    graph (PAG), which effects then respect. The table must have a column of numbers."""
     knowledge: str | None = None
     """A knowledge file of Tetrad, whose tiers and required and forbidden arcs are added."""
 
