@@ -14,11 +14,10 @@ from islands.graphs.named import NamedGraph, with_marks
 from islands.networks.given_graphs import graph_in
 from islands.tables import Names
 from scripts.measuring import Rows, learn_command, run_parts, saved
-from scripts.synthetic import confounded_sample, published_network
+from scripts.synthetic import confounded_sample
 
 Case = tuple[pd.DataFrame, NamedGraph]
 _SEEDS = range(100, 112)  # the search was tuned on others
-_NETWORKS = "alarm", "insurance", "child", "hepar2"
 
 
 def _gfci(frame: pd.DataFrame) -> NamedGraph:
@@ -60,14 +59,6 @@ def compared(cases: Iterable[Case], with_peer: bool = True) -> str:
     return f"wrong ends: {ends}; right <->: {arrows}; {true} true; we have {edges} edges"
 
 
-def _with_hidden(name: str, rows: int, hidden: int) -> Case:
-    network, rng = published_network(name), np.random.default_rng(0)
-    forks = sorted(name for name, count in Counter(a for a, _ in network.arcs).items() if count > 1)
-    latent = rng.choice(forks, hidden, replace=False).tolist()
-    frame = network.sample(rows, 1).drop(columns=latent).astype(str)
-    return frame, NamedGraph(network.arcs, network.variables, latent=latent)
-
-
 def linear(_data: Path) -> Rows:
     for measured, hidden, seeds in (20, 4, _SEEDS), (20, 0, _SEEDS), (100, 20, _SEEDS[:2]):
         for rows in 1000, 10_000:
@@ -78,12 +69,6 @@ def linear(_data: Path) -> Rows:
             )
 
 
-def discrete(_data: Path) -> Rows:
-    for hidden in 3, 0:
-        cases = (_with_hidden(name, 5000, hidden) for name in _NETWORKS)
-        yield f"Four discrete networks, {hidden} hidden, 5,000 rows", compared(cases, False)
-
-
 def speed(_data: Path) -> Rows:
     for measured in 20, 100, 1000:
         with saved(confounded_sample(measured, measured // 5, 1000, 100)[0]) as table:
@@ -92,4 +77,4 @@ def speed(_data: Path) -> Rows:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, linear, discrete, speed)
+    run_parts(__doc__, linear, speed)

@@ -54,22 +54,24 @@ def test_a_hidden_cause_is_found(shape):
     assert compared.pag.score > compared.score
 
 
-def test_a_hidden_cause_is_found_in_a_discrete_table():
-    rng = np.random.default_rng(0)
-    a, d, hidden = rng.integers(2, size=(3, 5000))
-    b, c = (rng.random(5000) < 0.1 + 0.4 * own + 0.4 * hidden for own in (a, d))
-    x, y = rng.integers(2, size=(2, 5000))
-    frame = pd.DataFrame({"a": a, "b": b, "c": c, "d": d, "x": x, "y": y, "z": x ^ y})
-    result = learn(frame.mask(rng.random(frame.shape) < 0.01), patience=300)
-    assert {edge for edge in EDGES if "e" not in edge} < set(result.pag)
-    assert len(result.pag.edges) == 5  # with the two that only a table of probabilities sees
-    assert "regressions on the states" in result.notes[-1].text
+def test_a_table_of_labels_alone_is_refused_and_the_remedy_works():
+    codes = study().apply(lambda column: pd.qcut(column, 3, labels=False))
+    for frame, given in (codes, {}), (study(), {"numbers": "bins"}):
+        with pytest.raises(islands.InputError, match=r"needs a column of numbers.*`continuous=`"):
+            learn(frame, **given)
+    assert ("b", "<->", "c") in set(learn(codes, continuous=list(codes)).pag)
 
 
-@pytest.mark.parametrize("name", ["alarm", "insurance"])
-def test_what_regressions_miss_in_labels_is_no_hidden_cause(name):
-    result = learn(islands.load(name).sample(5000, 1))
+@pytest.mark.parametrize("bootstrap", [None, 2])
+def test_an_earlier_run_on_labels_resumes_with_the_pag_of_its_network(bootstrap):
+    frame = islands.load("asia").sample(1000, 1)
+    islands.learn(frame, address="none", out="run", bootstrap=bootstrap)
+    stored = Path("run/resume/settings.json")
+    text = stored.read_text()
+    stored.write_text(text.replace('"hidden_causes": false', '"hidden_causes": true'))
+    result = islands.resume("run", data=frame, address="none", patience=50)
     assert islands.compare(result.pag, result.arcs).wrong_ends == 0
+    assert any("not sought among labels alone" in note.text for note in result.notes)
 
 
 def test_it_beats_the_ordinary_network_and_is_the_same_in_any_column_order():

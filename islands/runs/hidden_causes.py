@@ -13,16 +13,13 @@ from islands.graphs.ancestral import class_of, split_pairs
 from islands.graphs.constraints import make_constraints
 from islands.graphs.typical import typical
 from islands.networks.filling import new_filling
-from islands.runs.vetting import vetted
 from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Ancestral, Find, Findings
-from islands.search.independence import IndependenceTest
 from islands.search.progress import Notify, Progress
-from islands.search.scored_tables import scored_table
 from islands.search.searcher import Searcher
 from islands.settings.aims import regression_arc_price, with_aim
 from islands.settings.search import AncestralSettings, DrawingSettings, SearchSettings
-from islands.tables import Table, gaps_in
+from islands.tables import Table
 from scoring.scores import MIXED
 
 NewSearch = Callable[[Table, SearchSettings, Checkpoints, float], Searcher]
@@ -53,7 +50,7 @@ class HiddenCauses(Searcher):
 
     def warm_up(self, notify: Notify) -> None:
         self._main.warm_up(notify)
-        self._new_search(_as_linear(self._table), self._settings, Checkpoints(), 0).warm_up(notify)
+        self._new_search(self._table, self._settings, Checkpoints(), 0).warm_up(notify)
 
     def run(self) -> None:
         self._run_inner(self._main)
@@ -66,10 +63,10 @@ class HiddenCauses(Searcher):
         own = self._settings
         if self._table.has_gaps and not self._table.totals:
             self._table = new_filling(self._table, own.seed, main.guesses).table()
-        origins = [main.best, *main.optima][: 1 if own.confined else own.islands]
+        origins = [main.best, *main.optima][: own.islands]
         last = self._second = self._starting_from(origins, own, main.seconds, ANCESTRAL)
         self._run_inner(last)
-        if last.stop_reason in _ENDED and not own.confined and (found := last.findings()):
+        if last.stop_reason in _ENDED and (found := last.findings()):
             draws = _DRAWS_IF_WIDE if len(self._table.names) > _WIDE else _DRAWS
             turns = {"generations": math.ceil(draws / own.islands), "patience": None}
             drawing = DrawingSettings.check(dict(own) | turns)
@@ -83,8 +80,7 @@ class HiddenCauses(Searcher):
     ) -> Searcher:
         origins = tuple(tuple(map(tuple, find.arcs.tolist())) for find in finds)
         saved = self._checkpoints.within(key, hashlib.sha256(repr(origins).encode()).hexdigest())
-        table = _as_linear(self._table)
-        return self._new_search(table, settings.changed(origins=origins), saved, seconds)
+        return self._new_search(self._table, settings.changed(origins=origins), saved, seconds)
 
     def _progress(self) -> Progress:
         main = self._main.progress()
@@ -105,8 +101,7 @@ class HiddenCauses(Searcher):
         own, drawn = (each.findings() if each else None for each in (self._second, self._drawing))
         if not (main and own):
             return main
-        found = self._by_votes(own, drawn) if self._table.linear else self._by_tests(main, own)
-        return main._replace(ancestral=found, seconds=(drawn or own).seconds)
+        return main._replace(ancestral=self._by_votes(own, drawn), seconds=(drawn or own).seconds)
 
     def _by_votes(self, own: Findings, drawn: Findings | None) -> Ancestral:
         rivals = [find.arcs for find in drawn.optima] if drawn else []
@@ -121,20 +116,6 @@ class HiddenCauses(Searcher):
         ]
         return Ancestral(answer, rivals[::2], optima)
 
-    def _by_tests(self, main: Findings, own: Findings) -> Ancestral:
-        """A test cannot show that the ordinary network is wrong, so that stays as the rival."""
-        table, arcs = self._table, main.best.arcs
-        test = IndependenceTest(scored_table(table, self._settings), table.sizes.tolist())
-        answer = vetted(len(table.names), arcs, own.best.arcs, test)
-        return Ancestral(answer, [answer, arcs], [(main.best.score / main.unit, answer)])
-
-
-def _as_linear(table: Table) -> Table:
-    """So that labels are scored by regressions, as they are beside numbers."""
-    if table.linear:
-        return table
-    return replace(table, codes=np.where(gaps_in(table.codes), np.nan, table.codes))
-
 
 def _own_settings(table: Table, settings: SearchSettings) -> AncestralSettings:
     """With the main search's prices, if its score has a likelihood for them to be set against."""
@@ -142,13 +123,11 @@ def _own_settings(table: Table, settings: SearchSettings) -> AncestralSettings:
     if settings.score in ("bic", "aic", MIXED):
         names += "score", "penalty", "arc_penalty"
     given = {name: getattr(settings, name) for name in names}
-    given = with_aim(
-        {"score": "bic"} | given | {"aim": "structure"}, table.shape._replace(linear=True)
-    )
+    given = with_aim({"score": "bic"} | given | {"aim": "structure"}, table.shape)
     if (given["score"], given["arc_penalty"]) == (MIXED, "auto"):
         given["arc_penalty"] = regression_arc_price(table.shape.variables)
-    if (price := given["arc_penalty"]) != "auto" and table.linear:
+    if (price := given["arc_penalty"]) != "auto":
         given["arc_penalty"] = max(price - _DISCOUNT, min(price, _DISCOUNT))
     own = {"method": ANCESTRAL, "islands": getattr(settings, "islands", 1), "population": 1}
     stop = {"patience": _PATIENCE, "generations": _MOST_GENERATIONS, "migration_interval": 1}
-    return AncestralSettings.check(given | own | stop | {"confined": not table.linear})
+    return AncestralSettings.check(given | own | stop)

@@ -357,7 +357,6 @@ class AncestralSettings(IslandSettings):
     """The search for hidden causes. A run makes these from its own, and no user gives them."""
 
     origins: tuple[tuple[tuple[int, int], ...], ...] = ((),)  # the arcs that the islands start from
-    confined: bool = False  # to the pairs that the first of those joins
 
 
 class DrawingSettings(AncestralSettings):

@@ -27,10 +27,9 @@ from islands.graphs.ancestral import (
 )
 from islands.graphs.arcs import Arc
 from islands.graphs.dag import arcs_of, dag_from_arcs
-from islands.graphs.rules import FORBIDDEN, REQUIRED, Rules
 from islands.search.findings import Find
 from islands.settings.search import AncestralSettings
-from scoring.jit import Array, frozen, new_record
+from scoring.jit import Array, new_record
 from scoring.random_streams import draw_uniform
 
 TOLL = 1.0  # nats on each edge with two arrows
@@ -57,7 +56,7 @@ class AncestralIsland(Island):
         self._graph = Graph(*(dag_from_arcs([], scored.variables, links) for _ in Graph._fields))
         space, toll = scored.new_district_space(), int(TOLL * scored.unit)
         self._changer = new_changer(self._graph, self.scorer, space, toll)
-        self._rules = self._confined() if settings.confined else self.constraints.rules
+        self._rules = self.constraints.rules
         self._life = new_record(score=0, annealings=0, before=NO_SCORE, listed=NO_SCORE)
         share = scored.variables // _VARIABLES_PER_ANNEALING // settings.islands
         self._annealings = max(share, _LEAST_ANNEALINGS)
@@ -129,22 +128,6 @@ class AncestralIsland(Island):
             changes = np.array([(*pair, theirs.get(pair, APART)) for pair in own])
             if (gain := attempt_once(self._changer, changes, self._changer.toll // 100)) != REFUSED:
                 self._life["score"] += gain
-
-    def _confined(self) -> Rules:
-        """To the pairs that the first network joins. An arc that regressions miss must stay."""
-        scored, arcs = self.workspace.problem.scored, self.settings.origins[0]
-        given, parents = self.constraints.rules, dag_from_arcs(arcs, self._variables)
-        rules = np.full((self._variables,) * 2, FORBIDDEN, np.uint8)
-        for parent, child in arcs:
-            rules[child, parent], rules[parent, child] = (
-                given.on(parent, child),
-                given.on(child, parent),
-            )
-            family = parents[child, 1 : 1 + parents[child, 0]].tolist()
-            others = [each for each in family if each != parent]
-            if scored.exact_score(child, family) <= scored.exact_score(child, others):
-                rules[child, parent] = REQUIRED
-        return Rules.one_each(frozen(rules))
 
 
 class DrawingIsland(AncestralIsland):
