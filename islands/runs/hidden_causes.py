@@ -17,7 +17,7 @@ from islands.search.checkpoints import Checkpoints
 from islands.search.findings import Ancestral, Find, Findings
 from islands.search.progress import Notify, Progress
 from islands.search.searcher import Searcher
-from islands.settings.aims import regression_arc_price, with_aim
+from islands.settings.aims import with_aim
 from islands.settings.search import AncestralSettings, DrawingSettings, SearchSettings
 from islands.tables import Table
 from scoring.scores import MIXED
@@ -27,8 +27,6 @@ MAIN_SHARE = 0.4  # of a time limit
 _PATIENCE, _MOST_GENERATIONS = 2, 5
 _DRAWS, _DRAWS_IF_WIDE, _WIDE = 48, 16, 300
 _DRAWN, _ENDED = "drawn", ("convergence", "generations")
-# In nats, off the price of an edge. The vote drops chance edges, and a lost one spoils many marks.
-_DISCOUNT = 2.5
 _ALWAYS_SHARED = "seed", "time_limit", "require", "forbid", "tiers", "checkpoint_every"
 
 
@@ -124,10 +122,6 @@ def _own_settings(table: Table, settings: SearchSettings) -> AncestralSettings:
         names += "score", "penalty", "arc_penalty"
     given = {name: getattr(settings, name) for name in names}
     given = with_aim({"score": "bic"} | given | {"aim": "structure"}, table.shape)
-    if (given["score"], given["arc_penalty"]) == (MIXED, "auto"):
-        given["arc_penalty"] = regression_arc_price(table.shape.variables)
-    if (price := given["arc_penalty"]) != "auto":
-        given["arc_penalty"] = max(price - _DISCOUNT, min(price, _DISCOUNT))
     own = {"method": ANCESTRAL, "islands": getattr(settings, "islands", 1), "population": 1}
     stop = {"patience": _PATIENCE, "generations": _MOST_GENERATIONS, "migration_interval": 1}
     return AncestralSettings.check(given | own | stop)

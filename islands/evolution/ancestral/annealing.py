@@ -13,6 +13,7 @@ from islands.evolution.ancestral.changes import (
     Graph,
     attempt,
     edge_between,
+    rough_error,
     swap_edge,
 )
 from islands.graphs.rules import FORBIDDEN, REQUIRED, Rules, rule
@@ -22,7 +23,6 @@ from scoring.random_streams import below, uniform
 _MOST_PAIRS = 3  # that one step changes
 _FURTHER, _STRANGER = 0.3, 0.03  # the chances of a neighbour's neighbour, and of any variable
 _COLDEST, _LEAST_GAIN = 0.3, 0.01  # nats; the latter is above the error of a district's fit
-_STIRRING, _COOLING_SHARE = 2.0, 0.75  # a draw's first temperature, and its steps until that is 1
 
 
 def new_journal(steps: int) -> Array:
@@ -44,7 +44,7 @@ def anneal(
     gain = best = done = kept = 0
     for step in range(steps):
         changes = journal[done : done + 1 + below(stream, _MOST_PAIRS)]
-        if _propose(graph, rules, stream, region[below(stream, len(region))], changes):
+        if _propose(graph, graph, rules, stream, region[below(stream, len(region))], changes):
             temperature = heat * (_COLDEST / heat) ** (step / steps)
             change = attempt(
                 changer, changes, int(temperature * unit * math.log1p(-uniform(stream)))
@@ -59,26 +59,36 @@ def anneal(
 
 
 @kernel
-def wander(changer: Changer, rules: Rules, stream: Array, steps: int, scratch: Array) -> int:
-    """End at a graph about as often as its score makes it likely, and return the gain."""
+def metropolis(
+    changer: Changer, guide: Graph, rules: Rules, stream: Array, steps: int, scratch: Array
+) -> int:
+    """Take steps of a chain that visits each graph in proportion to exp(score). Returns the gain.
+
+    The `guide` must be a graph that never changes. A step and its reverse are then proposed equally
+    often, so the Hastings ratio is 1.
+    """
     graph, gain = changer.graph, 0
-    for step in range(steps):
+    for _ in range(steps):
         changes = scratch[: 1 + below(stream, _MOST_PAIRS)]
-        if _propose(graph, rules, stream, below(stream, len(graph.parents)), changes):
-            temperature = _STIRRING ** max(1 - step / steps / _COOLING_SHARE, 0.0)
-            least = temperature * changer.scorer.unit * math.log1p(-uniform(stream))
-            change = attempt(changer, changes, int(least))
-            gain += 0 if change == REFUSED else change
+        if _propose(graph, guide, rules, stream, below(stream, len(graph.parents)), changes):
+            least = int(changer.scorer.unit * math.log1p(-uniform(stream)))
+            # `attempt` also holds the new graph's rough score to `least`. With the old graph's held
+            # to it too, the flow each way is exp(the lowest of the four scores): detailed balance.
+            if rough_error(changer, changes) >= least:
+                change = attempt(changer, changes, least)
+                gain += 0 if change == REFUSED else change
     return gain
 
 
 @helper
-def _propose(graph: Graph, rules: Rules, stream: Array, one: int, changes: Array) -> bool:
-    """New edges for some pairs, each of which shares a variable with the last."""
+def _propose(
+    graph: Graph, guide: Graph, rules: Rules, stream: Array, one: int, changes: Array
+) -> bool:
+    """New edges for some pairs that are near in `guide`. Each shares a variable with the last."""
     for row in range(len(changes)):
         if row:
             one = changes[row - 1, below(stream, 2)]
-        other = _near(graph, stream, one)
+        other = _near(guide, stream, one)
         if row == 2 and uniform(stream) < 0.5:  # which may close a triangle
             other = changes[0, below(stream, 2)]
         old = edge_between(graph, one, other)

@@ -90,6 +90,12 @@ def attempt(changer: Changer, changes: Array, least: int) -> int:
     return REFUSED
 
 
+@helper
+def rough_error(changer: Changer, changes: Array) -> int:
+    """The rough score less the exact one, around the pairs as they are now."""
+    return _score_around(changer, changes, True) - _score_around(changer, changes, False)
+
+
 @kernel
 def attempt_once(changer: Changer, changes: Array, least: int) -> int:
     return attempt(changer, changes, least)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from islands.evolution.ancestral.annealing import anneal, new_journal, wander
+from islands.evolution.ancestral.annealing import anneal, metropolis, new_journal
 from islands.evolution.ancestral.changes import (
     APART,
     BACKWARD,
@@ -26,11 +26,12 @@ from islands.graphs.ancestral import (
     split_pairs,
 )
 from islands.graphs.arcs import Arc
-from islands.graphs.dag import arcs_of, dag_from_arcs
+from islands.graphs.dag import arcs_of, dag_from_arcs, parents_of
 from islands.search.findings import Find
 from islands.settings.search import AncestralSettings
 from scoring.jit import Array, new_record
 from scoring.random_streams import draw_uniform
+from scoring.scorer import extend_one_family
 
 TOLL = 1.0  # nats on each edge with two arrows
 _REGION, _STEPS = 12, 6000  # variables, and steps for them
@@ -38,7 +39,7 @@ _HEATS = 1.5, 3.0, 6.0  # the first temperatures, in nats
 _VARIABLES_PER_ANNEALING, _LEAST_ANNEALINGS = 5, 10  # in a generation: of all islands, and of each
 _SPARE_LINKS = 24
 _DRAW_STEPS, _LEAST_DRAW_STEPS = 120, 12_000  # for each variable, and in all
-_DRAWS_IN_A_ROW = 12  # before a walk starts afresh
+_NEAR_MISS, _MOST_NEAR_MISSES = 4.0, 3  # the nats that such an arc may lose, and how many per child
 
 
 class AncestralIsland(Island):
@@ -70,7 +71,8 @@ class AncestralIsland(Island):
         self._anneal()
         self._merge(np.array([(0, 1), (1, 0)]))
         draw_uniform(self.stream)
-        wander(self._changer, self._rules, self.stream, 1, new_journal(1))
+        guide = self._new_guide()
+        metropolis(self._changer, guide, self._rules, self.stream, 1, new_journal(1))
 
     def _arrays(self) -> dict[str, Any]:
         return super()._arrays() | {"graph": self._graph, "life": self._life}
@@ -129,9 +131,35 @@ class AncestralIsland(Island):
             if (gain := attempt_once(self._changer, changes, self._changer.toll // 100)) != REFUSED:
                 self._life["score"] += gain
 
+    def _new_guide(self) -> Graph:
+        """A copy of the graph as it is now, in which the pairs that it nearly joins are spouses.
+
+        A chain seldom proposes a pair that is far apart in its guide, so it would be slow to give
+        those edges their share.
+        """
+        graph, extender = self._graph, self.workspace.problem.scored.new_extender()
+        spouses = {(one, other) for one, other in arcs_of(graph.spouses).tolist()}
+        for child in range(self._variables):
+            extender.wanted[:] = True
+            extender.wanted[child] = False
+            for genes in graph:
+                extender.wanted[parents_of(genes[child])] = False
+            parents = parents_of(graph.parents[child])
+            score = extend_one_family(self.scorer, extender, child, parents)
+            is_near = extender.scores > score - _NEAR_MISS * self.scorer.unit
+            misses = np.flatnonzero(extender.wanted & is_near)
+            best_first = misses[np.argsort(-extender.scores[misses], kind="stable")].tolist()
+            spouses.update(both_ways((other, child) for other in best_first[:_MOST_NEAR_MISSES]))
+        spouse_genes = dag_from_arcs(spouses, self._variables)
+        return Graph(graph.parents.copy(), graph.children.copy(), spouse_genes)
+
 
 class DrawingIsland(AncestralIsland):
-    """Each generation draws one graph near the origin, and reports it on the optima list."""
+    """A Markov chain from the origin. Each generation reports one draw on the optima list."""
+
+    def __init__(self, workspace: Workspace, index: int) -> None:
+        super().__init__(workspace, index)
+        self._guide = self._new_guide()  # from the origin, so a resumed chain has the same one
 
     def _receive(self, bulletin: Bulletin, migrants: list[Individual]) -> None:
         """It takes none, so that the islands' draws are independent."""
@@ -139,12 +167,11 @@ class DrawingIsland(AncestralIsland):
     def _evolve(self, bulletin: Bulletin) -> None:
         self._consider(self._individual(), self.generation)
         while self.generation < bulletin.until and not self.workspace.stop[0]:
-            if self.generation % _DRAWS_IN_A_ROW == 0:
-                self._adopt(np.array(self.settings.origins[0]))
             least = min(_LEAST_DRAW_STEPS, 30 * self._variables**2)
             steps = max(_DRAW_STEPS * self._variables, least)
-            gain = wander(self._changer, self._rules, self.stream, steps, new_journal(1))
-            self._life["score"] += gain
+            self._life["score"] += metropolis(
+                self._changer, self._guide, self._rules, self.stream, steps, new_journal(1)
+            )
             self.generation += 1
             own, key = self._individual(), f"{self.index} {self.generation}".encode()
             find = Find(arcs_of(own.dag), own.score, self.generation, self.index)
