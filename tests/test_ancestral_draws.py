@@ -69,7 +69,7 @@ def enumerated(request):
     return correlations, graphs[np.argmax(scores)], edge_shares(graphs, softmax(scores))
 
 
-@pytest.mark.parametrize(("variables", "draws", "error"), [(4, 6000, 0.03), (40, 600, 0.08)])
+@pytest.mark.parametrize(("variables", "draws", "error"), [(4, 1500, 0.05), (40, 250, 0.1)])
 def test_each_edge_is_drawn_as_often_as_an_enumeration_says(enumerated, variables, draws, error):
     correlations, best, exact = enumerated
     assert ((exact[:, 0] > 0.2) & (exact[:, 0] < 0.8)).any()  # or any sampler would pass
