@@ -63,12 +63,11 @@ def test_a_table_of_labels_alone_is_refused_and_the_remedy_works():
 
 
 @pytest.mark.parametrize("bootstrap", [None, 2])
-def test_an_earlier_run_on_labels_resumes_with_the_pag_of_its_network(bootstrap):
+def test_an_earlier_run_on_labels_resumes_with_the_pag_of_its_network(bootstrap, monkeypatch):
     frame = islands.load("asia").sample(1000, 1)
-    islands.learn(frame, address="none", out="run", bootstrap=bootstrap)
-    stored = Path("run/resume/settings.json")
-    text = stored.read_text()
-    stored.write_text(text.replace('"hidden_causes": false', '"hidden_causes": true'))
+    with monkeypatch.context() as earlier:
+        earlier.setattr("islands.runs.plan._check_hidden_causes", lambda table: None)
+        learn(frame, out="run", bootstrap=bootstrap)
     result = islands.resume("run", data=frame, address="none", patience=50)
     assert islands.compare(result.pag, result.arcs).wrong_ends == 0
     assert any("not sought among labels alone" in note.text for note in result.notes)
