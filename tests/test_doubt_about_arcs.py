@@ -7,7 +7,7 @@ import pytest
 import islands
 from islands.causal.estimating import Contrast
 from islands.causal.estimator import Estimator
-from islands.runs import nearby
+from islands.runs import doubts
 from islands.runs.subject import Subject
 from scripts.synthetic import known_effects
 from tests.support import blanked
@@ -33,13 +33,14 @@ def test_the_same_seed_gives_the_same_interval_and_full_tiers_need_no_search(mon
     question, result = (cause, 0, 1, target), learned(rows)
     plain = islands.effect(result, *question)
     assert islands.effect(result, *question) == plain
-    monkeypatch.delattr(nearby, "resampled_nearby")
+    monkeypatch.delattr(doubts, "graphs_of_resamples")
     told = islands.effect(learned(rows, tiers=[[name] for name in rows]), *question)
     assert told.high - told.low < plain.high - plain.low
 
 
+@pytest.mark.parametrize("bootstrap", [None, 0], ids=["stored", "learned when asked"])
 @pytest.mark.parametrize("kind", ["gaps", "labels", "experiments", "series"])
-def test_a_wide_table_is_searched_near_the_question_and_by_the_users_rules(kind):
+def test_the_resamples_of_an_effect_keep_to_the_users_rules(kind, bootstrap):
     random = np.random.default_rng(0)
     values = random.normal(size=(500, 26))
     for step in range(1, 500) if kind == "series" else ():
@@ -54,16 +55,15 @@ def test_a_wide_table_is_searched_near_the_question_and_by_the_users_rules(kind)
         "series": (rows.assign(step=range(500)), {"time": "step", "lags": 1}),
     }[kind]
     rules = {"require": [("v25", "v24"), ("v01", "v00")], "forbid": [("v22", "v23")]}
-    subject = Subject(learned(rows, tiers=[["v03", "v21"], ["v20"]], **rules, **settings))
+    rules["tiers"] = [["v03", "v21"], ["v20"]]
+    subject = Subject(learned(rows, bootstrap=bootstrap, **rules, **settings))
     table = subject.rows(None)
     at = {number: table.names.index(f"v{number:02}") for number in range(26)}
-    near, graphs = nearby.resampled_nearby(
-        table, subject.best.distribution, subject.config, [at[24], at[25]], 0
-    )
-    assert at[20] in near and at[0] not in near and len(graphs) == nearby.RESAMPLES
+    graphs = subject.resampled_graphs(table, 0)
+    assert len(graphs) == 64
     for drawn, _ in graphs:
         assert at[25] in drawn.parents[at[24]] and at[22] not in drawn.parents[at[23]]
-        assert at[20] not in drawn.parents[at[21]] and not drawn.parents[at[0]]
+        assert at[20] not in drawn.parents[at[21]]
     assert sum(at[21] in drawn.parents[at[20]] for drawn, _ in graphs) > len(graphs) / 2
 
 

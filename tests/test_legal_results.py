@@ -82,7 +82,8 @@ def test_every_returned_graph_is_legal_and_carries_its_own_score(seed):
     alike = (way for way in ways if pattern(way) == pattern(result.arcs))
     fixed = set.intersection(*(set(way) for way in alike if knowledge_allows(way, settings)))
     assert set(result.cpdag.directed) == fixed
-    assert islands.plot(result).count('class="arc reversible"') == len(result.arcs) - len(fixed)
+    picture = islands.plot(result, show="cpdag")
+    assert picture.count('class="arc undirected"') == len(result.arcs) - len(fixed)
 
 
 @pytest.mark.parametrize(
@@ -93,9 +94,9 @@ def test_knowledge_directs_an_arc_in_the_cpdag_and_in_every_picture(knowledge):
     result = islands.learn(twins, generations=5, ensemble=2, bootstrap=2, out="out", **knowledge)
     assert result.cpdag == ([("a", "b")], [])
     for picture in (islands.plot(result), islands.plot("out"), result.report()):
-        assert ("arc required" if "require" in knowledge else "arc assumed") in picture
-        assert "arc reversible" not in picture
-        assert "arc compelled" not in picture
+        assert ("arc required" if "require" in knowledge else "arc given") in picture
+        assert "arc open" not in picture
+        assert "arc stable" not in picture
 
 
 @pytest.mark.parametrize("gaps", [0, 1])

@@ -19,6 +19,7 @@ ASIA = islands.load("asia")
 def test_answers_become_labelled_frames():
     result = islands.learn(rows := ASIA.sample(500), generations=5, bootstrap=3, address="none")
     strengths = islands.to_frame(result.confidence)
+    assert strengths.pop("verdict").tolist() == result.confidence.verdicts
     assert list(strengths.itertuples(index=False, name=None)) == result.confidence.strengths
     assert list(strengths) == ["parent", "child", "strength", "direction"]
     assert islands.to_frame(result.history).best_score.iloc[-1] == result.score

@@ -27,7 +27,7 @@ MAIN_SHARE = 0.4  # of a time limit
 _PATIENCE, _MOST_GENERATIONS = 2, 5
 _DRAWS, _DRAWS_IF_WIDE, _WIDE = 48, 16, 300
 _DRAWN, _ENDED = "drawn", ("convergence", "generations")
-_ALWAYS_SHARED = "seed", "time_limit", "require", "forbid", "tiers", "checkpoint_every"
+_ALWAYS_SHARED = "seed", "time_limit", "require", "forbid", "tiers", "roots", "checkpoint_every"
 
 
 class HiddenCauses(Searcher):

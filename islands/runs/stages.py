@@ -24,7 +24,8 @@ from islands.search.searcher import Searcher
 from islands.settings.search import IslandSettings, MemeticSettings, SearchSettings
 from islands.tables import Table
 
-_BEFORE_USUAL_RESAMPLES = 0.8  # the share of a time limit that the search then has
+# What the usual resamples get of a time limit: seconds, and more for each variable, up to a share.
+_RESAMPLING_SECONDS, _SECONDS_EACH, _MOST_RESAMPLING = 2.0, 0.005, 0.25
 
 
 def whole_stage(
@@ -35,8 +36,9 @@ def whole_stage(
     if not settings.resamples(len(table.names)):
         return stage(table, settings, host, checkpoints)
     if not settings.bootstrap:
-        own = settings.changed(time_limit=limit and limit * _BEFORE_USUAL_RESAMPLES)
-        main = stage(table, own, host, checkpoints)
+        needed = _RESAMPLING_SECONDS + _SECONDS_EACH * len(table.names)
+        left = limit and limit - min(needed, _MOST_RESAMPLING * limit)
+        main = stage(table, settings.changed(time_limit=left), host, checkpoints)
         return QuickBootstrap(table, settings, main, host, checkpoints)
     main = stage(table, main_settings(settings), host, checkpoints)
     needs_searches = settings.hidden_causes or getattr(settings, "resample_generations", None)

@@ -18,7 +18,8 @@ NAMES = {
 
 @pytest.fixture(scope="module")
 def result():
-    return islands.learn(ALARM, address="none", generations=20, bootstrap=2)
+    known = [("HISTORY", "LVFAILURE")]
+    return islands.learn(ALARM, address="none", generations=20, bootstrap=2, forbid=known)
 
 
 def scale(page):
@@ -130,7 +131,7 @@ def test_dark_mode_darkens_the_page_and_its_pictures(open_report, result):
     page = open_report(result, color_scheme="dark")
     for back in ("svg > rect", ".node:not(.near) rect", "#scores svg > rect"):
         assert lightness(back, "fill") < 0.25 > lightness("body", "backgroundColor")
-    assert lightness(".node text", "fill") > 0.8 < lightness(".arc.compelled path", "stroke")
+    assert lightness(".node text", "fill") > 0.8 < lightness(".arc.given path", "stroke")
     page.emulate_media(media="print")
     assert lightness("svg > rect", "fill") == 1
 
@@ -141,7 +142,7 @@ def test_it_prints_as_a_handout(open_report, result):
     page.click("#graph .zoom-in")
     page.emulate_media(media="print")
     assert page.locator(":is(.controls, input, select):visible").count() == 0
-    assert page.locator("#strengths tbody tr:visible").count() == len(result.confidence.strengths)
+    assert page.locator("#sureness tbody tr:visible").count() == len(result.arcs)
     weak = [x for x in result.network.distribution.strengths if x < 1]
     assert page.locator("#graph .share:visible").count() == len(weak) > 0
     assert all(is_in_view(page, f"#graph .node[data-index='{index}']") for index in range(37))

@@ -57,11 +57,18 @@ def test_the_page_has_the_figures_of_the_files(open_report, kind):
     assert f"{stored['rows']:,} rows" in words(page, "h1 + p")
     assert f"{stored['score']:,.2f} points" in words(page, "#convergence")
     assert words(page, "#methods p") == result.methods.partition("\n")[0]
-    for table, name in {"#strengths": "strengths.csv", "#edges": "pag.csv"}.items():
-        if Path("run", name).exists():
-            figures = pd.read_csv(f"run/{name}").select_dtypes("number")
-            shown = [row[-figures.shape[1] :] for row in rows_of(page, table)]
-            assert np.array(shown, float) == pytest.approx(figures.to_numpy(), abs=0.0051)
+    if result.pag:
+        figures = pd.read_csv("run/pag.csv").select_dtypes("number")
+        shown = [row[-figures.shape[1] :] for row in rows_of(page, "#edges")]
+        assert np.array(shown, float) == pytest.approx(figures.to_numpy(), abs=0.0051)
+    if result.confidence:
+        page.evaluate("document.querySelector('#sureness details')?.setAttribute('open', '')")
+        listed = {
+            frozenset(re.split(" [→—] ", arc)): (float(strength), verdict)
+            for arc, strength, verdict, _ in rows_of(page, "#sureness")
+        }
+        for one, other, strength, _, verdict in pd.read_csv("run/strengths.csv").to_numpy():
+            assert listed[frozenset((one, other))] == (pytest.approx(strength, abs=0.0051), verdict)
     for index, own in enumerate(json.loads(Path("run/network.json").read_text())["variables"]):
         page.evaluate(f"viewer.choose({index})")
         cells = "#details .bar" if "probabilities" in own else "#details td:nth-last-child(2)"
@@ -186,12 +193,18 @@ def test_names_too_small_to_read_give_way_to_a_tap(open_report):
     assert page.locator("#graph .chosen text").first.is_visible()
 
 
-def test_a_direction_that_the_resamples_doubt_is_drawn_so():
-    result = learned(**SURVEY, bootstrap=4)
-    strengths = result.confidence.strengths
-    assert (arc := strengths[0][:2]) in result.cpdag.directed
-    strengths[0] = strengths[0]._replace(direction=0.625)
-    assert "{} → {}: unsure".format(*arc) in islands.plot(result)
+def test_a_reader_can_list_the_arcs_that_they_may_report(open_report):
+    result = learned(ROOT / "examples/survey.csv", na=["refused"], merge_case=True, out="run")
+    page, written = open_report(result), pd.read_csv("run/strengths.csv")
+    firm = written[written.strength >= 0.8]
+    page.click("#findings a[href='#sureness']")
+    listed = rows_of(page, "#strengths")
+    assert len(listed) == len(firm) > 5
+    settled = {f"{a} → {b}" for a, b, *_ in firm[firm.verdict != "open"].to_numpy()}
+    assert {arc for arc, *_ in listed if "→" in arc} == settled
+    with_heads = page.locator("#graph .arc:has(path + path) title").all_text_contents()
+    assert {title.rpartition(": ")[2].split(",")[0] for title in with_heads} <= {"given", "stable"}
+    assert "Nothing else in the table causes age, sex" in words(page, "#assumptions")
 
 
 def test_the_methods_are_those_of_the_run():

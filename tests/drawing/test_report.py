@@ -39,8 +39,9 @@ def result():
 
 def test_the_graph_is_in_layers_with_its_kinds_of_arc_and_every_section(open_report, result):
     page = open_report(result)
-    assert page.locator("#graph .arc.compelled").count() == len(result.cpdag.directed)
-    assert page.locator("#graph .arc.reversible").count() == len(result.cpdag.undirected)
+    verdicts = result.network.to_dict()["verdicts"]
+    for verdict in "stable", "open":
+        assert page.locator(f"#graph .arc.{verdict}").count() == verdicts.count(verdict) > 0
     for arc in result.arcs:
         parent, child = (node(page, result, name).bounding_box()["y"] for name in arc)
         assert parent < child
@@ -127,8 +128,8 @@ def test_assumptions_are_shown_as_assumptions(open_report):
     knowledge = {"require": [("sex", "exercise")], "tiers": [["age", "sex"], ["hypertension"]]}
     page = open_report(result := learned(**SURVEY, **knowledge))
     titles = page.locator("#graph .arc title").all_text_contents()
-    assert {"sex → exercise: required", "age → hypertension: assumed"} <= set(titles)
-    assert not [title for title in titles if "exercise: compelled" in title]
+    assert {"sex → exercise: required, 1.00", "age → hypertension: given, 1.00"} <= set(titles)
+    assert not [title for title in titles if "exercise: stable" in title]
     words = " ".join(page.inner_text("#assumptions").split())
     assert "no say in them: sex → exercise" in words
     assert "earlier tier. A variable in no tier is free. age, sex hypertension" in words

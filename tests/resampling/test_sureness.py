@@ -10,7 +10,7 @@ import pytest
 import islands
 from islands.errors import InputError
 from islands.result.sureness import TRACK_RECORD, sureness_of
-from tests.support import random_network
+from tests.support import random_network, stop_at
 
 
 def learn(frame, **options):
@@ -150,12 +150,9 @@ def test_the_seed_decides_and_the_cores_and_the_order_of_columns_do_not(alarm, m
 
 
 def test_quick_resamples_resume_to_the_same_figures(alarm):
-    def interrupt(progress):
-        if progress.resamples:
-            raise KeyboardInterrupt
-
     rows, options = alarm[:200], {"bootstrap": 200, "generations": 5}
-    assert learn(rows, out="run", on_progress=interrupt, **options).stop_reason == "interrupted"
+    stopped = learn(rows, out="run", on_progress=stop_at("fitting resample"), **options)
+    assert stopped.stop_reason == "interrupted"
     resumed, whole = islands.resume("run"), learn(rows, **options)
     assert (resumed.confidence, resumed.bootstrap) == (whole.confidence, whole.bootstrap)
 
@@ -163,7 +160,8 @@ def test_quick_resamples_resume_to_the_same_figures(alarm):
 def test_a_search_that_goes_on_gets_the_resamples_of_its_new_network(alarm):
     learn(alarm, generations=1, out="run")
     assert (
-        islands.resume("run", generations=30).confidence == learn(alarm, generations=30).confidence
+        islands.resume("run", generations=30, data=alarm).confidence
+        == learn(alarm, generations=30).confidence
     )
 
 

@@ -117,7 +117,7 @@ def test_reading_counts_toward_the_time_limit(monkeypatch):
     clock = iter([0.0, 400.0])
     monkeypatch.setattr(plan, "time", type("Time", (), {"monotonic": lambda: next(clock)}))
     seen = []
-    islands.learn(ALARM, time_limit=1000, on_progress=stop_at("", 1, seen))
+    islands.learn(ALARM, time_limit=1000, bootstrap=0, on_progress=stop_at("", 1, seen))
     last = next(each for each in seen if each.generation)
     assert 599 < last.seconds + last.seconds_left < 600
 

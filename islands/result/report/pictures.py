@@ -10,6 +10,7 @@ from islands.networks.node import named_graph
 from islands.networks.pag import Pag
 from islands.networks.separation import parts_of
 from islands.result.contents import Contents
+from islands.settings.search import DEFAULT_METHOD
 from islands.tables.aliases import names_and_aliases
 
 
@@ -22,7 +23,8 @@ def result_diagram(result: Contents, network: Network, as_class: bool = False) -
         names.arcs(config["forbid"], "forbid"),
         [[names.index(name, "tiers") for name in tier] for tier in config["tiers"]],
     )
-    is_judged = bool(result.confidence) or config.get("aim") == "structure"
+    is_plain = (result.method, config.get("aim")) == (DEFAULT_METHOD, "structure")
+    is_judged = is_plain or result.confidence is not None
     return network_diagram(named_graph(network.distribution), assumed, is_judged and not as_class)
 
 
