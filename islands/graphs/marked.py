@@ -13,6 +13,8 @@ from islands.graphs.rules import Rules
 class Mark(Enum):
     TAIL, ARROW, CIRCLE = "-", ">", "o"  # a circle stands for either of the others
 
+    __hash__ = object.__hash__  # Enum's own is in Python, and a sample of graphs counts many marks
+
 
 class MarkedGraph:
     """An arc has a tail and an arrow. An edge without a direction has two tails.

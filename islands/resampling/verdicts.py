@@ -49,7 +49,7 @@ def judge_directions(
 class _Ties:
     def __init__(self, table: Table, graph: MarkedGraph) -> None:
         self._table, self._marks = table, graph.marks
-        self._columns, self._log_tie = cache(self._orthonormal_columns), cache(self._measure)
+        self._columns, self._measured = cache(self._orthonormal_columns), cache(self._measure)
 
     def lead(self, one: int, other: int) -> float:
         """How much more closely the variables near the two are tied to the first."""
@@ -65,11 +65,16 @@ class _Ties:
         near = dict.fromkeys(chain(neighbours, further))
         return [each for each in near if each not in (one, other)][:_MOST_NEAR]
 
+    def _log_tie(self, one: int, other: int) -> float:
+        return self._measured(min(one, other), max(one, other))
+
     def _measure(self, one: int, other: int) -> float:
         """Of their tie in standard errors, from the excess of its chi-squared over chance."""
         correlations = self._columns(one) @ self._columns(other).T
         degrees = max(correlations.size, 1)
-        excess = self._table.effective_rows * float((correlations**2).sum()) - degrees + 1
+        excess = (
+            self._table.effective_rows * float(np.vdot(correlations, correlations)) - degrees + 1
+        )
         return math.log(_CHANCE + math.sqrt(max(excess, 0) / math.sqrt(degrees)))
 
     def _orthonormal_columns(self, variable: int) -> Floats:

@@ -26,7 +26,7 @@ from islands.tables import Table
 from scoring.jit import Array
 
 FULL = "resamples"  # the key of full resamples in a checkpoint
-_FITTED_TOGETHER = 50
+_FITTED_TOGETHER = 100
 _LEAST_TURNS = 8  # resamples, for each core
 _LEAST_KEPT, MOST_KEPT, _MOST_NUMBERS = 40, 1000, 1 << 22  # networks, and their probabilities
 

@@ -18,6 +18,9 @@ from islands.graphs.arcs import Arc
 from islands.graphs.constraints import Constraints, limiting_arities, make_constraints
 from islands.graphs.equivalence import Equivalence
 from islands.graphs.marked import MarkedGraph
+from islands.networks.conditionals import Conditional, fit_conditional
+from islands.networks.conditionals.family import Family
+from islands.networks.conditionals.smoothing import Smoothing
 from islands.networks.ensemble import Dendrogram, Ensemble
 from islands.networks.fitting import fit_distribution
 from islands.networks.formats import native
@@ -57,8 +60,9 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
     fit = partial(fit_learned, table, settings, guesses=found.guesses, constraints=constraints)
     network, notes, confidence = fit(best.arcs), list(table.notes), None
     if found.resamples:
+        fit_consensus = partial(fit, rough=True, like=network)
         network, confidence = measure_confidence(
-            table, constraints, network, found, settings.threshold, partial(fit, rough=True)
+            table, constraints, network, found, settings.threshold, fit_consensus
         )
     resampled = _unpacked(found.resamples, constraints.equivalence)
     member_scores: list[float] = []
@@ -129,9 +133,20 @@ def fit_learned(
     guesses: Any,
     constraints: Constraints | None = None,
     rough: bool = False,
+    like: Network | None = None,
 ) -> Network:
-    """It knows which of its arcs could point either way."""
-    fitted = fit_distribution(table, arcs, settings.smoothing, settings.seed, guesses, rough)
+    """It knows which of its arcs could point either way.
+
+    It shares what it can with a network that it is `like`, which has the same rows and settings.
+    """
+
+    def fit(family: Family, smoothing: Smoothing) -> Conditional:
+        *parents, child = family.members
+        if like and list(like.distribution.parents[child]) == parents:
+            return like.distribution.conditionals[child]
+        return fit_conditional(family, smoothing)
+
+    fitted = fit_distribution(table, arcs, settings.smoothing, settings.seed, guesses, rough, fit)
     cpdag = (constraints or make_constraints(table, settings)).equivalence.cpdag(arcs)
     return Network(replace(fitted, undirected=_edges(cpdag)))
 

@@ -22,7 +22,7 @@ from islands.storage.packing import pack
 from islands.tables import Table
 from scoring.jit import Array
 
-_LEAST_WORK, _WORK_SHARE = 400_000_000, 0.25  # of a batch; and that of the main search's island
+_LEAST_WORK, _WORK_SHARE = 250_000_000, 0.2  # of a batch; and that of the main search's island
 _WORK_PER_SECOND = 300_000_000  # of a time limit, which leaves room for what is not counted
 _PATIENCE, _MOST_MB = 20, 512
 _AFTER_OPENING = 5  # the patience of `memetic` on a linear table

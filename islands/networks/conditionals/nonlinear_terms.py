@@ -63,7 +63,9 @@ def _strata(family: Family) -> list[NonlinearTerm]:
     if not (places := _stratifying(family)):
         return []
     states = np.array([family.values[place] for place in places], np.intp)
-    seen, rows = np.unique(states, axis=1, return_counts=True)
+    states = states[:, np.lexsort(states[::-1])]  # far sooner than np.unique along an axis
+    firsts = np.flatnonzero(np.diff(states, prepend=-1).any(axis=0))
+    seen, rows = states[:, firsts], np.diff(firsts, append=states.shape[1])
     commonest = seen.T[np.argsort(-rows, kind="stable")[:_MOST_STRATA]]
     return [tuple(zip(places, each, strict=True)) for each in commonest.tolist()]
 

@@ -69,7 +69,8 @@ class Viewer {
     const frame = this.frame.getBoundingClientRect();
     const isSeen = (index) => {
       const box = this.nodes[index].getBoundingClientRect();
-      return box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom;
+      const gaps = [box.left - frame.left, frame.right - box.right, box.top - frame.top, frame.bottom - box.bottom];
+      return Math.min(...gaps) >= 2 * this.scale;  // room for the wider outline of a chosen box
     };
     if (this.scale >= READABLE_SCALE && indices.every(isSeen)) return;
     const [xs, ys] = [0, 1].map((axis) => indices.map((index) => this.places[index][axis]));
