@@ -43,9 +43,9 @@ def _seconds(*command: object, folder: Path | None = None) -> float:
 
 
 def _plain(data: Path, *flags: str) -> Measured:
-    runs = [learn_command(data, "--aim=structure", *flags)]
+    runs = [learn_command(data, "--aim=structure", "--bootstrap=0", *flags)]
     while len(runs) < _REPEATS and runs[0].seconds < _SLOW:
-        runs.append(learn_command(data, "--aim=structure", *flags))
+        runs.append(learn_command(data, "--aim=structure", "--bootstrap=0", *flags))
     return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
 

@@ -6,7 +6,6 @@ it names the columns that nothing else in a table causes, and the outcomes, whic
 """
 
 import logging
-import statistics
 from collections import Counter
 from collections.abc import Iterator
 from importlib.metadata import distribution
@@ -126,13 +125,26 @@ def _known_samples() -> Iterator[tuple[str, Sample]]:
 
 
 def speed(data: Path) -> Rows:
-    """The whole command without resamples and with them, as medians of three in turn."""
+    """The whole command without resamples and with them, in turn. If that is too slow,
+    it is the median of three.
+    """
     tables = (path for path in sorted(data.rglob("*.csv.gz")) if ".test." not in path.name)
     for path in tables:
-        runs = [[_seconds(path, "--bootstrap=0"), _seconds(path)] for _ in range(3)]
-        without, added = (statistics.median(each) for each in np.diff(runs, prepend=0).T)
-        over = ": too slow" if added > max(1, without / 2) else ""
+        runs = [_without_and_added(path)]
+        if _is_too_slow(*runs[0]):
+            runs += [_without_and_added(path), _without_and_added(path)]
+        without, added = np.median(runs, axis=0)
+        over = ": too slow" if _is_too_slow(without, added) else ""
         yield str(path.relative_to(data)), f"{without:.1f} s, and {added:.2f} s more{over}"
+
+
+def _without_and_added(path: Path) -> tuple[float, float]:
+    without = _seconds(path, "--bootstrap=0")
+    return without, _seconds(path) - without
+
+
+def _is_too_slow(without: float, added: float) -> bool:
+    return added > max(1, without / 2)
 
 
 def many(data: Path) -> Rows:

@@ -29,7 +29,7 @@ ASSUMED = Style("assumed", _FROM_ASSUMPTION, FAINT)
 _UNSETTLED = "The two are tied, but the rows do not settle which way it points."
 BY_VERDICT = {
     GIVEN: Style(GIVEN, "An assumption, time or an experiment fixes its direction.", INK),
-    STABLE: Style(STABLE, "The resamples agree on its direction. That is no proof.", COLOURS[2]),
+    STABLE: Style(STABLE, "The rows bear its direction out. That is no proof.", COLOURS[2]),
     OPEN: Style(OPEN, _UNSETTLED, COLOURS[0], pointed=False),
 }
 REQUIRED = Style("required", "The arc itself was assumed, and not learned.", COLOURS[3], "2 2")

@@ -35,6 +35,7 @@ from islands.tables import Table
 from scoring.cache import new_cache
 from scoring.jit import Array
 from scoring.random_streams import island_stream
+from scoring.scorer import MOST_POOLED_PARTNERS
 
 _WANDERING_SHARE = 0.5  # of the work
 _SCHEDULES = Schedule(0.015, 4, 2, 1), Schedule(0.05, 5, 2, 1), Schedule(0.15, 6, 2, 1)
@@ -119,11 +120,8 @@ class _Batch:
     def _wander(self, until: int) -> Iterator[Individual]:
         """The best network of each sweep, which lasts only until the next."""
         scored, rules = self._problem.scored, self._problem.constraints.rules
-        arcs = arcs_of(self._best.dag)
-        neighbours = dag_from_arcs(np.vstack([arcs, arcs[:, ::-1]]), scored.variables)
-        breeder = new_breeder(
-            scored, self._scorer, rules, self._required, _ROOM, partners=neighbours
-        )
+        partners = _neighbours(self._best.dag) if scored.lean else None
+        breeder = new_breeder(scored, self._scorer, rules, self._required, _ROOM, partners=partners)
         schedules = cycle(_SCHEDULES)
         for sweep in range(min(_SWEEPS_EACH * scored.variables, _MOST_SWEEPS)):
             if self._work >= until or self._stop[0]:
@@ -136,3 +134,12 @@ class _Batch:
             self._candidates.state["work"] += breeder.work - before
             if breeder.course["peak_score"] > NO_SCORE:
                 yield breeder.peak
+
+
+def _neighbours(dag: Array) -> Array:
+    """As genes, with as many for each variable as a lean table can pool."""
+    arcs = arcs_of(dag).astype(np.int64)
+    both = np.vstack([arcs, arcs[:, ::-1]])
+    both = both[np.argsort(both[:, 1], kind="stable")]
+    places = np.arange(len(both)) - np.searchsorted(both[:, 1], both[:, 1])
+    return dag_from_arcs(both[places < MOST_POOLED_PARTNERS], len(dag), MOST_POOLED_PARTNERS)

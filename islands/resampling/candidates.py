@@ -54,7 +54,7 @@ def new_candidates(like: Array) -> Candidates:
         resampled=sparse_zeros((room, LANES), np.int64),
         is_surrounded=sparse_zeros((room,), bool),
         sizes=np.zeros(variables, np.int64),
-        numbers=new_cache(64 * room),
+        numbers=new_cache(32 * room),
         state=new_record(count=0, resampled=0, work=0),
     )
 

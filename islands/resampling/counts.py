@@ -40,12 +40,14 @@ def new_count_shifter(table: Table, is_counted: Array, changes: Array) -> CountS
         frozen(np.where(is_counted, table.arities, 1)),
         frozen(forced.take(firsts, axis=1) if forced.size else forced.copy()),
     )
-    merged = np.stack([np.bincount(places, lane) for lane in changes.T], axis=1)
+    merged = np.empty((len(firsts), LANES), np.float32)
+    for lane in range(LANES):
+        merged[:, lane] = np.bincount(places, changes[:, lane])
     grouping = new_grouping(rows)
     return CountShifter(
         rows,
         np.bincount(places, table.mass).astype(np.float32),
-        merged.astype(np.float32).reshape(-1),
+        merged.reshape(-1),
         grouping,
         totals=np.zeros(len(grouping.tally), np.float32),
         log_chances=np.zeros(len(firsts), np.float32),

@@ -42,11 +42,11 @@ def drawn_counts(table: Table, seed: int, number: int) -> Array:
 
 def changes_of_mass(table: Table, seed: int, numbers: range) -> Array:
     """float32[rows, resamples]: how much more each row counts for than in the table."""
-    changes = np.empty((len(table.counts), len(numbers)), np.float32)
+    changes = np.empty((len(numbers), len(table.counts)), np.float32)
     for place, number in enumerate(numbers):
         mass = drawn_counts(table, seed, number) * table.mass / table.counts
-        changes[:, place] = mass * (table.mass.sum() / mass.sum()) - table.mass
-    return changes
+        changes[place] = mass * (table.mass.sum() / mass.sum()) - table.mass
+    return np.ascontiguousarray(changes.T)
 
 
 def _seeds(seed: int, number: int) -> Array:

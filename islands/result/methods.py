@@ -235,8 +235,8 @@ def _further(result: Contents, config: Config) -> Iterator[str]:
         if sure.verdicts:
             yield (
                 "A direction that no assumption fixed was called stable if most of the "
-                "resamples' equivalence classes had it, and the marginal associations of nearby "
-                "variables agreed with it."
+                "resamples' equivalence classes had it, and nearby variables were more closely "
+                "associated with the child than with the parent."
             )
     if result.ensemble:
         how = "tuned on held-out rows" if config["aim"] == "prediction" else "chosen to differ"

@@ -12,7 +12,7 @@ FIRM = 0.8  # the least strength of an arc that may be reported
 _MOST_PIVOTS = 3
 # As measured by scripts/sureness.py, whose figures are in docs/sureness.md.
 TRACK_RECORD = (
-    "Stable is not proven. On real tables, about one stable direction in five was wrong beside a "
+    "Stable is not proven. On real tables, about one stable direction in six was wrong beside a "
     "column such as age, and two in five beside an outcome."
 )
 

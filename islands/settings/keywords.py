@@ -170,7 +170,7 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     it keeps those above 0.5."""
     hidden_causes: bool | None
     """Also search for common causes that are not in the table. The answer is a partial ancestral
-    graph (PAG), which effects then respect. [false]"""
+    graph (PAG), which effects then respect. The table must have a column of numbers. [false]"""
     knowledge: Any | None
     """A knowledge file of Tetrad, whose tiers and required and forbidden arcs are added."""
     generations: int | None
