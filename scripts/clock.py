@@ -88,7 +88,6 @@ def survey(data: Path) -> Rows:
         yield "learn", f"{_seconds(COMMAND, *learn):.1f} s"
         seconds = _seconds(COMMAND, "fill", folder / "out", table, "--out", folder / "filled.csv")
         yield "fill", f"{len(pd.read_csv(table)) / seconds:,.0f} rows a second"
-    yield "--bootstrap 200", f"{_plain(table, '--bootstrap=200').seconds:.0f} s"
 
 
 def wide(_data: Path) -> Rows:

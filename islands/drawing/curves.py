@@ -34,7 +34,10 @@ def clear_places(routes: Sequence[list[Point]], numbered: Sequence[int]) -> Iter
 
 def _room(points: Any, obstacles: Any) -> Any:
     """Around each point, in sizes of a number, up to 1."""
-    return abs((points[:, None] - obstacles) / _NUMBER_SIZE).max(axis=2).min(axis=1, initial=1)
+    low, high = points.min(axis=0) - _NUMBER_SIZE, points.max(axis=0) + _NUMBER_SIZE
+    near = obstacles[((low < obstacles) & (obstacles < high)).all(axis=1)]
+    across, down = (abs(points[:, [axis]] - near[:, axis]) / _NUMBER_SIZE[axis] for axis in (0, 1))
+    return np.maximum(across, down).min(axis=1, initial=1)
 
 
 def _along(route: list[Point]) -> Any:
