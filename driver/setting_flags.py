@@ -64,13 +64,17 @@ def _arc_flags(name: str, text: str) -> list[click.Option]:
 def _flag(name: str, field: FieldInfo, text: str) -> click.Option:
     kind, flag = field.annotation, flag_of(name)
 
+    def given(value: Any, typed: Any) -> Any:
+        """An empty list leaves a setting unset, but for `--roots ""`, which means none."""
+        return value if value or (typed and name == "roots") else None
+
     def repeatable(metavar: str, convert: Callable[[Any], Any]) -> click.Option:
         return click.Option(
             [flag, name],
             nargs=len(metavar.split()),
             multiple=True,
             metavar=metavar,
-            callback=lambda _context, _flag, values: convert(values) or None,
+            callback=lambda _context, _flag, values: given(convert(values), values),
             help=f"{text} Repeatable.",
         )
 

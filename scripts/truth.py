@@ -4,6 +4,8 @@ DATA holds sachs_interventions.csv.gz and generating/sachs.csv, and the folder c
 """
 
 import logging
+import statistics
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -81,6 +83,18 @@ def sachs(data: Path) -> Rows:
         yield f"{options}", f"{right} accepted arcs, and {others} others; score {result.score:,.2f}"
 
 
+def hurried(data: Path) -> Rows:
+    """A bootstrap of 200 within 30 s, on wide tables."""
+    for name in ("link_5000", "ad"):
+        began = time.perf_counter()
+        result = islands.learn(
+            data / f"{name}.csv.gz", address="none", bootstrap=200, time_limit=30
+        )
+        arcs = statistics.mean(len(member.arcs) for member in result.bootstrap.members)
+        done = f"{result.confidence.resamples} resamples in {time.perf_counter() - began:.0f} s"
+        yield name, f"{done}, with {arcs:,.0f} arcs each; the best has {len(result.arcs):,}"
+
+
 def _compared(samples: dict[str, list[Sample]], learners: dict[str, Callable[..., Arcs]]) -> Rows:
     yield "", "; ".join(learners)
     errors = []
@@ -115,4 +129,4 @@ def _pyagrum(frame: pd.DataFrame, algorithm: str) -> Arcs:
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    run_parts(__doc__, graphs, linear, noise, sachs)
+    run_parts(__doc__, graphs, linear, noise, sachs, hurried)

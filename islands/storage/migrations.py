@@ -70,6 +70,6 @@ def network_of_result(network: Values, undirected: Any, strengths: Any) -> Value
 def current_config(config: Values) -> Values:
     """Format 1 had no aims, and no other way to take numbers than in bins.
 
-    Before format 3, every table was held whole.
+    Before format 3, every table was held whole, and before version 0.4 no name made a root.
     """
-    return {"aim": "score", "numbers": "bins", "max_rows": 1_000_000_000} | config
+    return {"aim": "score", "numbers": "bins", "max_rows": 1_000_000_000, "roots": []} | config

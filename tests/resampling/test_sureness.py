@@ -1,6 +1,7 @@
 """Every plain run says how sure its arcs are, and shows no guess as a finding."""
 
 import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 import islands
 from islands.errors import InputError
+from islands.result.repeating import repeat_command
 from islands.result.sureness import TRACK_RECORD, sureness_of
 from tests.support import random_network, stop_at
 
@@ -129,6 +131,16 @@ def test_nothing_causes_age_or_sex(people, caplog):
 def test_the_user_may_say_otherwise(people, known):
     assert {("pay", "Age"), ("pulse", "Age")} <= set(learn(people, **known, out="run").arcs)
     assert ("pay", "Age") in learn(people, config="run/repeat.toml").arcs
+
+
+def test_an_empty_flag_means_no_roots_and_the_command_repeats_it(people, cli):
+    people.to_csv("rows.csv", index=False)
+    cli("learn", "rows.csv", "--address", "none", "--roots", "", "--out", "run")
+    result = islands.Result.load("run")
+    assert ("pay", "Age") in result.arcs
+    command = shlex.split(repeat_command(result))
+    cli(*command[1:], "--address", "none", "--out", "again")
+    assert islands.Result.load("again").arcs == result.arcs
 
 
 @pytest.mark.parametrize("name", ["age_at_death", "stage", "average", "sex_partners", "trace"])
