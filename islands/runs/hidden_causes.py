@@ -67,7 +67,7 @@ class HiddenCauses(Searcher):
         if last.stop_reason in _ENDED and (found := last.findings()):
             draws = _DRAWS_IF_WIDE if len(self._table.names) > _WIDE else _DRAWS
             turns = {"generations": math.ceil(draws / own.islands), "patience": None}
-            drawing = DrawingSettings.check(dict(own) | turns)
+            drawing = DrawingSettings.check(dict(own) | turns | _price_in_draws(self._table, own))
             last = self._drawing = self._starting_from([found.best], drawing, found.seconds, _DRAWN)
             self._run_inner(last)
         self._answer = self._findings()
@@ -125,3 +125,14 @@ def _own_settings(table: Table, settings: SearchSettings) -> AncestralSettings:
     own = {"method": ANCESTRAL, "islands": getattr(settings, "islands", 1), "population": 1}
     stop = {"patience": _PATIENCE, "generations": _MOST_GENERATIONS, "migration_interval": 1}
     return AncestralSettings.check(given | own | stop)
+
+
+def _price_in_draws(table: Table, own: AncestralSettings) -> dict[str, float]:
+    """Draws need a log posterior: BIC's whole price, and prior odds of 1 in the variables.
+
+    The default score has half of BIC's price, which suits only the best graph.
+    """
+    if (own.score, own.arc_penalty) != (MIXED, "auto"):
+        return {}
+    other_half = math.log(table.scored_rows) / 4
+    return {"arc_penalty": round(math.log(table.shape.variables) + other_half, 1)}
