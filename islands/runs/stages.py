@@ -26,6 +26,7 @@ from islands.tables import Table
 
 # What the usual resamples get of a time limit: seconds, and more for each variable, up to a share.
 _RESAMPLING_SECONDS, _SECONDS_EACH, _MOST_RESAMPLING = 2.0, 0.005, 0.25
+_BEFORE_FITS = 0.5  # the main search's share of it, where quick resamples start from its network
 
 
 def whole_stage(
@@ -40,10 +41,11 @@ def whole_stage(
         left = limit and limit - min(needed, _MOST_RESAMPLING * limit)
         main = stage(table, settings.changed(time_limit=left), host, checkpoints)
         return QuickBootstrap(table, settings, main, host, checkpoints)
-    main = stage(table, main_settings(settings), host, checkpoints)
     needs_searches = settings.hidden_causes or getattr(settings, "resample_generations", None)
     if settings.seeks_structure and not (needs_searches or FULL in checkpoints.saved):
+        main = stage(table, main_settings(settings, _BEFORE_FITS), host, checkpoints)
         return QuickBootstrap(table, settings, main, host, checkpoints)
+    main = stage(table, main_settings(settings), host, checkpoints)
     return FullBootstrap(table, settings, main, host, checkpoints)
 
 
