@@ -105,6 +105,7 @@ def print_result(result: "Result", out: str | None, as_json: bool) -> None:
 
 def _print_arcs(result: "Result", most: int | None) -> None:
     """With `most`, the rest are in the result's files."""
+    from islands.graphs.arcs import GIVEN, OPEN, STABLE
     from islands.result.sureness import FIRM, TRACK_RECORD, sureness_of
 
     if not (result.confidence and result.arcs and (sureness := sureness_of(result))):
@@ -112,17 +113,17 @@ def _print_arcs(result: "Result", most: int | None) -> None:
             click.echo(f"{parent!r} -> {child!r}")
         return
     for arc in sureness.arcs[:most]:
-        line = "--" if arc.verdict == "open" else "->"
+        line = "--" if arc.verdict == OPEN else "->"
         click.echo(f"{arc.parent!r} {line} {arc.child!r}  {arc.strength:.2f} {arc.verdict}")
     if most and len(sureness.arcs) > most:
         click.echo(f"and {len(sureness.arcs) - most:,} more, in strengths.csv")
-    given, stable, unsettled = (len(sureness.with_verdict(v)) for v in ("given", "stable", "open"))
+    given, stable, unsettled = (len(sureness.with_verdict(v)) for v in (GIVEN, STABLE, OPEN))
     click.echo(
         f"In at least {FIRM:.0%} of {counted(result.confidence.resamples, 'resample')}: "
         f"{counted(len(sureness.firm), 'arc')}, whose direction is given for {given:,}, "
         f"stable for {stable:,} and open for {unsettled:,}."
     )
-    if any(arc.verdict == "stable" for arc in sureness.arcs):
+    if any(arc.verdict == STABLE for arc in sureness.arcs):
         click.echo(TRACK_RECORD)
     pivots, settled = sureness.pivots
     if pivots:

@@ -236,7 +236,8 @@ def _further(result: Contents, config: Config) -> Iterator[str]:
             yield (
                 "A direction that no assumption fixed was called stable if most of the "
                 "resamples' equivalence classes had it, and nearby variables were more closely "
-                "associated with the child than with the parent."
+                "associated with the child than with the parent, allowing for their numbers of "
+                "edges."
             )
     if result.ensemble:
         how = "tuned on held-out rows" if config["aim"] == "prediction" else "chosen to differ"
