@@ -28,6 +28,24 @@ from islands.settings.as_flags import with_flags
     "Only among the cases that are so, written as evidence is for query. Repeatable.",
     multiple=True,
 )
+@flags.option("--randomised", "The cause was assigned by chance.")
+@flags.option(
+    "--adjust A,B", 'Adjust for these, whatever the graph says. "" is for none.', multiple=True
+)
+@flags.option("--instrument Z", "A variable that bears on the target only through the cause.")
+@flags.option(
+    "--through M", "Part the effect into what passes through M and what does not.", multiple=True
+)
+@flags.option(
+    "--event E=e",
+    "The target is the time to this event, or to the end of follow-up. none says that no time is "
+    "cut short.",
+)
+@flags.option(
+    "--horizon T",
+    "With --event, the time up to which it is followed. In a series, the steps that the change "
+    "lasts. [chosen from the rows]",
+)
 @flags.data
 @flags.option("--report FILE.html", "Write the result's report, with this effect in it.")
 @flags.level
@@ -37,17 +55,18 @@ def effect(
     source: str,
     target: str,
     among: tuple[str, ...],
+    adjust: tuple[str, ...],
     report: str | None,
     as_json: bool,
     **asked: Any,
 ) -> None:
     """Estimate how forcing one variable would change another.
 
-    The effect is a difference of probabilities, or of means. The graph and the tiers choose what to
-    adjust for, and the rows give the size and its interval. A bare network answers from its
-    probabilities.
+    The effect is a difference of probabilities, or of means. What you say of the study, or else
+    the graph and the tiers, choose what to adjust for. The rows give the size and its interval. A
+    bare network answers from its probabilities.
     """
-    from islands.causal.answer import in_lines
+    from islands.causal.answer import as_plain, in_lines
     from islands.result.files import A_REPORT
     from islands.runs.subject import Subject
     from islands.storage.outputs import write_output
@@ -57,14 +76,14 @@ def effect(
     if "=" in target and target not in map(str, model.variables):
         [(name, state)] = assignments((target,), model.variables).items()
     subgroup = typed_evidence(among, model)
-    found = islands.effect(source, target=name, state=state, among=subgroup, **asked)
+    found = islands.effect(
+        source, target=name, state=state, among=subgroup, adjust=adjust or None, **asked
+    )
     if report:
         page = subject.result_with_rows(asked["data"]).report([found])
         write_output(report, page.encode(), A_REPORT)
     if as_json:
-        parts = {key: getattr(found, key) for key in ("robustness", "overlap")}
-        notes = {"notes": list(map(with_flags, found.notes))}
-        print_json(found._asdict() | notes | {k: own and own._asdict() for k, own in parts.items()})
+        print_json(as_plain(found._replace(notes=list(map(with_flags, found.notes)))))
         return
     click.echo(printable(found.question))
     for label, text in in_lines(found).items():

@@ -2,36 +2,27 @@
 
 import logging
 import os
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
-
-from islands.answering import from_probabilities, from_rows, without_rows
+from islands.answering import from_rows, without_rows
 from islands.causal.answer import Effect
-from islands.causal.estimating import Contrast
+from islands.causal.asking import Asked, question_of
 from islands.causal.independences import Check, check_graph
-from islands.errors import InputError, listed, logger
+from islands.errors import InputError, logger
 from islands.graphs.paths import parents_in
 from islands.networks.background import unrolled
-from islands.networks.blend import Blend
-from islands.networks.cautions import HIDDEN_CAUSES
 from islands.networks.distribution import Parents
 from islands.networks.ensemble import Ensemble
-from islands.networks.evidence import Evidence, spelled_out
+from islands.networks.evidence import Evidence
 from islands.networks.given_graphs import graph_in, read_for_graph
 from islands.networks.loading import Source, may_be_folder
 from islands.networks.network import Network
 from islands.result import Result
 from islands.runs.subject import Subject
 from islands.search.status_line import StatusLine
-from islands.settings.questions import IntervalSettings
 from islands.tables import Label, Table
 from islands.tables.read.sources import Data
-
-_BY_PAG = (
-    "This allows for hidden causes, but not for selection bias, nor for a PAG that is far off."
-)
-_AS_DRAWN = "The arcs are taken to point from cause to effect, as they were given."
 
 
 def effect(
@@ -46,12 +37,18 @@ def effect(
     data: "Data | None" = None,
     level: float = 0.9,
     seed: int = 0,
+    randomised: bool = False,
+    adjust: Iterable[Label] | Label | None = None,
+    instrument: Label | None = None,
+    through: Iterable[Label] | Label | None = None,
+    event: Mapping[Label, Any] | tuple[Label, Any] | str | None = None,
+    horizon: float | None = None,
 ) -> Effect:
     """Estimate how one variable would change if another were forced from one value to another.
 
-    The graph and your tiers choose what to adjust for, and the rows give the size and its interval.
-    A bare network has no rows, so it answers from its probabilities. The answer is causal only if
-    no common cause of two variables is missing from the table. Its `notes` say so, and are logged.
+    What you say of the study, or else the graph and your tiers, choose what to adjust for. The rows
+    give the size and its interval. A bare network has no rows, so it answers from its
+    probabilities. The answer's `notes` say what it assumes, and are logged.
 
     Parameters
     ----------
@@ -77,6 +74,21 @@ def effect(
         The share of samples in which the interval is meant to hold the true effect.
     seed : int, default 0
         The seed of the random numbers, which matters only if gaps or answers have to be drawn.
+    randomised : bool, default False
+        Whether the cause was assigned by chance. Then only your earlier tiers are adjusted for.
+    adjust : list of labels, optional
+        The variables to adjust for, whatever the graph says. An empty list adjusts for none.
+    instrument : label, optional
+        A variable that is as good as random, and bears on the target only through the cause.
+    through : label or list of labels, optional
+        Mediators, to part the effect into what passes through them and what does not.
+    event : str or dict, optional
+        The target is the time to this event, as in "died=1" or {"died": 1}, or else to the end of
+        follow-up. The effect is then on its mean up to the horizon. "none" says that no time is
+        cut short, where the names suggest that some are.
+    horizon : float, optional
+        With `event`, the time up to which it is followed. Unless given, it is as late as leaves a
+        tenth of each arm under observation. In a series, it is the steps that the change lasts.
 
     Returns
     -------
@@ -100,26 +112,17 @@ def effect(
     >>> found.low < found.effect < found.high
     True
     """
-    asked, subject = IntervalSettings.check({"level": level, "seed": seed}), Subject(source)
-    question = _contrast(subject.best.blend, cause, (before, after), target, state)
-    if table := subject.rows(data):
-        found = from_rows(subject, table, question, among or {}, asked)
-    elif subject.confounding and any(question.cause in p for p in subject.confounding.confounded):
-        found = without_rows(subject, question, asked)
-    elif among:
-        raise InputError("A subgroup needs the rows. Give a result, or the table as `data=`.")
-    else:
-        found = from_probabilities(subject, question, asked)
-    what = (
-        f"the mean of {target!r}" if state is None else f"the chance that {target!r} is {state!r}"
+    subject = Subject(source)
+    asked = Asked(
+        cause, before, after, target, state, among or {}, adjust, instrument, through, event
     )
-    group = " and ".join(f"{name!r} is {value}" for name, value in (among or {}).items())
-    words = f"The effect on {what} of forcing {cause!r} from {before} to {after}"
-    notes = found.notes + [_AS_DRAWN] * subject.is_given
-    notes += [HIDDEN_CAUSES] if subject.is_given or not subject.confounding else [_BY_PAG]
-    for note in notes:
+    settings = {"level": level, "seed": seed, "randomised": randomised, "horizon": horizon}
+    question = question_of(asked, settings, subject.best.blend, subject.config)
+    table = subject.rows(data)
+    found = from_rows(subject, table, question) if table else without_rows(subject, question)
+    for note in found.notes:
         logger.warning("%s", note)
-    return found._replace(notes=notes, question=words + f", where {group}" * bool(group) + ".")
+    return found._replace(question=asked.in_words(found.horizon if question.event else None))
 
 
 def check(source: Result | Network | Ensemble | Source, *, data: "Data | None" = None) -> Check:
@@ -176,37 +179,3 @@ def _rows_and_parents(
         raise InputError("A network has no rows to be checked against. Give the table as `data=`.")
     hidden = subject.confounding
     return rows, hidden.ordinary if hidden else subject.best.distribution.causes
-
-
-def _contrast(
-    blend: Blend, cause: Label, values: tuple[Any, Any], target: Label, state: Any
-) -> Contrast:
-    """A 0 in one of a variable's columns of 0 and 1 stands for all its other states."""
-    ends = [spelled_out(blend.variables, {cause: value}) for value in values]
-    [name] = ends[0]
-    start, end = blend.names.index(name, "the cause"), blend.names.index(target, "the target")
-    if start == end:
-        raise InputError(f"{cause!r} is both the cause and the target.")
-    if idle := [str(v.name) for v in (blend.variables[start], blend.variables[end]) if v.leaned_on]:
-        raise InputError(f"{idle[0]!r} only serves the fit, and is neither a cause nor an effect.")
-    several = bool(blend.variables[start].parts)
-    sides = (own if several and isinstance(own, list) else [own] for own in (e[name] for e in ends))
-    first, second = (
-        [float(blend.encode({name: x}, "the cause")[start, 0]) for x in side] for side in sides
-    )
-    if first == second:
-        raise InputError(
-            f"{values[0]!r} and {values[1]!r} are the same value of {cause!r}, or lie in one bin."
-        )
-    states, worth = blend.variables[end].states, None
-    if state is not None and states:
-        worth = 1.0 * (
-            np.arange(len(states)) == blend.encode({target: state}, "the target")[end, 0]
-        )
-    elif state is not None:
-        raise InputError(f"{target!r} is continuous, so its mean is compared. Give it no state.")
-    elif any(isinstance(each, str) for each in states):
-        raise InputError(f"Say which state of {target!r} is meant: {listed(states)}.")
-    elif states:
-        worth = np.array(states, float)
-    return Contrast(start, (first, second), end, worth)

@@ -4,9 +4,9 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from islands.errors import InputError
+from islands.errors import InputError, counted, listed, logger
 from islands.networks.ensemble import Ensemble
-from islands.networks.forecasts import forecasts
+from islands.networks.forecasts import forecasts, planned_steps
 from islands.networks.loading import Source
 from islands.networks.network import Network
 from islands.result import Result
@@ -31,7 +31,7 @@ _MOST_VALUES = 2_000_000
 def forecast(
     source: Result | Network | Ensemble | Source,
     history: Data,
-    steps: int = 1,
+    steps: int | None = None,
     **settings: Unpack[ForecastKeywords],
 ) -> "pd.DataFrame":
     """Predict the next steps of each series, with intervals, by a dynamic network.
@@ -45,8 +45,10 @@ def forecast(
     history : table
         The steps so far, with the columns of the table that was learned from. Each subject goes on
         from its last row. Without a column of times, the rows must begin where that table did.
-    steps : int, default 1
-        How many steps to predict.
+        The last rows may be a plan, with values for some series and gaps for the others. The
+        forecast then starts with those rows, and takes their values as known.
+    steps : int, optional
+        How many steps to predict. Unless given, it is those of the plan, or else 1.
     **settings
         The `level` of the intervals, the `seed`, and how to read the table.
 
@@ -72,17 +74,29 @@ def forecast(
     if not (placing := rows.placing):
         raise InputError("A history has one row for each step, and no columns of lags.")
     log_notices(rows.table)
-    values = asked.steps * (placing.subjects[-1] + 1) * sum(not v.role for v in blend.variables)
+    table = rows.in_order()
+    planned, lacking = planned_steps(table)
+    if planned:
+        logger.warning(
+            "The history ends with %s without %s, so the forecast starts there, and takes the "
+            "other values there as planned.",
+            counted(planned, "step"),
+            listed((table.names[index] for index in lacking), 5),
+        )
+    steps = asked.steps or planned or 1
+    values = steps * (placing.subjects[-1] + 1) * sum(not v.role for v in blend.variables)
     check_limit(values, _MOST_VALUES, "values", "That forecast", "Give fewer `steps=`.")
-    columns = _whose_and_when(places, placing, asked.steps)
-    found = forecasts(blend, rows.in_order(), asked.steps, asked.level, asked.seed)
+    columns = _whose_and_when(places, placing, steps, planned)
+    found = forecasts(blend, table, steps, asked.level, asked.seed, planned=planned)
     for index, figures in found.items():
         columns += _columns(blend.variables[index], np.concatenate(figures.swapaxes(0, 1)))
     return pd.concat([pd.Series(cells, name=name) for name, cells in columns], axis=1)
 
 
-def _whose_and_when(places: Places, placing: Placing, steps: int) -> list[tuple[Label, Any]]:
-    moments = placing.moments[np.flatnonzero(np.diff(placing.subjects, append=-1))]
+def _whose_and_when(
+    places: Places, placing: Placing, steps: int, planned: int
+) -> list[tuple[Label, Any]]:
+    moments = placing.moments[np.flatnonzero(np.diff(placing.subjects, append=-1)) - planned]
     moments = moments if places.time else 0 * moments
     whose = [label for label in placing.labels for _ in range(steps)]
     columns: list[tuple[Label, Any]] = [(places.subject, whose)] if places.subject else []

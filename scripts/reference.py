@@ -13,6 +13,8 @@ from driver.cli import islands as program
 from driver.setting_flags import flags_by_section
 from islands import sklearn
 from islands.causal.answer import Effect
+from islands.causal.overlap import Overlap
+from islands.causal.robustness import Robustness
 from islands.drawing.picture import Picture
 from islands.graphs.distances import Comparison, PagComparison
 from islands.inspection import Inspection
@@ -22,6 +24,7 @@ from islands.networks.posteriors import ContinuousPosterior, JointState, Posteri
 from islands.networks.voting import BayesRule
 from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimum, Tally
 from islands.search.progress import HistoryRow, IslandProgress
+from islands.stats.intervals import Interval
 from islands.tables.columns import Note
 from islands.validation import Validation
 
@@ -30,7 +33,7 @@ RETURNED_TYPES = (
     *(EdgeConfidence, Pag, PagComparison),
     *(ArcStrength, BayesRule, Comparison, Confidence, Cpdag, Dendrogram, Effect, HistoryRow),
     *(Inspection, IslandProgress, JointState, ListedOptimum, Note, Posterior, ContinuousPosterior),
-    *(Picture, Tally, Validation),
+    *(Interval, Overlap, Picture, Robustness, Tally, Validation),
 )
 ESTIMATORS = tuple(getattr(sklearn, name) for name in sklearn.__all__)
 _INTRODUCTION = """\

@@ -123,13 +123,13 @@ def test_a_finished_run_finds_the_same_pairs_spurious_when_it_goes_on():
 
 def test_an_effect_in_a_series_without_a_time_allows_for_the_row_before():
     held = 0
-    for seed in range(10):
+    for seed in range(30):
         result = learned(
             alike_sample("walks", seed, 0.5), tiers=[["v0"], ["v1"], ["v2", "v3", "v4"]]
         )
         found = islands.effect(result, "v0", 0, 1, "v1")
         held += found.low < 0.5 < found.high < found.low + 0.5
-    assert held >= 7
+    assert held >= 23
 
 
 def test_resamples_and_folds_keep_a_subject_together():

@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 
 import islands
-from islands.causal.estimating import Contrast
-from islands.causal.estimator import Estimator
 from islands.runs import doubts
 from islands.runs.subject import Subject
 from scripts.synthetic import known_effects
@@ -17,15 +15,15 @@ def learned(rows, **settings):
     return islands.learn(rows, address="none", **settings)
 
 
-def test_identified_effects_are_covered_without_tiers():
+def test_effects_are_covered_without_tiers():
     covered = []
     for seed in range(12):
         rows, questions = known_effects(10, 300, seed)
         result = learned(rows)
         for cause, target, truth in questions:
             found = islands.effect(result, cause, 0, 1, target)
-            covered += [found.low <= truth <= found.high] * found.identified
-    assert len(covered) > 20 and np.mean(covered) > 0.85
+            covered.append(found.low <= truth <= found.high)
+    assert np.mean(covered) > 0.85
 
 
 def test_the_same_seed_gives_the_same_interval_and_full_tiers_need_no_search(monkeypatch):
@@ -67,16 +65,15 @@ def test_the_resamples_of_an_effect_keep_to_the_users_rules(kind, bootstrap):
     assert sum(at[21] in drawn.parents[at[20]] for drawn, _ in graphs) > len(graphs) / 2
 
 
-def test_a_set_under_which_no_cases_are_alike_widens_the_interval_and_ends_nothing():
+def test_a_variable_that_leaves_no_like_cases_is_named_with_the_flags_that_settle_it():
     random = np.random.default_rng(0)
     x = random.integers(2, size=400)
-    rows = pd.DataFrame({"x": x, "y": random.random(400) < 0.3 + 0.4 * x})
+    rows = pd.DataFrame({"x": x, "y": 1 * (random.random(400) < 0.3 + 0.4 * x)})
     rows["z"] = np.where(x, random.choice(["a", "b"], 400), "c")
-    table = Subject(learned(rows)).rows(None)
-    study = Estimator(
-        table, Contrast(0, ([0.0], [1.0]), 1, np.array([0.0, 1.0])), [[], [0], [0]], 0
-    )
-    with pytest.raises(islands.InputError, match="no like cases"):
-        study.under(frozenset({2}))
-    low, high = study.interval([[frozenset({2})]], 0.9)
-    assert low < 0 < 0.4 < high and high - low == pytest.approx(1)
+    result = learned(rows, tiers=[["z"], ["x"], ["y"]])
+    with pytest.raises(islands.InputError, match=r"above all from 'z'.*adjust=.*randomised="):
+        islands.effect(result, "x", 0, 1, "y")
+    plain = rows.y[x == 1].mean() - rows.y[x == 0].mean()
+    assert islands.effect(result, "x", 0, 1, "y", adjust=[]).effect == pytest.approx(plain)
+    found = islands.effect(learned(rows), "x", 0, 1, "y", randomised=True)
+    assert found.effect == pytest.approx(plain)

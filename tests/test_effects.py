@@ -46,7 +46,7 @@ def test_a_bootstrap_gives_an_interval_that_holds_the_truth(result):
     assert wide.low < found.low < 0.09 < found.high < wide.high
     assert found.high - found.low < 0.04
     assert (found.networks, found.path_share, found.direction_range) == (40, 1, None)
-    assert len(found.notes) == 1
+    assert found.order_matters == ()
     assert "rough" in islands.effect(result.bootstrap, *SMOKING, level=0.99).notes[0]
 
 
@@ -102,11 +102,11 @@ def test_an_open_direction_is_said_until_knowledge_fixes_it(rows, caplog):
     assert sure.direction_range is None
     fixed.network.do({"smoke": "yes"}).query("lung")
     assert "hangs on" not in caplog.text
-    for source in ("open", "open/network.json"):
-        found = islands.effect(source, *SMOKING, data=pair if source == "open" else None)
-        assert not found.identified
-        assert found.direction_range == pytest.approx((0, sure.effect), abs=1e-3)
-        assert "between 'smoke' and 'lung'" in " ".join(found.notes)
+    assert islands.effect("open", *SMOKING, data=pair)[:3] == sure[:3]  # the question says which
+    found = islands.effect("open/network.json", *SMOKING)
+    assert not found.identified
+    assert found.direction_range == pytest.approx((0, sure.effect), abs=1e-3)
+    assert "between 'smoke' and 'lung'" in " ".join(found.notes)
     caplog.clear()
     islands.load("open").do({"smoke": "yes"}).sample(1)
     assert "hangs on a direction" in caplog.text

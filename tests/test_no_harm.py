@@ -191,7 +191,7 @@ def test_no_lag_crosses_a_night():
     result = learned("beeps", time=["day", "beep"], out="run")
     assert (result.rows, result.config["time"]) == (759, "day,beep")
     found = islands.effect("run", "worry[t-1]", 50, 60, "fatigue")
-    assert found.effect == pytest.approx(5.0, abs=0.1)
+    assert 4 < found.low < 5.0 < found.high < 6
     last = table("beeps").query("participant == 1").iloc[-1]
     future = islands.forecast("run", table("beeps"), 2)
     assert future[["participant", "day", "beep"]][:2].to_numpy().tolist() == [

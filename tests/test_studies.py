@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import islands
-from islands.causal.adjusting import best_for_given
+from islands.causal.identifying.adjustment import best_for_given
 from islands.graphs.paths import is_adjustment_set, parents_in
 from scripts.synthetic import SHAPES, STUDIES, shaped_sample, simulated_study
 from tests.support import blanked, random_network
@@ -131,7 +131,8 @@ def test_an_open_direction_is_covered_with_a_bootstrap_or_without(study):
     )
     assert many[:3] == pytest.approx(one[:3])
     assert (one.identified, many.networks) == (False, 20)
-    assert "between 'x' and 'a'" in one.notes[0]
+    assert one.order_matters == ("a",) and "after, of 'a'" in one.notes[0]
+    assert one.unadjusted.effect == one.direction_range[1]
     assert one.low < one.direction_range[0] < one.direction_range[1] < one.high
 
 
@@ -189,8 +190,7 @@ def test_adjustment_sets_agree_with_networkx(seed):
         for given in (set(some) for size in range(5) for some in combinations(others, size)):
             valid = not given & forbidden and nx.is_d_separator(back_doors, cause, target, given)
             assert is_adjustment_set(parents, cause, target, given) == valid
-            assert valid or given != best
-        assert (best is None) == (not paths)
+            assert valid or given != best or not paths
 
 
 @pytest.mark.parametrize("shape", [*SHAPES, "labels"])

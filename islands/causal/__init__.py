@@ -1,9 +1,11 @@
 """What the rows themselves say of a graph: the size of an effect, and whether the graph holds.
 
-adjusting       which adjustment sets a graph and the user's knowledge allow
-estimator       one effect under each of those, pooled over gaps and graphs
-estimating      the regression for one set, with its `covariates`, `propensity` and `nuisance` terms
-overlap         the cases for which that says nothing
-robustness      how strong a hidden cause would have to be to undo it
+An effect is found in three steps.
+
+question        what the user asks, and what they say of the study
+identifying/    from that, the graphs and the rows' structure to an `Estimand`
+estimating      its size, by one of the `estimators/`, pooled over gaps and adjustment sets
+reporting       the `Effect` that users get, with its sentence and its notes
+
 independences   the tests of `check`
 """

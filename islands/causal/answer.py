@@ -1,11 +1,13 @@
 """An effect as users get it."""
 
 import html
+import math
 from typing import Any, NamedTuple
 
 from islands.causal.overlap import Overlap
 from islands.causal.robustness import Robustness
 from islands.errors import listed
+from islands.stats.intervals import Interval
 from islands.tables import Label
 
 
@@ -17,7 +19,7 @@ class Effect(NamedTuple):
     effect : float or None
         The change in the probability of the target's state, or in the target's mean. If the
         `overlap` leaves some cases out, it is the change among the others. It is None if the graph
-        has a hidden cause that no set adjusts for.
+        has a hidden cause that no set adjusts for. In a panel it is the lasting effect.
     low : float or None
         The lower end of the interval of the effect among all cases. It allows for chance in the
         rows, for every direction that is open and for doubt about the learned arcs. It
@@ -42,8 +44,9 @@ class Effect(NamedTuple):
     notes : list of str
         What the answer assumes, and any reasons to doubt it.
     identified : bool
-        False if no number of such rows could settle the effect, because a direction is open or
-        some kinds of case do not overlap.
+        False if the figure rests on a guess that more such rows would not settle: the order of
+        some variables matters, some kinds of case do not overlap, or the rows speak against the
+        design. The notes say which.
     robustness : Robustness or None
         How strong a hidden cause would have to be to explain it away, if it was measured on rows.
     overlap : Overlap or None
@@ -51,6 +54,46 @@ class Effect(NamedTuple):
         cause that is a number.
     question : str
         What was asked, in words.
+    method : str
+        What was estimated, in one sentence: in whom, over what time, holding what fixed, and by
+        which method. This and all that follows is given only if the effect was measured on rows.
+    before : float or None
+        The target's mean or risk, with the cause forced to its value before.
+    after : float or None
+        The same with its value after.
+    ratio : Interval or None
+        The risk after over the risk before, if the target is a state or a time to an event.
+    odds_ratio : Interval or None
+        The same of the odds. Like every figure here, it is over all cases together.
+    unadjusted : Interval or None
+        The plain difference, if anything was adjusted for. In a panel it still has the fixed
+        effects of subjects and steps, and with an instrument it still uses that.
+    order_matters : tuple
+        The variables for which the answer hangs on whether they come before the cause or after it,
+        and of which you have not said so.
+    direct : Interval or None
+        With `through`, the part of the effect that would be left if the mediators stayed as they
+        are under the cause's value before.
+    indirect : Interval or None
+        The rest, which passes through them.
+    first_stage : float or None
+        How strongly an instrument moves the cause, as a robust F. Under 10 is weak.
+    horizon : float or None
+        The time up to which an event is followed, or the steps for which a cause is held.
+    risk : Interval or None
+        With `event`, the change in the chance that it has come by the horizon.
+    risk_before : float or None
+        That chance, under the cause's value before.
+    risk_after : float or None
+        The same under its value after.
+    same_step : Interval or None
+        In a series or a panel, the effect in the step in which the cause changes.
+    by_time : dict or None
+        The effect at each number of steps since that change. Where subjects adopt a policy, the
+        steps before it are there too, as negative numbers, and should show none.
+    trend_before : Interval or None
+        How far those subjects moved away from the others in each step before they adopted it. For
+        one series, it is the trend that is taken to go on.
     """
 
     effect: float | None
@@ -67,6 +110,23 @@ class Effect(NamedTuple):
     robustness: Robustness | None = None
     overlap: Overlap | None = None
     question: str = ""
+    method: str = ""
+    before: float | None = None
+    after: float | None = None
+    ratio: Interval | None = None
+    odds_ratio: Interval | None = None
+    unadjusted: Interval | None = None
+    order_matters: tuple[Label, ...] = ()
+    direct: Interval | None = None
+    indirect: Interval | None = None
+    first_stage: float | None = None
+    horizon: float | None = None
+    risk: Interval | None = None
+    risk_before: float | None = None
+    risk_after: float | None = None
+    same_step: Interval | None = None
+    by_time: dict[int, Interval] | None = None
+    trend_before: Interval | None = None
 
     def _repr_html_(self) -> str:
         lines = (map(html.escape, line) for line in in_lines(self).items())
@@ -77,31 +137,82 @@ class Effect(NamedTuple):
 
 def in_lines(found: Effect) -> dict[str, str]:
     """Its figures by label, as every display shows them."""
-    span, level = "{:+.4g} to {:+.4g}".format, f"{100 * found.level:g}% interval"
+    lines = _size(found) | _further_figures(found) | _grounds(found)
+    return lines | ({"method": found.method} if found.method else {})
+
+
+def as_plain(value: Any) -> Any:
+    """An effect or a part of it, as JSON can hold it. That has no infinity."""
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {key: as_plain(each) for key, each in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _span(low: float | None, high: float | None, style: str = "+.4g") -> str:
+    return "no bounds" if low == -math.inf else f"{low:{style}} to {high:{style}}"
+
+
+def _figure(figure: Interval, style: str = "+.4g") -> str:
+    return f"{figure.effect:{style}} ({_span(figure.low, figure.high, style)})"
+
+
+def _size(found: Effect) -> dict[str, str]:
     lines = {"effect": "unknown" if found.effect is None else f"{found.effect:+.4g}"}
     some = found.overlap if found.overlap and found.overlap.left_out else None
     if some:
-        lines["effect"] += f" ({span(some.low, some.high)}), in the {some.share:.0%} that overlap"
+        lines["effect"] += f" ({_span(some.low, some.high)}), in the {some.share:.0%} that overlap"
         lines["left out"] = some.left_out
     if found.low is not None:
-        lines[level] = span(found.low, found.high) + (", for all cases" if some else "")
+        whom = ", for all cases" if some else ""
+        lines[f"{100 * found.level:g}% interval"] = _span(found.low, found.high) + whom
+    if found.before is not None:
+        lines["before, after"] = f"{found.before:.4g}, {found.after:.4g}"
     if found.direction_range:
-        lines["by direction"] = span(*found.direction_range)
+        lines["by direction"] = _span(*found.direction_range)
+    return lines
+
+
+def _further_figures(found: Effect) -> dict[str, str]:
+    lines = {}
+    if found.risk:
+        both = f"{found.risk_before:.4g} to {found.risk_after:.4g}"
+        lines["risk by then"] = f"{_figure(found.risk)}, from {both}"
+    for label, ratio in ("risk ratio", found.ratio), ("odds ratio", found.odds_ratio):
+        if ratio:
+            lines[label] = _figure(ratio, ".3g")
+    for name in "unadjusted", "direct", "indirect", "same_step", "trend_before":
+        if figure := getattr(found, name):
+            lines[name.replace("_", " ")] = _figure(figure)
+    if found.by_time:
+        steps = (f"{step}: {each.effect:+.3g}" for step, each in found.by_time.items())
+        lines["by step"] = ", ".join(steps)
+    if found.first_stage is not None:
+        lines["first stage"] = f"F = {found.first_stage:,.1f}"
+    return lines
+
+
+def _grounds(found: Effect) -> dict[str, str]:
     share = f"in {found.path_share:.0%} of {found.networks:,} networks"
     has_path = "no" if not found.path_share else "possible" if found.effect is None else "yes"
-    lines["causal path"] = share if found.networks > 1 else has_path
+    lines = {"causal path": share if found.networks > 1 else has_path}
+    if found.method and found.path_share < 1:
+        lines["causal path"] += " (the effect does not rest on one)"
     lines["adjust for"] = named_set(found.adjustment_set)
-    why_not = "no, for lack of overlap" if some else "no"
-    lines["identified"] = "yes" if found.identified else why_not
-    if found.overlap and not some:
+    lines["identified"] = "yes" if found.identified else "no"
+    if found.overlap and found.overlap.left_out:
+        lines["identified"] += ", for lack of overlap"
+    elif found.order_matters:
+        lines["identified"] += f", it hangs on the order of {listed(found.order_matters, 4)}"
+    if found.overlap and not found.overlap.left_out:
         lines["overlap"] = "no kind of case is left out"
     robust = found.robustness
     if robust:
-        if found.path_share < 1:
-            lines["causal path"] += " (the effect does not rest on one)"
-        lines["robustness"] = f"a hidden cause must explain {robust.value:.1%} of both"
-        if robust.strongest is not None:
-            lines["robustness"] += f"; {robust.strongest!r} explains {robust.strength:.1%}"
+        lines["robustness"] = f"a hidden cause must explain {robust.value:.1%} of both to undo it"
+    if robust and robust.bound is not None:
+        outcome = "anything" if math.isinf(robust.bound) else f"{robust.bound:+.4g}"
+        lines["robustness"] += f"; one like {robust.strongest!r} could make it {outcome}"
     return lines
 
 

@@ -1,20 +1,20 @@
-"""How much an effect hangs on there being no hidden common cause."""
+"""How much an effect hangs on there being no hidden common cause (Cinelli and Hazlett 2020)."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from islands.causal.covariates import Covariates
-from islands.stats.arrays import TINY
+from islands.stats.arrays import TINY, Codes, Floats
 from islands.stats.least_squares import LeastSquares
-from islands.tables import Floats, Label, Table
+from islands.tables import Label
 
 
 class Robustness(NamedTuple):
     """How strong a hidden common cause would have to be to explain an effect away.
 
-    Strength is the share that a variable explains of what the others leave unexplained, in the
+    Strength is the share that it explains of what the measured variables leave unexplained, in the
     cause and in the target alike (Cinelli and Hazlett 2020).
 
     Attributes
@@ -22,37 +22,55 @@ class Robustness(NamedTuple):
     value : float
         A hidden cause of this strength could bring the effect to 0, and no weaker one could.
     strongest : label or None
-        The strongest of the variables that were adjusted for, if there were any.
+        Of the variables that were adjusted for, the one whose hidden twin would do most harm. A
+        twin explains as much of the cause and of the target, and is unrelated to those variables.
     strength : float
-        Its strength: the geometric mean of its two shares.
+        The strength that this twin could have: the geometric mean of its two shares.
+    bound : float or None
+        What the effect would be, at worst, if that twin were adjusted for too. It is None if
+        nothing was adjusted for, and infinite if the twin could explain all that is left.
     """
 
     value: float
     strongest: Label | None
     strength: float
+    bound: float | None = None
 
 
 def robustness_of(
-    rows: Table,
-    covariates: Covariates,
+    effect: float,
+    of_covariates: LeastSquares,
     treatment: Floats,
     outcome: Floats,
-    effect: float,
-    error: float,
-    df_resid: int,
+    columns_of: Mapping[Label, Codes],
 ) -> Robustness:
-    cohens_f2 = min((effect / max(error, TINY)) ** 2 / df_resid, 1e6)
-    value = (math.sqrt(cohens_f2**2 + 4 * cohens_f2) - cohens_f2) / 2
-    variables = np.unique(covariates.owners[1:])
-    if not len(variables):
-        return Robustness(value, None, 0.0)
-    groups = [np.flatnonzero(covariates.owners == each) for each in variables]
+    """The `effect` is that of one unit of the treatment. All rests on classical errors."""
+    mass, counts = of_covariates.mass, of_covariates.counts
+    of_both = LeastSquares(np.vstack([of_covariates.columns, treatment]), mass, counts)
+    groups = list(columns_of.values())
 
-    def partial_r_squared(response: Floats, columns: Floats) -> Floats:
-        fit = LeastSquares(columns, rows.mass, rows.counts)
+    def squares_and_shares(fit: LeastSquares, response: Floats) -> tuple[float, Floats]:
+        squares = max(float(fit.residuals(response) ** 2 @ mass), TINY)
         extra = fit.extra_sums_of_squares(response, groups)
-        return extra / np.maximum(extra + fit.residuals(response) ** 2 @ rows.mass, TINY**2)
+        return squares, extra / (extra + squares)
 
-    both = partial_r_squared(treatment, covariates.straight)
-    both *= partial_r_squared(outcome, np.vstack([covariates.straight, treatment]))
-    return Robustness(value, rows.names[variables[both.argmax()]], math.sqrt(both.max()))
+    treatment_squares, treatment_shares = squares_and_shares(of_covariates, treatment)
+    outcome_squares, outcome_shares = squares_and_shares(of_both, outcome)
+    scale = math.sqrt(outcome_squares / treatment_squares)
+    cohens_f2 = min(effect**2 / scale**2, 1e6)
+    value = (math.sqrt(cohens_f2**2 + 4 * cohens_f2) - cohens_f2) / 2
+    if not groups:
+        return Robustness(value, None, 0.0)
+    twins = list(map(_shares_of_twin, treatment_shares, outcome_shares))
+    biases = [scale * math.sqrt(x * y / (1 - x)) if x < 1 else math.inf for x, y in twins]
+    worst = int(np.argmax(biases))
+    bound = effect - math.copysign(biases[worst], effect)
+    return Robustness(value, list(columns_of)[worst], math.sqrt(math.prod(twins[worst])), bound)
+
+
+def _shares_of_twin(of_treatment: float, of_outcome: float) -> tuple[float, float]:
+    """The most that it could explain of each, given a measured variable's own partial shares."""
+    if of_treatment >= 0.5 or of_outcome >= 1:
+        return min(of_treatment / max(1 - of_treatment, TINY), 1.0), 1.0
+    tie = of_treatment / (1 - of_treatment)  # also the two's correlation, given the treatment
+    return tie, min((1 + tie) ** 2 / (1 - tie**2) * of_outcome / (1 - of_outcome), 1.0)

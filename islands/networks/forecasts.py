@@ -16,23 +16,54 @@ _PATHS, _CELLS_AT_ONCE = 2000, 1 << 24
 Forecasts = dict[int, Floats]
 
 
+def planned_steps(history: Table) -> tuple[int, list[int]]:
+    """How many of each subject's last rows are a plan, and the series that those lack.
+
+    A plan lacks some series for every subject, and for longer than any of its earlier gaps did.
+    """
+    assert history.structure.subjects is not None
+    subjects, places = history.structure.subjects, np.arange(len(history.counts))
+    lasts, firsts = (
+        np.flatnonzero(np.diff(subjects, append=-1)),
+        np.searchsorted(subjects, subjects),
+    )
+    lengths = {}
+    for index in (index for index, variable in enumerate(history.variables) if not variable.role):
+        gaps = gaps_in(history.codes[index])
+        runs = places - np.maximum.accumulate(np.where(gaps, firsts - 1, places))
+        ended = runs[:-1][(runs[1:] == 0) & (np.diff(subjects) == 0)]
+        is_seen = (runs[lasts] <= lasts - firsts[lasts]).all()
+        if is_seen and runs[lasts].min() > ended.max(initial=0):
+            lengths[index] = int(runs[lasts].min())
+    return max(lengths.values(), default=0), sorted(lengths)
+
+
 def forecasts(
-    blend: Blend, history: Table, steps: int, level: float, seed: int, most: int | None = None
+    blend: Blend,
+    history: Table,
+    steps: int,
+    level: float,
+    seed: int,
+    most: int | None = None,
+    planned: int = 0,
 ) -> Forecasts:
-    """Of the `most` first series, from each subject's last row in a table that has its lags."""
+    """Of the `most` first series, in a table that has its lags. Each subject goes on from its last
+    row before the `planned` ones, and what those hold is taken as known.
+    """
     assert history.structure.subjects is not None
     variables, rng = history.variables, np.random.default_rng(seed)
-    lasts = np.flatnonzero(np.diff(history.structure.subjects, append=-1))
-    seen = np.add.reduceat(~gaps_in(history.codes), np.append(0, lasts[:-1] + 1), 1, int)
+    ends = np.flatnonzero(np.diff(history.structure.subjects, append=-1))
+    known = np.pad(~gaps_in(history.codes), ((0, 0), (1, 0))).cumsum(axis=1)
+    seen = known[:, ends + 1 - planned] - known[:, np.append(0, ends[:-1] + 1)]
     shares = blend.weights or [1 / len(blend.members)] * len(blend.members)
     paths = rng.multinomial(_PATHS, shares)
     series = [index for index, variable in enumerate(variables) if not variable.role]
     found: dict[int, list[Floats]] = {index: [] for index in series[:most]}
     some = max(_CELLS_AT_ONCE // (_PATHS * len(variables)), 1)
-    for part in (slice(start, start + some) for start in range(0, len(lasts), some)):
-        last, counts = history.codes[:, lasts[part]], seen[:, part]
+    for part in (slice(start, start + some) for start in range(0, len(ends), some)):
+        rows = [history.codes[:, ends[part] - back] for back in range(planned, -1, -1)]
         walks = [
-            _walk(member, last.repeat(count, axis=1), counts.repeat(count, axis=1), rng)
+            _walk(member, rows, seen[:, part], count, rng)
             for member, count in zip(blend.members, paths, strict=True)
             if count
         ]
@@ -40,7 +71,7 @@ def forecasts(
         for _ in range(steps):
             drawn = [next(walk) for walk in walks]
             for index, own in figures.items():
-                cells = np.hstack([each[index].reshape(len(lasts[part]), -1) for each in drawn])
+                cells = np.hstack([each[index].reshape(len(ends[part]), -1) for each in drawn])
                 own.append(_figures(variables[index], cells, level))
         for index, own in figures.items():
             found[index].append(np.array(own))
@@ -56,17 +87,46 @@ def _figures(variable: Variable, cells: Floats, level: float) -> Floats:
 
 
 def _walk(
-    network: Distribution, last: Codes, seen: Codes, rng: np.random.Generator
+    network: Distribution, rows: Sequence[Codes], seen: Codes, paths: int, rng: np.random.Generator
 ) -> Iterator[Floats]:
-    """One step after another, on the normal scale. `seen` counts each variable's values so far."""
-    variables = network.variables
-    cells = to_normal_scale(variables, np.where(gaps_in(last), np.nan, last))
-    at = by_series_and_lag(variables)
+    """One step after another, on the normal scale, with so many paths for each subject.
+
+    The first of the `rows` is the last that happened, and the others are planned. `seen` counts
+    each variable's values so far.
+    """
+    variables, at = network.variables, by_series_and_lag(network.variables)
+    cells, *plans = (
+        to_normal_scale(variables, np.where(gaps_in(row), np.nan, row)) for row in rows
+    )
+    cells, seen = cells.repeat(paths, axis=1), seen.repeat(paths, axis=1)
     network.draw_gaps(cells, rng)
     while True:
         cells, seen = _moved_on(variables, at, cells, seen), seen + 1
+        if plans:
+            cells = _given_a_plan(network, cells, plans.pop(0).repeat(paths, axis=1), paths, rng)
         network.draw_gaps(cells, rng)
         yield cells
+
+
+def _given_a_plan(
+    network: Distribution, cells: Floats, plan: Floats, paths: int, rng: np.random.Generator
+) -> Floats:
+    """The step's other series, given the planned ones, whichever way their arcs point.
+
+    Paths are drawn again by how well they suit the plan, as in a particle filter.
+    """
+    is_planned = np.isnan(cells) & ~np.isnan(plan)
+    cells = np.where(is_planned, plan, cells)
+    network.draw_gaps(cells, rng)
+    logs = np.zeros(cells.shape[1])
+    for index in np.flatnonzero(is_planned.any(axis=1)).tolist():
+        parents = [network.variables[parent] for parent in network.parents[index]]
+        if not all(parent.role for parent in parents):  # a plan says nothing of the past
+            logs += np.where(is_planned[index], network.log_density(index, cells), 0)
+    by_subject = np.nan_to_num(logs).reshape(-1, paths)
+    shares = np.exp(by_subject - by_subject.max(axis=1, keepdims=True)).cumsum(axis=1)
+    shares = shares / shares[:, -1:] + np.arange(len(shares))[:, None]
+    return cells[:, np.searchsorted(shares.ravel(), (np.arange(logs.size) + 0.5) / paths)]
 
 
 def _moved_on(

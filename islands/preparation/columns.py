@@ -91,6 +91,8 @@ def _as_scored(variable: Variable, cells: Floats, counts: Codes) -> list[Floats]
     """A variable has a shape if it was read with `numbers="auto"`."""
     if not variable.shape:
         return [normal_scores(cells, counts) if variable.knots else cells]
+    if variable.logged:
+        return [variable.to_normal(cells)]
     if variable.mid_ranked:
         return number_columns(mid_ranks(cells, counts), counts, False, variable.curves)
     return number_columns(cells, counts, variable.ranked, variable.curves)

@@ -11,6 +11,7 @@ from islands.preparation.rows.order import (
     with_clear_ties_cheap,
     with_order_checked,
 )
+from islands.preparation.rows.seasons import with_multiplying_seasons
 from islands.preparation.shapes import about_many_states, with_shapes
 from islands.preparation.tall import (
     Encoder,
@@ -100,6 +101,11 @@ class _Preparation:
             table = with_shapes(
                 table, plain.may_be_shaped, settings, lagged_covariates(table), self.noticing
             )
+            if settings.wanted_lags and settings.transform != "rank":
+                free = [
+                    i for i in plain.may_be_shaped if str(table.names[i]) not in settings.shapes
+                ]
+                table = with_multiplying_seasons(table, sorted(free))
         if table.linear:
             check_columns_of_numbers(table.variables)
             _check_experiments(table)
@@ -131,7 +137,7 @@ class _Preparation:
         is_open = not (given.independent or given.counts or very_wide(len(sheet.columns)))
         if not (self.noticing and is_open):
             return plain_table(typed, given, expected, self.in_file), Roles()
-        roles = named_roles(typed, given, expected.needed | expected.mentioned)
+        roles = named_roles(typed, given, expected)
         if roles.series and len(typed.columns) > len(roles.series):  # so two others may be left
             plain = self._plain_with(sheet, roles.series | {"independent": False})
             if is_autocorrelated(plain.table):

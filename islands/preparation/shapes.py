@@ -128,6 +128,8 @@ def in_words(variable: Variable) -> str:
     what = {"ordered": "ordered scale", "": "continuous"}.get(variable.shape, variable.shape)
     if variable.piled:
         what += " with many zeros" if variable.bounds[0] == 0 else " with many values at a limit"
+    elif variable.logged:
+        what += ", on a log scale"
     elif variable.continuous and (variable.shape or variable.knots):
         what += ", on ranks" if variable.ranked else ", in its own units"
     return what + ", curved" * bool(variable.curves)

@@ -22,6 +22,7 @@ from islands.settings.tables import TableSettings
 from islands.tables import Label, Note, Table
 from islands.tables.aliases import names_and_aliases
 from islands.tables.columns import without_cells
+from islands.tables.encode.special_columns import columns_in
 from islands.tables.limits import check_paired
 from islands.tables.notices import log_notices
 from islands.tables.read.sources import Data
@@ -107,6 +108,8 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
     needed = _named(given_settings)
     read = partial(prepared_table, noticing=noticing, mentioned=mentioned)
     table = read(data, reading, (), needed, scored=scores_all_rows(given_settings))
+    values = _without_ids(values, given_settings, table, reading)
+    given_settings = make_settings(values)
     stated, says_order = sorted(values), given_settings.tiers or given_settings.require
     if noticing and not (says_order or given_settings.start or table.lags):
         table, values = _with_waves(table, values)
@@ -135,6 +138,22 @@ def plan_run(data: Data, config: ConfigFile, given: Mapping[str, Any]) -> Run:
         check_rule_target(table.variables[table.index(target, "target")])
     auto = values if values.get("islands") == "auto" else None
     return Run(table, settings, reading, source_of(data), auto, seconds, given=stated)
+
+
+def _without_ids(
+    values: dict[str, Any], given: SearchSettings, table: Table, reading: TableSettings
+) -> dict[str, Any]:
+    """An id is no variable, but is easily among "all the other columns" of a tier."""
+    names = names_and_aliases(table.variables)
+    noted = {str(note.column) for note in table.notes if note.column is not None}
+    noted.update(columns_in(table.settled.get("subject", reading.subject), ()))
+    gone = {name for name in noted if name not in names}
+    if gone.isdisjoint(map(str, chain(*given.tiers, *given.forbid))):
+        return values
+    tiers = [[name for name in tier if str(name) not in gone] for tier in given.tiers]
+    forbid = [arc for arc in given.forbid if gone.isdisjoint(map(str, arc))]
+    left = {"tiers": list(filter(None, tiers)), "forbid": forbid}
+    return values | {key: own for key, own in left.items() if key in values}
 
 
 def _with_waves(table: Table, values: dict[str, Any]) -> tuple[Table, dict[str, Any]]:

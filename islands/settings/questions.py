@@ -14,6 +14,13 @@ class IntervalSettings(SeedSettings):
     """The share of samples that an interval is to hold."""
 
 
+class EffectSettings(IntervalSettings):
+    randomised: bool = False
+    """Whether the cause was assigned by chance."""
+    horizon: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    """The time up to which an event is followed, or the steps for which a cause is held."""
+
+
 class SampleSettings(SeedSettings):
     rows: int = Field(ge=1)
     """How many rows to draw."""
@@ -29,8 +36,9 @@ class AskSettings(RowSettings, SeedSettings):
 
 
 class ForecastSettings(AskSettings):
-    steps: int = Field(default=1, ge=1, le=10_000)
-    """How many steps to predict."""
+    steps: int | None = Field(default=None, ge=1, le=10_000)
+    """How many steps to predict. Unless given, it is those that the history has a plan for, or else
+    1."""
     level: float = Field(default=0.9, gt=0, lt=1)
     """The share of outcomes that an interval is to hold."""
 

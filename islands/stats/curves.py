@@ -3,6 +3,7 @@
 - A score sees only the rows that it has, and wants few columns: `rank_polynomials`.
 - A fitted network must stay sane beyond its rows: powers of `squashed` numbers.
 - An adjustment must follow a confounder into its tails: `quadratic_terms`.
+- The curve of a dose must bend wherever the rows show it: `natural_spline`.
 - A series is carried on into the future: `hinge` for its trend, and `harmonics` for its seasons.
 """
 
@@ -33,9 +34,12 @@ def squashed(standard: Any) -> Any:
     return np.tanh(standard / 2)
 
 
-def squashed_powers(standard: Floats, degree: int) -> Floats:
-    """[degree, rows]: a polynomial basis that levels off, where plain powers would run away."""
-    return np.asarray(squashed(standard) ** np.arange(1, degree + 1)[:, None])
+def natural_spline(values: Floats, knots: Floats) -> Floats:
+    """[knots - 1, rows]: a line, and cubic terms that go on straight past the outer knots."""
+    values, knots = ((each - knots[0]) / np.ptp(knots) for each in (values, knots))
+    cubes = hinge(values, knots[:, None]) ** 3
+    slopes = (cubes[:-1] - cubes[-1]) / (1 - knots[:-1, None])
+    return np.vstack([values, slopes[:-1] - slopes[-1]])
 
 
 def quadratic_terms(columns: Floats) -> Floats:
@@ -44,7 +48,7 @@ def quadratic_terms(columns: Floats) -> Floats:
     return np.reshape(products, (-1, columns.shape[1]))
 
 
-def hinge(values: Any, knot: float) -> Any:
+def hinge(values: Any, knot: Any) -> Any:
     """A term of a linear spline, which lets a line turn at the knot."""
     return np.maximum(values - knot, 0)
 

@@ -25,7 +25,7 @@ class LeastSquares:
     """
 
     def __init__(self, columns: Floats, mass: Floats, counts: Codes, ridge: float = 0.0) -> None:
-        self.columns, self._mass, self._counts = columns, mass, counts
+        self.columns, self.mass, self.counts = columns, mass, counts
         self._weighted = columns if (mass == 1).all() else columns * mass
         products = self._weighted @ columns.T
         # [columns, rank]: a square root of the inverse of X'WX.
@@ -39,12 +39,12 @@ class LeastSquares:
     @property
     def df_resid(self) -> int:
         """The residual degrees of freedom."""
-        return max(round(float(self._mass.sum())), 1) - int(self._root.shape[1])
+        return max(round(float(self.mass.sum())), 1) - int(self._root.shape[1])
 
     @property
     def weights(self) -> Floats:
         """[rows]: the sampling weight of one case."""
-        return self._mass / self._counts
+        return self.mass / self.counts
 
     @property
     def unscaled_covariance(self) -> Floats:

@@ -12,6 +12,7 @@ from islands.stats.arrays import Codes, Floats
 from islands.stats.least_squares import partial_out
 
 _ALL_EXPLAINED = 1e-7  # the sd of a standardised column's residuals, if they are only rounding
+_MOST_SWEEPS = 500  # of alternating projections. A balanced panel needs one
 
 # For the correction of Nickell's bias.
 _ROWS_PER_SLOPE = 3  # with fewer, the slopes are too noisy to say how biased they are
@@ -33,6 +34,43 @@ def group_means(columns: Floats, groups: Codes) -> Floats:
 def within_transform(columns: Floats, groups: Codes) -> Floats:
     """Less the groups' means. A regression on these is one with a fixed effect for each group."""
     return columns - group_means(columns, groups)
+
+
+def is_constant_within(values: Floats, groups: Codes) -> bool:
+    _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
+    return bool((values == values[firsts][places]).all())
+
+
+def two_way_effects(
+    columns: Floats, subjects: Codes, steps: Codes, used: Codes
+) -> tuple[Floats, Floats]:
+    """[columns, rows] each: the fixed effect of a row's subject, and that of its step.
+
+    They are fitted to the rows that are `used`, by alternating projections. Both count from 0.
+    """
+    effects = np.zeros((2, *columns.shape))
+    for _ in range(_MOST_SWEEPS):
+        before = effects[1].copy()
+        for own, groups in enumerate((subjects, steps)):
+            sums = [np.bincount(groups, used * left) for left in columns - effects[1 - own]]
+            effects[own] = (sums / np.bincount(groups, used).clip(1))[:, groups]
+        if (abs(effects[1] - before).max(axis=1) <= 1e-10 * columns.std(axis=1)).all():
+            break
+    return effects[0], effects[1]
+
+
+def first_switches(treatment: Floats, subjects: Codes, steps: Codes) -> tuple[Codes, bool] | None:
+    """If a treatment of 0 and 1 only ever changes one way: the step at which each subject first has
+    the later value, or one past the last; and whether that value is 1. Subjects count from 0.
+    """
+    moves = {*np.diff(treatment)[np.diff(subjects) == 0].tolist()} - {0}
+    if len(moves) != 1:
+        return None
+    rises = moves == {1}
+    starts, has_it = np.full(subjects[-1] + 1, steps.max() + 1), treatment == rises
+    np.minimum.at(starts, subjects[has_it], steps[has_it])
+    starts[subjects[has_it & (np.diff(subjects, prepend=-1) > 0)]] = steps.min()  # always had it
+    return starts, rises
 
 
 def partial_out_fixed_effects(
@@ -59,22 +97,6 @@ def fixed_effects_test(columns: Floats, groups: Codes) -> tuple[Floats, Floats]:
     within = (within_transform(columns, groups) ** 2).sum(axis=1) / df_resid
     between = group_means(columns, groups).var(axis=1) * len(groups) / (count - 1)
     return scipy.special.fdtrc(count - 1, df_resid, between / within.clip(1e-12)), within
-
-
-def forward_orthogonal_deviations(columns: Floats, subjects: Codes) -> Floats:
-    """Less the mean of the subject's later rows alone (Arellano and Bover 1995).
-
-    That removes fixed effects, and keeps the noise of earlier steps out of each row.
-    """
-    means, counts = earlier_means(columns[:, ::-1], -subjects[::-1])
-    return np.asarray((columns - means[:, ::-1]) * np.sqrt(counts / (counts + 1))[::-1])
-
-
-def predetermined_instruments(columns: Floats, subjects: Codes) -> Floats:
-    """For those deviations: what is known at each step, and so cannot follow from later noise."""
-    means, counts = earlier_means(columns, subjects)
-    has_later = np.diff(subjects, append=-1) == 0
-    return np.asarray(np.vstack([columns, (columns - means) * (counts > 0)]) * has_later)
 
 
 class BiasCorrected(NamedTuple):

@@ -10,6 +10,7 @@ import scipy
 from islands.stats.arrays import TINY, Codes, Floats
 
 _FINENESS = 0.15  # the share of its room by which `rounded` may move a value
+_LOG_KNOTS = 64  # over a ratio of 1000, their lines are within 0.2% of the logarithm
 
 
 def normal_scores(values: Floats, counts: Codes) -> Floats:
@@ -69,6 +70,14 @@ class Curve(NamedTuple):
         coarse = np.array(list(map(rounded, distinct[knots].tolist(), rooms.tolist(), ways)))
         # Values that differ only in their last bits cannot be rounded apart.
         return cls(coarse if (np.diff(coarse) > 0).all() else distinct[knots], scores[knots])
+
+    @classmethod
+    def logarithmic(cls, values: Floats) -> Self:
+        """Their standardised logarithms, with room for a series to go well beyond them."""
+        logs = np.log(values)
+        knots = np.geomspace(values.min() / 2, values.max() * 5, _LOG_KNOTS)
+        knots = np.unique([float(f"{each:.3g}") for each in knots])
+        return cls(knots, (np.log(knots) - logs.mean()) / logs.std())
 
     def inverse(self) -> Self:
         return type(self)(self.scores, self.values)

@@ -10,6 +10,7 @@ import numpy as np
 from islands.stats.panels import earlier_sums, lagged_rows
 from islands.tables.clock import Calendar
 from islands.tables.columns import Codes, Floats
+from islands.tables.structure import RowStructure
 from islands.tables.table import Table
 from islands.tables.variable import Variable, gap_for, gaps_in, put, unobserved
 
@@ -57,6 +58,28 @@ def lagged_cells(table: Table, variables: Sequence[Variable]) -> Codes:
             cells = np.append(table.codes[source], gap_for(table.codes)).astype(table.codes.dtype)
             put(codes, index, cells[window[variable.lag]])
     return codes
+
+
+def with_first_steps(table: Table) -> Table:
+    """With a row again for each step that only the lags of later rows have."""
+    subjects, steps, moments = table.structure[:3]
+    if not table.lags or subjects is None or steps is None:
+        return table
+    lags, sources = np.divmod(np.arange((table.lags + 1) * len(steps)), len(steps))
+    places = np.array([subjects[sources], steps[sources] - lags])
+    places, firsts = np.unique(places, axis=1, return_index=True)
+    lags, sources = lags[firsts], sources[firsts]
+    rows, at = table.taken(sources, table.counts[sources]), by_series_and_lag(table.variables)
+    for index, variable in enumerate(table.variables):
+        if not variable.role:
+            columns = np.array([at[variable.series, lag] for lag in range(table.lags + 1)])
+            rows.codes[index] = table.codes[columns[lags], sources]
+    if rows.forced is not None:
+        rows.forced[:, lags > 0] = False
+    moments = None if moments is None else moments[lags, sources][None]
+    structure = RowStructure(places[0], places[1], moments, levelled=rows.structure.levelled)
+    rows = replace(rows, structure=structure)
+    return replace(rows, codes=lagged_cells(rows, rows.variables).astype(rows.codes.dtype))
 
 
 def carried(table: Table) -> Table:

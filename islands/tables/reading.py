@@ -76,8 +76,9 @@ def plain_table(
         forced=forced_cells(intervened, [variable.name for variable in variables], in_file),
     )
     if placing:
-        steps = None if settings.wanted_lags is None else placing.steps
-        table = table.with_structure(subjects=placing.subjects, steps=steps)
+        table = table.with_structure(subjects=placing.subjects)
+        if settings.wanted_lags is not None:
+            table = table.with_structure(steps=placing.steps, moments=placing.moments[None])
     table = table if counts.all() else table.recounted(counts)
     first = [] if settings.counts or settings.weights else doubts_about_counts(columns)
     first += [*about_gaps, *typed.notes, *about_weights(table.design_effect, table.row_count)]
@@ -114,7 +115,7 @@ def _useful_columns(
     for column in typed.columns:
         if str(column.name) in fixed or decisions.keeps(column, typed.about_rows.counts, people):
             columns.append(column)
-        elif str(column.name) in expected.needed | expected.mentioned and not column.gaps.all():
+        elif str(column.name) in expected.needed and not column.gaps.all():
             raise InputError(
                 f"Column {column.name!r} looks like an identifier or free text, so it is no "
                 "variable. `categorical=` makes it one, and the result then has all its labels."

@@ -20,6 +20,7 @@ class RowStructure(NamedTuple):
 
     subjects: NDArray[np.int64] | None = None  # [rows]
     steps: NDArray[np.int64] | None = None  # [rows], if there is a time
+    moments: NDArray[np.float64] | None = None  # [lags + 1, rows]: those times, as numbers
     in_file_order: bool = False  # whether they are one subject's only since they drift in the file
     # The rest is what `islands.preparation.rows` makes of that, for a score.
     whitened: NDArray[np.float32] | None = None  # [`Table.widths`, rows]: what it sees instead
@@ -55,5 +56,5 @@ class RowStructure(NamedTuple):
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
         """Those that have an entry for each row."""
-        names = "subjects", "steps", "whitened"
+        names = "subjects", "steps", "moments", "whitened"
         return {name: own for name in names if (own := getattr(self, name)) is not None}

@@ -1,7 +1,7 @@
 """The columns whose names say whose each row is, and when it was. No cell's value is weighed."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -12,11 +12,11 @@ from islands.settings.tables import TableSettings
 from islands.tables.cells.numbers import MOST_STATES
 from islands.tables.cells.times import is_time
 from islands.tables.columns import Codes, Column, Note
-from islands.tables.encode.identifiers import is_identifier, words_of
+from islands.tables.encode.identifiers import is_identifier, is_yes_or_no, words_of
 from islands.tables.encode.looks import has_only_numbers
 from islands.tables.encode.special_columns import columns_in
 from islands.tables.placing import MOST_BLANK, numbered_subjects, place
-from islands.tables.typed_sheet import TypedSheet
+from islands.tables.typed_sheet import Expected, TypedSheet
 
 # These match one word of a name.
 _TIME = re.compile(
@@ -39,8 +39,8 @@ class Roles(NamedTuple):
     doubts: Sequence[Note] = ()  # about columns that may be subjects, and stay variables
 
 
-def named_roles(typed: TypedSheet, given: TableSettings, mentioned: Container[str]) -> Roles:
-    """For what the user has not `given`. A column that a setting has `mentioned` has no role."""
+def named_roles(typed: TypedSheet, given: TableSettings, expected: Expected) -> Roles:
+    """For what the user has not `given`. Of the columns that a setting names, only ids have one."""
     used = ~np.all([column.gaps for column in typed.columns], axis=0)
     free = [
         _as_sampled(column)
@@ -49,8 +49,9 @@ def named_roles(typed: TypedSheet, given: TableSettings, mentioned: Container[st
     ]
     if not (free and used.any()):
         return Roles()
-    unmentioned = [column for column in free if str(column.name) not in mentioned]
-    subject = None if given.subject else _named_subject(unmentioned, free, typed)
+    unneeded = [column for column in free if str(column.name) not in expected.needed]
+    unmentioned = [column for column in unneeded if str(column.name) not in expected.mentioned]
+    subject = None if given.subject else _named_subject(unneeded, free, typed)
     if given.time and not (given.subject or subject):
         return Roles(_named_unit(unmentioned, columns_in(given.time, typed.written), used, typed))
     if given.wanted_lags is not None:
@@ -68,11 +69,11 @@ def named_roles(typed: TypedSheet, given: TableSettings, mentioned: Container[st
         return Roles(series={"time": time, "lags": 0})
     groups = [column for column in unmentioned if _has_groups(column)]
     for unit, time in _panels(groups, times, used, typed):
-        if _has_word(unit, _UNIT):
+        if names_a_unit(unit.name):
             series = {"subject": str(unit.name), "time": time, "lags": 0}
             return Roles(None, series, [_doubt(unit, time)])
         return Roles(doubts=[_doubt(unit, time)])
-    clusters = (c for c in groups if _has_word(c, _UNIT) or _has_many_words(c))
+    clusters = (c for c in groups if names_a_unit(c.name) or _has_many_words(c))
     return Roles(
         doubts=[_doubt(column) for column in clusters if len(column.labels) > _LEAST_TIMES]
     )
@@ -87,7 +88,8 @@ def _named_subject(
     candidates: Sequence[Column], others: Sequence[Column], typed: TypedSheet
 ) -> str | None:
     """The id that has the most values, of those that repeat. They may restart in each centre."""
-    centres = [c for c in others if _has_word(c, _CENTRE) and _has_groups(c, least=2)]
+    centres = [c for c in others if _has_word(c.name, _CENTRE) and _has_groups(c, least=2)]
+    centres = [c for c in centres if not is_yes_or_no(c)]
     identifiers = [c for c in candidates if is_identifier(c) and c.gaps.mean() <= MOST_BLANK]
     identifiers = [c for c in identifiers if not _SHARED.fullmatch("".join(words_of(c.name)))]
     for column in sorted(identifiers, key=lambda column: -len(column.labels)):
@@ -114,7 +116,7 @@ def _named_unit(
             return True
         return False
 
-    units = [str(c.name) for c in candidates if _has_word(c, _UNIT) and _has_groups(c, least=2)]
+    units = [str(c.name) for c in candidates if names_a_unit(c.name) and _has_groups(c, least=2)]
     if not units or places_rows():
         return None
     return next((name for name in units if places_rows(typed.written[name])), None)
@@ -139,7 +141,7 @@ def _panels(
     groups: Sequence[Column], times: Sequence[Column], used: Codes, typed: TypedSheet
 ) -> Iterator[tuple[Column, str]]:
     """Each column that has one row at most of the times, with the name of that time."""
-    for unit in sorted(groups, key=lambda column: not _has_word(column, _UNIT))[:_MOST_CANDIDATES]:
+    for unit in sorted(groups, key=lambda column: not names_a_unit(column.name))[:_MOST_CANDIDATES]:
         filled = [t for t in times if len(t.labels) * len(unit.labels) < 2 * used.sum()]
         if time := _time_of([typed.written[str(unit.name)]], filled, used, typed):
             yield unit, time
@@ -157,16 +159,24 @@ def _has_many_words(column: Column) -> bool:
     return len(column.labels) > MOST_STATES and not has_only_numbers(column)
 
 
-def _has_word(column: Column, pattern: re.Pattern[str]) -> bool:
+def names_a_unit(name: object) -> bool:
+    return _has_word(name, _UNIT)
+
+
+def names_a_time(name: object) -> bool:
+    return any(map(_TIME.fullmatch, words_of(name)))
+
+
+def _has_word(name: object, pattern: re.Pattern[str]) -> bool:
     """Alone, or with a word such as "name". A class's size is no class."""
-    words = [w for w in words_of(column.name) if w not in ("id", "name", "code", "no", "number")]
+    words = [w for w in words_of(name) if w not in ("id", "name", "code", "no", "number")]
     return len(words) == 1 and bool(pattern.fullmatch(words[0]))
 
 
 def _is_a_time(column: object) -> bool:
     if not isinstance(column, Column) or not column.labels:
         return False
-    return any(map(_TIME.fullmatch, words_of(column.name))) or is_time(column.labels[0])
+    return names_a_time(column.name) or is_time(column.labels[0])
 
 
 def _doubt(column: Column, time: str | None = None) -> Note:

@@ -88,6 +88,7 @@ class Variable:
     blur: float = 0.0  # the share of it that its columns miss, through ties, ranks or curves
     straight: bool = False  # whether the user has ruled curves out, of the fit too
     unranked: bool = False  # whether a search takes it in its own units, though it has knots
+    logged: bool = False  # whether its knots are those of a logarithm, which a search takes too
     whole: bool = False  # whether its values are whole numbers
     piled: bool = False  # whether many of them lie at a bound
     bounds: tuple[float | None, ...] = ()  # the least and the most that it can be, if it has either
@@ -169,7 +170,7 @@ class Variable:
     @property
     def ranked(self) -> bool:
         """Whether a search takes it by its ranks."""
-        return self.ordered or (bool(self.knots) and not self.unranked)
+        return self.ordered or (bool(self.knots) and not (self.unranked or self.logged))
 
     @property
     def graded(self) -> bool:
@@ -205,6 +206,10 @@ class Variable:
 
     def with_ranks(self, values: Floats, counts: Codes) -> Self:
         return replace(self, knots=tuple(np.concatenate(Curve.fitted(values, counts)).tolist()))
+
+    def with_logarithm(self, values: Floats) -> Self:
+        knots = tuple(np.concatenate(Curve.logarithmic(values)).tolist())
+        return replace(self, knots=knots, logged=True, unranked=False, blur=0.0, curves=0)
 
     def to_normal(self, values: Floats) -> Floats:
         return self.curve.at(values) if self.curve else values

@@ -169,9 +169,12 @@ def test_a_column_that_is_only_named_like_one_stays(name, labels):
     assert name in islands.inspect(frame).states
 
 
-def test_an_id_in_a_tier_is_refused_with_the_way_to_keep_it():
+def test_an_id_in_a_tier_is_no_variable_and_one_in_a_graph_is_refused_with_the_way_to_keep_it():
+    plain = islands.learn(clinic(), tiers=[["drug"], ["bp"]], **BRIEF)
+    named = islands.learn(clinic(), tiers=[["patient_id", "drug"], ["bp"]], **BRIEF)
+    assert (named.variables, named.config) == (plain.variables, plain.config)
     with pytest.raises(islands.InputError, match=r"'patient_id' looks like an identifier.*categor"):
-        islands.learn(clinic(), tiers=[["patient_id"], ["bp"]], **BRIEF)
+        islands.learn(clinic(), require=[("patient_id", "bp")], **BRIEF)
 
 
 def test_the_unused_categories_of_a_frame_are_not_kept():

@@ -45,21 +45,33 @@ def test_the_f_test():
     assert_allclose(within, sm.OLS(Y, DUMMIES.T).fit().scale)
 
 
-def test_forward_deviations_give_the_slope_of_fixed_effects():
-    x, y = panels.forward_orthogonal_deviations(np.array([X, Y]), SUBJECTS)
-    assert_allclose(sm.OLS(y, x).fit().params, sm.OLS(Y, np.vstack([X, DUMMIES]).T).fit().params[0])
-
-
-def test_both_remedies_undo_the_bias_of_short_series():
+def test_the_correction_undoes_the_bias_of_short_series():
     present, past, subjects, steps = short_series()
     now, before = (panels.within_transform(each, subjects) for each in (present, past))
     assert sm.OLS(now[0], before[0]).fit().params[0] < 0.3
     assert_allclose(
         panels.correct_nickell_bias(now, before, subjects, steps).slopes, 0.5, atol=0.03
     )
-    now, before = (panels.forward_orthogonal_deviations(each, subjects) for each in (present, past))
-    instruments = panels.predetermined_instruments(past, subjects)
-    assert_allclose(IV2SLS(now[0], before.T, instruments.T).fit().params, 0.5, atol=0.05)
+
+
+def test_two_way_effects_are_those_of_dummies_on_the_rows_that_are_used():
+    steps = np.arange(len(Y)) - np.searchsorted(SUBJECTS, SUBJECTS)
+    used = (np.arange(len(Y)) % 5 > 0) | (steps < 2) | (steps == steps.max())
+    steps = np.minimum(steps, 3)
+    design = np.vstack([DUMMIES, np.equal.outer([1, 2, 3], steps)]).T
+    theirs = sm.OLS(Y[used], design[used]).fit().predict(design)
+    assert_allclose(
+        np.add(*panels.two_way_effects(Y[None], SUBJECTS, steps, used))[0], theirs, 1e-6
+    )
+
+
+def test_the_first_switches_of_a_treatment_that_changes_one_way():
+    subjects, steps = np.divmod(np.arange(9), 3)
+    treatment = np.array([1.0, 1, 0, 0, 0, 0, 1, 1, 1])
+    starts, rises = panels.first_switches(treatment, subjects, steps)
+    assert (starts.tolist(), rises) == ([2, 0, 3], False)
+    treatment[4] = 1
+    assert panels.first_switches(treatment, subjects, steps) is None
 
 
 def test_lags_and_autocorrelations_of_one_series():

@@ -47,4 +47,11 @@ def test_the_other_bases():
     assert curves.quadratic_terms(np.array([[2.0], [3.0]])).tolist() == [[4], [6], [9]]
     assert curves.quadratic_terms(np.empty((0, 5))).shape == (0, 5)
     assert curves.hinge(np.arange(4), 1).tolist() == [0, 0, 1, 2]
-    assert curves.squashed_powers(np.array([-1e9, 0]), 2).tolist() == [[-1, 0], [1, 0]]
+
+
+def test_a_natural_spline_spans_what_scipy_interpolates():
+    knots, values = np.array([1.0, 2, 4, 9]), np.linspace(1, 9, 50)
+    theirs = scipy.interpolate.CubicSpline(knots, [3, -1, 2, 5], bc_type="natural")(values)
+    basis = np.vstack([np.ones(50), curves.natural_spline(values, knots)]).T
+    assert np.allclose(basis @ np.linalg.lstsq(basis, theirs)[0], theirs)
+    assert np.allclose(np.diff(curves.natural_spline(np.arange(9.0, 20), knots), 2), 0)

@@ -178,7 +178,10 @@ def with_lags(
         set_in = dict(zip(table.names, table.forced, strict=True))
         forced = np.array([set_in.get(each.name, 0 * table.counts) > 0 for each in variables])
     lagged = replace(table, variables=with_spans(variables, codes), codes=codes, forced=forced)
-    lagged = lagged.taken(rows, table.counts[rows]).with_structure(levelled=fixed_effects)
+    assert table.structure.moments is not None
+    lagged = lagged.taken(rows, table.counts[rows]).with_structure(
+        levelled=fixed_effects, moments=table.structure.moments[0, window]
+    )
     has_time_terms = len(time_terms.columns(series.steps)) > 0
     traits = len({*series.time_invariant_owners})
     if (

@@ -6,6 +6,7 @@ from dataclasses import replace
 from islands.errors import InputError
 from islands.preparation.rows.trend_and_season import TrendAndSeason
 from islands.stats.ranks import span_of
+from islands.tables.clock import HINGES
 from islands.tables.columns import Codes
 from islands.tables.lags import CLOCK, Places, lagged_name
 from islands.tables.table import Table
@@ -31,6 +32,10 @@ def dynamic_variables(
     for variable, numbers in zip(table.variables, shown, strict=True):
         if variable.role:
             continue
+        if (
+            variable.logged and numbers
+        ):  # a rate of growth seldom lasts, so the later half's goes on
+            numbers.add((HINGES + 1) // 2)
         name, leans_on = str(variable.name), [CLOCK] if numbers else []
         own = replace(variable, series=name, rhythms=tuple(sorted(numbers - {0})))
         copy = replace(own, role="past", parts=(), copies=(), leans_on=tuple(leans_on))
@@ -64,4 +69,4 @@ def with_spans(variables: Sequence[Variable], codes: Codes) -> tuple[Variable, .
 
 def _mean_of(variable: Variable) -> Variable:
     own = Variable(f"{variable.name}[mean]", (), continuous=True, knots=variable.knots)
-    return replace(own, role="mean", series=str(variable.name))
+    return replace(own, logged=variable.logged, role="mean", series=str(variable.name))

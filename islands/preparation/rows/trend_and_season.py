@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from islands.stats.arrays import NO_VARIANCE, Codes, Floats, indicators
+from islands.stats.arrays import NO_VARIANCE, TINY, Codes, Floats, indicators, standardised
 from islands.stats.curves import harmonics
 from islands.stats.least_squares import fit_each, partial_out
 from islands.stats.panels import complete_lagged_rows, within_transform
@@ -16,6 +16,9 @@ _TRENDS = [0], [0, 4], [0, 2, 4, 6], [*range(HINGES + 1)]  # a clock's terms, wi
 _OWN_LAGS = 3  # of each series, so that mere autocorrelation is not taken for a trend
 _ROWS_PER_TERM = 20  # of a trend. With fewer, it would follow the noise
 _LEAST_CYCLES = 2.5  # of a season. A slower wave cannot be told from a trend
+_CALENDAR = 4, 5, 7, 12, 24  # quarters, working days, days, months and hours
+_BY_CHANCE = 0.003  # how often a table without such a season may be given one
+_ONE_WAVE = 0.05  # the p-value of its shorter waves, above which it does without them
 _MOST_WAVES = 16  # which bounds the cost
 _MOST_STEPS = 1 << 20  # of a spectrum, which bounds its memory
 _PERSISTENT = 0.8  # a sum of slopes on its own past. Such a series wanders as if it had a trend
@@ -36,6 +39,9 @@ class TrendAndSeason(NamedTuple):
         distinct = np.unique(steps)
         if len(distinct) <= min(len(steps) / _ROWS_PER_STEP, _MOST_TIME_EFFECTS):
             return indicators(steps, distinct)
+        return self.terms(steps)
+
+    def terms(self, steps: Codes) -> Floats:
         numbers = {number for own in self.of_column for number in own}
         if self.hinted:
             numbers.add(0)
@@ -76,7 +82,9 @@ def find_trend_and_season(columns: Floats, subjects: Codes, steps: Codes) -> Tre
     most_terms = min(clock.last, len(series.steps) / _ROWS_PER_TERM)
     trends = [each for each in _TRENDS if len(each) <= most_terms]
     lines = [[clock.rhythm(number, series.steps) for number in each] for each in trends]
-    chance, periods = math.log(len(columns)), _periods(series, lines[min(len(lines), 3) - 1])
+    chance, trend = math.log(len(columns)), lines[min(len(lines), 3) - 1]
+    calendar, follows_it = _calendar_season(series, trend)
+    periods = _periods(series, trend, calendar)
     waves = series.waves(*periods)
     plain, persistence, _ = series.fit(waves)
     gains = np.array([series.fit(waves + each)[0] - plain for each in lines])
@@ -86,16 +94,60 @@ def find_trend_and_season(columns: Floats, subjects: Codes, steps: Codes) -> Tre
     whole = series.fit(waves + lines[-1])[0]
     for number, period in enumerate(periods):
         others = series.waves(*(each for each in periods if each != period))
-        for column in np.flatnonzero(whole - series.fit(others + lines[-1])[0] > 4 + chance / 2):
-            found[column] += [HINGES + 1 + 2 * number, HINGES + 2 + 2 * number]
+        least = np.where(follows_it & (period in calendar), 1, 4 + chance / 2)
+        sine = HINGES + 1 + 2 * number
+        for column in np.flatnonzero(whole - series.fit(others + lines[-1])[0] > least):
+            found[column] += [sine + 1] if period == 2 else [sine, sine + 1]  # that sine is 0
     return TrendAndSeason(
         clock._replace(periods=tuple(periods)), found, bool(gains[0].max() > _HINT)
     )
 
 
-def _periods(series: _Series, trend: list[Floats]) -> list[float]:
+def gains_of_logarithms(logs: Floats, subjects: Codes, steps: Codes) -> Floats:
+    """For each series that has a season, the nats by which that and its trend and its past fit
+    its logarithms better than its values (Box and Cox 1964). The others get 0.
+    """
+    logs = logs - logs.mean(axis=1, keepdims=True)  # so that the Jacobian is 1
+    found = find_trend_and_season(standardised(logs), subjects, steps)
+    has_season = np.array([max(own, default=0) > HINGES for own in found.of_column])
+    if not has_season.any():
+        return np.zeros(len(logs))
+    of_logs, of_values = (_Series(each, subjects, steps) for each in (logs, np.exp(logs)))
+    terms = list(found.terms(of_logs.steps))
+    return np.asarray((of_logs.fit(terms)[0] - of_values.fit(terms)[0]) * has_season)
+
+
+def _calendar_season(series: _Series, trend: list[Floats]) -> tuple[list[float], Codes]:
+    """The periods of the clearest season's waves, and the columns that follow it.
+
+    A series' own past can mimic a slow wave, which then makes no peak in the spectrum of what is
+    left. At a period that is known beforehand, less evidence will do.
+    """
+    plain = series.fit(trend)[0]
+    best, periods = np.zeros(len(plain)), list[float]()
+    for length in (each for each in _CALENDAR if np.ptp(series.steps) >= _LEAST_CYCLES * each):
+        waves = [length / each for each in range(1, length // 2 + 1)]
+        first, whole = (series.fit(trend + series.waves(*some))[0] for some in (waves[:1], waves))
+        gains = np.maximum([first - plain, whole - plain, whole - first], 0)
+        statistics = 2 * gains * (1 - (length + 3) / 2 / len(series.steps))
+        *of_season, of_rest = _log_p_values(statistics, np.c_[[2, length - 1, length - 3]])
+        logs = np.min(of_season, axis=0)
+        if logs.min() < best.min():
+            is_one_wave = of_rest.min() > math.log(_ONE_WAVE / len(plain))
+            best, periods = logs, waves[:1] if is_one_wave else waves
+    follows = best < math.log(_BY_CHANCE / len(plain) / len(_CALENDAR))
+    return periods if follows.any() else [], follows
+
+
+def _log_p_values(statistics: Floats, df: Codes) -> Floats:
+    """Of chi-squared ones. Beyond a float's range, they go on falling as the statistic rises."""
+    p_values = scipy.special.chdtrc(df, statistics)
+    return np.where(p_values > TINY, np.log(p_values.clip(TINY)), math.log(TINY) - statistics + df)
+
+
+def _periods(series: _Series, trend: list[Floats], known_periods: list[float]) -> list[float]:
     """One at a time, the highest peak in any column's spectrum, while it is beyond chance."""
-    steps, periods = series.steps - series.steps.min(), list[float]()
+    steps, periods = series.steps - series.steps.min(), [*known_periods]
     span = int(steps.max()) + 1
     while 4 * _LEAST_CYCLES < span < _MOST_STEPS and len(periods) < min(_MOST_WAVES, span // 12):
         known = trend + series.waves(*periods)
@@ -127,6 +179,7 @@ def _refined_period(
     def fit(period: float) -> float:
         return float(series.fit(known + series.waves(period), slice(column, column + 1))[0][0])
 
+    frequency = max(frequency, 1 / span)  # it is 0 for a column that has no noise left
     ends = max(frequency - 0.5 / span, 1 / span), min(frequency + 0.5 / span, 0.5)
     close = {"xatol": 1e-3 / span}
     best = scipy.optimize.minimize_scalar(lambda f: -fit(1 / f), bounds=ends, options=close)

@@ -42,7 +42,8 @@ def describe_network(result: Contents, diagram: Diagram) -> dict[str, Any]:
 
 def _general(variable: Variable) -> dict[str, Any]:
     rare: dict[str, Any] = {
-        key: getattr(variable, key) for key in ("knots", "time", "day_starts", "whole", "bounds")
+        key: getattr(variable, key)
+        for key in ("knots", "logged", "time", "day_starts", "whole", "bounds")
     }
     rare["positions"] = variable.ordered and variable.positions.tolist()
     rare["clock"] = variable.times and [*variable.times, HINGES]

@@ -56,7 +56,7 @@ def is_identifier(column: AnyColumn) -> bool:
     name, has_several = "".join(words), len(labels) >= _SEVERAL
     if _ALWAYS.fullmatch(name):
         return True
-    if len(labels) <= 2 or _is_yes_or_no(column):
+    if len(labels) <= 2 or is_yes_or_no(column):
         return False
     if _PAST_TWO_VALUES.fullmatch(name) or (has_several and _WITH_SEVERAL_VALUES.fullmatch(name)):
         return True
@@ -72,7 +72,7 @@ def words_of(name: object) -> list[str]:
     return [word.lower() for word in _WORDS.findall(str(narrowed(str(name))))]
 
 
-def _is_yes_or_no(column: Column) -> bool:
+def is_yes_or_no(column: Column) -> bool:
     return all(
         str(label).lower() in ("yes", "no", "y", "n") or truth_of(label) in (0, 1)
         for label in column.labels

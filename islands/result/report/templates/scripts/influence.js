@@ -54,14 +54,16 @@ function linearInfluence(variable, place) {
   if (!terms.length) return "";
   const { row, at, ...term } = terms.reduce((a, b) => (Math.abs(b.size / b.error) > Math.abs(a.size / a.error) ? b : a));
   const step = usefulStep(parent), size = step * term.size, error = step * term.error;
-  const unit = ({ knots, time, positions }) => (knots ? "rank step" : positions ? "point" : { dates: "day", times: "hour" }[time] ?? "unit");
+  const unit = ({ knots, time, positions, logged }) => (logged ? "log step" : knots ? "rank step" : positions ? "point" : { dates: "day", times: "hour" }[time] ?? "unit");
   const change = !isMeasured(parent) ? `When this is ${parent.states[at + 1]} and not ${parent.states[0]}` : `For each ${step === 1 ? unit(parent) : `${step.toLocaleString("en", { maximumSignificantDigits: 1 })} ${unit(parent)}s`} more of this`;
   const margin = (shown) => `(95% interval ${[-1.96, 1.96].map((z) => shown(size + z * error)).sort((a, b) => a - b).map(figure).join(" to ")})`;
   const odds = thresholds ? `of a higher ${name}` : `that ${name} is ${states[row + 1]} and not ${states[0]}`;
   const effect = states.length || thresholds
     ? `the odds ${odds} are multiplied by ${figure(Math.exp(size))} ${margin(Math.exp)}`
     : `${name} is ${figure(Math.abs(size))} ${size < 0 ? "lower" : "higher"} ${margin((x) => x * (size < 0 ? -1 : 1))}`;
+  const units = (variable.sd ? [variable, parent] : [parent]).map(unit);
   const scale = (variable.sd && (variable.knots || variable.time) ? ` The unit is one ${unit(variable)}.` : "")
-    + ((variable.sd && variable.knots) || parent.knots ? " A rank step leads from the middle value to the one that 84% of cases lie below." : "");
+    + (units.includes("rank step") ? " A rank step leads from the middle value to the one that 84% of cases lie below." : "")
+    + (units.includes("log step") ? " A log step is one standard deviation of the logarithms of the values." : "");
   return `${change}, ${effect}${parents.length > 1 ? ", if the other parents are the same" : ""}.${scale}`;
 }

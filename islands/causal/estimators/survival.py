@@ -1,0 +1,67 @@
+"""The effect on a time that may be censored: on its mean up to a horizon, and on the risk by then.
+
+Pseudo-observations turn both into plain outcomes, which any estimator can take.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from islands.causal.covariates import Covariates
+from islands.causal.estimand import Estimand, Estimate, Outcome
+from islands.stats.arrays import standardised
+from islands.stats.selection import Stepwise
+from islands.stats.survival import PseudoObservations, pseudo_observations
+
+_EVENTS_PER_COLUMN = 10  # of a Cox model, as is usual
+_LEAST_SQUARED_Z = 4  # for a column to be in it
+
+
+def estimate(
+    estimator: Callable[[Estimand, Sequence[int], Outcome], Estimate],
+    estimand: Estimand,
+    candidates: Sequence[int],
+) -> Estimate:
+    pseudo = uncensored(estimand, candidates)
+    of_time = estimator(estimand, candidates, Outcome(pseudo.time, False))
+    of_risk = estimator(estimand, candidates, Outcome(pseudo.event, True))
+    ratios = {name: own for name, own in of_risk.figures.items() if "ratio" in name}
+    return replace(
+        of_time,
+        method=f"{of_time.method}, on pseudo-observations of the censored times",
+        when=f"up to a time of {estimand.horizon:g}",
+        figures={**of_time.figures, **ratios, "risk": of_risk.effect},
+        risk_before=of_risk.before,
+        notes=[
+            *of_time.notes,
+            "This assumes that, among like cases, the end of follow-up says nothing of the event.",
+        ],
+    )
+
+
+def uncensored(estimand: Estimand, candidates: Sequence[int]) -> PseudoObservations:
+    """Each label of the cause has its own curves, of the event and of censoring."""
+    rows, contrast, event = estimand.rows, estimand.contrast, estimand.question.event
+    assert event is not None
+    assert estimand.horizon is not None
+    times, came = contrast.outcome(rows), event.came(rows)
+    besides = [*estimand.question.through, *{estimand.adjustment.instrument} - {None}]
+    variables = [each for each in (*candidates, *besides) if each is not None]
+    columns = standardised(Covariates(rows, variables).straight[1:])
+
+    # Those that tell who has the event by the horizon, or who is lost before it.
+    early = times < estimand.horizon
+    ends = standardised(1.0 * np.array([came & early, ~came & early]))
+    stepwise, picked = Stepwise(np.vstack([ends, columns])), set()
+    allowed = np.arange(2 + len(columns)) >= 2
+    most = int(rows.counts @ (came & early)) // _EVENTS_PER_COLUMN // 2
+    for end in range(2):
+        picked.update(stepwise.begin(end).grow(allowed, _LEAST_SQUARED_Z, most).taken)
+    columns = columns[[each - 2 for each in sorted(picked)]]
+
+    strata = np.unique(rows.codes[contrast.cause], return_inverse=True)[1]
+    if rows.variables[contrast.cause].measured:
+        strata = np.zeros(len(times), np.intp)
+        columns = np.vstack([columns, standardised(estimand.treatment[None])])
+    return pseudo_observations(times, came, estimand.horizon, columns, strata, 1.0 * rows.mass)

@@ -1,0 +1,130 @@
+"""An estimand and its estimates, as the `Effect` that users get."""
+
+import math
+from typing import Any
+
+from islands.causal.answer import Effect
+from islands.causal.estimand import Estimand, Estimate, NoEstimand
+from islands.causal.estimating import Estimates
+from islands.causal.overlap import Overlap
+from islands.errors import counted, listed
+from islands.stats.intervals import Interval
+
+_FEW_ROWS = 50  # below which the shape of the noise matters, and a confounder's is hardly seen
+_MOST_NAMED = 8  # variables in a sentence
+
+
+def without_a_figure(answer: NoEstimand, blank: Effect) -> Effect:
+    """`blank` has what is known of the graphs, and an effect of 0."""
+    if answer.is_zero:
+        return blank._replace(notes=[*answer.notes])
+    unknown = blank._replace(effect=None, low=None, high=None, adjustment_set=None)
+    return unknown._replace(notes=[*answer.notes], identified=False)
+
+
+def report(estimand: Estimand, found: Estimates, blank: Effect) -> Effect:
+    own, names, states = found.own, estimand.rows.names, estimand.contrast.state_values
+    least, most = -math.inf, math.inf
+    if states is not None and not estimand.question.event:
+        least, most = float(states.min()), float(states.max())
+
+    def possible(change: float) -> float:
+        return min(max(change, least - most), most - least) + 0.0
+
+    overlap = None
+    if own.is_overlap_checked:
+        share, left_out = own.overlap[:2] if own.overlap else (1.0, "")
+        overlap = Overlap(share, own.effect.low, own.effect.high, left_out)
+    risks: dict[str, Any] = {}
+    if own.risk_before is not None:
+        both = own.risk_before, own.risk_before + own.figures["risk"].effect
+        risks["risk_before"], risks["risk_after"] = (min(max(each, 0.0), 1.0) for each in both)
+    doubts = own.overlap, found.order_matters, found.direction_range
+    is_doubtful = own.is_doubtful or estimand.is_doubtful or estimand.adjustment.is_doubtful
+    figures: dict[str, Any] = {name: _plain(name, each) for name, each in own.figures.items()}
+    return blank._replace(
+        effect=possible(own.effect.effect),
+        low=possible(found.low),
+        high=possible(found.high),
+        direction_range=found.direction_range,
+        adjustment_set=[names[index] for index in own.adjusted],
+        notes=[*estimand.notes, *_notes(estimand, found), *own.notes],
+        identified=not (is_doubtful or any(doubts)),
+        robustness=own.robustness,
+        overlap=overlap,
+        method=_in_words(estimand, own),
+        before=min(max(own.before, least), most),
+        after=min(max(own.before + own.effect.effect, least), most),
+        unadjusted=found.unadjusted,
+        order_matters=tuple(names[index] for index in found.order_matters),
+        horizon=estimand.horizon if estimand.lag is None else None,
+        by_time=dict(own.by_time) or None,
+        first_stage=own.first_stage,
+        **figures,
+        **risks,
+    )
+
+
+def _plain(name: str, figure: Interval) -> Interval:
+    """Pooling over gaps may take a ratio's end below 0."""
+    return figure._replace(low=max(figure.low, 0.0)) if "ratio" in name else figure
+
+
+def _in_words(estimand: Estimand, own: Estimate) -> str:
+    """In whom, over what time, holding what fixed, and by which method."""
+    rows, subjects = estimand.rows, estimand.rows.structure.subjects
+    whom = f"in {counted(rows.row_count, 'row')}"
+    if subjects is not None and 1 < (count := len({*subjects.tolist()})) < rows.row_count:
+        whom += f" of {count:,} {'groups' if rows.structure.steps is None else 'subjects'}"
+    if own.overlap:
+        whom = f"in the {own.overlap.share:.0%} of {counted(rows.row_count, 'row')} that overlap"
+    held = []
+    if own.adjusted:
+        held.append(listed((rows.names[index] for index in own.adjusted), _MOST_NAMED))
+    if estimand.fixed_effects and subjects is not None and subjects[0] != subjects[-1]:
+        held.append("each subject's own level")
+    if estimand.design == "dynamic":
+        held.append("the steps before the change")
+    steps = rows.structure.steps
+    if rows.structure.is_placed and steps is not None and not estimand.is_doubtful:
+        held += ["time"] if steps.min() < steps.max() else []
+    when = own.when
+    if not when and steps is not None and steps.min() < steps.max():
+        when = "over all their steps"
+    parts = (
+        f"The average effect {own.whom or whom}",
+        when,
+        f"holding fixed {', and '.join(held)}" if held else "with nothing held fixed",
+        f"by {own.method}",
+    )
+    return ", ".join(filter(None, parts)) + "."
+
+
+def _notes(estimand: Estimand, found: Estimates) -> list[str]:
+    rows, notes = estimand.rows, []
+    cause = rows.names[estimand.contrast.cause]
+    if found.order_matters:
+        some = listed((rows.names[index] for index in found.order_matters), _MOST_NAMED)
+        notes.append(
+            f"The answer hangs on what comes before {cause!r} and what after, of {some}. Only what "
+            "comes before may be adjusted for, and the learned arcs are a guess at that. Say it "
+            "with `adjust=`, or learn with `tiers=`. If the cause was assigned by chance, give "
+            "`randomised=True`."
+        )
+    elif estimand.adjustment.unplaced:
+        notes.append(
+            "The learned arcs chose what to adjust for, and the interval allows for those that "
+            "resamples give instead. `adjust=`, `randomised=True` or `tiers=` would settle it."
+        )
+    if found.own.overlap:
+        share, left_out, _ = found.own.overlap
+        notes.append(
+            f"The overlap is poor: {1 - share:.0%} of the cases, {left_out}, nearly always have "
+            f"the same {cause!r}. The effect is that among the others. The interval is for all "
+            "cases, and so is wide. If that variable is no common cause, give `adjust=` without it."
+        )
+    if rows.row_count < _FEW_ROWS:
+        notes.append(
+            f"With {rows.row_count} rows, the interval needs the noise to be about normal."
+        )
+    return notes
