@@ -14,6 +14,7 @@ from islands.causal.question import Question
 from islands.causal.reporting import report, without_a_figure
 from islands.cores import one_blas_thread
 from islands.errors import InputError
+from islands.graphs.paths import reach
 from islands.networks import effects
 from islands.networks.cautions import HIDDEN_CAUSES, cautions
 from islands.networks.posteriors import doubts_about_count, interval
@@ -42,9 +43,10 @@ def from_rows(subject: Subject, table: Table, question: Question) -> Effect:
     graphs, blank = _graphs(subject, table, question.seed), _blank(subject, question)
     estimand = identify(question, table, graphs)
     if isinstance(estimand, NoEstimand):
-        found = without_a_figure(estimand, blank)
-    else:
-        found = report(estimand, estimate(estimand, graphs.best.causes), blank)
+        return _with_assumptions(without_a_figure(estimand, blank), subject, question)
+    found = report(estimand, estimate(estimand, graphs.best.causes), blank)
+    if estimand.design in ("instrument", "adoption", "step"):  # which state their own
+        return found
     return _with_assumptions(found, subject, question)
 
 
@@ -82,18 +84,18 @@ def _blank(subject: Subject, question: Question) -> Effect:
         paths = [target in pag.may_follow([cause]) for pag in pags]
     else:
         networks = (subject.model if subject.resampled else subject.best).blend.members
-        paths = [each.causal_graph.drawn.leads_to(cause, target) for each in networks]
+        own = networks[0].variables[cause]  # if that is held, then so are its lags
+        held = {i for i, v in enumerate(networks[0].variables) if v.series == own.series != ""}
+        held = {cause} if own.lag else held | {cause}
+        paths = [target in reach(each.causal_graph.drawn.children, held) for each in networks]
     return Effect(
         0.0, 0.0, 0.0, question.level, len(paths), float(np.mean(paths)), None, [], True, []
     )
 
 
 def _with_assumptions(found: Effect, subject: Subject, question: Question) -> Effect:
-    """An instrument's are among its own notes."""
     if question.randomised:
         notes = [_BY_CHANCE]
-    elif found.first_stage is not None:
-        notes = []
     elif question.adjust is not None:
         notes = [_AS_STATED]
     elif subject.is_given:

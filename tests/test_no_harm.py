@@ -8,7 +8,7 @@ import pytest
 import islands
 from scripts.real_tables import edges_of, untied_pairs
 from scripts.synthetic import shaped_sample
-from tests.support import INPUTS
+from tests.support import INPUTS, ROOT
 
 
 def table(name):
@@ -93,7 +93,7 @@ def test_a_subject_is_known_by_its_name_at_any_number(name, count):
 
 
 def test_a_column_that_may_be_a_subject_stays_and_is_named():
-    result = learned("cluster-trial")
+    result = learned(ROOT / "examples/schools.csv")
     assert "school" in result.variables
     assert '`subject="school"`' in said(result)
 
