@@ -3,7 +3,6 @@
 import numpy as np
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
-from statsmodels.sandbox.regression.gmm import IV2SLS
 from statsmodels.stats.oneway import anova_oneway
 from statsmodels.tsa.tsatools import lagmat
 
