@@ -159,7 +159,7 @@ def test_a_trait_counts_once_for_each_subject():
     assert result.arcs == [("v4", "v0")]
     error = np.sqrt(np.polyfit(means.v4, means.v0, 1, cov=True)[1][0, 0])
     found = islands.effect(result, "v4", 0, 1, "v0")
-    assert found.high - found.low == pytest.approx(2 * 1.645 * error, rel=0.35)
+    assert 0.9 < (found.high - found.low) / (2 * 1.645 * error) < 1.6  # it allows for a bend
     assert result.network.distribution.conditionals[0].errors[1] == pytest.approx(error, rel=0.35)
 
 

@@ -15,7 +15,7 @@ from islands.causal.estimators import ESTIMATORS, survival
 from islands.causal.order import MATTERS, order_matters
 from islands.errors import InputError
 from islands.networks.distribution import Parents
-from islands.stats.intervals import Interval, over_fillings, t_quantile
+from islands.stats.intervals import Interval, over_fillings, scaled, t_quantile
 from islands.stats.pooling import mixture_quantiles
 from islands.tables import gaps_in
 
@@ -153,7 +153,7 @@ def _over_graphs(graphs: Sequence[Sequence[Interval]], level: float) -> tuple[fl
     ends, quantile = [], t_quantile(level, math.inf)
     for sign in -1, 1:
         furthest = (
-            max((each.times(sign) for each in sets), key=lambda x: x.high) for sets in graphs
+            max((scaled(each, sign) for each in sets), key=lambda x: x.high) for sets in graphs
         )
         means, _, highs = np.transpose(list(furthest))
         mixture, errors = np.zeros(len(means), np.intp), (highs - means) / quantile

@@ -148,6 +148,11 @@ def _without_ids(
     noted = {str(note.column) for note in table.notes if note.column is not None}
     noted.update(columns_in(table.settled.get("subject", reading.subject), ()))
     gone = {name for name in noted if name not in names}
+    if required := sorted(gone.intersection(map(str, chain(*given.require)))):
+        raise InputError(
+            f"Column {required[0]!r} looks like an identifier or free text, so no arc can be "
+            "required of it. `categorical=` makes it a variable."
+        )
     if gone.isdisjoint(map(str, chain(*given.tiers, *given.forbid))):
         return values
     tiers = [[name for name in tier if str(name) not in gone] for tier in given.tiers]

@@ -28,13 +28,10 @@ class Interval(NamedTuple):
     low: float
     high: float
 
-    @property
-    def excludes_zero(self) -> bool:
-        return self.low > 0 or self.high < 0
 
-    def times(self, factor: float) -> "Interval":
-        low, high = sorted([factor * self.low, factor * self.high])
-        return Interval(factor * self.effect, low, high)
+def scaled(interval: Interval, factor: float) -> Interval:
+    low, high = sorted([factor * interval.low, factor * interval.high])
+    return Interval(factor * interval.effect, low, high)
 
 
 def t_quantile(level: float, df: float) -> float:

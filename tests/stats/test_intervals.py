@@ -11,6 +11,7 @@ from islands.stats.intervals import (
     fieller_interval,
     over_fillings,
     ratio_of,
+    scaled,
     score_interval,
 )
 
@@ -34,8 +35,8 @@ def test_risks_and_their_difference(counts):
 def test_at_the_ends_of_a_ratio_the_difference_just_reaches_zero(correlation):
     after, before = wilson(7, 34), wilson(2, 34)
     _, low, high = ratio_of(after, before, correlation)
-    assert difference_of(after, before.times(low), correlation).low == pytest.approx(0)
-    assert difference_of(after, before.times(high), correlation).high == pytest.approx(0)
+    assert difference_of(after, scaled(before, low), correlation).low == pytest.approx(0)
+    assert difference_of(after, scaled(before, high), correlation).high == pytest.approx(0)
 
 
 def test_a_ratio_with_no_event_on_top_still_has_an_upper_end():

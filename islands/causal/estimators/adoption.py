@@ -54,7 +54,7 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
     sign = 1 if adopted else -1
 
     def mean_over(cells: Codes) -> Interval:
-        return _weighted_sum(cohorts, sizes * cells / (sizes * cells).sum(), level).times(sign)
+        return _weighted_sum(cohorts, sign * sizes * cells / (sizes * cells).sum(), level)
 
     is_wanted = (since >= 0) & (since < (estimand.horizon or np.inf))
     if not (sizes * is_wanted).any():
@@ -67,8 +67,9 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
     )
     if (spread := (earlier * centred**2).sum()) > 1e-9:
         slopes = earlier * centred / spread
-        figures["trend_before"] = _weighted_sum(cohorts, slopes, level).times(sign)
-        is_doubtful = _weighted_sum(cohorts, slopes, _SURE_TREND).excludes_zero
+        figures["trend_before"] = _weighted_sum(cohorts, sign * slopes, level)
+        _, low, high = _weighted_sum(cohorts, slopes, _SURE_TREND)
+        is_doubtful = low > 0 or high < 0
         notes += [_NOT_PARALLEL] if is_doubtful else []
 
     is_compared = np.zeros_like(mass, bool)

@@ -62,7 +62,7 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
     variances = (count - 1) * left_out.var(axis=0)
     scale = float(outcome.values.std() / estimand.treatment.std())
     by_time = {
-        step: t_interval(responses[step], variances[step], count - 1, level).times(scale)
+        step: t_interval(scale * responses[step], scale**2 * variances[step], count - 1, level)
         for step in range(last + 1)
     }
     effect = by_time[last]

@@ -14,7 +14,7 @@ from islands.errors import InputError, counted
 from islands.preparation.rows.trend_and_season import find_trend_and_season
 from islands.stats.arrays import standardised
 from islands.stats.curves import harmonics
-from islands.stats.intervals import t_interval
+from islands.stats.intervals import scaled, t_interval
 from islands.stats.least_squares import partial_out
 from islands.stats.panels import first_switches, two_way_effects
 from islands.stats.serial import averaged_over_noise
@@ -58,13 +58,13 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
     treated = changes & np.isin(rows.structure.steps, steps[is_wanted])
     treated_mean, sign = float(outcome.values[treated].mean()), 1 if adopted else -1
     return Estimate(
-        effect.times(sign),
+        scaled(effect, sign),
         treated_mean - effect.effect if adopted else treated_mean,
         [each for each in candidates if rows.variables[each].role != "fixed"],
         "an interrupted time series whose noise may wander",
         whom="in the series that changed",
         when=f"over the {counted(int(is_wanted.sum()), 'step')} since",
-        figures={"same_step": jump.times(sign), "trend_before": trend},
+        figures={"same_step": scaled(jump, sign), "trend_before": trend},
         notes=[
             "This assumes that the trend before the change would have gone on, and that nothing "
             "else changed at that time."
