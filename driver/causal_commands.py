@@ -32,7 +32,7 @@ from islands.settings.as_flags import with_flags
 @flags.option(
     "--adjust A,B", 'Adjust for these, whatever the graph says. "" is for none.', multiple=True
 )
-@flags.option("--instrument Z", "A variable that bears on the target only through the cause.")
+@flags.option("--instrument Z", "What bears on the target only through the cause.", multiple=True)
 @flags.option(
     "--through M", "Part the effect into what passes through M and what does not.", multiple=True
 )

@@ -45,7 +45,7 @@ def from_rows(subject: Subject, table: Table, question: Question) -> Effect:
     if isinstance(estimand, NoEstimand):
         return _with_assumptions(without_a_figure(estimand, blank), subject, question)
     found = report(estimand, estimate(estimand, graphs.best.causes), blank)
-    if estimand.design in ("instrument", "adoption", "step"):  # which state their own
+    if estimand.design in ("crossed", "instrument", "adoption", "step"):  # which state their own
         return found
     return _with_assumptions(found, subject, question)
 
@@ -108,6 +108,13 @@ def _with_assumptions(found: Effect, subject: Subject, question: Question) -> Ef
 def _from_probabilities(subject: Subject, question: Question) -> Effect:
     blend, best, level = subject.model.blend, subject.best, question.level
     cause, sides, target, values = question.contrast
+    scale, notes = blend.variables[cause], list[str]()
+    if scale.ordered:
+        points = scale.nearest(np.array(sides).ravel())
+        if scale.positions[points].tolist() != [*question.contrast.doses]:
+            nearest = " and ".join(map(str, scale.decode(points)))
+            notes.append(f"A network knows only the points of a scale, so this compares {nearest}.")
+        sides = [points[0]], [points[1]]
     names, pairs = best.variables, list(product(*sides))
     shares = [1.0]
     if len(pairs) > 1:  # several states count as often as they occur
@@ -121,7 +128,7 @@ def _from_probabilities(subject: Subject, question: Question) -> Effect:
     )
     _, least, greatest, _, exact = contrasts.T
     mean, *ends, paths, _ = np.average(contrasts, 0, blend.weights).tolist()
-    notes = [] if exact.all() else [_SAMPLED]
+    notes += [] if exact.all() else [_SAMPLED]
     notes += cautions([each.causal_graph for each in blend.members], names, [cause], {target})
     notes += [_CLUSTERED] if any(network.latent for network in blend.members) else []
     low = high = None

@@ -39,7 +39,7 @@ def effect(
     seed: int = 0,
     randomised: bool = False,
     adjust: Iterable[Label] | Label | None = None,
-    instrument: Label | None = None,
+    instrument: Iterable[Label] | Label | None = None,
     through: Iterable[Label] | Label | None = None,
     event: Mapping[Label, Any] | tuple[Label, Any] | str | None = None,
     horizon: float | None = None,
@@ -78,14 +78,14 @@ def effect(
         Whether the cause was assigned by chance. Then only your earlier tiers are adjusted for.
     adjust : list of labels, optional
         The variables to adjust for, whatever the graph says. An empty list adjusts for none.
-    instrument : label, optional
-        A variable that is as good as random, and bears on the target only through the cause.
+    instrument : label or list of labels, optional
+        What is as good as random, and bears on the target only through the cause.
     through : label or list of labels, optional
         Mediators, to part the effect into what passes through them and what does not.
     event : str or dict, optional
         The target is the time to this event, as in "died=1" or {"died": 1}, or else to the end of
-        follow-up. The effect is then on its mean up to the horizon. "none" says that no time is
-        cut short, where the names suggest that some are.
+        follow-up. Several states may count, as in "status=1|2". The effect is then on its mean up
+        to the horizon. "none" says that no time is cut short, where some seem to be.
     horizon : float, optional
         With `event`, the time up to which it is followed. Unless given, it is as late as leaves a
         tenth of each arm under observation. In a series, it is the steps that the change lasts.

@@ -5,6 +5,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from islands.errors import InputError, counted, listed, logger
+from islands.graphs.paths import arcs_in
+from islands.networks.blend import Blend
 from islands.networks.ensemble import Ensemble
 from islands.networks.forecasts import forecasts, planned_steps
 from islands.networks.loading import Source
@@ -83,6 +85,8 @@ def forecast(
             counted(planned, "step"),
             listed((table.names[index] for index in lacking), 5),
         )
+        if not _bears_on(blend, lacking):
+            logger.warning("No arc joins a planned series to those, so the plan changes nothing.")
     steps = asked.steps or planned or 1
     values = steps * (placing.subjects[-1] + 1) * sum(not v.role for v in blend.variables)
     check_limit(values, _MOST_VALUES, "values", "That forecast", "Give fewer `steps=`.")
@@ -91,6 +95,14 @@ def forecast(
     for index, figures in found.items():
         columns += _columns(blend.variables[index], np.concatenate(figures.swapaxes(0, 1)))
     return pd.concat([pd.Series(cells, name=name) for name, cells in columns], axis=1)
+
+
+def _bears_on(blend: Blend, lacking: list[int]) -> bool:
+    """Whether any network joins one of these series to another, at any lag."""
+    series = {blend.variables[index].series for index in lacking}
+    arcs = (arc for member in blend.members for arc in arcs_in(member.causes))
+    pairs = ({blend.variables[end].series for end in arc} - {""} for arc in arcs)
+    return any(pair & series and pair - series for pair in pairs)
 
 
 def _whose_and_when(

@@ -69,3 +69,12 @@ def test_a_series_that_its_trend_explains_in_full_does_not_end_the_search_for_se
     waves = np.sin(year * 2 * np.pi / 9) + np.random.default_rng(0).normal(0, 0.1, len(year))
     rows = pd.DataFrame({"unit": unit, "year": year, "x": 1 * (unit == 0) * (year > 1), "y": waves})
     assert "y" in learned(rows, subject="unit", time="year").variables
+
+
+def test_a_plan_that_bears_on_nothing_is_said(caplog):
+    rows = table("known-future")
+    islands.forecast(learned(rows, time="week"), rows)
+    assert "changes nothing" not in caplog.text
+    rows["promo"] = rows.promo.sample(frac=1, random_state=0).to_numpy()
+    islands.forecast(learned(rows, time="week"), rows)
+    assert "the plan changes nothing" in caplog.text

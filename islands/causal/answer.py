@@ -66,8 +66,10 @@ class Effect(NamedTuple):
     odds_ratio : Interval or None
         The same of the odds. Like every figure here, it is over all cases together.
     unadjusted : Interval or None
-        The plain difference, if anything was adjusted for. In a panel it still has the fixed
-        effects of subjects and steps, and with an instrument it still uses that.
+        The plain difference, with nothing adjusted for and no instrument. In a panel it still has
+        the fixed effects of subjects and steps. It is None if it is the effect itself.
+    as_a_line : Interval or None
+        The effect of a cause that is a number, if it is taken to be straight.
     order_matters : tuple
         The variables for which the answer hangs on whether they come before the cause or after it,
         and of which you have not said so.
@@ -116,6 +118,7 @@ class Effect(NamedTuple):
     ratio: Interval | None = None
     odds_ratio: Interval | None = None
     unadjusted: Interval | None = None
+    as_a_line: Interval | None = None
     order_matters: tuple[Label, ...] = ()
     direct: Interval | None = None
     indirect: Interval | None = None
@@ -150,16 +153,23 @@ def as_plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def _number(value: Any, style: str = "+.4g") -> str:
+    """A large one is written out, as a paper would have it."""
+    sign, digits = style.split(".")
+    text = format(value, f"{sign},.{digits}")
+    return format(value, f"{sign},.0f") if "e+" in text and abs(value) < 1e15 else text
+
+
 def _span(low: float | None, high: float | None, style: str = "+.4g") -> str:
-    return "no bounds" if low == -math.inf else f"{low:{style}} to {high:{style}}"
+    return "no bounds" if low == -math.inf else f"{_number(low, style)} to {_number(high, style)}"
 
 
 def _figure(figure: Interval, style: str = "+.4g") -> str:
-    return f"{figure.effect:{style}} ({_span(figure.low, figure.high, style)})"
+    return f"{_number(figure.effect, style)} ({_span(figure.low, figure.high, style)})"
 
 
 def _size(found: Effect) -> dict[str, str]:
-    lines = {"effect": "unknown" if found.effect is None else f"{found.effect:+.4g}"}
+    lines = {"effect": "unknown" if found.effect is None else f"{_number(found.effect)}"}
     some = found.overlap if found.overlap and found.overlap.left_out else None
     if some:
         lines["effect"] += f" ({_span(some.low, some.high)}), in the {some.share:.0%} that overlap"
@@ -168,7 +178,7 @@ def _size(found: Effect) -> dict[str, str]:
         whom = ", for all cases" if some else ""
         lines[f"{100 * found.level:g}% interval"] = _span(found.low, found.high) + whom
     if found.before is not None:
-        lines["before, after"] = f"{found.before:.4g}, {found.after:.4g}"
+        lines["before, after"] = f"{_number(found.before, '.4g')}, {_number(found.after, '.4g')}"
     if found.direction_range:
         lines["by direction"] = _span(*found.direction_range)
     return lines
@@ -177,16 +187,17 @@ def _size(found: Effect) -> dict[str, str]:
 def _further_figures(found: Effect) -> dict[str, str]:
     lines = {}
     if found.risk:
-        both = f"{found.risk_before:.4g} to {found.risk_after:.4g}"
-        lines["risk by then"] = f"{_figure(found.risk)}, from {both}"
+        before, after = (_number(each, ".4g") for each in (found.risk_before, found.risk_after))
+        both = f"{before} before and {after} after"
+        lines["risk by then"] = f"{_figure(found.risk)}; it is {both}"
     for label, ratio in ("risk ratio", found.ratio), ("odds ratio", found.odds_ratio):
         if ratio:
             lines[label] = _figure(ratio, ".3g")
-    for name in "unadjusted", "direct", "indirect", "same_step", "trend_before":
+    for name in "as_a_line", "unadjusted", "direct", "indirect", "same_step", "trend_before":
         if figure := getattr(found, name):
             lines[name.replace("_", " ")] = _figure(figure)
     if found.by_time:
-        steps = (f"{step}: {each.effect:+.3g}" for step, each in found.by_time.items())
+        steps = (f"{step}: {_number(each.effect, '+.3g')}" for step, each in found.by_time.items())
         lines["by step"] = ", ".join(steps)
     if found.first_stage is not None:
         lines["first stage"] = f"F = {found.first_stage:,.1f}"
@@ -211,7 +222,7 @@ def _grounds(found: Effect) -> dict[str, str]:
     if robust:
         lines["robustness"] = f"a hidden cause must explain {robust.value:.1%} of both to undo it"
     if robust and robust.bound is not None:
-        outcome = "anything" if math.isinf(robust.bound) else f"{robust.bound:+.4g}"
+        outcome = "anything" if math.isinf(robust.bound) else f"{_number(robust.bound)}"
         lines["robustness"] += f"; one like {robust.strongest!r} could make it {outcome}"
     return lines
 

@@ -1,5 +1,7 @@
 """From the names and labels of a user's question about an effect, to a `Question`."""
 
+import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -8,10 +10,11 @@ import numpy as np
 from islands.causal.question import Contrast, Event, Question
 from islands.errors import InputError, listed
 from islands.networks.blend import Blend
-from islands.networks.evidence import Evidence, spelled_out
+from islands.networks.evidence import Evidence, Range, spelled_out
 from islands.settings.questions import EffectSettings
-from islands.tables import Label
+from islands.tables import Label, plain
 from islands.tables.aliases import names_and_aliases
+from islands.tables.cells.numbers import to_number
 from islands.tables.encode.special_columns import columns_in
 
 _NO_EVENT = "none"
@@ -27,7 +30,7 @@ class Asked(NamedTuple):
     state: Any
     among: Evidence
     adjust: Any
-    instrument: Label | None
+    instrument: Any
     through: Any
     event: Any
 
@@ -38,7 +41,7 @@ class Asked(NamedTuple):
         elif horizon is not None:
             what += f" up to {horizon:g}"
         words = f"The effect on {what} of forcing {self.cause!r} from {self.before} to {self.after}"
-        group = " and ".join(f"{name!r} is {value}" for name, value in self.among.items())
+        group = " and ".join(f"{name!r} is {_written(value)}" for name, value in self.among.items())
         return f"{words}, where {group}." if group else f"{words}."
 
 
@@ -55,16 +58,15 @@ def question_of(
                 )
     contrast, is_uncensored = _contrast(asked, blend), asked.event == _NO_EVENT
     event = None if asked.event is None or is_uncensored else _event(asked, blend, contrast)
-    adjust, through = (_variables(getattr(asked, key), blend, key) for key in ("adjust", "through"))
-    instrument = None
-    if asked.instrument is not None:
-        instrument = names_and_aliases(blend.variables).index(asked.instrument, "instrument")
-        if through or checked.randomised:
-            raise InputError(
-                "`instrument=` goes with neither `through=` nor `randomised=True`. Where only the "
-                "offer of a treatment was randomised, that offer is the instrument."
-            )
-    roles = [contrast.cause, contrast.target, *adjust, *through, instrument, event and event[0]]
+    adjust, through, instruments = (
+        _variables(getattr(asked, key), blend, key) for key in ("adjust", "through", "instrument")
+    )
+    if instruments and (through or checked.randomised):
+        raise InputError(
+            "`instrument=` goes with neither `through=` nor `randomised=True`. Where only the "
+            "offer of a treatment was randomised, that offer is the instrument."
+        )
+    roles = [contrast.cause, contrast.target, *adjust, *through, *instruments, event and event[0]]
     for index in roles:
         if index is not None and roles.count(index) > 1:
             raise InputError(f"{blend.variables[index].name!r} has two roles in that question.")
@@ -75,7 +77,7 @@ def question_of(
         asked.among,
         checked.randomised,
         None if asked.adjust is None else frozenset(adjust),
-        instrument,
+        instruments,
         through,
         event,
         is_uncensored,
@@ -115,17 +117,15 @@ def _event(asked: Asked, blend: Blend, contrast: Contrast) -> Event:
         raise InputError(
             f"{asked.target!r} holds dates. Give the time since the start in its place."
         )
-    return Event(index, int(blend.encode({name: state}, "event")[index, 0]))
+    if isinstance(state, str) and state not in blend.variables[index].states:
+        state = re.split("[|,]", state)
+    states = state if isinstance(state, list | tuple | set) else [state]
+    return Event(index, tuple(int(blend.encode({name: x}, "event")[index, 0]) for x in states))
 
 
 def _contrast(asked: Asked, blend: Blend) -> Contrast:
     """A 0 in one of a variable's columns of 0 and 1 stands for all its other states."""
-    cause, values, target, state = (
-        asked.cause,
-        (asked.before, asked.after),
-        asked.target,
-        asked.state,
-    )
+    cause, target, state, values = asked.cause, asked.target, asked.state, asked[1:3]
     ends = [spelled_out(blend.variables, {cause: value}) for value in values]
     [name] = ends[0]
     start, end = blend.names.index(name, "the cause"), blend.names.index(target, "the target")
@@ -135,9 +135,7 @@ def _contrast(asked: Asked, blend: Blend) -> Contrast:
         raise InputError(f"{idle[0]!r} only serves the fit, and is neither a cause nor an effect.")
     several = bool(blend.variables[start].parts)
     sides = (own if several and isinstance(own, list) else [own] for own in (e[name] for e in ends))
-    first, second = (
-        [float(blend.encode({name: x}, "the cause")[start, 0]) for x in side] for side in sides
-    )
+    first, second = ([_value(blend, start, each) for each in side] for side in sides)
     if first == second:
         raise InputError(
             f"{values[0]!r} and {values[1]!r} are the same value of {cause!r}, or lie in one bin."
@@ -154,3 +152,20 @@ def _contrast(asked: Asked, blend: Blend) -> Contrast:
     elif states:
         state_values = np.array(states, float)
     return Contrast(start, (first, second), end, state_values)
+
+
+def _value(blend: Blend, cause: int, given: Any) -> float:
+    """Its state or, if it counts as a number, that. A number may lie between a scale's points."""
+    variable = blend.variables[cause]
+    number = to_number(plain(given)) if variable.graded and np.isscalar(given) else None
+    if number is not None and math.isfinite(number):
+        return float(number)
+    return float(variable.as_numbers(blend.encode({variable.name: given}, "the cause")[cause, 0]))
+
+
+def _written(value: Any) -> str:
+    if not isinstance(value, Range):
+        return str(value)
+    if math.isinf(value.low) or math.isinf(value.high):
+        return f"at least {value.low:g}" if math.isinf(value.high) else f"at most {value.high:g}"
+    return f"from {value.low:g} to {value.high:g}"

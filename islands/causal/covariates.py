@@ -10,6 +10,7 @@ from islands.networks.conditionals.design import Design
 from islands.networks.conditionals.family import Cases, Family
 from islands.networks.conditionals.nonlinear_terms import nonlinear_factors, with_nonlinear_terms
 from islands.networks.conditionals.terms import Terms
+from islands.stats.arrays import indicators
 from islands.stats.curves import quadratic_terms
 from islands.stats.selection import select_by_robust_z
 from islands.tables import Floats, Table, Variable
@@ -63,6 +64,14 @@ class Covariates:
             return plain
         terms = with_nonlinear_terms(family, np.vstack([base, plain]), responses)
         return np.vstack([plain, Design.of(family, terms).columns[len(self.straight) :]])
+
+
+def numbers_or_dummies(rows: Table, index: int) -> Floats:
+    """[columns, rows]: a variable in its own units, or each state but the first."""
+    variable, cells = rows.variables[index], rows.codes[index]
+    if variable.measured:
+        return np.array([variable.as_numbers(cells)], float)
+    return indicators(cells, np.unique(cells)[1:])
 
 
 def family_of(rows: Table, variables: Sequence[Variable], cells: Sequence[Floats]) -> Family:

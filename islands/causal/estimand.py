@@ -15,7 +15,9 @@ from islands.tables import Codes, Floats, Table
 
 _LEAST_SUBJECTS = 5  # whose own effects show how an effect varies. With fewer, it is theirs alone
 
-Design = Literal["arms", "dose", "instrument", "mediation", "dynamic", "adoption", "step"]
+Design = Literal[
+    "arms", "dose", "crossed", "instrument", "mediation", "dynamic", "adoption", "step"
+]
 AdjustmentSet = frozenset[int]
 
 
@@ -27,7 +29,7 @@ class Adjustment(NamedTuple):
     is_stated: bool = False  # whether the user named them, so that none may be left out
     unplaced: frozenset[int] = frozenset()  # variables that only a guess puts before or after
     open_ends: Sequence[int] = ()  # those of the open edges
-    instrument: int | None = None
+    instruments: tuple[int, ...] = ()
     notes: Sequence[str] = ()
     is_doubtful: bool = False  # whether many plausible graphs have no set at all
 
@@ -48,6 +50,7 @@ class Estimand:
     fixed_effects: bool = False  # whether only a subject's own rows are compared
     lag: int | None = None  # the steps from the cause to the target, if it is not held for longer
     target_is_first: bool = False  # whether it comes before the cause within a step
+    crossed: tuple[int, ...] = ()  # two variables that settle the cause, or one and the subject
     horizon: float | None = None
     notes: Sequence[str] = ()
     is_doubtful: bool = False  # whether the design cannot tell the cause from the passing of time

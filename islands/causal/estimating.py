@@ -43,23 +43,17 @@ def estimate(estimand: Estimand, parents: Parents) -> Estimates:
         ends = _over_graphs(graphs, level)
         low, high = min(low, ends[0]), max(high, ends[1])
 
-    matters = []
-    if estimand.design != "dynamic":
-        matters = order_matters(estimand, own.adjusted, study.outcome(estimand, []).values)
     sizes = [each.effect for each in by_direction]
     error = (own.effect.high - own.effect.low) / 2 / t_quantile(level, math.inf)
-    hangs = max(sizes) - min(sizes) > MATTERS * error
+    hangs, matters = max(sizes) - min(sizes) > MATTERS * error, []
+    if estimand.design not in ("dynamic", "crossed"):
+        matters = order_matters(estimand, own.adjusted, study.outcome(estimand, []).values)
     if hangs:
+        disputed = frozenset.union(*adjustment.sets) - frozenset.intersection(*adjustment.sets)
         matters += [each for each in adjustment.open_ends if each not in matters]
-        matters = matters or sorted(
-            adjustment.unplaced
-            & frozenset.union(*adjustment.sets) - frozenset.intersection(*adjustment.sets)
-        )
-    plain = study.effects([frozenset()]) if own.adjusted else []
-    if estimand.design == "dynamic":
-        plain = _without_the_past(estimand, parents)
+        matters = matters or sorted(disputed)
     span = (min(sizes), max(sizes)) if hangs else None
-    return Estimates(own, low, high, span, plain[0] if plain else None, matters)
+    return Estimates(own, low, high, span, _unadjusted(estimand, own, parents), matters)
 
 
 class _Study:
@@ -127,13 +121,16 @@ class _Study:
         return [replace(self._estimand, rows=rows) for rows in islice(tables, _FILLINGS)]
 
 
-def _without_the_past(estimand: Estimand, parents: Parents) -> list[Interval]:
-    """The plain regression with fixed effects, which mixes the first effect with the lasting."""
+def _unadjusted(estimand: Estimand, own: Estimate, parents: Parents) -> Interval | None:
+    """The plain difference, with no more than the fixed effects. None if that is the estimate."""
+    if estimand.design in ("crossed", "instrument", "dynamic"):
+        is_number = estimand.rows.variables[estimand.contrast.cause].measured
+        estimand = replace(estimand, design="dose" if is_number else "arms")
+    elif not own.adjusted:
+        return None
     if estimand.lag is not None:
-        return []
-    is_number = estimand.rows.variables[estimand.contrast.cause].measured
-    plain = replace(estimand, design="dose" if is_number else "arms")
-    return _Study(plain, parents).effects([frozenset()])
+        return None
+    return next(iter(_Study(estimand, parents).effects([frozenset()])), None)
 
 
 def _for_all_cases(own: Estimate) -> tuple[float, float]:

@@ -38,8 +38,8 @@ def _shifts(
 ) -> dict[int, float]:
     """In standard errors of the estimate."""
     used, treatment = estimand.contrast.compared(estimand.rows), estimand.treatment
-    if estimand.adjustment.instrument is not None:  # it is that which must be free of confounding
-        treatment = columns_of(estimand.rows, estimand.adjustment.instrument)[0]
+    if estimand.adjustment.instruments:  # it is that which must be free of confounding
+        treatment = columns_of(estimand.rows, estimand.adjustment.instruments[0])[0]
     whole = Regression(estimand, np.vstack([treatment, known]), used)
     try:
         _, errors = whole.sums(np.eye(1, len(known) + 1), outcome)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from islands.tables import Codes, Floats, Table, Variable
+from islands.tables import Codes, Floats, Table
 
 
 class Contrast(NamedTuple):
@@ -30,16 +30,18 @@ class Contrast(NamedTuple):
         before, after = self.arms(rows)
         return before | after | rows.variables[self.cause].measured
 
-    def doses(self, cause: Variable) -> list[float]:
+    @property
+    def doses(self) -> tuple[float, float]:
         """The two values of a cause that is a number."""
-        return [float(cause.as_numbers(value)) for [value] in self.values]
+        [before], [after] = self.values
+        return before, after
 
     def treatment(self, rows: Table) -> Floats:
         """On a scale that is 0 at the value before, and 1 at the value after."""
         cause = rows.variables[self.cause]
         if not cause.measured:
             return 1.0 * self.arms(rows)[1]
-        before, after = self.doses(cause)
+        before, after = self.doses
         return np.asarray((cause.as_numbers(rows.codes[self.cause]) - before) / (after - before))
 
     def outcome(self, rows: Table) -> Floats:
@@ -51,10 +53,10 @@ class Event(NamedTuple):
     """The target is the time to this, or else to the end of follow-up."""
 
     variable: int
-    state: int
+    states: tuple[int, ...]
 
     def came(self, rows: Table) -> Codes:
-        return np.asarray(rows.codes[self.variable] == self.state)
+        return np.isin(rows.codes[self.variable], self.states)
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Question:
     among: Mapping[Any, Any] = field(default_factory=dict)
     randomised: bool = False
     adjust: frozenset[int] | None = None
-    instrument: int | None = None
+    instruments: tuple[int, ...] = ()
     through: tuple[int, ...] = ()
     event: Event | None = None
     is_uncensored: bool = False  # whether the user says so of every time
@@ -79,5 +81,9 @@ class Question:
     @property
     def describes_the_study(self) -> bool:
         """Whether it says more than a network's probabilities could answer to."""
-        stated = self.adjust, self.instrument, self.event, self.horizon
-        return self.randomised or bool(self.through) or any(each is not None for each in stated)
+        stated = self.adjust, self.event, self.horizon
+        return (
+            self.randomised
+            or bool(self.through + self.instruments)
+            or any(each is not None for each in stated)
+        )

@@ -9,6 +9,7 @@ from islands.causal.estimating import Estimates
 from islands.causal.overlap import Overlap
 from islands.errors import counted, listed
 from islands.stats.intervals import Interval
+from islands.tables import gaps_in
 
 _FEW_ROWS = 50  # below which the shape of the noise matters, and a confounder's is hardly seen
 _MOST_NAMED = 8  # variables in a sentence
@@ -76,6 +77,9 @@ def _in_words(estimand: Estimand, own: Estimate) -> str:
     whom = f"in {counted(rows.row_count, 'row')}"
     if subjects is not None and 1 < (count := len({*subjects.tolist()})) < rows.row_count:
         whom += f" of {count:,} {'groups' if rows.structure.steps is None else 'subjects'}"
+    compared = int(rows.counts @ estimand.contrast.compared(rows))
+    if compared < rows.row_count:
+        whom += f" ({compared:,} have one of the two values)"
     if own.overlap:
         whom = f"in the {own.overlap.share:.0%} of {counted(rows.row_count, 'row')} that overlap"
     held = []
@@ -123,6 +127,14 @@ def _notes(estimand: Estimand, found: Estimates) -> list[str]:
             f"the same {cause!r}. The effect is that among the others. The interval is for all "
             "cases, and so is wide. If that variable is no common cause, give `adjust=` without it."
         )
+    if estimand.design != "dynamic":
+        gaps = {i: int(rows.counts @ gaps_in(rows.codes[i])) for i in found.own.adjusted}
+        if any(gaps.values()):
+            worst = max(gaps, key=gaps.__getitem__)
+            notes.append(
+                f"Gaps in what is adjusted for were filled by random draws. {rows.names[worst]!r} "
+                f"has the most: {gaps[worst]:,} of {rows.row_count:,}."
+            )
     if rows.row_count < _FEW_ROWS:
         notes.append(
             f"With {rows.row_count} rows, the interval needs the noise to be about normal."

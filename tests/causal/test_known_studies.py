@@ -211,3 +211,76 @@ def test_each_design_of_the_benchmark_finds_its_truth(name):
     for figure, truth in study.truths.items():
         _, low, high = found[:3] if figure == "effect" else getattr(found, figure)
         assert low < truth < high
+
+
+def test_a_dose_between_the_points_of_a_scale_is_not_moved_to_one():
+    random = np.random.default_rng(0)
+    years = random.choice([8, 9, 10, 11, 12, 14, 16], 400)
+    result = learned(pd.DataFrame({"x": years, "y": years + random.normal(size=400)}))
+    assert result.network.states["x"]
+    for before, after in (12.4, 12.6), (10, 13):
+        found = islands.effect(result, "x", before, after, "y")
+        assert found.as_a_line.effect == approx(after - before, 0.05) == found.effect
+    assert "compares 10 and 12" in said(islands.effect(result.network, "x", 10, 12.5, "y"))
+
+
+@pytest.mark.parametrize("settings", [{}, {"subject": "near"}])
+def test_two_groups_in_two_periods_with_other_cases_in_each(settings):
+    random = np.random.default_rng(0)
+    near, later = random.integers(2, size=(2, 400))
+    price = 8e4 + 1e4 * (2 * later - 2 * near - near * later + random.normal(size=400))
+    rows = pd.DataFrame({"near": near, "later": later, "x": near * later, "price": price})
+    adjust = [name for name in ("near", "later") if name not in settings.values()]
+    found = islands.effect(learned(rows, **settings), "x", 0, 1, "price", adjust=adjust)
+    assert found.effect == approx(rows.groupby(["near", "later"]).price.mean() @ [1, -1, -1, 1])
+    assert "e+" not in found._repr_html_()
+
+
+def test_many_groups_with_other_cases_at_each_step_are_a_panel_of_groups():
+    rows = table("counties")
+    found = islands.effect(learned(rows), "policy", 0, 1, "employment")
+    pairs = pd.concat([rows.assign(employment=rows.employment + each) for each in (-1, 1)])
+    result = learned(pairs.sample(frac=1, random_state=0).rename(columns={"county": "region"}))
+    assert islands.effect(result, "policy", 0, 1, "employment")[:3] == approx(found[:3])
+
+
+def test_a_grade_that_settles_the_target_is_not_adjusted_for():
+    random = np.random.default_rng(0)
+    x = random.integers(2, size=300)
+    grade = np.array(list("abcde"))[(x + random.normal(2, 1.2, 300)).clip(0, 4).astype(int)]
+    rows = pd.DataFrame({"x": x, "grade": grade, "passed": 1 * (grade > "b")})
+    found = islands.effect(learned(rows), "x", 0, 1, "passed")
+    assert found.effect == approx(np.diff(rows.groupby("x").passed.mean())[0])
+
+
+def test_a_time_of_any_name_is_noticed_if_it_is_far_shorter_where_the_event_came():
+    rows = table("censored").query("drug == 'old'").rename(columns={"months": "edx"})
+    rows["drug"] = rows.index % 2
+    with pytest.raises(islands.InputError, match="'edx' looks like a time"):
+        islands.effect(learned(rows), "drug", 0, 1, "edx")
+    assert islands.effect(learned(rows), "drug", 0, 1, "edx", event="none").method
+
+
+def test_an_event_of_three_states_is_not_guessed_and_several_may_count():
+    rows, asked = table("censored"), ("drug", "old", "new", "months")
+    whole = islands.effect(learned(rows), *asked, event="died=1")
+    result = learned(rows.assign(died=rows.died * (1 + rows.index % 2)))
+    with pytest.raises(islands.InputError, match=r"died=STATE.*0, 1, 2"):
+        islands.effect(result, *asked)
+    assert islands.effect(result, *asked, event="died=1|2")[:3] == approx(whole[:3])
+
+
+def test_late_entries_are_refused():
+    rows = table("censored").query("months > 1")
+    result = learned(rows.assign(start=(rows.months * (rows.index % 7) / 7).round(2)))
+    with pytest.raises(islands.InputError, match="late entries"):
+        islands.effect(result, "drug", "old", "new", "months", event="died=1")
+
+
+def test_a_trait_with_many_labels_is_no_poor_overlap_in_a_trial_with_visits():
+    random, patient = np.random.default_rng(0), np.arange(110).repeat(5)
+    town, x = (each[patient] for each in (random.integers(22, size=110), np.arange(110) % 2))
+    rows = {"patient": patient, "town": [f"t{each}" for each in town], "x": x}
+    rows["y"] = x + random.normal(size=110)[patient] + random.normal(size=550)
+    found = islands.effect(learned(pd.DataFrame(rows)), "x", 0, 1, "y", adjust="town")
+    assert found.identified and 0 < found.low < 1 < found.high

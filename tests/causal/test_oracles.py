@@ -1,5 +1,7 @@
 """Each estimator against another library's."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
@@ -145,3 +147,27 @@ def test_a_step_in_plain_noise_is_segmented_regression():
     found = islands.effect(learned("shop"), "policy", "no", "yes", "sales")
     assert found.effect == approx(fit.params @ [0, 1, 0, 182], abs=0.05)
     assert found.same_step[1:] == approx(tuple(fit.conf_int(0.1).iloc[1]), abs=0.1)
+
+
+def test_two_instruments_by_repeating_the_flag(cli):
+    rows = designs.instrument(rng(), 200).rows
+    rows["w"] = np.random.default_rng(1).normal(size=500)
+    rows["x"], rows["y"] = rows.x + rows.w / 2, rows.y + rows.w / 2
+    rows.to_csv("rows.csv", index=False)
+    learned("rows.csv", out="run")
+    asked = "effect", "run", "--cause=x", "--from=0", "--to=1", "--target=y", "--adjust=age"
+    found = json.loads(cli(*asked, "--instrument=z", "--instrument=w", "--json"))
+    theirs = IV2SLS.from_formula("y ~ 1 + age + [x ~ z + w]", rows).fit()
+    assert found["effect"] == approx(theirs.params["x"], abs=0.02)
+    assert found["high"] - found["low"] == approx(3.29 * theirs.std_errors["x"], 0.1)
+    assert found["unadjusted"]["low"] > found["high"]
+
+
+def test_an_instrument_that_is_made_of_two_covariates():
+    first, second, hidden = rng().integers(2, size=(3, 2000))
+    rows = pd.DataFrame({"first": first, "second": second, "same": 1 * (first == second)})
+    rows["x"] = rows.same + hidden + rng().normal(size=2000)
+    rows["y"] = rows.x + 2 * hidden + first + np.random.default_rng(1).normal(size=2000)
+    found = islands.effect(learned(rows), "x", 0, 1, "y", instrument="same", adjust="first,second")
+    theirs = IV2SLS.from_formula("y ~ 1 + first + second + [x ~ same]", rows).fit()
+    assert found.effect == approx(theirs.params["x"])

@@ -21,7 +21,7 @@ from islands.tables import Codes, Floats
 
 _FEW = 4  # subjects. So few say too little of their own noise, which is taken to be the others'
 _FURTHEST = 24  # steps from adoption that get an effect of their own
-_SURE_TREND = 0.99  # the level at which a trend before adoption speaks against the design
+_SURE_TREND = 0.95  # the level at which a trend before adoption speaks against the design
 
 
 class _Cohort(NamedTuple):
@@ -48,7 +48,8 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
     is_treated = steps >= starts[subjects]
     net = _net_outcome(estimand, candidates, outcome.values, subjects, steps, ~is_treated)
     values, mass = np.zeros((2, len(starts), len(distinct)))
-    values[subjects, steps], mass[subjects, steps] = net, rows.mass
+    np.add.at(mass, (subjects, steps), rows.mass)  # a group may have several cases at a step
+    np.add.at(values, (subjects, steps), net * rows.mass / mass[subjects, steps])
     cohorts = list(_cohorts(values, mass, starts, distinct))
     since, sizes = np.array([c.since for c in cohorts]), np.array([c.sizes for c in cohorts])
     sign = 1 if adopted else -1

@@ -6,6 +6,7 @@ is doubly robust: it holds if either end is modelled well (Robins, Mark and Newe
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -47,11 +48,18 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
     by_propensity = bool(found.variables) and not (estimand.question.randomised or are_few_clusters)
     columns, inside = found.columns, np.ones(len(values), bool)
     if by_propensity:
-        propensity = propensity_score(rows, columns, treated, compared)
+        cases = rows
+        if estimand.is_assigned_by_subject:  # a subject's rows show one assignment between them
+            cases = replace(
+                rows, weights=rows.mass / rows.counts * estimand.units / rows.mass.sum()
+            )
+        propensity = propensity_score(cases, columns, treated, compared)
         columns = np.vstack([columns, propensity])
-        inside = ~outside_overlap(rows, found.variables, propensity, arms)
+        inside = ~outside_overlap(cases, found.variables, propensity, len(columns) - 2, arms)
         if min(rows.counts @ (arm & inside) for arm in arms) < LEAST_ROWS:
             raise no_like_cases(estimand, found, treated, compared)
+        if not inside.all():
+            unexplained_share(estimand, found, treated, compared & inside)
 
     # The effect may differ by any covariate, or by the outcome that they predict without treatment.
     used, modifiers = compared & inside, columns[1:]
@@ -96,11 +104,12 @@ def _compared_risks(means: Means, level: float) -> tuple[Interval, dict[str, Int
     )
     has_spread = np.minimum(risks, 1 - risks).min() > NO_VARIANCE
     correlation = covariance[0, 1] / max(math.sqrt(variances.prod()), TINY) if has_spread else 0.0
-    ratios = {
-        "ratio": ratio_of(after, before, correlation),
-        "odds_ratio": ratio_of(odds_of(after), odds_of(before), correlation),
-    }
-    return difference_of(after, before, correlation), ratios if before.effect > NO_VARIANCE else {}
+    ratios = {}
+    if before.effect > NO_VARIANCE:
+        ratios["ratio"] = ratio_of(after, before, correlation)
+    if ratios and risks.max() < 1 - NO_VARIANCE:
+        ratios["odds_ratio"] = ratio_of(odds_of(after), odds_of(before), correlation)
+    return difference_of(after, before, correlation), ratios
 
 
 def _bounds(estimand: Estimand, outcome: Outcome, among: Codes) -> tuple[float, float]:

@@ -99,11 +99,13 @@ def no_like_cases(
         )
     worst = min(found.variables, key=lambda each: left_by(straight[np.isin(owners, [-1, each])]))
     name = rows.names[worst]
+    groups = f' If it names the groups that {cause!r} was given to, learn with `subject="{name}"`.'
+    if rows.arities[worst] <= 2 or rows.variables[worst].measured:
+        groups = ""
     return InputError(
         f"{cause!r} follows all but exactly from what is adjusted for, above all from {name!r}, so "
         f"no like cases differ in it. If {name!r} is no common cause, give `adjust=` without it, "
-        f"or `randomised=True` if {cause!r} was assigned by chance. If it names the groups that "
-        f'{cause!r} was given to, learn with `subject="{name}"`.'
+        f"or `randomised=True` if {cause!r} was assigned by chance.{groups}"
     )
 
 

@@ -53,15 +53,17 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
     kept = np.flatnonzero(weights > _NEGLIGIBLE)
     means = _averaged([means_under(curves[each]) for each in kept], weights[kept])
     level, (before, size) = estimand.question.level, means.values.tolist()
-    method = "regression on a line"
+    method, figures = "regression on a line", _ratios(means, level) if outcome.is_risk else {}
     if kept.max() > 0:
+        line = means_under(curves[0])
+        figures["as_a_line"] = t_interval(line.values[1], line.covariance[1, 1], line.df, level)
         method = "regression, averaged over a line and curves as far as the rows support each"
     return Estimate(
         t_interval(size, means.covariance[1, 1], means.df, level),
         before,
         found.variables,
         method,
-        figures=_ratios(means, level) if outcome.is_risk else {},
+        figures=figures,
         robustness=robustness(estimand, found, size, values, every),
         notes=_doubts(estimand, unexplained),
     )
@@ -70,7 +72,7 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
 def _lines(estimand: Estimand, treatment: Floats) -> Floats:
     """The treatment and, if the cause is on ranks, its normal scores."""
     cause = estimand.rows.variables[estimand.contrast.cause]
-    before, after = estimand.contrast.doses(cause)
+    before, after = estimand.contrast.doses
     if not cause.curve:
         return treatment[None]
     return np.array([treatment, cause.to_normal(before + treatment * (after - before))])
@@ -80,6 +82,8 @@ def _curves(estimand: Estimand) -> tuple[list[Terms], Floats]:
     """With their prior chances. A few doses may each have a mean of their own."""
     treatment, counts = estimand.treatment, estimand.rows.counts
     curves: list[Terms] = [lambda doses: doses[None]]
+    if estimand.rows.variables[estimand.contrast.cause].straight:
+        return curves, np.ones(1)
     if len(_lines(estimand, treatment[:1])) > 1:
         curves.append(lambda doses: _lines(estimand, doses)[1:])
     distinct, knots = np.unique(treatment), {}

@@ -10,13 +10,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from islands.causal.covariates import numbers_or_dummies
 from islands.causal.estimand import Estimand, Estimate, Outcome
 from islands.causal.estimators.confounders import DETERMINED, confounders, unexplained_share
 from islands.causal.estimators.regression import Regression
 from islands.errors import InputError, listed
-from islands.stats.arrays import indicators, standardised
+from islands.stats.arrays import standardised
 from islands.stats.intervals import Interval, t_quantile
-from islands.tables import Floats, Table
+from islands.tables import Floats
 
 _DRAWS = 20_000  # with which an interval's end is sure to 1% of its margin
 
@@ -24,7 +25,9 @@ _DRAWS = 20_000  # with which an interval's end is sure to 1% of its margin
 def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) -> Estimate:
     rows, question, treatment = estimand.rows, estimand.question, estimand.treatment
     used, names = estimand.contrast.compared(rows), listed(rows.names[i] for i in question.through)
-    mediators = standardised(np.vstack([_columns(rows, index) for index in question.through]))
+    mediators = standardised(
+        np.vstack([numbers_or_dummies(rows, index) for index in question.through])
+    )
     found = confounders(estimand, candidates, np.vstack([treatment, mediators]), outcome.values)
     unexplained_share(estimand, found, treatment, used)
     columns, count = np.vstack([treatment, found.all_columns]), len(mediators)
@@ -64,13 +67,6 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
             "adjusted for, and that none follows from the cause. Not even a trial ensures that."
         ],
     )
-
-
-def _columns(rows: Table, index: int) -> Floats:
-    variable, cells = rows.variables[index], rows.codes[index]
-    if variable.measured:
-        return np.array([variable.as_numbers(cells)], float)
-    return indicators(cells, np.unique(cells)[1:])
 
 
 def _parts(slopes: Floats) -> Floats:

@@ -46,8 +46,7 @@ def uncensored(estimand: Estimand, candidates: Sequence[int]) -> PseudoObservati
     assert event is not None
     assert estimand.horizon is not None
     times, came = contrast.outcome(rows), event.came(rows)
-    besides = [*estimand.question.through, *{estimand.adjustment.instrument} - {None}]
-    variables = [each for each in (*candidates, *besides) if each is not None]
+    variables = [*candidates, *estimand.question.through, *estimand.adjustment.instruments]
     columns = standardised(Covariates(rows, variables).straight[1:])
 
     # Those that tell who has the event by the horizon, or who is lost before it.

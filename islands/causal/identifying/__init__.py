@@ -11,13 +11,18 @@ from dataclasses import replace
 
 from islands.causal.estimand import Adjustment, AdjustmentSet, Estimand, NoEstimand
 from islands.causal.identifying.adjustment import Graphs, adjustment_for, with_resamples
-from islands.causal.identifying.designs import designed
+from islands.causal.identifying.designs import designed, forms_of_the_target
 from islands.causal.identifying.follow_up import other_follow_up, refuse_censored, with_horizon
 from islands.causal.identifying.knowledge import Knowledge
 from islands.causal.identifying.population import population
 from islands.causal.question import Question
 from islands.tables import Table
 from islands.tables.lags import by_series_and_lag
+
+_OF_A_ROOT = (
+    "Nothing in the table causes {!r}, so this is its whole effect, with all that passes through "
+    "other variables. `through=` parts that off, and `adjust=` holds some fixed."
+)
 
 
 def identify(question: Question, table: Table, graphs: Graphs) -> Estimand | NoEstimand:
@@ -26,14 +31,15 @@ def identify(question: Question, table: Table, graphs: Graphs) -> Estimand | NoE
     if ruled_out and not _may_act_later(question, table, graphs, knowledge):
         return ruled_out
     refuse_censored(question, table, knowledge)
-    knowledge.later |= other_follow_up(question, table) - knowledge.earlier
+    outcomes = other_follow_up(question, table) | forms_of_the_target(question, table, knowledge)
+    knowledge.later |= outcomes - knowledge.earlier
     adjustment = adjustment_for(question, graphs, knowledge)
     if isinstance(adjustment, NoEstimand):
         return adjustment
 
     following = graphs.may_follow(question, knowledge) | knowledge.later
     present, lag = _in_the_present(question, table)
-    rows, notes = population(present, table, graphs, following, adjustment.instrument)
+    rows, notes = population(present, table, graphs, following, adjustment.instruments)
     own = _of_the_present(adjustment, question, table)
     estimand, placing = designed(present, rows, own, lag, knowledge.stated_later, graphs.config)
     if ruled_out and estimand.design != "dynamic":
@@ -43,6 +49,8 @@ def identify(question: Question, table: Table, graphs: Graphs) -> Estimand | NoE
         adjustment = Adjustment([adjustment.sets[0] & knowledge.earlier])
     elif adjustment.unplaced:
         adjustment = with_resamples(adjustment, graphs, knowledge)
+    if knowledge.is_root(question.contrast.cause) and not question.describes_the_study:
+        notes.append(_OF_A_ROOT.format(table.names[question.contrast.cause]))
     estimand = replace(
         estimand,
         adjustment=_of_the_present(adjustment, question, table, placing),

@@ -68,29 +68,29 @@ class Graphs(NamedTuple):
 def adjustment_for(
     question: Question, graphs: Graphs, knowledge: Knowledge
 ) -> Adjustment | NoEstimand:
-    instrument = question.instrument
+    instruments = question.instruments
     if question.adjust is not None:
-        return Adjustment([question.adjust], is_stated=True, instrument=instrument)
+        return Adjustment([question.adjust], is_stated=True, instruments=instruments)
     if question.randomised and not question.through:  # chance does not assign a mediator
         known = knowledge.stated_earlier & knowledge.candidates & knowledge.earlier
-        return Adjustment([known], instrument=instrument)
+        return Adjustment([known], instruments=instruments)
     if graphs.hidden and not _is_settled_by(question):
         return _beside_hidden_causes(question, graphs, knowledge)
     best = graphs.best.causal_graph
-    if graphs.is_given and instrument is None:
+    if graphs.is_given and not instruments:
         cause, target = question.contrast.cause, question.contrast.target
         return Adjustment([best_for_given(graphs.best.causes, cause, target)])
     return Adjustment(
         knowledge.adjustment_sets(best),
         unplaced=frozenset() if graphs.is_given else knowledge.unplaced,
         open_ends=[each for each in knowledge.open_ends(best) if each not in question.following],
-        instrument=instrument,
+        instruments=instruments,
     )
 
 
 def _is_settled_by(question: Question) -> bool:
     """Whether the user has said how the cause is free of confounding, whatever a graph says."""
-    return question.randomised or question.adjust is not None or question.instrument is not None
+    return question.randomised or question.adjust is not None or bool(question.instruments)
 
 
 def with_resamples(adjustment: Adjustment, graphs: Graphs, knowledge: Knowledge) -> Adjustment:
@@ -172,7 +172,7 @@ def instrument_in(graph: Confounding, question: Question) -> Adjustment | None:
         for given in before, before & reach(parents, [each]), set():
             is_excluded = without_effect.separated({each}, {target}, given)
             if is_excluded and not graph.separated({each}, {cause}, given):
-                return Adjustment([frozenset(given)], is_stated=True, instrument=each)
+                return Adjustment([frozenset(given)], is_stated=True, instruments=(each,))
     return None
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
 
 from islands.causal.estimand import Adjustment, Design, Estimand
 from islands.causal.estimators.regression import LEAST_ROWS
+from islands.causal.identifying.knowledge import Knowledge
 from islands.causal.question import Contrast, Question
 from islands.errors import InputError, counted
 from islands.preparation.columns import tested_columns
@@ -23,6 +25,7 @@ from islands.tables.subjects import names_a_time, names_a_unit
 
 _LEAST_CLUSTERS = 5  # for a label to name groups. Fewer may as well be arms
 _LEAST_REPEATS = 10  # rows beyond one for each group, so that chance does not make them agree
+_MOST_FACTORS = 50  # whose pairs are tried as a group and a period, which bounds the cost
 _LEAST_DYNAMIC = 4  # steps of a subject, to tell its level from what its past does
 _LEAST_SERIES = 12  # steps, to show a trend and its noise without any controls
 _FEW_SUBJECTS = 3  # which cannot show their noise by differing from each other
@@ -61,7 +64,7 @@ def designed(
     within = subjects is not None and not is_constant_within(treatment, subjects)
     within = within and subjects is not None and not is_constant_within(outcome, subjects)
     design: Design = "dose" if rows.variables[contrast.cause].measured else "arms"
-    if adjustment.instrument is not None or question.through:
+    if adjustment.instruments or question.through:
         design = "mediation" if question.through else "instrument"
     elif within and steps is not None and not question.event:
         design = "dynamic" if lag is not None else _over_time(contrast, rows) or design
@@ -69,6 +72,8 @@ def designed(
         raise InputError("That question cannot name a lag. Name the series themselves.")
     fixed_effects = within and (rows.structure.levelled or steps is not None)
     estimand = Estimand(question, design, rows, adjustment, fixed_effects, lag)
+    if design == "arms" and steps is None and (crossed := _crossed(estimand)):
+        estimand = replace(estimand, design="crossed", crossed=crossed)
     estimand = replace(estimand, horizon=_steps_wanted(estimand))
     if doubt := _doubt_about_time(estimand):
         estimand, notes = replace(estimand, is_doubtful=True), [*notes, doubt]
@@ -134,15 +139,58 @@ def _structures(
     times = {i: own for i in free if (own := _steps_by(rows, i)) is not None}
     for time, steps in times.items():
         for index, own in groups.items():
-            if index in times or len(np.unique(own * (steps.max() + 1) + steps)) < len(own):
+            cells = own * (steps.max() + 1) + steps
+            is_one_each = len(np.unique(cells)) == len(cells)
+            if index in times or not (is_one_each or _settle(cells, treatment)):
                 continue
             panel = _placed(rows, own, steps)
             if _over_time(contrast, panel) == "adoption":
                 note = (
-                    f"Each {rows.names[index]!r} has one row for each {rows.names[time]!r}, so the "
-                    "rows are taken for a panel."
+                    f"In each {rows.names[index]!r}, {cause!r} changes once at most as "
+                    f"{rows.names[time]!r} goes on, so the rows are taken for a panel."
                 )
                 yield panel, frozenset({index, time}), [note]
+
+
+def _settle(groups: Codes, values: Floats) -> bool:
+    """Whether each group has one value, and each value repeats too often for that to be chance."""
+    if not is_constant_within(values, groups):
+        return False
+    of_groups = values[np.unique(groups, return_index=True)[1]]
+    rows, count = (np.unique(each, return_counts=True)[1] for each in (values, of_groups))
+    return bool((rows - count).min() >= _LEAST_REPEATS)
+
+
+def _crossed(estimand: Estimand) -> tuple[int, ...]:
+    """Two variables of the adjustment set that settle the cause, though neither does so alone."""
+    rows, treatment, subjects = estimand.rows, estimand.treatment, estimand.rows.structure.subjects
+    if estimand.question.randomised:
+        return ()
+    discrete = (i for i in sorted(estimand.adjustment.sets[0]) if rows.arities[i])
+    factors: dict[tuple[int, ...], Codes] = {
+        (i,): np.where(gaps_in(rows.codes[i]), np.nan, rows.codes[i])
+        for i in islice(discrete, _MOST_FACTORS)
+    }
+    if estimand.fixed_effects and subjects is not None:
+        factors[()] = subjects * 1.0
+    some = slice(None, None, len(treatment) // 1000 + 1)  # on which most pairs soon fail
+    for (one, first), (other, second) in combinations(factors.items(), 2):
+        if not is_constant_within(treatment[some], first[some] + 1j * second[some]):
+            continue
+        if np.isnan(first + second).any() or any(_settle(x, treatment) for x in (first, second)):
+            continue
+        if _settle(first + 1j * second, treatment):
+            return *one, *other
+    return ()
+
+
+def forms_of_the_target(question: Question, table: Table, knowledge: Knowledge) -> set[int]:
+    """Variables that settle its state, as a grade settles whether one passed, are outcomes too."""
+    if question.contrast.state_values is None or not knowledge.unplaced:
+        return set()
+    rows = table.having(question.contrast.target)
+    outcome, unplaced = question.contrast.outcome(rows), knowledge.unplaced
+    return {i for i in unplaced if len(outcome) and _settle(np.nan_to_num(rows.codes[i]), outcome)}
 
 
 def _groups_by(rows: Table, index: int) -> Codes | None:

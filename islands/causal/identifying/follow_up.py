@@ -15,14 +15,19 @@ from islands.tables import Floats, Label, Table, Variable, gaps_in
 from islands.tables.encode.identifiers import words_of
 
 # These match one word of a name. A unit, or a word such as "outcome", may mean much else.
-_FOLLOW_UP = re.compile(r"\w{0,6}time|t|surv\w*|follow\w*|fu|dur(ation)?|tenure|os|[pdr]fs|tte")
+_FOLLOW_UP = re.compile(
+    r"\w{0,6}time|t|surv\w*|follow\w*|fu|dur(ation)?|tenure|os|[pdr]fs|tt[a-z]|stop|exit"
+)
 _UNIT = re.compile(r"\w{0,4}(day|week|month|year)s?|yrs|hours|cycles")
 _EVENT = re.compile(
-    r"death|died?|dead|deceased|alive|event|\w{0,3}stat(us)?|cens\w*|delta|d|recur\w*|relapse\w*"
+    r"death|died?|dead|deceased|alive|event|\w{0,3}stat(us)?|cens\w*|delta|d|recur\w*|rel(apse\w*)?"
     r"|fail\w*|churn\w*|progress\w*"
 )
-_PRESENT = "1", "yes", "true", "dead", "died", "death", "event"  # labels that say that it came
+_ENTRY = re.compile(r"t?start|entry|begin")
+_PRESENT = "yes", "true", "dead", "died", "death", "event"  # labels that say that it came
 _CLEAR = 3  # a z of the tie between a time and an event, where their names leave doubt
+_SHORTER = 0.85  # how often a row with the event has the lower number, if that is a time (an AUC)
+_MANY_TIMES = 30  # distinct values. A score that foretells the event seldom has more
 _FIRST_YEAR = 1800  # numbers from here up, under a name such as year, are those of the calendar
 _AT_THE_END = 0.95  # of the cases without the event, if all were followed equally long
 _LEAST_AT_RISK = 0.1  # of each arm, at a horizon that the rows choose (Pocock and others 2002)
@@ -35,10 +40,7 @@ def refuse_censored(question: Question, table: Table, knowledge: Knowledge) -> N
         return
     target, names = question.contrast.target, table.names
     others = sorted(knowledge.candidates - knowledge.earlier - {*question.through})
-    if _is_a_time(table, target):
-        pairs = [(target, other) for other in others]
-    else:
-        pairs = [(other, target) for other in others if _is_a_time(table, other)]
+    pairs = [pair for other in others for pair in ((target, other), (other, target))]
     ties = {pair: tie for pair in pairs if (tie := _tie(table, *pair, target)) is not None}
     if not ties:
         return
@@ -49,8 +51,7 @@ def refuse_censored(question: Question, table: Table, knowledge: Knowledge) -> N
 
     (time, event), *rest = sorted(ties, key=likelihood, reverse=True)
     states = table.variables[event].states
-    state = next((each for each in states[::-1] if str(each).lower() in _PRESENT), states[1])
-    state = max(states) if all(isinstance(each, int) for each in states) else state
+    state = states[_likely_event(table.variables[event])] if len(states) == 2 else "STATE"
     fault = (
         f"{names[time]!r} looks like a time that ends at {names[event]!r}, or when follow-up did"
     )
@@ -58,12 +59,19 @@ def refuse_censored(question: Question, table: Table, knowledge: Knowledge) -> N
         fault += (
             f" ({listed(names[a if b == target else b] for a, b in rest)} may be meant instead)"
         )
+    advice = "Give" if time == target else f"Make {names[time]!r} the target, and give"
     raise InputError(
-        f"{fault}. A case that was followed for less long would then distort the effect. "
-        f"{'Give' if time == target else f'Make {names[time]!r} the target, and give'} "
-        f'`event="{names[event]}={state}"`, with the state that means that the event came, and '
-        'perhaps `horizon=`. If no time is cut short, give `event="none"`.'
+        f"{fault}. A case that was followed for less long would then distort the effect. {advice} "
+        f'`event="{names[event]}={state}"`, with whichever of {listed(states)} means that the '
+        'event came, and perhaps `horizon=`. If no time is cut short, give `event="none"`.'
     )
+
+
+def _likely_event(variable: Variable) -> int:
+    """The state that says that it came: such a word, or else the greatest."""
+    states = variable.states
+    named = [i for i, state in enumerate(states) if str(state).lower() in _PRESENT]
+    return named[0] if named else max(range(len(states)), key=lambda i: str(states[i]))
 
 
 def other_follow_up(question: Question, table: Table) -> set[int]:
@@ -84,13 +92,8 @@ def _is_named(name: Label, pattern: re.Pattern[str]) -> bool:
     return any(map(pattern.fullmatch, words[:1] + words[-1:])) and "age" not in words
 
 
-def _is_a_time(table: Table, index: int) -> bool:
-    variable = table.variables[index]
-    if variable.role or variable.time or not (variable.continuous or _has_many_numbers(variable)):
-        return False
-    least = np.nanmin(_numbers(table, index), initial=np.inf)
-    is_unit = _is_named(variable.name, _UNIT) and bool(least < _FIRST_YEAR)
-    return bool(least >= 0) and (is_unit or _is_named(variable.name, _FOLLOW_UP))
+def _is_named_as_a_time(name: Label, least: float) -> bool:
+    return _is_named(name, _FOLLOW_UP) or (_is_named(name, _UNIT) and least < _FIRST_YEAR)
 
 
 def _has_many_numbers(variable: Variable) -> bool:
@@ -107,26 +110,34 @@ def _numbers(table: Table, index: int) -> Floats:
 
 def _tie(table: Table, time: int, event: int, target: int) -> float | None:
     """The z of their tie, if the one may be the time to the other."""
-    if len(table.variables[event].states) not in (2, 3) or table.variables[event].role:
+    own, flag = table.variables[time], table.variables[event]
+    if len(flag.states) not in (2, 3) or flag.role or own.role or own.time:
+        return None
+    is_named = _is_named(flag.name, _EVENT) or _is_named_as_a_time(own.name, 0)
+    if not (is_named and (own.continuous or _has_many_numbers(own))):
         return None
     times, states = _numbers(table, time), table.codes[event]
     seen = ~(np.isnan(times) | gaps_in(states))
     times, states, counts = times[seen], states[seen], table.counts[seen]
-    if len(np.unique(states)) < 2:
+    if len(np.unique(states)) < 2 or times.min() < 0:
         return None
     ranks, *groups = standardised(
         np.array([mid_ranks(times, counts), *np.equal.outer(np.unique(states), states)], float)
     )
     z = float(abs(np.array(groups) @ ranks).max() / np.sqrt(len(ranks)))
+    if not _is_named_as_a_time(own.name, times.min()):
+        came = states == _likely_event(flag)
+        places = mid_ranks(times, counts)
+        is_shorter = came.any() and 0.5 + places[~came].mean() - places[came].mean() > _SHORTER
+        is_fine = len(np.unique(times)) > _MANY_TIMES
+        return z if is_shorter and is_fine and z > _CLEAR and _is_named(flag.name, _EVENT) else None
     at_the_end = max((times[states == each] == times.max()).mean() for each in np.unique(states))
     if at_the_end >= _AT_THE_END:  # then the event is complete, and the time is not
         return z if time == target and z > _CLEAR else None
-    words = words_of(table.names[event])
-    if not _is_named(table.names[event], _EVENT):
+    if not _is_named(flag.name, _EVENT):
         return None
-    is_plain = _is_named(table.names[time], _FOLLOW_UP) and (
-        len(words) == 1 or "status" not in words
-    )
+    words = words_of(flag.name)
+    is_plain = _is_named(own.name, _FOLLOW_UP) and (len(words) == 1 or "status" not in words)
     return z if is_plain or z > _CLEAR else None
 
 
@@ -138,6 +149,15 @@ def with_horizon(estimand: Estimand) -> Estimand:
     times, came, cause = contrast.outcome(rows), event.came(rows), rows.names[contrast.cause]
     if times.min() < 0:
         raise InputError(f"{rows.names[contrast.target]!r} is below 0 in some rows, so is no time.")
+    for index, variable in enumerate(rows.variables):
+        if index != contrast.target and variable.measured and _is_named(variable.name, _ENTRY):
+            starts = _numbers(rows, index) if variable.numeric else np.zeros(len(times))
+            if (starts > 0).any() and (starts < times).all():
+                raise InputError(
+                    f"{variable.name!r} looks like the time at which each row's follow-up starts, "
+                    "and late entries are not modelled. Give one row for each case, with the time "
+                    "since its cause was settled. If it is no such time, learn with `drop=`."
+                )
     arms = contrast.arms(rows)
     if rows.variables[contrast.cause].measured:
         distances = abs(estimand.treatment - np.c_[[0, 1]])

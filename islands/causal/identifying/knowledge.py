@@ -50,11 +50,11 @@ class Knowledge:
         self.earlier |= {other for other in by_age if ages[other] > ages[cause]} - self.later
         self.later |= {other for other in others if ages[other] < ages[cause]} - self.earlier
 
-        instrument = set() if question.instrument is None else {question.instrument}
-        said = (question.adjust or set()) | instrument
+        instruments = {*question.instruments}
+        said = (question.adjust or set()) | instruments
         self.earlier = (self.earlier | said) - (self._following - {target})
         self.later = (self.later | self._following) - said
-        self.candidates = others - instrument - {i for i, v in enumerate(variables) if v.leaned_on}
+        self.candidates = others - instruments - {i for i, v in enumerate(variables) if v.leaned_on}
         self.rules_out = not self._may_reach(forbidden_arcs(variables, config.get("forbid", ())))
 
     def _may_reach(self, forbidden: set[tuple[int, int]]) -> bool:

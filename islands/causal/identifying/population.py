@@ -1,5 +1,6 @@
 """The rows among which an effect is wanted."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,11 @@ from islands.tables.subjects import names_a_time
 
 
 def population(
-    question: Question, table: Table, graphs: Graphs, following: set[int], instrument: int | None
+    question: Question,
+    table: Table,
+    graphs: Graphs,
+    following: set[int],
+    instruments: Sequence[int],
 ) -> tuple[Table, list[str]]:
     """Those of the subgroup that show all that the question names, as it came about."""
     table = with_first_steps(table)
@@ -37,7 +42,7 @@ def population(
         raise InputError("No row is in that subgroup.")
 
     cause, target = question.contrast.cause, question.contrast.target
-    named = [cause, *sorted(question.following), *([] if instrument is None else [instrument])]
+    named = [cause, *sorted(question.following), *instruments]
     useful: Any = inside & ~gaps_in(table.codes[named]).any(axis=0)
     why = f"they lack one of {listed(table.names[each] for each in dict.fromkeys(named))}"
     if table.forced is not None:
