@@ -116,6 +116,18 @@ def forecasts(_data: Path) -> Rows:
         )
 
 
+def seasonal(data: Path) -> Rows:
+    """The monthly air passengers, whose last 24 months are held out."""
+    from statsmodels.tsa.holtwinters import ExponentialSmoothing
+
+    frame = pd.read_csv(data / "real/airpass.csv.gz")
+    past, later = frame[:-24], frame["value"].to_numpy()[-24:]
+    ours = islands.forecast(_learn(past, time="time"), past, 24)["value"].to_numpy()
+    model = ExponentialSmoothing(past["value"], "add", seasonal="mul", seasonal_periods=12)
+    errors = (np.sqrt(np.mean((own - later) ** 2)) for own in (ours, model.fit().forecast(24)))
+    yield "RMSE: ours, and that of Holt-Winters", ", ".join(f"{each:.1f}" for each in errors)
+
+
 def _learn(frame: pd.DataFrame, **settings: Any) -> islands.Result:
     return islands.learn(frame, address="none", progress=False, **settings)
 
@@ -145,4 +157,4 @@ def _errors(links: set[Any], arcs: Iterable[Any]) -> int:
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    run_parts(__doc__, alike, sorting, peer, wide, depths, forecasts)
+    run_parts(__doc__, alike, sorting, peer, wide, depths, forecasts, seasonal)

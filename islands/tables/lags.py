@@ -74,12 +74,17 @@ def with_first_steps(table: Table) -> Table:
         if not variable.role:
             columns = np.array([at[variable.series, lag] for lag in range(table.lags + 1)])
             rows.codes[index] = table.codes[columns[lags], sources]
+        elif variable.role == "clock":
+            rows.codes[index] = places[1]
+        elif variable.is_given:
+            rows.codes[index, lags > 0] = gap_for(rows.codes)
+        elif variable.drift:
+            rows.codes[index] -= variable.drift * lags
     if rows.forced is not None:
         rows.forced[:, lags > 0] = False
     moments = None if moments is None else moments[lags, sources][None]
     structure = RowStructure(places[0], places[1], moments, levelled=rows.structure.levelled)
-    rows = replace(rows, structure=structure)
-    return replace(rows, codes=lagged_cells(rows, rows.variables).astype(rows.codes.dtype))
+    return replace(rows, structure=structure)
 
 
 def carried(table: Table) -> Table:

@@ -93,3 +93,16 @@ def test_the_flags_are_the_keywords(cli):
         printed["risk_after"] / printed["risk_before"]
     )
     assert "Risk by then" in Path("page.html").read_text("utf-8")
+
+
+def test_an_instrument_that_does_not_vary_is_named(result):
+    with pytest.raises(islands.InputError, match="'offered' has one value"):
+        asked = "fitness", 20, 21, "pressure"
+        islands.effect(result, *asked, instrument="offered", among={"offered": "yes"})
+
+
+def test_a_panel_of_labels_with_gaps_keeps_its_first_steps():
+    rows = table("counties")
+    rows["high"] = blanked((rows[["employment"]] > 57).map(str), 0.05)
+    result = learned(rows.drop(columns="employment"), subject="county", time="year", lags=2)
+    assert -9 in islands.effect(result, "policy", 0, 1, "high", "True").by_time

@@ -31,6 +31,8 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
             f"With an instrument, {cause.name!r} must be a number, or have two states."
         )
     columns = np.vstack([numbers_or_dummies(rows, index) for index in indices])
+    if not np.ptp(columns, axis=1).any():
+        raise InputError(f"The instrument {name} has one value in these rows.")
     found = confounders(estimand, candidates, columns, outcome.values)
     # One that is made of two covariates, as "both children have the same sex" is, still counts.
     for terms in found.columns, found.covariates.straight:
