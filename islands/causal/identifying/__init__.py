@@ -4,15 +4,17 @@ knowledge       what the user has said of the order of the variables
 adjustment      what that and the graphs allow to be adjusted for
 follow_up       times that may be censored
 population      the rows that count
-designs         how those depend on each other, and which estimator suits them
+groups          the variables that turn out to say to whom, and when, the cause was given
+designs         which estimator suits those rows
 """
 
 from dataclasses import replace
 
 from islands.causal.estimand import Adjustment, AdjustmentSet, Estimand, NoEstimand
 from islands.causal.identifying.adjustment import Graphs, adjustment_for, with_resamples
-from islands.causal.identifying.designs import designed, forms_of_the_target
+from islands.causal.identifying.designs import designed
 from islands.causal.identifying.follow_up import other_follow_up, refuse_censored, with_horizon
+from islands.causal.identifying.groups import forms_of_the_target
 from islands.causal.identifying.knowledge import Knowledge
 from islands.causal.identifying.population import population
 from islands.causal.question import Question
