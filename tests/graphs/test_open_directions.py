@@ -88,10 +88,10 @@ def test_a_graph_that_stands_for_no_dag_is_not_asked(cli):
 
 def test_a_fitted_network_remembers_which_directions_were_open(cli, caplog):
     islands.fit(rows(), CPDAG).save("n.json")
-    for data in None, rows():
+    for data, least in (None, 0), (rows(), 1):  # on rows, the question says that Y is no cause
         found = islands.effect("n.json", "X", 0, 1, "Y", data=data)
         assert not found.identified
-        assert found.direction_range == pytest.approx((0, 1.5), abs=0.1)
+        assert found.direction_range == pytest.approx((least, 1.5), abs=0.1)
     cli("graph", "n.json", "--adjust", "X", "Y", "--ancestors", "X", "--blanket", "X")
     assert "--adjust takes the arcs as they are drawn" in caplog.text
     assert "--ancestors takes the arcs as they are drawn" in caplog.text
