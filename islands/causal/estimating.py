@@ -123,14 +123,18 @@ class _Study:
 
 def _unadjusted(estimand: Estimand, own: Estimate, parents: Parents) -> Interval | None:
     """The plain difference, with no more than the fixed effects. None if that is the estimate."""
-    if estimand.design in ("crossed", "instrument", "dynamic"):
+    is_another_design = estimand.design in ("crossed", "instrument", "dynamic")
+    if is_another_design:
         is_number = estimand.rows.variables[estimand.contrast.cause].measured
         estimand = replace(estimand, design="dose" if is_number else "arms")
     elif not own.adjusted:
         return None
     if estimand.lag is not None:
         return None
-    return next(iter(_Study(estimand, parents).effects([frozenset()])), None)
+    with suppress(InputError):
+        plain = _Study(estimand, parents).pooled(frozenset())
+        return plain.figures.get("as_a_line", plain.effect) if is_another_design else plain.effect
+    return None
 
 
 def _for_all_cases(own: Estimate) -> tuple[float, float]:

@@ -284,3 +284,11 @@ def test_a_trait_with_many_labels_is_no_poor_overlap_in_a_trial_with_visits():
     rows["y"] = x + random.normal(size=110)[patient] + random.normal(size=550)
     found = islands.effect(learned(pd.DataFrame(rows)), "x", 0, 1, "y", adjust="town")
     assert found.identified and 0 < found.low < 1 < found.high
+
+
+def test_a_trend_that_curves_is_no_effect_of_a_step():
+    day = np.arange(120)
+    y = ((day - 50) / 20) ** 2 + np.random.default_rng(0).normal(0, 0.3, 120)
+    result = learned(pd.DataFrame({"day": day, "x": 1 * (day >= 70), "y": y}), time="day")
+    found = islands.effect(result, "x", 0, 1, "y", level=0.99)
+    assert -2 < found.low < 0 < found.high < 2

@@ -7,6 +7,7 @@ that. A few subjects make one series: the mean of those that change, less that o
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 
 from islands.causal.covariates import Covariates
 from islands.causal.estimand import Estimand, Estimate, Outcome
@@ -20,6 +21,7 @@ from islands.stats.panels import first_switches, two_way_effects
 from islands.stats.serial import averaged_over_noise
 from islands.tables import Codes, Floats
 
+_STRAIGHT = 50  # the prior odds against a curve, which take a z of 2.8 to even
 _LEAST_BEFORE = 4  # steps, to have a trend and its noise
 
 
@@ -50,7 +52,7 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
     is_wanted = (since >= 0) & (since < (estimand.horizon or np.inf))
     combinations = np.zeros((3, len(design)))
     combinations[:2, 0], combinations[0, 1], combinations[2, 3] = 1, since[is_wanted].mean(), 1
-    values, variances, df = averaged_over_noise(design, series[0], steps, combinations)
+    values, variances, df = _straight_or_curved(design, series[0], since, combinations)
     effect, jump, trend = (
         t_interval(*each, df, level) for each in zip(values, variances, strict=True)
     )
@@ -70,6 +72,20 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
             "else changed at that time."
         ],
     )
+
+
+def _straight_or_curved(
+    design: Floats, series: Floats, since: Codes, combinations: Floats
+) -> tuple[Floats, Floats, int]:
+    """A trend that curves would pass for an effect, so it counts as far as the rows show one."""
+    straight, straight_variances, _ = averaged_over_noise(design, series, since, combinations)
+    design = np.vstack([design, (since / np.ptp(since)) ** 2])
+    combinations = scipy.linalg.block_diag(combinations, 1)
+    curved, variances, df = averaged_over_noise(design, series, since, combinations)
+    share = scipy.special.expit(curved[-1] ** 2 / variances[-1] / 2 - np.log(_STRAIGHT))
+    apart = curved[:-1] - straight
+    mixed = (1 - share) * (straight_variances + share * apart**2) + share * variances[:-1]
+    return straight + share * apart, mixed, df
 
 
 def _one_series(
