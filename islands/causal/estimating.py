@@ -46,8 +46,8 @@ def estimate(estimand: Estimand, parents: Parents) -> Estimates:
     sizes = [each.effect for each in by_direction]
     error = (own.effect.high - own.effect.low) / 2 / t_quantile(level, math.inf)
     hangs, matters = max(sizes) - min(sizes) > MATTERS * error, []
-    if estimand.design not in ("dynamic", "crossed"):
-        matters = order_matters(estimand, own.adjusted, study.outcome(estimand, []).values)
+    if adjustment.unplaced and estimand.design not in ("dynamic", "crossed"):
+        matters = order_matters(estimand, own.adjusted, _outcome(estimand).values)
     if hangs:
         disputed = frozenset.union(*adjustment.sets) - frozenset.intersection(*adjustment.sets)
         matters += [each for each in adjustment.open_ends if each not in matters]
@@ -92,11 +92,6 @@ class _Study:
                 )
         return found
 
-    def outcome(self, estimand: Estimand, candidates: Sequence[int]) -> Outcome:
-        if estimand.question.event:
-            return Outcome(survival.uncensored(estimand, candidates).time, False)
-        return Outcome(estimand.contrast.outcome(estimand.rows), estimand.contrast.is_of_risk)
-
     def _under(self, adjustment: AdjustmentSet, filling: int = 0) -> Estimate:
         if (adjustment, filling) not in self._known:
             estimand = self._filled[filling] if self._has_gaps(adjustment) else self._estimand
@@ -104,7 +99,7 @@ class _Study:
             if estimand.question.event:
                 found = survival.estimate(estimator, estimand, candidates)
             else:
-                found = estimator(estimand, candidates, self.outcome(estimand, candidates))
+                found = estimator(estimand, candidates, _outcome(estimand))
             self._known[adjustment, filling] = found
         return self._known[adjustment, filling]
 
@@ -119,6 +114,13 @@ class _Study:
 
         tables = filled_tables(self._estimand.rows, self._parents, self._estimand.question.seed)
         return [replace(self._estimand, rows=rows) for rows in islice(tables, _FILLINGS)]
+
+
+def _outcome(estimand: Estimand) -> Outcome:
+    """For a censored time, its pseudo-observations without covariates."""
+    if estimand.question.event:
+        return Outcome(survival.uncensored(estimand, []).time, False)
+    return Outcome(estimand.contrast.outcome(estimand.rows), estimand.contrast.is_of_risk)
 
 
 def _unadjusted(estimand: Estimand, own: Estimate, parents: Parents) -> Interval | None:

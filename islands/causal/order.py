@@ -22,8 +22,6 @@ def order_matters(estimand: Estimand, adjusted: Sequence[int], outcome: Floats) 
     a linear estimate. That is tried beside the placed variables alone, and beside all `adjusted`.
     """
     unplaced, shifts = estimand.adjustment.unplaced, dict[int, float]()
-    if not unplaced:
-        return []
     columns = {i: np.nan_to_num(columns_of(estimand.rows, i)) for i in {*unplaced, *adjusted}}
     for base in {frozenset(adjusted) - unplaced, frozenset(adjusted)}:
         known = [np.ones(len(outcome)), time_terms(estimand, outcome), *(columns[i] for i in base)]
