@@ -53,7 +53,7 @@ from pathlib import Path as _Path
 import lazy_loader
 
 _scoring = getattr(_find_spec("scoring"), "origin", None)
-if _scoring and not _Path(_scoring).with_name("quick_compiler.py").exists():
+if _scoring and not _Path(_scoring).with_name("random_streams.py").exists():
     raise ImportError(f"{_scoring} hides the package `scoring` of bn-islands. Rename yours.")
 
 __version__ = "0.3.0"

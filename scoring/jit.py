@@ -28,22 +28,17 @@ int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # numba's in
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
-TESTED_NUMBA = {(0, 68)}  # on any other version, helpers are compiled in numba's plain way
+TESTED_NUMBA = {(0, 68)}  # on any other version, kernels are compiled in numba's plain way
 QUICK_COMPILER = numba.version_info.short in TESTED_NUMBA and not os.getenv("ISLANDS_PLAIN_NUMBA")
 INTERPRETED = bool(numba.config.DISABLE_JIT)
 
 _HUGE_PAGES_FROM = 4 << 20  # bytes
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_HELPER_OPTIONS = dict(_OPTIONS)
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 if QUICK_COMPILER:
-    from scoring.quick_compiler import HelperCompiler, QuickCache
+    from scoring.compiler import store
+    from scoring.compiler.pipeline import KernelCache, QuickCompiler
 
-    _HELPER_OPTIONS["pipeline_class"] = HelperCompiler
-# numba's cache does not tell these ways of compiling apart.
-_WAY = ("" if QUICK_COMPILER else "_plain") + ("_checked" if numba.config.BOUNDSCHECK else "")
-# It has no lock either, so unlike processors that share it must not share an index file.
-_PROCESSOR = llvm.get_host_cpu_name() + llvm.get_host_cpu_features().flatten()
-_WAY += f"_{zlib.crc32(_PROCESSOR.encode()):08x}"
+    OPTIONS["pipeline_class"] = QuickCompiler
 UNCACHED: set[str] = set()  # the modules whose kernels every process has to compile again
 
 
@@ -51,17 +46,31 @@ def kernel(function: F) -> F:
     """An entry point: called from Python, releases the GIL, and is cached on disk."""
     if INTERPRETED:
         return cast(F, np.errstate(all="ignore")(function))  # hashes overflow on purpose
-    # numba names the cache file after the function.
-    function.__qualname__ += f"_{sources_digest(function.__module__)}{_WAY}"
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    try:
-        if QUICK_COMPILER:
-            compiled._cache = QuickCache(function)
-        else:
-            compiled.enable_caching()
-    except RuntimeError:  # numba has found no folder that it may write in
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    if QUICK_COMPILER:
+        compiled._cache = KernelCache(function)
+        is_kept = store.folder() is not None
+    else:
+        is_kept = _use_plain_cache(compiled)
+    if not is_kept:
         UNCACHED.add(function.__module__)
     return cast(F, compiled)
+
+
+def _use_plain_cache(compiled: Any) -> bool:
+    """False if numba has found no folder that it may write in.
+
+    It names a file after the function, and has no lock. So the name must tell apart the sources,
+    the ways of compiling, and any unlike processors that share the folder.
+    """
+    processor = llvm.get_host_cpu_name() + llvm.get_host_cpu_features().flatten()
+    way = zlib.crc32(f"{processor} {numba.config.BOUNDSCHECK}".encode())
+    compiled.py_func.__qualname__ += f"_{sources_digest(compiled.py_func.__module__)}_{way:08x}"
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        return False
+    return True
 
 
 def helper(function: F) -> F:
@@ -94,7 +103,7 @@ def per_kind(stub: Callable[..., T]) -> "functools._SingleDispatchCallable[T]":
     """
     generic = functools.singledispatch(stub)
 
-    @overload(generic, jit_options=_HELPER_OPTIONS, strict=False)
+    @overload(generic, jit_options=OPTIONS, strict=False)
     def choose(*types: Any) -> Any:
         return generic.dispatch(types[0].instance_class)
 
@@ -112,7 +121,7 @@ def compiled_as(instructions: Any) -> Callable[[F], F]:
 def _register(function: F, llvm_attributes: tuple[str, ...], **options: bool) -> F:
     # Only the quick compiler reads these. numba's own forceinline would spread to the callees.
     vars(function)["llvm_attributes"] = llvm_attributes
-    return cast(F, register_jitable(**_HELPER_OPTIONS | options)(function))
+    return cast(F, register_jitable(**OPTIONS | options)(function))
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.cache import MISS, new_cache, recall, remember
 from scoring.jit import Array, inline, int64, kernel, per_kind
 from scoring.primitives import family_key
@@ -30,6 +31,7 @@ ABSENT, OPTIONAL, FIXED = range(3)  # the roles of parents in `prune_parents`
 MOST_POOLED_PARTNERS = 30  # the candidates that a lean table can pool with a family
 
 
+@bundle
 class Scorer(NamedTuple):
     """For one thread at a time. Scorers of the same `ScoredTable` may share a cache."""
 
@@ -38,6 +40,7 @@ class Scorer(NamedTuple):
     own: Any  # the data and scratch space of this kind of table, as a named tuple
 
 
+@bundle
 class Extender(NamedTuple):
     """One thread's space for `score_extensions`: `wanted` goes in, and `scores` comes out."""
 

@@ -31,6 +31,7 @@ from islands.settings.methods import METHODS, make_settings
 from islands.settings.search import IslandSettings
 from islands.storage.folder import Folder
 from scoring import scores
+from scoring.jit import OPTIONS
 
 ROOT = Path(__file__).parents[1]
 ALARM, VISITS = ROOT / "examples/alarm.csv", ROOT / "examples/visits.csv"
@@ -43,9 +44,12 @@ ISLAND_METHODS = ["ga-hn", "memetic"]
 COMMAND = str(Path(sys.executable).with_name("islands"))
 
 
+uncached_kernel = njit(**OPTIONS)
+
+
 @cache
 def callable_from_python(helper):
-    return njit(lambda *arguments: helper(*arguments), _nrt=False)
+    return uncached_kernel(lambda *arguments: helper(*arguments))
 
 
 def slow_family_score(codes, arities, child, parents, score, sample_size=1.0, weights=None, rows=0):

@@ -23,6 +23,7 @@ from islands.tables.limits import (
     MAX_STATES,
     check_network_cells,
 )
+from scoring.bundles import bundle
 from scoring.jit import Array, frozen
 from scoring.units import max_parameters
 
@@ -30,6 +31,7 @@ DEFAULT_MAX_PARENTS, _LINEAR_MAX_PARENTS, _VERY_WIDE_MAX_PARENTS = 15, 200, 30
 _NETWORK_CELLS, _CELLS_PER_ROW = 1 << 22, 4
 
 
+@bundle
 class Constraints(NamedTuple):
     """What every graph must obey. The limit on parents is held as the width of the DAG arrays."""
 

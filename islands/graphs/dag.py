@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.jit import Array, helper, inline, int64, view
 from scoring.units import index_type
 
 
+@bundle
 class Walk(NamedTuple):
     """Scratch space for searching a graph; all int64[variables]."""
 

@@ -4,11 +4,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.jit import Array, frozen, inline
 
 FORBIDDEN, FREE, REQUIRED = 0, 1, 2  # they double as the roles of parents in `scoring.scorer`
 
 
+@bundle
 class Rules(NamedTuple):
     """Children of one kind share a row, since a wide table has no room for a row each.
 

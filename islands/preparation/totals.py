@@ -13,6 +13,7 @@ from islands.preparation.columns import score_columns
 from islands.stats.ranks import evenly_spread, normal_scores
 from islands.tables.columns import Codes, Floats
 from islands.tables.table import Table, Totals
+from scoring.bundles import bundle
 from scoring.jit import Array, frozen, kernel, vectorised
 from scoring.primitives import fill
 
@@ -21,6 +22,7 @@ _LARGEST = 1 << 20  # a column's greatest height, so that a product is at most 2
 _ROWS_AT_ONCE = 1000  # a float holds the sum of so many such products exactly
 
 
+@bundle
 class Rulers(NamedTuple):
     """Each column as straight lines through some knots of its variable, as a sample has them."""
 

@@ -10,6 +10,7 @@ from islands.evolution.messages import Individual
 from islands.graphs.dag import Walk, new_walk, sort_topologically
 from islands.resampling.candidates import Candidates
 from islands.resampling.lanes import LANES
+from scoring.bundles import bundle
 from scoring.jit import Array, helper, inline, kernel
 from scoring.primitives import copy, rank
 from scoring.random_streams import shuffle
@@ -17,6 +18,7 @@ from scoring.random_streams import shuffle
 _TEMPERATURES = np.array([3.0, 2.5, 2.0, 1.5, 1.0, 0.5, 0.0, 0.0])  # in nats, for a sweep each
 
 
+@bundle
 class Annealer(NamedTuple):
     """It is all scratch, which serves one resample after another."""
 

@@ -11,6 +11,7 @@ from islands.graphs.dag import add_parent, has_room, parents_of, remove_parent
 from islands.graphs.rules import FREE, Rules, rule
 from islands.resampling.lanes import LANES
 from islands.resampling.shifts import Shifter, shift_family
+from scoring.bundles import bundle
 from scoring.cache import MISS, new_cache, recall, remember
 from scoring.jit import Array, Record, helper, inline, int64, kernel, new_record, sparse_zeros
 from scoring.primitives import copy, family_key
@@ -22,6 +23,7 @@ _ROOM_EACH, _LEAST_ROOM = 128, 1 << 15  # in families: for each variable, and in
 _MOST_EACH = 4096
 
 
+@bundle
 class Candidates(NamedTuple):
     """Each has a number, which is its place in these arrays."""
 
@@ -35,6 +37,7 @@ class Candidates(NamedTuple):
     state: Record  # how many there are, how many of those are `resampled`, and the work so far
 
 
+@bundle
 class Surrounder(NamedTuple):
     scorer: Scorer
     extender: Extender

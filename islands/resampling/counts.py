@@ -7,6 +7,7 @@ import numpy as np
 
 from islands.resampling.lanes import LANES, sum_over_rows
 from islands.tables import Table
+from scoring.bundles import bundle
 from scoring.discrete.rows import Grouping, Rows, group_rows, new_grouping, split_groups
 from scoring.jit import Array, frozen, helper, vectorised
 from scoring.primitives import fill
@@ -14,6 +15,7 @@ from scoring.primitives import fill
 _WORK_PER_ROW = 12
 
 
+@bundle
 class CountShifter(NamedTuple):
     """Rows that agree in all their labels are merged."""
 

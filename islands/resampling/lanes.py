@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.jit import Array, Record, inline, int64, new_record, sparse_zeros, vectorised
 from scoring.primitives import fill
 
 LANES = 32
 
 
+@bundle
 class Memo(NamedTuple):
     """A bounded cache of vectors, for one thread. A new one takes the place of an old one."""
 

@@ -14,6 +14,7 @@ from islands.resampling.lanes import LANES, Memo, look_up, new_memo, sum_over_ro
 from islands.tables import Table
 from islands.tables.limits import MAX_FAMILY_COLUMNS
 from islands.tables.table import Totals
+from scoring.bundles import bundle
 from scoring.jit import Array, frozen, helper, inline, int64, sparse_zeros, vectorised
 from scoring.primitives import fill, mix
 
@@ -21,6 +22,7 @@ _RIDGE = 1e-5  # far above the rounding of the columns, which an exact fit would
 _MOST_PAIRS, _WORK_PER_ROW = 1 << 17, 6
 
 
+@bundle
 class RegressionShifter(NamedTuple):
     """Column 0 is constant, since the rows of one experiment have means of their own."""
 

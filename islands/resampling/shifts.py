@@ -17,6 +17,7 @@ from islands.resampling.regressions import (
 from islands.search.scored_tables import counts_labels, score_unit
 from islands.settings.search import SearchSettings
 from islands.tables import Table, gaps_in
+from scoring.bundles import bundle
 from scoring.jit import Array, helper, inline, int64
 from scoring.primitives import fill, mix
 from scoring.units import index_type
@@ -24,6 +25,7 @@ from scoring.units import index_type
 _MOST_SURCHARGE = 1000.0  # nats
 
 
+@bundle
 class Shifter(NamedTuple):
     counts: CountShifter
     regressions: RegressionShifter

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.discrete.formulas import Formula
 from scoring.jit import Array, helper, inline, int64
 from scoring.primitives import fill, mix
@@ -19,6 +20,7 @@ from scoring.scores import RUNGS
 _SLOTS, _RUNGS = 1 << 14, len(RUNGS)
 
 
+@bundle
 class Ladder(NamedTuple):
     """One thread's scratch space.
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.discrete.families import FamilyCounter
 from scoring.discrete.onehot import OneHot, add_rows
 from scoring.discrete.rows import group_rows, split_groups
@@ -20,6 +21,7 @@ _MAX_COUNTS = 1 << 21
 _PAGE, _MARGIN = 256, 16
 
 
+@bundle
 class Buckets(NamedTuple):
     """Scratch space. A bucket gets the next free slot when its first row comes."""
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.discrete.adaptive import add_terms, set_priors, take_average
 from scoring.discrete.buckets import Buckets, fill_buckets, new_buckets
 from scoring.discrete.families import FamilyCounter, count_configurations, count_family
@@ -19,6 +20,7 @@ from scoring.units import index_type
 _WEIGHTED_WORK = 40  # rows whose weights all differ are added one by one
 
 
+@bundle
 class ExtensionCounter(NamedTuple):
     """What a discrete table keeps in `Extender.own`. All but `onehot` is scratch space."""
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.discrete.adaptive import Ladder, add_terms, set_priors, take_average
 from scoring.discrete.formulas import Formula, penalised, priors, term
 from scoring.discrete.rows import (
@@ -21,6 +22,7 @@ from scoring.scorer import compute_family
 _FEW_STATES = 8  # up to here, a vectorised pass for each state beats one pass for all
 
 
+@bundle
 class FamilyCounter(NamedTuple):
     """What a discrete table keeps in `Scorer.own`."""
 
@@ -90,7 +92,8 @@ def _fit(counter: FamilyCounter, child: int, parents: Array) -> int:
 
 @helper
 def _adaptive_fit(counter: FamilyCounter, child: int, parents: Array) -> int:
-    rows, formula, grouping, ladder = counter
+    rows, formula, grouping = counter.rows, counter.formula, counter.grouping
+    ladder = counter.ladder
     column, groups, tally = rows.codes[child], grouping.groups, grouping.tally
     arity = rows.arities[child]
     fill(ladder.counts[:arity], 0)

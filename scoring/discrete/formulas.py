@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.discrete.rows import Rows
 from scoring.jit import Array, frozen, inline, kernel
 from scoring.scores import Score
@@ -25,6 +26,7 @@ SCORABLE_CELLS = 1e300  # past this a float cannot hold BDeu's prior count
 _TABULATED_COUNTS = 1 << 20
 
 
+@bundle
 class Formula(NamedTuple):
     unit: float  # fixed-point steps per nat
     penalty: int  # per free parameter

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.discrete.rows import Rows, count_state
 from scoring.discrete.strips import LANES, MOST_ROWS, STRIP, add_strip
 from scoring.jit import Array, frozen, helper, kernel, vectorised
@@ -13,6 +14,7 @@ _MAX_ARITY = 128  # wider variables are cheaper to count one at a time, and woul
 _BLOCK = 992  # rows at a time, so that the scratch space stays in the processor's cache
 
 
+@bundle
 class OneHot(NamedTuple):
     bits: Array  # uint8[rows, 32 * strips]
     starts: Array  # int64[variables + 1]: each variable's first state; wide ones have no states

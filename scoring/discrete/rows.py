@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.jit import Array, frozen, int64, vectorised
 from scoring.primitives import fill, mix
 
@@ -11,6 +12,7 @@ _MOST_WEIGHT = 1 << 30  # of all rows together, so that counts fit in 32 bits
 _LOOKS = (64, 256, 1024)  # after so many columns, see whether all the rows differ already
 
 
+@bundle
 class Rows(NamedTuple):
     """Repeated rows are merged. Whole counts become powers of four, so equal ones come in runs."""
 
@@ -31,6 +33,7 @@ class Rows(NamedTuple):
         return self._replace(codes=codes, arities=arities, forced=forced)
 
 
+@bundle
 class Grouping(NamedTuple):
     """One thread's scratch space for counting."""
 

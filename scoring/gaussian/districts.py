@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.gaussian.families import Regressor, width
 from scoring.gaussian.formulas import arc_price, gain_of_parent
 from scoring.gaussian.narrowing import eliminate, narrow
@@ -22,6 +23,7 @@ _ROUGH_SWEEPS, _MOST_SWEEPS, _CLOSE_ENOUGH = 2, 300, 1e-5  # the last in nats
 _STILL_TO_COME = 10  # after a rough fit, as a multiple of its last sweep's gain
 
 
+@bundle
 class Space(NamedTuple):
     """The members' columns are numbered first, and then those of their other parents."""
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.gaussian.families import Regressor, regress_family
 from scoring.gaussian.formulas import Formula
 from scoring.gaussian.growing import add_best_parents, score_all_extensions
@@ -31,6 +32,7 @@ from scoring.scorer import (
 _NO_GROUP = -1
 
 
+@bundle
 class Groups(NamedTuple):
     """But for the first, these are the fields of `Moments` and `Formula`, with a row a group."""
 
@@ -42,6 +44,7 @@ class Groups(NamedTuple):
     weights: Array
 
 
+@bundle
 class GroupRegressor(NamedTuple):
     """What such a table keeps in `Scorer.own`."""
 
@@ -111,16 +114,16 @@ class ExperimentTable(ScoredTable):
 
 @view
 def _for_child(own: GroupRegressor, child: int) -> Regressor:
-    (moments, formula, own_units, columns, rows, weights), groups = own
-    group = groups.of_variable[child]
+    shared, groups = own.shared, own.groups
+    moments, formula, group = shared.moments, shared.formula, groups.of_variable[child]
     most, ridge = groups.most_columns[group], groups.ridges[group]
     constants, slopes = groups.constants[group], groups.weights[group]
     unit, floor, arc_price = formula.unit, formula.floor, formula.arc_price
     has_prior, extra = formula.has_prior, formula.surcharges
     formula = Formula(unit, floor, arc_price, most, has_prior, ridge, constants, slopes, extra)
-    _, stride, starts, log_scales, design = moments
-    mine = Moments(groups.correlations[group], stride, starts, log_scales, design)
-    return Regressor(mine, formula, own_units, columns, rows, weights)
+    correlations = groups.correlations[group]
+    mine = Moments(correlations, moments.stride, moments.starts, moments.log_scales, moments.design)
+    return Regressor(mine, formula, shared.own_units, shared.columns, shared.rows, shared.weights)
 
 
 @compute_family.register(GroupRegressor)

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from scoring.bundles import bundle
 from scoring.gaussian.formulas import Formula, arc_price, worth
 from scoring.gaussian.lanes import padded, subtract_rows
 from scoring.gaussian.lean import correlation
@@ -11,6 +12,7 @@ from scoring.jit import Array, helper, inline, int64
 from scoring.scorer import compute_family
 
 
+@bundle
 class Regressor(NamedTuple):
     """What a table with continuous variables keeps in `Scorer.own`."""
 

@@ -14,11 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.jit import Array, frozen, inline
 from scoring.scores import Score
 from scoring.units import RIDGE, family_floor
 
 
+@bundle
 class Formula(NamedTuple):
     unit: float  # fixed-point steps per nat
     floor: int  # the score of a family that has parents and more than `most_columns` columns

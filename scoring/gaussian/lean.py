@@ -13,6 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from scoring.bundles import bundle
 from scoring.jit import Array, compiled_as, frozen, inline, kernel, vectorised
 from scoring.primitives import arrays_at
 
@@ -21,6 +22,7 @@ _ROWS_AT_ONCE, _LEAST_VARIANCE = 128, 1e-6
 _LINE = 64  # bytes
 
 
+@bundle
 class Design(NamedTuple):
     cells: Array  # int16[columns, rows]: centred, and padded with zeros
     scales: Array  # float64[columns]: 1 over each one's length, after the rounding

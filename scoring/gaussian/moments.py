@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.gaussian.lanes import LANES, padded, subtract_rows
 from scoring.gaussian.lean import LENGTH, NO_DESIGN, Design, fill_correlations, new_design
 from scoring.jit import Array, frozen, kernel
@@ -14,6 +15,7 @@ _ROWS_AT_ONCE, _COLUMNS_AT_ONCE = 128, 256  # a piece that stays in the processo
 _CELLS_AT_ONCE = 1 << 17
 
 
+@bundle
 class Moments(NamedTuple):
     """Each column has variance 1. Those of a variable's states are not correlated."""
 

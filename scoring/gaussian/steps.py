@@ -8,6 +8,7 @@ correlations. So `growing.py` and `pruning.py` both go through `eliminate` and `
 import math
 from typing import NamedTuple
 
+from scoring.bundles import bundle
 from scoring.gaussian.families import width
 from scoring.gaussian.formulas import Formula, gain_of_parent
 from scoring.gaussian.lanes import subtract_rows
@@ -15,6 +16,7 @@ from scoring.jit import Array, Record, helper, inline, vectorised
 from scoring.primitives import copy
 
 
+@bundle
 class Stepper(NamedTuple):
     """Scratch space, in `Extender.own`. The first two are like those of a `Regressor`."""
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.bundles import bundle
 from scoring.discrete.rows import Grouping, Rows, group_rows, new_grouping
 from scoring.gaussian.narrowing import eliminate
 from scoring.jit import Array, frozen, helper, sparse_zeros, vectorised
@@ -37,6 +38,7 @@ class Cases(NamedTuple):
         return Cases(self.labels.part(variables), numbers, frozen(starts), self.mass)
 
 
+@bundle
 class Discriminant(NamedTuple):
     """One thread's scratch space."""
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from scoring.bundles import bundle
 from scoring.jit import Array, helper, inline
 from scoring.mixed.families import (
     Mixer,
@@ -18,6 +19,7 @@ from scoring.scorer import Extender, compute_extensions
 _MOST_CHECKED = 3  # of the extensions that need a pass over the rows. The rest are passed over
 
 
+@bundle
 class MixedExtender(NamedTuple):
     """What a mixed table keeps in `Extender.own`. It is all scratch."""
 
@@ -50,7 +52,8 @@ def _mixed_extensions(
 @inline
 def _set_bounds(own: Mixer, extender: Extender, child: int, parents: Array) -> int:
     """A label's scores, as if no discriminant lowered one. Returns the work."""
-    of_parents, of_labels, of_counts, _, _ = extender.own
+    scratch = extender.own
+    of_parents, of_labels, of_counts = scratch.of_parents, scratch.of_labels, scratch.of_counts
     count, floor = list_labels(own, parents), own.counter.formula.floor
     has_numbers, labels = count < len(parents), own.labels[:count]
     for parent, is_label in enumerate(own.is_label):

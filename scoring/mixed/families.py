@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from scoring.bundles import bundle
 from scoring.cache import MISS, recall, remember
 from scoring.discrete.families import FamilyCounter, count_family
 from scoring.jit import Array, helper, inline, int64
@@ -15,6 +16,7 @@ _SLACK, _TOLERANCE = 2.0, 1.03
 _FAR_APART = 0.15  # of a label's entropy. If numbers explain less, their mixture is all but normal
 
 
+@bundle
 class Prices(NamedTuple):
     coefficient: int
     arc: int
@@ -22,6 +24,7 @@ class Prices(NamedTuple):
     widths: Array  # int64[variables]: their columns
 
 
+@bundle
 class Mixer(NamedTuple):
     """What a mixed table keeps in `Scorer.own`."""
 

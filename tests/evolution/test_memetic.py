@@ -5,7 +5,6 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from numba import njit
 
 import islands
 from islands.evolution.memetic.orders import choose_gene, move, new_order, spread_out
@@ -24,12 +23,13 @@ from tests.support import (
     make_islands,
     random_frame,
     step_all,
+    uncached_kernel,
 )
 
 offer_gene = callable_from_python(offer)
 
 
-@njit(_nrt=False)
+@uncached_kernel
 def arrange(pool, index, order, last_first):
     rebuild_index(pool, index)
     spread_out(order, last_first)

@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from numba import njit
 from pgmpy.base import DAG
 from pgmpy.estimators import AICGauss, BICGauss
 from scipy import stats
@@ -25,7 +24,7 @@ from scoring.scorer import (
     prune_parents,
     score_one_family,
 )
-from tests.support import all_dags, linear_frame, pattern
+from tests.support import all_dags, linear_frame, pattern, uncached_kernel
 
 SCORES = ["bic", "aic", "bge"]
 CASES = [(seed, SCORES[seed % 3], seed // 3 % 2 * 3) for seed in range(18)]
@@ -137,12 +136,12 @@ def test_extensions_and_parts_score_as_families_do(seed, score, discrete):
     assert score_one_family(table.part(members)[0].new_scorer(), 0, own) == base
 
 
-@njit(_nrt=False)
+@uncached_kernel
 def grow(scorer, extender, child, parents, count, toll):
     return grow_parents(scorer.own, extender, child, parents, count, toll)[0]
 
 
-@njit(_nrt=False)
+@uncached_kernel
 def prune(scorer, extender, members, roles, most, toll):
     pool_variables(scorer.own, extender, members)
     return prune_parents(scorer.own, extender, members, 0, roles, most, toll)[0]

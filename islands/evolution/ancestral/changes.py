@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from islands.graphs.dag import add_parent, has_parent, has_room, parents_of, remove_parent
+from scoring.bundles import bundle
 from scoring.cache import MISS, new_cache, recall, remember
 from scoring.jit import Array, Record, helper, inline, int64, kernel, new_record
 from scoring.primitives import family_key, mix
@@ -19,6 +20,7 @@ REFUSED = -(2**62)
 _MOST_MEMBERS, _CACHE_BYTES = 16, 1 << 23
 
 
+@bundle
 class Graph(NamedTuple):
     """Each has the form of a DAG's genes."""
 
@@ -27,6 +29,7 @@ class Graph(NamedTuple):
     spouses: Array
 
 
+@bundle
 class Changer(NamedTuple):
     graph: Graph
     scorer: Scorer

@@ -9,12 +9,14 @@ from islands.evolution.ga.operators import cross, select_rank
 from islands.evolution.messages import NO_SCORE, Individual
 from islands.evolution.optima import niched_fitness
 from islands.settings.search import GaSettings
+from scoring.bundles import bundle
 from scoring.jit import Array, Record, helper, inline, kernel, new_record
 from scoring.primitives import copy, rank
 from scoring.random_streams import uniform
 from scoring.scorer import Scorer
 
 
+@bundle
 class Population(NamedTuple):
     """There are twice as many slots as individuals, so that children never overwrite parents."""
 

@@ -12,6 +12,7 @@ from islands.evolution.ga.operators import break_cycle
 from islands.evolution.messages import Individual
 from islands.graphs.dag import Walk, add_parent, has_parent, has_room, parents_of, remove_parent
 from islands.graphs.rules import FREE
+from scoring.bundles import bundle
 from scoring.jit import Array, Record, helper, inline, new_record
 from scoring.random_streams import below, uniform
 from scoring.scorer import Scorer, family_score
@@ -20,6 +21,7 @@ ADD, REMOVE, REVERSE = 0, 1, 2
 ZETA_CEILING = 0.9
 
 
+@bundle
 class Mutator(NamedTuple):
     rules: Array
     information: Array  # float32[variables, variables]

@@ -6,6 +6,7 @@ import numpy as np
 
 from islands.evolution.messages import Individual, Patch
 from islands.graphs.dag import Walk, has_parent, new_walk, reaches_cycle, shortest_cycle
+from scoring.bundles import bundle
 from scoring.jit import Array, helper, inline, kernel
 
 _MOST_BLOCK = 64  # genes
@@ -13,6 +14,7 @@ _MOST_WORK = 200_000_000  # keeps one crossover short, since it cannot pause
 _UNUSED = -1
 
 
+@bundle
 class Crosser(NamedTuple):
     """Scratch space."""
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from islands.graphs.rules import FREE, Rules
+from scoring.bundles import bundle
 from scoring.jit import Array, Record, helper, inline, kernel, new_record, sparse_zeros, vectorised
 from scoring.primitives import copy, family_key
 from scoring.scorer import Extender, Scorer, score_extensions
@@ -22,6 +23,7 @@ _LONGEST = HEADER + MOST_EXTENSIONS
 _LOOKUP_WORK = 400
 
 
+@bundle
 class Expansions(NamedTuple):
     entries: Array  # int64[rows, 2]: a ring, and room for an entry to run past its end
     places: Array  # int64[slots]: by key, where its entry starts, counted in rows ever written

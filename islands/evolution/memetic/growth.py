@@ -8,6 +8,7 @@ from islands.evolution.memetic.pool import Pool, offer
 from islands.evolution.messages import Individual
 from islands.graphs.dag import add_parent, has_parent, has_room, parents_of, remove_parent
 from islands.graphs.rules import FREE, Rules, rule
+from scoring.bundles import bundle
 from scoring.jit import Array, helper, inline
 from scoring.primitives import copy
 from scoring.random_streams import below
@@ -20,6 +21,7 @@ _MOST_BLOCKED = 12
 _OFFER_WORK = 200
 
 
+@bundle
 class Grower(NamedTuple):
     scorer: Scorer
     extender: Extender

@@ -34,6 +34,7 @@ import numpy as np
 from islands.evolution.memetic.pool import Index, Pool, touch
 from islands.evolution.messages import Individual
 from islands.graphs.dag import has_parent, parents_of
+from scoring.bundles import bundle
 from scoring.jit import Array, Record, helper, inline, int64, new_record
 from scoring.primitives import copy, rank
 from scoring.random_streams import uniform
@@ -42,6 +43,7 @@ _SPACING = 1 << 32  # between neighbours' positions, so that a move shifts nothi
 _UNREACHABLE = 12  # temperatures below the best: such a position is never drawn
 
 
+@bundle
 class Order(NamedTuple):
     positions: Array  # int64[variables]: lower is earlier
     ranks: Array  # int64[variables]: each chosen gene's rank in the pool
@@ -49,6 +51,7 @@ class Order(NamedTuple):
     total: Record  # their score
 
 
+@bundle
 class Events(NamedTuple):
     """Scratch: the places where the score changes as one variable moves from first to last."""
 

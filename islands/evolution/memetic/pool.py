@@ -6,12 +6,14 @@ import numpy as np
 
 from islands.evolution.messages import Individual
 from islands.graphs.dag import parents_of, same_gene
+from scoring.bundles import bundle
 from scoring.jit import Array, Record, helper, inline, new_record, sparse_zeros
 from scoring.primitives import copy, fill
 
 _FOREVER = 2**62
 
 
+@bundle
 class Pool(NamedTuple):
     genes: Array  # uint16[variables, capacity, 1 + most parents]
     scores: Array  # int64[variables, capacity]
@@ -20,6 +22,7 @@ class Pool(NamedTuple):
     state: Record  # the clock, and how many genes have ever come in
 
 
+@bundle
 class Index(NamedTuple):
     """For each variable, the pooled genes that have it as a parent, by child and then by rank."""
 

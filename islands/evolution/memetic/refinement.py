@@ -29,6 +29,7 @@ from islands.evolution.memetic.pool import Index, Pool, offer, rebuild_index
 from islands.evolution.memetic.probing import probe
 from islands.evolution.messages import NO_SCORE, Individual
 from islands.graphs.dag import Walk, parents_of, sort_topologically
+from scoring.bundles import bundle
 from scoring.jit import Array, Record, inline, kernel, new_record
 from scoring.primitives import copy, rank
 from scoring.random_streams import shuffle, uniform
@@ -39,6 +40,7 @@ _BLOCKED_CHANCE = 0.2  # of growing from a gene that the order rules out
 _HOT_SWAP_CHANCE = 0.4  # of trying one more swap, above zero temperature
 
 
+@bundle
 class Refiner(NamedTuple):
     pool: Pool
     order: Order

@@ -12,12 +12,14 @@ from islands.evolution.speciated.chromosome import (
 from islands.evolution.species import fill_differences
 from islands.graphs.constraints import Constraints
 from islands.graphs.dag import Walk, parents_of
+from scoring.bundles import bundle
 from scoring.jit import Array, Record, helper, inline, kernel
 from scoring.primitives import copy, rank
 from scoring.random_streams import below, shuffle, uniform
 from scoring.scorer import Scorer, family_score
 
 
+@bundle
 class Population(NamedTuple):
     orders: Array  # int64[size, variables]
     bits: Array  # bool[size, pairs]
@@ -27,6 +29,7 @@ class Population(NamedTuple):
     course: Record  # generation; the fittest's place; the sharing radius, in arcs
 
 
+@bundle
 class Scratch(NamedTuple):
     orders: Array  # of the parents
     bits: Array

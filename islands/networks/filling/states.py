@@ -13,6 +13,7 @@ from islands.networks.filling.crowds import Crowds
 from islands.networks.filling.loop import Filling, Guesses, canonical_order
 from islands.tables import GAP, Table
 from islands.tables.limits import check_cells
+from scoring.bundles import bundle
 from scoring.jit import Array, inline, kernel
 from scoring.random_streams import draw_uniform, island_stream, uniform
 
@@ -22,6 +23,7 @@ _FEW_ROWS = 100_000  # up to here, copies cost little
 _CROWD = 32  # about as many copies as cost the same as one entry among the crowds
 
 
+@bundle
 class FlatTables(NamedTuple):
     """All tables in one array. A variable's links are the families that it is a member of."""
 
@@ -31,6 +33,7 @@ class FlatTables(NamedTuple):
     links: Array  # int64[links, 2]: a family, and the variable's stride in its table
 
 
+@bundle
 class RowsWithGaps(NamedTuple):
     gaps: Array  # bool[rows, variables]
     forced: Array  # likewise

@@ -14,6 +14,7 @@ from islands.evolution.memetic.divided.sharing import Shared
 from islands.evolution.messages import Individual, Patch
 from islands.graphs.dag import Walk, add_parent, new_walk, parents_of, sort_topologically
 from islands.graphs.rules import Rules
+from scoring.bundles import bundle
 from scoring.jit import Array, helper, inline, int64, kernel, view
 from scoring.primitives import copy, fill
 from scoring.random_streams import below, shuffle, uniform
@@ -26,6 +27,7 @@ _CLOSE_PARTNERS, _PARTNER_PULL = 3, 0.5  # against 1 for a parent, a child or a 
 _CANDIDATES = 8  # for each variable of a region, beyond which no partner joins its border
 
 
+@bundle
 class Cutout(NamedTuple):
     """Its variables are numbered from 0: first the region, and then the border."""
 
@@ -36,6 +38,7 @@ class Cutout(NamedTuple):
     rules: Array  # uint8[the region's variables, variables]
 
 
+@bundle
 class Cutter(NamedTuple):
     """Scratch space, as wide as the table."""
 

@@ -23,6 +23,7 @@ from islands.graphs.dag import (
     shortest_path,
 )
 from islands.graphs.rules import FREE, Rules, rule
+from scoring.bundles import bundle
 from scoring.jit import Array, Record, helper, inline, int64, kernel, new_record
 from scoring.primitives import copy, family_key
 from scoring.random_streams import below, uniform
@@ -36,6 +37,7 @@ _ANYWHERE = MOST_PARTNERS + 1  # as a rank among partners: only if there is room
 _LOOK_WORK, _PATH_WORK = 300, 1000
 
 
+@bundle
 class Scout(NamedTuple):
     found: Patch  # for each own variable, a better gene or else NO_SCORE
     checked: Array  # int64[own]: the key of its family when that was last counted

@@ -22,6 +22,7 @@ from islands.evolution.memetic.stepwise.reversals import Reverser, move, new_rev
 from islands.evolution.messages import NO_SCORE, Individual
 from islands.graphs.dag import Walk, sort_topologically
 from islands.graphs.rules import Rules
+from scoring.bundles import bundle
 from scoring.jit import Array, Record, inline, kernel, new_record
 from scoring.primitives import copy, rank
 from scoring.scorer import ScoredTable, Scorer
@@ -35,6 +36,7 @@ _FRESH_SWEEPS, _FRESH_TOLL, _TOLL = 5, 8, 3  # the tolls are multiples of the fi
 _NARROW = 100  # variables. With more, a new peak is not worth copying after each turn
 
 
+@bundle
 class Annealer(NamedTuple):
     layout: Arrangement
     turns: Array  # int64[variables]: the variables, in the sequence of this sweep

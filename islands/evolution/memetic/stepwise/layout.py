@@ -6,6 +6,7 @@ import numpy as np
 
 from islands.evolution.messages import Individual
 from islands.graphs.dag import parents_of
+from scoring.bundles import bundle
 from scoring.jit import Array, Record, helper, inline, new_record
 from scoring.primitives import copy, fill, rank
 from scoring.random_streams import uniform
@@ -14,6 +15,7 @@ _SPACING = 1 << 44  # a position is a slot plus the variable, so that none are e
 _END = -1
 
 
+@bundle
 class Arrangement(NamedTuple):
     network: Individual
     positions: Array  # int64[variables]: lower is earlier

@@ -24,6 +24,7 @@ from islands.evolution.memetic.stepwise.layout import (
 from islands.evolution.messages import Individual
 from islands.graphs.dag import add_parent, has_parent, parents_of
 from islands.graphs.rules import FORBIDDEN, FREE, Rules, rule
+from scoring.bundles import bundle
 from scoring.jit import Array, Record, helper, inline, int64, sparse_zeros
 from scoring.primitives import copy
 from scoring.random_streams import uniform
@@ -43,6 +44,7 @@ _UNREACHABLE = 12  # temperatures below the best: such a position is never drawn
 _LAST = 1 << 32  # above every variable
 
 
+@bundle
 class Reverser(NamedTuple):
     scorer: Scorer
     extender: Extender
