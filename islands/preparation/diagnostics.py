@@ -4,7 +4,7 @@ All is worked out on standardised columns, in which a gap is 0, and without a se
 """
 
 import math
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
@@ -32,6 +32,7 @@ _LIGHT_TAILS = 3.6  # interquartile ranges that hold 95% of the values. A normal
 _STRAY = 4  # interquartile ranges from the median, which light tails all but never reach
 _LEAST_CURVE = 0.08  # a share of what straight lines leave. For less, more arcs are lost than won
 _LEAST_UNITS_GAIN = 3  # nats, which is a likelihood ratio of 20
+_AGREEMENT = 0.85  # the share of a correlation that equal values must explain, to explain it all
 _MOST_LEVERAGE = 0.1  # the share of a column's variance that one row may have, in its own units
 
 LaggedCovariate = tuple[int, Floats]  # a variable, and its last value or its fellow rows' mean
@@ -44,10 +45,13 @@ class Diagnostics:
         cells: Floats,
         mass: Floats,
         numeric: Sequence[bool],
+        states: Sequence[Hashable],
         lagged_covariates: Sequence[LaggedCovariate] = (),
     ) -> None:
-        """`cells` has numbers or states. Each that is `numeric` gets one column, of ranks."""
+        """`cells` has numbers or places in `states`. Each that is `numeric` gets one column, of ranks."""
         self._sources = [*range(len(cells)), *(source for source, _ in lagged_covariates)]
+        codings = {own: number for number, own in enumerate(states)}
+        self._codings = np.array([codings[states[source]] for source in self._sources])
         if lagged_covariates:
             cells = np.vstack([cells, *(column for _, column in lagged_covariates)])
             numeric = [*numeric, *[True] * len(lagged_covariates)]
@@ -141,8 +145,24 @@ class Diagnostics:
         if len(smooth) == len(values) - 1:  # so they span every tie, and soon show the strongest
             between = ((columns @ smooth.T) ** 2).sum(axis=1)[others]
             others = np.sort(others[np.argsort(-between, kind="stable")[:_MOST_CANDIDATES]])
+        correlations = columns[others] @ smooth[0]
+        others = others[~self._only_agree(index, self._owners[circle][others], correlations)]
         rows = np.sqrt(self._mass[seen]), smooth[:, seen], columns[others][:, seen]
         return log_odds_of_order(levels, *rows, len(candidates))
+
+    def _only_agree(self, index: int, others: Codes, correlations: Floats) -> Codes:
+        """Which others are correlated with it only by often having the same value.
+
+        A place of birth and one of residence do, however the places are numbered. Their correlation
+        is then no more than Cohen's kappa, where that of two scales is about twice as much.
+        """
+        own = self.cells[index]
+        shares = (shares := self._mass * ~np.isnan(own)) / shares.sum()
+        by_chance = (np.bincount(np.unique(own, return_inverse=True)[1], shares) ** 2).sum()
+        kappas = ((self.cells[others] == own) @ shares - by_chance) / (1 - by_chance)
+        surely = abs(correlations) - 2 / math.sqrt(self.rows)  # less two standard errors
+        same_states = self._codings[others] == self._codings[index]
+        return same_states & (kappas > _AGREEMENT * surely.clip(0))
 
     def _place(self, index: int) -> int:
         return int(np.searchsorted(self._owners, index))

@@ -2,7 +2,7 @@
 
 import math
 
-from scoring.gaussian.families import Regressor, family_work, regress_family, width
+from scoring.gaussian.families import Regressor, count_columns, family_work, regress_family, width
 from scoring.gaussian.steps import Matrix, Stepper, eliminate, step_work, weigh
 from scoring.jit import Array, helper, int64, vectorised
 from scoring.primitives import fill
@@ -20,9 +20,17 @@ def score_all_extensions(
     fill(extender.scores, formula.floor)
     if base == formula.floor:
         return base, 100
-    matrix, taken = _given(own, stepper, child, parents)
-    weigh(matrix, formula, stepper, taken, taken, child, extender.wanted, True)
-    work, family = step_work(matrix, taken) * (2 + taken // 2), stepper.family[: len(parents) + 1]
+    starts, wanted = own.moments.starts, 0
+    for is_wanted in extender.wanted:
+        wanted += is_wanted
+    taken, family = count_columns(starts, parents), stepper.family[: len(parents) + 1]
+    work = step_work(own.moments.stride, taken) * (2 + taken // 2)
+    if 2 * wanted * family_work(taken + width(starts, child)) < work:  # too few to screen
+        work = 0
+        fill(stepper.gains, 0)
+    else:
+        matrix, taken = _given(own, stepper, child, parents)
+        weigh(matrix, formula, stepper, taken, taken, child, extender.wanted, True)
     for place, parent in enumerate(parents):
         family[place] = parent
     for parent, gain in enumerate(stepper.gains):
@@ -42,10 +50,12 @@ def add_best_parents(
 ) -> tuple[int, int]:
     stepper, wanted = extender.own, extender.wanted
     matrix, taken = _given(own, stepper, child, parents[:count])
-    work = step_work(matrix, taken // 2) * (1 + taken)
+    work = step_work(matrix.stride, taken // 2) * (1 + taken)
     while count < len(parents):
         best = weigh(matrix, own.formula, stepper, taken, taken, child, wanted, False)
-        work += step_work(matrix, taken) * (2 + width(matrix.starts, child)) + 3 * len(wanted)
+        work += step_work(matrix.stride, taken) * (2 + width(matrix.starts, child)) + 3 * len(
+            wanted
+        )
         if best < 0 or stepper.gains[best] <= toll:
             break
         parents[count], wanted[best], count = best, False, count + 1

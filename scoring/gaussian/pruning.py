@@ -85,7 +85,7 @@ def drop_worst_parents(
     score -= worth(formula, size - dropped - own_columns, of_parents)
     for place, role in enumerate(roles):
         score -= arc_price(formula, members[child], members[place]) * (role != ABSENT)
-    return score, (1 + dropped) * step_work(matrix, dropped // 2) * (1 if quick else 3)
+    return score, (1 + dropped) * step_work(matrix.stride, dropped // 2) * (1 if quick else 3)
 
 
 @helper

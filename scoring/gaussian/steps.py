@@ -139,6 +139,6 @@ def weigh(
 
 
 @inline
-def step_work(matrix: Matrix, taken: int) -> int:
+def step_work(stride: int, taken: int) -> int:
     """Of eliminating one column."""
-    return 60 + matrix.stride * (6 + taken) // 6
+    return 60 + stride * (6 + taken) // 6

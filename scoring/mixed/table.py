@@ -18,6 +18,7 @@ from scoring.scorer import ScoredTable, Scorer, score_one_family
 from scoring.units import index_type
 
 _CACHE_BYTES_EACH, _MOST_CACHE_BYTES = 1 << 15, 1 << 22  # for each variable, and in all
+_MOST_DRAFTED = 4  # columns of a typical variable. With more, counts are quicker than regressions
 
 
 class MixedTable(ScoredTable):
@@ -93,8 +94,10 @@ class MixedTable(ScoredTable):
         return self._regressions.sweep_work + counting
 
     @property
-    def draft(self) -> ScoredTable:
-        return self._regressions
+    def draft(self) -> ScoredTable | None:
+        """A step of a regression costs the cube of its columns, and a label has one a state."""
+        widths = np.diff(self._plain.moments.starts)
+        return self._regressions if (widths**3).mean() <= _MOST_DRAFTED**3 else None
 
     @property
     def _plain(self) -> GaussianTable:
