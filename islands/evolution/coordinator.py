@@ -24,6 +24,7 @@ from scoring.units import least_usable
 # A search is mature once its later half, or this many generations, gained at most so many nats
 # for each variable.
 _MATURE_AGE, _MATURE_GAIN = 50, 0.25
+_TIE = 1  # nats. The networks of one class may differ by so much, and so do its near twins
 
 
 class Coordinator:
@@ -45,6 +46,7 @@ class Coordinator:
         self._base: Individual | None = None  # the same, as the islands began the last whole epoch
         self._mature = False
         self._optima_of_whole_epochs = 0
+        self._agreeing = 0  # the islands that have reached the best score, each in its own way
         self._repair_rate = 0.0
         self._convergence = Convergence()
 
@@ -80,6 +82,7 @@ class Coordinator:
 
         changes, self._base = self._merge(outboxes), base
         self._optima_of_whole_epochs = len(self.optima)
+        self._agreeing = self._count_agreeing(outboxes, self.best.score - _TIE * self.unit)
         self.record.end_epoch(bulletin.epoch, bulletin.until, seconds)
         mean = sum(outbox.mean_score for outbox in outboxes) / len(outboxes)
         self._convergence.note(min(outbox.age for outbox in outboxes), self.best.score, mean)
@@ -102,6 +105,8 @@ class Coordinator:
         if settings.optima and self._optima_of_whole_epochs >= settings.optima:
             return "optima"
         if settings.patience and self._convergence.reached(settings.patience, tolerance):
+            return "convergence"
+        if settings.agreement and self._agreeing >= settings.agreement:
             return "convergence"
         if settings.generations and self.generation >= settings.generations:
             return "generations"
@@ -127,6 +132,7 @@ class Coordinator:
             "age": self._convergence.generation,
             "repair_rate": self._repair_rate,
             "optima_of_whole_epochs": self._optima_of_whole_epochs,
+            "agreeing": self._agreeing,
             "shared": self._shared and self._shared.copy(),
             "base": self._base and self._base.copy(),
             "mature": self._mature,
@@ -143,8 +149,14 @@ class Coordinator:
         self._convergence.generation, self._mature = state["age"], state["mature"]
         self._repair_rate = state["repair_rate"]
         self._optima_of_whole_epochs = state["optima_of_whole_epochs"]
+        self._agreeing = state.get("agreeing", 0)  # which is new in format 4
         self._shared = state["shared"] and Individual(*state["shared"]).copy()
         self._base = state["base"] and Individual(*state["base"]).copy()
+
+    def _count_agreeing(self, outboxes: list[Outbox], least: float) -> int:
+        """A migrant spreads the best network to all islands, so merely to hold it shows nothing."""
+        unaided = {i for i, outbox in enumerate(outboxes) if outbox.unaided_score >= least}
+        return len(unaided | {find.island for find in self.optima.scoring(least)})
 
     def _within_budget(self, inboxes: Inboxes) -> Inboxes:
         if not (budget := self.settings.generations):

@@ -95,3 +95,4 @@ class Outbox(NamedTuple):
     expansions: Array = _NOTHING  # what a memetic island counted this epoch
     repair_rate: float = 0.0  # the share of offspring so far that had a cycle
     changes: Changes | None = None
+    unaided_score: int = NO_SCORE  # the best that a memetic island has reached from no arcs at all

@@ -8,6 +8,7 @@ import numpy as np
 
 from islands.evolution.messages import NO_SCORE, Optimum
 from islands.graphs.equivalence import class_signature
+from islands.search.findings import Find
 from islands.settings.search import IslandSettings
 from scoring.jit import Array, helper
 
@@ -37,6 +38,9 @@ class OptimaList:
                 self._by_class[optimum.key] = optimum
         if len(self) > self._capacity:
             self._by_class = {optimum.key: optimum for optimum in self.ranked()[: self._capacity]}
+
+    def scoring(self, least: float) -> list[Find]:
+        return [each.find for each in self._by_class.values() if each.find.score >= least]
 
     def ranked(self) -> list[Optimum]:
         return sorted(self._by_class.values(), key=lambda o: (o.find.merit, o.key), reverse=True)

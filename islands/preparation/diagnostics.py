@@ -48,7 +48,7 @@ class Diagnostics:
         states: Sequence[Hashable],
         lagged_covariates: Sequence[LaggedCovariate] = (),
     ) -> None:
-        """`cells` has numbers or places in `states`. Each that is `numeric` gets one column, of ranks."""
+        """`cells` has numbers, or places in `states`. A `numeric` one gets a column of ranks."""
         self._sources = [*range(len(cells)), *(source for source, _ in lagged_covariates)]
         codings = {own: number for number, own in enumerate(states)}
         self._codings = np.array([codings[states[source]] for source in self._sources])

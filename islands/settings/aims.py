@@ -17,6 +17,7 @@ class TableShape(NamedTuple):
     variables: int  # without most of their lags
     rows: int
     linear: bool
+    has_labels: bool
 
 
 def very_wide(variables: int) -> bool:

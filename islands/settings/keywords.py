@@ -185,7 +185,11 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     tolerance: float | None
     """For patience, progress means that the best or the mean score has gained more than this much
     per variable. Where memetic aims at the structure and no limit is set, it is the number of rows
-    over 5,000, and at most 4. [0.02]"""
+    over 20,000 (over 5,000 on a table without labels), and at most 4. [0.02]"""
+    agreement: int | None
+    """Also stop once this many islands have reached the best score, each in a network that it built
+    from nothing or in an optimum that it listed. Where memetic aims at the structure and no limit
+    is set, it is 2."""
     islands: int | Literal["auto"] | None
     """The number of islands, which are populations that evolve side by side; auto gives one to each
     CPU that is free, or that an autoscaling cluster can add. Where memetic aims at the structure

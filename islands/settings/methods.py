@@ -38,13 +38,14 @@ DEFAULT_STOP: dict[type[SearchSettings], dict[str, float]] = {
     SpeciatedSettings: {"generations": 1000},
 }
 _QUICK_PATIENCE, _LINEAR_PATIENCE = 60, 20  # on a linear table, the opening does nearly all
-_ROWS_PER_NAT, _MOST_TOLERANCE = 5000, 4
+# Counts leave many near ties, so their last small gains still remove errors.
+_ROWS_PER_NAT, _ROWS_PER_COUNTED_NAT, _MOST_TOLERANCE = 5000, 20_000, 4
 _QUICK_ISLANDS, _WIDE = 2, 3000  # more mostly repeat each other, unless they divide the work
 _FOR_LONG_SEARCH = {"ensemble", "cluster_bits", "optima"}
 _ISLAND_MB = 128  # what each memetic island has, unless the user bounds the total
 _SPECIES = 5  # the size of the ensemble that Kim et al. found (section 4)
 BUDGETS = ("generations", "time_limit", "patience")  # any of them replaces the default stop
-STOP_RULES = (*BUDGETS, "optima")
+STOP_RULES = (*BUDGETS, "optima", "agreement")
 _SEARCH_MODELS = dict.fromkeys(model for model, _ in METHODS.values())
 LEARN_MODELS: tuple[type[Settings], ...] = (TableSettings, *_SEARCH_MODELS)
 LEARN_NAMES = dict.fromkeys(name for model in LEARN_MODELS for name in model.model_fields).keys()
@@ -86,9 +87,11 @@ def make_settings(values: Mapping[str, Any], table: TableShape | None = None) ->
 
 
 def _quick_search(table: TableShape) -> dict[str, float]:
-    """It ends once its gains are a negligible share of each row's likelihood."""
+    """It ends once two starts agree, or else once its gains are negligible for each row."""
+    rows_per_nat = _ROWS_PER_COUNTED_NAT if table.has_labels else _ROWS_PER_NAT
     quick = {
+        "agreement": 2,
         "patience": _LINEAR_PATIENCE if table.linear else _QUICK_PATIENCE,
-        "tolerance": min(table.rows / _ROWS_PER_NAT, _MOST_TOLERANCE),
+        "tolerance": min(table.rows / rows_per_nat, _MOST_TOLERANCE),
     }
     return quick | ({"islands": _QUICK_ISLANDS} if table.linear or table.variables < _WIDE else {})

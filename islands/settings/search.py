@@ -184,7 +184,11 @@ class IslandSettings(SearchSettings):
     tolerance: float = Field(default=0.02, ge=0)
     """For patience, progress means that the best or the mean score has gained more than this much
     per variable. Where memetic aims at the structure and no limit is set, it is the number of rows
-    over 5,000, and at most 4."""
+    over 20,000 (over 5,000 on a table without labels), and at most 4."""
+    agreement: int | None = Field(default=None, ge=2)
+    """Also stop once this many islands have reached the best score, each in a network that it built
+    from nothing or in an optimum that it listed. Where memetic aims at the structure and no limit
+    is set, it is 2."""
     islands: int = Field(default=1, ge=1, le=10_000)
     """The number of islands, which are populations that evolve side by side; auto gives one to each
     CPU that is free, or that an autoscaling cluster can add. Where memetic aims at the structure

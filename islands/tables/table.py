@@ -136,7 +136,7 @@ class Table:
     def shape(self) -> TableShape:
         children = sum(not variable.is_given for variable in self.variables)
         counted = max(children, min(len(self.variables), _FEW_VARIABLES))
-        return TableShape(counted, self.scored_rows, self.linear)
+        return TableShape(counted, self.scored_rows, self.linear, bool(self.labels.any()))
 
     def with_structure(self, **fields: Any) -> "Table":
         return replace(self, structure=self.structure._replace(**fields))

@@ -61,6 +61,7 @@ class MemeticIsland(Island):
         self.required = self.scored(self.constraints.required)
         self.members: list[Individual] = []  # best first
         self._founders: list[Find] = []  # the first individuals that were not bred
+        self._unaided_score = NO_SCORE  # of the best individual that it made from nothing
         self._tuner = new_tuner()
         self._generation_work = generation_work(problem.scored)
         self._origin = self.required.copy()  # of the individual being refined
@@ -102,6 +103,7 @@ class MemeticIsland(Island):
 
     def state(self) -> dict[str, Any]:
         own = {"members": list(self.members), "founders": list(self._founders)}
+        own["unaided_score"] = self._unaided_score
         own |= self.division.state() if self.division else {}
         return super().state() | own | ({"outgoing": self.breeder.outgoing} if self._breeds else {})
 
@@ -111,6 +113,7 @@ class MemeticIsland(Island):
         super().restore(state)
         self.members = [Individual(*member).copy() for member in state["members"]]
         self._founders = [Find(*founder) for founder in state["founders"]]
+        self._unaided_score = state.get("unaided_score", NO_SCORE)  # which is new in format 4
         if self.division:
             self.division.restore(state)
 
@@ -150,7 +153,7 @@ class MemeticIsland(Island):
                 self._admit(migrant)
 
     def _outbox(self) -> Outbox:
-        outbox = super()._outbox()
+        outbox = super()._outbox()._replace(unaided_score=self._unaided_score)
         if self._most_age < self.generation:
             # With individuals this slow, a wait for the mean to catch up would double the run.
             outbox = outbox._replace(age=self._most_age, mean_score=self._top_score)
@@ -294,6 +297,8 @@ class MemeticIsland(Island):
         life["last_work"] = self.breeder.last_work
         if not life["bred"] and life["made"] > 1:  # the first is only a sketch
             self._keep_founder(child)
+            if self._origin.score == self.required.score:
+                self._unaided_score = max(self._unaided_score, child.score)
         if self.settings.crossover_rate:
             if life["bred"]:  # annealing gains in some places and loses in others
                 child = self._cross(child, self._origin)

@@ -14,6 +14,7 @@ trend is just what a sorted table has.
 """
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -244,7 +245,7 @@ def _by_variable(holds: Codes, owners: Codes, count: int) -> Codes:
 
 
 def _normal_limit(tests: int) -> float:
-    return float(-scipy.special.ndtri(_CHANCE / tests))
+    return -NormalDist().inv_cdf(_CHANCE / tests)
 
 
 def _about_order(drifting: list[Label], spurious: list[tuple[Label, Label]]) -> Note:
