@@ -142,6 +142,17 @@ def announcing_compilation(announce: Callable[[int], object]) -> Iterator[None]:
         yield
 
 
+def compiled_here() -> dict[str, bytes]:
+    """The kernels that this process has loaded, for another to `use_compiled`."""
+    return dict(store.in_use) if QUICK_COMPILER else {}
+
+
+def use_compiled(kernels: dict[str, bytes]) -> None:
+    """Those for other sources or another kind of processor have other names, and are never used."""
+    if QUICK_COMPILER:
+        store.in_use.update(kernels)
+
+
 def frozen(array: Array) -> Array:
     """Mark read-only, as Ray delivers arrays, so that one compilation serves both hosts."""
     array.flags.writeable = False

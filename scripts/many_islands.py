@@ -129,16 +129,12 @@ class Simulated:
 
 class Replay(ActorArchipelago):
     def __init__(self, processes: list[Any], count: int) -> None:
-        super().__init__("replay")
+        super().__init__("replay", "")
 
-        def call(name: str, island: int) -> SimpleNamespace:
-            method = getattr(processes[island % len(processes)], name)
-            return SimpleNamespace(remote=partial(method.remote, island))
+        def call(island: int, name: str, *arguments: object) -> Any:
+            return getattr(processes[island % len(processes)], name).remote(island, *arguments)
 
-        self._actors = [
-            SimpleNamespace(step=call("step", island), state=call("state", island))
-            for island in range(count)
-        ]
+        self._actors = [SimpleNamespace(call=partial(call, island)) for island in range(count)]
 
     def _nothing(self, *_: object) -> bool:
         return True

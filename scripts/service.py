@@ -1,18 +1,47 @@
-"""What the service costs: polling, checkpoints and coordination, and leaks."""
+"""What the service costs: starting jobs, polling, checkpoints and coordination, and leaks."""
 
 import os
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import psutil
+import ray
 
 import islands
-from scripts.measuring import ALARM, Rows, run_parts
+from islands.cluster.loopback import loopback_environment
+from islands.cluster.warm import named, names
+from scripts.measuring import ALARM, Rows, learn_command, run_parts
 
 _PAIRS = 5
+
+
+def warm(folder: Path) -> Rows:
+    """Whole commands. The later jobs take turns with those in process."""
+    address = f"--address={ray.get_runtime_context().gcs_address}"
+    for flags in ["--aim=structure"], ["--aim=structure", "--bootstrap=200"], ["--method=ga-hn"]:
+        with tempfile.TemporaryDirectory() as scratch:
+            environment = loopback_environment(Path(scratch))
+            command = partial(learn_command, folder / "alarm_2000.csv.gz", *flags, **environment)
+            command()  # which compiles
+            _end_warm_actors()
+            first = command(address)
+            pairs = [(command(address), command()) for _ in range(_PAIRS)]
+        assert {run.result.score for pair in pairs for run in pair} == {first.result.score}
+        there, here = np.median([[run.seconds for run in pair] for pair in pairs], axis=0)
+        yield (
+            f"{flags[-1]}: first job, later jobs, in process",
+            f"{first.seconds:.1f} s, {there:.1f} s, {here:.1f} s ({there / here:.2f} times)",
+        )
+
+
+def _end_warm_actors() -> None:
+    for actor in filter(None, map(named, names())):
+        ray.kill(actor)
+    time.sleep(2)
 
 
 def overhead(folder: Path) -> Rows:
@@ -58,4 +87,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as store:
         os.environ["ISLANDS_STORE"] = store
         with islands.Client("local"):
-            run_parts(__doc__, overhead, leaks)
+            run_parts(__doc__, warm, overhead, leaks)

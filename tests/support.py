@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import re
 import signal
 import subprocess
 import sys
@@ -211,16 +210,6 @@ def wait_for(condition, seconds=180):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.05)
     return value
-
-
-def actor_processes(kind=""):
-    """The live actors that descend from this process, by class name."""
-    found = []
-    for process in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            if re.match(rf"ray::{kind}\w*Actor", " ".join(process.cmdline())):
-                found.append(process)
-    return found
 
 
 def is_alive(process):

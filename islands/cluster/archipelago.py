@@ -9,9 +9,10 @@ from typing import Any
 
 import ray
 
-from islands.cluster import placement
-from islands.cluster.actors import DEATHS, Deaths, check_version_on, start_in
-from islands.cluster.island_actor import IslandActor
+from islands.cluster import capacity, placement
+from islands.cluster.head import answer
+from islands.cluster.hosted_island import HostedIsland
+from islands.cluster.workers import DEATHS, Deaths, Worker, borrow, give_back
 from islands.errors import ClusterError
 from islands.evolution.messages import Inboxes, Outbox
 from islands.search.checkpoints import State
@@ -22,8 +23,6 @@ from islands.settings.search import IslandSettings
 
 _SNAPSHOT_SECONDS = 60  # bounds the replay log when checkpoints are rarer
 _PATIENCE_SECONDS = 2
-# An actor takes its calls one at a time and in order. Only `interrupt` has a thread of its own.
-_Actor: Any = ray.remote(concurrency_groups={"urgent": 1})(IslandActor)  # type: ignore[call-overload]
 
 
 class _Request:
@@ -33,8 +32,8 @@ class _Request:
         self._method, self.arguments = method, arguments
         self.answers: dict[int, Any] = {}  # as promised by each island
 
-    def give_to(self, actor: Any, index: int) -> None:
-        self.answers[index] = getattr(actor, self._method).remote(*self.arguments(index))
+    def give_to(self, actor: Worker, index: int) -> None:
+        self.answers[index] = actor.call(self._method, *self.arguments(index))
 
 
 def _epoch(inboxes: Inboxes) -> _Request:
@@ -43,10 +42,11 @@ def _epoch(inboxes: Inboxes) -> _Request:
 
 
 class ActorArchipelago:
-    def __init__(self, job_id: str) -> None:
-        self._job_id = job_id
+    def __init__(self, job_id: str, family: str) -> None:
+        self._job_id, self._family = job_id, family
+        self._group: Any = None  # the reservation of CPUs
         self._interrupted = threading.Event()
-        self._actors: list[Any] = []
+        self._actors: list[Worker] = []
         self._deaths = Deaths()
         self._problem: Any = None
         self._snapshots: list[Any] | None = None
@@ -65,14 +65,16 @@ class ActorArchipelago:
         if group is None:
             return False
         notify(f"Starting {settings.islands} island actors.")
-        self._actors = start_in(group, _Actor)
-        for place in (places := self._ask(lambda actor, _: actor.whereabouts.remote())):
-            check_version_on(*place)
-        nodes = {node: index for index, (node, _) in enumerate(places)}
+        self._group = group
+        self._actors = borrow(self._family, group, placement.nodes_of(group), HostedIsland)
+        places = self._ask(lambda actor, _: actor.address)
+        nodes = {node: index for index, node in enumerate(places)}
         notify(f"Loading kernels for {len(places)} islands on {', '.join(sorted(nodes))}.")
-        # First one island per node: if it has to compile, the others find its work in the cache.
+        # A node with another kind of processor must compile, and one island does that for all.
         for wave in (nodes.values(), None):
-            self._ask(lambda actor, _: actor.warm_up.remote(settings, shape), wave)
+            self._ask(lambda actor, _: actor.call("warm_up", settings, shape), wave)
+        if self._interrupted.is_set():  # before the islands could hear it
+            self.interrupt()
         return True
 
     def settle(self, problem: Problem, states: list[State] | None) -> None:
@@ -98,17 +100,18 @@ class ActorArchipelago:
         return self._snapshots
 
     def populations(self) -> list[Find]:
-        return [find for some in self._ask(lambda actor, _: actor.finds.remote()) for find in some]
+        return [find for some in self._ask(lambda actor, _: actor.call("finds")) for find in some]
 
     def interrupt(self) -> None:
         self._interrupted.set()
         for actor in self._actors:
-            actor.interrupt.options(concurrency_group="urgent").remote()
+            actor.interrupt()
 
     def close(self) -> None:
-        actors, self._actors = self._actors, []
-        for actor in actors:
-            ray.kill(actor)
+        if self._under_way:
+            self.interrupt()
+        actors, self._actors, self._problem = self._actors, [], None
+        give_back(actors)
         placement.release(self._job_id)
 
     def _request(self, *requests: _Request) -> None:
@@ -123,16 +126,18 @@ class ActorArchipelago:
         request.answers.clear()
         return answers
 
-    def _ask(self, call: Callable[[Any, int], Any], whom: Iterable[int] | None = None) -> list[Any]:
+    def _ask(
+        self, call: Callable[[Worker, int], Any], whom: Iterable[int] | None = None
+    ) -> list[Any]:
         """The islands' answers to `call(actor, index)`, replacing any that die meanwhile."""
         indices = list(range(len(self._actors)) if whom is None else whom)
         answers: dict[int, Any] = {}
         while len(answers) < len(indices):
             asked = {i: call(self._actors[i], i) for i in indices if i not in answers}
             dead = []
-            for index, answer in asked.items():
+            for index, reference in asked.items():
                 try:
-                    answers[index] = ray.get(answer)
+                    answers[index] = answer(reference)
                 except DEATHS as error:
                     self._deaths.count(f"Island {index}", error)
                     dead.append(index)
@@ -143,33 +148,37 @@ class ActorArchipelago:
         if not dead:
             return
         # The lost node's CPUs may never come back, so a replacement does not wait to reserve any.
-        placing = {"num_cpus": 0, "scheduling_strategy": "SPREAD", **self._on_a_node_with_cpus()}
-        fresh = {index: _Actor.options(**placing).remote() for index in dead}
+        nodes = self._nodes_with_cpus()
+        turns = range(self._deaths.in_all - len(dead), self._deaths.in_all)
+        places = [nodes[turn % len(nodes)] for turn in turns]
+        fresh = dict(
+            zip(dead, borrow(self._family, self._group, places, HostedIsland), strict=True)
+        )
+        settling = [actor.address for actor in fresh.values()]
         if self._problem is not None:
-            settling = {index: self._settle(actor, index) for index, actor in fresh.items()}
-            for answer in settling.values():
-                with contextlib.suppress(*DEATHS):  # the next call finds out, and counts it
-                    ray.get(answer)
+            settling += [self._settle(actor, index) for index, actor in fresh.items()]
+        for reference in settling:
+            with contextlib.suppress(*DEATHS):  # the next call finds out, and counts it
+                answer(reference)
         # Only now, or an interruption would cut the replay short.
         for index, actor in fresh.items():
-            ray.kill(self._actors[index])
+            self._actors[index].kill()
             self._actors[index] = actor
             for request in self._under_way:
                 request.give_to(actor, index)
         if self._interrupted.is_set():
             self.interrupt()
 
-    def _on_a_node_with_cpus(self) -> dict[str, Any]:
-        """An actor's options. If no such node is left, this waits for one to join."""
-        while not ray.cluster_resources().get("CPU"):
+    def _nodes_with_cpus(self) -> list[str]:
+        """If none is left, this waits for one to join."""
+        while not (nodes := capacity.nodes_with_cpus()):
             self._notify("Waiting for a node with CPUs: the islands' nodes have gone.")
             if self._interrupted.wait(_PATIENCE_SECONDS):
                 raise ClusterError("The islands' nodes have gone, and no other node has CPUs.")
         self._notify("")
-        without = ",".join(n["NodeID"] for n in ray.nodes() if not n["Resources"].get("CPU"))
-        return {"label_selector": {"ray.io/node-id": f"!in({without})"}} if without else {}
+        return nodes
 
-    def _settle(self, actor: Any, index: int) -> Any:
+    def _settle(self, actor: Worker, index: int) -> Any:
         state = self._snapshots[index] if self._snapshots else None
         replay = [epoch.arguments(index) for epoch in self._log]
-        return actor.settle.remote(self._problem, index, state, replay)
+        return actor.call("settle", self._problem, index, state, replay)

@@ -1,11 +1,9 @@
 """A job on Ray that this process owns and waits for, as `learn` and `resume` do."""
 
-import time
-
 from ray.exceptions import RayError
 
-from islands.cluster import capacity, lifecycle, store
-from islands.cluster.client import Client, Job
+from islands.cluster import capacity, lifecycle, placement, store
+from islands.cluster.client import POLL_SECONDS, Client, Job
 from islands.cluster.head import on_head
 from islands.errors import InputError, IslandsError, StorageError, logger
 from islands.runs.folder import RunFolder, run_files
@@ -42,15 +40,14 @@ class _OwnedJob(Job):
 
     def __init__(self, folder: RunFolder | None, files: dict[str, bytes]) -> None:
         super().__init__(store.new_job_id())
-        self._folder, self._place = folder, on_head(store.create, self.id, None, files)
+        self._folder, self._presence = folder, placement.show_client(self.id)
+        self._place = on_head(lifecycle.start, self.id, None, files, True)
         self._saved = self._copied = 0  # checkpoints
-        self._handle.launch(detached=False)
         logger.info("Running on Ray, as job %s.", self.id)
         logger.info("The head keeps the table in %s, which stays if this is killed.", self._place)
 
     def poll(self) -> Progress:
-        time.sleep(0.1)
-        progress = self.progress()
+        progress = self._progress_within(POLL_SECONDS)
         self._saved = max(self._saved, progress.checkpoints)
         if self._folder and (progress.checkpoints not in (0, self._copied) or progress.done):
             try:
@@ -71,6 +68,7 @@ class _OwnedJob(Job):
         """Remove the job and its copy of the table, unless it has a run's only checkpoints."""
         try:
             self._handle.kill()
+            placement.remove(self._presence)
             if not (failed and self._saved and self._folder is None):
                 on_head(lifecycle.delete, self.id)
                 return

@@ -8,7 +8,7 @@ from typing import Self, Unpack
 
 from islands.cluster import capacity, lifecycle, store
 from islands.cluster.connection import connected
-from islands.cluster.head import check_same_version, on_head
+from islands.cluster.head import greet_head, on_head
 from islands.cluster.job_handle import GONE, JobHandle
 from islands.cluster.remote_rows import read_on_ray
 from islands.errors import ClusterError, JobFailedError
@@ -21,6 +21,8 @@ from islands.settings.catalogue import takes_settings
 from islands.settings.config_file import ConfigFile
 from islands.settings.keywords import LearnKeywords
 from islands.tables.read.sources import Data
+
+POLL_SECONDS = 0.1
 
 
 class Client:
@@ -65,7 +67,7 @@ class Client:
         self._store = os.fspath(store) if store else None
         with ExitStack() as stack:
             stack.enter_context(connected(address))
-            check_same_version()
+            greet_head()
             self._connection = stack.pop_all()
 
     @takes_settings("learn")
@@ -98,7 +100,7 @@ class Client:
         with read_on_ray(data, "auto") as rows:
             run = plan_run(rows, config, settings).for_cpus(on_head(capacity.cpus_within_reach))
         job = Job(store.new_job_id())
-        on_head(lifecycle.start, job.id, self._store, run_files(run))
+        on_head(lifecycle.start, job.id, self._store, run_files(run), False)
         return job
 
     def job(self, job_id: str) -> "Job":
@@ -176,8 +178,7 @@ class Job:
             "failed", and `resume` continues it. So is one whose folder cannot be read. The
             `message` says which it is.
         """
-        progress = self._handle.ask("progress")
-        return on_head(lifecycle.progress, self.id) if progress is GONE else progress
+        return self._progress_within(0)
 
     def best(self) -> Result | None:
         """Fetch the best network so far, whether the job is running or has ended.
@@ -303,6 +304,10 @@ class Job:
         """
         on_head(lifecycle.delete, self.id)
 
+    def _progress_within(self, seconds: float) -> Progress:
+        progress = self._handle.ask("progress_within", seconds)
+        return on_head(lifecycle.progress, self.id) if progress is GONE else progress
+
     def _best_files(self) -> dict[str, bytes] | None:
         files = self._handle.ask("result_files")
         return on_head(store.read_result, self.id) if files in (GONE, None) else files
@@ -311,12 +316,11 @@ class Job:
         self, timeout: float | None = None, follow: OnProgress = None
     ) -> dict[str, bytes]:
         began = time.monotonic()
-        while not (progress := self.progress()).done:
+        while not (progress := self._progress_within(POLL_SECONDS)).done:
             if timeout is not None and time.monotonic() - began >= timeout:
                 raise TimeoutError(f"Job {self.id} is still {progress.state} after {timeout:g} s.")
             if follow:
                 follow(progress)
-            time.sleep(0.1)
         if progress.state == "failed":
             raise JobFailedError(f"Job {self.id} failed. {progress.message}")
         if (files := self._best_files()) is None:

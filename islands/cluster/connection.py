@@ -19,12 +19,12 @@ from ray.exceptions import AuthenticationError
 from islands.cluster import ray_internals
 from islands.cluster.addresses import resolve
 from islands.cluster.loopback import loopback_environment
+from islands.cluster.warm import NAMESPACE
 from islands.cores import usable_cpus
 from islands.errors import ClusterError, logger
 from islands.runs.signals import keeping_sigterm_handler
 from islands.storage.retries import retried
 
-NAMESPACE = "bn-islands"
 _ATTEMPTS = 4
 
 

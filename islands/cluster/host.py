@@ -1,4 +1,4 @@
-"""Ray as a host: islands as actors, and independent searches as tasks.
+"""Ray as a host: islands and independent searches, each on a warm worker.
 
 Work for one core stays in the calling process if the head has CPUs, which saves starting another.
 """
@@ -15,7 +15,8 @@ from islands.cluster import capacity, placement
 from islands.cluster.archipelago import ActorArchipelago
 from islands.cluster.head import answer
 from islands.cluster.tasks import search_all
-from islands.cluster.worker import WorkerSearch
+from islands.cluster.warm import family_of
+from islands.cluster.worker_search import WorkerSearch
 from islands.deadlines import Deadline, T
 from islands.evolution.archipelago import Archipelago
 from islands.runs.host import NewSearch, OnWait, log_wait
@@ -29,21 +30,23 @@ _POLL_SECONDS = 0.1
 class RayHost:
     name = "ray"
 
-    def __init__(self, job_id: str) -> None:
+    def __init__(self, job_id: str, family: str = "") -> None:
+        """It borrows the workers of that `family`, or else those that serve no job store."""
         self._job_id, self._interrupted = job_id, threading.Event()
+        self._family = family or family_of()
 
     def archipelago(self) -> Archipelago:
-        return ActorArchipelago(self._job_id)
+        return ActorArchipelago(self._job_id, self._family)
 
     def on_one_core(self, new_search: NewSearch, checkpoints: Checkpoints) -> Searcher:
         if capacity.head_has_cpus():
             return new_search(checkpoints)
-        return WorkerSearch(self._job_id, new_search, checkpoints)
+        return WorkerSearch(self._job_id, self._family, new_search, checkpoints)
 
     def search_all(
         self, tasks: Iterable[Task], on_wait: OnWait = log_wait
     ) -> Iterator[tuple[Any, Any]]:
-        return search_all(tasks, on_wait, self._interrupted)
+        return search_all(tasks, self._family, on_wait, self._interrupted)
 
     def interrupt(self) -> None:
         self._interrupted.set()

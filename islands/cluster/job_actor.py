@@ -1,156 +1,70 @@
-"""A job on Ray: one named actor that runs the search on a thread, and answers polls beside it.
+"""The coordinator actor: it runs one job at a time, and answers polls beside it.
 
 The search's `Coordinator` lives here, so this is the actor that routes migrants and holds the
-optima list. Messages and the manual call it the job's coordinator.
+optima list.
 """
 
 import threading
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import ray
 
-from islands.cluster import store
-from islands.deadlines import Deadline
-from islands.errors import IslandsError, StorageError, logger
-from islands.result import Result
-from islands.result.files import REPORT, format_files, read_result_files, read_summary
-from islands.runs.folder import KEPT_EARLIER, RunFolder
-from islands.runs.plan import Run
-from islands.search.progress import Progress, ended
-from islands.storage.retries import through_outage
+from islands.cluster import placement, postings
+from islands.cluster.postings import Posting
+from islands.cluster.warm import WarmActor
 
 if TYPE_CHECKING:
-    from islands.runs.whole import WholeRun
-
-T = TypeVar("T")
+    from islands.cluster.running_job import RunningJob
 
 
-class JobActor:
-    """Takes only the job's id. All else is in the store, so Ray can restart it with no client."""
+class JobActor(WarmActor):
+    """Its holder is a `Posting`. All else is in the store, so Ray can restart it with no client."""
 
-    def __init__(self, job_id: str) -> None:
-        self._job_id = job_id
-        self._status = Progress()
-        self._whole: WholeRun | None = None
-        self._run_of_job: Run | None = None
-        self._stop_reason: str | None = None
-        self._final_files: dict[str, bytes] | None = None
-        self._stored = False
-        context = ray.get_runtime_context()
-        arguments = context.current_actor, context.was_current_actor_reconstructed
-        threading.Thread(target=self._run, args=arguments, daemon=True).start()
+    def __init__(self, idle_seconds: float, name: str) -> None:
+        self._name = name
+        self._job: RunningJob | None = None
+        self._restarted = ray.get_runtime_context().was_current_actor_reconstructed
+        super().__init__(idle_seconds, postings.posting_of(name))
+        if self._holder:
+            self._begin()
+        else:  # it died while it was idle
+            self._end()
 
-    def progress(self) -> Progress:
-        if self._whole is None or self._status.done:
-            return self._status
-        progress = self._whole.progress()
-        return replace(progress, restarts=progress.restarts + self._status.restarts)
+    def ask(self, job_id: str, method: str, *arguments: object) -> list[Any]:
+        """The job's answer, alone in a list. That is empty if the job is no longer here."""
+        job = self._job
+        return [getattr(job, method)(*arguments)] if job and job.id == job_id else []
 
-    def result_files(self) -> dict[str, bytes] | None:
-        """Those of the best so far; None before there is one, and once they are in the store."""
-        if self._stored or self._final_files or not self._whole:
-            return None if self._stored else self._final_files
-        return format_files(result) if (result := self._whole.result_so_far()) else None
+    def abandon(self, job_id: str) -> None:
+        """End at once, unless the job is stored, and so is leaving anyway."""
+        with self._turn:
+            if (job := self._job) and job.id == job_id and not job.is_stored():
+                self._end()
 
-    def is_stored(self) -> bool:
-        return self._stored
+    def _on_claim(self) -> None:
+        postings.post(self._name, self._holder)
+        self._begin()
 
-    def stop(self, reason: str) -> None:
-        self._stop_reason = reason
-        if self._whole:
-            self._whole.stop(reason)
+    def _begin(self) -> None:
+        from islands.cluster.running_job import RunningJob  # a client need not import all that
 
-    def _run(self, myself: "ray.actor.ActorHandle[JobActor]", restarted: bool) -> None:
-        try:
-            folder, status = self._when_store_answers(self._open)
-            if not status.done and self._had_finished(folder):
-                store.write_status(folder, ended(status, None))
-            elif not status.done:
-                restarts = status.restarts + restarted
-                self._status = replace(status, state="pending", restarts=restarts)
-                if restarted:
-                    with suppress(StorageError):  # the next checkpoint reports it
-                        store.write_status(folder, self._status)
-                self._keep(folder, self._search_to_the_end(folder))
-        except Exception:
-            logger.exception("Job %s is lost", self._job_id)
-        finally:  # with no actor, a job can never seem to be running
-            ray.kill(myself)
+        self._job = RunningJob(self._holder.job_id, self._holder.family)
+        threading.Thread(target=self._serve, daemon=True).start()
 
-    def _open(self) -> tuple[RunFolder, Progress]:
-        return store.locate(self._job_id), store.read_status(self._job_id)
+    def _serve(self) -> None:
+        """With no actor, a job can never seem to be running."""
+        assert self._job
+        self._job.run(self._restarted)
+        # A restart has used up some of Ray's patience, and a failure may have left anything behind.
+        is_as_new = not self._restarted and self._job.is_stored() and not self._job.has_failed()
+        postings.withdraw(self._job.id)
+        self._job = None
+        if is_as_new:
+            self._become_idle()
+        else:
+            self._end()
 
-    def _had_finished(self, folder: RunFolder) -> bool:
-        """Whether an earlier actor died between storing the result and saying so."""
-        return not self._when_store_answers(
-            lambda: folder.has_rows or not read_result_files(folder.top)
-        )
-
-    def _when_store_answers(self, read: Callable[[], T]) -> T:
-        def go_on(error: StorageError) -> bool:
-            self._status = replace(self._status, message=f"{error} Waiting for the store.")
-            return error.may_pass and not self._stop_reason
-
-        return through_outage(read, go_on)
-
-    def _search_to_the_end(self, folder: RunFolder) -> Progress:
-        # Here rather than at the top, so that polls are answered while numba loads.
-        from islands.cluster.host import RayHost
-        from islands.runs.whole import WholeRun
-
-        try:
-            self._run_of_job = run = self._when_store_answers(folder.load_run)
-            checkpoints = self._when_store_answers(partial(folder.checkpoints, run))
-            self._whole = WholeRun(run, RayHost(self._job_id), checkpoints)
-            if self._stop_reason:
-                self._whole.stop(self._stop_reason)
-            self._whole.search.run()
-        except Exception as error:
-            logger.exception("Job %s failed", self._job_id)
-            reason = str(error) if isinstance(error, IslandsError) else f"{error!r}"
-            if self._whole:
-                self._whole.search.stop_reason = "failed"
-            return replace(self.progress(), state="failed", seconds_left=None, message=reason)
-        return ended(self.progress(), self._whole.search.stop_reason)
-
-    def _finish(self, whole: "WholeRun") -> Result | None:
-        from islands.cluster.host import RayHost
-        from islands.runs.whole import REPORTING
-
-        if result := whole.result():
-            self._final_files, whole.after_search = format_files(result), REPORTING
-            report = RayHost(self._job_id).compute(result.report, Deadline())
-            self._final_files = self._final_files | {REPORT: report.encode()}
-        return result
-
-    def _keep(self, folder: RunFolder, end: Progress) -> None:
-        """Store the outcome. While the store is full or away, serve it from memory."""
-        stop_reason = "failed"
-        try:
-            if (result := self._whole and self._finish(self._whole)) and end.state != "failed":
-                stop_reason = result.stop_reason
-                end = ended(replace(end, best_score=result.score), stop_reason)
-        except Exception as error:
-            logger.exception("Job %s has no whole result", self._job_id)
-            end = replace(end, state="failed", message=f"{error!r}")
-
-        def write() -> Progress:
-            status, run, files = end, self._run_of_job, self._final_files
-            if run and files and (earlier := folder.keep_result(run, files, stop_reason)):
-                score = read_summary(earlier)["score"]
-                status = replace(end, best_score=score, message=end.message or KEPT_EARLIER)
-            store.write_status(folder, status)
-            return status
-
-        def hold(error: StorageError) -> bool:
-            held = f"{error} The result is held in memory until it can be saved."
-            self._status = replace(end, message=f"{end.message} {held}" if failed else held)
-            return True
-
-        failed = end.state == "failed"
-        stored = through_outage(write, hold)
-        self._stored, self._status = True, stored
+    def _is_abandoned(self, holder: Posting) -> bool:
+        job = self._job
+        is_stored = not job or job.is_stored()
+        return holder.attached and not is_stored and not placement.has_client(holder.job_id)

@@ -1,20 +1,36 @@
-"""Start a job's actor, and call it. It is found by its name, which is the job's id."""
+"""Give a job to a coordinator, and call that. It is found by the job's id."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 import ray
 from ray.exceptions import ActorUnavailableError, RayActorError, RayTaskError
 
-from islands.cluster.connection import NAMESPACE
+from islands.cluster import postings, warm
 from islands.cluster.head import ON_HEAD, answer
 from islands.cluster.job_actor import JobActor
+from islands.cluster.postings import Posting
 from islands.errors import ClusterError
 from islands.storage.retries import retried
 
 MAX_RESTARTS = 5  # how often Ray restarts the actor after a crash
 GONE = object()
 _RESTART_SECONDS = 60  # how long a call waits for a restarting actor
+_Actor: Any = ray.remote(max_restarts=MAX_RESTARTS, max_concurrency=8, **ON_HEAD)(JobActor)  # type: ignore[call-overload]
+
+
+def launch(posting: Posting) -> None:
+    """On an idle coordinator, or else a new one."""
+    postings.withdraw(posting.job_id)
+    prefix = f"coordinator-{posting.family}"
+    for actor in filter(None, map(warm.named, warm.names(prefix))):
+        with suppress(RayActorError):  # if it had taken the job by then, it comes back with it
+            ray.get(actor.claim.remote(posting))
+        if postings.actor_of(posting.job_id):
+            return
+    postings.post(name := warm.new_name(prefix), posting)
+    warm.start(_Actor, name, name)
 
 
 class JobHandle:
@@ -22,30 +38,21 @@ class JobHandle:
         self._job_id = job_id
         self._actor: Any = None
 
-    def launch(self, detached: bool) -> None:
-        """Unless it is detached, the actor lives only as long as this handle."""
-        actor: Any = ray.remote(JobActor)
-        self._actor = actor.options(
-            name=self._job_id,
-            namespace=NAMESPACE,
-            lifetime="detached" if detached else None,
-            max_restarts=MAX_RESTARTS,
-            max_concurrency=4,
-            **ON_HEAD,
-        ).remote(self._job_id)
-
     def ask(self, method: str, *arguments: object) -> Any:
-        """Returns GONE if there is no actor. It exits once the job's outcome is in the store."""
+        """Returns GONE if no actor has the job, as when its outcome is in the store."""
 
-        # We retry here because Ray's own retries print a warning when a call meets that exit.
+        # We retry here because Ray's own retries print a warning when a call meets an actor's end.
         def once() -> Any:
-            actor = self._find()
-            return answer(getattr(actor, method).remote(*arguments)) if actor else GONE
+            was_known, actor = bool(self._actor), self._find()
+            if actor and (given := answer(actor.ask.remote(self._job_id, method, *arguments))):
+                return given[0]
+            self._actor = None  # another client may have resumed the job, with another actor
+            return once() if was_known else GONE
 
         def go_on(error: Exception) -> bool:
             away = isinstance(error, RayActorError) and not isinstance(error, RayTaskError)
             if away and not isinstance(error, ActorUnavailableError):
-                self._actor = None  # another client may have resumed the job, with a new one
+                self._actor = None
             return away and time.monotonic() < deadline
 
         deadline = time.monotonic() + _RESTART_SECONDS
@@ -58,12 +65,11 @@ class JobHandle:
             raise ClusterError(f"{who} does not answer.") from None
 
     def kill(self) -> None:
-        if actor := self._find():
-            ray.kill(actor)
+        """The actor sees to that itself, since it may be another job's by the time it hears."""
+        while self.ask("is_stored") is not GONE:
+            ray.wait([self._actor.abandon.remote(self._job_id)])
 
     def _find(self) -> Any:
-        try:
-            self._actor = self._actor or ray.get_actor(self._job_id, NAMESPACE)
-        except ValueError:
-            return None
+        if self._actor is None and (name := postings.actor_of(self._job_id)):
+            self._actor = warm.named(name)
         return self._actor

@@ -18,15 +18,19 @@ from typing import Any
 import filelock
 
 from islands.cluster import placement, store
-from islands.cluster.job_handle import GONE, MAX_RESTARTS, JobHandle
+from islands.cluster.job_handle import GONE, MAX_RESTARTS, JobHandle, launch
+from islands.cluster.postings import Posting, withdraw
+from islands.cluster.warm import family_of
 from islands.errors import InputError, IslandsError, SaveError
 from islands.search.progress import Progress
 
 
-def start(job_id: str, location: str | None, files: dict[str, bytes]) -> None:
+def start(job_id: str, location: str | None, files: dict[str, bytes], attached: bool) -> str:
+    """Returns where the job's folder is."""
     with _turn(job_id):
-        store.create(job_id, location, files)
-        JobHandle(job_id).launch(detached=True)
+        place = store.create(job_id, location, files)
+        _launch(job_id, attached)
+        return place
 
 
 def progress(job_id: str) -> Progress:
@@ -52,7 +56,7 @@ def resume(job_id: str, budget: dict[str, Any], files: dict[str, bytes]) -> bool
     with _turn(job_id):
         _dismiss_actor(job_id, "resume")
         if ready := store.reopen(job_id, budget, files):
-            JobHandle(job_id).launch(detached=True)
+            _launch(job_id, attached=False)
         return ready
 
 
@@ -62,6 +66,11 @@ def delete(job_id: str) -> None:
         store.delete(job_id)
     with suppress(OSError):  # Windows cannot delete a file that any client still has open
         Path(lock.lock_file).unlink()
+
+
+def _launch(job_id: str, attached: bool) -> None:
+    own_store = str(store.locate(job_id).top).replace(job_id, "")
+    launch(Posting(job_id, family_of(own_store), attached))
 
 
 def _turn(job_id: str) -> filelock.BaseFileLock:
@@ -86,4 +95,5 @@ def _dismiss_actor(job_id: str, action: str) -> None:
         if action == "resume" and handle.ask("is_stored") is False:
             raise SaveError(f"Job {job_id} cannot resume yet. {live.message}")
         handle.kill()
+    withdraw(job_id)
     placement.release(job_id)

@@ -12,6 +12,7 @@ from ray.util.placement_group import PlacementGroup
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from islands.cluster import capacity
+from islands.cluster.head import ON_HEAD
 from islands.errors import ClusterError
 from islands.search.progress import Notify
 
@@ -59,7 +60,26 @@ def reserve_if_free(job_id: str) -> None:
 def release(job_id: str) -> None:
     """By name, because a reservation can outlive the coordinator that made it."""
     if group := _reservation(job_id):
-        ray.util.remove_placement_group(group)
+        remove(group)
+
+
+def remove(group: PlacementGroup) -> None:
+    ray.util.remove_placement_group(group)
+
+
+def nodes_of(group: PlacementGroup) -> list[str]:
+    """One for each bundle."""
+    nodes = ray.util.placement_group_table(group)["bundles_to_node_id"]
+    return [nodes[bundle] for bundle in sorted(nodes)]
+
+
+def show_client(job_id: str) -> PlacementGroup:
+    """A reservation of next to nothing, which Ray removes if this process dies."""
+    return ray.util.placement_group([ON_HEAD["resources"]], name=f"{job_id}-client")
+
+
+def has_client(job_id: str) -> bool:
+    return _reservation(f"{job_id}-client") is not None
 
 
 def beside_reservation(job_id: str) -> dict[str, Any]:
@@ -69,7 +89,7 @@ def beside_reservation(job_id: str) -> dict[str, Any]:
     """
     nodes = capacity.nodes_with_cpus()
     if group := _reservation(job_id):
-        reserved = ray.util.placement_group_table(group)["bundles_to_node_id"].values()
+        reserved = nodes_of(group)
         nodes = [node for node in nodes if node in reserved] or nodes
     strategy = NodeAffinitySchedulingStrategy(nodes[0], soft=True) if nodes else "DEFAULT"
     return {"num_cpus": 0, "scheduling_strategy": strategy}

@@ -78,8 +78,8 @@ def _shaped(
         return {}
     cells = np.where(gaps_in(table.codes), np.nan, table.codes)
     numeric = [variable.continuous or i in scales for i, variable in enumerate(variables)]
-    states = [variable.states for variable in variables]
-    company = Diagnostics(cells, 1.0 * table.mass, numeric, states, lagged_covariates)
+    codings = [variable.states for variable in variables]
+    company = Diagnostics(cells, 1.0 * table.mass, numeric, codings, lagged_covariates)
     scales = {i for i in scales if i in forced or _is_scale(variables[i], i, company)}
     unsaid = (i for i in numbers if not said[i] and str(variables[i].name) not in settings.numeric)
     codes = {i: states for i in unsaid if (states := _as_codes(variables[i], i, cells[i], company))}

@@ -6,6 +6,7 @@ It imports only llvmlite, so that such a program is ready in a tenth of a second
 import pickle
 import sys
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 from llvmlite import binding as llvm
@@ -47,9 +48,10 @@ def _definitions(module: Any) -> list[Any]:
 def _serve() -> None:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    while sys.stdin.buffer.peek():
-        pickle.dump(assemble(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+    with suppress(EOFError):
+        while True:
+            pickle.dump(assemble(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+            sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":

@@ -67,11 +67,12 @@ def _remembering_types() -> Iterator[None]:
             _call_types[key] = _CALL_TYPE(function, context, arguments, keywords)
         return _call_types[key]
 
-    before, BaseFunction.get_call_type = BaseFunction.get_call_type, remembered
+    rules: Any = BaseFunction
+    before, rules.get_call_type = rules.get_call_type, remembered
     try:
         yield  # under numba's lock, so no other function is compiled meanwhile
     finally:
-        BaseFunction.get_call_type = before
+        rules.get_call_type = before
 
 
 def _size_of(kind: Any, target: Any) -> int:

@@ -11,11 +11,13 @@ from pathlib import Path
 import psutil
 import pytest
 import ray
+from ray.exceptions import RayError
 
+from islands.cluster import warm
+from islands.cluster.worker_actor import URGENT
 from tests.support import (
     ALARM,
     ISLAND_METHODS,
-    actor_processes,
     assert_as_if_undisturbed,
     wait_for,
 )
@@ -59,6 +61,36 @@ def started_head(*flags, port=None, **variables):
                 with suppress(psutil.NoSuchProcess):
                     member.kill()
             process.wait()
+
+
+def warm_actors(prefix, describe):
+    """What `describe` says of each of our actors that answers soon."""
+    options = {"concurrency_group": URGENT}
+    asked = [
+        actor.__ray_call__.options(**options if name.startswith("worker") else {}).remote(describe)
+        for name in warm.names(prefix)
+        if (actor := warm.named(name))
+    ]
+    found = []
+    for reference in asked:
+        with suppress(RayError):
+            found.append(ray.get(reference, timeout=10))
+    return found
+
+
+def actor_processes(kind=""):
+    """Those of the actors at work: for a "Job", an "Island", a "Search" or "Tasks"."""
+
+    def describe(actor):
+        guest = getattr(actor, "_guest", actor)
+        return os.getpid(), actor._holder and type(guest).__name__
+
+    found = []
+    for pid, role in warm_actors("", describe):
+        if role and kind in role:
+            with suppress(psutil.NoSuchProcess):
+                found.append(psutil.Process(pid))
+    return found
 
 
 @contextmanager

@@ -9,9 +9,10 @@ import psutil
 import pytest
 
 import islands
-from islands.cluster.actors import MAX_DEATHS
 from islands.cluster.job_handle import MAX_RESTARTS
+from islands.cluster.workers import MAX_DEATHS
 from tests.cluster.support import (
+    actor_processes,
     assert_nothing_left,
     every_search,
     finish_in_process,
@@ -22,7 +23,6 @@ from tests.support import (
     ALARM,
     COMMAND,
     ISLAND_METHODS,
-    actor_processes,
     assert_as_if_undisturbed,
     wait_for,
 )

@@ -18,6 +18,7 @@ from islands.cluster import capacity, placement
 from islands.cluster.host import RayHost
 from islands.deadlines import Deadline, in_a_hurry
 from tests.cluster.support import (
+    actor_processes,
     all_cpus_taken,
     assert_nothing_left,
     finish_in_process,
@@ -25,7 +26,7 @@ from tests.cluster.support import (
     run_on,
     started_head,
 )
-from tests.support import ALARM, actor_processes, blanked, outcome, wait_for
+from tests.support import ALARM, blanked, outcome, wait_for
 
 pytestmark = pytest.mark.ray
 
@@ -120,10 +121,10 @@ def test_one_population_gets_one_node_and_survives_its_worker(client):
     job = client.submit(ALARM, method="ga", seed=7, time_limit=1e6, checkpoint_every=0.2)
     earlier = wait_for(lambda: (now := job.progress()).checkpoints and now)
     assert (capacity.all_cpus(), cpus_in_use()) == (2, 1)
-    assert raylet_of("Worker") != raylet_of("Job")
+    assert raylet_of("Search") != raylet_of("Job")
     assert job.best().score >= earlier.best_score
 
-    actor_processes("Worker")[0].kill()
+    actor_processes("Search")[0].kill()
     wait_for(lambda: job.progress().restarts == 1)
     run_on(job)
     job.cancel()
@@ -181,7 +182,7 @@ def test_gaps_are_filled_on_a_worker_as_in_process(client, alarm, options):
 
     def look(progress):
         if progress.stage.startswith("filling") and not where:
-            where.update(process.ppid() for process in actor_processes("Worker"))
+            where.update(process.ppid() for process in actor_processes("Search"))
             where.discard(raylet_of("Job"))
 
     there = islands.learn(frame, on_progress=look, out="out", **options)

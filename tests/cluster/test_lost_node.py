@@ -6,8 +6,14 @@ import ray
 from ray.cluster_utils import Cluster
 
 import islands
-from tests.cluster.support import assert_nothing_left, finish_in_process, run_on, submit_endless
-from tests.support import ISLAND_METHODS, actor_processes, is_alive, wait_for
+from tests.cluster.support import (
+    actor_processes,
+    assert_nothing_left,
+    finish_in_process,
+    run_on,
+    submit_endless,
+)
+from tests.support import ISLAND_METHODS, is_alive, wait_for
 
 pytestmark = pytest.mark.ray
 

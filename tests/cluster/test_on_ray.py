@@ -8,11 +8,10 @@ import ray
 
 import islands
 from scripts.synthetic import confounded_sample
-from tests.cluster.support import assert_nothing_left, every_search
+from tests.cluster.support import actor_processes, assert_nothing_left, every_search
 from tests.support import (
     ALARM,
     VISITS,
-    actor_processes,
     blanked,
     islands_command,
     linear_frame,

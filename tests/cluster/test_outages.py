@@ -11,8 +11,8 @@ import pytest
 
 import islands
 from islands.cluster import store
-from tests.cluster.support import assert_nothing_left, run_on, submit_endless
-from tests.support import ALARM, COMMAND, actor_processes, islands_command, outcome, wait_for
+from tests.cluster.support import actor_processes, assert_nothing_left, run_on, submit_endless
+from tests.support import ALARM, COMMAND, islands_command, outcome, wait_for
 
 pytestmark = pytest.mark.ray
 

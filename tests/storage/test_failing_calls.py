@@ -4,18 +4,17 @@ import random
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from types import SimpleNamespace
-from unittest.mock import Mock
 
 import pytest
 
 import islands
-from islands.cluster import job_actor, store
+from islands.cluster import store
+from islands.cluster.running_job import RunningJob
 from islands.result.files import RESULT_FILES, format_files
 from islands.runs.folder import run_files
 from islands.runs.plan import plan_run
 from tests.storage.support import FailingDisk
-from tests.support import outcome, wait_for
+from tests.support import outcome
 
 pytestmark = pytest.mark.slow
 FRAME = islands.load("asia").sample(2000)
@@ -92,17 +91,12 @@ def test_resuming(disk):
 
 
 def test_resuming_a_job(disk, monkeypatch):
-    """The job's actor runs in this process, with Ray's few calls stubbed. test_outages has Ray."""
-    context = SimpleNamespace(current_actor=None, was_current_actor_reconstructed=False)
-    monkeypatch.setattr("ray.get_runtime_context", lambda: context)
-    monkeypatch.setattr("ray.kill", exited := Mock())
+    """The job runs in this process, without its actor. test_outages has Ray."""
     monkeypatch.setattr("islands.cluster.capacity.head_has_cpus", lambda: True)
 
     def run_actor():
-        exited.reset_mock()
-        actor = job_actor.JobActor(job)
-        wait_for(lambda: exited.called, seconds=60)  # a job without an actor is never "running"
-        assert not actor.progress().done or actor.is_stored()
+        (running := RunningJob(job, "family")).run(restarted=False)
+        assert not running.progress().done or running.is_stored()
 
     def resume():
         store.reopen(job, {"generations": 20}, files)

@@ -8,13 +8,11 @@ import threading
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
-
-import ray
+from typing import NamedTuple
 
 from islands.cluster import placement
-from islands.cluster.actors import DEATHS, Actor, Deaths, check_version_on, start_in
 from islands.cluster.head import answer
+from islands.cluster.workers import DEATHS, Deaths, Worker, borrow, give_back
 from islands.runs.host import NewSearch
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.findings import Findings
@@ -33,7 +31,7 @@ class _Report(NamedTuple):
     stop_reason: str | None
 
 
-class WorkerActor(Actor):
+class HostedSearch:
     """Runs the search on a thread, and answers its `WorkerSearch` beside it."""
 
     def begin(self, new_search: bytes, saved: bytes, every: float) -> None:
@@ -60,19 +58,19 @@ class WorkerActor(Actor):
         self._unsent["newest"] = pickle.loads(pickle.dumps(state))  # the search goes on changing it
 
 
-_Actor: Any = ray.remote(WorkerActor)
-
-
 class WorkerSearch(Searcher):
     """Stands in for the search on the head. A dead worker is replaced from the last checkpoint."""
 
-    def __init__(self, job_id: str, new_search: NewSearch, checkpoints: Checkpoints) -> None:
+    def __init__(
+        self, job_id: str, family: str, new_search: NewSearch, checkpoints: Checkpoints
+    ) -> None:
         super().__init__(checkpoints)
-        self._job_id, self._new_search = job_id, new_search
+        self._job_id, self._family, self._new_search = job_id, family, new_search
         self._interrupted = threading.Event()
-        self._actor: Any = None  # set while a worker runs the search
+        self._worker: Worker | None = None  # set while it runs the search
         self._reported, self._deaths = Progress(), Deaths()
         self._found: Findings | None = None
+        self._asking = threading.Lock()  # so that no other thread asks a worker that has left
 
     def warm_up(self, notify: Notify) -> None:
         """The worker loads its own kernels."""
@@ -81,14 +79,14 @@ class WorkerSearch(Searcher):
         try:
             while group := placement.reserve(self._job_id, 1, self._notify, self._interrupted):
                 self._notify("Starting the search on a worker.")
-                [actor] = start_in(group, _Actor)
+                [worker] = borrow(self._family, group, placement.nodes_of(group), HostedSearch)
                 try:
-                    return self._run_on(actor)
+                    outcome = self._run_on(worker)
                 except DEATHS as error:
                     self._deaths.count("The search's worker", error)
-                finally:
-                    self._actor = None
-                    ray.kill(actor)
+                else:  # after any fault, it ends with its reservation instead
+                    give_back([worker])
+                    return outcome
             self.stop_reason = self._asked_to_stop
             return None
         finally:
@@ -99,25 +97,34 @@ class WorkerSearch(Searcher):
 
     def _findings(self) -> Findings | None:
         with suppress(*DEATHS):
-            if self._actor and (found := pickle.loads(answer(self._actor.findings.remote()))):
+            with self._asking:
+                found = self._worker and pickle.loads(answer(self._worker.call("findings")))
+            if found:
                 return found
         return self._found
 
-    def _run_on(self, actor: Any) -> Table | None:
-        check_version_on(*answer(actor.whereabouts.remote()))
+    def _run_on(self, worker: Worker) -> Table | None:
+        answer(worker.address)
         saved, every = pack(self._checkpoints.saved), self._checkpoints.every
-        answer(actor.begin.remote(pickle.dumps(self._new_search), saved, every))
-        self._actor, self._message = actor, ""
+        answer(worker.call("begin", pickle.dumps(self._new_search), saved, every))
+        self._worker, self._message = worker, ""
+        try:
+            return self._follow(worker)
+        finally:
+            with self._asking:
+                self._worker = None
+
+    def _follow(self, worker: Worker) -> Table | None:
         while True:
-            report = answer(actor.report.remote(self._asked_to_stop))
+            report = answer(worker.call("report", self._asked_to_stop))
             if report.checkpoint or report.done:  # to have a result, should the worker die
-                self._found = pickle.loads(answer(actor.findings.remote()))
+                self._found = pickle.loads(answer(worker.call("findings")))
             if report.checkpoint:
                 self._checkpoints.save(report.checkpoint.copy, now=True)
                 self._deaths.lately.clear()
             self._reported = report.progress
             if report.done:
-                outcome = pickle.loads(answer(actor.outcome.remote()))
+                outcome = pickle.loads(answer(worker.call("outcome")))
                 self.stop_reason = report.stop_reason
                 return outcome
 

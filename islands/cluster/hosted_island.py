@@ -1,11 +1,10 @@
-"""An island as a Ray actor. It imports little, because a job may start hundreds."""
+"""An island as the guest of a worker, which makes it a Ray actor."""
 
 from typing import Any
 
 import numpy as np
 import ray
 
-from islands.cluster.actors import Actor
 from islands.evolution.messages import Bulletin, Individual, Outbox
 from islands.evolution.methods import compile_kernels, new_island
 from islands.evolution.workspace import Workspace
@@ -15,9 +14,7 @@ from islands.settings.search import IslandSettings
 from islands.storage.packing import Part, unpack
 
 
-class IslandActor(Actor):
-    """Ray would silently restart it from nothing, so its archipelago replaces it instead."""
-
+class HostedIsland:
     def __init__(self) -> None:
         self._stop = new_stop_flag()
         # Until glibc has freed one large block, it gives every region's arrays back to the system.
