@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import os
 import signal
 import sys
 
@@ -18,6 +17,7 @@ from driver import (
 )
 from driver.display import be_quiet, print_in_utf8, show_notices
 from islands import __version__
+from islands.cores import start_light
 from islands.errors import IslandsError, JobFailedError, SaveError
 from islands.settings.as_flags import with_flags
 
@@ -53,9 +53,8 @@ for command in (islands, *islands.commands.values()):
 
 
 def main(arguments: list[str] | None = None) -> None:
-    gc.set_threshold(1_000_000)  # loading numba makes many objects, and none is worth collecting
-    atexit.register(gc.freeze)  # nor at the end, where that takes most of a second
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin as they start, unused
+    start_light()
+    atexit.register(gc.freeze)  # a last collection would take most of a second
     print_in_utf8()
     show_notices()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # treat `kill` as Ctrl-C

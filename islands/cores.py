@@ -1,9 +1,18 @@
 """The cores that this process may use, and keeping linear algebra to the thread that calls it."""
 
+import gc
+import os
 import threading
 from contextlib import ContextDecorator, ExitStack
 from functools import cache
 from typing import Any
+
+
+def start_light() -> None:
+    """For a process that is all ours, before it imports numpy and numba."""
+    gc.set_threshold(1_000_000)  # loading numba makes many objects, and none is worth collecting
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin as they start, unused
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # it reads every package to find them
 
 
 def usable_cpus() -> int:

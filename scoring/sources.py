@@ -22,13 +22,19 @@ def sources_digest(module: str) -> str:
 
     The last is because a kernel runs the code of a kind of table without importing it.
     """
-    found, waiting = set(_OURS.rglob("*.py")), [module]
-    while waiting:
+    package, found, waiting = module.partition(".")[0], dict[str, Path](), [module]
+    while waiting and package != _OURS.name:
         name = waiting.pop()
-        if (path := _path_of(name, module.partition(".")[0])) and path not in found:
-            found.add(path)
+        if name not in found and (path := _path_of(name, package)):
+            found[name] = path
             waiting += _imports(name, path)
-    return hashlib.sha256(b"".join(sorted(map(_hash, found)))).hexdigest()[:12]
+    hashes = sorted(map(_hash, found.values()))
+    return hashlib.sha256(b"".join([*hashes, *_our_hashes()])).hexdigest()[:12]
+
+
+@cache
+def _our_hashes() -> list[bytes]:
+    return sorted(map(_hash, _OURS.rglob("*.py")))
 
 
 @cache
@@ -40,7 +46,10 @@ def _path_of(name: str, package: str) -> Path | None:
     own = Path(sys.modules[top].__file__ or "")
     if not rest:
         return own
-    stem = own.parent.joinpath(*rest)
+    outer = _path_of(name.rpartition(".")[0], package)
+    if not outer or outer.stem != "__init__":  # most names are of what a module holds
+        return None
+    stem = outer.parent / rest[-1]
     return next(filter(Path.is_file, (stem.with_suffix(".py"), stem / "__init__.py")), None)
 
 

@@ -27,7 +27,7 @@ from islands.cluster.archipelago import ActorArchipelago
 from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.island import Island
 from islands.evolution.loop import IslandSearch
-from islands.evolution.messages import Bulletin, Inboxes, Outbox
+from islands.evolution.messages import Inboxes, Outbox
 from islands.preparation.prepare import prepared_table
 from islands.search.checkpoints import Checkpoints, State
 from islands.search.problem import Problem
@@ -105,7 +105,8 @@ class Simulated:
         self._recordings, self._turns = recordings, defaultdict(asyncio.Lock)
         self._began, self._ended, self._worked = {}, {}, defaultdict(float)
 
-    async def step(self, island: int, bulletin: Bulletin, _migrants: object) -> Outbox:
+    async def step(self, island: int, sent: bytes, _migrants: bytes) -> bytes:
+        bulletin = pickle.loads(sent)
         steps, epoch = self._recordings[model_of(island)].steps, bulletin.epoch
         later = steps[len(steps) // 2 :]  # repeated once the recording has run out
         seconds, outbox = steps[epoch] if epoch < len(steps) else later[epoch % len(later)]
@@ -114,7 +115,7 @@ class Simulated:
             await asyncio.sleep(seconds)
             self._ended[island] = time.perf_counter()
         self._worked[island] += seconds
-        return as_sent_by(island, outbox._replace(generation=bulletin.until))
+        return pickle.dumps(as_sent_by(island, outbox._replace(generation=bulletin.until)))
 
     async def state(self, island: int) -> Part:
         seconds, snapshot = self._recordings[model_of(island)].snapshot

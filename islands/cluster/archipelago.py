@@ -1,6 +1,7 @@
 """The islands of one search as actors. A dead one is brought back from its last snapshot."""
 
 import contextlib
+import pickle
 import threading
 import time
 from collections import deque
@@ -23,6 +24,7 @@ from islands.settings.search import IslandSettings
 
 _SNAPSHOT_SECONDS = 60  # bounds the replay log when checkpoints are rarer
 _PATIENCE_SECONDS = 2
+_MOST_INLINE_BYTES = 20_000
 
 
 class _Request:
@@ -37,7 +39,11 @@ class _Request:
 
 
 def _epoch(inboxes: Inboxes) -> _Request:
-    bulletin, migrants = ray.put(inboxes.bulletin), inboxes.migrants  # sent once to each node
+    """As plain pickles, which take Ray a fraction of the time that its own way of packing does."""
+    bulletin: Any = pickle.dumps(inboxes.bulletin)
+    if len(bulletin) > _MOST_INLINE_BYTES:
+        bulletin = ray.put(bulletin)  # and so sent once to each node
+    migrants = list(map(pickle.dumps, inboxes.migrants))
     return _Request("step", lambda index: (bulletin, migrants[index]))
 
 
@@ -90,7 +96,7 @@ class ActorArchipelago:
     def receive(self) -> list[Outbox]:
         outboxes = self._collect(epoch := self._under_way[0])
         self._log.append(epoch)
-        return outboxes
+        return list(map(pickle.loads, outboxes))
 
     def states(self, then: list[Inboxes]) -> list[Any]:
         self._request(snapshots := _Request("state", lambda _: ()), *map(_epoch, then))

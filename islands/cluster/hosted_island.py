@@ -1,11 +1,11 @@
 """An island as the guest of a worker, which makes it a Ray actor."""
 
+import pickle
 from typing import Any
 
 import numpy as np
 import ray
 
-from islands.evolution.messages import Bulletin, Individual, Outbox
 from islands.evolution.methods import compile_kernels, new_island
 from islands.evolution.workspace import Workspace
 from islands.search.findings import Find
@@ -28,15 +28,16 @@ class HostedIsland:
         problem: Problem,
         index: int,
         state: Part | dict[str, Any] | None,
-        replay: list[tuple["ray.ObjectRef[Bulletin]", list[Individual]]],
+        replay: list[tuple["bytes | ray.ObjectRef[bytes]", bytes]],
     ) -> None:
         saved = unpack(state.packed, "A snapshot") if isinstance(state, Part) else state
         self._island = new_island(Workspace(problem, 1, self._stop), index, saved)
         for bulletin, migrants in replay:
-            self._island.step(ray.get(bulletin), migrants)
+            self.step(bulletin if isinstance(bulletin, bytes) else ray.get(bulletin), migrants)
 
-    def step(self, bulletin: Bulletin, migrants: list[Individual]) -> Outbox:
-        return self._island.step(bulletin, migrants)
+    def step(self, bulletin: bytes, migrants: bytes) -> bytes:
+        """All three are pickles."""
+        return pickle.dumps(self._island.step(pickle.loads(bulletin), pickle.loads(migrants)))
 
     def state(self) -> Part:
         """Compressed here, or the coordinator would stall its polls doing it for every island."""

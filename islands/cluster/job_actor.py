@@ -11,7 +11,7 @@ import ray
 
 from islands.cluster import placement, postings
 from islands.cluster.postings import Posting
-from islands.cluster.warm import WarmActor
+from islands.cluster.warm import WarmActor, spare_what_is_imported
 
 if TYPE_CHECKING:
     from islands.cluster.running_job import RunningJob
@@ -48,6 +48,7 @@ class JobActor(WarmActor):
     def _begin(self) -> None:
         from islands.cluster.running_job import RunningJob  # a client need not import all that
 
+        spare_what_is_imported()
         self._job = RunningJob(self._holder.job_id, self._holder.family)
         threading.Thread(target=self._serve, daemon=True).start()
 

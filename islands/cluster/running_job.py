@@ -41,16 +41,17 @@ class RunningJob:
         return self.progress()
 
     def progress(self) -> Progress:
-        if self._whole is None or self._status.done:
+        if (whole := self._whole) is None or self._status.done:
             return self._status
-        progress = self._whole.progress()
+        progress = whole.progress()
         return replace(progress, restarts=progress.restarts + self._status.restarts)
 
     def result_files(self) -> dict[str, bytes] | None:
         """Those of the best so far; None before there is one, and once they are in the store."""
-        if self._stored or self._final_files or not self._whole:
-            return None if self._stored else self._final_files
-        return format_files(result) if (result := self._whole.result_so_far()) else None
+        whole, files = self._whole, self._final_files
+        if self._stored or files or not whole:
+            return None if self._stored else files
+        return format_files(result) if (result := whole.result_so_far()) else None
 
     def is_stored(self) -> bool:
         return self._stored
@@ -60,8 +61,8 @@ class RunningJob:
 
     def stop(self, reason: str) -> None:
         self._stop_reason = reason
-        if self._whole:
-            self._whole.stop(reason)
+        if whole := self._whole:
+            whole.stop(reason)
 
     def run(self, restarted: bool) -> None:
         try:
@@ -77,6 +78,8 @@ class RunningJob:
                 self._keep(folder, self._search_to_the_end(folder))
         except Exception:
             logger.exception("Job %s is lost", self.id)
+        if self._stored:  # a poll may still refer to this, but the rows must go
+            self._whole = self._run_of_job = self._final_files = None
         self._ended.set()
 
     def _open(self) -> tuple[RunFolder, Progress]:

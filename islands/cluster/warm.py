@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,11 @@ import ray
 from ray.exceptions import RayError
 
 import islands
+from islands.cores import start_light
 
 NAMESPACE = "bn-islands"
 IDLE_SECONDS = 180
-_WATCH_SECONDS = 0.5
+_WATCH_SECONDS = 1
 _CLAIM_SECONDS = 1  # after which it is quicker to start new actors than to wait for answers
 _BEGAN, _OURS = time.time(), ("islands", "scoring")
 
@@ -30,6 +32,7 @@ class WarmActor:
     """It has one `holder` at a time, or none. A subclass says what a holder is."""
 
     def __init__(self, idle_seconds: float, holder: Any) -> None:
+        start_light()
         self._holder, self._idle_since, self._idle_seconds = holder, time.monotonic(), idle_seconds
         self._turn, self._ending = threading.Lock(), False
         self._myself = ray.get_runtime_context().current_actor
@@ -60,7 +63,6 @@ class WarmActor:
     def _become_idle(self) -> None:
         """Call this once nothing of the holder's is referred to any more."""
         gc.collect()
-        gc.freeze()  # what is left is code, and the next collection need not look at it
         with self._turn:
             self._holder, self._idle_since = None, time.monotonic()
 
@@ -79,6 +81,12 @@ class WarmActor:
                     self._end()
 
 
+@cache
+def spare_what_is_imported() -> None:
+    """Call this before the first job's rows come. No collection of garbage need then look at it."""
+    gc.freeze()
+
+
 def family_of(store: str = "") -> str:
     """Jobs share actors only if they have the same version, Python environment and job store."""
     facts = islands.__version__, dict(ray.get_runtime_context().runtime_env), store
@@ -88,7 +96,8 @@ def family_of(store: str = "") -> str:
 def start(kind: Any, name: str, *arguments: object, **options: Any) -> Any:
     """A new actor of that `kind`, which takes its idle seconds and then the `arguments`."""
     lasting = {"name": name, "namespace": NAMESPACE, "lifetime": "detached"}
-    return kind.options(**lasting | options).remote(IDLE_SECONDS, *arguments)
+    quiet = {"enable_task_events": False}  # to record each call for the dashboard slows it
+    return kind.options(**lasting | quiet | options).remote(IDLE_SECONDS, *arguments)
 
 
 def new_name(prefix: str) -> str:

@@ -9,7 +9,7 @@ import ray
 from ray.util.placement_group import PlacementGroup
 
 import islands
-from islands.cluster.warm import WarmActor
+from islands.cluster.warm import WarmActor, spare_what_is_imported
 from islands.errors import ClusterError
 
 URGENT = "urgent"  # such calls have a thread of their own. All others are taken in their order
@@ -38,6 +38,7 @@ class WorkerActor(WarmActor):
                 f"{version}. Install the same version on every node."
             )
         self._check(holder)
+        spare_what_is_imported()
         use_compiled(kernels)
         self._guest = kind()
         return node

@@ -23,7 +23,8 @@ from scoring.jit import compiled_here
 MAX_DEATHS = 3  # of one actor between two checkpoints
 DEATHS = (RayActorError, ActorUnschedulableError, ObjectLostError, OutOfMemoryError)
 _RELEASE_SECONDS = 5
-_Actor: Any = ray.remote(concurrency_groups={URGENT: 1}, num_cpus=0)(WorkerActor)  # type: ignore[call-overload]
+_OPTIONS: Any = {"concurrency_groups": {URGENT: 1}, "num_cpus": 0}
+_Actor: Any = ray.remote(**_OPTIONS)(WorkerActor)
 
 
 class Worker:

@@ -26,7 +26,7 @@ from islands.tables import Table
 from scoring.jit import Array
 
 FULL = "resamples"  # the key of full resamples in a checkpoint
-_FITTED_TOGETHER = 100
+_FITTED_TOGETHER, _SENT_TOGETHER = 100, 16  # the latter to be worth the message to a worker
 _LEAST_TURNS = 8  # resamples, for each core
 _LEAST_KEPT, MOST_KEPT, _MOST_NUMBERS = 40, 1000, 1 << 22  # networks, and their probabilities
 
@@ -80,7 +80,7 @@ class QuickBootstrap(Bootstrap):
     def _fitting(self, start: Start, kept: int) -> Iterator[ResampleFits]:
         """Regressions are fitted many at a time, since they share the choice of their curves."""
         table, settings, graphs = self._table, self._settings, self._graphs()
-        size = _FITTED_TOGETHER if table.linear and not settings.time_limit else 1
+        size = 1 if settings.time_limit else _FITTED_TOGETHER if table.linear else _SENT_TOGETHER
         left = sorted({*range(kept)} & graphs.keys() - self._networks().keys())
         for first in range(0, len(left), size):
             some = {number: graphs[number] for number in left[first : first + size]}

@@ -63,7 +63,6 @@ class Settings(BaseModel):
     """A checked group of fixed settings. Their docstrings are what help and the reference show."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
-    model_config["use_attribute_docstrings"] = True
     section: ClassVar[str] = "Settings"  # the heading of a model's own fields, in help and docs
 
     @classmethod

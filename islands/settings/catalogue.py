@@ -1,9 +1,12 @@
 """Which settings each call takes, described once for the flags, `help()` and the reference."""
 
+import ast
 import inspect
+import sys
 import textwrap
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 from pydantic.fields import FieldInfo
@@ -43,8 +46,10 @@ def catalogue(call: str) -> list[Entry]:
             for name, field in base.model_fields.items():
                 default = (call == "learn" and _method_defaults(name)) or _shown(field.default)
                 default = "structure" if (call, name) == ("learn", "aim") else default
-                text = f"{field.description}".replace("\n", " ") + f" [{default}]" * bool(default)
-                entries.setdefault(name, Entry(name, field, base.section, text))
+                if name not in entries:
+                    text = field.description or _docstrings(base.__module__)[base.__name__, name]
+                    text = text.replace("\n", " ") + f" [{default}]" * bool(default)
+                    entries[name] = Entry(name, field, base.section, text)
     return list(entries.values())
 
 
@@ -68,6 +73,19 @@ def takes_settings(call: str) -> Callable[[F], F]:
         return function
 
     return decorate
+
+
+@cache
+def _docstrings(module: str) -> dict[tuple[str, str], str]:
+    """By class and field. pydantic would parse the whole module for each class."""
+    found = {}
+    for model in ast.parse(inspect.getsource(sys.modules[module])).body:
+        if isinstance(model, ast.ClassDef):
+            for pair in pairwise(model.body):
+                match pair:
+                    case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                        found[model.name, name] = inspect.cleandoc(text)
+    return found
 
 
 def _method_defaults(name: str) -> str:
