@@ -11,4 +11,6 @@ RUN pip install --no-cache-dir /source ray==2.61.0 && rm -r /source && useradd -
 
 USER 1000
 WORKDIR /home/islands
+# A node whose processor is of another kind than the builder's compiles again.
+RUN islands compile
 CMD ["islands", "--help"]

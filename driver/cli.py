@@ -9,6 +9,7 @@ import click
 
 from driver import (
     causal_commands,
+    compile_command,
     graph_commands,
     job_commands,
     network_commands,
@@ -42,7 +43,7 @@ def completion(shell: str) -> None:
 
 for module in (
     *(search_commands, job_commands, graph_commands, network_commands),
-    *(causal_commands, reproduce_command),
+    *(causal_commands, reproduce_command, compile_command),
 ):
     for command in module.COMMANDS:
         islands.add_command(command)

@@ -8,6 +8,7 @@ from scipy import optimize, special, stats
 import islands
 from islands.preparation.polychoric import towards_polychoric
 from islands.result.repeating import repeat_command
+from islands.runs.plan import plan_run
 from scripts.synthetic import SHAPES, shaped_sample
 from tests.support import blanked, outcome
 
@@ -248,3 +249,18 @@ def test_a_shaped_run_resumes_from_its_file(study):
     result = learned("rows.csv", out="run", bootstrap=2)
     assert islands.Result.load("run") == result
     assert islands.resume("run", generations=6, address="none").generations == 6
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_codes_that_often_agree_are_no_scale_but_their_noisy_measures_are(seed):
+    random, rows = np.random.default_rng(seed), 3000
+    born, trait = random.integers(1, 6, rows), random.normal(size=rows)
+    frame = pd.DataFrame({"born": born})
+    for place, stays in ("school", 0.7), ("home", 0.5):
+        frame[place] = np.where(random.random(rows) < stays, born, random.integers(1, 6, rows))
+    for item in "abc":
+        frame[item] = 1 + np.digitize(
+            trait + 0.4 * random.normal(size=rows), [-1.3, -0.4, 0.4, 1.3]
+        )
+    table = plan_run(frame, None, {}).table
+    assert {v.name for v in table.variables if v.ordered} == {"a", "b", "c"}

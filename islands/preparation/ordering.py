@@ -62,7 +62,7 @@ def _log_bayes_factors(levels: Codes, roots: Floats, smooth: Floats, others: Flo
         higher = shares[len(smooth) :].sum() / max(degrees[-1], 1)
         variances = 1 + np.outer(_SIGNALS, [*shares[: len(smooth)], higher]) / shares.sum()
         logs = ((1 - 1 / variances) @ squares - (np.log(variances) @ degrees)[:, None]) / 2
-        return np.asarray(scipy.special.logsumexp(logs, axis=0, b=1 / len(_SIGNALS)))
+        return np.asarray(np.logaddexp.reduce(logs) - math.log(len(_SIGNALS)))
 
     ordered = np.logaddexp(*map(factor, _DECAYS)) - math.log(len(_DECAYS))
     return np.array([ordered, factor(0)])

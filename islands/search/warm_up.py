@@ -14,9 +14,9 @@ from islands.tables import Table, Variable
 from scoring.jit import UNCACHED, announcing_compilation
 from scoring.scores import MIXED
 
-COMPILING = "Compiling the search kernels. This takes up to a minute, and happens only once."
+COMPILING = "Compiling the search kernels. This takes some seconds, and happens only once."
 _COMPILING_AGAIN = (
-    "Compiling the search kernels, which takes up to a minute. There is nowhere to keep them, "
+    "Compiling the search kernels, which takes some seconds. There is nowhere to keep them, "
     "so it happens every time. To keep them, set NUMBA_CACHE_DIR to a folder that you may write in."
 )
 _BINARY, _NUMBER = Variable("b", (0, 1)), Variable("a", (), continuous=True)

@@ -5,7 +5,6 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections import deque
 from concurrent.futures import Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -16,7 +15,7 @@ from scoring.compiler import assembler
 _MOST_PROCESSES = 3  # numba cannot keep more of them busy
 _IDLE_SECONDS = 2
 _waiting: "SimpleQueue[Job]" = SimpleQueue()
-_threads: deque[threading.Thread] = deque()
+_threads: list[threading.Thread] = []
 
 
 class Job:
@@ -31,7 +30,8 @@ class Job:
 
     def offer(self) -> None:
         _waiting.put(self)
-        if sum(thread.is_alive() for thread in _threads) < _spare_cores():
+        _threads[:] = filter(threading.Thread.is_alive, _threads)
+        if len(_threads) < _spare_cores():
             _threads.append(threading.Thread(target=_feed_a_process, daemon=True))
             _threads[-1].start()
 

@@ -37,9 +37,12 @@ def folder() -> Path | None:
 
 
 def read(name: str) -> bytes | None:
+    """None too for a file that is damaged, as a loss of power may leave it."""
     if name not in in_use and (place := folder()):
         with suppress(OSError):
-            return (place / name).read_bytes()
+            checked = (place / name).read_bytes()
+            contents = checked[len(_checksum(b"")) :]
+            return contents if checked.startswith(_checksum(contents)) else None
     return in_use.get(name)
 
 
@@ -50,7 +53,11 @@ def write(files: Mapping[str, bytes]) -> None:
     for name, contents in files.items():
         draft = place / uuid.uuid4().hex
         try:
-            draft.write_bytes(contents)
+            draft.write_bytes(_checksum(contents) + contents)
             draft.replace(place / name)
         except OSError:
             draft.unlink(missing_ok=True)
+
+
+def _checksum(contents: bytes) -> bytes:
+    return hashlib.sha256(contents).digest()

@@ -73,12 +73,11 @@ def _fit(counter: FamilyCounter, child: int, parents: Array) -> int:
             fit, whole = fit + term(formula, count, cell_prior), whole + count
         return fit - term(formula, whole, configuration_prior)
     count = group_rows(rows, grouping, parents)
-    groups, tally = grouping.groups, grouping.tally
+    tally = grouping.tally
     if count * arity > len(tally):
         fit = -_sum_terms(counter, count, configuration_prior)
         return fit + _sum_terms(counter, split_groups(grouping, count, column, arity), cell_prior)
-    for row in range(len(groups)):
-        tally[np.uint32(groups[row] * arity + column[row])] += weights[row]
+    _tally_cells(grouping, column, arity)
     fit = 0
     for configuration in range(count):
         total = 0
@@ -96,11 +95,19 @@ def _adaptive_fit(counter: FamilyCounter, child: int, parents: Array) -> int:
     ladder = counter.ladder
     column, groups, tally = rows.codes[child], grouping.groups, grouping.tally
     arity = rows.arities[child]
+    configurations, count = count_configurations(rows, parents), group_rows(rows, grouping, parents)
     fill(ladder.counts[:arity], 0)
+    if count * arity <= len(groups):  # so one pass over the rows, and two over the table, will do
+        _tally_cells(grouping, column, arity)
+        for first in range(0, count * arity, arity):
+            for state in range(arity):
+                ladder.counts[state] += tally[first + state]
+        set_priors(formula, ladder, configurations, arity)
+        _add_cells(counter, count, arity)
+        return take_average(formula, ladder)
     for row, weight in enumerate(grouping.weights):
         ladder.counts[column[row]] += weight
-    set_priors(formula, ladder, count_configurations(rows, parents), arity)
-    count = group_rows(rows, grouping, parents)
+    set_priors(formula, ladder, configurations, arity)
     _tally_groups(grouping)
     for group in range(count):
         add_terms(formula, ladder, arity, tally[group], -1)
@@ -112,6 +119,28 @@ def _adaptive_fit(counter: FamilyCounter, child: int, parents: Array) -> int:
             add_terms(formula, ladder, column[row], tally[group], 1)
             tally[group] = 0
     return take_average(formula, ladder)
+
+
+@inline
+def _add_cells(counter: FamilyCounter, configurations: int, arity: int) -> None:
+    """From the tally to the ladder, which clears the tally."""
+    tally = counter.grouping.tally
+    for first in range(0, configurations * arity, arity):
+        total = 0
+        for state in range(arity):
+            count = tally[first + state]
+            if count:
+                add_terms(counter.formula, counter.ladder, state, count, 1)
+                total, tally[first + state] = total + count, 0
+        if total:
+            add_terms(counter.formula, counter.ladder, arity, total, -1)
+
+
+@inline
+def _tally_cells(grouping: Grouping, column: Array, arity: int) -> None:
+    groups, tally, weights = grouping.groups, grouping.tally, grouping.weights
+    for row in range(len(groups)):
+        tally[np.uint32(groups[row] * arity + column[row])] += weights[row]
 
 
 @inline

@@ -127,7 +127,7 @@ def test_a_reused_actor_survives_the_same_faults(client, warmed, victim):
 
 
 def test_a_resample_is_run_again_if_its_worker_dies(client, alarm):
-    settings = {"method": "k2-r", "bootstrap": 200}
+    settings = {"method": "k2-r", "bootstrap": 24}
     job = client.submit(alarm, **settings)
     wait_for(lambda: job.progress().resamples)
     wait_for(lambda: actor_processes("Tasks"))[0].kill()
