@@ -1,5 +1,6 @@
 """Whole commands with their defaults, by the clock on the wall: narrow, real, wide and tall."""
 
+import compileall
 import io
 import statistics
 import subprocess
@@ -10,15 +11,25 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
 import islands
-from scripts.measuring import COMMAND, Measured, Rows, learn_command, run_parts, seconds_to_reach
-from scripts.synthetic import linear_sample
+from scripts.measuring import (
+    COMMAND,
+    Measured,
+    Rows,
+    learn_command,
+    run_parts,
+    saved,
+    seconds_to_reach,
+)
+from scripts.synthetic import linear_sample, published_network
 
 _TABLES = "plants", "baudio", "dna", "andes_5000", "pigs_5000", "link_5000"
+_MANY_STATES, _ROWS = ("munin1", "pathfinder"), 5000
 _REPEATS, _SLOW, _LONG_SEARCH = 3, 10, "--time-limit=40"
 _RELEASE = "2fc361b"
 _PEER = """
@@ -42,29 +53,69 @@ def _seconds(*command: object, folder: Path | None = None) -> float:
     return statistics.median(times)
 
 
-def _plain(data: Path, *flags: str) -> Measured:
-    runs = [learn_command(data, "--aim=structure", "--bootstrap=0", *flags)]
+def _plain(data: Path) -> Measured:
+    runs = [learn_command(data, "--aim=structure", "--bootstrap=0")]
     while len(runs) < _REPEATS and runs[0].seconds < _SLOW:
-        runs.append(learn_command(data, "--aim=structure", "--bootstrap=0", *flags))
+        runs.append(learn_command(data, "--aim=structure", "--bootstrap=0"))
     return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
+def _against_pybnesian(table: Path, truth: object) -> tuple[float, float, str]:
+    """How many times sooner we are without resamples and with them, and the figures."""
+    with tempfile.TemporaryDirectory() as folder:
+        theirs = _seconds(sys.executable, "-c", _PEER, table, arcs := Path(folder, "arcs.csv"))
+        ours, seconds, *_ = _plain(table)
+        whole = learn_command(table, "--aim=structure").seconds
+        lead = ours.score - islands.score(table, arcs, aim="structure")
+        text = f"{seconds:.1f} s ({whole:.1f} s) against {theirs:.1f} s; score {lead:+,.0f}"
+        if truth:
+            errors = (islands.compare(graph, truth).cpdag_distance for graph in (ours.arcs, arcs))
+            text += "; errors {}, pybnesian {}".format(*errors)
+    return theirs / seconds, theirs / whole, text
 
 
 def peers(data: Path) -> Rows:
     ratios = []
-    for name in ("alarm_2000", *_TABLES):
-        table, truth = data / f"{name}.csv.gz", data / f"generating/{name}.csv"
-        with tempfile.TemporaryDirectory() as folder:
-            theirs = _seconds(sys.executable, "-c", _PEER, table, arcs := Path(folder, "arcs.csv"))
-            ours, seconds, *_ = _plain(table)
-            lead = ours.score - islands.score(table, arcs, aim="structure")
-            text = f"{seconds:.1f} s against {theirs:.1f} s; score {lead:+,.0f}"
-            if truth.exists():
-                graphs = ours.arcs, _plain(table, _LONG_SEARCH).result.arcs, arcs
-                errors = (islands.compare(graph, truth).cpdag_distance for graph in graphs)
-                text += "; errors {}, long search {}, pybnesian {}".format(*errors)
-        ratios.append(theirs / seconds)
+    for name in ("alarm_2000", *_TABLES, *_MANY_STATES):
+        if name in _MANY_STATES:
+            with saved((network := published_network(name)).sample(_ROWS)) as table:
+                *own, text = _against_pybnesian(table, network.arcs)
+        else:
+            truth = data / f"generating/{name}.csv"
+            *own, text = _against_pybnesian(data / f"{name}.csv.gz", truth.exists() and truth)
+        ratios.append(own)
         yield name, text
-    yield "Times sooner, without alarm_2000", f"{statistics.geometric_mean(ratios[1:]):.2f}"
+    means = map(statistics.geometric_mean, zip(*ratios[1:], strict=True))
+    yield "Times sooner, without alarm_2000", "{:.2f} ({:.2f} with resamples)".format(*means)
+
+
+def settled(_data: Path) -> Rows:
+    """Errors of the plain command, of the vote of its resamples, and of a long search."""
+    in_all = np.zeros(3, int)
+    for name in "andes", "link", "munin1", "pathfinder", "munin3":
+        network, errors, seconds = published_network(name), [], []
+        for seed in range(_REPEATS):
+            with saved(network.sample(_ROWS, seed=seed)) as table:
+                plain = learn_command(table, "--aim=structure")
+                long = learn_command(table, "--aim=structure", "--bootstrap=0", _LONG_SEARCH)
+            graphs = plain.result, plain.result.confidence.consensus, long.result
+            errors.append([islands.compare(g.arcs, network.arcs).cpdag_distance for g in graphs])
+            seconds.append(plain.seconds)
+        in_all += (own := np.sum(errors, axis=0))
+        yield name, "{}, vote {}, long search {}".format(*own) + f"; {np.median(seconds):.0f} s"
+    yield "In all", "{}, vote {}, long search {}".format(*in_all)
+
+
+def first_run(data: Path) -> Rows:
+    """One after another, from an empty cache."""
+    labels, mixed = data / "alarm_2000.csv.gz", data / "real/penguins.csv.gz"
+    runs, times = ([labels], [mixed], [mixed, "--hidden-causes"]), []
+    for _ in range(_REPEATS):
+        with tempfile.TemporaryDirectory() as cache:
+            own = (learn_command(*run, "--aim=structure", NUMBA_CACHE_DIR=cache) for run in runs)
+            times.append([run.seconds for run in own])
+    shown = ", ".join(f"{seconds:.1f} s" for seconds in np.median(times, axis=0))
+    yield "Labels, mixed, hidden causes", f"{shown}; in all {np.median(np.sum(times, 1)):.1f} s"
 
 
 def start(_data: Path) -> Rows:
@@ -120,7 +171,7 @@ def tall(_data: Path) -> Rows:
         with tempfile.TemporaryDirectory() as folder:
             for number, part in enumerate(_tall_parts(millions)):
                 pyarrow.parquet.write_table(part, Path(folder, f"{number:03}.parquet"))
-            read = "import sys, pyarrow.parquet as p; p.prepared_table(sys.argv[1])"
+            read = "import sys, pyarrow.parquet as p; p.read_table(sys.argv[1])"
             theirs = _seconds(sys.executable, "-c", read, folder)
             result, seconds, peak, _ = _plain(Path(folder))
         ours = f"{seconds:.1f} s, of which {result.search_seconds:.1f} s search; {peak:,.0f} MiB"
@@ -128,4 +179,6 @@ def tall(_data: Path) -> Rows:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, peers, start, survey, wide, tall)
+    for package in "driver", "islands", "scoring":  # as an installer does
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
+    run_parts(__doc__, peers, settled, first_run, start, survey, wide, tall)
