@@ -1,5 +1,6 @@
 """Score a parent set plus one more parent, for every choice of that parent, from its buckets."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -92,14 +93,14 @@ def _count_extensions(
             if formula.penalty or adaptive:
                 chi_squared = _sum(deviation, start, stop) / formula.row_weight
                 price = (base - unchanged) / formula.unit
-                gain = chi_squared / 2
-                if adaptive:  # under which a parameter costs a nat at the least
-                    gain -= _sum(freedom, start, stop) - spent
-                    idle = gain <= price
+                if adaptive:
+                    degrees = _sum(freedom, start, stop) - spent
+                    chi_squared -= degrees
+                    idle = chi_squared <= math.sqrt(2 * degrees * price)  # as by chance
                 else:  # the likelihood gains at most Pearson's chi-squared, and usually half of it
                     idle = 1.01 * chi_squared + 0.01 < price
                 if idle:
-                    extender.scores[z] = min(unchanged + int(gain * formula.unit), base)
+                    extender.scores[z] = min(unchanged + int(chi_squared / 2 * formula.unit), base)
                     continue
             if adaptive and priors_for != extended:
                 set_priors(formula, counter.ladder, priors_for := extended, arity)
