@@ -56,7 +56,13 @@ def test_a_notice_in_a_terminal_needs_no_escapes(capsys, monkeypatch):
 def test_a_label_is_not_taken_for_a_pattern_of_files(monkeypatch):
     seen = {}
     monkeypatch.setattr(click.Group, "main", lambda *_, **options: seen.update(options))
-    for name in ("gc", "atexit", "signal", "start_light", "show_notices"):  # leave this process as it is
+    for name in (
+        "gc",
+        "atexit",
+        "signal",
+        "start_light",
+        "show_notices",
+    ):  # leave this process as it is
         monkeypatch.setattr(cli, name, MagicMock())
     with pytest.raises(SystemExit):
         cli.main()

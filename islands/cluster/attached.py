@@ -40,8 +40,8 @@ class _OwnedJob(Job):
 
     def __init__(self, folder: RunFolder | None, files: dict[str, bytes]) -> None:
         super().__init__(store.new_job_id())
-        self._folder, self._presence = folder, placement.show_client(self.id)
-        self._place = on_head(lifecycle.start, self.id, None, files, True)
+        self._folder, self._presence = folder, placement.sign_of_life()
+        self._place = on_head(lifecycle.start, self.id, None, files, self._presence.id.hex())
         self._saved = self._copied = 0  # checkpoints
         logger.info("Running on Ray, as job %s.", self.id)
         logger.info("The head keeps the table in %s, which stays if this is killed.", self._place)

@@ -100,7 +100,7 @@ class Client:
         with read_on_ray(data, "auto") as rows:
             run = plan_run(rows, config, settings).for_cpus(on_head(capacity.cpus_within_reach))
         job = Job(store.new_job_id())
-        on_head(lifecycle.start, job.id, self._store, run_files(run), False)
+        on_head(lifecycle.start, job.id, self._store, run_files(run))
         return job
 
     def job(self, job_id: str) -> "Job":

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import ray
 
-from islands.cluster import placement, postings
+from islands.cluster import postings
 from islands.cluster.postings import Posting
-from islands.cluster.warm import WarmActor, spare_what_is_imported
+from islands.cluster.warm import WarmActor, is_removed, spare_what_is_imported
 
 if TYPE_CHECKING:
     from islands.cluster.running_job import RunningJob
@@ -68,4 +68,4 @@ class JobActor(WarmActor):
     def _is_abandoned(self, holder: Posting) -> bool:
         job = self._job
         is_stored = not job or job.is_stored()
-        return holder.attached and not is_stored and not placement.has_client(holder.job_id)
+        return bool(holder.client) and not is_stored and is_removed(holder.client)

@@ -25,11 +25,11 @@ from islands.errors import InputError, IslandsError, SaveError
 from islands.search.progress import Progress
 
 
-def start(job_id: str, location: str | None, files: dict[str, bytes], attached: bool) -> str:
-    """Returns where the job's folder is."""
+def start(job_id: str, location: str | None, files: dict[str, bytes], client: str = "") -> str:
+    """Returns where the job's folder is. `client` is as in a `Posting`."""
     with _turn(job_id):
         place = store.create(job_id, location, files)
-        _launch(job_id, attached)
+        _launch(job_id, client)
         return place
 
 
@@ -56,7 +56,7 @@ def resume(job_id: str, budget: dict[str, Any], files: dict[str, bytes]) -> bool
     with _turn(job_id):
         _dismiss_actor(job_id, "resume")
         if ready := store.reopen(job_id, budget, files):
-            _launch(job_id, attached=False)
+            _launch(job_id, client="")
         return ready
 
 
@@ -68,9 +68,9 @@ def delete(job_id: str) -> None:
         Path(lock.lock_file).unlink()
 
 
-def _launch(job_id: str, attached: bool) -> None:
+def _launch(job_id: str, client: str) -> None:
     own_store = str(store.locate(job_id).top).replace(job_id, "")
-    launch(Posting(job_id, family_of(own_store), attached))
+    launch(Posting(job_id, family_of(own_store), client))
 
 
 def _turn(job_id: str) -> filelock.BaseFileLock:

@@ -73,13 +73,9 @@ def nodes_of(group: PlacementGroup) -> list[str]:
     return [nodes[bundle] for bundle in sorted(nodes)]
 
 
-def show_client(job_id: str) -> PlacementGroup:
+def sign_of_life() -> PlacementGroup:
     """A reservation of next to nothing, which Ray removes if this process dies."""
-    return ray.util.placement_group([ON_HEAD["resources"]], name=f"{job_id}-client")
-
-
-def has_client(job_id: str) -> bool:
-    return _reservation(f"{job_id}-client") is not None
+    return ray.util.placement_group([ON_HEAD["resources"]])
 
 
 def beside_reservation(job_id: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from islands.cluster.warm import NAMESPACE
 class Posting(NamedTuple):
     job_id: str
     family: str  # of the workers that the job may borrow
-    attached: bool  # whether the job ends with its client
+    client: str  # if the job ends with its client, the id of that one's sign of life
 
 
 def post(actor: str, posting: Posting) -> None:

@@ -91,9 +91,12 @@ class RunningJob:
             lambda: folder.has_rows or not read_result_files(folder.top)
         )
 
+    def _tell(self, message: str) -> None:
+        self._status = replace(self._status, message=message)
+
     def _when_store_answers(self, read: Callable[[], T]) -> T:
         def go_on(error: StorageError) -> bool:
-            self._status = replace(self._status, message=f"{error} Waiting for the store.")
+            self._tell(f"{error} Waiting for the store.")
             return error.may_pass and not self._stop_reason
 
         return through_outage(read, go_on)
@@ -106,7 +109,9 @@ class RunningJob:
         try:
             self._run_of_job = run = self._when_store_answers(folder.load_run)
             checkpoints = self._when_store_answers(partial(folder.checkpoints, run))
-            self._whole = WholeRun(run, RayHost(self.id, self._family), checkpoints)
+            whole = WholeRun(run, RayHost(self.id, self._family), checkpoints)
+            whole.search.warm_up(self._tell)  # before any clock runs
+            self._whole = whole
             if self._stop_reason:
                 self._whole.stop(self._stop_reason)
             self._whole.search.run()

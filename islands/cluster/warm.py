@@ -17,6 +17,7 @@ from typing import Any
 
 import ray
 from ray.exceptions import RayError
+from ray.util.placement_group import PlacementGroup
 
 import islands
 from islands.cores import start_light
@@ -85,6 +86,12 @@ class WarmActor:
 def spare_what_is_imported() -> None:
     """Call this before the first job's rows come. No collection of garbage need then look at it."""
     gc.freeze()
+
+
+def is_removed(reservation: str) -> bool:
+    """By its id. Ray removes one when the process that made it has ended for good."""
+    group = PlacementGroup(ray.PlacementGroupID(bytes.fromhex(reservation)))
+    return ray.util.placement_group_table(group).get("state", "REMOVED") == "REMOVED"
 
 
 def family_of(store: str = "") -> str:

@@ -6,17 +6,16 @@ What it does depends on its guest, which is an island, a whole search or a serie
 from typing import Any
 
 import ray
-from ray.util.placement_group import PlacementGroup
 
 import islands
-from islands.cluster.warm import WarmActor, spare_what_is_imported
+from islands.cluster.warm import WarmActor, is_removed, spare_what_is_imported
 from islands.errors import ClusterError
 
 URGENT = "urgent"  # such calls have a thread of their own. All others are taken in their order
 
 
 class WorkerActor(WarmActor):
-    """Its holder is a job's reservation of CPUs, and each call names it.
+    """Its holder is the id of a job's reservation of CPUs, and each call names it.
 
     Ray would silently restart it from nothing, so it is never restarted, and its job replaces it.
     """
@@ -24,7 +23,7 @@ class WorkerActor(WarmActor):
     _guest: Any = None
 
     @ray.method(concurrency_group=URGENT)
-    def claim(self, holder: PlacementGroup) -> bool:  # type: ignore[override]
+    def claim(self, holder: str) -> bool:  # type: ignore[override]
         return super().claim(holder)
 
     def host(self, holder: str, version: str, kind: Any, kernels: dict[str, bytes]) -> str:
@@ -49,7 +48,7 @@ class WorkerActor(WarmActor):
 
     @ray.method(concurrency_group=URGENT)
     def interrupt(self, holder: str) -> None:
-        if (guest := self._guest) and self._serves(holder):
+        if (guest := self._guest) and holder == self._holder:
             guest.interrupt()
 
     def release(self, holder: str) -> None:
@@ -57,17 +56,9 @@ class WorkerActor(WarmActor):
         self._guest = None
         self._become_idle()
 
-    def _serves(self, holder: str) -> bool:
-        return bool((own := self._holder) and own.id.hex() == holder)
-
     def _check(self, holder: str) -> None:
-        if not self._serves(holder):
+        if holder != self._holder:
             raise ClusterError("A worker was called by a job that does not hold it.")
 
-    def _is_abandoned(self, holder: PlacementGroup) -> bool:
+    def _is_abandoned(self, holder: str) -> bool:
         return is_removed(holder)
-
-
-def is_removed(group: PlacementGroup) -> bool:
-    """Ray removes a reservation when the process that made it has ended for good."""
-    return ray.util.placement_group_table(group).get("state", "REMOVED") == "REMOVED"

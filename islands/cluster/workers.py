@@ -30,8 +30,8 @@ _Actor: Any = ray.remote(**_OPTIONS)(WorkerActor)
 class Worker:
     """A borrowed actor. It reserves nothing itself, and works on a node where its job has."""
 
-    def __init__(self, actor: Any, group: PlacementGroup, guest: type, kernels: Any) -> None:
-        self._actor, self._holder = actor, group.id.hex()
+    def __init__(self, actor: Any, holder: str, guest: type, kernels: Any) -> None:
+        self._actor, self._holder = actor, holder
         self.address = actor.host.remote(self._holder, islands.__version__, guest, kernels)
 
     def call(self, method: str, *arguments: object) -> Any:
@@ -53,15 +53,15 @@ def borrow(family: str, group: PlacementGroup, nodes: list[str], guest: type) ->
 
     Each is sent the kernels that this process has loaded, so a cluster compiles them only once.
     """
-    known, actors = warm.names(f"worker-{family}"), {}
+    known, holder, actors = warm.names(f"worker-{family}"), group.id.hex(), {}
     for node, count in Counter(nodes).items():
         prefix, here = f"worker-{family}-{node}", NodeAffinitySchedulingStrategy(node, soft=False)
-        own = list(warm.claim_some([n for n in known if n.startswith(prefix)], count, group))
+        own = list(warm.claim_some([n for n in known if n.startswith(prefix)], count, holder))
         while len(own) < count:
-            own.append(warm.start(_Actor, warm.new_name(prefix), group, scheduling_strategy=here))
+            own.append(warm.start(_Actor, warm.new_name(prefix), holder, scheduling_strategy=here))
         actors[node] = iter(own)
     kernels = ray.put(compiled_here())
-    return [Worker(next(actors[node]), group, guest, kernels) for node in nodes]
+    return [Worker(next(actors[node]), holder, guest, kernels) for node in nodes]
 
 
 def give_back(workers: list[Worker]) -> None:

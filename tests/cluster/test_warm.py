@@ -76,6 +76,16 @@ def test_a_later_job_starts_no_process_and_finds_the_same_network(client, warmed
     assert pids() == warmed
 
 
+def test_programs_that_connect_to_ray_themselves_share_actors(head, warmed):
+    program = f"""
+import islands, ray
+ray.init({head["address"]!r})
+assert islands.learn({str(ALARM)!r}, time_limit=5).stop_reason == "time_limit"
+"""
+    subprocess.run([sys.executable, "-c", program], env=head["env"], check=True)
+    assert pids() == warmed
+
+
 def test_folds_use_warm_workers_too(client, alarm):
     first = islands.cross_validate(alarm, "gs")
     before = pids()
