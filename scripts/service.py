@@ -16,7 +16,7 @@ from islands.cluster.loopback import loopback_environment
 from islands.cluster.warm import named, names
 from scripts.measuring import ALARM, Rows, learn_command, run_parts
 
-_PAIRS = 5
+_PAIRS, _WARM_PAIRS = 5, 3
 
 
 def warm(folder: Path) -> Rows:
@@ -29,7 +29,7 @@ def warm(folder: Path) -> Rows:
             command()  # which compiles
             _end_warm_actors()
             first = command(address)
-            pairs = [(command(address), command()) for _ in range(_PAIRS)]
+            pairs = [(command(address), command()) for _ in range(_WARM_PAIRS)]
         assert {run.result.score for pair in pairs for run in pair} == {first.result.score}
         there, here = np.median([[run.seconds for run in pair] for pair in pairs], axis=0)
         yield (

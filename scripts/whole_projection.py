@@ -123,7 +123,7 @@ def measure(names: list[str], counts: list[int]) -> Iterator[list[str]]:
         with tempfile.TemporaryDirectory() as folder:
             frame.to_parquet(table := Path(folder, "table.parquet"))
             alone = None
-            for count in counts:
+            for count in (1, *counts):
                 result, seconds, waited = project(table, count)
                 alone = alone or seconds
                 parts = seconds - waited.total(), waited["islands"], waited["tasks"]
@@ -135,7 +135,7 @@ def measure(names: list[str], counts: list[int]) -> Iterator[list[str]]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
-    parser.add_argument("--cores", nargs="+", type=int, default=[1, 16, 64])
+    parser.add_argument("--cores", nargs="+", type=int, default=[16, 64])
     given = parser.parse_args()
     header = ["Table", "Cores", "Time", "Times sooner", "Serial, islands, resamples (s)", "Errors"]
     with cores(1):

@@ -109,12 +109,8 @@ def test_a_resumed_job_never_gets_worse(client):
 def test_an_error_in_the_coordinator_is_not_taken_for_its_death(client):
     job = submit_endless(client, "ga-hn")
     run_on(job)
-
-    def wrong(_actor):
-        raise ValueError("its own message")
-
-    with pytest.raises(islands.ClusterError, match="its own message"):
-        job._handle.ask("__ray_call__", wrong)
+    with pytest.raises(islands.ClusterError, match="failed: TypeError"):
+        job._handle.ask("progress_within", "a while")
     job.cancel()
     assert_nothing_left()
 

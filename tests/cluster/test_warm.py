@@ -80,7 +80,8 @@ def test_programs_that_connect_to_ray_themselves_share_actors(head, warmed):
     program = f"""
 import islands, ray
 ray.init({head["address"]!r})
-assert islands.learn({str(ALARM)!r}, time_limit=5).stop_reason == "time_limit"
+result = islands.learn({str(ALARM)!r}, time_limit=5, islands=2, bootstrap=0)
+assert result.stop_reason == "time_limit"
 """
     subprocess.run([sys.executable, "-c", program], env=head["env"], check=True)
     assert pids() == warmed
