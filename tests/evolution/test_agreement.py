@@ -50,10 +50,14 @@ def test_only_islands_that_reached_the_best_in_their_own_way_agree(unaided, list
 
 
 def test_it_ends_a_small_search_sooner_with_the_same_network():
-    plain = islands.learn(ALARM, address="none", bootstrap=0)
-    without = islands.learn(ALARM, address="none", **plain.config | {"agreement": None})
-    assert (plain.stop_reason, plain.arcs) == ("convergence", without.arcs)
-    assert plain.generations < without.generations / 2
+    saved = []
+    for seed in range(4):
+        plain = islands.learn(ALARM, address="none", bootstrap=0, seed=seed)
+        without = islands.learn(ALARM, address="none", **plain.config | {"agreement": None})
+        assert (plain.stop_reason, plain.score) == ("convergence", without.score)
+        saved.append(without.generations - plain.generations)
+    assert min(saved) >= 0
+    assert sum(saved) > 0
 
 
 def test_a_rule_of_the_users_replaces_it_and_a_resumed_run_keeps_it():

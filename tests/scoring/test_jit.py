@@ -75,7 +75,8 @@ def run():
 
 
 def run_toy(before=""):
-    Path("toy.py").write_text(TOY)
+    if not Path("toy.py").exists():  # numba's own cache goes by its time
+        Path("toy.py").write_text(TOY)
     command = [sys.executable, "-B", "-c", f"{before}import toy; toy.run()"]
     environment = os.environ | {"NUMBA_CACHE_DIR": "cache"}
     return subprocess.check_output(command, text=True, env=environment).split()
