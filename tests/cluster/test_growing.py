@@ -4,6 +4,7 @@ The cluster only grows, so the tests that need it small come first.
 """
 
 import json
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -14,8 +15,9 @@ import ray
 from ray.autoscaler._private.fake_multi_node.node_provider import FAKE_HEAD_NODE_ID
 
 import islands
-from islands.cluster import capacity, placement
+from islands.cluster import capacity, placement, warm
 from islands.cluster.host import RayHost
+from islands.cluster.worker_search import HostedSearch
 from islands.deadlines import Deadline, in_a_hurry
 from tests.cluster.support import (
     actor_processes,
@@ -25,6 +27,7 @@ from tests.cluster.support import (
     free_port,
     run_on,
     started_head,
+    warm_actors,
 )
 from tests.support import ALARM, blanked, outcome, wait_for
 
@@ -178,16 +181,12 @@ def test_more_islands_than_the_cluster_can_grow_to_share_its_cpus(client):
     ids=["baseline", "islands"],
 )
 def test_gaps_are_filled_on_a_worker_as_in_process(client, alarm, options):
-    frame, where = blanked(alarm.iloc[:500, :12], 0.05), set()
-
-    def look(progress):
-        if progress.stage.startswith("filling") and not where:
-            where.update(process.ppid() for process in actor_processes("Search"))
-            where.discard(raylet_of("Job"))
-
-    there = islands.learn(frame, on_progress=look, out="out", **options)
+    frame, module = blanked(alarm.iloc[:500, :12], 0.05), HostedSearch.__module__
+    for name in warm.names("worker"):  # so that only this job's have hosted a search
+        ray.kill(warm.named(name))
+    there = islands.learn(frame, out="out", **options)
     here = islands.learn(frame, address="none", **options)
-    assert where
+    assert any(warm_actors("worker", lambda _: module in sys.modules))
     assert outcome(there) == outcome(here)
     assert (there.network, there.ensemble) == (here.network, here.ensemble)
     assert there.confidence == here.confidence
