@@ -5,9 +5,9 @@ A scorer has dozens of arrays, so most of the code to compile would only move th
 """
 
 import hashlib
+import math
 from typing import Any, TypeVar
 
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
@@ -49,9 +49,6 @@ class BundleType(types.Type):
 @register_model(BundleType)
 class _Address(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: BundleType) -> None:
-        fields = [manager.lookup(member).get_value_type() for member in kind.members]
-        # A named struct would be shorter still, but modules that are linked must agree on it.
-        self.fields = ir.LiteralStructType(fields)
         super().__init__(manager, kind, cgutils.voidptr_t)
 
 
@@ -66,37 +63,37 @@ class _FieldTypes(AttributeTemplate):
 
 @lower_getattr_generic(BundleType)
 def _read_field(context: Any, build: Any, kind: BundleType, address: Any, field: str) -> Any:
-    fields = context.data_model_manager[kind].fields
-    place = kind.place_of(field)
-    offset = sum(_room(context, each) for each in fields.elements[:place])
-    start = build.gep(address, [cgutils.intp_t(offset)], inbounds=True)
-    value = build.load(build.bitcast(start, fields.elements[place].as_pointer()))
+    value = build.load(_pointer(context, build, kind, address, kind.place_of(field)))
     value.set_metadata("invariant.load", build.module.add_metadata([]))
     return value
 
 
-def _room(context: Any, field: Any) -> int:
-    return -(-context.get_abi_sizeof(field) // 8) * 8
+def _pointer(context: Any, build: Any, kind: BundleType, address: Any, place: int) -> Any:
+    offset = cgutils.intp_t(8 * _words_before(context, kind, place))
+    start = build.gep(address, [offset], inbounds=True)
+    return build.bitcast(start, context.get_value_type(kind.members[place]).as_pointer())
+
+
+def _words_before(context: Any, kind: BundleType, place: int) -> int:
+    fields = map(context.get_value_type, kind.members[:place])
+    return sum(math.ceil(context.get_abi_sizeof(field) / 8) for field in fields)
 
 
 @unbox(BundleType)
 def _lay_out(kind: BundleType, source: Any, python: Any) -> NativeValue:
     """On the stack of the call from Python, which outlasts the kernel."""
     context, build = python.context, python.builder
-    fields = context.data_model_manager[kind].fields.elements
-    size = sum(_room(context, each) for each in fields)
-    address = cgutils.alloca_once(build, cgutils.intp_t, size // 8)
-    address = build.bitcast(address, cgutils.voidptr_t)
-    failed, cleanups, offset = cgutils.false_bit, [], 0
+    words = _words_before(context, kind, len(kind.members))
+    address = build.bitcast(cgutils.alloca_once(build, cgutils.intp_t, words), cgutils.voidptr_t)
+    failed, cleanups = cgutils.false_bit, []
     for place, member in enumerate(kind.members):
         item = python.pyapi.tuple_getitem(source, place)
-        start = build.gep(address, [cgutils.intp_t(offset)], inbounds=True)
-        offset += _room(context, fields[place])
+        field = _pointer(context, build, kind, address, place)
         if isinstance(member, types.Array):  # its type was checked as the kernel was chosen
-            python.pyapi.numba_array_adaptor(item, start)
+            python.pyapi.numba_array_adaptor(item, build.bitcast(field, cgutils.voidptr_t))
             continue
         native = python.unbox(member, item)
-        build.store(native.value, build.bitcast(start, fields[place].as_pointer()))
+        build.store(native.value, field)
         failed = build.or_(failed, native.is_error)
         cleanups += [native.cleanup] if native.cleanup else []
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import islands
+from islands.tables.waves import tiers_by_wave
 from scripts.real_tables import edges_of, untied_pairs
 from scripts.synthetic import shaped_sample
 from tests.support import INPUTS, ROOT
@@ -212,6 +213,11 @@ def test_no_arc_points_back_to_an_earlier_wave():
     assert (
         learned(table("wide").rename(columns=lambda n: n.replace("_w", ""))).config["tiers"] == []
     )
+
+
+def test_numbered_columns_are_no_waves_where_some_numbers_look_like_years():
+    assert tiers_by_wave(f"gene_{number}" for number in range(3000)) == []
+    assert tiers_by_wave(["q7", "income2001", "income2003"]) == [["income2001"], ["income2003"]]
 
 
 def test_a_running_total_that_starts_again_is_named():

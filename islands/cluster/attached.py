@@ -1,8 +1,9 @@
 """A job on Ray that this process owns and waits for, as `learn` and `resume` do."""
 
+import ray
 from ray.exceptions import RayError
 
-from islands.cluster import capacity, lifecycle, placement, store
+from islands.cluster import capacity, lifecycle, placement, ray_internals, store
 from islands.cluster.client import POLL_SECONDS, Client, Job
 from islands.cluster.head import on_head
 from islands.errors import InputError, IslandsError, StorageError, logger
@@ -26,6 +27,7 @@ def run_on_ray(run: Run, folder: RunFolder | None, address: str, watch: Watch) -
             files = folder.read_state() | files
         job = _OwnedJob(folder, files)
         try:
+            ray_internals.prepare_shutdown()
             watch.follow(job.poll, job.interrupt)
             files = job._final_files()
         except BaseException:
@@ -68,7 +70,7 @@ class _OwnedJob(Job):
         """Remove the job and its copy of the table, unless it has a run's only checkpoints."""
         try:
             self._handle.kill()
-            placement.remove(self._presence)
+            ray.util.remove_placement_group(self._presence)
             if not (failed and self._saved and self._folder is None):
                 on_head(lifecycle.delete, self.id)
                 return

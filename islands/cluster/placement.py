@@ -18,7 +18,7 @@ from islands.search.progress import Notify
 
 PATIENCE_SECONDS = 2  # a longer wait is explained to the user
 _LEAST_SHARE = 0.01
-_REPORT_SECONDS = 0.5  # until Ray counts released CPUs as free
+_REPORT_SECONDS = 0.3  # until Ray counts released CPUs as free. Nodes report every tenth
 
 
 def cpu_share(islands: int, free_cpus: float) -> float:
@@ -60,11 +60,14 @@ def reserve_if_free(job_id: str) -> None:
 def release(job_id: str) -> None:
     """By name, because a reservation can outlive the coordinator that made it."""
     if group := _reservation(job_id):
-        remove(group)
+        ray.util.remove_placement_group(group)
 
 
-def remove(group: PlacementGroup) -> None:
-    ray.util.remove_placement_group(group)
+def let_releases_settle() -> None:
+    """Ray would refuse CPUs that were released a moment ago, and try again only a second later."""
+    deadline, cpus = time.monotonic() + _REPORT_SECONDS, capacity.all_cpus()
+    while capacity.free_cpus() < cpus and time.monotonic() < deadline:
+        time.sleep(0.01)
 
 
 def nodes_of(group: PlacementGroup) -> list[str]:

@@ -31,3 +31,9 @@ def config_without_working_folder() -> JobConfig:
     with suppress(*_RENAMED):
         return JobConfig(_client_job=True)
     return JobConfig()
+
+
+def prepare_shutdown() -> None:
+    """`ray.shutdown` imports this, which is slow, and costs nothing while a job is waited for."""
+    with suppress(*_RENAMED):
+        importlib.import_module("ray.dag.compiled_dag_node")

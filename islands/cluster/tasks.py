@@ -56,7 +56,7 @@ class _Seat:
             self.worker.kill()
         elif self.worker:
             give_back([self.worker])
-        placement.remove(self.group)
+        ray.util.remove_placement_group(self.group)
 
 
 def search_all(
@@ -70,6 +70,8 @@ def search_all(
             # Seats that wait are what makes an autoscaler add nodes.
             most = max(int(capacity.all_cpus()), within_reach, 1)
             waiting += itertools.islice(unseen, max(most - len(waiting), 0))
+            if waiting and not seats:
+                placement.let_releases_settle()
             _fill_seats(seats, waiting, most, family)
             if not seats:
                 return

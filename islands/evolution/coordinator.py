@@ -149,7 +149,7 @@ class Coordinator:
         self._convergence.generation, self._mature = state["age"], state["mature"]
         self._repair_rate = state["repair_rate"]
         self._optima_of_whole_epochs = state["optima_of_whole_epochs"]
-        self._agreeing = state.get("agreeing", 0)  # which is new in format 4
+        self._agreeing = state["agreeing"]
         self._shared = state["shared"] and Individual(*state["shared"]).copy()
         self._base = state["base"] and Individual(*state["base"]).copy()
 

@@ -32,7 +32,7 @@ _LIGHT_TAILS = 3.6  # interquartile ranges that hold 95% of the values. A normal
 _STRAY = 4  # interquartile ranges from the median, which light tails all but never reach
 _LEAST_CURVE = 0.08  # a share of what straight lines leave. For less, more arcs are lost than won
 _LEAST_UNITS_GAIN = 3  # nats, which is a likelihood ratio of 20
-_AGREEMENT = 0.85  # the share of a correlation that equal values must explain, to explain it all
+_KAPPA_SHARE = 0.85  # of a correlation, that equal values must explain to explain it all
 _MOST_LEVERAGE = 0.1  # the share of a column's variance that one row may have, in its own units
 
 LaggedCovariate = tuple[int, Floats]  # a variable, and its last value or its fellow rows' mean
@@ -162,7 +162,7 @@ class Diagnostics:
         kappas = ((self.cells[others] == own) @ shares - by_chance) / (1 - by_chance)
         surely = abs(correlations) - 2 / math.sqrt(self.rows)  # less two standard errors
         same_states = self._codings[others] == self._codings[index]
-        return same_states & (kappas > _AGREEMENT * surely.clip(0))
+        return same_states & (kappas > _KAPPA_SHARE * surely.clip(0))
 
     def _place(self, index: int) -> int:
         return int(np.searchsorted(self._owners, index))

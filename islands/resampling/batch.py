@@ -42,6 +42,7 @@ _SCHEDULES = Schedule(0.015, 4, 2, 1), Schedule(0.05, 5, 2, 1), Schedule(0.15, 6
 _ARC_GAIN = 300  # nats, by which those heats become temperatures of 4.5, 15 and 45
 _SWEEPS_EACH, _MOST_SWEEPS = 30, 400  # of wandering: for each variable, and in all
 _MOST_ROUNDS, _SURROUNDED_AT_ONCE = 4, 32
+_WIDE, _MOST_NEARBY = 1000, 12  # variables; among so many, a wide table's runners-up are sought
 _REHEARSAL_WORK = 100_000
 _ROOM, _CACHE_BYTES = Room(128, 1 << 25, 0), 1 << 22
 
@@ -55,7 +56,7 @@ def batch_networks(
     """
     numbers, settings = range(batch * LANES, (batch + 1) * LANES), problem.settings
     shifter = new_shifter(table, filled, settings, numbers)
-    return _Batch(problem, shifter, island_stream(settings.seed, batch), stop).networks(work)
+    return _Batch(problem, shifter, island_stream(settings.seed, batch), work, stop).networks()
 
 
 @cache
@@ -65,19 +66,25 @@ def rehearse_batch(kind: TableKind) -> None:
 
 
 class _Batch:
-    def __init__(self, problem: Problem, shifter: Shifter, stream: Array, stop: Array) -> None:
+    def __init__(
+        self, problem: Problem, shifter: Shifter, stream: Array, budget: int, stop: Array
+    ) -> None:
         self._problem, self._shifter, self._stream, self._stop = problem, shifter, stream, stop
         scored, constraints = problem.scored, problem.constraints
         self._scorer = scored.new_scorer(new_cache(_CACHE_BYTES))
         self._required = scored_individual(self._scorer, constraints.required)
         self._best = scored_individual(self._scorer, constraints.start)
         self._candidates = new_candidates(constraints.start)
+        self._budget = budget
+        # On a wide table, to try every variable as a parent of each would take all of the budget.
+        is_wide = scored.lean or (scored.variables > _WIDE and scored.sweep_work > budget)
+        partners = _nearby(constraints.start, _MOST_NEARBY) if is_wide else None
         self._surrounder = new_surrounder(
-            scored, self._scorer, constraints.rules, constraints.start
+            scored, self._scorer, constraints.rules, constraints.start, partners
         )
 
-    def networks(self, work: int) -> list[Array]:
-        candidates, unit = self._candidates, self._scorer.unit
+    def networks(self) -> list[Array]:
+        candidates, unit, work = self._candidates, self._scorer.unit, self._budget
         self._enter(self._required)  # so that some candidate fits every order
         met = [self._enter(self._best)]
         self._surround(met[0])
@@ -120,7 +127,7 @@ class _Batch:
     def _wander(self, until: int) -> Iterator[Individual]:
         """The best network of each sweep, which lasts only until the next."""
         scored, rules = self._problem.scored, self._problem.constraints.rules
-        partners = _neighbours(self._best.dag) if scored.lean else None
+        partners = _nearby(self._best.dag, MOST_POOLED_PARTNERS) if scored.lean else None
         breeder = new_breeder(scored, self._scorer, rules, self._required, _ROOM, partners=partners)
         schedules = cycle(_SCHEDULES)
         for sweep in range(min(_SWEEPS_EACH * scored.variables, _MOST_SWEEPS)):
@@ -136,10 +143,15 @@ class _Batch:
                 yield breeder.peak
 
 
-def _neighbours(dag: Array) -> Array:
-    """As genes, with as many for each variable as a lean table can pool."""
-    arcs = arcs_of(dag).astype(np.int64)
-    both = np.vstack([arcs, arcs[:, ::-1]])
-    both = both[np.argsort(both[:, 1], kind="stable")]
-    places = np.arange(len(both)) - np.searchsorted(both[:, 1], both[:, 1])
-    return dag_from_arcs(both[places < MOST_POOLED_PARTNERS], len(dag), MOST_POOLED_PARTNERS)
+def _nearby(dag: Array, most: int) -> Array:
+    """As genes: up to so many of each variable's neighbours, and then of theirs."""
+    around: list[list[int]] = [[] for _ in dag]
+    for parent, child in arcs_of(dag).tolist():
+        around[parent].append(child)
+        around[child].append(parent)
+    arcs = []
+    for variable, neighbours in enumerate(around):
+        further = (far for near in neighbours[:most] for far in around[near][:most])
+        others = [each for each in dict.fromkeys([*neighbours, *further]) if each != variable]
+        arcs += [(other, variable) for other in others[:most]]
+    return dag_from_arcs(arcs, len(dag), most)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islands.evolution.memetic.expansions import count_extensions, keep_best
+from islands.evolution.memetic.expansions import count_extensions, keep_best, rank_among
 from islands.evolution.messages import Individual
-from islands.graphs.dag import add_parent, has_room, parents_of, remove_parent
+from islands.graphs.dag import add_parent, has_parent, has_room, parents_of, remove_parent
 from islands.graphs.rules import FREE, Rules, rule
 from islands.resampling.lanes import LANES
 from islands.resampling.shifts import Shifter, shift_family
@@ -42,6 +42,7 @@ class Surrounder(NamedTuple):
     scorer: Scorer
     extender: Extender
     rules: Rules
+    partners: Array  # as genes: where to look for each one's runners-up. If it is empty, among all
     best: Array  # int64[runners-up, 2]: their scores and parents. Scratch, as is the next
     genes: Array  # uint16[2, 1 + most parents]
 
@@ -62,11 +63,12 @@ def new_candidates(like: Array) -> Candidates:
     )
 
 
-def new_surrounder(scored: ScoredTable, scorer: Scorer, rules: Rules, like: Array) -> Surrounder:
-    """A lean table is too wide to look for runners-up."""
-    best = np.zeros((0 if scored.lean else _RUNNERS_UP, 2), np.int64)
-    genes = np.zeros((2, like.shape[1]), like.dtype)
-    return Surrounder(scorer, scored.new_extender(), rules, best, genes)
+def new_surrounder(
+    scored: ScoredTable, scorer: Scorer, rules: Rules, like: Array, partners: Array | None
+) -> Surrounder:
+    partners = like[:0].copy() if partners is None else partners
+    best, genes = np.zeros((_RUNNERS_UP, 2), np.int64), np.zeros((2, like.shape[1]), like.dtype)
+    return Surrounder(scorer, scored.new_extender(), rules, partners, best, genes)
 
 
 @kernel
@@ -109,27 +111,43 @@ def _enter_near(
     candidates: Candidates, own: Surrounder, child: int, base: Array, dropped: int, number: int
 ) -> None:
     """`base` and its best extensions, if a resample might prefer them to the family `number`."""
-    scorer, extender, whole = own.scorer, own.extender, candidates.scores[number]
-    extends = len(own.best) > 0 and has_room(base)
-    if extends:
-        score, work = count_extensions(scorer, extender, own.rules, child, parents_of(base))
-        candidates.state["work"] += work
-    else:
-        score = family_score(scorer, child, parents_of(base))
+    scorer, whole, gene = own.scorer, candidates.scores[number], own.genes[1]
+    score = family_score(scorer, child, parents_of(base))
     _enter(candidates, child, base, score)
-    if not extends:
+    if not has_room(base):
         return
-    if dropped >= 0:
-        extender.wanted[dropped] = False
     # A gain of g nats has a standard deviation of about the root of 2g.
     reach = _WITHIN_REACH + 3 * math.sqrt(2 * max(whole - score, 0) / scorer.unit)
-    least, gene = whole - int(reach * scorer.unit), own.genes[1]
-    for place in range(keep_best(extender, least, own.best)):
+    least = whole - int(reach * scorer.unit)
+    if len(own.partners):
+        count = _best_partners(own, child, base, dropped, least)
+    else:
+        work = count_extensions(scorer, own.extender, own.rules, child, parents_of(base))[1]
+        candidates.state["work"] += work
+        if dropped >= 0:
+            own.extender.wanted[dropped] = False
+        count = keep_best(own.extender, least, own.best)
+    for place in range(count):
         copy(base, gene)
         add_parent(gene, own.best[place, 1])
         exact = family_score(scorer, child, parents_of(gene))
         if exact > least:
             _enter(candidates, child, gene, exact)
+
+
+@inline
+def _best_partners(own: Surrounder, child: int, base: Array, dropped: int, least: int) -> int:
+    """As `keep_best`, for those of the child's partners that could be added to `base`."""
+    count, gene = 0, own.genes[1]
+    for partner in parents_of(own.partners[child]):
+        is_new = partner != dropped and not has_parent(base, partner)
+        if is_new and rule(own.rules, child, partner) == FREE:
+            copy(base, gene)
+            add_parent(gene, partner)
+            score = family_score(own.scorer, child, parents_of(gene))
+            if score > (least if count < len(own.best) else own.best[-1, 0]):
+                count = rank_among(own.best, count, score, int64(partner))
+    return count
 
 
 @helper

@@ -3,6 +3,7 @@
 from typing import Any
 
 Values = dict[str, Any]
+_NO_SCORE = -(2**62)  # as format 4 has it
 
 
 def current_run(stored: Values) -> Values:
@@ -15,10 +16,20 @@ def current_run(stored: Values) -> Values:
 
 def current_checkpoint(state: Values, config: Values) -> Values:
     """`config` has the settings of its run."""
-    if not isinstance(state["run"], str):
-        return state
-    # Before format 3, its identity was a hash that hung on the defaults, and cannot be checked.
-    return _with_tasks(_with_record(state, config)) | {"run": b"{}"}
+    if isinstance(state["run"], str):
+        # Before format 3, its identity was a hash that hung on the defaults, and cannot be checked.
+        state = _with_tasks(_with_record(state, config)) | {"run": b"{}"}
+    for search in state, *state.values():  # the search for hidden causes is within the main one
+        if isinstance(search, dict) and search.get("coordinator"):
+            _add_agreement(search)
+    return state
+
+
+def _add_agreement(search: Values) -> None:
+    """Before format 4, nothing counted the islands that agree."""
+    search["coordinator"].setdefault("agreeing", 0)
+    for island in search["islands"]:
+        island.setdefault("unaided_score", _NO_SCORE)
 
 
 def _with_record(state: Values, config: Values) -> Values:

@@ -98,6 +98,8 @@ class Column(NamedTuple):
     def take(self, rows: NDArray[Any]) -> Self:
         taken = self._replace(codes=self.codes[rows])
         seen = taken.frequencies().astype(bool) | self.declared
+        if seen.all():
+            return taken
         labels = zip(self.labels, seen, strict=True)
         return taken.relabelled(label if kept else "" for label, kept in labels)
 

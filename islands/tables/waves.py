@@ -16,14 +16,19 @@ _NAMES = [
     re.compile(rf"(?P<stem>(.+[\W_])?)(?P<unit>)(?P<wave>{'|'.join(_WORDS)})", re.IGNORECASE),
     re.compile(rf"(?P<unit>)(?P<wave>{'|'.join(_WORDS)})(?P<stem>test|[\W_].+)", re.IGNORECASE),
 ]
+_NUMBERED = re.compile(r"(?P<stem>.*[^\W\d_])[\W_]*(?!(18|19|20)\d\d$)\d+")  # and not by a year
 
 
 def tiers_by_wave(names: Iterable[Label]) -> list[list[str]]:
     """The columns of each wave, from first to last. There are none unless some stem has two."""
     by_unit: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
-    for name in map(str, names):
+    texts = list(map(str, names))
+    numbered = {found["stem"] for found in map(_NUMBERED.fullmatch, texts) if found}
+    for name in texts:
         if found := next(filter(None, (pattern.fullmatch(name) for pattern in _NAMES)), None):
             wave = found["wave"].lower()
+            if wave.isdigit() and not found["unit"] and found["stem"] in numbered:
+                continue  # gene_2001 is no year beside gene_17
             unit, number = ("words", _WORDS[wave]) if wave in _WORDS else (found["unit"], int(wave))
             by_unit[unit.lower()].append((number, found["stem"], name))
     stems = Counter(stem for _, stem, _ in by_unit["words"])  # a post_code has no pre_code

@@ -22,11 +22,9 @@ class Job:
     """One call of `assemble`. Whoever comes to it first does it: the crew, or its caller."""
 
     def __init__(self, *arguments: Any) -> None:
-        self.arguments, self.claim, self.outcome = (
-            arguments,
-            threading.Lock(),
-            Future[bytes | None](),
-        )
+        self.arguments = arguments
+        self.claim = threading.Lock()
+        self.outcome = Future[bytes | None]()
 
     def offer(self) -> None:
         _waiting.put(self)

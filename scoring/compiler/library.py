@@ -37,10 +37,11 @@ class Library(CodeLibrary):
 
     def add_ir_module(self, module: Any) -> None:
         is_wrapper = bool(self._exported)  # by which Python calls a kernel; it comes second
+        attributes = ("noinline", "optnone") if is_wrapper else self._attributes
         for function in module.functions:
             if function.blocks and not function.linkage:
                 self._exported.append(function.name)
-                function.attributes.update(("noinline", "optnone") * is_wrapper or self._attributes)
+                function.attributes.update(attributes)
         if is_wrapper:
             self._exported += [name for name in module.globals if name.startswith(_ENVIRONMENT)]
         self.code.texts = {str(module): None} | self.code.texts

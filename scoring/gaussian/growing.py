@@ -53,9 +53,8 @@ def add_best_parents(
     work = step_work(matrix.stride, taken // 2) * (1 + taken)
     while count < len(parents):
         best = weigh(matrix, own.formula, stepper, taken, taken, child, wanted, False)
-        work += step_work(matrix.stride, taken) * (2 + width(matrix.starts, child)) + 3 * len(
-            wanted
-        )
+        work += step_work(matrix.stride, taken) * (2 + width(matrix.starts, child))
+        work += 3 * len(wanted)
         if best < 0 or stepper.gains[best] <= toll:
             break
         parents[count], wanted[best], count = best, False, count + 1

@@ -109,14 +109,21 @@ def keep_best(extender: Extender, base: int, best: Array) -> int:
         score = extender.scores[parent]
         if score <= least or not extender.wanted[parent]:
             continue
-        count = min(count + 1, len(best))
-        place = count - 1
-        while place and best[place - 1, 0] < score:
-            best[place, 0], best[place, 1] = best[place - 1, 0], best[place - 1, 1]
-            place -= 1
-        best[place, 0], best[place, 1] = score, parent
+        count = rank_among(best, count, score, parent)
         if count == len(best):
             least = best[-1, 0]
+    return count
+
+
+@inline
+def rank_among(best: Array, count: int, score: int, parent: int) -> int:
+    """Insert it among the first `count`, of which the last may drop out. Returns their number."""
+    count = min(count + 1, len(best))
+    place = count - 1
+    while place and best[place - 1, 0] < score:
+        best[place, 0], best[place, 1] = best[place - 1, 0], best[place - 1, 1]
+        place -= 1
+    best[place, 0], best[place, 1] = score, parent
     return count
 
 

@@ -113,7 +113,7 @@ class MemeticIsland(Island):
         super().restore(state)
         self.members = [Individual(*member).copy() for member in state["members"]]
         self._founders = [Find(*founder) for founder in state["founders"]]
-        self._unaided_score = state.get("unaided_score", NO_SCORE)  # which is new in format 4
+        self._unaided_score = state["unaided_score"]
         if self.division:
             self.division.restore(state)
 

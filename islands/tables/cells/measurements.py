@@ -56,11 +56,11 @@ def clearly_measured(values: NDArray[Any]) -> bool:
 
 def parse_measurements(name: Label, cells: pa.ChunkedArray) -> Measurements | None:
     """None unless every cell is plainly a number or a gap. They must then be read as labels."""
-    import pyarrow.compute as pc  # slow to import
-
-    first = [cell.strip() for cell in cells[:MOST_STATES].drop_null().to_pylist() if cell.strip()]
+    first = [cell.strip() for cell in cells[:MOST_STATES].to_pylist() if cell and cell.strip()]
     if len(marks := marks_of(first)) != 1:
         return None
+    import pyarrow.compute as pc  # slow to import
+
     # A leading zero makes a code, and the other mark may part thousands.
     doubtful = r"^\s*[-+]?0\d" + (r"|\." if marks == [","] else "")
     if pc.any(pc.match_substring_regex(cells, doubtful)).as_py():

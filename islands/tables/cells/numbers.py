@@ -56,6 +56,8 @@ def as_numbers(column: Column, mark: str | None, measured: bool | None = None) -
     Labels such as 1,2 may be several answers to one question. So commas are taken for decimal marks
     only in a `measured` column, which unless set is one with many labels, or if the table has them.
     """
+    if column.labels and not any(isinstance(label, str) for label in column.labels):
+        return column
     marks = marks_of(column.labels)
     numeric = column.without(is_gap_among_numbers) if marks else column
     if not marks or not numeric.labels:

@@ -37,9 +37,8 @@ def is_serial(column: Column, counts: NDArray[Any]) -> bool:
         return False
     # A sample of a tall table is not dense, but its runs of rows still count up.
     dense = max(whole) - min(whole) < 1.2 * len(whole)
-    counts_up = np.sum(np.diff(np.array([*whole, np.nan], float)[column.codes]) == 1) > 0.95 * len(
-        whole
-    )
+    steps = np.diff(np.array([*whole, np.nan], float)[column.codes])
+    counts_up = np.sum(steps == 1) > 0.95 * len(whole)
     return bool(dense or counts_up) and _distinct_share(column, counts) > 0.95
 
 

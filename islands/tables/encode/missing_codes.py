@@ -33,13 +33,15 @@ def far_codes(cells: NDArray[Any], least: int = 2) -> list[float]:
 
 def _at_the_top(values: NDArray[Any], counts: NDArray[Any], sign: int) -> list[float]:
     for size in range(min(_MOST_CODES, len(values) - 2), 0, -1):
-        rest, codes = values[:-size], (sign * values[-size:]).tolist()
-        gap = (values[-size] - rest[-1]) / (rest[-1] - rest[0])
+        rest = values[:-size]
+        if (gap := (values[-size] - rest[-1]) / (rest[-1] - rest[0])) <= _NEAR:
+            continue
+        codes = (sign * values[-size:]).tolist()
         usual, least = all(map(is_usual_code, codes)), counts[-size:].min()
         if len(rest) <= MOST_STATES:
             suspect = usual and gap > 1
         else:
-            suspect = (gap > 1 and (usual or least > 2)) or (gap > _NEAR and usual and least > 2)
+            suspect = (usual or least > 2) if gap > 1 else (usual and least > 2)
         if suspect:
             return list(codes)
     return []

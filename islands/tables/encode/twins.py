@@ -17,9 +17,7 @@ _LEAST_ROWS = 30  # in which an identity must hold, for it to be no chance
 _FIRST_ROWS = 300  # that are screened for copies, which bounds the cost
 _AT_ONCE = 1000  # columns, which bounds the memory
 _STEM = re.compile(r"(.+)[\W_]+[^\W_]*")  # of arm_low, or of arm=low
-_SAME_UNITS = (
-    0.08  # how far a slope may be from 1. Yards and metres, the closest pair, differ by 9%
-)
+_SAME_UNITS = 0.08  # of a slope from 1. Yards and metres, the closest pair, differ by 9%
 NONE_OF_THEM = "(none)"
 
 
@@ -66,8 +64,12 @@ def copies_among(
     rows, copied = (first.filled(0) / math.sqrt(first.shape[1])).astype(np.float32), set[int]()
     seen = (rows**2).sum(axis=1)  # the share of each that is no gap
     for start in range(0, len(rows), _AT_ONCE):
-        sizes, least = abs(rows[start : start + _AT_ONCE] @ rows[start:].T), 0.98 * seen[start:]
-        ones, others = np.nonzero(sizes > (least[:_AT_ONCE, None] + least.min() - 0.98).clip(0.29))
+        sizes, least = rows[start : start + _AT_ONCE] @ rows[start:].T, 0.98 * seen[start:]
+        np.fill_diagonal(np.abs(sizes, out=sizes), 0)
+        floors = (least[:_AT_ONCE, None] + least.min() - 0.98).clip(0.29)
+        suspects = np.flatnonzero(sizes.max(axis=1, keepdims=True) > floors)
+        places, others = np.nonzero(sizes[suspects] > floors[suspects])
+        ones = suspects[places]
         alike = sizes[ones, others] > least[ones] + least[others] - 0.98
         for one, other in (start + np.column_stack([ones, others])[alike]).tolist():
             is_open = one < other and copied.isdisjoint((one, other))
@@ -103,7 +105,7 @@ def is_zero_or_one(column: Column) -> bool:
 
 
 def _has_one(column: Column) -> Codes:
-    return np.isin(column.codes, [i for i, x in enumerate(column.labels) if truth_of(x)])
+    return np.array([*map(truth_of, column.labels), False], bool)[column.codes]
 
 
 def _line(kept: Floats, copy: Floats) -> tuple[float, float] | None:

@@ -67,7 +67,8 @@ def from_frame(data: "pd.DataFrame", source: str, wanted: Wanted) -> Sheet:
     names = [plain(name) for name in data.columns]
     chosen = wanted.choose(names)
     check_cells(len(data), len(chosen), source)
-    return Sheet([column(names[i], data.iloc[:, i]) for i in chosen], source, [])
+    columns = [values for _, values in data.items()]
+    return Sheet([column(names[i], columns[i]) for i in chosen], source, [])
 
 
 def _as_written(values: "pd.Series[Any]") -> "pd.Series[Any]":
