@@ -98,7 +98,14 @@ def print_result(result: "Result", out: str | None, as_json: bool) -> None:
             f"The consensus of {sure.resamples:,} resamples has {len(sure.consensus.arcs):,} arcs "
             f"of strength {sure.threshold:.2f} or more"
         )
-    _print_arcs(result, _MOST_ARCS if out else None)
+    most = _MOST_ARCS if out else None
+    if pag:  # and not the network's arcs, some of which it may deny
+        for one, mark, other in pag.edges[:most]:
+            click.echo(f"{one!r} {mark} {other!r}")
+        if most and len(pag.edges) > most:
+            click.echo(f"and {len(pag.edges) - most:,} more, in pag.csv")
+    else:
+        _print_arcs(result, most)
     if out:
         click.echo(f"Written to {out}. Open report.html there")
 

@@ -2,13 +2,14 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from islands.answering import from_rows, without_rows
 from islands.causal.answer import Effect
 from islands.causal.asking import Asked, question_of
 from islands.causal.independences import Check, check_graph
+from islands.causal.repeating import effect_command
 from islands.errors import InputError, logger
 from islands.graphs.paths import parents_in
 from islands.networks.background import unrolled
@@ -113,6 +114,10 @@ def effect(
     True
     """
     subject = Subject(source)
+    adjust, instrument, through = (
+        list(names) if isinstance(names, Iterator) else names
+        for names in (adjust, instrument, through)
+    )
     asked = Asked(
         cause, before, after, target, state, among or {}, adjust, instrument, through, event
     )
@@ -122,7 +127,11 @@ def effect(
     found = from_rows(subject, table, question) if table else without_rows(subject, question)
     for note in found.notes:
         logger.warning("%s", note)
-    return found._replace(question=asked.in_words(found.horizon if question.event else None))
+    until = found.horizon if question.event else None
+    command = effect_command(source, data, asked, settings)
+    return found._replace(
+        question=asked.in_words(until), wording=asked.wording(until), command=command
+    )
 
 
 def check(source: Result | Network | Ensemble | Source, *, data: "Data | None" = None) -> Check:

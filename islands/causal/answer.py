@@ -10,6 +10,32 @@ from islands.errors import listed
 from islands.stats.intervals import Interval
 from islands.tables import Label
 
+MOST_IN_A_SENTENCE = 8  # variables
+
+
+class Wording(NamedTuple):
+    """The parts of a question about an effect, as text.
+
+    Attributes
+    ----------
+    cause : str
+        The name of the variable that is forced.
+    before : str
+        Its value for comparison.
+    after : str
+        The value whose effect is wanted.
+    target : str
+        The name of the variable that may change.
+    measure : str
+        What is compared, such as "the mean of 'weight'".
+    """
+
+    cause: str
+    before: str
+    after: str
+    target: str
+    measure: str
+
 
 class Effect(NamedTuple):
     """What forcing one variable would do to another, as `effect` returns it.
@@ -96,6 +122,18 @@ class Effect(NamedTuple):
     trend_before : Interval or None
         How far those subjects moved away from the others in each step before they adopted it. For
         one series, it is the trend that is taken to go on.
+    by_dose : dict or None
+        For a cause that is a number: the effect of forcing it from its value before to each of
+        some values, which span those of the rows.
+    risk_by_time : dict or None
+        With `event`: at some times up to the horizon, the chance that it has come, under the
+        cause's value before and under its value after.
+    basis : str
+        How it was decided what to adjust for, in words.
+    wording : Wording or None
+        The parts of `question`, with which a picture is labelled.
+    command : str
+        The command that asks the same question.
     """
 
     effect: float | None
@@ -130,6 +168,11 @@ class Effect(NamedTuple):
     same_step: Interval | None = None
     by_time: dict[int, Interval] | None = None
     trend_before: Interval | None = None
+    by_dose: dict[float, Interval] | None = None
+    risk_by_time: dict[float, tuple[float, float]] | None = None
+    basis: str = ""
+    wording: Wording | None = None
+    command: str = ""
 
     def _repr_html_(self) -> str:
         lines = (map(html.escape, line) for line in in_lines(self).items())
@@ -142,6 +185,20 @@ def in_lines(found: Effect) -> dict[str, str]:
     """Its figures by label, as every display shows them."""
     lines = _size(found) | _further_figures(found) | _grounds(found)
     return lines | ({"method": found.method} if found.method else {})
+
+
+def headline(found: Effect) -> str:
+    """Its size with its interval. Where some cases do not overlap, both are for the others."""
+    if found.effect is None:
+        return "unknown"
+    if found.overlap and found.overlap.left_out:
+        span = _span(found.overlap.low, found.overlap.high)
+        whom = f", in the {found.overlap.share:.0%} of the cases that overlap"
+    elif found.low is not None:
+        span, whom = _span(found.low, found.high), ""
+    else:
+        return _number(found.effect)
+    return f"{_number(found.effect)} ({100 * found.level:g}% interval {span}){whom}"
 
 
 def as_plain(value: Any) -> Any:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from islands.causal.answer import Wording
 from islands.causal.question import Contrast, Event, Question
 from islands.errors import InputError, listed
 from islands.networks.blend import Blend
@@ -34,12 +35,16 @@ class Asked(NamedTuple):
     through: Any
     event: Any
 
-    def in_words(self, horizon: float | None) -> str:
+    def wording(self, horizon: float | None) -> Wording:
         what = f"the mean of {self.target!r}"
         if self.state is not None:
             what = f"the chance that {self.target!r} is {self.state!r}"
         elif horizon is not None:
             what += f" up to {horizon:g}"
+        return Wording(str(self.cause), str(self.before), str(self.after), str(self.target), what)
+
+    def in_words(self, horizon: float | None) -> str:
+        what = self.wording(horizon).measure
         words = f"The effect on {what} of forcing {self.cause!r} from {self.before} to {self.after}"
         group = " and ".join(f"{name!r} is {_written(value)}" for name, value in self.among.items())
         return f"{words}, where {group}." if group else f"{words}."

@@ -54,6 +54,7 @@ class Estimand:
     horizon: float | None = None
     notes: Sequence[str] = ()
     is_doubtful: bool = False  # whether the design cannot tell the cause from the passing of time
+    wants_curve: bool = False  # by dose or by time, which only the one that is reported needs
 
     @property
     def contrast(self) -> Contrast:
@@ -110,6 +111,8 @@ class Estimate:
     when: str = ""
     figures: Mapping[str, Interval] = field(default_factory=dict)  # by their names in `Effect`
     by_time: Mapping[int, Interval] = field(default_factory=dict)
+    by_dose: Mapping[float, Interval] = field(default_factory=dict)
+    risk_by_time: Mapping[float, tuple[float, float]] = field(default_factory=dict)
     risk_before: float | None = None  # of an event, by the horizon
     first_stage: float | None = None
     robustness: Robustness | None = None

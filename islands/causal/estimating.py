@@ -34,7 +34,7 @@ class Estimates(NamedTuple):
 
 def estimate(estimand: Estimand, parents: Parents) -> Estimates:
     """Gaps are drawn by a network with those `parents`."""
-    study, adjustment = _Study(estimand, parents), estimand.adjustment
+    study, adjustment = _Study(replace(estimand, wants_curve=True), parents), estimand.adjustment
     own, level = study.pooled(adjustment.sets[0]), estimand.question.level
     low, high = _for_all_cases(own)
     by_direction = [own.effect, *study.effects(adjustment.sets[1:])]
@@ -79,6 +79,11 @@ class _Study:
             risk_before=float(np.mean(risks)) if risks else None,
             figures=shared([own.figures for own in each]),
             by_time=shared([own.by_time for own in each]),
+            by_dose=shared([own.by_dose for own in each]),
+            risk_by_time={
+                time: tuple(np.mean([own.risk_by_time[time] for own in each], axis=0).tolist())
+                for time in each[0].risk_by_time
+            },
         )
 
     def effects(self, sets: Sequence[AdjustmentSet]) -> list[Interval]:
@@ -95,6 +100,8 @@ class _Study:
     def _under(self, adjustment: AdjustmentSet, filling: int = 0) -> Estimate:
         if (adjustment, filling) not in self._known:
             estimand = self._filled[filling] if self._has_gaps(adjustment) else self._estimand
+            if adjustment != estimand.adjustment.sets[0]:
+                estimand = replace(estimand, wants_curve=False)
             estimator, candidates = ESTIMATORS[estimand.design], sorted(adjustment)
             if estimand.question.event:
                 found = survival.estimate(estimator, estimand, candidates)

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from islands.causal.answer import Effect
+from islands.causal.answer import MOST_IN_A_SENTENCE, Effect
 from islands.causal.estimand import Estimand, Estimate, NoEstimand
 from islands.causal.estimating import Estimates
 from islands.causal.overlap import Overlap
@@ -12,7 +12,6 @@ from islands.stats.intervals import Interval
 from islands.tables import gaps_in
 
 _FEW_ROWS = 50  # below which the shape of the noise matters, and a confounder's is hardly seen
-_MOST_NAMED = 8  # variables in a sentence
 
 
 def without_a_figure(answer: NoEstimand, blank: Effect) -> Effect:
@@ -60,6 +59,9 @@ def report(estimand: Estimand, found: Estimates, blank: Effect) -> Effect:
         order_matters=tuple(names[index] for index in found.order_matters),
         horizon=estimand.horizon if estimand.lag is None else None,
         by_time=dict(own.by_time) or None,
+        by_dose=dict(own.by_dose) or None,
+        risk_by_time=dict(own.risk_by_time) or None,
+        basis=_basis(estimand),
         first_stage=own.first_stage,
         **figures,
         **risks,
@@ -84,7 +86,7 @@ def _in_words(estimand: Estimand, own: Estimate) -> str:
         whom = f"in the {own.overlap.share:.0%} of {counted(rows.row_count, 'row')} that overlap"
     held = []
     if own.adjusted:
-        held.append(listed((rows.names[index] for index in own.adjusted), _MOST_NAMED))
+        held.append(listed((rows.names[index] for index in own.adjusted), MOST_IN_A_SENTENCE))
     if estimand.fixed_effects and subjects is not None and subjects[0] != subjects[-1]:
         held.append("each subject's own level")
     if estimand.design == "dynamic":
@@ -104,11 +106,27 @@ def _in_words(estimand: Estimand, own: Estimate) -> str:
     return ", ".join(filter(None, parts)) + "."
 
 
+def _basis(estimand: Estimand) -> str:
+    question, adjustment, sentences = estimand.question, estimand.adjustment, []
+    if question.randomised:
+        sentences.append("The cause had been assigned by chance.")
+    if adjustment.instruments:
+        named = listed(estimand.rows.names[index] for index in adjustment.instruments)
+        sentences.append(f"We took {named} to bear on the target only through the cause.")
+    if question.adjust is not None:
+        sentences.append("We named what to adjust for, whatever the graph said.")
+    elif question.through or not question.randomised:
+        sentences.append("What to adjust for followed from the graph and our assumptions.")
+    if adjustment.rivals:
+        sentences.append("The interval also allows for what other plausible graphs would choose.")
+    return " ".join(sentences)
+
+
 def _notes(estimand: Estimand, found: Estimates) -> list[str]:
     rows, notes = estimand.rows, []
     cause = rows.names[estimand.contrast.cause]
     if found.order_matters:
-        some = listed((rows.names[index] for index in found.order_matters), _MOST_NAMED)
+        some = listed((rows.names[index] for index in found.order_matters), MOST_IN_A_SENTENCE)
         notes.append(
             f"The answer hangs on what comes before {cause!r} and what after, of {some}. Only what "
             "comes before may be adjusted for, and the learned arcs are a guess at that. Say it "

@@ -1,17 +1,17 @@
-"""Scores over time, forecasts and dendrograms, as SVG."""
+"""Scores over time, lines and dendrograms, as SVG."""
 
 import math
 from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree as ET
 
-from islands.drawing.labels import text_width
+from islands.drawing.labels import LINE_HEIGHT, text_width, wrapped
 from islands.drawing.layout import Point
 from islands.drawing.svg import COLOURS, FAINT, GRID, INK, MUTED, new_picture, to_svg
 from islands.storage.safe_xml import add
 
 _WIDTH, _HEIGHT = 760, 320
 _LEFT, _TOP, _BOTTOM = 90, 16, _HEIGHT - 46
-_SMALL = 340, 200
+_SMALL = 340, 180
 _CENTRED = {"text_anchor": "middle"}
 
 
@@ -73,34 +73,57 @@ def draw_scores(
     return to_svg(picture)
 
 
-def draw_forecast(
-    title: str, means: Sequence[float], lows: Sequence[float], highs: Sequence[float]
+def draw_lines(
+    title: str,
+    x_label: str,
+    xs: Sequence[float],
+    lines: Mapping[str, Sequence[float]],
+    band: Sequence[Point] = (),
+    of_shares: bool = False,
 ) -> str:
-    """A line over the steps ahead, in a band."""
-    (width, height), least, most = _SMALL, min(*lows, *means), max(*highs, *means)
-    left, top, right, bottom, room = 64, 30, width - 12, height - 40, most - least or 1
+    """Lines through some points, and a `band` from a low to a high value at each.
 
-    def across(step: int) -> float:
-        return round(left + (right - left) * step / (len(means) - 1), 1)
+    Their names are shown if there are several. An axis `of_shares` goes from 0 to 1.
+    """
+    heading = wrapped(title, _SMALL[0] - 16)
+    keys = [wrapped(name, _SMALL[0] - 40)[0] for name in lines] if len(lines) > 1 else []
+    top = 16 + LINE_HEIGHT * (len(heading) + len(keys))
+    width, height, left = _SMALL[0], _SMALL[1] + top, 64
+    right, bottom = width - 20, height - 40
+    ys = [0, 1] if of_shares else [y for values in (*lines.values(), *band) for y in values]
 
-    def down(value: float) -> float:
-        return round(bottom - (bottom - top) * (value - least) / room, 1)
+    def across(x: float) -> float:
+        return round(left + (right - left) * (x - xs[0]) / (xs[-1] - xs[0] or 1), 1)
+
+    def down(y: float) -> float:
+        return round(bottom - (bottom - top) * (y - min(ys)) / (max(ys) - min(ys) or 1), 1)
 
     def points(values: Sequence[float]) -> list[str]:
-        return [f"{across(step)},{down(value)}" for step, value in enumerate(values)]
+        return [f"{across(x)},{down(y)}" for x, y in zip(xs, values, strict=True)]
 
-    picture = new_picture(width, height, f"The forecast of {title}")
-    add(picture, "text", title, x=left, y=16)
-    step = _round_steps(room, 4)[1]
-    for multiple in range(math.ceil(least / step), math.floor(most / step) + 1):
-        _level(picture, down(multiple * step), f"{multiple * step:,.10g}", left, right)
-    band = " ".join(points(lows) + points(highs)[::-1])
-    add(picture, "polygon", class_="band", points=band, fill=COLOURS[0], opacity=0.2)
-    pen = {"fill": "none", "stroke": COLOURS[0], "stroke_width": 2}
-    add(picture, "polyline", class_="line", points=" ".join(points(means)), **pen)
-    for ahead in range(len(means)):
-        add(picture, "text", ahead + 1, x=across(ahead), y=bottom + 16, **_CENTRED, fill=MUTED)
-    add(picture, "text", "Steps ahead", x=(left + right) / 2, y=height - 6, **_CENTRED)
+    picture = new_picture(width, height, title)
+    for place, text in enumerate(heading, 1):
+        add(picture, "text", text, x=8, y=LINE_HEIGHT * place)
+    for y in _ticks(min(ys), max(ys), 5):
+        _level(picture, down(y), f"{y:,.10g}", left, right, FAINT if y == 0 else GRID)
+    if band:
+        lows, highs = zip(*band, strict=True)
+        outline = " ".join(points(lows) + points(highs)[::-1])
+        add(picture, "polygon", class_="band", points=outline, fill=COLOURS[0], opacity=0.2)
+    for index, values in enumerate(lines.values()):
+        pen = {"fill": "none", "stroke": COLOURS[index], "stroke_width": 2}
+        pen["stroke_dasharray"] = "6 3" if index else "none"
+        add(picture, "polyline", class_="line", points=" ".join(points(values)), **pen)
+        if keys:
+            y = LINE_HEIGHT * (len(heading) + index + 1)
+            add(picture, "path", d=f"M8 {y - 4}h20", **pen)
+            add(picture, "text", keys[index], x=34, y=y)
+    are_steps = all(isinstance(x, int) for x in xs)
+    for x in _ticks(xs[0], xs[-1], 5):
+        if x % 1 == 0 or not are_steps:
+            add(picture, "text", f"{x:,.10g}", x=across(x), y=bottom + 16, **_CENTRED, fill=MUTED)
+    label = wrapped(x_label, right - left)[0]
+    add(picture, "text", label, x=(left + right) / 2, y=height - 6, **_CENTRED)
     return to_svg(picture)
 
 
@@ -132,9 +155,17 @@ def draw_dendrogram(merges: Sequence[Sequence[float]], members: Sequence[int] = 
     return to_svg(picture)
 
 
-def _level(picture: ET.Element, y: float, label: str, left: float, right: float) -> None:
-    add(picture, "path", d=f"M{left} {y:.1f}H{right}", stroke=GRID)
+def _level(
+    picture: ET.Element, y: float, label: str, left: float, right: float, colour: str = GRID
+) -> None:
+    add(picture, "path", d=f"M{left} {y:.1f}H{right}", stroke=colour)
     add(picture, "text", label, x=left - 8, y=f"{y + 4:.1f}", text_anchor="end", fill=MUTED)
+
+
+def _ticks(least: float, most: float, count: int) -> list[float]:
+    step = _round_steps(most - least or 1, count)[1]
+    multiples = range(math.ceil(least / step - 1e-9), math.floor(most / step + 1e-9) + 1)
+    return [step * multiple for multiple in multiples]
 
 
 def _round_steps(most: float, count: float = 7) -> list[float]:

@@ -8,6 +8,7 @@ from xml.etree import ElementTree as ET
 from islands.drawing.curves import clear_places, curve_through
 from islands.drawing.labels import LINE_HEIGHT, Box, boxes_for, text_width
 from islands.drawing.layout import FOLD, Point, lay_out
+from islands.drawing.ports import between_boxes, widened
 from islands.drawing.strokes import Stroke, Style
 from islands.drawing.svg import BOX, FAINT, GRID, MUTED, PAPER, new_picture, to_svg
 from islands.graphs.arcs import Arc
@@ -16,6 +17,7 @@ from islands.storage.safe_xml import add
 _GAP, _APART = 40, 12  # pixels between rows of boxes, and aside where arcs go both ways
 _KEY_LINE, _KEY_INDENT, _BAND_MARGIN = 18, 48, 56
 _MOST_NUMBERED = 80  # arcs that have their share written on them
+_MOST_SPREAD = 250  # arcs whose ends are kept apart
 STRENGTH = "Width: the strength, which is the share of resamples that have the arc."
 _NUMBERS = "That share is written on each arc where it is under 1.00."
 WIDTH = "Width: the share of resamples that have the arc, at its surest lag."
@@ -62,22 +64,33 @@ class Diagram(NamedTuple):
         )
 
 
-def draw(diagram: Diagram, legend: bool = True) -> str:
-    boxes, strokes = boxes_for(diagram.names, diagram.footnotes), diagram.strokes
+def draw(
+    diagram: Diagram, legend: bool = True, widest: float = math.inf, cropped: bool = False
+) -> str:
+    """It tries to be no wider than so many pixels. If `cropped`, its legend lies out of view."""
+    strokes, is_roomy = diagram.strokes, len(diagram.strokes) <= _MOST_SPREAD
+    boxes = boxes_for(diagram.names, diagram.footnotes, widest)
+    if is_roomy:
+        boxes = widened(boxes, [stroke[:2] for stroke in strokes])
     arcs = {frozenset(s[:2]): (s.parent, s.child) for s in strokes}  # two may join one pair
     titles = diagram.titles or [f"Tier {number + 1}" for number in range(len(diagram.tiers))]
-    layout = lay_out(len(boxes), [*arcs.values()], dict(zip(titles, diagram.tiers, strict=True)))
+    tiers, column = dict(zip(titles, diagram.tiers, strict=True)), max(b.width for b in boxes) + 16
+    left = _BAND_MARGIN if any(diagram.tiers) else 0
+    layout = lay_out(len(boxes), [*arcs.values()], tiers, (widest - left) / column)
     tallest, (columns, rows) = max(box.height for box in boxes), layout.size()
-    column = max(box.width for box in boxes) + 16
     row = max(tallest + _GAP, (tallest + 8) / FOLD if layout.folded else 0)
-    left = _BAND_MARGIN if layout.bands else 0
 
     def pixels(point: Point) -> Point:
         return left + (point[0] + 0.5) * column, (point[1] + 0.5) * row
 
     key = list(_key(diagram)) if legend else []
-    width = max([left + columns * column, *(text_width(text) + _KEY_INDENT for text, _ in key)])
-    picture = new_picture(width, rows * row + _KEY_LINE * len(key) + 4, "The network")
+    bare = (left + columns * column, rows * row + 4)
+    whole = max([bare[0], *(text_width(text) + _KEY_INDENT for text, _ in key)])
+    whole_size = whole, bare[1] + _KEY_LINE * len(key)
+    width, height = bare if cropped else whole_size
+    picture = new_picture(width, height, "The network")
+    if cropped:
+        picture.set("data-whole", "{:.0f} {:.0f}".format(*whole_size))
     for tier, (top, bottom) in layout.bands.items():
         band = add(picture, "g", class_="band", transform=f"translate(0 {top * row + 3:.0f})")
         size = {"width": f"{width - 4:.0f}", "height": f"{(bottom - top + 1) * row - 6:.0f}"}
@@ -90,9 +103,10 @@ def draw(diagram: Diagram, legend: bool = True) -> str:
         points = list(map(pixels, [layout.places[arc[0]], *bends, layout.places[arc[1]]]))
         if stroke.label and arc[::-1] in ends:
             points = [(x + math.copysign(_APART, arc[0] - arc[1]), y) for x, y in points]
-        points = _between_boxes(points, boxes[arc[0]], boxes[arc[1]])
-        _add_arc(picture, points, stroke, [diagram.names[end] for end in arc])
         routes.append(points)
+    routes = between_boxes(routes, [stroke[:2] for stroke in strokes], boxes, is_roomy)
+    for points, stroke in zip(routes, strokes, strict=True):
+        _add_arc(picture, points, stroke, [diagram.names[end] for end in stroke[:2]])
     numbered = [
         place for place, s in enumerate(strokes) if _number(s) and len(strokes) <= _MOST_NUMBERED
     ]
@@ -110,7 +124,7 @@ def draw(diagram: Diagram, legend: bool = True) -> str:
         node.set("data-index", str(index))
         add(node, "title", name)
     for place, (text, style) in enumerate(key):
-        at = f"translate(10 {rows * row + _KEY_LINE * (place + 0.4):.0f})"
+        at = f"translate(10 {bare[1] + _KEY_LINE * (place + 0.5):.0f})"
         line = add(picture, "g", class_="key", transform=at)
         if style:
             add(line, "path", d="M0 0h28", stroke_width=2, **_pen(style))
@@ -132,18 +146,6 @@ def _add_box(picture: ET.Element, centre: Point, box: Box, rounded: bool) -> ET.
         down = 4 + LINE_HEIGHT * (place - (len(box.lines) - 1) / 2)
         add(node, "text", line, y=f"{down:g}", text_anchor="middle")
     return node
-
-
-def _between_boxes(points: list[Point], start: Box, end: Box) -> list[Point]:
-    """From centres to edges. An arc meets a box on the side that it comes from."""
-    down = math.copysign(1, points[-1][1] - points[0][1])
-
-    def on_edge(centre: Point, toward: Point, box: Box, side: float) -> Point:
-        aside = (box.width / 2 - 8) * math.tanh((toward[0] - centre[0]) / 200)
-        return centre[0] + aside, centre[1] + side * box.height / 2
-
-    first = on_edge(points[0], points[1], start, down)
-    return [first, *points[1:-1], on_edge(points[-1], points[-2], end, -down)]
 
 
 def _add_arc(picture: ET.Element, points: list[Point], stroke: Stroke, ends: list[object]) -> None:

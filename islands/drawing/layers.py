@@ -4,11 +4,11 @@ This is the method of Sugiyama, Tagawa and Toda (1981). An arc that spans severa
 in each one between its ends, which takes its place in the order like a variable.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
@@ -25,8 +25,10 @@ class Layers(NamedTuple):
     below: dict[Node, list[Node]]
 
 
-def make_layers(arcs: Sequence[Arc], depths: dict[int, int], with_bends: bool) -> Layers:
-    """Every arc must lead to a greater depth."""
+def make_layers(
+    arcs: Sequence[Arc], depths: dict[int, int], with_bends: bool, swapping: bool = True
+) -> Layers:
+    """Every arc must lead to a greater depth. `swapping` is slow, and saves some crossings."""
     layers = Layers([[] for _ in set(depths.values())], defaultdict(list), defaultdict(list))
     for variable, depth in depths.items():
         layers.rows[depth].append(variable)
@@ -38,7 +40,7 @@ def make_layers(arcs: Sequence[Arc], depths: dict[int, int], with_bends: bool) -
         for upper, lower in pairwise([parent, *bends, child]):
             layers.above[lower].append(upper)
             layers.below[upper].append(lower)
-    _untangle(layers, swapping=with_bends)
+    _untangle(layers, swapping and with_bends)
     return layers
 
 
@@ -74,6 +76,18 @@ def depths_of(arcs: Sequence[Arc]) -> dict[int, int]:
             depths[variable] = min(depths[child] for child in children[variable]) - 1
     used = {depth: row for row, depth in enumerate(sorted(set(depths.values())))}
     return {variable: used[depth] for variable, depth in depths.items()}
+
+
+def in_shorter_rows(arcs: Sequence[Arc], depths: dict[int, int], most: int) -> dict[int, int]:
+    """Each layer becomes as many as it needs. Those with more children go lower, nearer them."""
+    surplus = Counter(parent for parent, _ in arcs)
+    surplus.subtract(child for _, child in arcs)
+    in_order = sorted(depths, key=lambda variable: (depths[variable], surplus[variable]))
+    rows: list[list[int]] = []
+    for _, layer in groupby(in_order, depths.__getitem__):
+        own = list(layer)
+        rows += (own[start : start + most] for start in range(0, len(own), most))
+    return {variable: depth for depth, row in enumerate(rows) for variable in row}
 
 
 def _untangle(layers: Layers, swapping: bool) -> None:

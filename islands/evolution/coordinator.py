@@ -106,7 +106,7 @@ class Coordinator:
             return "optima"
         if settings.patience and self._convergence.reached(settings.patience, tolerance):
             return "convergence"
-        if settings.agreement and self._agreeing >= settings.agreement:
+        if self._have_agreed:
             return "convergence"
         if settings.generations and self.generation >= settings.generations:
             return "generations"
@@ -118,7 +118,9 @@ class Coordinator:
         best, history, trace = self.record.read(self.generation, self.seconds)
         optima = [optimum.find for optimum in self.optima.ranked()]
         found = Findings(best, self.unit, self.generation, self.seconds, history, optima, trace)
-        return found._replace(repair_rate=self._repair_rate)
+        is_agreed = self._have_agreed and best.score <= self.best.score + _TIE * self.unit
+        agreeing = self._agreeing if is_agreed else 0
+        return found._replace(repair_rate=self._repair_rate, agreeing=agreeing)
 
     def state(self) -> dict[str, Any]:
         return self.epochs.state() | {
@@ -152,6 +154,10 @@ class Coordinator:
         self._agreeing = state["agreeing"]
         self._shared = state["shared"] and Individual(*state["shared"]).copy()
         self._base = state["base"] and Individual(*state["base"]).copy()
+
+    @property
+    def _have_agreed(self) -> bool:
+        return 0 < (self.settings.agreement or 0) <= self._agreeing
 
     def _count_agreeing(self, outboxes: list[Outbox], least: float) -> int:
         """A migrant spreads the best network to all islands, so merely to hold it shows nothing."""

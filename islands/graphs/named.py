@@ -141,8 +141,8 @@ def with_marks(
                 f"The edge {one} {mark} {other} stands for selection bias, which is not modelled."
             )
     if is_pag:
-        pairs = {frozenset(edge[::2]) for edge in edges if edge[0] != edge[2]}
-        if latent or len(pairs) < len(edges):
+        joined = {frozenset(edge[::2]) for edge in edges if edge[0] != edge[2]}
+        if latent or len(joined) < len(edges):
             raise InputError("A PAG has no latent variable, and at most one edge for each pair.")
         return NamedGraph([], declared, marked=edges)
     pairs = [(a, b) for a, mark, b in edges if mark != "<->"]

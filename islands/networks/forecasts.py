@@ -1,6 +1,7 @@
 """The next steps of a dynamic network's series, by drawing many ways in which they may go on."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from islands.tables import Codes, Floats, Table, Variable, gaps_in, to_normal_sc
 from islands.tables.lags import by_series_and_lag
 
 _PATHS, _CELLS_AT_ONCE = 2000, 1 << 24
+_LEAST_PATHS = 20  # for each subject of many, among which a plan must choose
 
 # By variable: [steps, subjects, figures]. Those are a mean and the ends of its interval or, for
 # labels, the chance of each state.
@@ -44,21 +46,17 @@ def forecasts(
     steps: int,
     level: float,
     seed: int,
-    most: int | None = None,
     planned: int = 0,
 ) -> Forecasts:
-    """Of the `most` first series, in a table that has its lags. Each subject goes on from its last
-    row before the `planned` ones, and what those hold is taken as known.
+    """From a table that has its lags. Each subject goes on from its last row before the `planned`
+    ones, and what those hold is taken as known.
     """
-    assert history.structure.subjects is not None
     variables, rng = history.variables, np.random.default_rng(seed)
-    ends = np.flatnonzero(np.diff(history.structure.subjects, append=-1))
-    known = np.pad(~gaps_in(history.codes), ((0, 0), (1, 0))).cumsum(axis=1)
-    seen = known[:, ends + 1 - planned] - known[:, np.append(0, ends[:-1] + 1)]
+    ends, seen = _last_rows(history, planned)
     shares = blend.weights or [1 / len(blend.members)] * len(blend.members)
     paths = rng.multinomial(_PATHS, shares)
     series = [index for index, variable in enumerate(variables) if not variable.role]
-    found: dict[int, list[Floats]] = {index: [] for index in series[:most]}
+    found: dict[int, list[Floats]] = {index: [] for index in series}
     some = max(_CELLS_AT_ONCE // (_PATHS * len(variables)), 1)
     for part in (slice(start, start + some) for start in range(0, len(ends), some)):
         rows = [history.codes[:, ends[part] - back] for back in range(planned, -1, -1)]
@@ -76,6 +74,30 @@ def forecasts(
         for index, own in figures.items():
             found[index].append(np.array(own))
     return {index: np.concatenate(parts, axis=1) for index, parts in found.items()}
+
+
+def pooled_forecasts(
+    network: Distribution, history: Table, steps: int, level: float, series: Sequence[int]
+) -> dict[int, Floats]:
+    """[steps, figures] of all the subjects together, so most of them are in an interval."""
+    planned = planned_steps(history)[0]
+    ends, seen = _last_rows(history, planned)
+    rows = [history.codes[:, ends - back] for back in range(planned, -1, -1)]
+    paths = max(_PATHS // len(ends), min(_LEAST_PATHS, _CELLS_AT_ONCE // seen.size), 1)
+    walk = _walk(network, rows, seen, paths, np.random.default_rng(0))
+    found: dict[int, list[Floats]] = {index: [] for index in series}
+    for cells in islice(walk, steps):
+        for index, own in found.items():
+            own.append(_figures(history.variables[index], cells[[index]], level)[0])
+    return {index: np.array(own) for index, own in found.items()}
+
+
+def _last_rows(history: Table, planned: int) -> tuple[Codes, Codes]:
+    """Each subject's, and [variables, subjects]: how many values it had before its plan."""
+    assert history.structure.subjects is not None
+    ends = np.flatnonzero(np.diff(history.structure.subjects, append=-1))
+    known = np.pad(~gaps_in(history.codes), ((0, 0), (1, 0))).cumsum(axis=1)
+    return ends, known[:, ends + 1 - planned] - known[:, np.append(0, ends[:-1] + 1)]
 
 
 def _figures(variable: Variable, cells: Floats, level: float) -> Floats:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from islands.errors import InputError
-from islands.preparation.rows.arranging import about_dependence, arranged, lagged_covariates
+from islands.preparation.row_notes import with_row_notes
+from islands.preparation.rows.arranging import about_counters, arranged, lagged_covariates
 from islands.preparation.rows.order import (
     is_autocorrelated,
     with_clear_ties_cheap,
@@ -37,7 +38,7 @@ from islands.tables.read.surroundings import drop_unnamed
 from islands.tables.reading import PlainTable, plain_table
 from islands.tables.subjects import Roles, named_roles
 from islands.tables.table import Table
-from islands.tables.thinning import about_thinning
+from islands.tables.thinning import thinning
 from islands.tables.typed_sheet import Expected, columns_wanted, read_cases, typed_sheet
 from islands.tables.variable import Variable
 
@@ -78,11 +79,12 @@ def prepared_table(
                 refuse_uncounted_labels(sample, census, settings)
             if not sample.structure.is_placed:  # or else the rows are needed together
                 encoder = Encoder.of(sample, census, settings, "gap" if only else "error")
-                return with_the_rest(sample, batches, encoder, settings, scored, without_extremes)
+                table = with_the_rest(sample, batches, encoder, settings, scored, without_extremes)
+                return with_row_notes(table)
         except InputError:  # the sample may have misled, and then the whole table has the last word
             if batches.rows * len(census.sample.columns) > _MOST_CELLS_READ_AGAIN:
                 raise
-    return steps.table_of(read_cases(data, settings, wanted))
+    return with_row_notes(steps.table_of(read_cases(data, settings, wanted)))
 
 
 @dataclass(frozen=True)
@@ -110,18 +112,14 @@ class _Preparation:
             check_columns_of_numbers(table.variables)
             _check_experiments(table)
             table = table.with_notes(last=about_many_states(table))
-        table = table.with_notes(
-            [*about_thinning(table), *(n for n in roles.doubts if n.column in table.names)]
-        )
+        table = table.with_notes([note for note in roles.doubts if note.column in table.names])
+        table = table.recording(thinning=thinning(table))
         table = table.at_effective_size() if self.at_effective_size else table
-        in_file_order = table
         if plain.calendar:
             check_paired(len(table.names), "where rows depend on each other")
             lags = deepest_lag(self.expected.needed | self.expected.mentioned)
+            table = table.with_notes(about_counters(table))
             table = arranged(table, settings, plain.calendar, lags)
-            table = table.with_notes(
-                about_dependence(table, in_file_order, settings, plain.calendar)
-            )
         if settings.independent is not False or table.lags:
             return table
         return (

@@ -91,7 +91,9 @@ def _shaped(
     new = {i: replace(variables[i], shape="ordered") for i in scales}
     new |= {i: _measured(variables[i], cells[i], table.counts, said[i]) for i in numbers}
     wandering = {i for i in numbers if not said[i] and _wanders(table, cells[i])}
-    new |= {i: replace(new[i], piled=False, bounds=(), shape="measurement") for i in wandering}
+    new |= {
+        i: replace(new[i], piled=False, piles=(), bounds=(), shape="measurement") for i in wandering
+    }
     tied = scales | {i for i in numbers if new[i].piled}
     odd = [i for i in sorted(numbers - tied - wandering) if not company.is_normal(i)]
     ranks = tied | {*odd} - {*company.straight_in_own_units(odd)}
@@ -128,12 +130,20 @@ def in_words(variable: Variable) -> str:
         return "ranges" if variable.cuts else "labels"
     what = {"ordered": "ordered scale", "": "continuous"}.get(variable.shape, variable.shape)
     if variable.piled:
-        what += " with many zeros" if variable.bounds[0] == 0 else " with many values at a limit"
+        what += _about_piles(variable)
     elif variable.logged:
         what += ", on a log scale"
     elif variable.continuous and (variable.shape or variable.knots):
         what += ", on ranks" if variable.ranked else ", in its own units"
     return what + ", curved" * bool(variable.curves)
+
+
+def _about_piles(variable: Variable) -> str:
+    if variable.piles == (0,):
+        return " with many zeros"
+    if variable.piles:
+        return f" with many values at {' and '.join(f'{pile:g}' for pile in variable.piles)}"
+    return "" if variable.shape == "count" else " with many values at a limit"
 
 
 def _wanders(table: Table, cells: Floats) -> bool:
@@ -204,4 +214,5 @@ def _measured(variable: Variable, cells: Floats, counts: Codes, said: Sequence[s
     bounds = (least if piled and at_least else low), (most if piled and at_most else high)
     shape = "count" if count else "proportion" if share else "measurement"
     bounded = () if bounds == (None, None) else bounds
-    return replace(variable, shape=shape, whole=whole, piled=piled, bounds=bounded)
+    piles = tuple(end for end, has in ((least, at_least), (most, at_most)) if has and piled)
+    return replace(variable, shape=shape, whole=whole, piled=piled, piles=piles, bounds=bounded)

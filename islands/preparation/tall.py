@@ -18,8 +18,9 @@ from islands.settings.tables import TableSettings
 from islands.tables.cells.decimal_mark import Notation, find_notation, notation_of
 from islands.tables.cells.numbers import MOST_STATES
 from islands.tables.cells.sheet import Choose, Wanted
-from islands.tables.columns import Codes, Column, Note
+from islands.tables.columns import Codes, Column
 from islands.tables.encode.identifiers import is_identifier
+from islands.tables.handling import count_gaps
 from islands.tables.matching import read_for
 from islands.tables.read.batches import Batches, Sample
 from islands.tables.read.census import Census, take_census
@@ -110,26 +111,18 @@ def with_the_rest(
 ) -> Table:
     """Totals are worked out only for a table that is to be `scored` as a whole."""
     rows = batches.rows - len(encoder.skipped)
-    drawn = f"a seeded sample of {sample.row_count:,} of the {rows:,} rows"
+    sample = sample.recording(sampled_from=rows, decided_on=sample.row_count)
     if not sample.linear:
-        table = _with_more_rows(sample, batches, encoder, settings)
-        text = f"The table is read in batches, and {table.row_count:,} of {rows:,} rows are used."
-        if any(variable.cuts for variable in table.variables):
-            text += f" Bins are chosen on {drawn}."
-    elif scored and _may_be_totalled(sample):
-        from islands.preparation.totals import rulers_of, totals_from  # loads numba
+        return _with_more_rows(sample, batches, encoder, settings)
+    if not (scored and _may_be_totalled(sample)):
+        return sample
+    from islands.preparation.totals import rulers_of, totals_from  # loads numba
 
-        rulers = rulers_of(sample.without_gaps(), without_extremes)
-        totals = totals_from(rulers, batches.map(partial(encoder.sums, rulers)))
-        table = replace(sample, totals=totals)
-        user = "The score's regressions use" if sample.labels.any() else "The score uses"
-        text = f"{user} {totals.rows:,} rows, and all else {drawn}."
-        if totals.rows < rows:
-            _refuse_gaps_unless_expected(batches.source, settings)
-            text += " It leaves out those with a gap."
-    else:
-        table, text = sample, f"Only {drawn} is used."
-    return table.with_notes([Note(None, f"{text} `max_rows=` changes that.")])
+    rulers = rulers_of(sample.without_gaps(), without_extremes)
+    totals = totals_from(rulers, batches.map(partial(encoder.sums, rulers)))
+    if totals.rows < rows:
+        _refuse_gaps_unless_expected(batches.source, settings)
+    return replace(sample, totals=totals).recording(totalled=totals.rows)
 
 
 def _may_be_totalled(sample: Table) -> bool:
@@ -143,15 +136,18 @@ def _with_more_rows(
 ) -> Table:
     kept = Sample.of(batches.rows, _CELLS_PER_ROW * settings.max_rows // len(sample.names))
     codes = np.hstack(list(batches.map(partial(encoder.codes, among=kept))))
-    gaps = sum(gaps_in(column).astype(np.int32) for column in codes)
+    gaps: Any = sum(gaps_in(column).astype(np.int32) for column in codes)
     if np.any((gaps > 0) & (gaps < len(codes))):
         _refuse_gaps_unless_expected(batches.source, settings)
-    used = gaps == 0 if settings.missing == "drop" else gaps < len(codes)
+    has_values = gaps < len(codes)
+    used = gaps == 0 if settings.missing == "drop" else has_values
+    for variable, column in zip(sample.variables, codes, strict=True):
+        if settings.missing == "state" and variable.gap_is_state:
+            gaps += column == len(variable.states) - 1
+    sample = sample.recording(**count_gaps(gaps, 1 * has_values), empty=int((~has_values).sum()))
     codes = codes if np.all(used) else np.compress(used, codes, axis=1)
-    counts, structure = (
-        np.ones(codes.shape[1], np.int64),
-        RowStructure(spurious=sample.structure.spurious),
-    )
+    structure = RowStructure(spurious=sample.structure.spurious)
+    counts = np.ones(codes.shape[1], np.int64)
     return replace(sample, codes=codes, counts=counts, structure=structure)
 
 

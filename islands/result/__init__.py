@@ -61,12 +61,17 @@ class Result(Contents):
         not counted.
     stop_reason : str
         Why the run ended. It is "generations", "time_limit" or "optima" if the setting of that
-        name was reached, "convergence" if the scores stopped improving, "completed" if a baseline
-        method ran to its end, "interrupted" after Ctrl-C, and "cancelled" after `Job.cancel`. The
-        best so far of a job may also have "running" or "failed".
+        name was reached, "convergence" if islands agreed or gains had slowed, "completed" if a
+        baseline method ran to its end, "interrupted" after Ctrl-C, and "cancelled" after
+        `Job.cancel`. The best so far of a job may also have "running" or "failed".
     proven : bool
         Whether every network was tried, so that none that keeps to the constraints scores higher.
         That is done on small tables without gaps. It does not show that the arcs are true.
+    agreeing : int
+        If the search ended because some islands had reached the best score, each in its own way:
+        their number. Otherwise it is 0.
+    handling : Handling or None
+        What was done to the table. It is None in a result of version 0.3 or earlier.
     ran_on : str
         Where the search ran: "process" or "ray".
     data : str or None

@@ -10,15 +10,19 @@ from islands.networks.network import Network
 from islands.networks.origin import Origin
 from islands.networks.pag import Pag
 from islands.search.progress import HistoryRow
-from islands.storage.migrations import current_config
+from islands.storage.migrations import current_config, handling_of_result
 from islands.tables import Label, Note, Table
-from islands.tables.cells.sheet import OWN_WEIGHTS
+from islands.tables.handling import Handling, handling_from
 
 Held = TypeVar("Held", bound="Contents")
 FORMAT_VERSION = 1
 _IN_OTHER_FILES = (
     *("optima", "history", "trace", "network", "ensemble", "bootstrap", "tallies"),
     "resampled_arcs",
+)
+_LEFT_OUT_IF_EMPTY = (
+    *("intervened", "member_scores", "table_sha256", "pag", "proven", "version", "agreeing"),
+    "handling",
 )
 
 
@@ -146,12 +150,16 @@ class Tally(NamedTuple):
         For each row of its `probability_table`, the rows of the data that have those parents'
         states. Rows do not count if they have a gap in it or in a parent, or if it was set. The
         list is empty if it has coefficients.
+    usual : list of float or None
+        For a continuous variable, three round numbers: its median is about the second, and few of
+        its values lie below the first or above the third. It is None before version 0.4.
     """
 
     gaps: int
     seen: list[float]
     span: list[float] | None
     cases: list[int]
+    usual: list[float] | None = None
 
 
 @dataclass(frozen=True)
@@ -188,6 +196,8 @@ class Contents:
     table_sha256: str | None = field(default=None, repr=False)
     pag: Pag | None = field(default=None, repr=False)
     proven: bool = field(default=False, repr=False)
+    agreeing: int = field(default=0, repr=False)
+    handling: Handling | None = field(default=None, repr=False)
     given: list[str] | None = field(default=None, repr=False, compare=False)
     version: str | None = field(default=None, repr=False, compare=False)
 
@@ -199,13 +209,14 @@ class Contents:
         dict
             A `format_version`, and every field except `optima`, `history`, `trace`, `network`,
             `ensemble`, `bootstrap`, `resampled_arcs` and `tallies`, as values that `json.dumps`
-            accepts. `intervened`, `member_scores` and `table_sha256` are left out if they are
-            empty, and `proven` if it is false.
+            accepts. `intervened`, `member_scores`, `table_sha256`, `pag`, `proven`, `agreeing` and
+            `handling` are left out if they are empty, false or 0.
         """
         own = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _IN_OTHER_FILES}
         own |= {"cpdag": self.cpdag._asdict(), "notes": [note._asdict() for note in self.notes]}
         own["pag"] = self.pag and self.pag.to_dict()
-        for name in ("intervened", "member_scores", "table_sha256", "pag", "proven", "version"):
+        own["handling"] = self.handling and self.handling._asdict()
+        for name in _LEFT_OUT_IF_EMPTY:
             if not own[name]:
                 del own[name]
         if self.given is None:
@@ -213,13 +224,19 @@ class Contents:
         if self.confidence:
             arcs = self.confidence.consensus.arcs
             own["confidence"] = self.confidence._asdict() | {"consensus": arcs}
-            if not self.confidence.verdicts:  # as an earlier version stored it
+            if not (self.confidence.verdicts or self.confidence.quick):  # as an earlier version stored it
                 del own["confidence"]["verdicts"], own["confidence"]["quick"]
         return {"format_version": FORMAT_VERSION} | own
 
 
-def is_weighted(result: Contents) -> bool:
-    return bool(result.config.get("weights")) or any(n.text == OWN_WEIGHTS for n in result.notes)
+def handling_of(result: Contents) -> Handling:
+    """For an earlier version's, as much of it as can still be told."""
+    if result.handling:
+        return result.handling
+    variables = zip(result.network.blend.variables, result.tallies, strict=False)
+    gaps = sum(tally.gaps for variable, tally in variables if not variable.is_given)
+    stored = current_config(result.config), result.notes, result.variables
+    return handling_from(handling_of_result(*stored))._replace(rows=result.rows, gaps=gaps)
 
 
 def origin_of(result: Contents) -> Origin:

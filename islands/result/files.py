@@ -30,6 +30,7 @@ from islands.storage.outputs import Kind
 from islands.storage.replacement import Replacement, read_files, replace_files, unfinished_plan
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables import Label, Note
+from islands.tables.handling import handling_from
 from islands.tables.writing import IN_A_RESULT, format_rows
 
 SUMMARY, REPORT = "result.json", "report.html"
@@ -146,6 +147,8 @@ def parse_files(files: Files) -> dict[str, Any]:
         stored = parse_versioned(files["resamples.json"], "resamples.json", FORMAT_VERSION)
         arcs = dict(enumerate(_pairs(stored["arcs"])))
         parts["resampled_arcs"] = [[arcs[place] for place in own] for own in stored["resamples"]]
+    if handling := summary.get("handling"):
+        parts["handling"] = handling_from(handling)
     if pag := summary.get("pag"):
         parts["pag"] = Pag(**pag)
     if sure := summary["confidence"]:

@@ -1,22 +1,24 @@
-"""A paragraph for a paper's methods. Each sentence is made from what the result holds."""
+"""A paragraph for a paper's methods, made from what each step of the run recorded."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from islands.causal.answer import MOST_IN_A_SENTENCE, Effect, headline
 from islands.errors import counted
-from islands.preparation.rows.order import IN_SOME_ORDER
 from islands.preparation.shapes import in_words
-from islands.result.contents import Contents, is_weighted
+from islands.result.contents import Contents, handling_of
 from islands.result.references import REFERENCES
+from islands.settings.aims import very_wide
 from islands.settings.search import ScoreSettings
 from islands.storage.migrations import current_config
 from islands.tables import Variable
+from islands.tables.handling import Handling, rows_kept
 from islands.tables.lags import CLOCK
 from scoring.scores import MIXED
 
-_MOST_NAMED = 8
+_MOST_NAMED = 40
 _SCORES = {
     "bic": "the Bayesian information criterion (Schwarz 1978)",
     "aic": "Akaike's information criterion (Akaike 1974)",
@@ -41,14 +43,10 @@ _SEARCHES = {
     "ges": "greedy equivalence search (Chickering 2002)",
 }
 _STOPS = {
-    "convergence": "until its scores had stopped improving",
+    "convergence": "until its gains had become small",
     "generations": "as was set beforehand",
     "time_limit": "until its time limit",
     "optima": "until it had listed the set number of local optima",
-}
-_GAPS = {
-    "drop": "Rows with a missing value were left out.",
-    "state": "Missing values were treated as a category of their own.",
 }
 Config = dict[str, Any]
 
@@ -58,31 +56,45 @@ class Methods(NamedTuple):
     references: list[str]
 
 
-def describe_methods(result: Contents) -> Methods:
+def describe_methods(result: Contents, effects: Iterable[Effect] = ()) -> Methods:
+    """Each effect has a paragraph of its own."""
     config = ScoreSettings().model_dump() | current_config(result.config)
-    parts = _table, _rows, _search, _constraints, _parameters, _further
+    parts = _table, _gaps, _rows, _search, _constraints, _parameters, _further
     text = " ".join(sentence for part in parts for sentence in part(result, config))
+    text = "\n\n".join([text, *map(_effect, effects)])
     cited = re.findall(r"[(;] ?(?:after )?([^();]+? \d{4})(?=[);])", text)
     return Methods(text, sorted({REFERENCES[each] for each in cited if each in REFERENCES}))
 
 
 def _table(result: Contents, config: Config) -> Iterator[str]:
     own = [variable for variable in result.network.blend.variables if not variable.is_given]
-    program = f"bn-islands {result.version or ''}".strip()
+    program, handling = f"bn-islands {result.version or ''}".strip(), handling_of(result)
     yield (
         f"A Bayesian network was learned from {counted(result.rows, 'row')} of "
         f"{counted(len(own), 'variable')}, with {program} and the random seed {result.seed}."
     )
-    accounted = {None, *result.variables, *(config.get(role) for role in ("subject", "time"))}
-    accounted |= {part for variable in own for part in variable.parts}
-    noted = (note.column for note in result.notes if note.column not in accounted)
-    if left_out := list(dict.fromkeys([*config["drop"], *noted])):
+    yield from _sampling(handling, any(not variable.measured for variable in own))
+    if left_out := [*config["drop"], *handling.left_out]:
         yield f"We left out {_named(left_out, 'column')}."
     kinds = defaultdict[str, list[Any]](list)
     for variable in own:
         kinds[_kind(variable)].append(variable.name)
     treated = [f"{_named(some)} as {kind}" for kind, some in kinds.items()]
     yield f"We treated {_joined(treated, '; ')}."
+
+
+def _sampling(handling: Handling, has_labels: bool) -> Iterator[str]:
+    if handling.totalled:
+        user = "The regressions of the score" if has_labels else "The score"
+        yield (
+            f"{user} used the {handling.totalled:,} complete rows of the table's "
+            f"{handling.sampled_from:,}, and all else a random sample of {rows_kept(handling):,}."
+        )
+    elif handling.rows < handling.sampled_from:
+        yield (
+            f"We began with a random sample of {handling.rows:,} of the table's "
+            f"{handling.sampled_from:,} rows."
+        )
 
 
 def _kind(variable: Variable) -> str:
@@ -95,50 +107,73 @@ def _kind(variable: Variable) -> str:
     return words.replace("on ranks", "in normal scores of ranks").replace("curved", "with curves")
 
 
-def _rows(result: Contents, config: Config) -> Iterator[str]:
+def _gaps(result: Contents, config: Config) -> Iterator[str]:
+    handling = handling_of(result)
     if config["na"]:
         yield f"We read {_named(list(map(repr, config['na'])), 'code')} as missing."
-    if gaps := sum(tally.gaps for tally in result.tallies):
+    if handling.empty:
+        yield f"We left out {counted(handling.empty, 'row')} with no value at all."
+    gaps = counted(handling.gaps, "missing value")
+    if handling.rows < handling.sampled_from:
+        gaps = f"the sample's {gaps}"
+    if handling.missing == "drop" and handling.rows_with_gaps:
+        yield f"We left out {counted(handling.rows_with_gaps, 'row')} with a missing value."
+    elif handling.missing == "state" and handling.gaps:
+        yield f"We treated {gaps} as a category of their own."
+    elif handling.gaps:
         yield (
-            f"We assumed {counted(gaps, 'missing value')} to be missing at random, and filled them "
-            "in by structural expectation maximisation (Friedman 1998)."
+            f"We assumed {gaps} to be missing at random, and filled them in by structural "
+            "expectation maximisation (Friedman 1998)."
         )
-    elif config["missing"] in _GAPS:
-        yield _GAPS[config["missing"]]
-    variables = result.network.blend.variables
-    if config["missing"] != "state" and (some := [v.name for v in variables if v.gap_is_state]):
+    if handling.thinning > 1:
+        yield f"For that, all counts were divided by {handling.thinning:,.1f}."
+    own = (variable for variable in result.network.blend.variables if not variable.is_given)
+    if handling.missing != "state" and (some := [v.name for v in own if v.gap_is_state]):
         yield f"Having been skipped was a category of its own for {_named(some)}."
+
+
+def _rows(result: Contents, config: Config) -> Iterator[str]:
+    handling, variables = handling_of(result), result.network.blend.variables
     if config.get("counts"):
         yield f"The column {config['counts']} gave how often each row occurred."
-    if is_weighted(result):
+    if handling.design_effect:
         yield "Rows were weighted, and counted by their effective number (Kish 1965)."
     if result.intervened:
         forced = _named([name for group in result.intervened for name in group])
         yield f"Where {forced} had been set by experiment, the row did not count for that variable."
-    if config.get("subject"):
-        yield (
-            f"Rows with the same {config['subject']} were taken as one subject's, and any level of "
-            "its own was removed, so that arcs between changing variables are within subjects."
-        )
+    lags = max(variable.lag for variable in variables)
+    if handling.subject:
+        yield from _subjects(handling, bool(lags))
     if fixed := [variable.name for variable in variables if variable.role == "fixed"]:
         yield f"We counted {_named(fixed)} once for each subject."
     if timed := [v.name for v in variables if not v.role and CLOCK in v.leans_on]:
         yield f"Trends or seasons were allowed for in {_named(timed)}."
-    if lags := max(variable.lag for variable in variables):
-        order = f"ordered by {config['time']}" if config.get("time") else "in the order of the rows"
+    order = f"ordered by {handling.time}" if handling.time else "in the order of the rows"
+    if lags:
         yield f"The network was dynamic, {order}, with lags of up to {counted(lags, 'step')}."
-    elif config.get("lags") == 0:
-        yield "Trends and the likeness of neighbouring rows were filtered out before the search."
-    elif any(note.text.startswith(IN_SOME_ORDER) for note in result.notes):
+    if handling.with_past:
+        yield f"Of {rows_kept(handling):,} rows, {handling.with_past:,} had so long a past."
+    if handling.detrended:
+        yield f"Trends and autocorrelation, {order}, were filtered out before the search."
+    if handling.barred:
         yield (
-            "Variables that drifted with the order of the rows were joined only if that drift "
-            "could not explain their tie."
+            f"We allowed no arc in {counted(handling.barred, 'pair')} of variables, whose tie "
+            "could be explained by their drifting with the order of the rows."
         )
-    yield from (note.text.partition(" `")[0] for note in result.notes if _is_on_sampling(note.text))
+    yield from handling.remarks
 
 
-def _is_on_sampling(text: str) -> bool:
-    return "`max_rows=`" in text
+def _subjects(handling: Handling, has_lags: bool) -> Iterator[str]:
+    number = f" There were {counted(handling.subjects, 'subject')}." if handling.subjects else ""
+    yield f"Rows with the same {handling.subject} were taken as one subject's.{number}"
+    if handling.fixed_effects:
+        yield (
+            "Each subject's own level was removed, so that arcs between changing variables are "
+            "within subjects."
+        )
+    elif handling.subjects:
+        alike = "" if has_lags else ", and a subject's rows counted for less as they were alike"
+        yield f"No subject's own level was removed{alike}."
 
 
 def _search(result: Contents, config: Config) -> Iterator[str]:
@@ -166,6 +201,12 @@ def _search(result: Contents, config: Config) -> Iterator[str]:
             "In regressions, categorical variables counted as indicators (Andrews, Ramsey and "
             "Cooper 2019)."
         )
+    rough = [variable.name for variable in variables if variable.blur and not variable.is_given]
+    if rough and config["score"] == MIXED and not very_wide(len(variables)):
+        yield (
+            f"Because of ties, ranks or curves, the score saw {_named(rough)} only roughly, so it "
+            "could charge more for an arc between two of their correlates."
+        )
     search = f"The graph was sought by {_SEARCHES[result.method.partition('-')[0]]}"
     if result.proven:
         yield (
@@ -178,7 +219,11 @@ def _search(result: Contents, config: Config) -> Iterator[str]:
         steps = counted(result.generations, "generation" if result.trace else "step")
         where = f" on {counted(config['islands'], 'island')}" if result.trace else ""
         until = _STOPS.get(result.stop_reason, "until it was interrupted")
+        if result.agreeing:
+            until = f"until {result.agreeing} of them had separately reached the best score"
         yield f"{search}, which ran for {steps}{where}, {until}."
+        if result.trace and result.best_generation:
+            yield f"Its best graph was found in generation {result.best_generation:,}."
 
 
 def _constraints(result: Contents, config: Config) -> Iterator[str]:
@@ -195,23 +240,26 @@ def _constraints(result: Contents, config: Config) -> Iterator[str]:
     if roots := config.get("roots"):
         yield f"We assumed that no other variable causes {_named(roots)}."
     if not (config["tiers"] or config["require"] or config["forbid"] or roots):
-        yield "No arc was required or forbidden."
+        yield "We required no arc, and forbade none."
 
 
 def _parameters(result: Contents, config: Config) -> Iterator[str]:
-    pairs = zip(
-        result.network.blend.variables, result.network.distribution.conditionals, strict=True
-    )
-    tabled, smoothing = (
-        {own.table is not None for v, own in pairs if not v.is_given},
-        config["smoothing"],
-    )
+    fitted, smoothing = result.network.distribution, config["smoothing"]
+    pairs = zip(fitted.variables, fitted.conditionals, strict=True)
+    own = {variable.name: conditional for variable, conditional in pairs if not variable.is_given}
     if smoothing == "auto":
         tables = "probability tables that were shrunk toward simpler ones"
     else:
         tables = f"probability tables with {smoothing:g} added to each count"
-    ways = [tables] * (True in tabled) + ["regressions on the parents"] * (False in tabled)
-    yield f"The network has {counted(len(result.arcs), 'arc')}, fitted with {_joined(ways)}."
+    ways = {
+        tables: any(each.table is not None for each in own.values()),
+        "linear regressions": any(each.sd for each in own.values()),
+        "logistic regressions": any(each.table is None and not each.sd for each in own.values()),
+    }
+    used = [way for way, is_used in ways.items() if is_used]
+    yield f"The network has {counted(len(result.arcs), 'arc')}, fitted with {_joined(used)}."
+    if curved := [name for name, each in own.items() if each.curves]:
+        yield f"Curves or products of the parents were added for {_named(curved)}."
 
 
 def _further(result: Contents, config: Config) -> Iterator[str]:
@@ -222,15 +270,15 @@ def _further(result: Contents, config: Config) -> Iterator[str]:
             "graph (Zhang 2008)."
         )
     if sure := result.confidence:
+        resamples = counted(sure.resamples, "bootstrap resample")
         yield (
-            f"The strength of an arc is its share among the networks of "
-            f"{counted(sure.resamples, 'bootstrap resample')} "
-            "(Friedman, Goldszmidt and Wyner 1999)."
+            f"The strength of an arc is the share of {resamples} whose networks joined its two "
+            "variables, in either direction (Friedman, Goldszmidt and Wyner 1999)."
         )
         if sure.quick:
             yield (
-                "Those were found from the best graph without refitting, by resampling the rows' "
-                "log-likelihoods (after Minh, Nguyen and von Haeseler 2013)."
+                "Those networks were found from the best graph without refitting, by resampling "
+                "the rows' log-likelihoods (after Minh, Nguyen and von Haeseler 2013)."
             )
         if sure.verdicts:
             yield (
@@ -242,6 +290,19 @@ def _further(result: Contents, config: Config) -> Iterator[str]:
     if result.ensemble:
         how = "tuned on held-out rows" if config["aim"] == "prediction" else "chosen to differ"
         yield f"Predictions average {counted(len(result.ensemble.members), 'network')}, {how}."
+
+
+def _effect(found: Effect) -> str:
+    asked = f"We asked for {found.question[0].lower()}{found.question[1:]}"
+    if found.effect is None:
+        return f"{asked} The graph gives no way to estimate it."
+    if not found.method:
+        return f"{asked} The network puts it at {headline(found)}."
+    estimated = f"We estimated {found.method[0].lower()}{found.method[1:]}"
+    doubt = "" if found.identified else " The rows and our assumptions do not settle it."
+    if len(adjusted := found.adjustment_set or []) > MOST_IN_A_SENTENCE:
+        estimated += f" In full, we adjusted for {_joined(list(map(str, adjusted)))}."
+    return f"{asked} {estimated} {found.basis} The estimate was {headline(found)}.{doubt}"
 
 
 def _named(names: Sequence[object], what: str = "variable") -> str:

@@ -100,6 +100,8 @@ def make_result(run: Run, found: Findings, ran_on: str) -> Result:
         search_seconds=found.seconds,
         stop_reason=found.stop_reason,
         proven=found.proven,
+        agreeing=found.agreeing,
+        handling=table.handling if table.handling.rows else None,
         ran_on=ran_on,
         data=run.source,
         config=run.config(),

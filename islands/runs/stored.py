@@ -11,6 +11,7 @@ from islands.settings.tables import TableSettings
 from islands.storage.migrations import current_run
 from islands.storage.versions import format_versioned, parse_versioned
 from islands.tables import Note, Table, Variable
+from islands.tables.handling import handling_from
 from islands.tables.read.sources import Data
 
 FORMAT_VERSION = 3
@@ -28,13 +29,15 @@ class StoredRun(NamedTuple):
     keeps_rows: bool
     given: list[str] | None = None
     without_extremes: bool = False
+    handling: dict[str, Any] | None = None
 
     @classmethod
     def of(cls, run: Run) -> Self:
         table = run.table
         variables = [variable.to_dict() for variable in table.variables]
         described = run.source, table.fingerprint, run.config(), variables, list(table.notes)
-        return cls(*described, run.reading_seconds, run.keeps_rows, run.given, run.without_extremes)
+        rest = run.reading_seconds, run.keeps_rows, run.given, run.without_extremes
+        return cls(*described, *rest, table.handling._asdict())
 
     @classmethod
     def parse(cls, content: bytes, name: str) -> Self:
@@ -64,5 +67,6 @@ class StoredRun(NamedTuple):
         origin = Origin(self.source, self.config, self.table_sha256)
         scored = scores_all_rows(make_settings(self.config))
         table = origin.rows(variables, data, scored=scored, without_extremes=self.without_extremes)
-        table = replace(table, notes=tuple(Note(*note) for note in self.notes))
+        notes = tuple(Note(*note) for note in self.notes)
+        table = replace(table, notes=notes, handling=handling_from(self.handling))
         return self.with_rows(table)._replace(source=source_of(data) or self.source)

@@ -69,3 +69,4 @@ class Findings(NamedTuple):
     ancestral: Ancestral | None = None  # if hidden causes are sought
     proven: bool = False  # whether no network can score higher than the best
     quick_resamples: bool = False
+    agreeing: int = 0  # the islands that reached the best on their own, if that ended the search

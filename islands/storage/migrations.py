@@ -78,6 +78,23 @@ def network_of_result(network: Values, undirected: Any, strengths: Any) -> Value
     return {"undirected": undirected, "strengths": shares} | network
 
 
+def handling_of_result(config: Values, notes: list[Any], variables: list[Any]) -> Values:
+    """Before version 0.4, what was done to a table was kept only in the words of its notes."""
+    roles = {None, config.get("subject"), config.get("time")}
+    texts = [text for _, text in notes]
+    is_weighted = config.get("weights") or any("weights that the file gives" in x for x in texts)
+    signs = "`max_rows=`", "The rows are in some order"
+    left_out = (name for name, text in notes if "left out" in text and name not in variables)
+    return {
+        "missing": config.get("missing", "em"),
+        "left_out": [name for name in dict.fromkeys(left_out) if name not in roles],
+        "design_effect": 1.0 if is_weighted else None,
+        "subject": config.get("subject"),
+        "time": config.get("time"),
+        "remarks": [x.partition(". ")[0] + "." for x in texts if any(s in x for s in signs)],
+    }
+
+
 def current_config(config: Values) -> Values:
     """Format 1 had no aims, and no other way to take numbers than in bins.
 

@@ -1,11 +1,13 @@
 """What the user is told of a table while it is read: the gravest first, and like things once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from islands.errors import listed, logger
+from islands.errors import counted, listed, logger
 from islands.tables.columns import Label, Note
+from islands.tables.handling import Handling
 from islands.tables.table import Table
+from islands.tables.variable import GAP_STATE
 
 _SUMMED_FROM = 3  # columns with a like note, which then share a line
 
@@ -28,6 +30,22 @@ def notices(about_rows: Iterable[Note], about_columns: Iterable[ColumnNote]) -> 
             which = f"{len(columns):,} columns ({listed(columns, 4)})"
             lines.append(f"{which} {of_many} `inspect` shows each.")
     return tuple(lines)
+
+
+def about_gaps(handling: Handling) -> Iterator[str]:
+    if handling.gaps:
+        action = {
+            "em": "are filled by structural EM",
+            "state": f"count as the state {GAP_STATE!r}",
+            "drop": "go, with those rows",
+        }[handling.missing]
+        rows = f"{handling.rows:,} sampled" if handling.sampled_from else f"{handling.rows:,}"
+        yield (
+            f"{handling.gaps:,} gaps in {handling.rows_with_gaps:,} of {rows} rows {action}. "
+            "`missing=` changes that."
+        )
+    if handling.empty:
+        yield f"Left out {counted(handling.empty, 'row')} with no value in any column used."
 
 
 def texts_by_column(notes: Iterable[Note]) -> dict[Label, list[str]]:

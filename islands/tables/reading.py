@@ -14,14 +14,14 @@ from islands.tables.clock import Calendar
 from islands.tables.columns import Codes, Column, Label, Note
 from islands.tables.encode.identifiers import is_identifier
 from islands.tables.encode.special_columns import (
-    about_weights,
     columns_in,
     doubts_about_counts,
     forced_cells,
     scaled_weights,
 )
 from islands.tables.encode.tidying import Tidied, as_known, tidied
-from islands.tables.notices import notices
+from islands.tables.handling import Handling, count_gaps
+from islands.tables.notices import about_gaps, notices
 from islands.tables.placing import Placing, numbered_subjects, place
 from islands.tables.table import Table
 from islands.tables.typed_sheet import Expected, TypedSheet
@@ -41,9 +41,9 @@ def plain_table(
     (counts, weights, intervened), decisions = typed.about_rows, typed.decisions
     people = _people(typed, settings)
     tidy = _useful_columns(typed, settings, expected, people)
-    rows, about_gaps = _rows_to_keep(tidy.columns, settings.missing, tidy.skipped, typed.source)
+    rows, handling = _rows_to_keep(tidy, counts, settings.missing, typed.source)
     if not counts[rows].any():
-        raise InputError(f"No row of {typed.source} is left. {' '.join(map(str, about_gaps))}")
+        raise InputError(f"No row of {typed.source} is left. {' '.join(about_gaps(handling))}")
     about_dropped = _about_dropped_rows(tidy) if settings.missing == "drop" else []
 
     columns = sorted(tidy.columns, key=lambda column: str(column.name))
@@ -81,9 +81,14 @@ def plain_table(
             table = table.with_structure(steps=placing.steps, moments=placing.moments[None])
     table = table if counts.all() else table.recounted(counts)
     first = [] if settings.counts or settings.weights else doubts_about_counts(columns)
-    first += [*about_gaps, *typed.notes, *about_weights(table.design_effect, table.row_count)]
+    first += typed.notes
     notes = *first, *(each.note for each in decisions.notes), *about_dropped
-    table = replace(table, notes=notes, notices=notices(first, decisions.notes))
+    table = replace(table, notes=notes, notices=notices(first, decisions.notes), handling=handling)
+    used = {name for variable in variables for name in (variable.name, *variable.parts)}
+    table = table.recording(
+        left_out=tuple(column.name for column in typed.columns if column.name not in used),
+        design_effect=None if weights is None else table.design_effect,
+    )
 
     known = {str(variable.name) for variable in expected.known}
     may_be_shaped = {
@@ -143,32 +148,24 @@ def _about_dropped_rows(tidy: Tidied) -> list[Note]:
 
 
 def _rows_to_keep(
-    columns: list[AnyColumn], missing: str, skipped: set[Label], source: str
-) -> tuple[NDArray[Any], list[Note]]:
-    gaps: Any = sum(column.gaps.astype(np.int16) for column in columns)
+    tidy: Tidied, counts: Codes, missing: str, source: str
+) -> tuple[NDArray[Any], Handling]:
+    columns = tidy.columns
+    gaps: Any = sum(column.gaps.astype(np.int32) for column in columns)
     used = np.asarray(gaps < len(columns))
-    empty = f"Left out {counted(len(used) - used.sum(), 'row')} with no value in any column used."
-    notes = [] if used.all() else [Note(None, empty)]
-    gaps -= sum(column.gaps.astype(np.int16) for column in columns if column.name in skipped)
-    if not (partial := used & (gaps > 0)).any():
-        return used, notes
-    cells, rows = np.asarray(gaps)[used].sum(), partial.sum()
-    if missing == "error":
+    gaps -= sum(column.gaps.astype(np.int32) for column in columns if column.name in tidy.skipped)
+    counted_gaps: Any = count_gaps(gaps, counts * used)
+    handling = Handling(**counted_gaps, empty=int(counts @ ~used), missing=missing)
+    partial = used & (gaps > 0)
+    if missing == "error" and partial.any():
         row = np.flatnonzero(partial)[0]
         name = next(column.name for column in columns if column.gaps[row])
         raise InputError(
             f"Column {name!r} of {source} has a gap in data row {row + 1} "
-            f"({cells:,} in the table). "
+            f"({gaps[used].sum():,} in the table). "
             "Fill them, or choose another `missing=`."
         )
-    action = {
-        "em": "are filled by structural EM",
-        "state": f"count as the state {GAP_STATE!r}",
-        "drop": "go, with those rows",
-    }[missing]
-    text = f"{cells:,} gaps in {rows:,} of {used.sum():,} rows {action}. `missing=` changes that."
-    note = Note(None, text)
-    return used & ~partial if missing == "drop" else used, [note, *notes]
+    return used & ~partial if missing == "drop" else used, handling
 
 
 def _encoded(variables: Sequence[Variable], columns: Sequence[AnyColumn]) -> Codes:

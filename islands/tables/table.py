@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from islands.settings.aims import TableShape
 from islands.tables.columns import Label, Names, Note
+from islands.tables.handling import Handling, handling_from
 from islands.tables.structure import RowStructure
 from islands.tables.variable import Variable, gaps_in
 
@@ -40,6 +41,7 @@ class Table:
     structure: RowStructure = field(default_factory=RowStructure)
     settled: Mapping[str, Any] = field(default_factory=dict)  # settings that reading has chosen
     totals: Totals | None = None  # of all the rows, if these are a sample of a tall table
+    handling: Handling = field(default_factory=Handling)
 
     @cached_property
     def names(self) -> tuple[Label, ...]:
@@ -141,6 +143,9 @@ class Table:
     def with_structure(self, **fields: Any) -> "Table":
         return replace(self, structure=self.structure._replace(**fields))
 
+    def recording(self, **facts: Any) -> "Table":
+        return replace(self, handling=self.handling._replace(**facts))
+
     def with_notes(self, first: Sequence[Note] = (), last: Sequence[Note] = ()) -> "Table":
         notices = *map(str, first), *self.notices, *map(str, last)
         return replace(self, notes=(*first, *self.notes, *last), notices=notices)
@@ -214,7 +219,8 @@ class Table:
 
     def to_dict(self) -> dict[str, Any]:
         variables = [variable.to_dict() for variable in self.variables]
-        own = {"variables": variables, "notes": self.notes, "totals": self.totals}
+        own: dict[str, Any] = {"variables": variables, "notes": self.notes, "totals": self.totals}
+        own["handling"] = self.handling._asdict()
         return {**own, **self._arrays(), **self.structure._asdict()}
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
@@ -228,4 +234,5 @@ class Table:
         own["variables"] = tuple(map(Variable.from_dict, fields["variables"]))
         own["notes"] = tuple(Note(*note) for note in fields["notes"])
         own["totals"] = Totals(*totals) if (totals := fields.get("totals")) else None
+        own["handling"] = handling_from(fields.get("handling"))
         return cls(**own)

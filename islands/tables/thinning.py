@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from islands.tables.columns import Note
 from islands.tables.table import Table
 from islands.tables.variable import gaps_in
 
@@ -21,16 +20,6 @@ def thinning(table: Table) -> float:
         return 1.0
     counts = table.counts[gaps_in(table.codes).any(axis=0)]
     return max(int(counts.sum() - len(counts)) / _MOST_COPIES, 1.0)
-
-
-def about_thinning(table: Table) -> list[Note]:
-    if (factor := thinning(table)) == 1:
-        return []
-    text = (
-        f"Rows with gaps occur too often to fill each occurrence, so all counts are divided by "
-        f"{factor:,.1f}. Scores and standard errors are those of that smaller table."
-    )
-    return [Note(None, text)]
 
 
 def thinned(table: Table, factor: float) -> Table:

@@ -90,7 +90,8 @@ class Variable:
     unranked: bool = False  # whether a search takes it in its own units, though it has knots
     logged: bool = False  # whether its knots are those of a logarithm, which a search takes too
     whole: bool = False  # whether its values are whole numbers
-    piled: bool = False  # whether many of them lie at a bound
+    piled: bool = False  # whether many of them lie at a bound, or it is a count
+    piles: tuple[float, ...] = ()  # those bounds. They were not kept before format 4
     bounds: tuple[float | None, ...] = ()  # the least and the most that it can be, if it has either
     mid_ranked: bool = False  # whether a search takes its plain ranks, and not their normal scores
     day_starts: float = 0.0  # for times of day: earlier hours are those after the next midnight

@@ -171,3 +171,25 @@ def test_an_instrument_that_is_made_of_two_covariates():
     found = islands.effect(learned(rows), "x", 0, 1, "y", instrument="same", adjust="first,second")
     theirs = IV2SLS.from_formula("y ~ 1 + first + second + [x ~ same]", rows).fit()
     assert found.effect == approx(theirs.params["x"])
+
+
+def test_the_survival_curves_of_a_trial_are_those_of_kaplan_and_meier():
+    rows = table("censored")
+    asked = {"event": "died=1", "horizon": 24, "adjust": []}
+    found = islands.effect(learned(rows), "drug", "old", "new", "months", **asked)
+    assert found.risk_by_time[24] == approx((found.risk_before, found.risk_after))
+    for side, drug in enumerate(("old", "new")):
+        arm = rows[rows.drug == drug]
+        curve = KaplanMeierFitter().fit(arm.months, arm.died)
+        risks = [own[side] for own in found.risk_by_time.values()]
+        assert risks[1:] == approx(1 - curve.predict([*found.risk_by_time][1:]), abs=1e-3)
+
+
+def test_each_point_of_a_dose_curve_is_the_effect_of_that_dose():
+    result = learned("dose")
+    curve = islands.effect(result, "dose", 10, 30, "relief", adjust="severity").by_dose
+    assert curve[10] == (0, 0, 0)
+    assert table("dose").dose.min() <= min(curve) < max(curve) <= table("dose").dose.max()
+    for dose in [*curve][2::5]:
+        alone = islands.effect(result, "dose", 10, dose, "relief", adjust="severity")
+        assert curve[dose] == approx((alone.effect, alone.low, alone.high), rel=0.01)

@@ -4,14 +4,29 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+# Nothing but the file is within a browser's reach.
+OFFLINE = {
+    "chromium": {"args": ["--host-resolver-rules=MAP * ~NOTFOUND"]},
+    "firefox": {"channel": "moz-firefox", "firefox_user_prefs": {"network.dns.disabled": True}},
+}
+PROGRAMS = {"chromium": ("chromium", "google-chrome"), "firefox": ("firefox", "firefox-esr")}
+
 
 @pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("there is no Chromium")
-    with sync_playwright() as playwright:
-        offline = ["--host-resolver-rules=MAP * ~NOTFOUND"]
-        yield playwright.chromium.launch(executable_path=program, args=offline)
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright, request):
+    """Chromium, unless a test is parametrised with another."""
+    name = getattr(request, "param", "chromium")
+    if not (program := next(filter(None, map(shutil.which, PROGRAMS[name])), None)):
+        pytest.skip(f"there is no {name}")
+    launched = getattr(playwright, name).launch(executable_path=program, **OFFLINE[name])
+    yield launched
+    launched.close()
 
 
 @pytest.fixture
@@ -20,8 +35,8 @@ def open_report(browser):
     pages, requests, errors = [], set(), []
     path = Path("report.html").absolute()
 
-    def opened(result, **device):
-        path.write_text(result.report(), "utf-8")
+    def opened(result, effects=(), **device):
+        path.write_text(result.report(effects), "utf-8")
         pages.append(page := browser.new_page(**device))
         page.set_default_timeout(15_000)
         page.on("request", lambda request: requests.add(request.url))
@@ -32,4 +47,5 @@ def open_report(browser):
     yield opened
     for page in pages:
         page.close()
-    assert (requests, errors) == ({path.as_uri()}, [])
+    own = path.as_uri(), "data:", "blob:", "about:"
+    assert ([url for url in requests if not url.startswith(own)], errors) == ([], [])

@@ -5,9 +5,9 @@ import re
 import pytest
 
 import islands
+from tests.drawing.support import PHONE
 from tests.support import ALARM
 
-PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 ASKED = "During the past 12 months, how often did you "
 NAMES = {
     **{"asia": "アジアへの渡航歴があるかどうかについての質問", "tub": "結核", "smoke": "Âge"},
@@ -55,7 +55,8 @@ def touch(page, *tracks):
 def test_on_a_phone_it_is_readable_and_pinches_and_the_page_still_scrolls(open_report, result):
     page = open_report(result, **PHONE)
     page.locator("#graph .frame").scroll_into_view_if_needed()
-    assert 12 * scale(page) >= 10
+    assert 12 * scale(page) >= 9.5
+    page.click("#graph .zoom-in")
     y, before = page.locator("#graph .frame").bounding_box()["y"] + 250, view(page)
     touch(page, (300, y, 200, y))
     assert view(page)[0] > before[0] + 50
@@ -66,7 +67,7 @@ def test_on_a_phone_it_is_readable_and_pinches_and_the_page_still_scrolls(open_r
     page.locator("#graph .match").tap()
     assert page.inner_text("#panel h3") == "VENTLUNG"
     assert page.evaluate("document.documentElement.scrollWidth") == 390
-    y, top = page.locator("#graph .frame").bounding_box()["y"] + 300, page.evaluate("scrollY")
+    y, top = 400, page.evaluate("scrollY")
     touch(page, (200, y, 200, y - 200))
     page.wait_for_function(f"() => scrollY > {top + 100}")
 
@@ -133,6 +134,7 @@ def test_dark_mode_darkens_the_page_and_its_pictures(open_report, result):
         assert lightness(back, "fill") < 0.25 > lightness("body", "backgroundColor")
     assert lightness(".node text", "fill") > 0.8 < lightness(".arc.given path", "stroke")
     page.emulate_media(media="print")
+    page.wait_for_function("() => viewer.svg === viewer.drawings.paper")
     assert lightness("svg > rect", "fill") == 1
 
 

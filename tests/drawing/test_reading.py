@@ -10,9 +10,9 @@ import pytest
 
 import islands
 from scripts.synthetic import confounded_sample
-from tests.support import ALARM, INPUTS, ROOT
+from tests.drawing.support import PHONE, learned, rows_of, suppose, wait_for_answers, words
+from tests.support import ALARM, INPUTS, ROOT, random_network
 
-PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 SURVEY = {"data": ROOT / "examples/survey.csv", "config": ROOT / "examples/survey.toml"}
 RUNS = {
     "labels": {"data": ALARM},
@@ -23,24 +23,6 @@ RUNS = {
     "predicting": {"data": islands.load("asia").sample(200), "aim": "prediction", "ensemble": 2},
     "baseline": {"data": ALARM, "method": "pc"},
 }
-
-
-def learned(data, **settings):
-    return islands.learn(data, address="none", **settings)
-
-
-def words(page, selector):
-    return " ".join(page.inner_text(selector).replace("\N{MINUS SIGN}", "-").split())
-
-
-def rows_of(page, table):
-    return [row.split("\t") for row in page.locator(f"{table} tbody tr").all_inner_texts()]
-
-
-def suppose(page, result, name, typed):
-    page.select_option("#asking > select", str(result.variables.index(name)))
-    page.fill("#asking input", typed)
-    page.press("#asking input", "Enter")
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +66,7 @@ def test_on_a_phone_no_answer_or_table_is_cut_off(open_report):
     frame = pd.read_csv(ALARM).rename(columns={"LVFAILURE": "a very long question, " * 8})
     page = open_report(learned(frame), **PHONE)
     page.select_option("#asking label select", index=1)
+    wait_for_answers(page)
     hidden = page.evaluate(
         """range(variables.length).flatMap((index) => {
           viewer.choose(index);
@@ -98,11 +81,11 @@ def test_on_a_phone_no_answer_or_table_is_cut_off(open_report):
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        (">60", islands.Range(60, np.inf)),
+        (">60", islands.Range(60.5, np.inf)),
         ("60+", islands.Range(60, np.inf)),
         ("40..60", islands.Range(40, 60)),
         ("40 - 60", islands.Range(40, 60)),
-        ("<40", islands.Range(-np.inf, 40)),
+        ("<40", islands.Range(-np.inf, 39.5)),
         ("46,5", 46.5),
         ("\N{FULLWIDTH DIGIT SIX}\N{FULLWIDTH DIGIT ZERO}", 60),
     ],
@@ -121,7 +104,7 @@ def test_what_cannot_be_read_gets_a_message(open_report, survey):
         assert words(page, "#asking .fault")
         assert not words(page, "#answers")
     suppose(page, survey, "age", "300")
-    assert "The data go only from" in words(page, "#evidence")
+    assert "Few rows, if any, are above" in words(page, "#evidence")
 
 
 def test_typing_needs_no_enter_and_loses_no_click_and_no_place(open_report, survey):
@@ -131,9 +114,10 @@ def test_typing_needs_no_enter_and_loses_no_click_and_no_place(open_report, surv
     page.locator("#panel button").last.click(delay=500)
     assert words(page, "#panel h3") != "bmi"
     page.wait_for_selector("#evidence li:has-text('bmi is 31')")
-    page.eval_on_selector("#answers .scroll", "(box) => box.scrollTop = 40")
+    suppose(page, survey, "bmi", "25")
+    place = page.evaluate("scrollY")
     suppose(page, survey, "bmi", "22")
-    assert page.eval_on_selector("#answers .scroll", "(box) => box.scrollTop") == 40
+    assert page.evaluate("scrollY") == place > 0
 
 
 @pytest.mark.parametrize(("states", "last"), [(40, "s039"), (310, "first 300 of 310")])
@@ -142,7 +126,8 @@ def test_every_state_is_listed_or_the_cut_is_said(open_report, states, last):
     rows = pd.DataFrame({"a": ["x", "y"] * states * 2, "b": labels * 4})
     page = open_report(learned(rows, categorical="b"))
     page.select_option("#asking label select", index=1)
-    assert last in words(page, "#answers tbody tr:last-child")
+    wait_for_answers(page)
+    assert last in rows_of(page, "#answers")[-1][0]
 
 
 def test_a_small_risk_and_a_small_unit_show_their_digits(open_report):
@@ -186,7 +171,7 @@ def test_the_disputes_of_one_variable_can_be_found(open_report):
 
 
 def test_names_too_small_to_read_give_way_to_a_tap(open_report):
-    page = open_report(learned(ALARM), **PHONE)
+    page = open_report(learned(random_network(0, 120).sample(500), bootstrap=0), **PHONE)
     page.click("#graph .fit")
     assert not page.locator("#graph .node text:visible").count()
     page.tap("#graph .frame")
@@ -205,23 +190,6 @@ def test_a_reader_can_list_the_arcs_that_they_may_report(open_report):
     with_heads = page.locator("#graph .arc:has(path + path) title").all_text_contents()
     assert {title.rpartition(": ")[2].split(",")[0] for title in with_heads} <= {"given", "stable"}
     assert "Nothing else in the table causes age, sex" in words(page, "#assumptions")
-
-
-def test_the_methods_are_those_of_the_run():
-    text = learned(**SURVEY, bootstrap=3, seed=7, forbid=[("sex", "age")]).methods
-    for told in (
-        f"of 8 variables, with bn-islands {islands.__version__} and the random seed 7",
-        "We left out id.",
-        "age and sex; then smoker and exercise",
-        "We forbade sex → age.",
-        "3 bootstrap resamples",
-        "Friedman N (1998)",
-        "Olkin I, Tate RF (1961)",
-    ):
-        assert told in text
-    plain = learned(ALARM, method="ges").methods
-    assert "Chickering DM (2002)" in plain
-    assert not re.search("missing|resample|regression", plain)
 
 
 def test_a_query_about_a_date_gives_dates(cli):

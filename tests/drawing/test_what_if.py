@@ -9,6 +9,7 @@ import pytest
 import islands
 from islands.result.report import variables as described
 from scripts.synthetic_series import dynamic_sample
+from tests.drawing.support import suppose, wait_for_answers
 from tests.support import ALARM, ROOT, linear_frame, random_network
 
 
@@ -18,12 +19,7 @@ def learned(data, **settings):
 
 def give(page, result, evidence):
     for name, value in evidence.items():
-        page.select_option("#asking > select", str(result.variables.index(name)))
-        if name in result.network.continuous:
-            page.fill("#asking input", str(value))
-            page.press("#asking input", "Enter")
-        else:
-            page.select_option("#asking label select", label=str(value))
+        suppose(page, result, name, value)
 
 
 def assert_same_answers(page, result, evidence, tolerance):
@@ -50,6 +46,7 @@ def test_evidence_updates_the_other_variables_exactly(open_report):
     assert row in page.inner_text("#answers")
     for _ in evidence:
         page.locator("#evidence button").first.click()
+    wait_for_answers(page)
     assert page.inner_text("#answers") == page.inner_text("#verdict") == ""
 
 

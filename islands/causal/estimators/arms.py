@@ -68,7 +68,7 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
         slopes = Regression(estimand, np.vstack([fixed, treated]), used).coefficients(values)
         modifiers = np.vstack([modifiers, slopes[: len(columns)] @ columns])
         modifiers = shown_modifiers(estimand, np.vstack([fixed, treated]), modifiers, values, used)
-    means = standardised_means(
+    [means] = standardised_means(
         estimand, lambda each: np.vstack([each, each * modifiers]), fixed, values, used, inside
     )
 

@@ -23,6 +23,7 @@ from islands.stats.arrays import TINY
 from islands.stats.curves import natural_spline
 from islands.stats.intervals import Interval, t_interval
 from islands.stats.least_squares import LeastSquares
+from islands.stats.ranks import rounded
 from islands.tables import Floats
 
 _SPLINES = 2, 3, 4, 6, 8, 12  # degrees of freedom
@@ -31,6 +32,7 @@ _PRIORS = 0.4, 0.1, 0.25  # of a line, one in the cause's normal scores, and the
 _DECAY = 3  # how many times less likely each further spline is
 _FEW_UNITS = 100  # beyond which a bend that they do not show is ever less likely, as in the BIC
 _NEGLIGIBLE = 0.005  # a curve's weight
+_SHOWN_DOSES, _UNSHOWN = 13, 0.025  # in a picture, and the share of rows beyond each of its ends
 _LITTLE_UNEXPLAINED = 0.1  # of the cause's variance, which is a variance inflation factor of 10
 
 
@@ -44,29 +46,54 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
     base = np.vstack([found.all_columns, curves[weights.argmax()](treatment)])
     modifiers = shown_modifiers(estimand, base, found.columns[1:], values, every)
 
-    def means_under(curve: Terms) -> Means:
-        def terms(doses: Floats) -> Floats:
-            return np.vstack([curve(doses), doses * modifiers])
+    def means_under(curve: Terms, doses: Sequence[float] = (1.0,)) -> list[Means]:
+        def terms(each: Floats) -> Floats:
+            return np.vstack([curve(each), each * modifiers])
 
-        return standardised_means(estimand, terms, found.all_columns, values, every, every)
+        return standardised_means(estimand, terms, found.all_columns, values, every, every, doses)
 
-    kept = np.flatnonzero(weights > _NEGLIGIBLE)
-    means = _averaged([means_under(curves[each]) for each in kept], weights[kept])
+    kept, shown = np.flatnonzero(weights > _NEGLIGIBLE), _doses_to_show(estimand)
+    by_curve = [means_under(curves[each], [1.0, *shown.values()]) for each in kept]
+    means, *others = (_averaged(each, weights[kept]) for each in zip(*by_curve, strict=True))
     level, (before, size) = estimand.question.level, means.values.tolist()
     method, figures = "regression on a line", _ratios(means, level) if outcome.is_risk else {}
     if kept.max() > 0:
-        line = means_under(curves[0])
-        figures["as_a_line"] = t_interval(line.values[1], line.covariance[1, 1], line.df, level)
+        figures["as_a_line"] = _effect(means_under(curves[0])[0], level)
         method = "regression, averaged over a line and curves as far as the rows support each"
+    by_dose = {dose: _effect(own, level) for dose, own in zip(shown, others, strict=True)}
+    if by_dose:
+        start, end = estimand.contrast.doses
+        by_dose |= {start: Interval(0.0, 0.0, 0.0), end: _effect(means, level)}
     return Estimate(
-        t_interval(size, means.covariance[1, 1], means.df, level),
+        _effect(means, level),
         before,
         found.variables,
         method,
         figures=figures,
+        by_dose=dict(sorted(by_dose.items())),
         robustness=robustness(estimand, found, size, values, every),
         notes=_doubts(estimand, unexplained),
     )
+
+
+def _effect(means: Means, level: float) -> Interval:
+    return t_interval(means.values[1], means.covariance[1, 1], means.df, level)
+
+
+def _doses_to_show(estimand: Estimand) -> dict[float, float]:
+    """Values of the cause, each with its treatment. None is that of a few rows alone."""
+    if not estimand.wants_curve:
+        return {}
+    before, after = estimand.contrast.doses
+    cause = estimand.rows.variables[estimand.contrast.cause]
+    values = before + estimand.treatment * (after - before)
+    if cause.ordered:
+        doses = np.sort(cause.positions).tolist()
+    else:
+        low, high = np.quantile(values, [_UNSHOWN, 1 - _UNSHOWN])
+        evenly = np.linspace(low, high, _SHOWN_DOSES).tolist()
+        doses = [rounded(dose, (high - low) / _SHOWN_DOSES) for dose in evenly if high > low]
+    return {dose: (dose - before) / (after - before) for dose in doses if dose != before}
 
 
 def _lines(estimand: Estimand, treatment: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """The g-formula: a regression predicts every row under both values of the cause."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,24 +33,36 @@ class Means(NamedTuple):
 
 
 def standardised_means(
-    estimand: Estimand, terms: Terms, columns: Floats, outcome: Floats, used: Codes, among: Codes
-) -> Means:
-    """Fitted to the rows that are `used`, and averaged over those `among` which it is wanted."""
+    estimand: Estimand,
+    terms: Terms,
+    columns: Floats,
+    outcome: Floats,
+    used: Codes,
+    among: Codes,
+    doses: Sequence[float] = (1.0,),
+) -> list[Means]:
+    """For the change from a treatment of 0 to each of the `doses`.
+
+    It is fitted to the rows that are `used`, and averaged over those `among` which it is wanted.
+    """
     rows, treatment = estimand.rows, estimand.treatment
     own = terms(treatment)
     regression = Regression(estimand, np.vstack([own, columns]), used)
-    before = np.vstack([terms(np.zeros_like(treatment)), columns])
-    change = terms(np.ones_like(treatment)) - before[: len(own)]
-    shares = rows.mass * among / (rows.mass * among).sum()
-    start, step = before @ shares, np.append(change @ shares, np.zeros(len(columns)))
-    values, errors = regression.sums(np.array([start + step, start, step]), outcome)
-
-    # The slopes are uncertain, and so is the mix of cases that they are averaged over.
     slopes = regression.coefficients(outcome)
-    predictions = np.array([slopes @ before, slopes[: len(own)] @ change])
-    of_mix = mean_scores(predictions, shares, rows.counts, estimand.clusters)
-    covariance = errors.scores[1:] @ errors.scores[1:].T + of_mix @ of_mix.T
-    return Means(values[1:], covariance, float(errors.df[2]), errors.cases[[1, 0]])
+    before = np.vstack([terms(np.zeros_like(treatment)), columns])
+    shares = rows.mass * among / (rows.mass * among).sum()
+
+    def means_at(dose: float) -> Means:
+        change = terms(np.full_like(treatment, dose)) - before[: len(own)]
+        start, step = before @ shares, np.append(change @ shares, np.zeros(len(columns)))
+        values, errors = regression.sums(np.array([start + step, start, step]), outcome)
+        # The slopes are uncertain, and so is the mix of cases that they are averaged over.
+        predictions = np.array([slopes @ before, slopes[: len(own)] @ change])
+        of_mix = mean_scores(predictions, shares, rows.counts, estimand.clusters)
+        covariance = errors.scores[1:] @ errors.scores[1:].T + of_mix @ of_mix.T
+        return Means(values[1:], covariance, float(errors.df[2]), errors.cases[[1, 0]])
+
+    return list(map(means_at, doses))
 
 
 def shown_modifiers(

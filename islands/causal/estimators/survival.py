@@ -16,13 +16,17 @@ from islands.stats.survival import PseudoObservations, pseudo_observations
 
 _EVENTS_PER_COLUMN = 10  # of a Cox model, as is usual
 _LEAST_SQUARED_Z = 4  # for a column to be in it
+_SHOWN_TIMES = 8  # in a picture
+
+Estimator = Callable[[Estimand, Sequence[int], Outcome], Estimate]
 
 
 def estimate(
-    estimator: Callable[[Estimand, Sequence[int], Outcome], Estimate],
+    estimator: Estimator,
     estimand: Estimand,
     candidates: Sequence[int],
 ) -> Estimate:
+    wants_curve, estimand = estimand.wants_curve, replace(estimand, wants_curve=False)
     pseudo = uncensored(estimand, candidates)
     of_time = estimator(estimand, candidates, Outcome(pseudo.time, False))
     of_risk = estimator(estimand, candidates, Outcome(pseudo.event, True))
@@ -33,11 +37,36 @@ def estimate(
         when=f"up to a time of {estimand.horizon:g}",
         figures={**of_time.figures, **ratios, "risk": of_risk.effect},
         risk_before=of_risk.before,
+        risk_by_time=_risks(estimator, estimand, candidates, of_risk) if wants_curve else {},
         notes=[
             *of_time.notes,
             "This assumes that, among like cases, the end of follow-up says nothing of the event.",
         ],
     )
+
+
+def _risks(
+    estimator: Estimator, estimand: Estimand, candidates: Sequence[int], at_horizon: Estimate
+) -> dict[float, tuple[float, float]]:
+    """Each time has an estimate of its own, which is lowered if a later one is less."""
+    assert estimand.horizon is not None
+    assert estimand.question.event is not None
+    came = estimand.contrast.outcome(estimand.rows)[estimand.question.event.came(estimand.rows)]
+    times = np.linspace(0, estimand.horizon, _SHOWN_TIMES + 1).tolist()
+    risks = np.zeros((len(times), 2))
+    for place, time in enumerate(times):
+        if time == estimand.horizon:
+            own = at_horizon
+        elif time and (came <= time).any():
+            earlier = replace(estimand, horizon=time)
+            own = estimator(
+                earlier, candidates, Outcome(uncensored(earlier, candidates).event, True)
+            )
+        else:
+            continue
+        risks[place] = own.before, own.before + own.effect.effect
+    rising = np.minimum.accumulate(risks.clip(0, 1)[::-1])[::-1]
+    return dict(zip(times, map(tuple, rising.tolist()), strict=True))
 
 
 def uncensored(estimand: Estimand, candidates: Sequence[int]) -> PseudoObservations:

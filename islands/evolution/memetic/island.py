@@ -36,6 +36,7 @@ _LEAST_TRIES = 8  # offspring without gain, before a population counts as stalle
 # Convergence counts at most this many generations for one individual. Otherwise a table on which
 # one takes long would seem to have converged before a second was made.
 _AGE_PER_INDIVIDUAL, _AGE_PER_PASS = 10, 2  # the latter for regions
+_AGE_PER_LED = 20  # of a leader's, whose followers do what its offspring would
 _PROBING_STEP, _MOST_PROBING = 0.03, 0.5  # shares of the work; more the longer nothing improves
 
 
@@ -160,7 +161,10 @@ class MemeticIsland(Island):
         if division := self.division:
             emigrants, changes = outbox.emigrants if division.emigrating else [], division.changes()
             outbox = outbox._replace(
-                best_score=self._top_score, emigrants=emigrants, changes=changes
+                best_score=self._top_score,
+                mean_score=self._top_score,  # a population that starts late is no sign of progress
+                emigrants=emigrants,
+                changes=changes,
             )
         return outbox._replace(expansions=self.breeder.outgoing) if self._breeds else outbox
 
@@ -237,8 +241,10 @@ class MemeticIsland(Island):
     @property
     def _most_age(self) -> int:
         age, division = _AGE_PER_INDIVIDUAL * int(self._life["made"]), self.division
-        if not division or division.leads:
+        if not division:
             return age
+        if division.leads:
+            return _AGE_PER_LED * int(self._life["made"])
         return self.generation if division.is_led else age + _AGE_PER_PASS * division.shared.passes
 
     @property
@@ -271,9 +277,7 @@ class MemeticIsland(Island):
 
     def _plan(self) -> tuple[Individual, Schedule]:
         life = self._life
-        if (
-            self.division and self._follows and life["made"] == 0
-        ):  # regions have done what the sketch would
+        if self.division and self._follows and life["made"] == 0:  # regions have made the sketch
             life["made"], self.members = 1, [self.division.network.copy()]
         if self._opening and self._opening.under_way and self.members:
             size = len(self.required.dag), len(self.best.arcs)

@@ -29,6 +29,11 @@ class Conditional(ABC):
     sd: float | None = None  # of its noise, if it has just one
     all_possible = False  # whether it is known to give no value a probability of 0
 
+    @property
+    def curves(self) -> bool:
+        """Whether it has curves or products of its parents, besides trends and seasons."""
+        return False
+
     def __init_subclass__(cls) -> None:
         if "field" in vars(cls):
             KINDS.insert(0, cls)

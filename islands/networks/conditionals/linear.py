@@ -39,6 +39,11 @@ class Linear(Conditional):
     def bent(self) -> frozenset[int]:
         return self.terms.bent
 
+    @property
+    def curves(self) -> bool:
+        parents = (self.terms.parents[place] for bend in self.terms.bends for place, _ in bend)
+        return any(parent.role != "clock" for parent in parents)
+
     @classmethod
     @abstractmethod
     def fit_to(

@@ -56,6 +56,7 @@ def allowing_for_dependence(table: Table, may_regress: bool) -> Table:
     scored = columns_and_factors(
         Whitened(within, between), time_invariant, subjects, in_order, past
     )
+    table = table.recording(fixed_effects=fixed_effects, detrended=time_terms is not None)
     return with_whitened(table.with_structure(levelled=fixed_effects), *scored)
 
 

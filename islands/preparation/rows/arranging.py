@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from islands.errors import listed
 from islands.preparation.rows.alike import allowing_for_dependence
 from islands.preparation.rows.dynamic import with_lags
 from islands.settings.tables import TableSettings
@@ -38,9 +37,18 @@ def lagged_covariates(table: Table) -> list[tuple[int, Floats]]:
 
 def arranged(table: Table, settings: TableSettings, calendar: Calendar, least_lags: int) -> Table:
     """Its `settled` settings gain the lags, which "auto" makes `least_lags` or more."""
-    assert table.structure.subjects is not None
+    subjects = table.structure.subjects
+    assert subjects is not None
     table = replace(table, variables=tuple(_with_role(table, i) for i in range(len(table.names))))
-    table = carried(table)
+    noticed = [name for name in ("subject", "time") if name in table.settled]
+    if settings.wanted_lags == "auto":
+        noticed.append("lags")
+    table = carried(table).recording(
+        subject=settings.subject,
+        time=settings.time,
+        subjects=len(np.unique(subjects)),
+        noticed=tuple(noticed),
+    )
     narrow = table.arities.max() <= MAX_LINEAR_STATES and table.widths.sum() <= MAX_LINEAR_COLUMNS
     may_regress = table.linear or (settings.numbers != "bins" and bool(narrow))
     if not (lags := settings.wanted_lags):
@@ -48,54 +56,11 @@ def arranged(table: Table, settings: TableSettings, calendar: Calendar, least_la
     table = with_lags(
         table, lags, Places(settings.subject, settings.time, calendar), may_regress, least_lags
     )
+    table = table.recording(with_past=table.row_count, uneven=not calendar.even)
     return replace(table, settled={**table.settled, "lags": table.lags})
 
 
-def about_dependence(
-    table: Table, before: Table, settings: TableSettings, calendar: Calendar
-) -> list[Note]:
-    """`before` is the table that was `arranged`, and its `settled` settings were noticed."""
-    assert before.structure.subjects is not None
-    noticed, texts = before.settled, []
-    dated = f'`time="{settings.time}"`' if settings.time else "`time=`"
-    if "subject" in noticed:
-        groups = before.structure.subjects[-1] + 1
-        texts.append(
-            f"The rows come in {groups:,} groups by {settings.subject!r}, so they "
-            f'are taken as with `subject="{settings.subject}"`, and each is compared with itself.'
-        )
-        if not (table.lags or "lags" in noticed):
-            texts[-1] += f" To learn arcs from earlier rows, add {dated}."
-    if "time" in noticed:
-        texts.append(
-            f"{settings.time!r} is taken for the time, and is no variable. Each row is like those "
-            "before it, so trends are taken out, and the evidence is counted for what it is worth. "
-            f"To learn arcs from the past, give {dated}."
-        )
-    if table.lags:
-        steps = f"{table.lags} steps" if table.lags > 1 else "1 step"
-        chosen = ", as far as the rows show any" * (settings.wanted_lags == "auto")
-        texts.append(
-            f"Arcs may reach {steps} back{chosen}. {table.row_count:,} of {before.row_count:,} "
-            "rows have that much of their past, and are learned from."
-        )
-        if not calendar.even:
-            texts.append(
-                f"{settings.time!r} is uneven, so each row counts as one step after the last."
-            )
-        if timed := [v.name for v in table.variables if not v.role and "[step]" in v.leans_on]:
-            texts.append(f"Trends or seasons are allowed for, in {listed(timed, 5)}.")
-        if table.structure.levelled:
-            texts.append("The subjects have levels of their own, which make no arcs.")
-    if fixed := [variable.name for variable in table.variables if variable.role == "fixed"]:
-        texts.append(
-            f"These count once for each subject, since they are constant within one or only rise "
-            f"with time: {listed(fixed, 5)}."
-        )
-    return [*(Note(None, text) for text in texts), *_about_counters(before)]
-
-
-def _about_counters(table: Table) -> list[Note]:
+def about_counters(table: Table) -> list[Note]:
     """Totals that only rise, until they start again from about nothing."""
     if table.structure.steps is None or table.structure.subjects is None:
         return []

@@ -182,6 +182,7 @@ def with_lags(
     lagged = lagged.taken(rows, table.counts[rows]).with_structure(
         levelled=fixed_effects, moments=table.structure.moments[0, window]
     )
+    lagged = lagged.recording(fixed_effects=fixed_effects)
     has_time_terms = len(time_terms.columns(series.steps)) > 0
     traits = len({*series.time_invariant_owners})
     if (

@@ -20,18 +20,16 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from islands.errors import counted, listed
 from islands.preparation.columns import columns_of
 from islands.stats.arrays import indicators, standardised
 from islands.stats.panels import autocorrelations, interpolated, within_transform
 from islands.stats.ranks import normal_scores
 from islands.stats.selection import Stepwise
-from islands.tables.columns import Codes, Floats, Label, Note
+from islands.tables.columns import Codes, Floats
 from islands.tables.limits import MAX_LINEAR_COLUMNS
 from islands.tables.table import Table
 from islands.tables.variable import gaps_in
 
-IN_SOME_ORDER = "The rows are in some order"
 _CHANCE = 0.01  # of a false alarm in a table, which is shared out among its columns or pairs
 _MILD = 0.3  # an autocorrelation. Two such raise a variance by a fifth, which prices can bear
 # Bartlett's (1935) factors, by which autocorrelation raises the variance of a chance correlation:
@@ -137,8 +135,8 @@ def with_order_checked(table: Table) -> Table:
             subjects=np.zeros(len(table.counts), np.int64), in_file_order=True
         )
     pairs = table.named(np.argwhere(np.triu(spurious)))
-    note = _about_order([table.names[index] for index in drifters], pairs)
-    return table.with_structure(spurious=pairs).with_notes([note])
+    names = tuple(table.names[index] for index in drifters)
+    return table.with_structure(spurious=pairs).recording(drifting=names, barred=len(pairs))
 
 
 def with_clear_ties_cheap(table: Table) -> Table:
@@ -246,17 +244,3 @@ def _by_variable(holds: Codes, owners: Codes, count: int) -> Codes:
 
 def _normal_limit(tests: int) -> float:
     return -NormalDist().inv_cdf(_CHANCE / tests)
-
-
-def _about_order(drifting: list[Label], spurious: list[tuple[Label, Label]]) -> Note:
-    text = f"{IN_SOME_ORDER}, since each is like the one before in {listed(drifting, 4)}."
-    if spurious:
-        pairs = counted(len(spurious), "pair")
-        text += (
-            f" That could explain any tie in {pairs}, which so get no arc: {listed(spurious, 3)}."
-        )
-    text += (
-        " Columns that only share a trend keep their arc. For a series, give `time=` or `lags=`,"
-        " and for separate cases `independent=True`."
-    )
-    return Note(None, text)

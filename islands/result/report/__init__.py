@@ -9,18 +9,19 @@ from functools import cache
 import jinja2
 
 from islands import __version__
-from islands.causal.answer import Effect, in_lines
+from islands.causal.answer import Effect
 from islands.causal.independences import Check, check_graph
 from islands.drawing import svg
 from islands.drawing.graph import draw
 from islands.networks.separation import parts_of
-from islands.result.contents import Contents, origin_of
+from islands.result.contents import Contents, handling_of, origin_of
 from islands.result.methods import describe_methods
 from islands.result.repeating import repeat_command
 from islands.result.report.columns import describe_columns, left_out
+from islands.result.report.effects import describe_effect
 from islands.result.report.findings import in_short
 from islands.result.report.members import describe_members
-from islands.result.report.pictures import pag_diagram, result_diagram
+from islands.result.report.pictures import drawings, pag_diagram, result_diagram
 from islands.result.report.search import describe_search
 from islands.result.report.series import describe_series
 from islands.result.report.variables import describe_network
@@ -31,7 +32,8 @@ _MOST_CHECKED = 2e7  # rows, times the square of the variables
 
 
 def render_report(result: Contents, effects: Iterable[Effect] = ()) -> str:
-    methods = describe_methods(result)
+    effects = list(effects)
+    methods = describe_methods(result, effects)
     diagram, sure = result_diagram(result, result.network), result.confidence
     return _template("report.html").render(
         result=result,
@@ -50,11 +52,12 @@ def render_report(result: Contents, effects: Iterable[Effect] = ()) -> str:
         ensemble=describe_members(result),
         columns=describe_columns(result),
         left_out=left_out(result),
-        effects=[(found, in_lines(found)) for found in effects],
+        handling=handling_of(result),
+        effects=list(map(describe_effect, effects)),
         check=_check(result),
         command=repeat_command(result),
         findings=in_short(result),
-        methods=methods.text,
+        methods=methods.text.split("\n\n"),
         references=methods.references,
     )
 
@@ -80,7 +83,12 @@ def _template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters |= {"drawn": draw, "with_flags": with_flags, "number": _number}
+    environment.filters |= {
+        "drawn": draw,
+        "drawings": drawings,
+        "with_flags": with_flags,
+        "number": _number,
+    }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(name)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from islands.errors import listed
 from islands.preparation.shapes import in_words
-from islands.result.contents import Contents
+from islands.result.contents import Contents, handling_of
 from islands.tables import Variable
 from islands.tables.notices import texts_by_column
 
@@ -38,9 +38,11 @@ def describe_columns(result: Contents) -> list[Used]:
 def left_out(result: Contents) -> dict[str, str]:
     """Why each column that is no variable is none, as far as the result names them."""
     config, used = result.config, set(map(str, result.variables))
+    gone = dict.fromkeys(map(str, handling_of(result).left_out), "Left out.")
     noted = {str(name): " ".join(texts) for name, texts in texts_by_column(result.notes).items()}
     return (
-        {name: text[0].upper() + text[1:] for name, text in noted.items() if name not in used}
+        gone
+        | {name: text[0].upper() + text[1:] for name, text in noted.items() if name not in used}
         | dict.fromkeys(config["drop"], "Left out, as `drop=` asked.")
         | {config[role]: text for role, text in _ROLES.items() if config.get(role)}
     )

@@ -23,7 +23,7 @@ def in_short(result: Contents) -> InShort:
     few, degrees = len(result.arcs) <= _FEW_ARCS, Counter(chain(*result.arcs))
     own = (variable.name for variable in result.network.blend.variables if not variable.is_given)
     return InShort(
-        result.arcs if few and not result.confidence else [],
+        result.arcs if few and not (result.confidence or result.pag) else [],
         [] if few else [name for name, _ in degrees.most_common(_NAMED_VARIABLES)],
         [name for name in own if name not in degrees],
         result.stop_reason in CUT_SHORT,

@@ -1,6 +1,9 @@
 """A result's networks as they are drawn: with its strengths, and with what was assumed."""
 
-from islands.drawing.graph import Diagram
+import re
+from typing import NamedTuple
+
+from islands.drawing.graph import Diagram, draw
 from islands.drawing.strokes import Assumptions
 from islands.graphs.arcs import Arc
 from islands.graphs.constraints import stated_equivalence
@@ -12,6 +15,26 @@ from islands.networks.separation import parts_of
 from islands.result.contents import Contents
 from islands.settings.search import DEFAULT_METHOD
 from islands.tables.aliases import names_and_aliases
+
+_PHONE, _PAPER = 440, 860  # pixels of a picture, whose letters then have 10 px and 7 pt
+_MOST_VARIABLES, _MOST_ARCS = 80, 160  # that are worth a narrow layout
+
+
+class Drawings(NamedTuple):
+    """Each of the last two is empty if the first will serve."""
+
+    screen: str
+    phone: str = ""
+    paper: str = ""
+
+
+def drawings(diagram: Diagram) -> Drawings:
+    usual = draw(diagram, cropped=True)
+    if len(diagram.names) > _MOST_VARIABLES or len(diagram.strokes) > _MOST_ARCS:
+        return Drawings(usual)
+    width = int(re.findall(r'width="(\d+)"', usual[:200])[0])
+    narrow = (draw(diagram, False, most) if width > most else "" for most in (_PHONE, _PAPER))
+    return Drawings(usual, *narrow)
 
 
 def result_diagram(result: Contents, network: Network, as_class: bool = False) -> Diagram:

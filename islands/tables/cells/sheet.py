@@ -12,7 +12,6 @@ from islands.tables.columns import Column, Floats, Label, Note, narrowed
 
 AnyColumn = Column | Measurements
 Choose = Callable[[Sequence[Label]], list[int]]  # from a file's names to the columns to read
-OWN_WEIGHTS = "The rows count in proportion to the weights that the file gives them."
 C = TypeVar("C", bound=AnyColumn)
 
 

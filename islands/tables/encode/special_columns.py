@@ -15,7 +15,6 @@ from islands.tables.columns import Column, Floats, Label, Names, Note, plain
 from islands.tables.limits import MAX_ROWS, check_limit
 
 _COUNTS = re.compile(r"(?i)freq(uency)?|counts?|cnt|n|num(ber)?|cases|total")
-_UNEVEN = 1.5  # a design effect that is worth a notice
 
 
 class AboutRows(NamedTuple):
@@ -70,11 +69,6 @@ def scaled_weights(weights: Floats | None, counts: NDArray[np.int64]) -> Floats 
         return None
     weights = weights / weights.max()
     return weights / np.average(weights, weights=counts)
-
-
-def about_weights(design_effect: float, rows: int) -> list[Note]:
-    text = f"With their weights, the {rows:,} rows count as {rows / design_effect:,.0f} equal ones."
-    return [Note(None, text)] if design_effect > _UNEVEN else []
 
 
 def doubts_about_counts(columns: Sequence[AnyColumn]) -> list[Note]:

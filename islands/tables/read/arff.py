@@ -7,7 +7,7 @@ import numpy as np
 
 from islands.errors import InputError
 from islands.settings.tables import FileSettings
-from islands.tables.cells.sheet import OWN_WEIGHTS, AnyColumn, Sheet, Wanted
+from islands.tables.cells.sheet import AnyColumn, Sheet, Wanted
 from islands.tables.columns import Column, Label, Note, plain
 from islands.tables.limits import check_cells
 from islands.tables.read.decoding import decode
@@ -61,7 +61,8 @@ def read_arff(path: Path, settings: FileSettings, wanted: Wanted) -> Sheet:
         columns.append(_as_dates(column, dates[index], path) if index in dates else column)
     if not set(weights) - {1}:
         return Sheet(columns, str(path), [])
-    return Sheet(columns, str(path), [Note(None, OWN_WEIGHTS)], weights=np.array(weights, float))
+    note = Note(None, "The rows count in proportion to the weights that the file gives them.")
+    return Sheet(columns, str(path), [note], weights=np.array(weights, float))
 
 
 def _as_dates(column: Column, form: str, path: Path) -> Column:

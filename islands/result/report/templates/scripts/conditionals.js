@@ -1,5 +1,6 @@
 // How one variable depends on its parents, as in the library. Values are states, or numbers on the normal scale.
 
+const LOGISTIC_SCALE = 0.6;  // at which that curve is closest to a standard normal one
 const logistic = (x) => 1 / (1 + Math.exp(-x));
 const isMeasured = ({ states, positions }) => !states.length || Boolean(positions);
 const halves = (numbers) => [numbers.slice(0, numbers.length / 2), numbers.slice(numbers.length / 2)];
@@ -21,6 +22,7 @@ function possible({ bounds: [low, high] = [], whole }, value) {
 
 // `given` has a list of values for each parent. For any row of those, the answer can `draw` a value, give a
 // value's `logDensity` up to a constant, and give either the states' `chances` or the `middle` number.
+// A number can be drawn `between` two edges too, which also gives the logarithm of its weight.
 function conditional(variable, given) {
   if (variable.chances) return withStates(tableRow(variable, given));
   const predictor = sumOfTerms(variable, given), { sd, states, thresholds } = variable;
@@ -29,6 +31,12 @@ function conditional(variable, given) {
   return {
     draw: (row, random) => predictor(row) + sd * Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random()),
     logDensity: (row, value) => -(((value - predictor(row)) / sd) ** 2) / 2,
+    between(row, edges, random) {  // from a logistic curve, whose tails are wider and whose quantiles are simple
+      const [mean, scale] = [predictor(row), LOGISTIC_SCALE * sd];
+      const [low, high] = edges.map((edge) => logistic((toNormal(variable, edge) - mean) / scale));
+      const share = low + (high - low) * random(), off = scale * Math.log(share / (1 - share));
+      return [mean + off, Math.log((high - low) / share / (1 - share)) - (off / sd) ** 2 / 2];
+    },
     middle: (row) => possible({ bounds: variable.bounds }, unranked(variable, predictor(row))),
   };
 }
@@ -82,6 +90,10 @@ function piled(variable, predictor) {
     logDensity(row, normal) {
       const value = toOwn(variable, normal), isLeast = value < (least ?? -Infinity) + half, isMost = value > (most ?? Infinity) - half;
       return Math.log((isMost ? 1 : below(row, value + half)) - (isLeast ? 0 : below(row, value - half)));
+    },
+    between(row, edges, random) {
+      const [low, high] = edges.map((edge) => below(row, edge));
+      return [toNormal(variable, at(row, low + (high - low) * random())), Math.log(high - low)];
     },
     middle: (row) => sum(range(200).map((slice) => at(row, (slice + 0.5) / 200))) / 200,
   };

@@ -5,27 +5,29 @@ const CURVE = { points: 41, width: 280, height: 120, left: 52, bottom: 18, top: 
 function arcCurve(variable, place) {
   const parent = variables[variable.parents[place]];
   if (!variable.coefficients || !isMeasured(parent) || variable.parents.some((each) => !variables[each].seen)) return [];
-  const [low, high] = [0.01, 0.99].map((share) => usualValue(parent, share));
+  const [low, , high] = parent.usual ?? [];
+  if (low === high && !parent.positions) return [];
   const values = parent.positions ? range(parent.states.length) : range(CURVE.points).map((at) => low + ((high - low) * at) / (CURVE.points - 1));
-  const held = (each) => values.map(() => toNormal(each, usualValue(each, 0.5)));
-  const given = variable.parents.map((each, at) => (at === place ? values.map((value) => toNormal(parent, value)) : held(variables[each])));
+  const given = withUsualParents(variable, place, values);
   const { what, heights, text } = followed(variable, conditional(variable, given), range(values.length));
   const ends = parent.positions ? [parent.states[0], parent.states.at(-1)] : [low, high].map((end) => valueText(parent, end, high - low));
   const caption = `${what}, as ${parent.name} goes from ${ends[0]} to ${ends[1]}`
-    + (variable.parents.length > 1 ? ", with the other parents at usual values." : ".");
+    + `${heldFixed(variable, place, "at usual values")}.`;
   return [styled("curve", make("figure", lineChart(parent.positions ?? values, heights, ends, text, caption), make("figcaption", caption)))];
 }
 
-// The value that a share of the rows lie below or, among labels, the commonest.
-function usualValue({ states, positions, seen, span, knots }, share) {
-  if (states.length && !positions) return seen.indexOf(Math.max(...seen));
-  if (knots) return along(...halves(knots).reverse(), Math.log(share / (1 - share)) / 2);
-  let bin = 0, left = share * sum(seen);
-  while (bin < seen.length - 1 && left > seen[bin]) left -= seen[bin++];
-  return positions ? bin : span[0] + ((bin + left / seen[bin]) * (span[1] - span[0])) / seen.length;
+// For `conditional`: one parent takes these values, and each of the others its median or its commonest label.
+function withUsualParents({ parents }, place, values) {
+  return parents.map((index, at) => values.map((value) => toNormal(variables[index], at === place ? value : usualValue(variables[index]))));
 }
 
-// Among labels, the chance that moves most is drawn.
+function usualValue({ positions, seen, usual }) {
+  if (usual) return usual[1];
+  if (!positions) return seen.indexOf(Math.max(...seen));
+  return range(seen.length).find((state) => sum(seen.slice(0, state + 1)) >= sum(seen) / 2);
+}
+
+// Among labels, the chance that moves most is drawn, unless it is that of the baseline.
 function followed(variable, own, rows) {
   const { name, states, positions, thresholds } = variable, spread = (heights) => Math.max(...heights) - Math.min(...heights);
   if (!states.length) {
@@ -37,7 +39,7 @@ function followed(variable, own, rows) {
     return { what: `The mean of ${name}`, heights: chances.map((each) => sum(each.map((chance, state) => chance * positions[state]))), text: figure };
   }
   const lines = states.map((state, code) => ({ what: `The chance that ${name} is ${state}`, heights: chances.map((each) => each[code]), text: percent }));
-  return lines.reduce((a, b) => (spread(b.heights) > spread(a.heights) - 1e-9 ? b : a));
+  return askedStates(variable).map((code) => lines[code]).reduce((a, b) => (spread(b.heights) > spread(a.heights) - 1e-9 ? b : a));
 }
 
 function lineChart(xs, ys, ends, text, label) {

@@ -46,17 +46,25 @@ const MOST_STATES_SHOWN = 300;
 const restOf = (total, columns) => (
   total > MOST_STATES_SHOWN ? [[spanning(columns, `These are the first ${MOST_STATES_SHOWN} of ${whole(total)} states.`)]] : []);
 
-// A table that is too wide, or whose header would cover it, gets a line for each cell, beside its heading.
-function stackCrampedTables(within) {
-  for (const box of within.querySelectorAll(".scroll:has(thead)")) {
-    const { tHead, tBodies: [body] } = box.querySelector("table");
-    box.classList.remove("stacked");
-    if (box.scrollWidth <= box.clientWidth && tHead.offsetHeight < 110) continue;
-    const labels = [...tHead.lastElementChild.cells].map((cell) => cell.textContent);
-    for (const row of body.rows) for (const cell of row.cells) cell.dataset.label = labels[cell.cellIndex];
-    box.classList.add("stacked");
-  }
+const MENU_LETTERS = 34;
+let sortedNames;
+
+// A menu cuts a long name off at its end, so one that begins like another loses that part instead.
+function menuName(index) {
+  const { name } = variables[index];
+  if (name.length <= MENU_LETTERS) return name;
+  sortedNames ??= variables.map((each) => each.name).sort();
+  const place = sortedNames.indexOf(name);
+  const shared = Math.max(...[place - 1, place + 1].map((near) => {
+    const differs = name.split("").findIndex((letter, at) => letter !== sortedNames[near]?.[at]);
+    return differs < 0 ? name.length : differs;
+  }));
+  if (shared < MENU_LETTERS - 10) return name;
+  const from = Math.max(name.slice(0, shared).search(/[^\s_]*$/), shared - 10);
+  return `${[...name].slice(0, 8).join("")}…${name.slice(from)}`;
 }
+
+const inWords = (names) => new Intl.ListFormat("en-GB").format(names);
 
 // A value of a continuous variable, with enough digits to tell it from others a `step` away.
 function valueText({ time }, value, step) {

@@ -96,11 +96,14 @@ function bySampling(evidence) {
   for (const index of network.order) {
     const variable = variables[index], known = evidence.get(index), given = variable.parents.map((parent) => drawn[parent]);
     const values = drawn[index] = new Float64Array(count), own = conditional(variable, given);
+    const edges = isRange(known) && edgesOf(variable, known);
     for (let row = 0; row < count; row++) {
-      const isSet = typeof known === "number";
-      values[row] = isSet ? known : own.draw(row, random);
-      if (isSet) logs[row] += own.logDensity(row, known);
-      else if (known && !isWithin(known, toOwn(variable, values[row]))) logs[row] = -Infinity;
+      if (known === undefined) {
+        values[row] = own.draw(row, random);
+        continue;
+      }
+      const [value, log] = edges ? own.between(row, edges, random) : [known, own.logDensity(row, known)];
+      [values[row], logs[row]] = Number.isFinite(value + log) ? [value, logs[row] + log] : [0, -Infinity];
     }
   }
   const most = logs.reduce((a, b) => Math.max(a, b));
@@ -110,7 +113,15 @@ function bySampling(evidence) {
   return { figures, samples: 1 / sum(weights.map((weight) => weight ** 2)) };
 }
 
-const isWithin = ({ low, high }, value) => low <= value && value <= high;
+// Those of the draws that end up in a range, once they are rounded and kept within their bounds.
+function edgesOf({ bounds: [least, most] = [], whole }, within) {
+  const { low, high, isStrict } = within, [floor, ceiling] = [least ?? -Infinity, most ?? Infinity];
+  const [hasFloor, hasCeiling] = [floor, ceiling].map((bound) => isWithin(within, bound));
+  if ((high <= floor && !hasFloor) || (low >= ceiling && !hasCeiling)) return [0, 0];
+  const rounded = isStrict ? [Math.floor(low) + 0.5, Math.ceil(high) - 0.5] : [Math.ceil(low) - 0.5, Math.floor(high) + 0.5];
+  const [from, to] = whole ? rounded : [low, high];
+  return [hasFloor ? -Infinity : from, hasCeiling ? Infinity : to];
+}
 
 function stateShares(values, weights, states) {
   const shares = Array(states).fill(0);

@@ -39,6 +39,8 @@ class Panel {
     panel.scrollTo(0, 0);
     if (hadFocus) panel.focus({ preventScroll: true });
     byId("details").replaceChildren(...below);
+    byId("to-panel").textContent = this.index === null ? "" : `Read about ${variables[this.index].name}`;
+    foldLongTables(byId("details"));
     stackCrampedTables(byId("details"));
   }
 
@@ -114,7 +116,7 @@ class Panel {
         : `The variable is the sum of the terms, plus noise with a standard deviation of ${figure(sd)}.`,
       bends && "A term with s() is a curve or a product. It squashes a number that is z standard deviations from its mean to tanh(z / 2).",
       ...parents.map((parent) => variables[parent]).filter((each) => !isMeasured(each)).map((each) => `Each state of ${each.name} is compared with ${each.states[0]}.`),
-      ranked.length && `These are in ranks made normal, and not in their own units: ${ranked.join(", ")}.`,
+      ranked.length && `In this table, these are in ranks or logarithms made normal, and not in their own units: ${ranked.join(", ")}.`,
       "If the arcs are right, the true coefficient is usually within two standard errors of the estimate.",
       rows.length > MOST_ROWS_SHOWN && `These are the first ${MOST_ROWS_SHOWN}. All are in network.json.`,
     ];

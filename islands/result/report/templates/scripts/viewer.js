@@ -1,31 +1,56 @@
 // A graph that can be moved, zoomed and chosen from, by mouse, touch or keyboard.
 
 const MOST_SCALE = 1.3, READABLE_SCALE = 0.75, LEGIBLE_SCALE = 0.5, DENSE_ARCS = 250;
+const PHONE = matchMedia("(max-width: 36rem)"), PRINT = matchMedia("print");
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 class Viewer {
   constructor(element, onChoose = () => {}) {
     this.frame = element.querySelector(".frame");
-    this.svg = this.frame.querySelector("svg");
-    this.size = this.svg.viewBox.baseVal;
-    this.nodes = [...this.svg.querySelectorAll(".node")];
-    this.places = this.nodes.map((node) => node.transform.baseVal[0].matrix).map(({ e, f }) => [e, f]);
-    this.arcs = [...this.svg.querySelectorAll("[data-ends]")].map((arc) => [arc, arc.dataset.ends.split(" ").map(Number)]);
+    this.drawings = { screen: this.frame.querySelector("svg") };
+    for (const { dataset, content } of element.querySelectorAll("template")) this.drawings[dataset.for] = document.adoptNode(content.firstChild);
     this.onChoose = onChoose;
     this.chosen = null;
+    this.use(this.drawings.screen);
+    element.append(saveButtons(this.svg, element.id));
     this.frame.classList.toggle("dense", this.arcs.length > DENSE_ARCS);
     element.querySelector(".zoom-in").onclick = () => this.zoom(1.5);
     element.querySelector(".zoom-out").onclick = () => this.zoom(1 / 1.5);
     element.querySelector(".fit").onclick = () => this.showAll();
     this.frame.onkeydown = (event) => this.press(event);
     this.followPointers();
-    this.showAll();
+    this.suitMedium();
+    for (const medium of [PHONE, PRINT]) medium.addEventListener("change", () => this.suitMedium());
+    addEventListener("beforeprint", () => this.suitMedium(true));
+    addEventListener("afterprint", () => this.suitMedium());
     new ResizeObserver(() => this.look(this.x, this.y, this.scale)).observe(this.frame);
+  }
+
+  // On a phone the frame is as tall as the picture, so that all of it shows, and the page scrolls.
+  suitMedium(isPrinting = PRINT.matches) {
+    const { screen, phone, paper } = this.drawings;
+    this.use((isPrinting ? paper : PHONE.matches && phone) || screen);
+    const scale = Math.min(this.frame.clientWidth / this.size.width, MOST_SCALE);
+    this.isWhole = PHONE.matches && !isPrinting && scale >= LEGIBLE_SCALE;
+    this.frame.style.height = this.isWhole ? `${Math.ceil(scale * this.size.height) + 2}px` : "";
+    this.showAll();
+  }
+
+  // It takes over the marks of the drawing that it replaces.
+  use(svg) {
+    const [before, now] = [this.svg, svg].map((each) => [...each?.querySelectorAll(".node, [data-ends]") ?? []]);
+    before.forEach((element, at) => now[at].setAttribute("class", element.getAttribute("class")));
+    if (this.svg !== svg) this.svg?.replaceWith(svg);
+    this.svg = svg;
+    this.size = svg.viewBox.baseVal;
+    this.nodes = [...svg.querySelectorAll(".node")];
+    this.places = this.nodes.map((node) => node.transform.baseVal[0].matrix).map(({ e, f }) => [e, f]);
+    this.arcs = [...svg.querySelectorAll("[data-ends]")].map((arc) => [arc, arc.dataset.ends.split(" ").map(Number)]);
   }
 
   // One that is too large to read whole opens on its busiest variable.
   open() {
-    if (this.scale >= READABLE_SCALE) return;
+    if (this.isWhole || this.scale >= READABLE_SCALE) return;
     this.look(...this.places[this.busiest()], READABLE_SCALE + 0.1);
     if (this.arcs.length > DENSE_ARCS) this.choose(this.busiest());
   }
@@ -72,7 +97,7 @@ class Viewer {
       const gaps = [box.left - frame.left, frame.right - box.right, box.top - frame.top, frame.bottom - box.bottom];
       return Math.min(...gaps) >= 2 * this.scale;  // room for the wider outline of a chosen box
     };
-    if (this.scale >= READABLE_SCALE && indices.every(isSeen)) return;
+    if ((this.isWhole || this.scale >= READABLE_SCALE) && indices.every(isSeen)) return;
     const [xs, ys] = [0, 1].map((axis) => indices.map((index) => this.places[index][axis]));
     const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
     const wanted = Math.max(this.scale, READABLE_SCALE + 0.1), room = this.scaleFor(right - left + 200, bottom - top + 140);

@@ -11,8 +11,8 @@ class WhatIf {
       byId("verdict").textContent = "This network is too large for the page to answer from. Use the command: islands query.";
       return;
     }
-    const which = make("select", ...variables.map(({ name }, index) => new Option(name, index)));
-    which.ariaLabel = "Variable";
+    const which = make("select", ...variables.map((_, index) => new Option(menuName(index), index)));
+    Object.assign(which, { ariaLabel: "Variable", autocomplete: "off" });
     which.onchange = () => byId("asking").lastChild.replaceWith(this.control(Number(which.value)));
     byId("asking").append(which, this.control(0));
     this.which = which;
@@ -28,6 +28,7 @@ class WhatIf {
     const input = states.length ? this.choice(index) : this.field(index, fault);
     input.ariaLabel = `Evidence about ${name}`;
     input.dataset.variable = index;
+    input.autocomplete = "off";
     return styled("controls", make("label", "Suppose it is", input, fault));
   }
 
@@ -57,22 +58,30 @@ class WhatIf {
     for (const input of document.querySelectorAll(`[data-variable="${index}"]`)) {
       if (input !== source) input.parentElement.replaceWith(this.control(index));
     }
+    byId("evidence").replaceChildren(...[...this.evidence].map(([known, own]) => this.entry(known, own)));
+    byId("verdict").textContent = "Working…";
+    byId("what-if").setAttribute("aria-busy", "true");
+    this.onChange();
+    cancelAnimationFrame(this.waiting);
+    this.waiting = requestAnimationFrame(() => setTimeout(() => this.answer()));  // once that is painted
+  }
+
+  answer() {
     const answer = this.evidence.size ? infer(this.evidence) : null;
     this.after = answer?.samples < LEAST_SAMPLES ? null : answer;
-    byId("evidence").replaceChildren(...[...this.evidence].map(([known, own]) => this.entry(known, own)));
     byId("verdict").textContent = this.evidence.size ? this.verdict(answer) : "";
-    const scrolled = document.querySelector("#answers .scroll")?.scrollTop ?? 0;
     byId("answers").replaceChildren(...(this.after ? this.answers() : []));
-    document.querySelector("#answers .scroll")?.scrollTo(0, scrolled);
+    foldLongTables(byId("answers"));
+    byId("what-if").removeAttribute("aria-busy");
     this.onChange();
   }
 
   entry(index, value) {
-    const variable = variables[index], { name, states, time, span } = variable;
+    const variable = variables[index], { name, states, time, usual: [low, , high] = [] } = variable;
     const text = isRange(value) ? rangeText(value) : states[value] ?? (time ? valueText(variable, value, 9) : value);
     const forget = () => { this.set(index, undefined); this.which.focus({ preventScroll: true }); };
-    const isOutside = !states.length && span && ((value.high ?? value) < span[0] || (value.low ?? value) > span[1]);
-    const doubt = isOutside ? `. The data go only from ${span.map((end) => valueText(variable, end, span[1] - span[0] || 1)).join(" to ")}, so the answers are a guess.` : "";
+    const [side, end] = (value.high ?? value) < low ? ["below", low] : (value.low ?? value) > high ? ["above", high] : [];
+    const doubt = side ? `. Few rows, if any, are ${side} ${valueText(variable, end, high - low || 1)}, so the answers are a guess.` : "";
     return make("li", `${name} is ${text}${doubt}`, button("Remove", forget));
   }
 
