@@ -24,7 +24,7 @@ spec:
             fsGroup: 1000
           containers:
             - name: ray-head
-              image: bn-islands:0.3.0
+              image: bn-islands:0.4.0
               resources:
                 limits: {cpu: "2", memory: 4Gi}
               volumeMounts:
@@ -42,6 +42,6 @@ spec:
           spec:
             containers:
               - name: ray-worker
-                image: bn-islands:0.3.0
+                image: bn-islands:0.4.0
                 resources:
                   limits: {cpu: "4", memory: 4Gi}

@@ -56,5 +56,5 @@ _scoring = getattr(_find_spec("scoring"), "origin", None)
 if _scoring and not _Path(_scoring).with_name("random_streams.py").exists():
     raise ImportError(f"{_scoring} hides the package `scoring` of bn-islands. Rename yours.")
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

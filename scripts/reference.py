@@ -12,7 +12,7 @@ import islands
 from driver.cli import islands as program
 from driver.setting_flags import flags_by_section
 from islands import sklearn
-from islands.causal.answer import Effect
+from islands.causal.answer import Effect, Wording
 from islands.causal.overlap import Overlap
 from islands.causal.robustness import Robustness
 from islands.drawing.picture import Picture
@@ -26,6 +26,7 @@ from islands.result.contents import ArcStrength, Confidence, Cpdag, ListedOptimu
 from islands.search.progress import HistoryRow, IslandProgress
 from islands.stats.intervals import Interval
 from islands.tables.columns import Note
+from islands.tables.handling import Handling
 from islands.validation import Validation
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
@@ -33,7 +34,7 @@ RETURNED_TYPES = (
     *(EdgeConfidence, Pag, PagComparison),
     *(ArcStrength, BayesRule, Comparison, Confidence, Cpdag, Dendrogram, Effect, HistoryRow),
     *(Inspection, IslandProgress, JointState, ListedOptimum, Note, Posterior, ContinuousPosterior),
-    *(Interval, Overlap, Picture, Robustness, Tally, Validation),
+    *(Interval, Overlap, Picture, Robustness, Tally, Validation, Handling, Wording),
 )
 ESTIMATORS = tuple(getattr(sklearn, name) for name in sklearn.__all__)
 _INTRODUCTION = """\
@@ -52,7 +53,8 @@ _SETTINGS = """\
 
 `learn`, `submit` and `validate` take them all. `inspect`, `score`, `fit`, `predict` and `evaluate`
 take those that apply. In Python and in a `--config` file, `--max-parents 3` is `max_parents = 3`,
-and `--tier` is `tiers`.
+and `--tier` is `tiers`. The advanced ones, which come last, serve the papers' methods and the
+engine, and few people need them.
 """
 _PYTHON = """\
 `**settings` stands for keywords, which `help()` lists for each call and [Settings](#settings)
@@ -97,7 +99,7 @@ def _commands() -> Iterator[str]:
 
 def _settings() -> Iterator[str]:
     for title, flags in flags_by_section("learn").items():
-        yield f"### {'Every method' if title == 'Settings' else title}\n"
+        yield f"### {title}\n"
         yield from _flags(flags)
 
 

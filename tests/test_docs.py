@@ -1,4 +1,4 @@
-"""The manual's examples run, page by page and in order."""
+"""The manual's examples run, page by page and in order, and print what it says they do."""
 
 import re
 import shlex
@@ -12,10 +12,35 @@ from scripts import keywords, reference
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 
 
 def blocks(page):
-    return re.findall(r"^```(sh|python|toml)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+    """A quotation counts as one, whose language is empty."""
+    pattern = r"^```(sh|python|toml|text)\n(.*?)^```|^((?:> [^\n]*\n)+)"
+    found = re.findall(pattern, page.read_text("utf-8"), re.M | re.S)
+    return [(language, text or quoted) for language, text, quoted in found]
+
+
+def figures(text):
+    """Each with half of its last digit."""
+    numbers = (each.replace(",", "") for each in re.findall(NUMBER, text))
+    return [(float(each), 0.5 * 10.0 ** -len(each.partition(".")[2])) for each in numbers]
+
+
+def assert_prints(shown, printed):
+    """But for the time, and for a last digit that another platform may round otherwise."""
+    shown, printed = (re.sub(r"[\d.]+ s;", "", text) for text in (shown, printed))
+    assert re.sub(NUMBER, "", shown).split() == re.sub(NUMBER, "", printed).split()
+    for (one, half), (other, _) in zip(figures(shown), figures(printed), strict=True):
+        assert one == pytest.approx(other, abs=2.1 * half if half < 0.5 else 0)
+
+
+def assert_quotes(sentence, printed):
+    """A paper rounds its figures, and gives shares in per cent."""
+    known = [scale * number for number, _ in figures(printed) for scale in (1, 100)]
+    for number, half in figures(sentence):
+        assert any(abs(number - each) <= 1.01 * half for each in known), (number, printed)
 
 
 def marked(page):
@@ -26,9 +51,14 @@ def marked(page):
 @pytest.mark.parametrize("page", [marked(page) for page in PAGES if blocks(page)])
 def test_examples(page, cli):
     shutil.copytree(ROOT / "examples", "examples")
+    printed = ""  # by the last command
     for language, text in blocks(page):
         if language == "python":
             exec(text, {})
+        elif language == "text":
+            assert_prints(text, printed)
+        elif not language:
+            assert_quotes(text, printed)
         elif language == "toml":
             assert tomllib.loads(text) == tomllib.loads((ROOT / "examples/survey.toml").read_text())
         else:
@@ -36,7 +66,7 @@ def test_examples(page, cli):
                 first, *arguments = shlex.split(line.removeprefix("./run "), comments=True)
                 assert first in ("islands", "pytest")
                 if first == "islands":
-                    cli(*arguments)
+                    printed = cli(*arguments)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -3,7 +3,7 @@
 Resamples show whether a direction is an accident of the sample. But real tables have hidden causes
 and effects that cancel, which mislead every resample alike. So the plain correlations get a say
 too. An effect gathers the ties of all its causes, so nearby variables are more closely tied to it
-than to any one cause, even beyond what its own edges explain. `docs/sureness.md` has the
+than to any one cause, even beyond what its own edges explain. `docs/statistics.md` has the
 figures on real tables.
 """
 

@@ -224,7 +224,9 @@ class Contents:
         if self.confidence:
             arcs = self.confidence.consensus.arcs
             own["confidence"] = self.confidence._asdict() | {"consensus": arcs}
-            if not (self.confidence.verdicts or self.confidence.quick):  # as an earlier version stored it
+            if not (
+                self.confidence.verdicts or self.confidence.quick
+            ):  # as an earlier version stored it
                 del own["confidence"]["verdicts"], own["confidence"]["quick"]
         return {"format_version": FORMAT_VERSION} | own
 

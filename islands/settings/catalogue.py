@@ -28,6 +28,17 @@ MODELS: dict[str, tuple[type[Settings], ...]] = {
     "predict": (PredictSettings,),
     "forecast": (ForecastSettings,),
 }
+_ADVANCED = "Advanced: "
+# Those of `learn` that do not stand under their model's own heading.
+_TOPICS = {
+    "What you know": "require forbid tiers roots knowledge max_parents start",
+    "The run": "aim seed time_limit islands bootstrap threshold arc_penalty hidden_causes",
+    "Prediction and ensembles": "smoothing ensemble target hidden clusters",
+    f"{_ADVANCED}other ways to take numbers": "numbers continuous transform bins binning",
+    f"{_ADVANCED}other scores and methods": "score sample_size penalty method",
+    f"{_ADVANCED}memory and checkpoints": "max_cells memory_mb checkpoint_every",
+}
+_TOPIC_OF = {name: topic for topic, names in _TOPICS.items() for name in names.split()}
 
 
 class Entry(NamedTuple):
@@ -39,7 +50,7 @@ class Entry(NamedTuple):
 
 @cache
 def catalogue(call: str) -> list[Entry]:
-    """The settings of one of the calls in MODELS, the most general first."""
+    """The settings of one of the calls in MODELS, with the advanced ones last."""
     entries: dict[str, Entry] = {}
     for model in MODELS[call]:
         for base in (base for base in model.mro()[::-1] if issubclass(base, Settings)):
@@ -49,8 +60,9 @@ def catalogue(call: str) -> list[Entry]:
                 if name not in entries:
                     text = field.description or _docstrings(base.__module__)[base.__name__, name]
                     text = text.replace("\n", " ") + f" [{default}]" * bool(default)
-                    entries[name] = Entry(name, field, base.section, text)
-    return list(entries.values())
+                    section = _TOPIC_OF.get(name, base.section) if call == "learn" else base.section
+                    entries[name] = Entry(name, field, section, text)
+    return sorted(entries.values(), key=lambda entry: entry.section.startswith(_ADVANCED))
 
 
 def takes_settings(call: str) -> Callable[[F], F]:

@@ -121,18 +121,6 @@ class FitKeywords(InspectKeywords, total=False):
 
 
 class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
-    score: Literal["bic", "aic", "bdeu", "k2", "dirichlet", "adaptive", "mixed", "bge"] | None
-    """How a graph is judged, in natural logs; higher is better. bic is the log-likelihood less
-    ln(rows) / 2 for each free parameter; aic is the log-likelihood less 1 for each free parameter;
-    bdeu is the marginal likelihood, with the sample size spread evenly over each table as its
-    prior; k2 is the marginal likelihood, with a prior count of 1 in each cell; dirichlet is the
-    marginal likelihood, with a prior count of 10 in each cell; adaptive is the marginal likelihood,
-    where the data choose how strong each table's prior is; mixed is adaptive for the labels, plus a
-    regression of the numbers on them; bge is the marginal likelihood of continuous variables, under
-    a normal-Wishart prior. [bic; dirichlet for speciated]"""
-    method: str | None
-    """The search method. memetic, speciated and the ga methods evolve a population of networks; the
-    others are classic learners, for comparison. [memetic]"""
     time_limit: float | None
     """End the run after about this many seconds, which reading, the search, the fit and the report
     share. Compiling and waiting for a cluster do not count."""
@@ -140,9 +128,6 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     """The most parents that a variable may have. Unless set it is 15, or 200 if any variable is
     continuous (30 among over 10,000 variables), or more if the required or starting arcs need
     more."""
-    max_cells: int | None
-    """The most cells that one variable's table of probabilities may have. Unless set, it follows
-    from the numbers of rows and variables. It is for tables that are all discrete."""
     require: Any | None
     """An arc that the network must have, from the first variable to the second."""
     forbid: Any | None
@@ -155,11 +140,6 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     unless your tiers or arcs say otherwise. An empty list means none."""
     start: Any | None
     """Start the search from this graph: a file of arcs, a network or a result folder."""
-    memory_mb: int | None
-    """The most memory, in MiB, for the scores and parent sets that the whole search remembers.
-    Unless set, memetic with more than four islands has 128 for each. [512]"""
-    checkpoint_every: float | None
-    """Save the state of the search this often, in seconds, so that it can be resumed. [30.0]"""
     bootstrap: int | None
     """Learn a network on each of this many resamples (tables drawn from the rows, with
     replacement), and keep them for intervals. An arc's strength is the share of the resamples that
@@ -173,6 +153,42 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     graph (PAG), which effects then respect. The table must have a column of numbers. [false]"""
     knowledge: Any | None
     """A knowledge file of Tetrad, whose tiers and required and forbidden arcs are added."""
+    islands: int | Literal["auto"] | None
+    """The number of islands, which are populations that evolve side by side; auto gives one to each
+    CPU that is free, or that an autoscaling cluster can add. Where memetic aims at the structure
+    and no limit is set, it has 2, or 4 on 3,000 discrete variables or more. [1; 4 for memetic; 30
+    for ga-hn]"""
+    ensemble: int | None
+    """Also keep an ensemble of this many good networks that differ from one another. Unless set,
+    only speciated keeps one, of 5, and the aim of prediction chooses the number."""
+    target: str | int | None
+    """With the aim of prediction, tune the ensemble to predict this variable. With any other
+    ensemble, also fit the Bayesian rule, which predicts it from the networks' votes."""
+    hidden: Iterable[Any] | float | None
+    """The variables that will not be observed when the target is predicted."""
+    clusters: int | None
+    """With the aim of prediction, each network of the ensemble sorts the rows into this many hidden
+    clusters, on which all its variables depend; 1 means none. It is tuned unless set."""
+    score: Literal["bic", "aic", "bdeu", "k2", "dirichlet", "adaptive", "mixed", "bge"] | None
+    """How a graph is judged, in natural logs; higher is better. bic is the log-likelihood less
+    ln(rows) / 2 for each free parameter; aic is the log-likelihood less 1 for each free parameter;
+    bdeu is the marginal likelihood, with the sample size spread evenly over each table as its
+    prior; k2 is the marginal likelihood, with a prior count of 1 in each cell; dirichlet is the
+    marginal likelihood, with a prior count of 10 in each cell; adaptive is the marginal likelihood,
+    where the data choose how strong each table's prior is; mixed is adaptive for the labels, plus a
+    regression of the numbers on them; bge is the marginal likelihood of continuous variables, under
+    a normal-Wishart prior. [bic; dirichlet for speciated]"""
+    method: str | None
+    """The search method. memetic, speciated and the ga methods evolve a population of networks; the
+    others are classic learners, for comparison. [memetic]"""
+    max_cells: int | None
+    """The most cells that one variable's table of probabilities may have. Unless set, it follows
+    from the numbers of rows and variables. It is for tables that are all discrete."""
+    memory_mb: int | None
+    """The most memory, in MiB, for the scores and parent sets that the whole search remembers.
+    Unless set, memetic with more than four islands has 128 for each. [512]"""
+    checkpoint_every: float | None
+    """Save the state of the search this often, in seconds, so that it can be resumed. [30.0]"""
     generations: int | None
     """Stop after this many generations (rounds of breeding). If no limit is set, the ga methods and
     speciated stop after 1,000."""
@@ -190,11 +206,6 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     """Also stop once this many islands have reached the best score, each in a network that it built
     from nothing or in an optimum that it listed. Where memetic aims at the structure and no limit
     is set, it is 2."""
-    islands: int | Literal["auto"] | None
-    """The number of islands, which are populations that evolve side by side; auto gives one to each
-    CPU that is free, or that an autoscaling cluster can add. Where memetic aims at the structure
-    and no limit is set, it has 2, or 4 on 3,000 discrete variables or more. [1; 4 for memetic; 30
-    for ga-hn]"""
     population: int | None
     """The number of individuals (candidate networks) on each island. [150; 4 for memetic; 30 for
     ga-hn; 50 for speciated]"""
@@ -216,18 +227,10 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     topology: Literal["ring", "random", "full"] | None
     """Where an island's migrants go: to the next island (ring), to the next in a ring that is
     shuffled each time (random), or to all the others, which take the best (full). [ring]"""
-    ensemble: int | None
-    """Also keep an ensemble of this many good networks that differ from one another. Unless set,
-    only speciated keeps one, of 5, and the aim of prediction chooses the number."""
     cluster_bits: float | None
     """Size the ensemble by distance instead: group the networks that are within this many bits of
     each other, and keep the best of each group. Among n variables, each differing arc counts
     log2(n(n-1)) bits."""
-    target: str | int | None
-    """With the aim of prediction, tune the ensemble to predict this variable. With any other
-    ensemble, also fit the Bayesian rule, which predicts it from the networks' votes."""
-    hidden: Iterable[Any] | float | None
-    """The variables that will not be observed when the target is predicted."""
     resample_generations: int | None
     """With bootstrap, search each resample afresh for this many generations. Unless set, memetic
     uses quick resamples where it aims at the structure. Any other search stops with a patience of
@@ -246,9 +249,6 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     overlap: bool | None
     """Let the islands work on while their messages travel, so that they hear of each other one
     exchange later and never wait. [true]"""
-    clusters: int | None
-    """With the aim of prediction, each network of the ensemble sorts the rows into this many hidden
-    clusters, on which all its variables depend; 1 means none. It is tuned unless set."""
     tune_score: bool | None
     """With the aim of prediction, try several scores and penalties for the ensemble. That aim turns
     it on, unless you give a score or a penalty. [false]"""

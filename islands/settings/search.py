@@ -160,7 +160,7 @@ class BaselineSettings(SearchSettings):
 
 
 class PcSettings(BaselineSettings):
-    section = "The pc method"
+    section = "Advanced: the pc method"
     alpha: float = Field(default=0.05, gt=0, lt=1)
     """The significance level of the independence tests. A lower one tends to keep fewer arcs."""
     max_conditioning: int | None = Field(default=None, ge=0)
@@ -171,7 +171,7 @@ class PcSettings(BaselineSettings):
 class IslandSettings(SearchSettings):
     """What the island methods share. The defaults are from Brouard et al., Table 1."""
 
-    section = "Evolutionary methods"
+    section = "Advanced: evolutionary methods"
     generations: int | None = Field(default=None, ge=1, lt=2**62)
     """Stop after this many generations (rounds of breeding). If no limit is set, the ga methods and
     speciated stop after 1,000."""
@@ -260,7 +260,7 @@ class IslandSettings(SearchSettings):
 class GaSettings(IslandSettings):
     """The genetic algorithm of Brouard, Delaplace and Cardot. Its strategies combine freely."""
 
-    section = "The ga methods (genetic algorithms)"
+    section = "Advanced: the ga methods (genetic algorithms)"
     elites: int = Field(default=5, ge=0)
     """This many of the best individuals survive unchanged into the next generation."""
     mutation_rate: float | None = Field(default=None, ge=0, le=1)
@@ -298,7 +298,7 @@ class GaSettings(IslandSettings):
 class MemeticSettings(IslandSettings):
     """The default search: the islands of `ga-hn`, with a local search in place of mutation."""
 
-    section = "The memetic method"
+    section = "Advanced: the memetic method"
     pool_size: int = Field(default=256, ge=8, le=60_000)
     """The most candidate parent sets that an island keeps for each variable, if memory allows."""
     restart_rate: float = Field(default=0.0, ge=0, le=1)
@@ -341,7 +341,7 @@ class MemeticSettings(IslandSettings):
 class SpeciatedSettings(IslandSettings):
     """The speciated GA of Kim, Yoo and Cho, with the values of their section 4."""
 
-    section = "The speciated method"
+    section = "Advanced: the speciated method"
     selection_rate: float = Field(default=0.8, gt=0, le=1)
     """This share of the population, taken from the fittest down, may breed."""
     mutation_rate: float | None = Field(default=None, ge=0, le=1)

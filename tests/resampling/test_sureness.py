@@ -10,8 +10,10 @@ import pytest
 
 import islands
 from islands.errors import InputError
+from islands.resampling import batch
 from islands.result.repeating import repeat_command
 from islands.result.sureness import TRACK_RECORD, sureness_of
+from scoring.gaussian.table import GaussianTable
 from tests.support import random_network, stop_at
 
 
@@ -209,3 +211,20 @@ def test_intervals_from_resamples_allow_for_gaps():
         result = learn(pd.DataFrame({"x": x, "y": y}), tiers=[["x"], ["y"]], bootstrap=160)
         slopes = [each.coefficients("y").estimate["x"] for each in result.bootstrap.members]
         assert np.std(slopes) == pytest.approx((~np.isnan(y)).sum() ** -0.5, rel=0.2)
+
+
+def test_a_wide_table_finds_its_rivals_nearby(monkeypatch):
+    """Two causes are all but the same, so each resample takes one or the other."""
+    rng = np.random.default_rng(3)
+    hidden, *noise = rng.normal(size=(7, 400))
+    columns = {name: hidden + 0.2 * own for name, own in zip("ab", noise, strict=False)}
+    rows = pd.DataFrame(columns | {"y": hidden + 2 * noise[2], "z": noise[3]})
+    among_all = learn(rows, forbid=[("y", "a"), ("y", "b")])
+    monkeypatch.setattr(batch, "_WIDE", 0)
+    monkeypatch.setattr(GaussianTable, "sweep_work", 10**15)
+    nearby = learn(rows, forbid=[("y", "a"), ("y", "b")])
+    for cause in "ab":
+        assert 0 < strength(nearby, cause, "y") < 1
+        assert strength(nearby, cause, "y") == pytest.approx(
+            strength(among_all, cause, "y"), abs=0.1
+        )

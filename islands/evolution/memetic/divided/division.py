@@ -4,7 +4,7 @@ Each generation goes to scouting and then to regions or, once the search is matu
 island's own breeding. Whatever gains becomes a patch for the coordinator.
 
 A region cannot change the order of the variables around it, and on dense or nearly deterministic
-networks the last large gains need just that. So the first island leads: it breeds from the start.
+networks the last large gains need just that. So the first few islands lead: they breed at once.
 """
 
 from typing import Any
@@ -31,6 +31,7 @@ from scoring.scorer import MOST_POOLED_PARTNERS, Scorer
 _CHECKING_SHARE, _ROAMING_SHARE = 0.35, 0.2  # of a generation that goes to regions, at most
 _SIFTING_SHARE, _ROWS_PER_PARTNER = 0.5, 5  # on a lean table
 _MOST_LED = 3000  # discrete variables. With more, counting for whole networks takes too long
+_PER_LEADER, _MOST_LEADERS = 4, 4  # islands. Several leaders share their counts, and so are quicker
 _LEAST_SHARE = 0.2  # of a mature search's generations, for regions and for breeding
 _TUNER_MEMORY, _GAINS_MEMORY = 0.97, 0.998  # at each region, and at each generation
 _NEVER = 2**62
@@ -50,7 +51,8 @@ class Division:
         if scored.lean:
             partners = min(MOST_POOLED_PARTNERS, 1 + scored.row_count // _ROWS_PER_PARTNER)
         self.is_led = scored.regresses or variables < _MOST_LED
-        self.leads = self.is_led and index == 0
+        leaders = min(max(workspace.settings.islands // _PER_LEADER, 1), _MOST_LEADERS)
+        self.leads = self.is_led and index < (1 if scored.regresses else leaders)
         start = scored_individual(scorer, self._problem.constraints.start)
         self.shared = new_shared(start, partners)
         self.network = self.shared.network.copy()  # with this epoch's patches
