@@ -121,7 +121,7 @@ def _print_arcs(result: "Result", most: int | None) -> None:
         return
     for arc in sureness.arcs[:most]:
         line = "--" if arc.verdict == OPEN else "->"
-        click.echo(f"{arc.parent!r} {line} {arc.child!r}  {arc.strength:.2f} {arc.verdict}")
+        click.echo(f"{arc.parent!r} {line} {arc.child!r}  {arc.strength_text} {arc.verdict}")
     if most and len(sureness.arcs) > most:
         click.echo(f"and {len(sureness.arcs) - most:,} more, in strengths.csv")
     given, stable, unsettled = (len(sureness.with_verdict(v)) for v in (GIVEN, STABLE, OPEN))

@@ -78,3 +78,12 @@ def test_a_plan_that_bears_on_nothing_is_said(caplog):
     rows["promo"] = rows.promo.sample(frac=1, random_state=0).to_numpy()
     islands.forecast(learned(rows, time="week"), rows)
     assert "the plan changes nothing" in caplog.text
+
+
+def test_one_year_that_is_good_for_all_subjects_is_no_turn_of_a_trend():
+    rng = np.random.default_rng(0)
+    unit, year = np.divmod(np.arange(400 * 12), 12)
+    growth = rng.normal(0, 0.3, 12)[year] + 2 * (year == 11) + rng.normal(size=len(year))
+    rows = pd.DataFrame({"unit": unit, "year": year, "growth": growth})
+    ahead = islands.forecast(learned(rows, subject="unit", time="year"), rows, steps=6)
+    assert ahead.groupby("year").growth.mean().max() < 2.5

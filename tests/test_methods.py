@@ -135,7 +135,7 @@ def _(study, column):
     assert column == study.given["counts"]
 
 
-@checks(r"Rows were weighted, .+")
+@checks(r"Rows were weighted, .+|No strata or sampling units were allowed for")
 def _(study):
     assert study.given["weights"]
 

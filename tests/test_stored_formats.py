@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import islands
+from islands.preparation.rows import trend_and_season
 from tests.support import ROOT
 
 FOLDERS = sorted(ROOT.glob("tests/fixtures/v*/*"))
@@ -45,3 +46,17 @@ def test_a_checkpoint_resumes(folder):
     assert after.generations == before.generations + 20
     assert after.score >= before.score
     assert after.history[0] == before.history[0]  # its time shows that it did not start again
+
+
+def test_a_panels_rows_are_read_again_though_a_later_version_finds_other_trends(monkeypatch):
+    rng = np.random.default_rng(0)
+    unit, year = np.divmod(np.arange(100 * 12), 12)
+    x, noise = rng.normal(size=(2, len(year)))
+    columns = {"unit": unit, "year": year, "x": x, "y": x + abs(year - 6) + noise}
+    pd.DataFrame(columns).to_csv("rows.csv", index=False)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(trend_and_season, "_STEPS_PER_TERM", 1)
+        result = islands.learn("rows.csv", subject="unit", time="year", address="none", out="run")
+    assert any(variable.rhythms for variable in result.network.blend.variables)
+    assert islands.effect("run", "x", 0, 1, "y", horizon=1).effect == pytest.approx(1, abs=0.1)
+    assert islands.resume("run", generations=40, address="none").score >= result.score

@@ -129,7 +129,7 @@ class Effect(NamedTuple):
         With `event`: at some times up to the horizon, the chance that it has come, under the
         cause's value before and under its value after.
     basis : str
-        How it was decided what to adjust for, in words.
+        What the study was taken to be, and how it was decided what to adjust for, in words.
     wording : Wording or None
         The parts of `question`, with which a picture is labelled.
     command : str
@@ -199,6 +199,12 @@ def headline(found: Effect) -> str:
     else:
         return _number(found.effect)
     return f"{_number(found.effect)} ({100 * found.level:g}% interval {span}){whom}"
+
+
+def figures_for_a_paper(found: Effect) -> dict[str, str]:
+    """Those that a paper gives beside the effect, by label."""
+    wanted = "risk by then", "risk ratio", "direct", "indirect", "trend before", "first stage"
+    return {label: text for label, text in _further_figures(found).items() if label in wanted}
 
 
 def as_plain(value: Any) -> Any:

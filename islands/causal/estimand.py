@@ -51,6 +51,7 @@ class Estimand:
     lag: int | None = None  # the steps from the cause to the target, if it is not held for longer
     target_is_first: bool = False  # whether it comes before the cause within a step
     crossed: tuple[int, ...] = ()  # two variables that settle the cause, or one and the subject
+    groups: Codes | None = None  # [rows]: if a panel's cause was set for several subjects at once
     horizon: float | None = None
     notes: Sequence[str] = ()
     is_doubtful: bool = False  # whether the design cannot tell the cause from the passing of time
@@ -73,8 +74,8 @@ class Estimand:
     def clusters(self) -> Codes | None:
         """Numbers for the rows that vary together: a subject's, or a block of steps."""
         subjects = self.rows.structure.subjects
-        if subjects is None:
-            return None
+        if subjects is None or self.groups is not None:
+            return self.groups
         subjects = np.unique(subjects, return_inverse=True)[1]
         if self.is_assigned_by_subject or subjects.max() + 1 >= _LEAST_SUBJECTS:
             return subjects

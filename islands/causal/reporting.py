@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from islands.causal.answer import MOST_IN_A_SENTENCE, Effect
 from islands.causal.estimand import Estimand, Estimate, NoEstimand
 from islands.causal.estimating import Estimates
@@ -108,6 +110,14 @@ def _in_words(estimand: Estimand, own: Estimate) -> str:
 
 def _basis(estimand: Estimand) -> str:
     question, adjustment, sentences = estimand.question, estimand.adjustment, []
+    rows = estimand.rows
+    if question.event:
+        event = rows.variables[question.event.variable]
+        states = " or ".join(str(event.states[state]) for state in question.event.states)
+        sentences.append(
+            f"That mean is restricted to the horizon. The event was that {event.name!r} is "
+            f"{states}, and all other times were censored."
+        )
     if question.randomised:
         sentences.append("The cause had been assigned by chance.")
     if adjustment.instruments:
@@ -115,10 +125,19 @@ def _basis(estimand: Estimand) -> str:
         sentences.append(f"We took {named} to bear on the target only through the cause.")
     if question.adjust is not None:
         sentences.append("We named what to adjust for, whatever the graph said.")
+    elif estimand.design in ("adoption", "step"):
+        sentences.append("We adjusted only for what we had said to come before the cause.")
     elif question.through or not question.randomised:
         sentences.append("What to adjust for followed from the graph and our assumptions.")
     if adjustment.rivals:
         sentences.append("The interval also allows for what other plausible graphs would choose.")
+    if estimand.design in ("adoption", "crossed"):
+        sentences.append("We assumed that, without the change, all would have moved in parallel.")
+    if estimand.clusters is not None and estimand.design not in ("step", "dynamic"):
+        groups = counted(len(np.unique(estimand.clusters)), "group")
+        sentences.append(f"Errors were clustered, in {groups} of rows.")
+    if rows.handling.design_effect:
+        sentences.append("Rows were weighted, and no strata or sampling units were allowed for.")
     return " ".join(sentences)
 
 
@@ -153,6 +172,8 @@ def _notes(estimand: Estimand, found: Estimates) -> list[str]:
                 f"Gaps in what is adjusted for were filled by random draws. {rows.names[worst]!r} "
                 f"has the most: {gaps[worst]:,} of {rows.row_count:,}."
             )
+    if rows.handling.design_effect:
+        notes.append("The interval allows for the weights, but not for strata or sampling units.")
     if rows.row_count < _FEW_ROWS:
         notes.append(
             f"With {rows.row_count} rows, the interval needs the noise to be about normal."

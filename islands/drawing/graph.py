@@ -39,10 +39,14 @@ class Diagram(NamedTuple):
         return sorted({stroke.style for stroke in self.strokes})
 
     @property
+    def shows_lags(self) -> bool:
+        return bool(self.footnotes) or any(stroke.label for stroke in self.strokes)
+
+    @property
     def remarks(self) -> list[str]:
         """What its legend says besides the styles."""
         shares = any(stroke.share is not None for stroke in self.strokes)
-        lags = self.footnotes or any(stroke.label for stroke in self.strokes)
+        lags = self.shows_lags
         about = [LAGS, *[WIDTH] * shares] if lags else [self.about_shares] * shares
         about += [_NUMBERS] * (shares and not lags and len(self.strokes) <= _MOST_NUMBERED)
         return about + [ROUNDED] * bool(self.continuous)
@@ -107,15 +111,14 @@ def draw(
     routes = between_boxes(routes, [stroke[:2] for stroke in strokes], boxes, is_roomy)
     for points, stroke in zip(routes, strokes, strict=True):
         _add_arc(picture, points, stroke, [diagram.names[end] for end in stroke[:2]])
-    numbered = [
-        place for place, s in enumerate(strokes) if _number(s) and len(strokes) <= _MOST_NUMBERED
-    ]
+    numbers = [stroke.label if diagram.shows_lags else _share(stroke) for stroke in strokes]
+    numbered = [p for p, text in enumerate(numbers) if text and len(strokes) <= _MOST_NUMBERED]
     # After all the lines, so that none covers them:
     for place, (x, y) in zip(numbered, clear_places(routes, numbered), strict=True):
         stroke = strokes[place]
         at = f"translate({x:.0f} {y:.0f})"
         mark = add(picture, "g", class_="share", data_ends=_ends(stroke), transform=at)
-        text = _number(stroke)
+        text = numbers[place]
         half, rim = 3 * len(text) + 2, {"stroke": stroke.style.colour, "stroke_width": 0.7}
         add(mark, "rect", x=-half, y=-6, width=2 * half, height=12, rx=3, fill=PAPER, **rim)
         add(mark, "text", text, y=4, font_size=10.5, text_anchor="middle")
@@ -174,9 +177,8 @@ def _add_arc(picture: ET.Element, points: list[Point], stroke: Stroke, ends: lis
     add(group, "title", f"{ends[0]} {sign} {ends[1]}: {style.name}{share}")
 
 
-def _number(stroke: Stroke) -> str:
-    share = "" if stroke.share is None else f"{stroke.share:.2f}"
-    return stroke.label or share.removeprefix("1.00")
+def _share(stroke: Stroke) -> str:
+    return "" if stroke.share is None else f"{stroke.share:.2f}".removeprefix("1.00")
 
 
 def _ends(stroke: Stroke) -> str:

@@ -66,10 +66,11 @@ def prepared_table(
     perhaps `without_extremes`.
     """
     settings, in_file = settings or TableSettings(), list[Label]()
+    stored = known if only else ()
     known = [variable for variable in known if not variable.is_given]
     names = frozenset(map(str, (*needed, *(variable.name for variable in known))))
     expected = Expected(known, names, frozenset(map(str, mentioned)), only, as_format_3)
-    steps = _Preparation(settings, expected, in_file, noticing, at_effective_size)
+    steps = _Preparation(settings, expected, in_file, noticing, at_effective_size, stored)
     wanted = columns_wanted(settings, in_file)
     batches = if_tall(data, settings, wanted.choose)
     if batches and (census := census_of(batches, settings, wanted)):
@@ -94,6 +95,7 @@ class _Preparation:
     in_file: list[Label]
     noticing: bool
     at_effective_size: bool
+    stored: Sequence[Variable]  # all those of a run whose rows are read again, with its lags
 
     def table_of(self, sheet: Sheet) -> Table:
         plain, roles = self._plain(sheet)
@@ -119,7 +121,7 @@ class _Preparation:
             check_paired(len(table.names), "where rows depend on each other")
             lags = deepest_lag(self.expected.needed | self.expected.mentioned)
             table = table.with_notes(about_counters(table))
-            table = arranged(table, settings, plain.calendar, lags)
+            table = arranged(table, settings, plain.calendar, lags, self.stored)
         if settings.independent is not False or table.lags:
             return table
         return (

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from islands.causal.answer import MOST_IN_A_SENTENCE, Effect, headline
+from islands.causal.answer import MOST_IN_A_SENTENCE, Effect, figures_for_a_paper, headline
 from islands.errors import counted
 from islands.preparation.shapes import in_words
 from islands.result.contents import Contents, handling_of
@@ -138,6 +138,7 @@ def _rows(result: Contents, config: Config) -> Iterator[str]:
         yield f"The column {config['counts']} gave how often each row occurred."
     if handling.design_effect:
         yield "Rows were weighted, and counted by their effective number (Kish 1965)."
+        yield "No strata or sampling units were allowed for."
     if result.intervened:
         forced = _named([name for group in result.intervened for name in group])
         yield f"Where {forced} had been set by experiment, the row did not count for that variable."
@@ -302,7 +303,8 @@ def _effect(found: Effect) -> str:
     doubt = "" if found.identified else " The rows and our assumptions do not settle it."
     if len(adjusted := found.adjustment_set or []) > MOST_IN_A_SENTENCE:
         estimated += f" In full, we adjusted for {_joined(list(map(str, adjusted)))}."
-    return f"{asked} {estimated} {found.basis} The estimate was {headline(found)}.{doubt}"
+    further = "".join(f" {key.capitalize()}: {x}." for key, x in figures_for_a_paper(found).items())
+    return f"{asked} {estimated} {found.basis} The estimate was {headline(found)}.{further}{doubt}"
 
 
 def _named(names: Sequence[object], what: str = "variable") -> str:

@@ -28,6 +28,12 @@ class JudgedArc(NamedTuple):
     def is_firm(self) -> bool:
         return self.strength >= FIRM
 
+    @property
+    def strength_text(self) -> str:
+        """A weak one is not rounded up to look firm."""
+        text = f"{self.strength:.2f}"
+        return f"{self.strength:.3f}" if float(text) >= FIRM > self.strength else text
+
 
 class Sureness(NamedTuple):
     arcs: list[JudgedArc]  # those of the network: given, then stable, then open; strongest first

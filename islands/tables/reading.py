@@ -16,6 +16,7 @@ from islands.tables.encode.identifiers import is_identifier
 from islands.tables.encode.special_columns import (
     columns_in,
     doubts_about_counts,
+    doubts_about_weights,
     forced_cells,
     scaled_weights,
 )
@@ -80,8 +81,9 @@ def plain_table(
         if settings.wanted_lags is not None:
             table = table.with_structure(steps=placing.steps, moments=placing.moments[None])
     table = table if counts.all() else table.recounted(counts)
-    first = [] if settings.counts or settings.weights else doubts_about_counts(columns)
-    first += typed.notes
+    first = [*typed.notes]
+    if not (settings.counts or settings.weights):
+        first[:0] = *doubts_about_counts(columns), *doubts_about_weights(columns)
     notes = *first, *(each.note for each in decisions.notes), *about_dropped
     table = replace(table, notes=notes, notices=notices(first, decisions.notes), handling=handling)
     used = {name for variable in variables for name in (variable.name, *variable.parts)}

@@ -292,3 +292,39 @@ def test_a_trend_that_curves_is_no_effect_of_a_step():
     result = learned(pd.DataFrame({"day": day, "x": 1 * (day >= 70), "y": y}), time="day")
     found = islands.effect(result, "x", 0, 1, "y", level=0.99)
     assert -2 < found.low < 0 < found.high < 2
+
+
+def counties_in_states(seed):
+    """A policy that does nothing. Each state has good and bad years, which its counties share."""
+    rng = np.random.default_rng(seed)
+    county, year = np.divmod(np.arange(300 * 10), 10)
+    state = county % 30
+    start = rng.choice([3, 5, 7, 99], 30)[state]
+    price = rng.normal(size=(30, 10))[state, year] + 0.3 * rng.normal(size=len(year))
+    columns = {"county": county, "year": 2000 + year, "region_no": 7 * state, "price": price}
+    return pd.DataFrame(columns | {"policy": 1 * (year >= start)})
+
+
+def test_a_policy_that_is_set_for_groups_of_subjects_counts_the_groups():
+    panel = {"subject": "county", "time": "year", "lags": 0}
+    answers = [
+        islands.effect(learned(counties_in_states(seed), **panel), "policy", 0, 1, "price")
+        for seed in range(8)
+    ]
+    assert all("counts those 30 groups" in said(found) for found in answers)
+    assert sum(found.low < 0 < found.high for found in answers) >= 6
+    assert min(found.high - found.low for found in answers) > 0.4  # by county it is a third of that
+
+
+def test_the_lasting_effect_on_a_series_that_hardly_forgets_is_doubted():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(200, 10))
+    y = (0.2 * x + rng.normal(size=x.shape) + rng.normal(size=(200, 1))).cumsum(axis=1)
+    firm, year = np.divmod(np.arange(x.size), 10)
+    rows = pd.DataFrame({"firm": firm, "year": year, "x": x.ravel(), "y": y.ravel()})
+    result = learned(rows, subject="firm", time="year")
+    found = islands.effect(result, "x", 0, 1, "y")
+    assert not found.identified
+    assert "hangs on a correction for bias" in said(found)
+    assert found.low < 10 * 0.2 < found.high
+    assert islands.effect(result, "x", 0, 1, "y", horizon=1).effect == approx(0.2, abs=0.06)

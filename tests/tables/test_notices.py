@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import islands
+from islands.preparation.prepare import prepared_table
 from islands.settings.as_flags import with_flags
 from tests.support import ROOT, islands_command
 
@@ -66,3 +67,10 @@ def test_the_librarys_messages_name_no_flags_of_ours():
     for path in (ROOT / "islands").rglob("*.py"):
         text = re.sub(r'(?s)""".*?"""|#[^\n]*', "", path.read_text())
         assert path.name == "repeating.py" or not flags & set(re.findall(r"--[a-z-]+", text)), path
+
+
+@pytest.mark.parametrize(("name", "is_named"), [("finalwgt", True), ("weight", False)])
+def test_a_column_that_is_named_like_survey_weights_is_pointed_out(name, is_named):
+    rows = pd.DataFrame({name: [1.5 + n for n in range(60)], "a": ["x", "y"] * 30}).sample(frac=1)
+    notes = prepared_table(rows).notes
+    assert any(f'`weights="{name}"`' in note.text for note in notes) == is_named

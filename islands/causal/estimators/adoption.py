@@ -12,7 +12,7 @@ import numpy as np
 
 from islands.causal.covariates import Covariates
 from islands.causal.estimand import Estimand, Estimate, Outcome
-from islands.errors import InputError, counted
+from islands.errors import InputError, counted, listed
 from islands.stats.arrays import TINY
 from islands.stats.intervals import Interval, t_interval
 from islands.stats.least_squares import LeastSquares
@@ -47,9 +47,14 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
     starts, adopted = switches
     is_treated = steps >= starts[subjects]
     net = _net_outcome(estimand, candidates, outcome.values, subjects, steps, ~is_treated)
+    weights, units = rows.mass, "subject"
+    if estimand.groups is not None:  # a subject that was never untreated has no level to take off
+        weights, units = weights * (np.bincount(subjects, ~is_treated) > 0)[subjects], "group"
+        subjects, starts = estimand.groups, np.full(estimand.groups.max() + 1, len(distinct))
+        np.minimum.at(starts, subjects[is_treated], steps[is_treated])
     values, mass = np.zeros((2, len(starts), len(distinct)))
-    np.add.at(mass, (subjects, steps), rows.mass)  # a group may have several cases at a step
-    np.add.at(values, (subjects, steps), net * rows.mass / mass[subjects, steps])
+    np.add.at(mass, (subjects, steps), weights)  # a group may have several cases at a step
+    np.add.at(values, (subjects, steps), net * weights / mass[subjects, steps].clip(TINY))
     cohorts = list(_cohorts(values, mass, starts, distinct))
     since, sizes = np.array([c.since for c in cohorts]), np.array([c.sizes for c in cohorts])
     sign = 1 if adopted else -1
@@ -61,11 +66,13 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
     if not (sizes * is_wanted).any():
         raise InputError("No subject that has adopted can be compared with one that has not.")
     effect, figures, notes = mean_over(is_wanted), {}, [_PARALLEL]
+    fixed = [rows.names[each] for each in candidates if rows.variables[each].role == "fixed"]
+    if fixed and estimand.adjustment.is_stated:
+        notes.append(f"A subject's own level already stands for {listed(fixed)}.")
     times = np.unique(since[(sizes > 0) & (abs(since) <= _FURTHEST)]).tolist()
     earlier, is_doubtful = sizes * (since < 0), False
-    centred = since - (earlier * since).sum(1, keepdims=True) / earlier.sum(1, keepdims=True).clip(
-        TINY
-    )
+    totals = earlier.sum(axis=1, keepdims=True).clip(TINY)
+    centred = since - (earlier * since).sum(axis=1, keepdims=True) / totals
     if (spread := (earlier * centred**2).sum()) > 1e-9:
         slopes = earlier * centred / spread
         figures["trend_before"] = _weighted_sum(cohorts, sign * slopes, level)
@@ -83,7 +90,7 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
         treated_mean - effect.effect if adopted else treated_mean,
         [each for each in candidates if rows.variables[each].role != "fixed"],
         "a difference in differences against those that had not yet done so",
-        whom=f"in the {counted(int(is_compared.any(axis=1).sum()), 'subject')} that changed",
+        whom=f"in the {counted(int(is_compared.any(axis=1).sum()), units)} that changed",
         when=f"over up to {counted(int(since[is_wanted & (sizes > 0)].max()) + 1, 'step')} since",
         figures=figures,
         by_time={time: mean_over(since == time) for time in times},

@@ -17,7 +17,7 @@ from islands.causal.estimators.regression import time_terms
 from islands.errors import InputError, counted
 from islands.preparation.columns import columns_of
 from islands.stats.arrays import standardised
-from islands.stats.intervals import t_interval
+from islands.stats.intervals import Interval, t_interval
 from islands.stats.least_squares import LeastSquares
 from islands.stats.panels import (
     complete_lagged_rows,
@@ -36,6 +36,11 @@ _LEAST_SQUARED_Z = 6  # for another lag or series, over twice the log of how man
 _SHORT = 50  # steps of a subject. With more, Nickell's bias is a few percent at most
 _MOST_GROUPS = 40  # that the jackknife leaves out in turn, which bounds its cost
 _LEAST_GROUPS = 8  # subjects. With fewer, blocks of steps serve
+_HANGS_ON_CORRECTION = (
+    "As fitted, the series hardly forget their past, so the effect goes on growing. With so few "
+    "steps, that hangs on a correction for bias. Without it the effect is {:+.4g}, and the "
+    "interval reaches that. A short `horizon=` is surer."
+)
 
 
 class _System(NamedTuple):
@@ -55,7 +60,8 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
     system, adjusted = _system(estimand, candidates, outcome.values)
     is_held = estimand.lag is None
     last = int(estimand.horizon or 1) - 1 if estimand.lag is None else estimand.lag
-    responses = _responses(system, np.ones(len(system.steps), bool), last, is_held)
+    every = np.ones(len(system.steps), bool)
+    responses = _responses(system, every, last, is_held)
     groups = _groups(estimand, system)
     count = groups.max() + 1
     left_out = np.array([_responses(system, groups != g, last, is_held) for g in range(count)])
@@ -65,6 +71,14 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
         step: t_interval(scale * responses[step], scale**2 * variances[step], count - 1, level)
         for step in range(last + 1)
     }
+    notes = []
+    if last and _is_short(system.subjects) and _hardly_forgets(system):
+        plain = scale * _responses(system, every, last, is_held, corrects=False)
+        by_time = {
+            step: Interval(size, min(low, plain[step]), max(high, plain[step]))
+            for step, (size, low, high) in by_time.items()
+        }
+        notes.append(_HANGS_ON_CORRECTION.format(plain[last]))
     effect = by_time[last]
     when = f"{counted(last, 'step')} later" if last else "in the same step"
     if is_held:
@@ -78,6 +92,8 @@ def estimate(estimand: Estimand, candidates: Sequence[int], outcome: Outcome) ->
         when=when,
         figures={"same_step": by_time[0]} if is_held else {},
         by_time=by_time if is_held else {},
+        notes=notes,
+        is_doubtful=bool(notes),
     )
 
 
@@ -152,13 +168,35 @@ def _selected(stacked: Floats, is_before: Codes, least_lags: int) -> tuple[set[i
     return chosen, deepest
 
 
-def _responses(system: _System, kept: Codes, last: int, is_held: bool) -> Floats:
+def _is_short(subjects: Codes) -> bool:
+    return len(subjects) < _SHORT * len(np.unique(subjects))
+
+
+def _slopes(system: _System, kept: Codes, corrects: bool) -> Floats:
+    present, past, subjects = system.present[:, kept], system.past[:, kept], system.subjects[kept]
+    if corrects and _is_short(subjects):
+        present = correct_nickell_bias(present, past, subjects, system.steps[kept]).present
+    return _fit(past).coefficients(present)
+
+
+def _hardly_forgets(system: _System) -> bool:
+    """Whether over half of some shock is left after as many steps as a subject has.
+
+    So few steps cannot tell such a series from one whose subjects have levels of their own.
+    """
+    slopes, count = _slopes(system, np.ones(len(system.steps), bool), True), len(system.present)
+    slopes[[system.cause, *system.held]] = 0
+    companion = np.vstack([slopes, np.eye(len(system.past))[:-count]])
+    steps = len(system.subjects) / len(np.unique(system.subjects))
+    return bool(abs(np.linalg.eigvals(companion)).max() ** steps > 0.5)
+
+
+def _responses(
+    system: _System, kept: Codes, last: int, is_held: bool, corrects: bool = True
+) -> Floats:
     """Of the target at each step, if the cause is raised by 1 in the first or, `is_held`, all."""
     present, past, cause = system.present[:, kept], system.past[:, kept], system.cause
-    subjects, corrected = system.subjects[kept], present
-    if len(subjects) < _SHORT * len(np.unique(subjects)):
-        corrected = correct_nickell_bias(present, past, subjects, system.steps[kept]).present
-    slopes = _fit(past).coefficients(corrected)
+    slopes = _slopes(system, kept, corrects)
     shocks, impact = present - slopes @ past, np.zeros(len(present))
     impact[cause:] = _fit(shocks[: cause + 1]).coefficients(shocks[cause:])[:, cause]
     state, responses = np.zeros(len(past)), []
@@ -178,8 +216,12 @@ def _fit(columns: Floats) -> LeastSquares:
 
 def _groups(estimand: Estimand, system: _System) -> Codes:
     """Subjects that all get the same cause are no independent trials of it."""
+    assert estimand.rows.structure.subjects is not None
     assert estimand.rows.structure.steps is not None
-    subjects = np.unique(system.subjects, return_inverse=True)[1]
+    subjects = system.subjects
+    if estimand.groups is not None:
+        subjects = estimand.groups[np.searchsorted(estimand.rows.structure.subjects, subjects)]
+    subjects = np.unique(subjects, return_inverse=True)[1]
     is_shared = is_constant_within(estimand.treatment, estimand.rows.structure.steps)
     if subjects.max() + 1 >= _LEAST_GROUPS and not is_shared:
         return subjects % _MOST_GROUPS

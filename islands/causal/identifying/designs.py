@@ -8,7 +8,13 @@ import numpy as np
 
 from islands.causal.estimand import Adjustment, Design, Estimand
 from islands.causal.estimators.regression import LEAST_ROWS
-from islands.causal.identifying.groups import adoption_steps, by_groups, crossed_by, is_adopted
+from islands.causal.identifying.groups import (
+    adoption_steps,
+    by_groups,
+    crossed_by,
+    groups_of_subjects,
+    is_adopted,
+)
 from islands.causal.question import Contrast, Question
 from islands.errors import InputError, counted
 from islands.preparation.columns import tested_columns
@@ -65,11 +71,18 @@ def designed(
     estimand = Estimand(question, design, rows, adjustment, fixed_effects, lag)
     if design == "arms" and steps is None and (crossed := crossed_by(estimand)):
         estimand = replace(estimand, design="crossed", crossed=crossed)
+    if shared := groups_of_subjects(contrast, rows):
+        estimand = replace(estimand, groups=shared[1])
+        notes.append(
+            f"At each step, all subjects of one {rows.names[shared[0]]!r} have the same "
+            f"{rows.names[contrast.cause]!r}, so the interval counts those "
+            f"{shared[1].max() + 1:,} groups, and not the subjects."
+        )
     estimand = replace(estimand, horizon=_steps_wanted(estimand))
     if doubt := _doubt_about_time(estimand):
         estimand, notes = replace(estimand, is_doubtful=True), [*notes, doubt]
     is_clustered = estimand.clusters is not None and estimand.clusters.max() + 1 < len(treatment)
-    if is_clustered and design not in ("step", "dynamic") and not placing:
+    if is_clustered and design not in ("step", "dynamic") and not (placing or shared):
         notes.append("The rows depend on each other, so the interval counts them in whole groups.")
     return replace(estimand, notes=notes), placing
 

@@ -60,6 +60,29 @@ def by_groups(
                 yield panel, frozenset({index, time}), [note]
 
 
+def groups_of_subjects(contrast: Contrast, rows: Table) -> tuple[int, Codes] | None:
+    """In a panel: the coarsest trait whose subjects share the cause at each step, and its groups.
+
+    Some of them must have the same history, or it might only name the cause's own cohorts.
+    """
+    subjects, steps = rows.structure[:2]
+    if subjects is None or steps is None or rows.variables[contrast.cause].role:
+        return None
+    treatment, found = contrast.treatment(rows), []
+    for index, variable in enumerate(rows.variables):
+        if variable.role != "fixed" or variable.drift or gaps_in(rows.codes[index]).any():
+            continue
+        groups = np.unique(rows.codes[index], return_inverse=True)[1]
+        count = groups.max() + 1
+        is_coarse = _LEAST_CLUSTERS <= count <= len(np.unique(subjects)) / 2
+        if is_coarse and is_constant_within(treatment, groups * (steps.max() + 1) + steps):
+            histories = np.full((count, steps.max() + 1), np.inf)
+            histories[groups, steps] = treatment
+            if 1 < len(np.unique(histories, axis=0)) <= count - 2:
+                found.append((index, groups))
+    return min(found, key=lambda each: each[1].max(), default=None)
+
+
 def _settle(groups: Codes, values: Floats) -> bool:
     """Whether each group has one value, and each value repeats too often for that to be chance."""
     if not is_constant_within(values, groups):

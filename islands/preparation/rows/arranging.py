@@ -1,5 +1,6 @@
 """From a table of rows as they were read to one that knows how they depend on each other."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -35,7 +36,13 @@ def lagged_covariates(table: Table) -> list[tuple[int, Floats]]:
     return [echo for columns in earlier for echo in zip(indices, columns, strict=True)]
 
 
-def arranged(table: Table, settings: TableSettings, calendar: Calendar, least_lags: int) -> Table:
+def arranged(
+    table: Table,
+    settings: TableSettings,
+    calendar: Calendar,
+    least_lags: int,
+    stored: Sequence[Variable],
+) -> Table:
     """Its `settled` settings gain the lags, which "auto" makes `least_lags` or more."""
     subjects = table.structure.subjects
     assert subjects is not None
@@ -54,7 +61,12 @@ def arranged(table: Table, settings: TableSettings, calendar: Calendar, least_la
     if not (lags := settings.wanted_lags):
         return allowing_for_dependence(table, may_regress)
     table = with_lags(
-        table, lags, Places(settings.subject, settings.time, calendar), may_regress, least_lags
+        table,
+        lags,
+        Places(settings.subject, settings.time, calendar),
+        may_regress,
+        least_lags,
+        stored,
     )
     table = table.recording(with_past=table.row_count, uneven=not calendar.even)
     return replace(table, settled={**table.settled, "lags": table.lags})

@@ -1,6 +1,7 @@
 """A table for a dynamic network: its lags, how many of them, and the columns that are scored."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -32,6 +33,7 @@ from islands.tables.columns import Codes, Floats
 from islands.tables.lags import Places, lagged_cells
 from islands.tables.limits import MAX_LINEAR_COLUMNS, check_cells, check_limit
 from islands.tables.table import Table
+from islands.tables.variable import Variable
 
 _DEEPEST = 12  # the lag that `lags="auto"` may reach, which is a year of months
 _ROWS_PER_LAG = 25  # that it needs to try one more
@@ -147,9 +149,17 @@ class _Series:
 
 
 def with_lags(
-    table: Table, lags: int | Literal["auto"], places: Places, may_regress: bool, least: int
+    table: Table,
+    lags: int | Literal["auto"],
+    places: Places,
+    may_regress: bool,
+    least: int,
+    stored: Sequence[Variable],
 ) -> Table:
-    """Only rows that have all their lags are kept."""
+    """Only rows that have all their lags are kept.
+
+    A run's `stored` variables stay as they are, whatever trends a later version would find.
+    """
     varying = sum(not variable.role for variable in table.variables)
     if not varying:
         raise InputError("No column changes within a subject, so there is no series to learn from.")
@@ -171,7 +181,9 @@ def with_lags(
             f"{advice if lags > 1 else 'Check `time=` and `subject=`.'}"
         )
     fixed_effects, time_terms = series.needs_fixed_effects(window), series.trend_and_season
-    variables = dynamic_variables(table, lags, fixed_effects, time_terms, series.owners, places)
+    variables = stored or dynamic_variables(
+        table, lags, fixed_effects, time_terms, series.owners, places
+    )
     codes = lagged_cells(table, variables)
     forced = None
     if table.forced is not None:

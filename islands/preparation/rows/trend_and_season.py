@@ -15,6 +15,7 @@ from islands.tables.clock import HINGES, Clock
 _TRENDS = [0], [0, 4], [0, 2, 4, 6], [*range(HINGES + 1)]  # a clock's terms, with ever more hinges
 _OWN_LAGS = 3  # of each series, so that mere autocorrelation is not taken for a trend
 _ROWS_PER_TERM = 20  # of a trend. With fewer, it would follow the noise
+_STEPS_PER_TERM = 8  # likewise, since one step's shock may be the same for any number of subjects
 _LEAST_CYCLES = 2.5  # of a season. A slower wave cannot be told from a trend
 _CALENDAR = 4, 5, 7, 12, 24  # quarters, working days, days, months and hours
 _BY_CHANCE = 0.003  # how often a table without such a season may be given one
@@ -79,7 +80,7 @@ def find_trend_and_season(columns: Floats, subjects: Codes, steps: Codes) -> Tre
     series, clock = _Series(columns, subjects, steps), Clock(int(steps.max()))
     if len(series.steps) < _ROWS_PER_TERM or not len(columns) or not np.ptp(series.steps):
         return TrendAndSeason(clock, [[] for _ in columns], False)
-    most_terms = min(clock.last, len(series.steps) / _ROWS_PER_TERM)
+    most_terms = min(max(clock.last / _STEPS_PER_TERM, 1), len(series.steps) / _ROWS_PER_TERM)
     trends = [each for each in _TRENDS if len(each) <= most_terms]
     lines = [[clock.rhythm(number, series.steps) for number in each] for each in trends]
     chance, trend = math.log(len(columns)), lines[min(len(lines), 3) - 1]

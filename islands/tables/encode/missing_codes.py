@@ -37,11 +37,12 @@ def _at_the_top(values: NDArray[Any], counts: NDArray[Any], sign: int) -> list[f
         if (gap := (values[-size] - rest[-1]) / (rest[-1] - rest[0])) <= _NEAR:
             continue
         codes = (sign * values[-size:]).tolist()
-        usual, least = all(map(is_usual_code, codes)), counts[-size:].min()
+        usual = all(map(is_usual_code, codes))
+        repeats = counts[-size:].min() > 2 and (usual or not any(code % 1 for code in codes))
         if len(rest) <= MOST_STATES:
             suspect = usual and gap > 1
         else:
-            suspect = (usual or least > 2) if gap > 1 else (usual and least > 2)
+            suspect = (usual or repeats) if gap > 1 else (usual and repeats)
         if suspect:
             return list(codes)
     return []

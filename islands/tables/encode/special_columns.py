@@ -15,6 +15,10 @@ from islands.tables.columns import Column, Floats, Label, Names, Note, plain
 from islands.tables.limits import MAX_ROWS, check_limit
 
 _COUNTS = re.compile(r"(?i)freq(uency)?|counts?|cnt|n|num(ber)?|cases|total")
+# Not a plain "weight" or "wt", which is more often a body's.
+_WEIGHTS = re.compile(
+    r"(?i).*wgt.*|wt(mec|int|ss|fa).*|(p|per|hh|final|sampl\w*|survey|svy|design)[\W_]*(wt|weights?)"
+)
 
 
 class AboutRows(NamedTuple):
@@ -69,6 +73,14 @@ def scaled_weights(weights: Floats | None, counts: NDArray[np.int64]) -> Floats 
         return None
     weights = weights / weights.max()
     return weights / np.average(weights, weights=counts)
+
+
+def doubts_about_weights(columns: Sequence[AnyColumn]) -> list[Note]:
+    names = [column.name for column in columns if _WEIGHTS.fullmatch(str(column.name))]
+    return [
+        Note(None, f'{name!r} is a variable. If it holds survey weights, give `weights="{name}"`.')
+        for name in names[:1]
+    ]
 
 
 def doubts_about_counts(columns: Sequence[AnyColumn]) -> list[Note]:
