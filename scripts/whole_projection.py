@@ -102,7 +102,9 @@ class TimedHost(ProcessHost):
         self._clock.wait_until(max(free), "tasks")
 
 
-def project(table: Path, count: int) -> tuple[islands.Result, float, Counter[str]]:
+def project(
+    table: Path, count: int, work: int | None
+) -> tuple[islands.Result, float, Counter[str]]:
     """With one core, it is the plain command as it is, whose islands take turns."""
     clock, began = Clock(), time.process_time()
     host = TimedHost(clock, count)
@@ -111,20 +113,22 @@ def project(table: Path, count: int) -> tuple[islands.Result, float, Counter[str
         return ProcessHost(threads) if threads else host
 
     own = {"islands": count if count > 1 else None, "checkpoint_every": 1e9}
+    if work:  # a stopping rule of one's own has four islands
+        own["generations"] = work // (count if count > 1 else 4)
     with patch("islands.runs.in_process.ProcessHost", new_host):
         out = table.with_name(f"{count}")
         result = islands.learn(table, address="none", out=out, progress=False, **own)
     return result, clock.now() if count > 1 else time.process_time() - began, clock.waited
 
 
-def measure(names: list[str], counts: list[int]) -> Iterator[list[str]]:
+def measure(names: list[str], counts: list[int], work: int | None) -> Iterator[list[str]]:
     for name in names:
         frame, arcs = TABLES[name]()
         with tempfile.TemporaryDirectory() as folder:
             frame.to_parquet(table := Path(folder, "table.parquet"))
             alone = None
             for count in (1, *counts):
-                result, seconds, waited = project(table, count)
+                result, seconds, waited = project(table, count, work)
                 alone = alone or seconds
                 parts = seconds - waited.total(), waited["islands"], waited["tasks"]
                 errors = islands.compare(result.arcs, arcs).cpdag_distance
@@ -136,7 +140,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
     parser.add_argument("--cores", nargs="+", type=int, default=[16, 64])
+    parser.add_argument("--work", type=int, help="Generations, of all the islands together.")
     given = parser.parse_args()
     header = ["Table", "Cores", "Time", "Times sooner", "Serial, islands, resamples (s)", "Errors"]
     with cores(1):
-        print_table(header, measure(given.tables, given.cores))
+        print_table(header, measure(given.tables, given.cores, given.work))
