@@ -166,8 +166,11 @@ def test_the_answer_takes_each_part_from_the_graphs_that_agree_on_it():
 def test_an_interrupted_run_resumes_to_the_same_pag():
     frame, _ = confounded_sample(30, 6, 1000, seed=1)
 
+    pressed = []
+
     def interrupt(progress):
-        if progress.stage and progress.stage.endswith("hidden causes, generation 1"):
+        if (progress.stage or "").endswith("hidden causes, generation 1") and not pressed:
+            pressed.append(progress)  # a second Ctrl-C would give up the result
             raise KeyboardInterrupt
 
     early = learn(frame, out="run", on_progress=interrupt)
