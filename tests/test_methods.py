@@ -230,7 +230,7 @@ def _(study):
     assert study.result.proven
 
 
-@checks(r"The graph was sought by .+, which ran for (.+) generations on (.+) islands, (.+)")
+@checks(r"The graph was sought by .+, which ran for (.+) generations on (.+) islands?, (.+)")
 def _(study, generations, count, until):
     result = study.result
     assert number(generations) == result.history[-1].generation

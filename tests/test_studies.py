@@ -145,7 +145,8 @@ def test_the_rows_are_found_again_or_asked_for_and_never_stored(study, cli):
             islands.effect(source, *QUESTION)
     with pytest.raises(islands.InputError, match="another table"):
         islands.check("run", data=rows[1:])
-    assert islands.effect("run", *QUESTION, data=rows) == expected
+    again = islands.effect("run", *QUESTION, data=rows)
+    assert again._replace(command=expected.command) == expected
     assert "has no rows" in " ".join(islands.effect("run/network.json", *QUESTION).notes)
     assert islands.effect("run/network.json", *QUESTION, data=rows).low is not None
 

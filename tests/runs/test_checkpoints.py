@@ -110,7 +110,7 @@ def test_a_full_disk_harms_neither_the_last_checkpoint_nor_the_search():
     before = {path: path.read_bytes() for path in checkpoints()}
 
     def no_room_for_a_checkpoint():
-        most = min(map(len, before.values())) // 2
+        most = min(map(len, before.values())) * 9 // 10  # which leaves room for the settings
         resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))
 
     arguments = ["resume", "out", "--generations=200", "--json"]

@@ -36,7 +36,7 @@ _LEAST_TRIES = 8  # offspring without gain, before a population counts as stalle
 # Convergence counts at most this many generations for one individual. Otherwise a table on which
 # one takes long would seem to have converged before a second was made.
 _AGE_PER_INDIVIDUAL, _AGE_PER_PASS = 10, 2  # the latter for regions
-_AGE_PER_LED = 20  # of a leader's, whose followers do what its offspring would
+_AGE_PER_LED = 20  # of a leader's where labels are counted, whose offspring gain little
 _PROBING_STEP, _MOST_PROBING = 0.03, 0.5  # shares of the work; more the longer nothing improves
 
 
@@ -65,6 +65,7 @@ class MemeticIsland(Island):
         self._unaided_score = NO_SCORE  # of the best individual that it made from nothing
         self._tuner = new_tuner()
         self._generation_work = generation_work(problem.scored)
+        self._regresses = problem.scored.regresses
         self._origin = self.required.copy()  # of the individual being refined
         self._elite = self.required.copy()  # every individual so far, crossed together
         self._life = new_record(
@@ -241,7 +242,7 @@ class MemeticIsland(Island):
     @property
     def _most_age(self) -> int:
         age, division = _AGE_PER_INDIVIDUAL * int(self._life["made"]), self.division
-        if not division:
+        if not division or (division.leads and self._regresses):
             return age
         if division.leads:
             return _AGE_PER_LED * int(self._life["made"])
