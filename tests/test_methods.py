@@ -93,7 +93,7 @@ def _(study, columns):
 
 @checks(r"We treated (\d+) missing values as a category of their own")
 def _(study, gaps):
-    assert int(gaps) == study.cells.isna().sum(axis=None)
+    assert int(gaps) == study.cells.isna().to_numpy().sum()
     assert any("(missing)" in variable.states for variable in study.variables.values())
 
 
@@ -121,7 +121,7 @@ def _(study, codes):
 
 @checks(r"We assumed (the sample's )?(.+) missing values to be missing at random, and filled .+")
 def _(study, of_sample, gaps):
-    in_all = study.cells.dropna(how="all").isna().sum(axis=None)
+    in_all = study.cells.dropna(how="all").isna().to_numpy().sum()
     assert bool(of_sample) == ("max_rows" in study.given)
     if of_sample:
         assert number(gaps) == sum(tally.gaps for tally in study.result.tallies)
