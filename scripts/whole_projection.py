@@ -16,6 +16,7 @@ from typing import Any
 from unittest.mock import patch
 
 import islands
+from islands.cores import start_light
 from islands.evolution.archipelago import ThreadArchipelago
 from islands.evolution.messages import Inboxes, Outbox
 from islands.runs.in_process import ProcessHost, stage_task
@@ -143,5 +144,6 @@ if __name__ == "__main__":
     parser.add_argument("--work", type=int, help="Generations, of all the islands together.")
     given = parser.parse_args()
     header = ["Table", "Cores", "Time", "Times sooner", "Serial, islands, resamples (s)", "Errors"]
+    start_light()  # as the command does
     with cores(1):
         print_table(header, measure(given.tables, given.cores, given.work))

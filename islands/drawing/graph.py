@@ -111,7 +111,7 @@ def draw(
     routes = between_boxes(routes, [stroke[:2] for stroke in strokes], boxes, is_roomy)
     for points, stroke in zip(routes, strokes, strict=True):
         _add_arc(picture, points, stroke, [diagram.names[end] for end in stroke[:2]])
-    numbers = [stroke.label if diagram.shows_lags else _share(stroke) for stroke in strokes]
+    numbers = [s.label for s in strokes] if diagram.shows_lags else list(map(_share, strokes))
     numbered = [p for p, text in enumerate(numbers) if text and len(strokes) <= _MOST_NUMBERED]
     # After all the lines, so that none covers them:
     for place, (x, y) in zip(numbered, clear_places(routes, numbered), strict=True):
