@@ -93,3 +93,9 @@ def test_the_reference_is_current():
 
 def test_the_keywords_for_editors_are_current():
     assert keywords.MODULE.read_text("utf-8") == keywords.module()
+
+
+def test_no_two_examples_write_to_one_place_since_the_second_would_be_refused():
+    commands = "".join(text for page in PAGES for kind, text in blocks(page) if kind == "sh")
+    places = re.findall(r"--out (\S+)", commands)
+    assert [place for place in {*places} if places.count(place) > 1] == []

@@ -80,6 +80,8 @@ def make_settings(values: Mapping[str, Any], table: TableShape | None = None) ->
     plain = given.get("aim") == "structure" and given.keys().isdisjoint(_FOR_LONG_SEARCH)
     if "patience" in stop and table and plain:
         stop = _quick_search(table)
+    if isinstance(agreeing := given.get("agreement"), int):
+        stop = stop | {"islands": max(agreeing, (preset | stop).get("islands", 1))}
     settings = model.pick(preset | stop | given)
     if isinstance(settings, MemeticSettings) and "memory_mb" not in given:
         return settings.changed(memory_mb=max(settings.memory_mb, _ISLAND_MB * settings.islands))

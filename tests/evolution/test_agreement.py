@@ -66,3 +66,8 @@ def test_a_rule_of_the_users_replaces_it_and_a_resumed_run_keeps_it():
     longer = islands.resume("run", address="none", generations=first.generations + 40)
     assert (longer.stop_reason, longer.config["agreement"]) == ("generations", None)
     assert islands.learn(ALARM, address="none", bootstrap=0, patience=5).config["agreement"] is None
+
+
+def test_there_are_enough_islands_to_agree():
+    config = islands.learn(ALARM, address="none", bootstrap=0, agreement=3).config
+    assert config["islands"] == config["agreement"] == 3
