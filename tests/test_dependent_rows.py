@@ -114,6 +114,13 @@ def test_independent_rows_are_taken_at_the_users_word():
         learned(rows, independent=True, lags=1)
 
 
+@pytest.mark.parametrize("usual, rare", [("no", "yes"), (0.0, 250.0)])
+def test_rare_values_that_meet_by_chance_are_no_order(usual, rare):
+    rows = linear_frame(0, 4, 400).assign(stroke=usual, bleed=usual)
+    rows.loc[[100, 101], "stroke"] = rows.loc[[30, 250, 251], "bleed"] = rare
+    assert not prepared_table(rows, noticing=True).handling.drifting
+
+
 def test_a_finished_run_finds_the_same_pairs_spurious_when_it_goes_on():
     alike_sample("walks", 0, 0.8).to_csv("walks.csv", index=False)
     first = learned("walks.csv", out="run")

@@ -84,12 +84,18 @@ def _columns_of(table: Table, index: int) -> Floats:
 
 
 def _drifting(columns: Floats, subjects: Codes, lags: int = 1) -> Codes:
-    """Whether each is clearly like its earlier rows."""
+    """Whether each is clearly like its earlier rows.
+
+    The likeness must not rest on one pair of rows, since two rare values may meet by chance.
+    """
     drifting = np.zeros(len(columns), bool)
     for lag in range(1, lags + 1):
         values, pairs = autocorrelations(columns, subjects, lag)
         tests = max(len(columns), 1) * (1 if lag == 1 else lags)
-        drifting |= values > max(_MILD, _normal_limit(tests) / math.sqrt(max(pairs, 1)))
+        same = subjects[lag:] == subjects[:-lag]
+        for index in np.flatnonzero(values > _normal_limit(tests) / math.sqrt(max(pairs, 1))):
+            products = (columns[index, lag:] * columns[index, :-lag])[same]
+            drifting[index] |= values[index] - products.max() / pairs > _MILD
     return drifting
 
 
