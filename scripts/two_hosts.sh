@@ -87,8 +87,8 @@ ray rsync-up hosts.yaml "$root/examples/alarm.csv" '~/alarm.csv' >/dev/null 2>&1
 step "ray submit: a detached job, with islands on both hosts"
 job=$(submit submit alarm.csv --time-limit 3600 | grep -oE '[0-9]{8}-[0-9]{6}-[0-9a-f]{6}')
 for host in $head $worker; do
-  eventually on "$host" pgrep -f '^ray::IslandActor'
-  echo "$host runs $(on "$host" pgrep -cf '^ray::IslandActor') islands"
+  eventually on "$host" pgrep -f '^ray::WorkerActor'
+  echo "$host runs $(on "$host" pgrep -cf '^ray::WorkerActor') islands"
 done
 searching() { submit status "$job" | grep -E 'running: generation [1-9]'; }
 eventually searching
