@@ -18,11 +18,12 @@ _SOMEONE = (
     "|player|driver|rater|animal|chick|mouse|rat|rabbit|pig|dog|cow|sheep|monkey"
 )
 _OF_SOMEONE = "sub|case|record|study|member|child|infant|mother|household|family|hospital"
-_NUMBER = "id|idno|no|nr|num|number|code|key|name|initials|#"
+_MARK, _COUNT_OR_MARK = "id|idno|code|key|name|initials", "no|nr|num|number|#"
+_NUMBER = f"{_MARK}|{_COUNT_OR_MARK}"
 
 # These match the words of a name, run together and in lower case.
 _ALWAYS = re.compile(
-    rf"({_SOMEONE})({_NUMBER})|({_NUMBER})(of|ofthe)?({_SOMEONE})|({_OF_SOMEONE})id"
+    rf"({_SOMEONE})({_NUMBER})|({_MARK})(of|ofthe)?({_SOMEONE})|({_OF_SOMEONE})id"
     r"|id(no|nr|num|number)?|identifier|u[uq]id|guid"
 )
 _PAST_TWO_VALUES = re.compile(  # which might be patients and controls
@@ -30,6 +31,7 @@ _PAST_TWO_VALUES = re.compile(  # which might be patients and controls
     rf"|(mrn|ssn|nhs|passport|socialsecurity|medicalrecord)({_NUMBER})?|(tele)?phone({_NUMBER})"
 )
 _WITH_SEVERAL_VALUES = re.compile(rf"({_OF_SOMEONE})({_NUMBER})")
+_WHICH_OR_HOW_MANY = re.compile(rf"({_COUNT_OR_MARK})(of|ofthe)?({_SOMEONE})")
 _UNLESS_COUNTS_OR_KINDS = re.compile(rf"({_SOMEONE})s?")
 
 # These match one word.
@@ -55,6 +57,8 @@ def is_identifier(column: AnyColumn) -> bool:
     words = words_of(column.name)
     name, has_several = "".join(words), len(labels) >= _SEVERAL
     if _ALWAYS.fullmatch(name):
+        return True
+    if _WHICH_OR_HOW_MANY.fullmatch(name) and (has_several or _has_even_rows(column)):
         return True
     if len(labels) <= 2 or is_yes_or_no(column):
         return False
@@ -83,6 +87,11 @@ def _is_numbered(column: Column) -> bool:
     """With codes such as S1, or with numbers from 1 up of which most have as many rows."""
     if not all(str(label).isdigit() for label in column.labels):
         return all(re.search(r"[^\W\d]\W*\d+$", str(label)) for label in column.labels)
+    is_repeated = bool(column.frequencies().max() > 1)
+    return is_repeated and _has_even_rows(column) and "0" not in map(str, column.labels)
+
+
+def _has_even_rows(column: Column) -> bool:
+    """Whether most of its labels have as many rows, as the subjects of a study do."""
     rows = column.frequencies()
-    is_even = 2 * np.sum(rows == rows.max()) > len(rows) and rows.max() > 1
-    return bool(is_even) and "0" not in map(str, column.labels)
+    return bool(2 * np.sum(rows == rows.max()) > len(rows))
