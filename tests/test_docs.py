@@ -82,8 +82,8 @@ def test_what_is_not_run_says_why_and_names_real_commands(page):
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for path, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", page.read_text("utf-8")):
-            content = (page.parent / path).read_bytes().lower()
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+            content = (page.parent / path if path else page).read_bytes().lower()
             assert not anchor or f"# {anchor.replace('-', ' ')}\n".encode() in content
 
 

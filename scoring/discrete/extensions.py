@@ -47,7 +47,7 @@ def new_extension_counter(onehot: OneHot) -> ExtensionCounter:
 def _count_extensions(
     counter: FamilyCounter, extender: Extender, child: int, parents: Array
 ) -> tuple[int, int]:
-    """The work is a model of the time taken: see "Work" in docs/architecture.md."""
+    """The work is a model of the time taken: docs/architecture.md says why it is counted."""
     scratch = extender.own
     rows, formula = counter.rows, counter.formula
     arity, configurations = rows.arities[child], count_configurations(rows, parents)
