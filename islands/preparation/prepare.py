@@ -33,6 +33,7 @@ from islands.tables.limits import (
     check_paired,
     most_linear_columns,
 )
+from islands.tables.notices import notices
 from islands.tables.read.sources import Data
 from islands.tables.read.surroundings import drop_unnamed
 from islands.tables.reading import PlainTable, plain_table
@@ -114,7 +115,7 @@ class _Preparation:
             check_columns_of_numbers(table.variables)
             _check_experiments(table)
             table = table.with_notes(last=about_many_states(table))
-        table = table.with_notes([note for note in roles.doubts if note.column in table.names])
+        table = _with_doubts(table, roles)
         table = table.recording(thinning=thinning(table))
         table = table.at_effective_size() if self.at_effective_size else table
         if plain.calendar:
@@ -164,6 +165,12 @@ def check_columns_of_numbers(variables: Sequence[Variable]) -> None:
     total = sum(len(variable.states) or 1 for variable in variables)
     most = most_linear_columns(len(variables))
     check_limit(total, most, "states and continuous columns", "The table", advice)
+
+
+def _with_doubts(table: Table, roles: Roles) -> Table:
+    doubts = [doubt for doubt in roles.doubts if doubt.note.column in table.names]
+    notes = *(doubt.note for doubt in doubts), *table.notes
+    return replace(table, notes=notes, notices=(*notices((), doubts), *table.notices))
 
 
 def _check_experiments(table: Table) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from islands.tables.columns import Label
 
 _AGE = r"age([\W_]+(in[\W_]+)?(years?|yrs?|months?|weeks?|days?)\W*)?"
-_NAME = re.compile(rf"{_AGE}|sex|gender|race|ethnicity|race[\W_]*ethnicity", re.IGNORECASE)
+_NAME = re.compile(rf"{_AGE}|sex|gender|race|ethnicity|race[\W_]*e?th(nicity)?", re.IGNORECASE)
 
 
 def roots_by_name(names: Iterable[Label]) -> list[str]:

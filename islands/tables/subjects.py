@@ -15,6 +15,7 @@ from islands.tables.columns import Codes, Column, Note
 from islands.tables.encode.identifiers import is_identifier, is_yes_or_no, words_of
 from islands.tables.encode.looks import has_only_numbers
 from islands.tables.encode.special_columns import columns_in
+from islands.tables.notices import ColumnNote
 from islands.tables.placing import MOST_BLANK, numbered_subjects, place
 from islands.tables.typed_sheet import Expected, TypedSheet
 
@@ -36,7 +37,7 @@ _MOST_CANDIDATES = 20  # columns that are tried as a panel's units, which bounds
 class Roles(NamedTuple):
     subject: str | None = None
     series: dict[str, Any] | None = None  # the settings that would put the rows in order of time
-    doubts: Sequence[Note] = ()  # about columns that may be subjects, and stay variables
+    doubts: Sequence[ColumnNote] = ()  # about columns that may be subjects, and stay variables
 
 
 def named_roles(typed: TypedSheet, given: TableSettings, expected: Expected) -> Roles:
@@ -179,10 +180,14 @@ def _is_a_time(column: object) -> bool:
     return names_a_time(column.name) or is_time(column.labels[0])
 
 
-def _doubt(column: Column, time: str | None = None) -> Note:
+def _doubt(column: Column, time: str | None = None) -> ColumnNote:
     flags = f'`subject="{column.name}"`' + (f' and perhaps `time="{time}"`' if time else "")
     text = (
         f"it is taken as a variable. If it says whose each row is, or which cluster it is in, give "
         f"{flags}, so that the rows of each of its {len(column.labels):,} groups count together."
     )
-    return Note(column.name, text)
+    of_many = (
+        "are taken as variables. If one says whose each row is, or which cluster it is in, give it "
+        "as `subject=`."
+    )
+    return ColumnNote(Note(column.name, text), of_many)

@@ -145,6 +145,12 @@ def test_an_empty_flag_means_no_roots_and_the_command_repeats_it(people, cli):
     assert islands.Result.load("again").arcs == result.arcs
 
 
+@pytest.mark.parametrize("name", ["age_years", "Race/Ethnicity", "race_eth", "raceth"])
+def test_names_as_surveys_write_them(people, name):
+    roots = learn(people.rename(columns={"Age": name}), bootstrap=0).config["roots"]
+    assert set(roots) == {name, "sex"}
+
+
 @pytest.mark.parametrize("name", ["age_at_death", "stage", "average", "sex_partners", "trace"])
 def test_other_names_say_nothing(people, name):
     assert learn(people.rename(columns={"Age": name}), bootstrap=0).config["roots"] == ["sex"]

@@ -174,6 +174,11 @@ def test_a_column_that_is_only_named_like_one_stays(name, labels):
     assert name in islands.inspect(frame).states
 
 
+def test_yes_and_no_are_no_people_even_if_each_has_half_of_the_rows():
+    frame = pd.DataFrame({"no_dog": ["yes", "no"] * 50, "x": range(100)})
+    assert "no_dog" in islands.inspect(frame).states
+
+
 def test_an_id_in_a_tier_is_no_variable_and_one_in_a_graph_is_refused_with_the_way_to_keep_it():
     plain = islands.learn(clinic(), tiers=[["drug"], ["bp"]], **BRIEF)
     named = islands.learn(clinic(), tiers=[["patient_id", "drug"], ["bp"]], **BRIEF)

@@ -29,6 +29,15 @@ def test_dropped_rows_come_first_and_like_notices_are_one_line(numbers, caplog):
     assert sum("binned" in note.text for note in result.notes) == 40
 
 
+def test_many_columns_that_may_be_clusters_share_a_notice(caplog):
+    labels = np.random.default_rng(0).choice([f"kind {n}" for n in range(25)], (1000, 6))
+    frame = pd.DataFrame(labels).add_prefix("x")
+    islands.learn(frame, bootstrap=0)
+    [doubt] = [line for line in caplog.messages if "whose each row" in line]
+    assert doubt.startswith("6 columns ('x0', 'x1', ")
+    assert sum("whose each row" in note.text for note in islands.inspect(frame).notes) == 6
+
+
 def test_every_skipped_row_is_told(numbers, caplog):
     titles = "".join(f"Title {line}\n" for line in range(3))
     Path("table.csv").write_text(f"{titles}{numbers.to_csv(index=False)}Total{',' * 39}\n")

@@ -58,9 +58,11 @@ def is_identifier(column: AnyColumn) -> bool:
     name, has_several = "".join(words), len(labels) >= _SEVERAL
     if _ALWAYS.fullmatch(name):
         return True
+    if is_yes_or_no(column):
+        return False
     if _WHICH_OR_HOW_MANY.fullmatch(name) and (has_several or _has_even_rows(column)):
         return True
-    if len(labels) <= 2 or is_yes_or_no(column):
+    if len(labels) <= 2:
         return False
     if _PAST_TWO_VALUES.fullmatch(name) or (has_several and _WITH_SEVERAL_VALUES.fullmatch(name)):
         return True
