@@ -99,7 +99,7 @@ class Client:
         """
         with read_on_ray(data, "auto") as rows:
             run = plan_run(rows, config, settings).for_cpus(on_head(capacity.cpus_within_reach))
-        job = Job(store.new_job_id())
+        job = Job(store.new_job_id(), self)
         on_head(lifecycle.start, job.id, self._store, run_files(run))
         return job
 
@@ -121,7 +121,7 @@ class Client:
         InputError
             If the cluster has no such job.
         """
-        job = Job(job_id)
+        job = Job(job_id, self)
         job.progress()  # raises an InputError if there is no such job
         return job
 
@@ -133,7 +133,7 @@ class Client:
         list of Job
             The jobs, oldest first.
         """
-        return [Job(job_id) for job_id in on_head(store.job_ids)]
+        return [Job(job_id, self) for job_id in on_head(store.job_ids)]
 
     def close(self) -> None:
         """Close the client. Jobs go on, unless they run on a private Ray that this stops.
@@ -162,8 +162,9 @@ class Job:
         The job's identifier, by which `Client.job` and the command line find it.
     """
 
-    def __init__(self, job_id: str) -> None:
+    def __init__(self, job_id: str, client: Client | None = None) -> None:
         self.id, self._handle = job_id, JobHandle(job_id)
+        self._client = client  # which would disconnect if nothing referred to it
 
     def __repr__(self) -> str:
         return f"Job({self.id!r})"

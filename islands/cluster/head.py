@@ -53,6 +53,7 @@ def on_head(function: Callable[..., T], *arguments: object) -> T:
 
 def greet_head() -> Any:
     """The clerk, who will now stay for some minutes. It fails if the head has another version."""
+    check_connected()
     name, deadline = f"clerk-{warm.family_of()}", time.monotonic() + _GREETING_SECONDS
 
     def greet() -> Any:
@@ -67,6 +68,12 @@ def greet_head() -> Any:
         return isinstance(error, RayActorError) and time.monotonic() < deadline
 
     return retried(greet, go_on, pause=0.05)
+
+
+def check_connected() -> None:
+    """Or Ray would start a cluster of its own at the next call."""
+    if not ray.is_initialized():
+        raise ClusterError("The client is closed. Open another, and find a job by `job(id)`.")
 
 
 def answer(reference: Any) -> Any:

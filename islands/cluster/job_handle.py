@@ -8,7 +8,7 @@ import ray
 from ray.exceptions import ActorUnavailableError, RayActorError, RayTaskError
 
 from islands.cluster import postings, warm
-from islands.cluster.head import ON_HEAD, answer
+from islands.cluster.head import ON_HEAD, answer, check_connected
 from islands.cluster.job_actor import JobActor
 from islands.cluster.postings import Posting
 from islands.errors import ClusterError
@@ -55,6 +55,7 @@ class JobHandle:
                 self._actor = None
             return away and time.monotonic() < deadline
 
+        check_connected()
         deadline = time.monotonic() + _RESTART_SECONDS
         who = f"The coordinator of job {self._job_id}"
         try:

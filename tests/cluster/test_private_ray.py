@@ -80,3 +80,18 @@ def test_a_containers_quota_bounds_the_cpus_of_a_private_ray_and_of_a_process():
         program,
     ]
     assert subprocess.check_output(command, text=True).split() == ["1", "1.0"]
+
+
+def test_a_job_keeps_its_client_connected_until_that_is_closed():
+    program = """if True:
+        import gc, sys, pytest, ray, islands
+        job = islands.Client("local").submit(sys.argv[1], method="mwst")
+        gc.collect()
+        assert job.result().arcs
+        (client := job._client).close()
+        for call in job.progress, job.delete, client.jobs:
+            with pytest.raises(islands.ClusterError, match="The client is closed"):
+                call()
+        assert not ray.is_initialized()
+    """
+    subprocess.run([sys.executable, "-c", program, ALARM], check=True)
