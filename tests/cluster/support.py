@@ -1,6 +1,7 @@
 """Disturbed runs have no budget of their own, so that no machine ends them before the fault."""
 
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -30,8 +31,11 @@ every_search = pytest.mark.parametrize(
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Above Ray's own ranges, and below the ports that the system may hand out meanwhile."""
+    while True:
+        port = 25_000 + secrets.randbelow(7_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 @contextmanager
