@@ -137,7 +137,8 @@ def survey(data: Path) -> Rows:
         _seconds(*old, "--numbers=continuous", folder=folder)  # compiles
         yield "Version 0.2", f"{_seconds(*old, '--numbers=continuous', folder=folder):.1f} s"
         yield "learn", f"{_seconds(COMMAND, *learn):.1f} s"
-        seconds = _seconds(COMMAND, "fill", folder / "out", table, "--out", folder / "filled.csv")
+        filled = "--overwrite", "--out", folder / "filled.csv"
+        seconds = _seconds(COMMAND, "fill", folder / "out", table, *filled)
         yield "fill", f"{len(pd.read_csv(table)) / seconds:,.0f} rows a second"
 
 
