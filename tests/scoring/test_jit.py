@@ -21,7 +21,8 @@ from tests.support import COMMAND, ROOT
     ],
     ids=["helper", "constant", "constant passed on"],
 )
-def test_an_edit_in_another_file_recompiles_a_kernel(tmp_path, imports, value, source):
+def test_an_edit_in_another_file_recompiles_a_kernel(tmp_path, monkeypatch, imports, value, source):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "cache")  # the checkout's may have it from an earlier run
     (package := tmp_path / "toy").mkdir()
     (package / "__init__.py").touch()
     (package / "middle.py").write_text("from toy.inner import N\n")
