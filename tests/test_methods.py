@@ -376,7 +376,11 @@ RUNS = {
     "known": (asia, KNOWN | {"score": "bdeu"}, "We forbade"),
     "dropped": (lambda: blanked(asia(), 0.4), {"missing": "drop"}, "with a missing value"),
     "stated": (lambda: blanked(asia(), 0.1), {"missing": "state"}, "a category of their own"),
-    "empty": (lambda: asia().reindex(range(-3, 400)).sample(frac=1), {}, "3 rows with no value"),
+    "empty": (
+        lambda: asia().reindex(range(-3, 400)).sample(frac=1, random_state=0),
+        {},
+        "3 rows with no value",
+    ),
     "counted": (lambda: blanked(asia(), 0.1).assign(n=3), {"counts": "n"}, "1,200 rows"),
     "weighted": (lambda: asia().assign(w=[1, 5] * 200), {"weights": "w"}, "Kish L (1965)"),
     "experiment": (experiment, {"intervened": "set_by"}, "by experiment"),

@@ -81,8 +81,7 @@ def test_the_parts_of_an_effect():
     study = designs.mediator(rng())
     found, rows = study.effect(adjust="age"), study.rows
     models = smf.ols("y ~ x * m + age", rows), smf.ols("m ~ x + age", rows)
-    np.random.seed(0)
-    theirs = Mediation(*models, "x", "m").fit(n_rep=250).summary(0.1).iloc[:, :3]
+    theirs = Mediation(*models, "x", "m").fit(rng=0).summary(0.1).iloc[:, :3]
     assert found.indirect == approx(tuple(theirs.loc["ACME (treated)"]), abs=0.05)
     assert found.direct == approx(tuple(theirs.loc["ADE (control)"]), abs=0.05)
     assert found.effect == approx(found.direct.effect + found.indirect.effect)

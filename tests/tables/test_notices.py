@@ -80,6 +80,8 @@ def test_the_librarys_messages_name_no_flags_of_ours():
 
 @pytest.mark.parametrize(("name", "is_named"), [("finalwgt", True), ("weight", False)])
 def test_a_column_that_is_named_like_survey_weights_is_pointed_out(name, is_named):
-    rows = pd.DataFrame({name: [1.5 + n for n in range(60)], "a": ["x", "y"] * 30}).sample(frac=1)
+    rows = pd.DataFrame({name: [1.5 + n for n in range(60)], "a": ["x", "y"] * 30}).sample(
+        frac=1, random_state=0
+    )
     notes = prepared_table(rows).notes
     assert any(f'`weights="{name}"`' in note.text for note in notes) == is_named

@@ -132,7 +132,9 @@ def test_an_answer_that_was_turned_around_is_a_copy(rng):
 
 def test_a_stray_index_is_left_out(rng):
     rows = pd.DataFrame({"a": np.sort(rng.choice(["x", "y"], ROWS)), "b": rng.normal(size=ROWS)})
-    assert learned(rows.sample(frac=0.5).reset_index(names="Unnamed: 0")).variables == ["a", "b"]
+    assert learned(
+        rows.sample(frac=0.5, random_state=0).reset_index(names="Unnamed: 0")
+    ).variables == ["a", "b"]
 
 
 def test_the_only_labelled_value_of_a_statistics_file_is_a_gap_if_it_is_far(rng):
