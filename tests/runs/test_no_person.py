@@ -174,6 +174,21 @@ def test_a_column_that_is_only_named_like_one_stays(name, labels):
     assert name in islands.inspect(frame).states
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_the_numbers_show_whether_num_means_which_one_or_how_many(seed):
+    rng = np.random.default_rng(seed)
+
+    def is_variable(numbers):
+        frame = pd.DataFrame({"num_employee": numbers, "x": rng.normal(size=len(numbers))})
+        return "num_employee" in islands.inspect(frame).states
+
+    assert is_variable(rng.poisson(8, 300))
+    assert is_variable(rng.lognormal(4, 1.5, 200).astype(int))
+    visits = rng.integers(1, 9, 40)
+    assert not is_variable(np.arange(40).repeat(visits))
+    assert not is_variable(rng.integers(10**5, 10**6, 40).repeat(visits))
+
+
 def test_yes_and_no_are_no_people_even_if_each_has_half_of_the_rows():
     frame = pd.DataFrame({"no_dog": ["yes", "no"] * 50, "x": range(100)})
     assert "no_dog" in islands.inspect(frame).states

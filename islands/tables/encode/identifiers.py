@@ -11,6 +11,7 @@ from islands.tables.encode.twins import truth_of
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|#")
 _SEVERAL = 10  # values. Fewer codes of something unknown are more likely kinds than people
+_BUNCHED = 1 / 3  # the middle half's share of the range: 1/2 if flat, and about 1/4 if bell-shaped
 
 _SUBJECT = "patient|subject|subj|participant|respondent|proband|volunteer|person|individual"
 _SOMEONE = (
@@ -60,7 +61,7 @@ def is_identifier(column: AnyColumn) -> bool:
         return True
     if is_yes_or_no(column):
         return False
-    if _WHICH_OR_HOW_MANY.fullmatch(name) and (has_several or _has_even_rows(column)):
+    if _WHICH_OR_HOW_MANY.fullmatch(name) and not _may_be_counts(column):
         return True
     if len(labels) <= 2:
         return False
@@ -91,6 +92,18 @@ def _is_numbered(column: Column) -> bool:
         return all(re.search(r"[^\W\d]\W*\d+$", str(label)) for label in column.labels)
     is_repeated = bool(column.frequencies().max() > 1)
     return is_repeated and _has_even_rows(column) and "0" not in map(str, column.labels)
+
+
+def _may_be_counts(column: Column) -> bool:
+    """Serial numbers have as many rows each, or are spread over their range. Counts bunch."""
+    rows, is_even = column.frequencies().astype(int), _has_even_rows(column)
+    if len(rows) < _SEVERAL:
+        return not is_even
+    if (is_even and rows.max() > 1) or not all(isinstance(x, int) for x in column.labels):
+        return False
+    numbers = np.repeat(np.array(column.labels, float), rows)
+    least, low, high, most = np.quantile(numbers, [0, 0.25, 0.75, 1])
+    return bool(high - low < _BUNCHED * (most - least))
 
 
 def _has_even_rows(column: Column) -> bool:
