@@ -86,6 +86,18 @@ def wide(_data: Path) -> Rows:
             )
 
 
+def divided(_data: Path) -> Rows:
+    """The library's defaults but for the resamples, on tables that they divide."""
+    for variables, degree, seed in (3000, 4, 1), (5000, 4, 0), (4000, 8, 2):
+        frame, arcs = linear_sample(variables, degree, seed=seed)
+        for divide in True, False:
+            began = time.perf_counter()
+            result = islands.learn(frame, divide=divide, bootstrap=0, address="none")
+            seconds = time.perf_counter() - began
+            figures = f"{seconds:.1f} s, {islands.compare(result, arcs).cpdag_distance} errors"
+            yield f"{variables:,} variables, degree {degree}, divide={divide}", figures
+
+
 def tall(_data: Path) -> Rows:
     frame = linear_sample(20, 4, rows=1_000_000).frame
     for rows in (2000, len(frame)):
@@ -149,4 +161,4 @@ def _dag(frame: pd.DataFrame, directed: np.ndarray, undirected: np.ndarray) -> A
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, race, restarts, wide, tall, mixed)
+    run_parts(__doc__, race, restarts, wide, divided, tall, mixed)

@@ -170,14 +170,15 @@ class LearnKeywords(FitKeywords, ScoreKeywords, total=False):
     """With the aim of prediction, each network of the ensemble sorts the rows into this many hidden
     clusters, on which all its variables depend; 1 means none. It is tuned unless set."""
     score: Literal["bic", "aic", "bdeu", "k2", "dirichlet", "adaptive", "mixed", "bge"] | None
-    """How a graph is judged, in natural logs; higher is better. bic is the log-likelihood less
-    ln(rows) / 2 for each free parameter; aic is the log-likelihood less 1 for each free parameter;
-    bdeu is the marginal likelihood, with the sample size spread evenly over each table as its
-    prior; k2 is the marginal likelihood, with a prior count of 1 in each cell; dirichlet is the
-    marginal likelihood, with a prior count of 10 in each cell; adaptive is the marginal likelihood,
-    where the data choose how strong each table's prior is; mixed is adaptive for the labels, plus a
-    regression of the numbers on them; bge is the marginal likelihood of continuous variables, under
-    a normal-Wishart prior. [bic; dirichlet for speciated]"""
+    """How a graph is judged, in natural logs; higher is better. Where the aim is the structure, it
+    is adaptive or mixed unless set. bic is the log-likelihood less ln(rows) / 2 for each free
+    parameter; aic is the log-likelihood less 1 for each free parameter; bdeu is the marginal
+    likelihood, with the sample size spread evenly over each table as its prior; k2 is the marginal
+    likelihood, with a prior count of 1 in each cell; dirichlet is the marginal likelihood, with a
+    prior count of 10 in each cell; adaptive is the marginal likelihood, where the data choose how
+    strong each table's prior is; mixed is adaptive for the labels, plus a regression of the numbers
+    on them; bge is the marginal likelihood of continuous variables, under a normal-Wishart prior.
+    [bic; dirichlet for speciated]"""
     method: str | None
     """The search method. memetic, speciated and the ga methods evolve a population of networks; the
     others are classic learners, for comparison. [memetic]"""

@@ -17,7 +17,10 @@ DEFAULT_METHOD = "memetic"
 USUAL_RESAMPLES, _VERY_WIDE_RESAMPLES = 64, 32
 _DIVIDING_PAYS = {1: 3000, 4: 1500, 8: 128}  # with so many islands, from so many variables on
 _MOST_BREEDING = 32  # islands of a divided search
-_ABOUT_SCORES = "How a graph is judged, in natural logs; higher is better."
+_ABOUT_SCORES = (
+    "How a graph is judged, in natural logs; higher is better. "
+    "Where the aim is the structure, it is adaptive or mixed unless set."
+)
 _SCORE_LIST = "; ".join(f"{name} is {score.description}" for name, score in SCORES.items())
 
 
