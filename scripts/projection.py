@@ -111,6 +111,7 @@ def table_named(name: str, folder: Path) -> tuple[Table, float]:
 
 def compare(options: argparse.Namespace) -> Iterator[list[str]]:
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     figure, gains = Figure(figsize=(12, 7), layout="constrained"), []
     runs = _SINGLES | {f"{count} islands": {"islands": count} for count in _COUNTS}
@@ -124,9 +125,11 @@ def compare(options: argparse.Namespace) -> Iterator[list[str]]:
             ]
             times.append(median(seconds_to(target, curve) for curve in curves))
             seconds, gaps = zip(*((p.seconds, best - p.score) for p in curves[0][1:]), strict=True)
-            axes.plot(seconds, gaps, label=label)
+            axes.plot(seconds, gaps, label=label, marker="o", markevery=[-1])
         axes.axhline(GAP, color="grey", linewidth=0.5)
         axes.set(xscale="log", yscale="log", xlabel="projected seconds")
+        axes.xaxis.set(major_locator=LogLocator(subs=(1, 3)), major_formatter="{x:g}")
+        axes.tick_params(which="minor", labelbottom=False)
         single, many = min(times[: len(_SINGLES)]), times[len(_SINGLES) :]
         gains.append([single / seconds for seconds in many])
         yield [
@@ -137,7 +140,7 @@ def compare(options: argparse.Namespace) -> Iterator[list[str]]:
     means = (f"{geometric_mean(column):.1f} times" for column in zip(*gains, strict=True))
     yield ["Geometric mean", *[""] * len(_SINGLES), *means]
     figure.axes[0].set_ylabel("BIC below the best known")
-    figure.axes[0].legend(frameon=False)
+    figure.legend(figure.axes[0].lines[: len(runs)], runs, loc="outside upper center", ncols=4)
     figure.savefig(options.plot, dpi=90)
 
 
