@@ -106,6 +106,16 @@ def test_many_closely_tied_scales_are_still_joined():
     assert len({name for arc in arcs for name in arc}) == 40
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_treatment_is_joined_to_the_scales_that_it_moves_together(seed):
+    rng = np.random.default_rng(seed)
+    treated = rng.permutation(240) % 2
+    pain = rng.normal(size=240) - 0.9 * treated
+    answers = np.digitize(pain[:, None] + 0.4 * rng.normal(size=(240, 6)), [0, 0.5, 1, 1.5])
+    result = learned(pd.DataFrame(answers).add_prefix("pain_at_").assign(treated=treated))
+    assert sum("treated" in arc for arc in result.arcs) == 1
+
+
 def test_arms_that_are_coded_1_to_4_are_not_a_line():
     rows = pd.read_csv(INPUTS / "coded-arms.csv.gz")
     means = rows.groupby("diet").weight.mean()

@@ -11,8 +11,8 @@ from islands.errors import InputError, listed
 from islands.graphs.arcs import Arc, parents_by_child
 from islands.graphs.constraints import Constraints, counted_cell_limit, most_columns
 from islands.preparation.columns import score_columns
-from islands.preparation.leakage import leak_prices
 from islands.preparation.polychoric import towards_polychoric
+from islands.search.leak_prices import leak_prices
 from islands.settings.aims import label_arc_price, regression_arc_price, very_wide
 from islands.settings.search import AncestralSettings, ScoreSettings
 from islands.stats.arrays import standardised
@@ -122,9 +122,7 @@ def _regressions(
     whole = GaussianTable.scored_by(moments, abs(table.sizes), rows, score, size, most)
     leaks = None
     if is_mixed and not lean:
-        blurs = np.array([variable.blur for variable in table.variables])
-        correlations = moments.correlations.reshape(-1, moments.stride)
-        leaks = leak_prices(correlations, moments.starts, blurs, rows)
+        leaks = leak_prices(whole, np.array([each.blur for each in table.variables]), rows)
     whole = whole.with_prices(table.structure.price_factors, leaks)
     if table.forced is None:
         return whole
