@@ -11,7 +11,15 @@ import scipy
 
 import islands
 from scripts.measuring import Rows, run_parts
-from scripts.synthetic import SHAPES, STUDIES, known_effects, shaped_sample, simulated_study
+from scripts.synthetic import (
+    SHAPES,
+    STUDIES,
+    Sample,
+    known_effects,
+    published_network,
+    shaped_sample,
+    simulated_study,
+)
 
 _REPEATS = 200
 _REAL = {
@@ -81,18 +89,25 @@ def real(data: Path) -> Rows:
 
 
 def checks(_data: Path) -> Rows:
-    """On 12 variables, with the true graph, and with one of its arcs taken out."""
-    for shape in SHAPES:
-        for rows in 500, 5000:
-            alarms = named = 0
-            for seed in range(20):
-                frame, arcs = shaped_sample(shape, 12, rows, seed)
-                alarms += bool(islands.check(arcs, data=frame).rejected)
-                gone = arcs.pop(seed % len(arcs))
-                named += {*gone} in [
-                    {*each[:2]} for each in islands.check(arcs, data=frame).rejected
-                ]
-            yield f"{shape}, {rows:,} rows", f"{alarms} false alarms in 20; names {named} of 20"
+    """With the true graph, and with one of its arcs taken out."""
+    for rows in 500, 5000:
+        for shape in SHAPES:
+            samples = [shaped_sample(shape, 12, rows, seed) for seed in range(20)]
+            yield f"{shape}, {rows:,} rows", _checked(samples)
+        for name in "child", "insurance", "alarm", "hailfinder":
+            network = published_network(name)
+            frames = (network.sample(rows, seed).astype(str) for seed in range(20))
+            yield f"{name}, {rows:,} rows", _checked([Sample(f, network.arcs) for f in frames])
+
+
+def _checked(samples: list[Sample]) -> str:
+    alarms = named = 0
+    for place, (frame, arcs) in enumerate(samples):
+        alarms += bool(islands.check(arcs, data=frame).rejected)
+        gone = arcs[place % len(arcs)]
+        rejected = islands.check([arc for arc in arcs if arc != gone], data=frame).rejected
+        named += {*gone} in [{*each[:2]} for each in rejected]
+    return f"{alarms} false alarms in {len(samples)}; names {named}"
 
 
 def _learn(frame: pd.DataFrame, **settings: Any) -> islands.Result:

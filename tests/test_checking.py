@@ -1,4 +1,4 @@
-"""`check` on wide tables: it tests every pair, says how far it is, and works in batches."""
+"""`check` tests every pair, raises no false alarm, says how far it is, and works in batches."""
 
 import logging
 
@@ -82,3 +82,19 @@ def test_it_shows_its_progress_even_in_a_log(monkeypatch, caplog):
     with caplog.at_level(logging.INFO, "islands"):
         islands.check(arcs, data=rows)
     assert (True, "10 of 20 variables are checked") in shown
+
+
+@pytest.mark.parametrize("rows", [100, 1000])
+@pytest.mark.parametrize("seed", range(5))
+def test_rare_labels_that_never_meet_raise_no_alarm(rows, seed):
+    cells = np.random.default_rng(seed).choice(list("abcd"), (rows, 8), p=[0.8, 0.15, 0.04, 0.01])
+    frame = pd.DataFrame(cells).add_prefix("v")
+    assert islands.check(islands.fit(frame, []), data=frame) == (28, [])
+
+
+def test_alarm_passes_with_all_its_arcs_and_fails_without_one():
+    alarm, gone = islands.load("alarm"), ("LVFAILURE", "HISTORY")
+    rows = alarm.sample(5000)
+    assert not islands.check(alarm, data=rows).rejected
+    worst = islands.check([arc for arc in alarm.arcs if arc != gone], data=rows).rejected[0]
+    assert "HISTORY" in worst[:2]

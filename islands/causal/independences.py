@@ -13,7 +13,7 @@ from islands.graphs.paths import children_of, reach
 from islands.networks.distribution import Parents
 from islands.preparation.columns import tested_columns
 from islands.preparation.leakage import leak
-from islands.stats.arrays import NO_VARIANCE, TINY, indicators
+from islands.stats.arrays import NO_VARIANCE, indicators
 from islands.stats.least_squares import COLLINEAR, LeastSquares
 from islands.tables import Codes, Floats, Label, Table, gaps_in
 
@@ -216,23 +216,34 @@ def _failures(
 
 
 def _covariance_measures(child: _Child, others: Floats) -> tuple[Floats, Codes]:
-    """For each of the `others`, the root of a chi-squared, and its degrees of df_resid.
+    """For each of the `others`, the root of a chi-squared, and its degrees of freedom.
 
     What the parents leave of the two is multiplied row by row, and should have a mean of 0. That is
     the generalised covariance measure (Shah and Peters 2020), which assumes no distribution.
+
+    The products of two rare labels that never meet hardly vary, which would pass for certainty. So
+    no mix of products is taken to vary less than those of independent residuals do.
     """
     count, mass = len(others), child.rows.mass
     cells = others.reshape(-1, others.shape[2]).compress(child.useful, axis=1)
     residuals = child.fit.residuals(cells).reshape(count, -1, len(mass))
-    sums = (child.residuals * mass @ residuals.mT).reshape(count, -1)
-    spread = child.spread * np.sqrt(child.fit.weights * mass)
-    products = (spread[:, None] * residuals[:, None]).reshape(count, -1, len(mass))
-    covariances = products @ products.mT
-    sizes = np.sqrt(covariances.diagonal(axis1=1, axis2=2)).clip(TINY)
-    values, vectors = np.linalg.eigh(covariances / (sizes[:, :, None] * sizes[:, None]))
-    kept = values > COLLINEAR * values.max(axis=1, keepdims=True)  # the rest repeat each other
-    scores = ((sums / sizes)[:, None] @ vectors)[:, 0]
-    return np.sqrt((scores**2 / np.where(kept, values, np.inf)).sum(axis=1)), kept.sum(axis=1)
+    weights = child.fit.weights * mass
+    spread = child.spread * np.sqrt(weights)
+    own, own_rank = _whitening(spread @ spread.T)
+    theirs, their_ranks = _whitening(residuals * (weights / weights.sum()) @ residuals.mT)
+    residuals = theirs @ residuals
+    sums = (own @ child.residuals * mass @ residuals.mT).reshape(count, -1)
+    products = ((own @ spread)[:, None] * residuals[:, None]).reshape(count, -1, len(mass))
+    variances, mixes = np.linalg.eigh(products @ products.mT)
+    scores = (sums[:, None] @ mixes)[:, 0]
+    return np.sqrt((scores**2 / variances.clip(1)).sum(axis=1)), own_rank * their_ranks
+
+
+def _whitening(covariances: Floats) -> tuple[Floats, Codes]:
+    """What makes columns uncorrelated, with a variance of 1, and how many do not repeat others."""
+    variances, mixes = np.linalg.eigh(covariances)
+    kept = variances > COLLINEAR * variances.max(axis=-1, keepdims=True)
+    return mixes.mT / np.sqrt(np.where(kept, variances, np.inf))[..., None], kept.sum(axis=-1)
 
 
 def _given(rows: Table, parents: Sequence[int], own: Floats) -> Floats:
