@@ -127,7 +127,7 @@ def _useful_columns(
                 f"Column {column.name!r} looks like an identifier or free text, so it is no "
                 "variable. `categorical=` makes it one, and the result then has all its labels."
             )
-    tidy = tidied(columns, settings, {*expected.needed})
+    tidy = tidied(columns, settings, expected.needed, expected.mentioned)
     decisions.notes[:0] = tidy.notes
     if not tidy.columns:
         told = " ".join(notices(typed.notes, decisions.notes)[:3])

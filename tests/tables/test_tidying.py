@@ -123,6 +123,46 @@ def test_a_rounded_copy_is_named_and_either_name_serves(rng):
         result.network.query("f")
 
 
+def wages(rng):
+    school = rng.integers(8, 20, ROWS)
+    return {"school": school, "wage": np.exp(0.1 * school + rng.normal(0, 0.5, ROWS)).round(2)}
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        lambda x: np.log(x).astype(np.float32),
+        lambda x: np.log10(x).round(3),
+        np.log1p,
+        lambda x: np.where(x > 2, np.log(x), np.nan),
+        lambda x: x**2 / 100,
+        np.sqrt,
+    ],
+)
+def test_a_column_on_another_scale_does_not_share_the_strength_of_an_arc(rng, scale):
+    rows = wages(rng)
+    result = islands.learn(pd.DataFrame(rows).assign(other=scale(rows["wage"])))
+    assert result.variables == ["school", "wage"]
+    assert [arc.strength for arc in result.confidence.strengths] == [1]
+    assert "'wage' on another scale" in str(result.notes)
+
+
+def test_the_scale_that_the_user_names_is_kept(rng):
+    frame = pd.DataFrame(wages(rng)).assign(lwage=lambda rows: np.log(rows.wage))
+    assert learned(frame, tiers=[["school"], ["lwage"]]).variables == ["lwage", "school"]
+    assert learned(frame, drop="wage").variables == ["lwage", "school"]
+    assert len(learned(frame, numeric="lwage").variables) == 3
+
+
+def test_columns_that_only_rise_together_are_both_kept(rng):
+    wage = wages(rng)["wage"]
+    one_off = np.log(wage) + 0.1 * (np.arange(ROWS) == 7)
+    totals = rng.exponential(size=(2, ROWS)).cumsum(axis=1)
+    signed = rng.normal(3, 2, ROWS)  # whose square has lost the sign
+    columns = wage, one_off, *totals, signed, signed**2
+    assert len(islands.inspect(np.column_stack(columns)).states) == len(columns)
+
+
 def test_an_answer_that_was_turned_around_is_a_copy(rng):
     item = rng.integers(1, 6, ROWS)
     network = learned({"q": item, "turned": 6 - item, "y": item + rng.normal(size=ROWS)}).network

@@ -1,7 +1,7 @@
 """`numbers="auto"` first puts right what researchers' columns often have, and says so."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,13 @@ from islands.tables.encode.format_3 import without_gross_errors
 from islands.tables.encode.looks import has_only_numbers
 from islands.tables.encode.missing_codes import far_codes
 from islands.tables.encode.skips import skipped_questions
-from islands.tables.encode.twins import as_one, copies_among, filled_from, one_hot_groups
+from islands.tables.encode.twins import (
+    as_one,
+    copies_among,
+    filled_from,
+    one_hot_groups,
+    rescalings_among,
+)
 from islands.tables.notices import ColumnNote
 from islands.tables.variable import GAP_STATE, Variable
 
@@ -33,8 +39,13 @@ class Tidied(NamedTuple):
     skipped: set[Label]  # the columns whose gaps are a state
 
 
-def tidied(columns: list[AnyColumn], settings: TableSettings, needed: set[str]) -> Tidied:
-    """A column that a setting names stays as it is, and a `needed` one stays a variable."""
+def tidied(
+    columns: list[AnyColumn], settings: TableSettings, needed: Set[str], mentioned: Set[str]
+) -> Tidied:
+    """A column that a setting names stays as it is, and a `needed` one stays a variable.
+
+    So does a `mentioned` one, unless its name becomes an alias of another.
+    """
     if settings.numbers != "auto":
         return Tidied(columns, [], {}, set())
     named, notes, traits = settings.named_columns, [], dict[Label, dict[str, Any]]()
@@ -48,6 +59,9 @@ def tidied(columns: list[AnyColumn], settings: TableSettings, needed: set[str]) 
 
     def spare() -> list[AnyColumn]:
         return [column for column in free() if str(column.name) not in needed]
+
+    def measured() -> list[Measurements]:
+        return [as_measurements(each) for each in free() if _is_measurement(each, _FEW_POINTS)]
 
     for column in filter(_is_index, spare()):
         text = "left out, as the numbers of the rows. `numeric=` keeps it."
@@ -64,15 +78,17 @@ def tidied(columns: list[AnyColumn], settings: TableSettings, needed: set[str]) 
             traits[column.name] = {"gap_labels": tuple(codes)}
             why = "a code for no answer, far from the rest, and so a gap. `numeric=` keeps it."
             note(column.name, f"{' and '.join(codes)} is {why}", f"have {why}")
-    measured = [
-        as_measurements(column) for column in free() if _is_measurement(column, _FEW_POINTS)
-    ]
-    for kept, copy, *line in list(copies_among(measured, needed)):
+    for kept, copy, *line in list(copies_among(measured(), needed)):
         own = traits.setdefault(kept, {})
         own["copies"] = (*own.get("copies", ()), (copy, *line))
         by_name[kept] = filled_from(by_name[kept], by_name.pop(copy), *line)
         advice = "Evidence may name either. `numeric=` keeps both."
         note(copy, f"left out, as a copy of {kept!r}. {advice}", f"are copies of others. {advice}")
+    for kept, copy in list(rescalings_among(measured(), needed | mentioned)):
+        del by_name[copy]
+        why = "on another scale, such as a logarithm."
+        text = f"left out, as {kept!r} {why} To use it instead, give {kept!r} to `drop=`."
+        note(copy, text, f"are left out, since each is another column {why}")
     skipped = set[Label]()
     for name, gate in skipped_questions([*by_name.values()]) if settings.missing == "em" else ():
         if _is_measurement(by_name[name], too_few=2):

@@ -1,8 +1,9 @@
-"""Columns that are one variable between them: a group of 0/1 columns, or rounded copies."""
+"""Columns that are one variable between them: a group of 0/1 columns, or copies of one column."""
 
 import math
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -18,6 +19,10 @@ _FIRST_ROWS = 300  # that are screened for copies, which bounds the cost
 _AT_ONCE = 1000  # columns, which bounds the memory
 _STEM = re.compile(r"(.+)[\W_]+[^\W_]*")  # of arm_low, or of arm=low
 _SAME_UNITS = 0.08  # of a slope from 1. Yards and metres, the closest pair, differ by 9%
+_SCALES: tuple[Callable[[Floats], Floats], ...] = np.log, np.log1p, np.square
+_LEAST_VALUES = 10  # on a curve. Fewer may lie on one by design, as the codes of doses do
+_TOP_ROWS, _MOST_ALIKE = 5, 10  # with more columns that are highest in the same rows, it is a trend
+_UNSEEN, _MOST_ROUNDING = 0.001, 0.05  # standard deviations
 NONE_OF_THEM = "(none)"
 
 
@@ -82,6 +87,33 @@ def copies_among(
                 yield columns[one].name, columns[other].name, *line
 
 
+def rescalings_among(
+    columns: Sequence[Measurements], needed: Container[str]
+) -> Iterator[tuple[Label, Label]]:
+    """A column to keep, and one that says the same on another scale, such as its logarithm.
+
+    The two would share each of their arcs, so that none of those would look sure.
+    """
+    by_top: dict[bytes, list[Measurements]] = {}
+    for column in columns:  # a rising scale keeps the order of the rows
+        top = np.argsort(-column.values[:_FIRST_ROWS], kind="stable")[:_TOP_ROWS]
+        by_top.setdefault(top.tobytes(), []).append(column)
+
+    def precedence(column: Measurements) -> tuple[bool, int, int, str]:
+        name = str(column.name)  # that of the original is the shorter, as with wage and lwage
+        return name not in needed, int(column.gaps.sum()), len(name), name
+
+    copied = set[Label]()
+    for alike in (each for each in by_top.values() if 1 < len(each) <= _MOST_ALIKE):
+        for kept, copy in combinations(sorted(alike, key=precedence), 2):
+            if str(copy.name) in needed or not copied.isdisjoint((kept.name, copy.name)):
+                continue
+            one, other = kept.values[~copy.gaps], copy.values[~copy.gaps]
+            if not np.isnan(one).any() and (_is_rescaled(one, other) or _is_rescaled(other, one)):
+                copied.add(copy.name)
+                yield kept.name, copy.name
+
+
 def filled_from(column: AnyColumn, copy: AnyColumn, offset: float, slope: float) -> AnyColumn:
     """With the values that only its copy has."""
     if not (column.gaps & ~copy.gaps).any():
@@ -125,6 +157,20 @@ def _line(kept: Floats, copy: Floats) -> tuple[float, float] | None:
         return float(f"{offset + 1:.12g}") - 1, float(f"{slope:.12g}")
     has_other_units = not math.isclose(abs(slope), 1, rel_tol=_SAME_UNITS)
     return (offset, slope) if has_other_units and off <= room < 0.3 * kept.std() else None
+
+
+def _is_rescaled(original: Floats, copy: Floats) -> bool:
+    """Whether, but for rounding, every row of the copy is a line in a scale of the original."""
+    if len(copy) < _LEAST_ROWS or original.min() < 0 or len(np.unique(copy)) < _LEAST_VALUES:
+        return False
+    room = min(_last_digit(copy), _MOST_ROUNDING * copy.std()) * 0.7 + _UNSEEN * copy.std()
+    for scale in _SCALES:
+        with np.errstate(all="ignore"):  # the logarithm of 0 leaves no number, and so no identity
+            scaled = scale(original)
+            line = np.cov(copy, scaled)[0, 1] / scaled.var(ddof=1) * (scaled - scaled.mean())
+            if abs(copy - copy.mean() - line).max() <= room:
+                return True
+    return False
 
 
 def _last_digit(values: Floats) -> float:
