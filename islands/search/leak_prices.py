@@ -1,18 +1,18 @@
 """The extra price of an arc that may be only a leak (`preparation/leakage.py`)."""
 
-from itertools import pairwise
-
 import numpy as np
+import scipy
 
 from islands.graphs.trees import spanning_tree
 from islands.preparation.leakage import leak
 from islands.stats.arrays import Codes, Floats
+from islands.stats.least_squares import root_of_pseudo_inverse
 from scoring.gaussian.table import GaussianTable
 
 _CHANCE = 2  # standard errors, which chance may add to a leak
 _LEAST_LINK = 8  # a chi-squared beyond its mean. A weaker tie may be chance
 _MOST_NEIGHBOURS = 40  # of a variable, which bounds the cost
-_REPEATED = 1e-6  # a variance, below which a mix of one variable's columns says nothing new
+_MOST_SHARED = 0.999  # of the variance, which keeps a gain finite
 
 
 def leak_prices(table: GaussianTable, blurs: Floats, rows: int) -> Floats | None:
@@ -27,13 +27,11 @@ def leak_prices(table: GaussianTable, blurs: Floats, rows: int) -> Floats | None
     starts = table.moments.starts
     correlations = table.moments.correlations.reshape(-1, table.moments.stride)
     z = leak(_squared_leaks(correlations, starts, blurs, rows)) * rows**0.5
-    prices, widths = (z * (z / 2 + _CHANCE)).round(1), np.diff(starts)
+    prices = (z * (z / 2 + _CHANCE)).round(1)
     if not prices.any():
         return None
-    is_tied = (prices.any(axis=1) | (blurs > 0)) & (widths > 0)
-    tied, columns = np.flatnonzero(is_tied), np.flatnonzero(is_tied.repeat(widths))
-    shared = _shared_variances(correlations[np.ix_(columns, columns)], widths[tied])
-    gains = -rows / 2 * np.log1p(-shared.clip(max=1 - _REPEATED)) - table.usual_prices(tied)
+    tied = np.flatnonzero((prices.any(axis=1) | (blurs > 0)) & (np.diff(starts) > 0))
+    gains = _gains_of_arcs(table, correlations, tied, rows)
     links = spanning_tree(gains, gains > 0)
     ends = np.flatnonzero(links >= 0)
     one, other, halves = tied[ends], tied[links[ends]], gains[ends, links[ends]] / 2
@@ -56,13 +54,16 @@ def _squared_leaks(correlations: Floats, starts: Codes, blurs: Floats, rows: int
     return squares
 
 
-def _shared_variances(correlations: Floats, widths: Codes) -> Floats:
-    """[variables, variables]: the sum of each pair's squared canonical correlations."""
-    starts = np.concatenate([[0], widths.cumsum()])
-    for own in (slice(start, end) for start, end in pairwise(starts) if end - start > 1):
-        variances, mixes = np.linalg.eigh(correlations[own, own])
-        whitening = mixes / np.sqrt(np.where(variances > _REPEATED, variances, np.inf))
-        correlations[own] = whitening.T @ correlations[own]
-        correlations[:, own] = correlations[:, own] @ whitening
-    by_row = np.add.reduceat(correlations**2, starts[:-1])
-    return np.add.reduceat(by_row, starts[:-1], axis=1)
+def _gains_of_arcs(table: GaussianTable, correlations: Floats, among: Codes, rows: int) -> Codes:
+    """What an arc alone would gain, from the sum of the pair's squared canonical correlations."""
+    starts = table.moments.starts
+    blocks = [slice(starts[variable], starts[variable + 1]) for variable in among]
+    roots = [root_of_pseudo_inverse(correlations[own, own]).T for own in blocks]
+    columns, whitening = np.r_[*blocks], scipy.sparse.block_diag(roots, "csr")
+    owners = np.arange(len(among)).repeat([len(root) for root in roots])
+    gains = np.empty((len(among),) * 2, np.float32)
+    for place, (own, root) in enumerate(zip(blocks, roots, strict=True)):
+        whitened = whitening @ (root @ correlations[own, columns]).T
+        shared = np.bincount(owners, (whitened**2).sum(axis=1)).clip(max=_MOST_SHARED)
+        gains[place] = -rows / 2 * np.log1p(-shared) - table.usual_prices(among[place], among)
+    return gains

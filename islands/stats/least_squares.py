@@ -34,7 +34,7 @@ class LeastSquares:
                 np.linalg.cholesky(products + ridge * np.eye(len(columns)))
             ).T
         else:
-            self._root = _root_of_pseudo_inverse(products)
+            self._root = root_of_pseudo_inverse(products)
 
     @property
     def df_resid(self) -> int:
@@ -88,7 +88,7 @@ class LeastSquares:
         return np.array(sums)
 
 
-def _root_of_pseudo_inverse(products: Floats) -> Floats:
+def root_of_pseudo_inverse(products: Floats) -> Floats:
     """It is taken from the correlations, so that a column's units cannot decide the rank."""
     lengths = np.sqrt(np.diag(products))
     lengths = np.where(lengths > 0, lengths, np.inf)  # a column of zeros gets a coefficient of 0

@@ -56,14 +56,14 @@ class GaussianTable(ScoredTable):
             return self
         extra = np.zeros((self.variables,) * 2, np.float32) if added is None else added
         if factors is not None:
-            usual = self.usual_prices(np.arange(self.variables))
+            usual = self.usual_prices(every := np.arange(self.variables), every)
             extra = extra + np.minimum((factors - 1) * usual, _BEYOND_ANY_GAIN * self.row_count)
         surcharges = frozen(extra.astype(np.float32))
         return type(self)(self.moments, self._recipe._replace(surcharges=surcharges))
 
-    def usual_prices(self, among: Array) -> Array:
-        """Of an arc between each pair of these variables, with its coefficients, in nats."""
-        coefficients = np.outer(self._widths[among], self._widths[among])
+    def usual_prices(self, ones: Array, others: Array) -> Array:
+        """Of an arc from each of the `ones` to each of the `others`, with its coefficients."""
+        coefficients = np.outer(self._widths[ones], self._widths[others])
         return np.asarray(
             coefficients * self.coefficient_price + self.formula.arc_price / self.unit
         )
