@@ -1,5 +1,7 @@
 """The extra price of an arc that may be only a leak (`preparation/leakage.py`)."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy
 
@@ -7,15 +9,18 @@ from islands.graphs.trees import spanning_tree
 from islands.preparation.leakage import leak
 from islands.stats.arrays import Codes, Floats
 from islands.stats.least_squares import root_of_pseudo_inverse
-from scoring.gaussian.table import GaussianTable
 
 _CHANCE = 2  # standard errors, which chance may add to a leak
 _LEAST_LINK = 8  # a chi-squared beyond its mean. A weaker tie may be chance
 _MOST_NEIGHBOURS = 40  # of a variable, which bounds the cost
 _MOST_SHARED = 0.999  # of the variance, which keeps a gain finite
 
+Prices = Callable[[Codes, Codes], Floats]  # of the arcs from some variables to others, in nats
 
-def leak_prices(table: GaussianTable, blurs: Floats, rows: int) -> Floats | None:
+
+def leak_prices(
+    correlations: Floats, starts: Codes, blurs: Floats, rows: int, usual: Prices
+) -> Floats | None:
     """[variables, variables]: the nats that each pair might gain from its leak, if any has one.
 
     A leak only adds to a path that is there. But a cause of several blurred variables that go
@@ -24,14 +29,12 @@ def leak_prices(table: GaussianTable, blurs: Floats, rows: int) -> Floats | None
     """
     if not blurs.any():
         return None
-    starts = table.moments.starts
-    correlations = table.moments.correlations.reshape(-1, table.moments.stride)
     z = leak(_squared_leaks(correlations, starts, blurs, rows)) * rows**0.5
     prices = (z * (z / 2 + _CHANCE)).round(1)
     if not prices.any():
         return None
     tied = np.flatnonzero((prices.any(axis=1) | (blurs > 0)) & (np.diff(starts) > 0))
-    gains = _gains_of_arcs(table, correlations, tied, rows)
+    gains = _gains_of_arcs(correlations, starts, tied, rows, usual)
     links = spanning_tree(gains, gains > 0)
     ends = np.flatnonzero(links >= 0)
     one, other, halves = tied[ends], tied[links[ends]], gains[ends, links[ends]] / 2
@@ -54,9 +57,10 @@ def _squared_leaks(correlations: Floats, starts: Codes, blurs: Floats, rows: int
     return squares
 
 
-def _gains_of_arcs(table: GaussianTable, correlations: Floats, among: Codes, rows: int) -> Codes:
+def _gains_of_arcs(
+    correlations: Floats, starts: Codes, among: Codes, rows: int, usual: Prices
+) -> Codes:
     """What an arc alone would gain, from the sum of the pair's squared canonical correlations."""
-    starts = table.moments.starts
     blocks = [slice(starts[variable], starts[variable + 1]) for variable in among]
     roots = [root_of_pseudo_inverse(correlations[own, own]).T for own in blocks]
     columns, whitening = np.r_[*blocks], scipy.sparse.block_diag(roots, "csr")
@@ -65,5 +69,5 @@ def _gains_of_arcs(table: GaussianTable, correlations: Floats, among: Codes, row
     for place, (own, root) in enumerate(zip(blocks, roots, strict=True)):
         whitened = whitening @ (root @ correlations[own, columns]).T
         shared = np.bincount(owners, (whitened**2).sum(axis=1)).clip(max=_MOST_SHARED)
-        gains[place] = -rows / 2 * np.log1p(-shared) - table.usual_prices(among[place], among)
+        gains[place] = -rows / 2 * np.log1p(-shared) - usual(among[place], among)
     return gains

@@ -122,7 +122,9 @@ def _regressions(
     whole = GaussianTable.scored_by(moments, abs(table.sizes), rows, score, size, most)
     leaks = None
     if is_mixed and not lean:
-        leaks = leak_prices(whole, np.array([each.blur for each in table.variables]), rows)
+        blurs = np.array([variable.blur for variable in table.variables])
+        correlations = moments.correlations.reshape(-1, moments.stride)
+        leaks = leak_prices(correlations, moments.starts, blurs, rows, whole.usual_prices)
     whole = whole.with_prices(table.structure.price_factors, leaks)
     if table.forced is None:
         return whole
