@@ -11,7 +11,7 @@ import threadpoolctl
 
 import islands
 from islands.deadlines import Deadline, OverdueError, give_up_if_overdue, in_a_hurry
-from islands.runs import building, gaps, plan, whole
+from islands.runs import building, follow_up, gaps, plan, whole
 from tests.support import (
     ALARM,
     COMMAND,
@@ -59,7 +59,13 @@ def test_ctrl_c_in_any_phase_leaves_a_result_as_good_as_any_shown(phase, frame, 
         wait_for(lambda: any(each.stage.startswith(phase) for each in seen))
         return going_on
 
+    def seen_before(*arguments, run_tasks=follow_up.FollowUp._map):
+        wait_for(lambda: any(each.stage.startswith(phase) for each in seen))
+        run_tasks(*arguments)
+
     monkeypatch.setattr(whole, "make_result", seen_first)
+    if phase == "resample":
+        monkeypatch.setattr(follow_up.FollowUp, "_map", seen_before)
     if phase == "filling gaps":
         monkeypatch.setattr(gaps.FillingRounds, "_next_round", seen_after)
     seen, settings = [], {"numbers": "continuous", "generations": 10} | PHASES[phase]
